@@ -54,7 +54,7 @@ static double find_kill_plane(const Scene *scene, const Model *model, const Fram
     return scene->physics.bounds || isinf(kill_plane) ? INFINITY : kill_plane;
 }
 
-ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *start) {
+ActionBounds action_bounds_begin(const Scene *scene, const Model *model, const Frame *start) {
     ActionBounds bounds = {
         .model = model, .all_time = AABB3D_EMPTY, .down = vec3_normalize(scene->physics.gravity)};
     bounds.kill_plane = find_kill_plane(scene, model, start, bounds.down);
@@ -67,13 +67,13 @@ ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *s
         const Body *body = &model->bodies.items[id];
         if (!body->fixed && ((body->member == 0 && first_members++ < MAX_FIRST_MEMBERS) ||
                              random_uniform(&random, 0, (double)moving) < SAMPLE_SIZE))
-            ARRAY_PUSH(bounds.ranges, (BodyExtent){.id = id});
+            ARRAY_PUSH(bounds.extents, (BodyExtent){.id = id});
     }
-    bounds.is_subsampled = bounds.ranges.count < moving;
+    bounds.is_subsampled = bounds.extents.count < moving;
     return bounds;
 }
 
-void survey_add(ActionBounds *bounds, const Frame *frame) {
+void action_bounds_add(ActionBounds *bounds, const Frame *frame) {
     bounds->latest = AABB3D_EMPTY;
     for (size_t i = 0; bounds->is_subsampled && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
@@ -83,8 +83,8 @@ void survey_add(ActionBounds *bounds, const Frame *frame) {
     }
     bounds->first = aabb3d_is_empty(bounds->all_time) ? bounds->latest : bounds->first;
     bounds->all_time = aabb3d_union(bounds->all_time, bounds->latest);
-    for (size_t i = 0; i < bounds->ranges.count; i++) {
-        BodyExtent *extent = &bounds->ranges.items[i];
+    for (size_t i = 0; i < bounds->extents.count; i++) {
+        BodyExtent *extent = &bounds->extents.items[i];
         const BodyState *state = frame_find(frame, extent->id);
         if (!state)
             continue;
@@ -105,13 +105,13 @@ static bool has_moved(const BodyExtent *extent) {
     return aabb3d_diagonal(extent->swept) > extent->radius / 2;
 }
 
-bool survey_saw_motion(const ActionBounds *bounds) {
-    for (size_t i = 0; i < bounds->ranges.count; i++)
-        if (has_moved(&bounds->ranges.items[i]))
+bool action_bounds_has_motion(const ActionBounds *bounds) {
+    for (size_t i = 0; i < bounds->extents.count; i++)
+        if (has_moved(&bounds->extents.items[i]))
             return true;
-    return bounds->is_subsampled && bounds->ranges.count &&
+    return bounds->is_subsampled && bounds->extents.count &&
            aabb3d_diagonal(bounds->all_time) >
-               aabb3d_diagonal(bounds->first) + bounds->ranges.items[0].radius;
+               aabb3d_diagonal(bounds->first) + bounds->extents.items[0].radius;
 }
 
 // Rounds down, so it is never the maximum, which may be an outlier's.
@@ -125,35 +125,35 @@ static double max_distance(Aabb3d region, Vec3 point) {
 }
 
 // The median of the bodies that move least, since outliers may all go the same way.
-static Vec3 find_centre(const BodyExtent *ranges, size_t count, double *values) {
+static Vec3 find_centre(const BodyExtent *extents, size_t count, double *values) {
     for (size_t i = 0; i < count; i++)
-        values[i] = aabb3d_diagonal(ranges[i].swept_above);
+        values[i] = aabb3d_diagonal(extents[i].swept_above);
     double max_diagonal = quantile(values, count, ALWAYS_INSIDE_QUANTILE), centre[3];
     for (int axis = 0; axis < 3; axis++) {
         size_t taken = 0;
         for (size_t i = 0; i < count; i++)
-            if (aabb3d_diagonal(ranges[i].swept_above) <=
-                scalar_max(max_diagonal, ranges[i].radius))
-                values[taken++] = vec3_at(aabb3d_centre(ranges[i].swept_above), axis);
+            if (aabb3d_diagonal(extents[i].swept_above) <=
+                scalar_max(max_diagonal, extents[i].radius))
+                values[taken++] = vec3_at(aabb3d_centre(extents[i].swept_above), axis);
         centre[axis] = quantile(values, taken, 0.5);
         centre[axis] = (centre[axis] + values[taken / 2]) / 2;
     }
     return (Vec3){centre[0], centre[1], centre[2]};
 }
 
-static Cluster find_cluster(const BodyExtent *ranges, size_t count) {
+static Cluster find_cluster(const BodyExtent *extents, size_t count) {
     double *values = memory_new(count, sizeof *values);
-    Cluster cluster = {.centre = find_centre(ranges, count, values),
+    Cluster cluster = {.centre = find_centre(extents, count, values),
                        .tolerance = 1 + 2 / (double)count};
     for (size_t i = 0; i < count; i++)
-        values[i] = max_distance(ranges[i].swept_above, cluster.centre) + ranges[i].radius;
+        values[i] = max_distance(extents[i].swept_above, cluster.centre) + extents[i].radius;
     cluster.radius = quantile(values, count, ALWAYS_INSIDE_QUANTILE);
     for (size_t i = 0; i < count; i++)
-        values[i] = ranges[i].radius + scalar_min(vec3_distance(ranges[i].first, cluster.centre),
-                                                  vec3_distance(ranges[i].last, cluster.centre));
+        values[i] = extents[i].radius + scalar_min(vec3_distance(extents[i].first, cluster.centre),
+                                                   vec3_distance(extents[i].last, cluster.centre));
     cluster.radius = scalar_max(cluster.radius, quantile(values, count, EVER_INSIDE_QUANTILE));
     for (size_t i = 0; i < count; i++)
-        values[i] = ranges[i].radius;
+        values[i] = extents[i].radius;
     cluster.body_radius = quantile(values, count, 0.5);
     free(values);
     return cluster;
@@ -175,11 +175,11 @@ static bool is_outlier(const BodyExtent *extent, const Cluster *cluster,
 }
 
 // Do not crop to one resting body at the cost of a moving one as large.
-static bool is_worth_cropping(const BodyExtent *ranges, size_t count, const Cluster *cluster) {
+static bool is_worth_cropping(const BodyExtent *extents, size_t count, const Cluster *cluster) {
     size_t outliers = 0;
     double outlier_radius = 0;
     const BodyExtent *inlier = NULL;
-    for (const BodyExtent *extent = ranges; extent < ranges + count; extent++) {
+    for (const BodyExtent *extent = extents; extent < extents + count; extent++) {
         if (is_outlier(extent, cluster, FINAL_THRESHOLD)) {
             outliers++;
             outlier_radius = scalar_max(outlier_radius, extent->radius);
@@ -197,10 +197,10 @@ static bool exceeds_threshold(Aabb3d region, const Cluster *cluster, OutlierThre
     return vec3_max_component(offset) > threshold_distance(cluster, threshold);
 }
 
-static Aabb3d inlier_bounds(const BodyExtent *ranges, size_t count, const Cluster *cluster) {
+static Aabb3d inlier_bounds(const BodyExtent *extents, size_t count, const Cluster *cluster) {
     double threshold = threshold_distance(cluster, CROP_THRESHOLD);
     Aabb3d inliers = AABB3D_EMPTY;
-    for (const BodyExtent *extent = ranges; extent < ranges + count; extent++) {
+    for (const BodyExtent *extent = extents; extent < extents + count; extent++) {
         Aabb3d part = !is_outlier(extent, cluster, CROP_THRESHOLD) ? extent->swept
                       : max_distance(extent->swept_above, cluster->centre) <= threshold
                           ? extent->swept_above
@@ -212,20 +212,20 @@ static Aabb3d inlier_bounds(const BodyExtent *ranges, size_t count, const Cluste
                                     : aabb3d_expand(inliers, MARGIN * aabb3d_diagonal(inliers));
 }
 
-Aabb3d survey_zone(const ActionBounds *bounds) {
-    BodyExtent *ranges = memory_new(bounds->ranges.count, sizeof *ranges);
+Aabb3d action_bounds_inliers(const ActionBounds *bounds) {
+    BodyExtent *extents = memory_new(bounds->extents.count, sizeof *extents);
     size_t count = 0;
-    for (size_t i = 0; i < bounds->ranges.count; i++)
-        if (bounds->ranges.items[i].radius > 0)
-            ranges[count++] = bounds->ranges.items[i];
+    for (size_t i = 0; i < bounds->extents.count; i++)
+        if (bounds->extents.items[i].radius > 0)
+            extents[count++] = bounds->extents.items[i];
     Aabb3d inliers = AABB3D_EMPTY;
-    if (count > 1 && survey_saw_motion(bounds)) {
-        Cluster cluster = find_cluster(ranges, count);
-        if (is_worth_cropping(ranges, count, &cluster) ||
+    if (count > 1 && action_bounds_has_motion(bounds)) {
+        Cluster cluster = find_cluster(extents, count);
+        if (is_worth_cropping(extents, count, &cluster) ||
             exceeds_threshold(bounds->all_time, &cluster, TRANSIT_THRESHOLD) ||
             exceeds_threshold(bounds->latest, &cluster, FINAL_THRESHOLD))
-            inliers = inlier_bounds(ranges, count, &cluster);
+            inliers = inlier_bounds(extents, count, &cluster);
     }
-    free(ranges);
+    free(extents);
     return inliers;
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const Model *model;
-    ARRAY(BodyExtent) ranges;
+    ARRAY(BodyExtent) extents;
     bool is_subsampled;             // some moving bodies are not tracked, and count only in these:
     Aabb3d first, all_time, latest; // AABBs of all centres: at the start, so far, and now
     Vec3 down;
@@ -24,11 +24,11 @@ typedef struct {
 } ActionBounds;
 
 // `start` is the first keyframe, which places the fixed bodies. The caller frees `extents.items`.
-ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *start);
-void survey_add(ActionBounds *bounds, const Frame *frame);
+ActionBounds action_bounds_begin(const Scene *scene, const Model *model, const Frame *start);
+void action_bounds_add(ActionBounds *bounds, const Frame *frame);
 
 // Whether any body has moved by more than half its radius.
-bool survey_saw_motion(const ActionBounds *bounds);
+bool action_bounds_has_motion(const ActionBounds *bounds);
 
 // The AABB of the inliers. It is empty if there are no outliers, so nothing should be cropped.
-Aabb3d survey_zone(const ActionBounds *bounds);
+Aabb3d action_bounds_inliers(const ActionBounds *bounds);

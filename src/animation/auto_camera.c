@@ -9,8 +9,8 @@
 #define TRACKING_MARGIN 5
 
 typedef struct {
-    const Input *input;
-    const Route *follow_path;
+    const Run *run;
+    const FollowPath *follow_path;
     double smoothing;
     Vec3 origin; // the follow path's start
     Frame subject_frame;
@@ -29,7 +29,7 @@ static const Frame *relative_to_camera(AutoCamera *camera, const Frame *frame) {
     for (size_t i = 0; i < camera->subject_frame.states.count; i++) {
         BodyState *state = &camera->subject_frame.states.items[i];
         state->pose.position = vec3_sub(state->pose.position, translation);
-        const Body *body = &camera->input->model.bodies.items[state->id];
+        const Body *body = &camera->run->desc.model.bodies.items[state->id];
         radius = scalar_max(radius, shape_bounding_radius(body_state_shape(state, body)));
     }
     framing_add_shape(&camera->framing, shape_sphere(TRACKING_MARGIN * radius),
@@ -42,11 +42,11 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     AutoCamera *camera = context;
     if (camera->framing.constraints.is_tracking)
         frame = relative_to_camera(camera, frame);
-    framing_add(&camera->framing, &camera->input->model, frame);
+    framing_add(&camera->framing, &camera->run->desc.model, frame);
     if (camera->is_first_pass)
-        survey_add(&camera->action_bounds, frame);
+        action_bounds_add(&camera->action_bounds, frame);
     if (camera->is_first_pass && camera->zoom)
-        cell_zoom_add(camera->zoom, &camera->input->model, frame);
+        cell_zoom_add(camera->zoom, &camera->run->desc.model, frame);
     return true;
 }
 
@@ -63,10 +63,10 @@ static bool add_unzoomed_keyframe(void *context, const Frame *frame, Error *erro
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         add_unzoomed(camera, key,
-                     body_state_shape(state, &camera->input->model.bodies.items[state->id]),
+                     body_state_shape(state, &camera->run->desc.model.bodies.items[state->id]),
                      state->pose);
     }
-    for (int corner = 0; camera->input->scene.overlay.bounds && corner < 8; corner++)
+    for (int corner = 0; camera->run->desc.scene.overlay.bounds && corner < 8; corner++)
         add_unzoomed(
             camera, key, shape_sphere(0),
             (Pose){cell_point(&frame->cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2}),
@@ -75,50 +75,51 @@ static bool add_unzoomed_keyframe(void *context, const Frame *frame, Error *erro
 }
 
 // Keeps only what the choice of a view needs from the first keyframe.
-static bool read_fixed_bodies(const Input *input, Frame *fixed, Error *error) {
+static bool read_fixed_bodies(const Run *run, Frame *fixed, Error *error) {
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
+    bool ok = interpolator_read_keyframe(&interpolator, run, 0, error);
     for (size_t i = 0; ok && i < interpolator.frame.states.count; i++)
-        if (input->model.bodies.items[interpolator.frame.states.items[i].id].fixed)
+        if (run->desc.model.bodies.items[interpolator.frame.states.items[i].id].fixed)
             ARRAY_PUSH(fixed->states, interpolator.frame.states.items[i]);
     interpolator_free(&interpolator);
     return ok;
 }
 
 static bool scan(AutoCamera *camera, const Frame *fixed, Error *error) {
-    const Input *input = camera->input;
-    camera->action_bounds = survey_begin(&input->scene, &input->model, fixed);
+    const Run *run = camera->run;
+    camera->action_bounds = action_bounds_begin(&run->desc.scene, &run->desc.model, fixed);
     camera->is_first_pass = true;
-    if (!interpolator_scan(input, add_keyframe, camera, error))
+    if (!interpolator_scan(run, add_keyframe, camera, error))
         return false;
     camera->is_first_pass = false;
     if (camera->zoom)
-        cell_zoom_finish(camera->zoom, input->keyframes.keyframes.count);
+        cell_zoom_finish(camera->zoom, run->tpk->keyframes.count);
     if (camera->zoom && camera->zoom->count) {
-        camera->framing = framing_begin_brief(&input->scene, camera->framing.constraints);
-        return interpolator_scan(input, add_unzoomed_keyframe, camera, error);
+        camera->framing = framing_begin_constrained(&run->desc.scene, camera->framing.constraints);
+        return interpolator_scan(run, add_unzoomed_keyframe, camera, error);
     }
-    camera->framing.moves = survey_saw_motion(&camera->action_bounds);
-    return !framing_revise(&camera->framing, survey_zone(&camera->action_bounds), &input->model,
-                           fixed) ||
-           interpolator_scan(input, add_keyframe, camera, error);
+    camera->framing.has_motion = action_bounds_has_motion(&camera->action_bounds);
+    return !framing_revise(&camera->framing, action_bounds_inliers(&camera->action_bounds),
+                           &run->desc.model, fixed) ||
+           interpolator_scan(run, add_keyframe, camera, error);
 }
 
-bool auto_camera_solve(const Input *input, Brief constraints, const Route *follow_path,
-                       double smoothing, CameraPose *stance, CellZoom *zoom, Error *error) {
+bool auto_camera_solve(const Run *run, FramingConstraints constraints,
+                       const FollowPath *follow_path, double smoothing, CameraPose *pose,
+                       CellZoom *zoom, Error *error) {
     AutoCamera camera = {
-        .input = input, .follow_path = follow_path, .smoothing = smoothing, .zoom = zoom};
+        .run = run, .follow_path = follow_path, .smoothing = smoothing, .zoom = zoom};
     if (constraints.is_tracking)
-        camera.origin = follow_path_smoothed(follow_path, input->start_time, smoothing);
-    camera.framing = framing_begin_brief(&input->scene, constraints);
+        camera.origin = follow_path_smoothed(follow_path, run->desc.start_time, smoothing);
+    camera.framing = framing_begin_constrained(&run->desc.scene, constraints);
     Frame fixed = {0};
     bool ok =
-        (vec3_is_given(constraints.stance.position) && vec3_is_given(constraints.stance.look_at)) ||
-        ((constraints.is_tracking || read_fixed_bodies(input, &fixed, error)) &&
+        (vec3_is_given(constraints.pose.position) && vec3_is_given(constraints.pose.look_at)) ||
+        ((constraints.is_tracking || read_fixed_bodies(run, &fixed, error)) &&
          scan(&camera, &fixed, error));
-    ok = ok && (framing_finish(&camera.framing, &input->model, &fixed, stance, error) ||
-                FAIL_PREFIXED(error, "%s: ", input->name));
-    free(camera.action_bounds.ranges.items);
+    ok = ok && (framing_finish(&camera.framing, &run->desc.model, &fixed, pose, error) ||
+                FAIL_PREFIXED(error, "%s: ", run->desc.name));
+    free(camera.action_bounds.extents.items);
     frame_free(&camera.subject_frame);
     frame_free(&fixed);
     return ok;

@@ -5,10 +5,11 @@
 #include "animation/follow_path.h"
 #include "animation/framing.h"
 #include "render/scene/camera_view.h"
-#include "run/input.h"
+#include "run/run.h"
 
 // A tracking camera frames the subject of `follow_path` relative to that path, smoothed over
 // `smoothing` seconds, and the pose is for the run's start. Other cameras frame the whole action,
 // and fill `zoom`, unless it is NULL, if they should follow the run's cell.
-bool auto_camera_solve(const Input *input, Brief constraints, const Route *follow_path,
-                       double smoothing, CameraPose *stance, CellZoom *zoom, Error *error);
+bool auto_camera_solve(const Run *run, FramingConstraints constraints,
+                       const FollowPath *follow_path, double smoothing, CameraPose *pose,
+                       CellZoom *zoom, Error *error);

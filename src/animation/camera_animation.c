@@ -5,13 +5,12 @@
 #include "render/scene/dirty_regions.h"
 
 // Gives the follow path of the body that a key names, adding it if it is new.
-static bool find_follow_path(CameraAnimation *animation, NumberOrName key, int *index,
-                             Error *error) {
-    const Input *input = animation->input;
+static bool find_follow_path(CameraAnimation *animation, const RunDesc *desc, NumberOrName key,
+                             int *index, Error *error) {
     Target subject;
-    if (!target_find(&input->scene, &input->model, key, &subject, error))
+    if (!target_find(&desc->scene, &desc->model, key, &subject, error))
         return false;
-    const Body *body = &input->model.bodies.items[subject.first];
+    const Body *body = &desc->model.bodies.items[subject.first];
     if (body->shape.kind == SHAPE_PLANE)
         return FAIL(error, "\"%s\" is a plane, which has no middle", body->name);
     for (*index = 0; (size_t)*index < animation->follow_paths.count; ++*index) {
@@ -19,17 +18,17 @@ static bool find_follow_path(CameraAnimation *animation, NumberOrName key, int *
         if (known.first == subject.first && known.end == subject.end)
             return true;
     }
-    ARRAY_PUSH(animation->follow_paths, (Route){.subject = subject});
+    ARRAY_PUSH(animation->follow_paths, (FollowPath){.subject = subject});
     return true;
 }
 
-static bool set_focus(CameraAnimation *animation, NumberOrName focus, ResolvedKey *resolved,
-                      Error *error) {
+static bool set_focus(CameraAnimation *animation, const RunDesc *desc, NumberOrName focus,
+                      ResolvedKey *resolved, Error *error) {
     if (focus.given) {
         resolved->focus = focus.number;
         resolved->focus_path = NO_FOLLOW_PATH;
     }
-    return !focus.name || find_follow_path(animation, focus, &resolved->focus_path, error);
+    return !focus.name || find_follow_path(animation, desc, focus, &resolved->focus_path, error);
 }
 
 static CameraPose apply_key(CameraPose before, const CameraKey *key) {
@@ -40,25 +39,24 @@ static CameraPose apply_key(CameraPose before, const CameraKey *key) {
 
 // Points that the scene leaves out are still NaN.
 static CameraPose first_pose(const Camera *camera) {
-    CameraPose stance = camera_pose_of(camera);
-    return camera->path.count ? apply_key(stance, camera->path.items) : stance;
+    CameraPose pose = camera_pose_of(camera);
+    return camera->path.count ? apply_key(pose, camera->path.items) : pose;
 }
 
 // Finds the bodies that the camera names, and resolves each key's focus and ease.
-static bool resolve_keys(CameraAnimation *animation, Error *error) {
-    const Input *input = animation->input;
-    const Camera *camera = &input->scene.camera;
+static bool resolve_keys(CameraAnimation *animation, const RunDesc *desc, Error *error) {
+    const Camera *camera = &desc->scene.camera;
     animation->followed = NO_FOLLOW_PATH;
     if (camera->follow.given &&
-        !find_follow_path(animation, camera->follow, &animation->followed, error))
-        return FAIL_PREFIXED(error, "%s: camera.follow: ", input->name);
+        !find_follow_path(animation, desc, camera->follow, &animation->followed, error))
+        return FAIL_PREFIXED(error, "%s: camera.follow: ", desc->name);
     ResolvedKey resolved = {.focus_path = animation->followed};
-    if (!set_focus(animation, camera->focus, &resolved, error))
-        return FAIL_PREFIXED(error, "%s: camera.focus: ", input->name);
+    if (!set_focus(animation, desc, camera->focus, &resolved, error))
+        return FAIL_PREFIXED(error, "%s: camera.focus: ", desc->name);
     for (size_t i = 0; i < camera->path.count; i++) {
         const CameraKey *key = &camera->path.items[i];
-        if (!set_focus(animation, key->focus, &resolved, error))
-            return FAIL_PREFIXED(error, "%s: camera.path[%zu].focus: ", input->name, i);
+        if (!set_focus(animation, desc, key->focus, &resolved, error))
+            return FAIL_PREFIXED(error, "%s: camera.path[%zu].focus: ", desc->name, i);
         resolved.ease = key->ease == EASE_UNSET ? camera->ease : key->ease;
         ARRAY_PUSH(animation->keys, resolved);
     }
@@ -67,80 +65,81 @@ static bool resolve_keys(CameraAnimation *animation, Error *error) {
     return true;
 }
 
-bool animation_check(const Input *input, Error *error) {
-    CameraAnimation animation = {.input = input};
-    bool ok = resolve_keys(&animation, error) && overlay_plan_check(input, error);
+bool animation_check(const RunDesc *desc, Error *error) {
+    CameraAnimation animation = {0};
+    bool ok = resolve_keys(&animation, desc, error) && overlay_plan_check(desc, error);
     animation_free(&animation);
     return ok;
 }
 
 bool animation_needs_whole_run(const Scene *scene) {
     const Camera *camera = &scene->camera;
-    CameraPose stance = first_pose(camera);
+    CameraPose pose = first_pose(camera);
     bool names_a_body = camera->follow.given || camera->focus.name;
     for (size_t i = 0; i < camera->path.count; i++)
         names_a_body |= camera->path.items[i].focus.name != NULL;
-    return names_a_body || !vec3_is_given(stance.position) || !vec3_is_given(stance.look_at) ||
+    return names_a_body || !vec3_is_given(pose.position) || !vec3_is_given(pose.look_at) ||
            overlay_plan_needs_whole_run(scene);
 }
 
 static bool read_follow_paths(CameraAnimation *animation, Error *error) {
-    const Input *input = animation->input;
-    if (!routes_read(&animation->follow_paths, input, error))
+    const Run *run = animation->run;
+    if (!follow_paths_read(&animation->follow_paths, run, error))
         return false;
     for (size_t i = 0; i < animation->follow_paths.count; i++)
         if (!animation->follow_paths.items[i].points.count)
-            return FAIL(error, "%s: camera: \"%s\" never enters the run", input->name,
-                        model_name(&input->model, animation->follow_paths.items[i].subject.first));
+            return FAIL(
+                error, "%s: camera: \"%s\" never enters the run", run->desc.name,
+                model_name(&run->desc.model, animation->follow_paths.items[i].subject.first));
     return true;
 }
 
-static bool find_first_pose(CameraAnimation *animation, CameraPose *stance, Error *error) {
-    const Input *input = animation->input;
-    const Camera *camera = &input->scene.camera;
-    Brief constraints = {.stance = first_pose(camera), .orbit = animation->orbit};
-    bool is_automatic = !camera->path.count && !vec3_is_given(constraints.stance.position) &&
-                        !vec3_is_given(constraints.stance.look_at) &&
-                        constraints.stance.height == 0 && !input->scene.physics.bounds;
+static bool find_first_pose(CameraAnimation *animation, CameraPose *pose, Error *error) {
+    const Run *run = animation->run;
+    const Camera *camera = &run->desc.scene.camera;
+    FramingConstraints constraints = {.pose = first_pose(camera), .orbit = animation->orbit};
+    bool is_automatic = !camera->path.count && !vec3_is_given(constraints.pose.position) &&
+                        !vec3_is_given(constraints.pose.look_at) && constraints.pose.height == 0 &&
+                        !run->desc.scene.physics.bounds;
     if (animation->followed == NO_FOLLOW_PATH)
-        return auto_camera_solve(input, constraints, NULL, 0, stance,
+        return auto_camera_solve(run, constraints, NULL, 0, pose,
                                  is_automatic ? &animation->zoom : NULL, error);
-    const Route *follow_path = &animation->follow_paths.items[animation->followed];
-    bool has_position = vec3_is_given(constraints.stance.position);
+    const FollowPath *follow_path = &animation->follow_paths.items[animation->followed];
+    bool has_position = vec3_is_given(constraints.pose.position);
     constraints.is_tracking = animation->is_tracking = switch_is_on(camera->travel, !has_position);
     // A camera that only pans needs look_at only as the centre of its orbit or its framing.
     bool starts_on_subject = animation->is_tracking
-                                 ? !has_position || !vec3_is_given(constraints.stance.look_at)
+                                 ? !has_position || !vec3_is_given(constraints.pose.look_at)
                                  : has_position && animation->orbit == 0;
-    Vec3 start = follow_path_smoothed(follow_path, input->start_time, animation->smoothing);
-    if (starts_on_subject && vec3_distance(start, constraints.stance.position) != 0)
-        constraints.stance.look_at = start;
-    return auto_camera_solve(input, constraints, follow_path, animation->smoothing, stance, NULL,
+    Vec3 start = follow_path_smoothed(follow_path, run->desc.start_time, animation->smoothing);
+    if (starts_on_subject && vec3_distance(start, constraints.pose.position) != 0)
+        constraints.pose.look_at = start;
+    return auto_camera_solve(run, constraints, follow_path, animation->smoothing, pose, NULL,
                              error);
 }
 
-static bool resolve_key_poses(CameraAnimation *animation, CameraPose stance, Error *error) {
-    const Camera *camera = &animation->input->scene.camera;
-    animation->keys.items[0].stance = stance;
+static bool resolve_key_poses(CameraAnimation *animation, CameraPose pose, Error *error) {
+    const Camera *camera = &animation->run->desc.scene.camera;
+    animation->keys.items[0].pose = pose;
     for (size_t i = 0; i < camera->path.count; i++) {
         ResolvedKey *resolved = &animation->keys.items[i];
-        resolved->stance = stance = apply_key(stance, &camera->path.items[i]);
-        resolved->stance.up = vec3_normalize(stance.up);
+        resolved->pose = pose = apply_key(pose, &camera->path.items[i]);
+        resolved->pose.up = vec3_normalize(pose.up);
         resolved->frame = timeline_frame(&animation->timeline, camera->path.items[i].time);
-        if (vec3_distance(stance.position, stance.look_at) == 0)
+        if (vec3_distance(pose.position, pose.look_at) == 0)
             return FAIL(error, "%s: camera.path[%zu]: the camera is at the point that it looks at",
-                        animation->input->name, i);
+                        animation->run->desc.name, i);
     }
     return true;
 }
 
 static bool read_initial_poses(CameraAnimation *animation, Error *error) {
-    const Input *input = animation->input;
-    if (animation->timeline.frames < 2 || input->model.bodies.count > MAX_TRACKED_BODIES)
+    const Run *run = animation->run;
+    if (animation->timeline.frames < 2 || run->desc.model.bodies.count > MAX_TRACKED_BODIES)
         return true;
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
-    ARRAY_EXTEND(animation->initial_poses, input->model.bodies.count);
+    bool ok = interpolator_read_keyframe(&interpolator, run, 0, error);
+    ARRAY_EXTEND(animation->initial_poses, run->desc.model.bodies.count);
     for (size_t i = 0; ok && i < interpolator.frame.states.count; i++)
         animation->initial_poses.items[interpolator.frame.states.items[i].id] =
             interpolator.frame.states.items[i].pose;
@@ -170,7 +169,7 @@ static bool add_depths(void *context, const Frame *frame, Error *error) {
     View view = animation_view(animation, timeline_frame(&animation->timeline, frame->time));
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        Shape shape = body_state_shape(state, &animation->input->model.bodies.items[state->id]);
+        Shape shape = body_state_shape(state, &animation->run->desc.model.bodies.items[state->id]);
         double depth = vec3_dot(vec3_sub(state->pose.position, view.position), view.forward);
         if (shape.kind != SHAPE_PLANE)
             scan->max_depth = scalar_max(scan->max_depth, depth + shape_bounding_radius(shape));
@@ -179,39 +178,40 @@ static bool add_depths(void *context, const Frame *frame, Error *error) {
 }
 
 static bool plan_overlays(CameraAnimation *animation, Error *error) {
-    const Input *input = animation->input;
+    const Run *run = animation->run;
     DepthScan scan = {animation};
-    if (overlay_plan_needs_depth(&input->scene) &&
-        !interpolator_scan(input, add_depths, &scan, error))
+    if (overlay_plan_needs_depth(&run->desc.scene) &&
+        !interpolator_scan(run, add_depths, &scan, error))
         return false;
     const Timeline *timeline = &animation->timeline;
-    OverlayCamera camera = {animation->home, timeline->frames,
-                            input->scene.overlay.time ? min_frame_step(timeline) : INFINITY,
+    OverlayCamera camera = {animation->reference_view, timeline->frames,
+                            run->desc.scene.overlay.time ? min_frame_step(timeline) : INFINITY,
                             scan.max_depth};
-    return overlay_plan_build(&animation->overlay_plan, input, &camera, error);
+    return overlay_plan_build(&animation->overlay_plan, run, &camera, error);
 }
 
-bool animation_plan(CameraAnimation *animation, const Input *input, Error *error) {
-    *animation = (CameraAnimation){.input = input};
-    const Scene *scene = &input->scene;
-    if (!resolve_keys(animation, error) || !timeline_plan(&animation->timeline, input, error) ||
-        !read_follow_paths(animation, error) || !read_initial_poses(animation, error))
+bool animation_plan(CameraAnimation *animation, const Run *run, Error *error) {
+    *animation = (CameraAnimation){.run = run};
+    const Scene *scene = &run->desc.scene;
+    if (!resolve_keys(animation, &run->desc, error) ||
+        !timeline_plan(&animation->timeline, run, error) || !read_follow_paths(animation, error) ||
+        !read_initial_poses(animation, error))
         return false;
     long last = animation->timeline.frames - 1;
     double seconds = rate_time(scene_movie_rate(scene), last);
     animation->orbit = last ? scene->camera.orbit + scene->camera.orbit_speed * seconds : 0;
     animation->smoothing = scene->camera.smoothing * scene->render.speed;
-    CameraPose stance;
-    if (!find_first_pose(animation, &stance, error) || !resolve_key_poses(animation, stance, error))
+    CameraPose pose;
+    if (!find_first_pose(animation, &pose, error) || !resolve_key_poses(animation, pose, error))
         return false;
     // A long orbit has no middle that is more typical than the view which opens the film.
-    animation->home =
+    animation->reference_view =
         animation_view(animation, fabs(animation->orbit) > 180 ? 0 : (double)last / 2);
     return plan_overlays(animation, error);
 }
 
 void animation_free(CameraAnimation *animation) {
-    routes_free(&animation->follow_paths);
+    follow_paths_free(&animation->follow_paths);
     free(animation->keys.items);
     free(animation->zoom.items);
     free(animation->initial_poses.items);

@@ -15,7 +15,7 @@ enum { NO_FOLLOW_PATH = -1 };
 // A camera key with every value resolved. A camera with no path has one.
 typedef struct {
     double frame;
-    CameraPose stance;
+    CameraPose pose;
     Ease ease;
     double focus;   // m; 0 for the point looked at
     int focus_path; // overrides `focus`, or NO_FOLLOW_PATH
@@ -23,11 +23,11 @@ typedef struct {
 
 // Read-only once it is made, so threads may share it.
 typedef struct {
-    const Input *input;
-    View home; // typical of the film; default lights and sizes suit it
+    const Run *run;
+    View reference_view; // typical of the film; default lights and sizes suit it
     Timeline timeline;
     ARRAY(ResolvedKey) keys;
-    Routes follow_paths;
+    FollowPaths follow_paths;
     CellZoom zoom;
     int followed; // a follow path's index, or NO_FOLLOW_PATH
     bool is_tracking;
@@ -39,13 +39,13 @@ typedef struct {
 } CameraAnimation;
 
 // Validates the camera and the overlay against the model, with no simulation.
-bool animation_check(const Input *input, Error *error);
+bool animation_check(const RunDesc *desc, Error *error);
 
 // Whether the camera or the overlay at one moment depends on other parts of the run.
 bool animation_needs_whole_run(const Scene *scene);
 
-// For an input that has been simulated. Free it even on failure.
-bool animation_plan(CameraAnimation *animation, const Input *input, Error *error);
+// The run must outlive the animation. Free it even on failure.
+bool animation_plan(CameraAnimation *animation, const Run *run, Error *error);
 void animation_free(CameraAnimation *animation);
 
 // `frame` may be fractional, and is clamped to the film.

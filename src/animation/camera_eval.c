@@ -9,7 +9,7 @@
 // The keys around a frame. The first or the last is repeated where there are no more.
 typedef struct {
     const ResolvedKey *keys[4];
-    CurvePlace curve;
+    CurveSpan curve;
 } KeySpan;
 
 // A cut is made half-way between two frames, so that no open shutter sees both views.
@@ -39,9 +39,9 @@ static KeySpan find_key_span(const CameraAnimation *animation, double frame) {
 }
 
 #define INTERPOLATE(span, member)                                                                  \
-    curve_value(&(span)->curve,                                                                    \
-                (const double[]){(span)->keys[0]->stance.member, (span)->keys[1]->stance.member,   \
-                                 (span)->keys[2]->stance.member, (span)->keys[3]->stance.member})
+    curve_evaluate(&(span)->curve,                                                                 \
+                   (const double[]){(span)->keys[0]->pose.member, (span)->keys[1]->pose.member,    \
+                                    (span)->keys[2]->pose.member, (span)->keys[3]->pose.member})
 
 static CameraPose interpolate_pose(const KeySpan *span) {
     return (CameraPose){
@@ -55,12 +55,12 @@ static CameraPose interpolate_pose(const KeySpan *span) {
 
 // At the instant when a camera passes through its look-at point, it keeps the previous key's
 // direction.
-static View view_at(const CameraAnimation *animation, const KeySpan *span, CameraPose stance) {
-    CameraPose before = span->keys[1]->stance;
+static View view_at(const CameraAnimation *animation, const KeySpan *span, CameraPose pose) {
+    CameraPose before = span->keys[1]->pose;
     Vec3 direction = vec3_sub(before.look_at, before.position);
-    if (vec3_distance(stance.position, stance.look_at) <= 1e-12 * vec3_length(direction))
-        stance.look_at = vec3_add(stance.position, direction);
-    return view_from_pose(&animation->input->scene, stance);
+    if (vec3_distance(pose.position, pose.look_at) <= 1e-12 * vec3_length(direction))
+        pose.look_at = vec3_add(pose.position, direction);
+    return view_from_pose(&animation->run->desc.scene, pose);
 }
 
 // Each key's focus is measured in the current view, so a focus pull from body to body ends sharp
@@ -72,12 +72,13 @@ static double interpolate_focus(const CameraAnimation *animation, const KeySpan 
         const ResolvedKey *resolved = span->keys[i];
         distances[i] = resolved->focus > 0 ? resolved->focus : view->distance;
         if (resolved->focus_path != NO_FOLLOW_PATH) {
-            Vec3 body = route_position(&animation->follow_paths.items[resolved->focus_path], time);
+            Vec3 body =
+                follow_path_position(&animation->follow_paths.items[resolved->focus_path], time);
             distances[i] = scalar_max(vec3_dot(vec3_sub(body, view->position), view->forward),
                                       MIN_FOCUS_FRACTION * view->distance);
         }
     }
-    return curve_value(&span->curve, distances);
+    return curve_evaluate(&span->curve, distances);
 }
 
 double animation_time(const CameraAnimation *animation, double frame) {
@@ -88,29 +89,29 @@ View animation_view(const CameraAnimation *animation, double frame) {
     frame = timeline_clamp(&animation->timeline, frame);
     double time = animation_time(animation, frame);
     KeySpan span = find_key_span(animation, frame);
-    CameraPose stance = interpolate_pose(&span);
+    CameraPose pose = interpolate_pose(&span);
     if (animation->zoom.count) {
         ZoomKey zoom = cell_zoom_at(&animation->zoom, time);
-        stance.position = vec3_add_scaled(zoom.centre, stance.position, zoom.scale);
-        stance.look_at = vec3_add_scaled(zoom.centre, stance.look_at, zoom.scale);
-        stance.height *= zoom.scale;
+        pose.position = vec3_add_scaled(zoom.centre, pose.position, zoom.scale);
+        pose.look_at = vec3_add_scaled(zoom.centre, pose.look_at, zoom.scale);
+        pose.height *= zoom.scale;
     }
-    Vec3 subject = stance.look_at;
+    Vec3 subject = pose.look_at;
     if (animation->followed != NO_FOLLOW_PATH)
         subject = follow_path_smoothed(&animation->follow_paths.items[animation->followed], time,
                                        animation->smoothing);
     if (animation->is_tracking) {
-        stance.position = vec3_add(subject, vec3_sub(stance.position, stance.look_at));
-        stance.look_at = subject;
+        pose.position = vec3_add(subject, vec3_sub(pose.position, pose.look_at));
+        pose.look_at = subject;
     }
-    View view = view_at(animation, &span, stance);
+    View view = view_at(animation, &span, pose);
     if (animation->orbit != 0)
         view =
             view_orbit(view, animation->orbit * frame / (double)(animation->timeline.frames - 1));
     if (animation->followed != NO_FOLLOW_PATH && !animation->is_tracking) {
-        stance.position = view.position;
-        stance.look_at = subject;
-        view = view_at(animation, &span, stance);
+        pose.position = view.position;
+        pose.look_at = subject;
+        view = view_at(animation, &span, pose);
     }
     view.focus = interpolate_focus(animation, &span, &view, time);
     return view;

@@ -14,7 +14,7 @@ static double limit_tangent(double slope, double secant) {
 }
 
 // At the start (0) or the end (1) of the middle segment.
-static double tangent_at(const CurvePlace *curve, const double values[4], int end) {
+static double tangent_at(const CurveSpan *curve, const double values[4], int end) {
     double span = curve->times[2] - curve->times[1], secant = (values[2] - values[1]) / span;
     if (curve->eases[1] != EASE_SMOOTH)
         return secant * EASE_TANGENTS[curve->eases[1]][end];
@@ -30,7 +30,7 @@ static double tangent_at(const CurvePlace *curve, const double values[4], int en
     return limit_tangent(limit_tangent(slope, secant), other_secant);
 }
 
-double curve_value(const CurvePlace *curve, const double values[4]) {
+double curve_evaluate(const CurveSpan *curve, const double values[4]) {
     if (curve->time >= curve->times[2])
         return values[2];
     if (curve->time <= curve->times[1] || curve->eases[1] == EASE_CUT)

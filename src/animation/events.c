@@ -34,7 +34,7 @@ typedef struct {
 } EventDetector;
 
 typedef struct {
-    const Input *input;
+    const Run *run;
     Event *events;
     EventDetector *detectors;
     size_t count;
@@ -48,10 +48,10 @@ static double half_thickness(const Model *model, uint32_t id) {
                : vec3_min_component(model->bodies.items[id].shape.half);
 }
 
-static ImpactClass classify(const Input *input, const Impact *impact) {
-    Vec3 gravity = input->scene.physics.gravity;
-    double a = half_thickness(&input->model, impact->a),
-           b = half_thickness(&input->model, impact->b);
+static ImpactClass classify(const Run *run, const Impact *impact) {
+    Vec3 gravity = run->desc.scene.physics.gravity;
+    double a = half_thickness(&run->desc.model, impact->a),
+           b = half_thickness(&run->desc.model, impact->b);
     bool is_vertical = fabs(vec3_dot(impact->normal, vec3_normalize(gravity))) > 0.7;
     double drop =
         is_vertical ? impact->speed * impact->speed / (2 * vec3_length(gravity)) : INFINITY;
@@ -60,18 +60,18 @@ static ImpactClass classify(const Input *input, const Impact *impact) {
     return is_vertical && isinf(a + b) ? IMPACT_LANDING : IMPACT_COLLISION;
 }
 
-static bool matches_event(const Input *input, const Event *event, const Impact *impact) {
-    if (event->kind == EVENT_FIRST_COLLISION &&
-        isinf(half_thickness(&input->model, impact->a) + half_thickness(&input->model, impact->b)))
+static bool matches_event(const Run *run, const Event *event, const Impact *impact) {
+    if (event->kind == EVENT_FIRST_COLLISION && isinf(half_thickness(&run->desc.model, impact->a) +
+                                                      half_thickness(&run->desc.model, impact->b)))
         return false;
     return (target_has(event->body, impact->a) && target_has(event->with, impact->b)) ||
            (target_has(event->body, impact->b) && target_has(event->with, impact->a));
 }
 
-static void add_impact(const Input *input, Event *event, EventDetector *detector,
+static void add_impact(const Run *run, Event *event, EventDetector *detector,
                        const Impact *impact) {
     double energy = impact->impulse * impact->speed / 2;
-    ImpactClass impact_class = classify(input, impact);
+    ImpactClass impact_class = classify(run, impact);
     // Of equal impacts, as in an elastic run, rounding must not choose a later one.
     if (event->kind == EVENT_HARDEST_IMPACT && impact_class != IMPACT_CLASSES &&
         energy > detector->max_energy * 1.001) {
@@ -101,19 +101,19 @@ static bool detect_rest(EventSearch *search, Event *event, EventDetector *detect
         frame = &search->subject_frame;
     }
     if (!audit_add(&detector->audit, frame, (Penetration){0}, error))
-        return FAIL_PREFIXED(error, "%s: ", search->input->name);
+        return FAIL_PREFIXED(error, "%s: ", search->run->desc.name);
     event->time = frame->states.count ? detector->audit.rest_time : NAN;
     return true;
 }
 
-static bool detect_impacts(const Input *input, Event *event, EventDetector *detector,
+static bool detect_impacts(const Run *run, Event *event, EventDetector *detector,
                            const Frame *frame, Error *error) {
     for (size_t i = 0; i < frame->impacts.count; i++)
-        if (matches_event(input, event, &frame->impacts.items[i]))
-            add_impact(input, event, detector, &frame->impacts.items[i]);
+        if (matches_event(run, event, &frame->impacts.items[i]))
+            add_impact(run, event, detector, &frame->impacts.items[i]);
     return frame->has_impact_records ||
            FAIL(error, "%s: this file does not record impacts, so a ramp cannot wait for \"%s\"",
-                input->name, EVENT_NAMES[event->kind]);
+                run->desc.name, EVENT_NAMES[event->kind]);
 }
 
 static bool add_keyframe(void *context, const Frame *frame, Error *error) {
@@ -123,20 +123,21 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
         EventDetector *detector = &search->detectors[i];
         if (!(event->kind == EVENT_REST
                   ? detect_rest(search, event, detector, frame, error)
-                  : detect_impacts(search->input, event, detector, frame, error)))
+                  : detect_impacts(search->run, event, detector, frame, error)))
             return false;
     }
     return true;
 }
 
-bool events_find(const Input *input, Event *events, size_t count, Error *error) {
-    EventSearch search = {input, events, memory_new(count, sizeof(EventDetector)), count};
+bool events_find(const Run *run, Event *events, size_t count, Error *error) {
+    EventSearch search = {run, events, memory_new(count, sizeof(EventDetector)), count};
     for (size_t i = 0; i < count; i++) {
         events[i].time = NAN;
         if (events[i].kind == EVENT_REST)
-            search.detectors[i].audit = audit_begin(&input->model, input->scene.physics.gravity);
+            search.detectors[i].audit =
+                audit_begin(&run->desc.model, run->desc.scene.physics.gravity);
     }
-    bool ok = interpolator_scan(input, add_keyframe, &search, error);
+    bool ok = interpolator_scan(run, add_keyframe, &search, error);
     for (size_t i = 0; i < count; i++) {
         EventDetector *detector = &search.detectors[i];
         if (events[i].kind == EVENT_FIRST_CONTACT)

@@ -1,7 +1,7 @@
 // Event detection for speed ramps: the times of first contact, impacts and rest.
 #pragma once
 
-#include "run/input.h"
+#include "run/run.h"
 #include "run/target.h"
 
 typedef struct {
@@ -10,6 +10,6 @@ typedef struct {
     double time; // the result, s; NaN if it never happens
 } Event;
 
-// Finds their times in one pass over a simulated run. Fails if one needs impacts that the run does
+// Finds their times in one pass over the run. Fails if one needs impacts that the run does
 // not record.
-bool events_find(const Input *input, Event *events, size_t count, Error *error);
+bool events_find(const Run *run, Event *events, size_t count, Error *error);

@@ -3,7 +3,7 @@
 
 #include "run/interpolator.h"
 
-static void add_point(Route *path, FollowPathPoint point) {
+static void add_point(FollowPath *path, FollowPathPoint point) {
     FollowPathPoint *latest =
         path->points.count ? &path->points.items[path->points.count - 1] : NULL;
     if (latest && latest->time >= point.time)
@@ -12,7 +12,7 @@ static void add_point(Route *path, FollowPathPoint point) {
         ARRAY_PUSH(path->points, point);
 }
 
-static void add_frame(Route *path, const Frame *frame) {
+static void add_frame(FollowPath *path, const Frame *frame) {
     Target subject = path->subject;
     path->run_start = path->has_frames ? path->run_start : frame->time;
     path->run_end = frame->time;
@@ -42,23 +42,23 @@ static void add_frame(Route *path, const Frame *frame) {
 
 static bool add_to_all(void *context, const Frame *frame, Error *error) {
     (void)error;
-    Routes *paths = context;
+    FollowPaths *paths = context;
     for (size_t i = 0; i < paths->count; i++)
         add_frame(&paths->items[i], frame);
     return true;
 }
 
-bool routes_read(Routes *paths, const Input *input, Error *error) {
-    return !paths->count || interpolator_scan(input, add_to_all, paths, error);
+bool follow_paths_read(FollowPaths *paths, const Run *run, Error *error) {
+    return !paths->count || interpolator_scan(run, add_to_all, paths, error);
 }
 
-void routes_free(Routes *paths) {
+void follow_paths_free(FollowPaths *paths) {
     for (size_t i = 0; i < paths->count; i++)
         free(paths->items[i].points.items);
     free(paths->items);
 }
 
-Vec3 route_position(const Route *path, double time) {
+Vec3 follow_path_position(const FollowPath *path, double time) {
     const FollowPathPoint *points = path->points.items;
     size_t before = 0, after = path->points.count;
     while (after - before > 1) {
@@ -75,10 +75,10 @@ Vec3 route_position(const Route *path, double time) {
 
 // Local linear regression (LOESS) with a triweight kernel. The sample times are fixed in the run
 // and the weights fall to zero, so the result has no steps or corners.
-Vec3 follow_path_smoothed(const Route *path, double time, double half_width) {
+Vec3 follow_path_smoothed(const FollowPath *path, double time, double half_width) {
     enum { SAMPLES_EACH_WAY = 24 };
     double length = path->run_end - path->run_start;
-    Vec3 origin = route_position(path, time);
+    Vec3 origin = follow_path_position(path, time);
     if (length == 0 || half_width <= 1e-9 * length)
         return origin;
     double steps = ceil(SAMPLES_EACH_WAY * scalar_max(length / half_width, 1)),
@@ -91,7 +91,7 @@ Vec3 follow_path_smoothed(const Route *path, double time, double half_width) {
     for (long i = first; i <= last; i++) {
         double at = (double)i * step, u = (at - elapsed) / half_width, kernel = 1 - u * u;
         double weight = kernel * kernel * kernel;
-        Vec3 offset = vec3_sub(route_position(path, path->run_start + at), origin);
+        Vec3 offset = vec3_sub(follow_path_position(path, path->run_start + at), origin);
         weight_sum += weight;
         first_moment += weight * u;
         second_moment += weight * u * u;

@@ -1,7 +1,7 @@
 // The path of a follow target, one body or a group's centroid, through a run.
 #pragma once
 
-#include "run/input.h"
+#include "run/run.h"
 #include "run/target.h"
 
 typedef struct {
@@ -16,16 +16,16 @@ typedef struct {
     ARRAY(FollowPathPoint) points;
     double run_start, run_end;
     bool has_frames;
-} Route;
+} FollowPath;
 
-typedef ARRAY(Route) Routes;
+typedef ARRAY(FollowPath) FollowPaths;
 
 // Fills them all in one pass over the run.
-bool routes_read(Routes *paths, const Input *input, Error *error);
-void routes_free(Routes *paths);
+bool follow_paths_read(FollowPaths *paths, const Run *run, Error *error);
+void follow_paths_free(FollowPaths *paths);
 
 // Before the subject is spawned, this is its first position. The path must have a point.
-Vec3 route_position(const Route *path, double time);
+Vec3 follow_path_position(const FollowPath *path, double time);
 
 // Smoothed over `half_width` seconds each way. Uniform motion is exact, up to the run's very ends.
-Vec3 follow_path_smoothed(const Route *path, double time, double half_width);
+Vec3 follow_path_smoothed(const FollowPath *path, double time, double half_width);

@@ -28,15 +28,15 @@ static double viewpoint_step(const Framing *framing) {
 
 // Only its axes and its slopes mean anything.
 static View viewpoint_view(const Framing *framing, int viewpoint) {
-    CameraPose stance = framing->constraints.stance;
-    stance = (CameraPose){{0, 0, 0}, framing->forward, stance.up, stance.fov, 0};
-    return view_orbit(view_from_pose(framing->scene, stance), viewpoint * viewpoint_step(framing));
+    CameraPose pose = framing->constraints.pose;
+    pose = (CameraPose){{0, 0, 0}, framing->forward, pose.up, pose.fov, 0};
+    return view_orbit(view_from_pose(framing->scene, pose), viewpoint * viewpoint_step(framing));
 }
 
 static Vec3 best_direction(const Framing *framing, const Occluders *occluders) {
     if (!vec3_is_zero(framing->constraints.forward))
         return framing->constraints.forward;
-    return occluders_best_direction(occluders, vec3_normalize(framing->constraints.stance.up),
+    return occluders_best_direction(occluders, vec3_normalize(framing->constraints.pose.up),
                                     framing->viewpoints, viewpoint_step(framing));
 }
 
@@ -68,23 +68,24 @@ static void look_along(Framing *framing, Vec3 forward) {
     }
 }
 
-Framing framing_begin_brief(const Scene *scene, Brief constraints) {
+Framing framing_begin_constrained(const Scene *scene, FramingConstraints constraints) {
     Framing framing = {.scene = scene,
                        .constraints = constraints,
                        .crop = {vec3_splat(-INFINITY), vec3_splat(INFINITY)},
                        .viewpoints = 1};
-    if (!vec3_is_given(constraints.stance.position))
+    if (!vec3_is_given(constraints.pose.position))
         framing.viewpoints +=
             (int)ceil(scalar_min(fabs(constraints.orbit) / 360, 1) * (MAX_VIEWPOINTS - 1));
     if (framing.viewpoints == 1 && !is_orthographic(&framing) &&
-        !vec3_is_given(constraints.stance.position) && !vec3_is_given(constraints.stance.look_at))
+        !vec3_is_given(constraints.pose.position) && !vec3_is_given(constraints.pose.look_at))
         framing.narrow_frusta = NARROW_FRUSTA;
     look_along(&framing, best_direction(&framing, &(Occluders){.scene = scene, .range = INFINITY}));
     return framing;
 }
 
 Framing framing_begin(const Scene *scene) {
-    return framing_begin_brief(scene, (Brief){.stance = camera_pose_of(&scene->camera)});
+    return framing_begin_constrained(scene,
+                                     (FramingConstraints){.pose = camera_pose_of(&scene->camera)});
 }
 
 void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
@@ -189,10 +190,10 @@ static double add_nearby_fixed(Framing *framing, const Model *model, const Frame
         Occluders occluders = {
             .scene = framing->scene, .target = aabb3d_centre(framing->region), .range = INFINITY};
         occluders_add_obstacles(&occluders, model, start, aabb3d_diagonal(framing->region));
-        if (occluders_is_indoors(&occluders, vec3_normalize(framing->constraints.stance.up)))
+        if (occluders_is_indoors(&occluders, vec3_normalize(framing->constraints.pose.up)))
             largest = aabb3d_diagonal(framing->region);
     }
-    add_fixed(framing, model, start, largest, framing->moves ? largest : INFINITY, true);
+    add_fixed(framing, model, start, largest, framing->has_motion ? largest : INFINITY, true);
     if (aabb3d_is_empty(framing->region))
         framing_add_shape(framing, shape_sphere(2), (Pose){.orientation = QUAT_IDENTITY});
     return largest;
@@ -205,7 +206,7 @@ static double camera_range(const Framing *framing, Aabb3d action, const Model *m
     trial.region = action;
     add_nearby_fixed(&trial, model, start);
     Vec3 middle = aabb3d_centre(trial.region);
-    Vec3 look_at = vec3_or(framing->constraints.stance.look_at, middle);
+    Vec3 look_at = vec3_or(framing->constraints.pose.look_at, middle);
     double radius = aabb3d_diagonal(trial.region) / 2 + vec3_distance(look_at, middle);
     View view = viewpoint_view(framing, 0);
     double slope = FILL * scalar_min(view.half_width, view.half_height);
@@ -216,7 +217,7 @@ bool framing_revise(Framing *framing, Aabb3d crop, const Model *model, const Fra
     bool crops = !aabb3d_is_empty(crop);
     Aabb3d action = crops ? crop : framing->region;
     Vec3 forward = framing->forward;
-    if (!aabb3d_is_empty(action) && !vec3_is_given(framing->constraints.stance.position)) {
+    if (!aabb3d_is_empty(action) && !vec3_is_given(framing->constraints.pose.position)) {
         Occluders occluders = {
             .scene = framing->scene, .target = aabb3d_centre(action), .range = INFINITY};
         if (!framing->constraints.is_tracking)
@@ -294,7 +295,7 @@ static Vec3 centre_on_axis(const Framing *framing, int side, Vec3 point, Vec3 ax
 static Vec3 choose_look_at(const Framing *framing) {
     Vec3 point = aabb3d_centre(framing->region);
     View view = viewpoint_view(framing, 0);
-    if (vec3_is_given(framing->constraints.stance.position))
+    if (vec3_is_given(framing->constraints.pose.position))
         return point;
     if (framing->viewpoints == 1) {
         point = balance(framing, BOTTOM, balance(framing, LEFT, point, view.right), view.up);
@@ -325,35 +326,33 @@ static double orthographic_distance(const Framing *framing, const Occluders *occ
     return distance / FILL;
 }
 
-static void choose_position(const Framing *framing, const Occluders *occluders,
-                            CameraPose *stance) {
-    double distance = max_required_distance(framing, stance->look_at);
+static void choose_position(const Framing *framing, const Occluders *occluders, CameraPose *pose) {
+    double distance = max_required_distance(framing, pose->look_at);
     if (is_orthographic(framing)) {
-        stance->height = stance->height > 0 ? stance->height : 2 * distance;
-        distance = orthographic_distance(framing, occluders, stance->height / 2);
+        pose->height = pose->height > 0 ? pose->height : 2 * distance;
+        distance = orthographic_distance(framing, occluders, pose->height / 2);
     }
     // In a room that is closed on every side, part of the run is better than a wall's back.
     for (int viewpoint = 0; viewpoint < framing->viewpoints; viewpoint++)
         distance = occluders_clearance(
             occluders, vec3_negate(viewpoint_view(framing, viewpoint).forward), distance);
-    stance->position = vec3_add_scaled(stance->look_at, framing->forward, -distance);
+    pose->position = vec3_add_scaled(pose->look_at, framing->forward, -distance);
 }
 
-bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *stance,
+bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *pose,
                     Error *error) {
-    *stance = framing->constraints.stance;
+    *pose = framing->constraints.pose;
     double scenery_size = add_nearby_fixed(framing, model, start);
-    if (!vec3_is_given(stance->look_at))
-        stance->look_at = choose_look_at(framing);
-    if (!vec3_is_given(stance->position)) {
-        Occluders occluders = {
-            .scene = framing->scene, .target = stance->look_at, .range = INFINITY};
+    if (!vec3_is_given(pose->look_at))
+        pose->look_at = choose_look_at(framing);
+    if (!vec3_is_given(pose->position)) {
+        Occluders occluders = {.scene = framing->scene, .target = pose->look_at, .range = INFINITY};
         occluders_add_obstacles(&occluders, model, start, scenery_size);
-        choose_position(framing, &occluders, stance);
+        choose_position(framing, &occluders, pose);
     }
-    double distance = vec3_distance(stance->position, stance->look_at);
-    if (is_orthographic(framing) && stance->height == 0)
-        stance->height = 2 * distance * camera_pose_tan_half_fov(*stance);
+    double distance = vec3_distance(pose->position, pose->look_at);
+    if (is_orthographic(framing) && pose->height == 0)
+        pose->height = 2 * distance * camera_pose_tan_half_fov(*pose);
     return distance > 0 ||
            FAIL(error, "camera.position is in the middle of the run; give camera.look_at too");
 }

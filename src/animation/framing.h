@@ -17,20 +17,20 @@ typedef struct {
 
 // What is fixed about the camera before it is framed.
 typedef struct {
-    CameraPose stance;
+    CameraPose pose;
     double orbit;     // degrees over the film
     bool is_tracking; // it will move along with the action
     Vec3 forward;     // the view direction, or zero to have it chosen
-} Brief;
+} FramingConstraints;
 
 // Accumulates a run's extent. Begin it, add every keyframe if it needs them, then finish. It
 // allocates nothing.
 typedef struct {
     const Scene *scene;
-    Brief constraints;
-    Aabb3d crop;   // a body counts while its centre is in here
-    Aabb3d region; // of what has counted
-    bool moves;    // set it if bodies move; then distant fixed bodies are left out
+    FramingConstraints constraints;
+    Aabb3d crop;     // a body counts while its centre is in here
+    Aabb3d region;   // of what has counted
+    bool has_motion; // set it if bodies move; then distant fixed bodies are left out
     Vec3 forward;
     int viewpoints, narrow_frusta;
     FrustumPlane planes[MAX_VIEWPOINTS]
@@ -39,7 +39,7 @@ typedef struct {
 
 // For the scene's camera as it stands, with no path, orbit or following.
 Framing framing_begin(const Scene *scene);
-Framing framing_begin_brief(const Scene *scene, Brief constraints);
+Framing framing_begin_constrained(const Scene *scene, FramingConstraints constraints);
 
 void framing_add(Framing *framing, const Model *model, const Frame *frame);
 void framing_add_shape(Framing *framing, Shape shape, Pose pose);
@@ -50,5 +50,5 @@ void framing_add_shape(Framing *framing, Shape shape, Pose pose);
 // occluders. If it returns true, the keyframes must be added again.
 bool framing_revise(Framing *framing, Aabb3d crop, const Model *model, const Frame *start);
 
-bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *stance,
+bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *pose,
                     Error *error);

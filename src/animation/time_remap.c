@@ -8,30 +8,31 @@
 // An interval of the run in which one ramp applies, or none.
 typedef struct {
     double start, end, speed;
-    const Spell *spell;
+    const SpeedRamp *ramp;
 } SpeedInterval;
 
 typedef ARRAY(SpeedInterval) SpeedIntervals;
 
-static SpeedInterval interval_from(double start, Spell whole, const Spell *spells, size_t count) {
+static SpeedInterval interval_from(double start, SpeedRamp whole, const SpeedRamp *ramps,
+                                   size_t count) {
     SpeedInterval interval = {start, whole.end, whole.speed, NULL};
-    for (const Spell *spell = spells; spell < spells + count; spell++) {
-        if (spell->end <= start)
+    for (const SpeedRamp *ramp = ramps; ramp < ramps + count; ramp++) {
+        if (ramp->end <= start)
             continue;
-        interval.end = scalar_min(interval.end, spell->start > start ? spell->start : spell->end);
-        if (spell->start <= start && (!interval.spell || spell->speed < interval.speed)) {
-            interval.spell = spell;
-            interval.speed = spell->speed;
+        interval.end = scalar_min(interval.end, ramp->start > start ? ramp->start : ramp->end);
+        if (ramp->start <= start && (!interval.ramp || ramp->speed < interval.speed)) {
+            interval.ramp = ramp;
+            interval.speed = ramp->speed;
         }
     }
     return interval;
 }
 
-static SpeedIntervals split_into_intervals(Spell whole, const Spell *spells, size_t count) {
+static SpeedIntervals split_into_intervals(SpeedRamp whole, const SpeedRamp *ramps, size_t count) {
     SpeedIntervals intervals = {0};
     double time = whole.start;
     do {
-        SpeedInterval next = interval_from(time, whole, spells, count);
+        SpeedInterval next = interval_from(time, whole, ramps, count);
         if (intervals.count && intervals.items[intervals.count - 1].speed == next.speed)
             intervals.items[intervals.count - 1].end = next.end;
         else
@@ -51,7 +52,7 @@ static SpeedTransition transition_toward(const SpeedInterval *interval,
                                          const SpeedInterval *neighbour) {
     if (!neighbour || neighbour->speed > interval->speed)
         return (SpeedTransition){0, 0};
-    const Spell *cause = neighbour->spell ? neighbour->spell : interval->spell;
+    const SpeedRamp *cause = neighbour->ramp ? neighbour->ramp : interval->ramp;
     return (SpeedTransition){cause ? cause->ease : 0, neighbour->speed};
 }
 
@@ -60,18 +61,18 @@ static double run_duration(SpeedTransition transition, double speed) {
     return transition.length * (transition.speed + speed) / 2;
 }
 
-static void add_segment(Pace *pace, double run_start, double length, double first_speed,
+static void add_segment(TimeRemap *remap, double run_start, double length, double first_speed,
                         double last_speed) {
-    ARRAY_PUSH(pace->pieces,
-               (PacePiece){pace->film_length, run_start, length, first_speed, last_speed});
-    pace->film_length += length;
+    ARRAY_PUSH(remap->segments,
+               (TimeRemapSegment){remap->film_length, run_start, length, first_speed, last_speed});
+    remap->film_length += length;
 }
 
-static void add_interval(Pace *pace, SpeedInterval interval, SpeedTransition in,
+static void add_interval(TimeRemap *remap, SpeedInterval interval, SpeedTransition in,
                          SpeedTransition out) {
     double available = interval.end - interval.start, speed = interval.speed;
     // In a short gap between slow ramps, returning to full speed would look jerky.
-    if (!interval.spell && in.length > 0 && out.length > 0) {
+    if (!interval.ramp && in.length > 0 && out.length > 0) {
         double peak_speed =
             2 * (available - run_duration(in, 0) - run_duration(out, 0)) / (in.length + out.length);
         speed = scalar_clamp(peak_speed, scalar_max(in.speed, out.speed), speed);
@@ -82,60 +83,61 @@ static void add_interval(Pace *pace, SpeedInterval interval, SpeedTransition in,
         out.length *= available / needed;
     }
     if (in.length > 0)
-        add_segment(pace, interval.start, in.length, in.speed, speed);
+        add_segment(remap, interval.start, in.length, in.speed, speed);
     if (needed <= available)
-        add_segment(pace, interval.start + run_duration(in, speed), (available - needed) / speed,
+        add_segment(remap, interval.start + run_duration(in, speed), (available - needed) / speed,
                     speed, speed);
     if (out.length > 0)
-        add_segment(pace, interval.end - run_duration(out, speed), out.length, speed, out.speed);
+        add_segment(remap, interval.end - run_duration(out, speed), out.length, speed, out.speed);
 }
 
-Pace pace_make(Spell whole, const Spell *spells, size_t count) {
-    Pace pace = {0};
-    SpeedIntervals intervals = split_into_intervals(whole, spells, count);
+TimeRemap time_remap_build(SpeedRamp whole, const SpeedRamp *ramps, size_t count) {
+    TimeRemap remap = {0};
+    SpeedIntervals intervals = split_into_intervals(whole, ramps, count);
     for (size_t i = 0; i < intervals.count; i++) {
         const SpeedInterval *interval = &intervals.items[i];
-        add_interval(&pace, *interval, transition_toward(interval, i > 0 ? interval - 1 : NULL),
+        add_interval(&remap, *interval, transition_toward(interval, i > 0 ? interval - 1 : NULL),
                      transition_toward(interval, i + 1 < intervals.count ? interval + 1 : NULL));
     }
     free(intervals.items);
-    return pace;
+    return remap;
 }
 
 // The speed follows smoothstep, 3 u^2 - 2 u^3, and this is its integral.
-static double run_elapsed(const PacePiece *piece, double elapsed) {
-    double steady = elapsed * piece->first_speed, change = piece->last_speed - piece->first_speed;
+static double run_elapsed(const TimeRemapSegment *segment, double elapsed) {
+    double steady = elapsed * segment->first_speed,
+           change = segment->last_speed - segment->first_speed;
     if (change == 0 || elapsed <= 0)
         return steady;
-    double u = elapsed / piece->film_length;
-    return steady + change * piece->film_length * (u < 1 ? u * u * u * (1 - u / 2) : u - 0.5);
+    double u = elapsed / segment->film_length;
+    return steady + change * segment->film_length * (u < 1 ? u * u * u * (1 - u / 2) : u - 0.5);
 }
 
-static const PacePiece *find_segment(const Pace *pace, double time, bool in_run) {
-    size_t low = 0, high = pace->pieces.count;
+static const TimeRemapSegment *find_segment(const TimeRemap *remap, double time, bool in_run) {
+    size_t low = 0, high = remap->segments.count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        const PacePiece *piece = &pace->pieces.items[middle];
-        *((in_run ? piece->run_start : piece->film_start) <= time ? &low : &high) = middle;
+        const TimeRemapSegment *segment = &remap->segments.items[middle];
+        *((in_run ? segment->run_start : segment->film_start) <= time ? &low : &high) = middle;
     }
-    return &pace->pieces.items[low];
+    return &remap->segments.items[low];
 }
 
-double pace_run_time(const Pace *pace, double film_time) {
-    const PacePiece *piece = find_segment(pace, film_time, false);
-    return piece->run_start + run_elapsed(piece, film_time - piece->film_start);
+double time_remap_run_time(const TimeRemap *remap, double film_time) {
+    const TimeRemapSegment *segment = find_segment(remap, film_time, false);
+    return segment->run_start + run_elapsed(segment, film_time - segment->film_start);
 }
 
-double pace_film_time(const Pace *pace, double run_time) {
+double time_remap_film_time(const TimeRemap *remap, double run_time) {
     enum { BISECTIONS = 100 };
-    const PacePiece *piece = find_segment(pace, run_time, true);
-    double target = run_time - piece->run_start;
-    if (target <= 0 || piece->first_speed == piece->last_speed)
-        return piece->film_start + target / piece->first_speed;
-    double low = 0, high = target / scalar_min(piece->first_speed, piece->last_speed);
+    const TimeRemapSegment *segment = find_segment(remap, run_time, true);
+    double target = run_time - segment->run_start;
+    if (target <= 0 || segment->first_speed == segment->last_speed)
+        return segment->film_start + target / segment->first_speed;
+    double low = 0, high = target / scalar_min(segment->first_speed, segment->last_speed);
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (low + high) / 2;
-        *(run_elapsed(piece, middle) < target ? &low : &high) = middle;
+        *(run_elapsed(segment, middle) < target ? &low : &high) = middle;
     }
-    return piece->film_start + high;
+    return segment->film_start + high;
 }

@@ -9,22 +9,26 @@ typedef struct {
     long first, count, step;
 } FrameRange;
 
-static inline long range_frame(FrameRange range, long index) {
+static inline long frame_range_at(FrameRange range, long index) {
     return range.first + index * range.step;
 }
 
 // Block `index` of `count` contiguous, nearly equal blocks. It may be empty.
-FrameRange range_shard(FrameRange range, long index, long count);
+FrameRange frame_range_shard(FrameRange range, long index, long count);
 
 typedef struct {
-    const Input *input;
-    long frames; // 0 if that depends on a run that is yet to be simulated
-    Pace pace;
+    long frames;
+    Rate fps;
+    double end_time; // of the run, s
+    TimeRemap remap;
 } Timeline;
 
-// For a scene whose ramps wait for events, this only checks them until it has been simulated. Free
-// the timeline even on failure.
-bool timeline_plan(Timeline *timeline, const Input *input, Error *error);
+// Free the timeline even on failure.
+bool timeline_plan(Timeline *timeline, const Run *run, Error *error);
+
+// The same before simulating. If ramps wait for events, it only checks them, and leaves `frames` 0.
+bool timeline_plan_ahead(Timeline *timeline, const RunDesc *desc, Error *error);
+
 void timeline_free(Timeline *timeline);
 
 // The rest need a timeline that has frames. A frame may be fractional.

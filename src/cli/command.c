@@ -4,40 +4,43 @@
 #include "core/base/text.h"
 #include "core/base/timings.h"
 #include "io/trajectory/file_series.h"
+#include "run/run_cache.h"
 #include "run/run_file.h"
-#include "run/simulate.h"
+#include "run/source_open.h"
 
-InputRequest command_request(const Call *call, SourceOptions *source, InputUse use) {
-    return (InputRequest){.overrides = source_options_finish(source),
-                          .flags = source->flags,
-                          .will_save = use == USE_SAVING || call->exec.runs,
-                          .only_motion = use == USE_MOTION,
-                          .pool = call->exec.cpu.pool};
+SourceRequest command_request(const Call *call, SourceOptions *options, SourceUse use) {
+    return (SourceRequest){.overrides = source_options_finish(options),
+                           .flags = options->flags,
+                           .will_save = use == USE_SAVING || call->exec.cache_folder,
+                           .only_motion = use == USE_MOTION,
+                           .pool = call->exec.cpu.pool};
 }
 
-OverrideAudit command_audit(const SourceOptions *source) {
-    return (OverrideAudit){{source->sets.items, source->is_batch_job ? 0 : source->sets.count}};
+OverrideAudit command_audit(const SourceOptions *options) {
+    return (OverrideAudit){{options->sets.items, options->is_batch_job ? 0 : options->sets.count}};
 }
 
-bool command_open_input(Call *call, SourceOptions *source, InputUse use, Error *error) {
+bool command_open_source(Call *call, SourceOptions *options, SourceUse use, Error *error) {
     const Arguments *inputs = &call->general->inputs;
-    OverrideAudit audit = command_audit(source);
-    InputRequest request = command_request(call, source, use);
+    OverrideAudit audit = command_audit(options);
+    SourceRequest request = command_request(call, options, use);
     request.path = inputs->items[0];
     request.more_paths = inputs->items + 1;
     request.more_path_count = inputs->count - 1;
     request.audit = &audit;
     timings_enter(PHASE_READING);
-    bool ok = input_open(&call->input, &request, call->exec.progress, error);
+    bool ok = source_open(&call->source, &request, call->exec.progress, error);
     timings_enter(PHASE_OTHER);
     override_audit_finish(&audit, call->exec.progress);
     return ok;
 }
 
-char *command_output_for(const Call *call, const char *input, bool is_series, const char *ending) {
+char *command_output_for(const Call *call, const char *input_path, bool is_series,
+                         const char *ending) {
     if (call->general->output)
         return text_format("%s", call->general->output);
-    char *stem = file_series_stem(input, is_series), *path = text_format("out/%s%s", stem, ending);
+    char *stem = file_series_stem(input_path, is_series),
+         *path = text_format("out/%s%s", stem, ending);
     free(stem);
     return path;
 }
@@ -50,8 +53,8 @@ bool command_save_keyframes(Call *call, Error *error) {
     char *path = command_output(call, ".tpk");
     bool ok = command_check_extension(path, ".tpk", error) &&
               (call->general->output ? file_guard_claim(path, NULL, error)
-                                     : run_file_claim(path, &call->input, NULL, error)) &&
-              input_simulate(&call->input, path, INFINITY, &call->exec, error);
+                                     : run_file_claim(path, &call->source, NULL, error)) &&
+              run_cache_update(&call->source, path, &call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

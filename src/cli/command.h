@@ -12,12 +12,12 @@
 
 typedef struct Command Command;
 
-// One run of a command.
+// One invocation of a command.
 typedef struct {
     const GeneralOptions *general;
     const Command *const *commands; // all of the program's, ended by NULL
     ExecContext exec;
-    Input input;           // see command_open_input; it is closed when the command ends
+    Source source;         // see command_open_source; it is closed when the command ends
     bool found_difference; // makes the exit status 1
 } Call;
 
@@ -37,36 +37,37 @@ struct Command {
     // Its own struct of options, which starts zeroed and has GeneralOptions as its first member.
     size_t options_size;
     const OptionGroup *groups;
-    bool (*run)(Call *call, void *options, Error *error);
+    bool (*execute)(Call *call, void *options, Error *error);
 };
 
 extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COMMAND,
     IMPORT_COMMAND, EXPORT_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, INFO_COMMAND, BATCH_COMMAND,
     FIGURE_COMMAND, NEW_COMMAND, SCHEMA_COMMAND;
 
-// What a command needs of its input.
+// What a command needs of its source.
 typedef enum {
-    USE_MOTION, // its pictures need not be decoded
+    USE_MOTION, // its textures need not be decoded
     USE_RENDERING,
     USE_SAVING, // a scene's keyframes will be kept
-} InputUse;
+} SourceUse;
 
 // The first input, or NULL.
 static inline const char *command_input(const Call *call) {
     return call->general->inputs.count ? call->general->inputs.items[0] : NULL;
 }
 
-// How the flags say that a run is to be opened. It has no path yet.
-InputRequest command_request(const Call *call, SourceOptions *source, InputUse use);
+// How the flags say that a source is to be opened. It has no path yet.
+SourceRequest command_request(const Call *call, SourceOptions *options, SourceUse use);
 
-// Opens `call->input`, and warns of any --set that has no effect.
-bool command_open_input(Call *call, SourceOptions *source, InputUse use, Error *error);
+// Opens `call->source`, and warns of any --set that has no effect.
+bool command_open_source(Call *call, SourceOptions *options, SourceUse use, Error *error);
 
 // For following what the user's --set flags do to one run or several.
-OverrideAudit command_audit(const SourceOptions *source);
+OverrideAudit command_audit(const SourceOptions *options);
 
 // What -o gave, or else out/NAME with this ending, after that input. The caller frees it.
-char *command_output_for(const Call *call, const char *input, bool is_series, const char *ending);
+char *command_output_for(const Call *call, const char *input_path, bool is_series,
+                         const char *ending);
 
 static inline char *command_output(const Call *call, const char *ending) {
     return command_output_for(call, command_input(call), call->general->inputs.count > 1, ending);
@@ -75,7 +76,7 @@ static inline char *command_output(const Call *call, const char *ending) {
 // Holds the output to the overwrite rule. The test counts only if -o did not name the file.
 bool command_claim(const Call *call, const char *path, OwnershipTest *is_ours, Error *error);
 
-// Simulates or imports the open input into the .tpk file that -o names, or out/NAME.tpk.
+// Simulates or imports the open source into the .tpk file that -o names, or out/NAME.tpk.
 bool command_save_keyframes(Call *call, Error *error);
 
 // Fails unless the path has the extension or is a device, so that a slip cannot overwrite an input.

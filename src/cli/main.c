@@ -74,9 +74,9 @@ static bool run_command(const Command *command, GeneralOptions *options, bool *f
         timings_start();
     Pool *pool = pool_create(options->threads ? options->threads : cores_available());
     Call call = {options, COMMANDS, {{pool, isa}, &progress, options->force, options->runs}};
-    bool ok = command->run(&call, options, error);
+    bool ok = command->execute(&call, options, error);
     *found_difference = call.found_difference;
-    input_close(&call.input);
+    source_close(&call.source);
     pool_destroy(pool);
     console_clear_bar(&console);
     if (ok && options->timings)
@@ -84,7 +84,7 @@ static bool run_command(const Command *command, GeneralOptions *options, bool *f
     return ok;
 }
 
-static bool run(char *const *words, bool *found_difference, Error *error) {
+static bool dispatch(char *const *words, bool *found_difference, Error *error) {
     bool wants_help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
                       strcmp(words[0], "help") == 0;
     if (strcmp(words[0], "--version") == 0) {
@@ -115,7 +115,7 @@ int main(int count, char **words) {
     }
     Error error;
     bool found_difference = false;
-    if (run(words + 1, &found_difference, &error) &&
+    if (dispatch(words + 1, &found_difference, &error) &&
         ((fflush(stdout) == 0 && !ferror(stdout)) ||
          FAIL(&error, "standard output: cannot write: %s", strerror(errno))))
         return found_difference ? EXIT_DIFFERENT : EXIT_DONE;

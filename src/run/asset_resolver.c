@@ -16,36 +16,37 @@ static bool load_file(Asset *asset, const char *path, Error *error) {
     return path_read_file(path, MAX_FILE_BYTES, &asset->content, error);
 }
 
-static bool load_beside_scene(const FileSearch *search, Asset *asset, Error *error) {
-    const char *scene = search->input->name, *name = asset->name;
+static bool load_beside_scene(const AssetResolver *resolver, Asset *asset, Error *error) {
+    const char *scene = resolver->source->desc.name, *name = asset->name;
     int folder_bytes = name[0] == '/' ? 0 : path_dirname_length(scene);
     char *beside = text_format("%.*s%s", folder_bytes, scene, name);
-    bool is_here = search->was_changed && access(beside, F_OK) != 0 && access(name, F_OK) == 0;
-    bool ok = load_file(asset, is_here ? name : beside, error);
+    bool is_in_current_folder =
+        resolver->has_overrides && access(beside, F_OK) != 0 && access(name, F_OK) == 0;
+    bool ok = load_file(asset, is_in_current_folder ? name : beside, error);
     free(beside);
     return ok;
 }
 
-static bool load_from_keyframes(FileSearch *search, Asset *asset, Error *error) {
-    if (!search->has_read_stored &&
-        !tpk_read_files(&search->input->keyframes, &search->stored, error))
+static bool load_from_keyframes(AssetResolver *resolver, Asset *asset, Error *error) {
+    if (!resolver->has_read_embedded &&
+        !tpk_read_files(&resolver->source->tpk, &resolver->embedded, error))
         return false;
-    search->has_read_stored = true;
-    for (size_t i = 0; i < search->stored.files.count; i++) {
-        Asset *stored = &search->stored.files.items[i];
-        if (strcmp(stored->name, asset->name) == 0) {
-            asset->content = stored->content;
-            stored->content = (Bytes){0};
+    resolver->has_read_embedded = true;
+    for (size_t i = 0; i < resolver->embedded.files.count; i++) {
+        Asset *embedded = &resolver->embedded.files.items[i];
+        if (strcmp(embedded->name, asset->name) == 0) {
+            asset->content = embedded->content;
+            embedded->content = (Bytes){0};
             return true;
         }
     }
-    return search->was_changed
+    return resolver->has_overrides
                ? load_file(asset, asset->name, error)
                : FAIL(error, "%s: damaged: the keyframes do not hold this file", asset->name);
 }
 
-bool named_file_fetch(FileSearch *search, const char *name, Asset **asset, Error *error) {
-    Assets *assets = &search->input->assets;
+bool asset_resolver_fetch(AssetResolver *resolver, const char *name, Asset **asset, Error *error) {
+    Assets *assets = &resolver->source->desc.assets;
     for (size_t i = 0; i < assets->files.count; i++) {
         *asset = &assets->files.items[i];
         if (strcmp((*asset)->name, name) == 0)
@@ -53,13 +54,9 @@ bool named_file_fetch(FileSearch *search, const char *name, Asset **asset, Error
     }
     ARRAY_PUSH(assets->files, (Asset){.name = text_format("%s", name)});
     *asset = &assets->files.items[assets->files.count - 1];
-    return search->input->is_scene ? load_beside_scene(search, *asset, error)
-                                   : load_from_keyframes(search, *asset, error);
+    return resolver->source->kind != SOURCE_KEYFRAMES
+               ? load_beside_scene(resolver, *asset, error)
+               : load_from_keyframes(resolver, *asset, error);
 }
 
-void file_search_free(FileSearch *search) { assets_free(&search->stored); }
-
-void named_files_drop_contents(Assets *assets) {
-    for (size_t i = 0; i < assets->files.count; i++)
-        asset_drop_content(&assets->files.items[i]);
-}
+void asset_resolver_free(AssetResolver *resolver) { assets_free(&resolver->embedded); }

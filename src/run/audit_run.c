@@ -2,69 +2,71 @@
 
 #include "core/base/pipeline.h"
 #include "run/interpolator.h"
-#include "run/simulate.h"
 
 typedef struct {
     Interpolator interpolator;
     PenetrationFinder finder;
     Penetration penetration;
-} Slot;
+} AuditSlot;
 
 typedef struct {
-    const Input *input;
-    const Observer *observer;
+    const Run *run;
+    const AuditObserver *observer;
     const ExecContext *exec;
     Audit *audit;
-    Slot *slots;
+    AuditSlot *slots;
     RunUnits units;
-} Work;
+} AuditPipeline;
 
-static bool search_keyframe(void *context, size_t slot_index, size_t keyframe, Error *error) {
-    const Work *work = context;
-    const Input *input = work->input;
-    Slot *slot = &work->slots[slot_index];
-    if (!interpolator_read_keyframe(&slot->interpolator, input, keyframe, error))
+static bool find_penetration(void *context, size_t slot_index, size_t keyframe, Error *error) {
+    const AuditPipeline *state = context;
+    const Run *run = state->run;
+    AuditSlot *slot = &state->slots[slot_index];
+    if (!interpolator_read_keyframe(&slot->interpolator, run, keyframe, error))
         return false;
-    run_units_convert(&work->units, &slot->interpolator.frame);
-    slot->penetration = penetration_find(&slot->finder, &input->model, &slot->interpolator.frame,
-                                         input->scene.physics.bounds, work->exec->cpu.pool);
+    run_units_convert(&state->units, &slot->interpolator.frame);
+    slot->penetration = penetration_find(&slot->finder, &run->desc.model, &slot->interpolator.frame,
+                                         run->desc.scene.physics.bounds, state->exec->cpu.pool);
     return true;
 }
 
 static bool add_keyframe(void *context, size_t slot_index, size_t keyframe, Error *error) {
-    const Work *work = context;
-    const Slot *slot = &work->slots[slot_index];
-    const Observer *observer = work->observer;
+    const AuditPipeline *state = context;
+    const AuditSlot *slot = &state->slots[slot_index];
+    const AuditObserver *observer = state->observer;
     const Frame *frame = &slot->interpolator.frame;
-    if (!audit_add(work->audit, frame, slot->penetration, error))
-        return FAIL_PREFIXED(error, "%s: ", work->input->name);
+    if (!audit_add(state->audit, frame, slot->penetration, error))
+        return FAIL_PREFIXED(error, "%s: ", state->run->desc.name);
     return (!observer ||
-            observer->see(observer->context, keyframe, frame, &work->audit->latest, error)) &&
-           progress_update(work->exec->progress, "auditing", (long)keyframe + 1,
-                           work->input->keyframe_count, error);
+            observer->visit(observer->context, keyframe, frame, &state->audit->latest, error)) &&
+           progress_update(state->exec->progress, "auditing", (long)keyframe + 1,
+                           state->run->desc.keyframe_count, error);
 }
 
-bool examine_run(Input *input, const Observer *observer, const ExecContext *exec, Audit *audit,
-                 Error *error) {
-    *audit = (Audit){0};
-    if (!input_simulate(input, NULL, INFINITY, exec, error))
-        return false;
-    *audit = audit_begin(&input->model, input->scene.physics.gravity);
+bool audit_run(const Run *run, const AuditObserver *observer, const ExecContext *exec, Audit *audit,
+               Error *error) {
+
+    *audit = audit_begin(&run->desc.model, run->desc.scene.physics.gravity);
     // A very large frame has the threads to itself, which halves the memory.
-    enum { BYTES_A_BODY = 400, VERY_MANY_BODIES = 400000 };
-    size_t bodies = input->model.bodies.count;
-    size_t slots = bodies > VERY_MANY_BODIES ? 1
-                                             : exec_frame_slots(exec, (size_t)input->keyframe_count,
-                                                                BYTES_A_BODY * (bodies + 1));
-    Work work = {
-        input, observer, exec, audit, memory_new(slots, sizeof(Slot)), run_units(&input->model)};
-    Pipeline pipeline = {(size_t)input->keyframe_count, slots, search_keyframe, add_keyframe,
-                         &work};
+    enum { BYTES_PER_BODY = 400, MAX_BODIES_FOR_TWO_SLOTS = 400000 };
+    size_t bodies = run->desc.model.bodies.count;
+    size_t slots = bodies > MAX_BODIES_FOR_TWO_SLOTS
+                       ? 1
+                       : exec_frame_slots(exec, (size_t)run->desc.keyframe_count,
+                                          BYTES_PER_BODY * (bodies + 1));
+    AuditPipeline state = {run,
+                           observer,
+                           exec,
+                           audit,
+                           memory_new(slots, sizeof(AuditSlot)),
+                           run_units(&run->desc.model)};
+    Pipeline pipeline = {(size_t)run->desc.keyframe_count, slots, find_penetration, add_keyframe,
+                         &state};
     bool ok = pipeline_run(&pipeline, exec->cpu.pool, error);
-    for (Slot *slot = work.slots; slot < work.slots + slots; slot++) {
+    for (AuditSlot *slot = state.slots; slot < state.slots + slots; slot++) {
         interpolator_free(&slot->interpolator);
         penetration_finder_free(&slot->finder);
     }
-    free(work.slots);
+    free(state.slots);
     return ok;
 }

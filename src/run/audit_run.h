@@ -1,16 +1,17 @@
-// A run to its audit.
+// Runs the physics audit (energy, momentum, penetration) over a run's keyframes, in parallel.
 #pragma once
 
 #include "physics/audit/audit.h"
-#include "run/input.h"
+#include "run/context.h"
+#include "run/run.h"
 
-// Is shown each keyframe in order, once the audit has taken it in.
+// A callback for each keyframe in order, once the audit has added it.
 typedef struct {
-    bool (*see)(void *context, size_t keyframe, const Frame *frame, const AuditSample *sample,
-                Error *error);
+    bool (*visit)(void *context, size_t keyframe, const Frame *frame, const AuditSample *sample,
+                  Error *error);
     void *context;
-} Observer;
+} AuditObserver;
 
-// Simulates a scene on the way. `observer` may be NULL. Free the audit even on failure.
-bool examine_run(Input *input, const Observer *observer, const ExecContext *exec, Audit *audit,
-                 Error *error);
+// `observer` may be NULL. Free the audit even on failure.
+bool audit_run(const Run *run, const AuditObserver *observer, const ExecContext *exec, Audit *audit,
+               Error *error);

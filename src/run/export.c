@@ -3,10 +3,9 @@
 #include "io/trajectory/xyz_export.h"
 #include "run/audit_run.h"
 #include "run/interpolator.h"
-#include "run/simulate.h"
 
 typedef struct {
-    Input *input;
+    const Run *run;
     CsvTable table;
     const XyzLayout *xyz; // NULL for CSV
     OutputFile file;
@@ -17,25 +16,26 @@ static bool write_audit_row(void *context, size_t keyframe, const Frame *frame,
                             const AuditSample *sample, Error *error) {
     Export *export = context;
     return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, &export->units, error)) &&
-           csv_write_audit(&export->file, keyframe, frame, sample, &export->input->model,
-                           &export->input->scene, error);
+           csv_write_audit(&export->file, keyframe, frame, sample, &export->run->desc.model,
+                           &export->run->desc.scene, error);
 }
 
 static bool write_audit(Export *export, const ExecContext *exec, Error *error) {
     Audit audit;
-    bool ok = examine_run(export->input, &(Observer){write_audit_row, export}, exec, &audit, error);
+    bool ok =
+        audit_run(export->run, &(AuditObserver){write_audit_row, export}, exec, &audit, error);
     audit_free(&audit);
     return ok;
 }
 
 static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error *error) {
-    const Model *model = &export->input->model;
+    const Model *model = &export->run->desc.model;
     run_units_convert(&export->units, frame);
     if (export->xyz)
         return xyz_write_frame(&export->file, export->xyz, frame, model, error);
     // An empty table would claim that nothing was hit.
     if (export->table == CSV_IMPACTS && !frame->has_impact_records)
-        return FAIL(error, "%s: this file does not record impacts%s", export->input->name,
+        return FAIL(error, "%s: this file does not record impacts%s", export->run->desc.name,
                     frame->is_snapshot ? ", as it holds only snapshots"
                                        : "; simulate its scene again");
     if (keyframe == 0 && !csv_write_header(&export->file, export->table, &export->units, error))
@@ -44,7 +44,7 @@ static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error 
     case CSV_IMPACTS:
         return csv_write_impacts(&export->file, keyframe, frame, model, error);
     case CSV_JOINTS:
-        return csv_write_joints(&export->file, keyframe, frame, model, &export->input->scene,
+        return csv_write_joints(&export->file, keyframe, frame, model, &export->run->desc.scene,
                                 error);
     case CSV_SOFT:
         return csv_write_soft_bodies(&export->file, keyframe, frame, model, error);
@@ -54,20 +54,20 @@ static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error 
 }
 
 static bool write_keyframes(Export *export, const ExecContext *exec, Error *error) {
-    Input *input = export->input;
+    const Run *run = export->run;
     Interpolator interpolator = {0};
-    bool ok = input_simulate(input, NULL, INFINITY, exec, error);
-    for (long k = 0; ok && k < input->keyframe_count; k++)
-        ok = interpolator_read_keyframe(&interpolator, input, (size_t)k, error) &&
+    bool ok = true;
+    for (long k = 0; ok && k < run->desc.keyframe_count; k++)
+        ok = interpolator_read_keyframe(&interpolator, run, (size_t)k, error) &&
              write_keyframe(export, (size_t)k, &interpolator.frame, error) &&
-             progress_update(exec->progress, "exporting", k + 1, input->keyframe_count, error);
+             progress_update(exec->progress, "exporting", k + 1, run->desc.keyframe_count, error);
     interpolator_free(&interpolator);
     return ok;
 }
 
 static bool write_file(Export *export, const char *path, const ExecContext *exec, Error *error) {
     OutputFile *file = &export->file;
-    export->units = run_units(&export->input->model);
+    export->units = run_units(&export->run->desc.model);
     if (!(path ? output_file_open(file, path, error) : output_file_open_stdout(file, error)))
         return false;
     bool ok = (export->table == CSV_AUDIT ? write_audit : write_keyframes)(export, exec, error) &&
@@ -76,12 +76,12 @@ static bool write_file(Export *export, const char *path, const ExecContext *exec
     return ok;
 }
 
-bool export_table(Input *input, CsvTable table, const char *path, const ExecContext *exec,
+bool export_table(const Run *run, CsvTable table, const char *path, const ExecContext *exec,
                   Error *error) {
-    return write_file(&(Export){.input = input, .table = table}, path, exec, error);
+    return write_file(&(Export){.run = run, .table = table}, path, exec, error);
 }
 
-bool export_xyz(Input *input, const char *path, const ExecContext *exec, Error *error) {
-    XyzLayout layout = xyz_layout(&input->model);
-    return write_file(&(Export){.input = input, .xyz = &layout}, path, exec, error);
+bool export_xyz(const Run *run, const char *path, const ExecContext *exec, Error *error) {
+    XyzLayout layout = xyz_layout(&run->desc.model);
+    return write_file(&(Export){.run = run, .xyz = &layout}, path, exec, error);
 }

@@ -4,9 +4,9 @@
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
 
-// A run of these many seconds is shown in real time.
-#define SHORTEST_REAL_TIME 0.1
-#define LONGEST_REAL_TIME 120
+// A run whose duration is in this range is shown in real time.
+#define MIN_REAL_TIME_SECONDS 0.1
+#define MAX_REAL_TIME_SECONDS 120
 
 enum { MAX_PLANES = 100 };
 
@@ -41,9 +41,9 @@ static bool suggest_planes(const Import *import, TextList *keys, Error *error) {
 }
 
 // The power of ten that makes a film of 2 to 20 seconds, unless real time will do.
-static double suitable_speed(double duration, bool may_be_seconds) {
-    if (duration == 0 || (may_be_seconds && duration >= SHORTEST_REAL_TIME * (1 - 1e-9) &&
-                          duration <= LONGEST_REAL_TIME))
+static double default_speed(double duration, bool may_be_seconds) {
+    if (duration == 0 || (may_be_seconds && duration >= MIN_REAL_TIME_SECONDS * (1 - 1e-9) &&
+                          duration <= MAX_REAL_TIME_SECONDS))
         return 1;
     double tens = 1;
     while (duration > 2 ? duration / tens > 20 : duration * tens < 2)
@@ -56,11 +56,12 @@ static double run_seconds(const RunClock *clock) {
 }
 
 // Where the snapshots come at a rate that suits a film, each is one frame.
-static void suggest_pace(const Import *import, TextList *keys) {
+static void suggest_playback(const Import *import, TextList *keys) {
     const RunClock *clock = &import->clock;
-    double speed = import_speed(import), rate = clock->rate * speed;
-    bool suits = !clock->is_real || (rate > 23.9 && rate < 60.1 && fabs(rate - round(rate)) < 0.01);
-    ARRAY_PUSH(*keys, text_format("render.fps=%.0f", suits ? rate : USUAL_FILM_RATE));
+    double speed = import_keys_speed(import), rate = clock->rate * speed;
+    bool is_film_rate =
+        !clock->is_real || (rate > 23.9 && rate < 60.1 && fabs(rate - round(rate)) < 0.01);
+    ARRAY_PUSH(*keys, text_format("render.fps=%.0f", is_film_rate ? rate : DEFAULT_IMPORT_FPS));
     if (speed != 1)
         ARRAY_PUSH(*keys, text_format("render.speed=%.1g", speed));
 }
@@ -87,17 +88,17 @@ static void suggest_look(const Import *import, bool is_bare, TextList *keys) {
         ARRAY_PUSH(*keys, text_format("trajectory.flat=%s", AXIS_NAMES[defaults->flat]));
 }
 
-double import_speed(const Import *import) {
+double import_keys_speed(const Import *import) {
     const RunClock *clock = &import->clock;
     return clock->is_real
-               ? suitable_speed(run_seconds(clock), !clock->unit || strcmp(clock->unit, "s") == 0)
+               ? default_speed(run_seconds(clock), !clock->unit || strcmp(clock->unit, "s") == 0)
                : 1;
 }
 
-bool import_suggest_keys(const Import *import, bool is_bare, TextList *keys, Error *error) {
+bool import_keys_suggest(const Import *import, bool is_bare, TextList *keys, Error *error) {
     ARRAY_PUSH(*keys, text_format("trajectory.up=%s", AXIS_NAMES[import->defaults.up]));
     ARRAY_PUSH(*keys, text_format("physics.gravity=[0,0,0]"));
     suggest_look(import, is_bare, keys);
-    suggest_pace(import, keys);
+    suggest_playback(import, keys);
     return suggest_planes(import, keys, error);
 }

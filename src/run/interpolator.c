@@ -1,31 +1,36 @@
 #include "run/interpolator.h"
 
-#include "run/import.h"
-
-static bool holds(const HeldKeyframe *held, const Input *input, size_t keyframe) {
-    return held->input == input && held->keyframe == keyframe;
+static bool is_hit(const CachedKeyframe *cached, const Run *run, size_t keyframe) {
+    return cached->tpk == run->tpk && cached->keyframe == keyframe;
 }
 
-static HeldKeyframe *place_for(Interpolator *interpolator, size_t keyframe) {
-    return &interpolator->held[interpolator->is_frugal ? 0 : keyframe % 2];
+static CachedKeyframe *cache_slot(Interpolator *interpolator, size_t keyframe) {
+    return &interpolator->cache[interpolator->low_memory ? 0 : keyframe % 2];
 }
 
-static bool read_into(Interpolator *interpolator, const Input *input, size_t keyframe, Frame *frame,
+static BodyState floor_state(const RunDesc *desc) {
+    const Scene *scene = &desc->scene;
+    return (BodyState){.id = (uint32_t)desc->model.bodies.count - 1,
+                       .pose = body_desc_pose(&scene->entries.items[scene->entries.count - 1]),
+                       .tint = TINT_NONE};
+}
+
+static bool read_into(Interpolator *interpolator, const Run *run, size_t keyframe, Frame *frame,
                       Error *error) {
-    if (!tpk_read_frame(&input->keyframes, &input->model, keyframe, &interpolator->scratch, frame,
-                        error))
+    if (!tpk_read_frame(run->tpk, &run->desc.model, keyframe, &interpolator->scratch, frame, error))
         return false;
-    import_show_floor(input, frame);
+    if (run->desc.has_floor)
+        ARRAY_PUSH(frame->states, floor_state(&run->desc));
     return true;
 }
 
-static bool hold(Interpolator *interpolator, const Input *input, size_t keyframe, Error *error) {
-    HeldKeyframe *held = place_for(interpolator, keyframe);
-    if (holds(held, input, keyframe))
+static bool load_cached(Interpolator *interpolator, const Run *run, size_t keyframe, Error *error) {
+    CachedKeyframe *cached = cache_slot(interpolator, keyframe);
+    if (is_hit(cached, run, keyframe))
         return true;
-    bool ok = read_into(interpolator, input, keyframe, &held->frame, error);
-    held->input = ok ? input : NULL;
-    held->keyframe = keyframe;
+    bool ok = read_into(interpolator, run, keyframe, &cached->frame, error);
+    cached->tpk = ok ? run->tpk : NULL;
+    cached->keyframe = keyframe;
     return ok;
 }
 
@@ -39,53 +44,53 @@ static void copy_states(Frame *to, const Frame *from) {
     joint_soft_copy(&to->joint_soft, &from->joint_soft);
 }
 
-bool interpolator_read_keyframe(Interpolator *interpolator, const Input *input, size_t keyframe,
+bool interpolator_read_keyframe(Interpolator *interpolator, const Run *run, size_t keyframe,
                                 Error *error) {
-    const HeldKeyframe *held = place_for(interpolator, keyframe);
-    if (!holds(held, input, keyframe))
-        return read_into(interpolator, input, keyframe, &interpolator->frame, error);
-    copy_states(&interpolator->frame, &held->frame);
-    ARRAY_COPY(interpolator->frame.bounces, held->frame.bounces);
-    ARRAY_COPY(interpolator->frame.impacts, held->frame.impacts);
-    ARRAY_COPY(interpolator->frame.crossings, held->frame.crossings);
+    const CachedKeyframe *cached = cache_slot(interpolator, keyframe);
+    if (!is_hit(cached, run, keyframe))
+        return read_into(interpolator, run, keyframe, &interpolator->frame, error);
+    copy_states(&interpolator->frame, &cached->frame);
+    ARRAY_COPY(interpolator->frame.bounces, cached->frame.bounces);
+    ARRAY_COPY(interpolator->frame.impacts, cached->frame.impacts);
+    ARRAY_COPY(interpolator->frame.crossings, cached->frame.crossings);
     return true;
 }
 
-static bool start_from(Interpolator *interpolator, const Input *input, size_t keyframe,
-                       Error *error) {
-    if (interpolator->is_frugal)
-        return interpolator_read_keyframe(interpolator, input, keyframe, error);
-    if (!hold(interpolator, input, keyframe, error))
+static bool start_from(Interpolator *interpolator, const Run *run, size_t keyframe, Error *error) {
+    if (interpolator->low_memory)
+        return interpolator_read_keyframe(interpolator, run, keyframe, error);
+    if (!load_cached(interpolator, run, keyframe, error))
         return false;
-    copy_states(&interpolator->frame, &place_for(interpolator, keyframe)->frame);
+    copy_states(&interpolator->frame, &cache_slot(interpolator, keyframe)->frame);
     return true;
 }
 
-bool interpolator_read_time(Interpolator *interpolator, const Input *input, double time,
-                            Error *error) {
-    const ChunkLocation *keyframes = input->keyframes.keyframes.items;
-    size_t count = input->keyframes.keyframes.count, before = 0, after = count;
+bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error) {
+    const ChunkLocation *keyframes = run->tpk->keyframes.items;
+    size_t count = run->tpk->keyframes.count, before = 0, after = count;
     while (after - before > 1) {
         size_t middle = (before + after) / 2;
         *(keyframes[middle].time <= time ? &before : &after) = middle;
     }
-    double share = after == count ? 0
-                                  : (time - keyframes[before].time) /
-                                        (keyframes[after].time - keyframes[before].time);
-    if (share < INTERPOLATOR_SNAP || share > 1 - INTERPOLATOR_SNAP)
-        return interpolator_read_keyframe(interpolator, input, share < 0.5 ? before : after, error);
-    if (!start_from(interpolator, input, before, error) || !hold(interpolator, input, after, error))
+    double fraction = after == count ? 0
+                                     : (time - keyframes[before].time) /
+                                           (keyframes[after].time - keyframes[before].time);
+    if (fraction < INTERPOLATOR_SNAP || fraction > 1 - INTERPOLATOR_SNAP)
+        return interpolator_read_keyframe(interpolator, run, fraction < 0.5 ? before : after,
+                                          error);
+    if (!start_from(interpolator, run, before, error) ||
+        !load_cached(interpolator, run, after, error))
         return false;
-    frame_interpolate(&interpolator->frame, &place_for(interpolator, after)->frame, time);
+    frame_interpolate(&interpolator->frame, &cache_slot(interpolator, after)->frame, time);
     return true;
 }
 
 void interpolator_keep_only_frame(Interpolator *interpolator) {
-    for (size_t i = 0; i < COUNT_OF(interpolator->held); i++)
-        frame_free(&interpolator->held[i].frame);
+    for (size_t i = 0; i < COUNT_OF(interpolator->cache); i++)
+        frame_free(&interpolator->cache[i].frame);
     free(interpolator->scratch.items);
     *interpolator =
-        (Interpolator){.frame = interpolator->frame, .is_frugal = interpolator->is_frugal};
+        (Interpolator){.frame = interpolator->frame, .low_memory = interpolator->low_memory};
 }
 
 void interpolator_free(Interpolator *interpolator) {
@@ -93,14 +98,14 @@ void interpolator_free(Interpolator *interpolator) {
     frame_free(&interpolator->frame);
 }
 
-bool interpolator_scan(const Input *input,
-                       bool (*see)(void *context, const Frame *frame, Error *error), void *context,
-                       Error *error) {
+bool interpolator_scan(const Run *run,
+                       bool (*visit)(void *context, const Frame *frame, Error *error),
+                       void *context, Error *error) {
     Interpolator interpolator = {0};
     bool ok = true;
-    for (size_t k = 0; ok && k < input->keyframes.keyframes.count; k++)
-        ok = interpolator_read_keyframe(&interpolator, input, k, error) &&
-             see(context, &interpolator.frame, error);
+    for (size_t k = 0; ok && k < run->tpk->keyframes.count; k++)
+        ok = interpolator_read_keyframe(&interpolator, run, k, error) &&
+             visit(context, &interpolator.frame, error);
     interpolator_free(&interpolator);
     return ok;
 }

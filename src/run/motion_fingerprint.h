@@ -1,16 +1,17 @@
-// Hashes of the program's sources, and of all that decides a run's motion.
+// The cache key of a simulation: a hash of everything that decides a source's motion.
 #pragma once
 
-#include "run/input.h"
+#include "io/tpk/provenance.h"
+#include "run/source.h"
 
-Hash fingerprint_program(void);
+// Zero for keyframes, or if the motion depends on a file that is not among the assets.
+Hash motion_fingerprint(const Source *source);
 
-// Of all that decides how a scene or a trajectory moves. It is zero for keyframes, or if
-// the motion comes from a file that is not among the assets.
-Hash fingerprint_motion(const Input *input);
+// Whether motion_fingerprint_find needs the source's whole run first.
+bool motion_fingerprint_needs_run(const Source *source);
 
-// Whether fingerprint_find_motion needs the whole run's keyframes first.
-bool fingerprint_needs_run(const Input *input);
+// The hash of what made the motion, if that is known, or else of the keyframes themselves.
+bool motion_fingerprint_find(const Source *source, Hash *motion, Error *error);
 
-// Of what made the motion, if that is known, or else of the keyframes themselves.
-bool fingerprint_find_motion(const Input *input, Hash *motion, Error *error);
+// What is stored with the source's keyframes, so that they can be recognised later.
+TpkProvenance motion_fingerprint_provenance(const Source *source);

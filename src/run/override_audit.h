@@ -7,12 +7,12 @@
 typedef struct {
     bool had_effect;
     char *warning; // from the first run that ignored it
-} OverrideVerdict;
+} OverrideUsage;
 
 // Set `overrides`, and leave the rest zeroed.
 typedef struct {
     Overrides overrides;
-    ARRAY(OverrideVerdict) verdicts;
+    ARRAY(OverrideUsage) usages;
 } OverrideAudit;
 
 // The scene must have its flags applied. `name` is for messages.

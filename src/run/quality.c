@@ -8,12 +8,12 @@ const char *const QUALITY_NAMES[] = {"draft", "good", "final", NULL};
 typedef struct {
     int samples;
     int depth; // not used if there is glass, which is black when its rays run out of bounces
-    int least_depth, least_depth_with_glass;
+    int min_depth, min_depth_with_glass;
     Switch denoise, soft_shadows, ambient_occlusion;
-} Grade;
+} QualityPreset;
 
 // clang-format off
-static const Grade GRADES[][3] = {
+static const QualityPreset PRESETS[][3] = {
     [MODE_PHONG] = {
         [QUALITY_DRAFT] = {.samples = 1, .soft_shadows = SWITCH_OFF, .ambient_occlusion = SWITCH_OFF},
         [QUALITY_GOOD] = {.samples = 9},
@@ -22,8 +22,8 @@ static const Grade GRADES[][3] = {
     [MODE_PATH] = {
         [QUALITY_DRAFT] = {.samples = 1, .denoise = SWITCH_ON, .depth = 2},
         [QUALITY_GOOD] = {.samples = 8, .denoise = SWITCH_ON},
-        [QUALITY_FINAL] = {.samples = 64, .denoise = SWITCH_ON, .least_depth = 8,
-                           .least_depth_with_glass = 64},
+        [QUALITY_FINAL] = {.samples = 64, .denoise = SWITCH_ON, .min_depth = 8,
+                           .min_depth_with_glass = 64},
     },
 };
 // clang-format on
@@ -44,25 +44,25 @@ bool overrides_set_render_key(Overrides overrides, const char *key) {
     return found;
 }
 
-static int graded_depth(const Grade *grade, const Scene *scene) {
+static int preset_depth(const QualityPreset *preset, const Scene *scene) {
     bool glass = scene_has_glass(scene);
-    int depth = grade->depth && !glass ? grade->depth : scene->render.depth;
-    int least = glass ? grade->least_depth_with_glass : grade->least_depth;
-    return least && depth < least ? least : depth;
+    int depth = preset->depth && !glass ? preset->depth : scene->render.depth;
+    int min_depth = glass ? preset->min_depth_with_glass : preset->min_depth;
+    return min_depth && depth < min_depth ? min_depth : depth;
 }
 
 void quality_apply(Quality quality, Overrides overrides, Scene *scene) {
     RenderSettings *render = &scene->render;
-    const Grade *grade = &GRADES[render->mode][quality];
+    const QualityPreset *preset = &PRESETS[render->mode][quality];
     if (!overrides_set_render_key(overrides, "samples"))
-        render->samples = grade->samples;
+        render->samples = preset->samples;
     if (!overrides_set_render_key(overrides, "depth"))
-        render->depth = graded_depth(grade, scene);
-    if (grade->denoise && !overrides_set_render_key(overrides, "denoise"))
-        render->denoise = grade->denoise;
+        render->depth = preset_depth(preset, scene);
+    if (preset->denoise && !overrides_set_render_key(overrides, "denoise"))
+        render->denoise = preset->denoise;
     if (!overrides_set_render_key(overrides, "soft_shadows"))
-        render->soft_shadows = switch_is_on(grade->soft_shadows, render->soft_shadows);
+        render->soft_shadows = switch_is_on(preset->soft_shadows, render->soft_shadows);
     if (!overrides_set_render_key(overrides, "ambient_occlusion"))
         render->ambient_occlusion =
-            switch_is_on(grade->ambient_occlusion, render->ambient_occlusion);
+            switch_is_on(preset->ambient_occlusion, render->ambient_occlusion);
 }

@@ -1,23 +1,21 @@
-// Using a scene's earlier simulation in place of a new one.
+// The simulation cache: reuses a keyframe file whose motion fingerprint matches the source's.
 #pragma once
 
-#include "io/tpk/provenance.h"
-#include "run/input.h"
+#include "run/source.h"
 
-// What the scene's keyframes are sealed with.
-TpkProvenance kept_run_seal(const Input *input);
-
-// Takes the motion from that file if it is the scene's, and says whether it did. It changes no
+// Loads the motion from that file if it is the source's, and says whether it did. It changes no
 // file.
-bool kept_run_borrow(Input *input, const char *path, const ExecContext *exec);
+bool run_cache_try_load(Source *source, const char *path, const ExecContext *exec);
 
-// Leaves the scene's keyframes at `path`. If only the look has changed, the file gets the new scene
-// and keeps its motion.
-bool kept_run_renew(Input *input, const char *path, const ExecContext *exec, Error *error);
+// Brings the keyframes at `path` up to date with a source that has no run yet. If only the look has
+// changed, the file gets the new scene and keeps its motion.
+bool run_cache_update(Source *source, const char *path, const ExecContext *exec, Error *error);
 
-// Where a folder of runs keeps this motion. The caller frees it.
-char *kept_run_path(const char *folder, Hash motion);
+// Where a cache folder keeps this motion. The caller frees it.
+char *run_cache_path(const char *folder, Hash motion);
 
-// Takes the motion from the studio's folder of runs, and puts it there first if need be. Of several
-// processes that want one run, one simulates and the others wait.
-bool kept_run_share(Input *input, double until, const ExecContext *exec, Error *error);
+// Loads the motion from the context's cache folder, and on a miss simulates it into there. Of
+// several processes that want one run, one simulates and the others wait. `until` counts only for a
+// source that cannot be cached.
+bool run_cache_load_or_simulate(Source *source, double until, const ExecContext *exec,
+                                Error *error);

@@ -4,7 +4,7 @@
 #include "core/base/path.h"
 #include "io/tpk/format.h"
 #include "io/trajectory/import.h"
-#include "run/run_cache.h"
+#include "run/motion_fingerprint.h"
 
 #include <fcntl.h>
 #include <sys/xattr.h>
@@ -14,7 +14,7 @@
 
 typedef struct {
     bool is_tpk, is_imported;
-    bool is_edited;           // whole and sound, but not as topple wrote it
+    bool is_edited;           // complete and undamaged, but not as topple wrote it
     TpkProvenance provenance; // zero if it is edited, damaged or cut short
 } RunFileInfo;
 
@@ -33,7 +33,7 @@ static RunFileInfo inspect_damaged(const char *path) {
     return (RunFileInfo){is_tpk, is_imported};
 }
 
-static bool is_sound(const TpkReader *reader) {
+static bool is_undamaged(const TpkReader *reader) {
     Model model = {0};
     Error ignored;
     bool ok = tpk_read_model(reader, &model, &ignored) && tpk_verify(reader, &model, &ignored);
@@ -50,7 +50,8 @@ static RunFileInfo inspect(const char *path) {
     RunFileInfo info = {true, reader.findings_chunk.offset != 0};
     Hash frames;
     info.is_edited = tpk_read_provenance(&reader, &info.provenance, &frames, &ignored) &&
-                     reader.complete && !hash_is_set(info.provenance.program) && is_sound(&reader);
+                     reader.complete && !hash_is_set(info.provenance.program) &&
+                     is_undamaged(&reader);
     tpk_reader_close(&reader);
     return info;
 }
@@ -65,11 +66,11 @@ static bool explain_refusal(const char *path, Error *why) {
                                    : "it holds the run of another scene");
 }
 
-SourceTag run_file_source(const Input *input) {
-    const char *first = input->import ? input->import->raw.files.items[0] : input->name;
+SourceTag run_file_source_tag(const Source *source) {
+    const char *first = source->import ? source->import->raw.files.items[0] : source->desc.name;
     bool is_piped = strcmp(first, "-") == 0 || path_is_stream(first);
     char *absolute = is_piped ? NULL : realpath(first, NULL);
-    Hash rows = input->import ? input->import->raw.rows_hash : (Hash){0};
+    Hash rows = source->import ? source->import->raw.rows_hash : (Hash){0};
     SourceTag tag;
     snprintf(tag.text, sizeof tag.text, "%s%s", hash_to_text(rows).text, absolute ? absolute : "");
     free(absolute);
@@ -82,11 +83,11 @@ void run_file_record_source(const char *path, const SourceTag *tag) {
 }
 
 // Whether the file is an earlier run for this same output, whose source is not lost with it.
-static bool is_superseded(const char *path, RunFileInfo info, const Input *input,
+static bool is_superseded(const char *path, RunFileInfo info, const Source *source,
                           bool made_the_frames) {
-    if (!info.is_tpk || info.is_edited || (info.is_imported && !input->import))
+    if (!info.is_tpk || info.is_edited || (info.is_imported && !source->import))
         return false;
-    SourceTag old = {""}, new = run_file_source(input);
+    SourceTag old = {""}, new = run_file_source_tag(source);
     const char *old_path = old.text + HASH_DIGITS, *new_path = new.text + HASH_DIGITS;
     // A copy or a file system may have dropped the attribute.
     if (getxattr(path, SOURCE_ATTRIBUTE, old.text, sizeof old.text - 1) < HASH_DIGITS)
@@ -104,18 +105,19 @@ static bool ends_with(const char *text, const char *end) {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-bool run_file_claim(const char *path, const Input *input, const char *frames_motion, Error *error) {
+bool run_file_claim(const char *path, const Source *source, const char *frames_motion,
+                    Error *error) {
     if (path_is_stream(path) || access(path, F_OK) != 0)
         return file_guard_claim(path, NULL, error);
     RunFileInfo info = inspect(path);
     bool has_motion = hash_is_set(info.provenance.motion);
-    bool is_same_run =
-        has_motion && hash_equal(info.provenance.motion, kept_run_seal(input).motion);
-    // A damaged file has no seal to match with the frames.
+    bool is_same_run = has_motion && hash_equal(info.provenance.motion,
+                                                motion_fingerprint_provenance(source).motion);
+    // A damaged file has no provenance to match with the frames.
     bool made_the_frames =
         frames_motion &&
         (has_motion ? ends_with(hash_to_text(info.provenance.motion).text, frames_motion)
                     : !info.is_edited);
-    bool is_ours = is_same_run || is_superseded(path, info, input, made_the_frames);
+    bool is_ours = is_same_run || is_superseded(path, info, source, made_the_frames);
     return file_guard_claim(path, is_ours ? NULL : explain_refusal, error);
 }

@@ -2,15 +2,16 @@
 // NAME.tpk beside a movie.
 #pragma once
 
-#include "run/input.h"
+#include "run/source.h"
 
 #include <limits.h>
 
-// Claims the path for the input's keyframes. An older run there may be the only copy of
-// its scene or trajectory, so it gives way only to a new run of the same source, or if it was made
-// for this output and its source remains.
-// `frames_motion` is the motion hash of the frames that were made for the same output, or NULL.
-bool run_file_claim(const char *path, const Input *input, const char *frames_motion, Error *error);
+// Claims the path for the source's keyframes. An older run there may be the only copy of
+// its scene or trajectory, so it is replaced only by a new run of the same source, or if it was
+// made for this output and its source remains. `frames_motion` is the motion hash of the frames
+// that were made for the same output, or NULL.
+bool run_file_claim(const char *path, const Source *source, const char *frames_motion,
+                    Error *error);
 
 // The hash of a trajectory's rows, or zeros for a scene; then the absolute path, unless it is
 // piped.
@@ -19,7 +20,7 @@ typedef struct {
 } SourceTag;
 
 // Call it before importing, which frees the rows.
-SourceTag run_file_source(const Input *input);
+SourceTag run_file_source_tag(const Source *source);
 
 // Notes on a new file which source it came from. That goes in an extended attribute, because
 // the file's bytes must not depend on paths.

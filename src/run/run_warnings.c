@@ -15,41 +15,40 @@ typedef struct {
     Bytes lines;
     bool has_failed;
     Error failure;
-} Keeper;
+} WarningLog;
 
-static bool pass_on_progress(void *context, const char *stage, long done, long total) {
-    Keeper *keeper = context;
+static bool forward_progress(void *context, const char *stage, long done, long total) {
+    WarningLog *state = context;
     Error ignored;
-    return !keeper->has_failed && progress_update(keeper->outer, stage, done, total, &ignored);
+    return !state->has_failed && progress_update(state->outer, stage, done, total, &ignored);
 }
 
 // Each is saved at once, so that no run appears without its warnings.
-static void keep_warning(void *context, WarningKind kind, const char *message) {
-    Keeper *keeper = context;
-    Bytes *lines = &keeper->lines;
-    progress_warn(keeper->outer, kind, "%s", message);
+static void log_warning(void *context, WarningKind kind, const char *message) {
+    WarningLog *state = context;
+    Bytes *lines = &state->lines;
+    progress_warn(state->outer, kind, "%s", message);
     if (kind != WARNING_ORDINARY || lines->count + strlen(message) >= MAX_BYTES)
         return;
     text_append(lines, "%s\n", message);
-    keeper->has_failed |=
-        !output_file_save(keeper->path, lines->items, lines->count, &keeper->failure);
+    state->has_failed |=
+        !output_file_save(state->path, lines->items, lines->count, &state->failure);
 }
 
-bool run_warnings_simulate(Input *input, const char *run_path, const ExecContext *exec,
+bool run_warnings_simulate(Source *source, const char *run_path, const ExecContext *exec,
                            Error *error) {
-    Keeper keeper = {exec->progress, path_with_extension(run_path, EXTENSION)};
-    ExecContext keeping = *exec;
-    keeping.progress = &(Progress){&keeper, pass_on_progress, keep_warning};
-    bool ok = file_guard_claim(keeper.path, NULL, error) &&
-              output_file_remove(keeper.path, error) &&
-              input_simulate_afresh(input, run_path, INFINITY, &keeping, error);
-    if (keeper.has_failed) {
+    WarningLog state = {exec->progress, path_with_extension(run_path, EXTENSION)};
+    ExecContext logging = *exec;
+    logging.progress = &(Progress){&state, forward_progress, log_warning};
+    bool ok = file_guard_claim(state.path, NULL, error) && output_file_remove(state.path, error) &&
+              simulate_source(source, run_path, INFINITY, &logging, error);
+    if (state.has_failed) {
         output_file_remove(run_path, error);
-        *error = keeper.failure;
+        *error = state.failure;
     }
-    free(keeper.path);
-    free(keeper.lines.items);
-    return ok && !keeper.has_failed;
+    free(state.path);
+    free(state.lines.items);
+    return ok && !state.has_failed;
 }
 
 void run_warnings_repeat(const char *run_path, const Progress *progress) {

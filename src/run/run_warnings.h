@@ -1,11 +1,11 @@
-// A shared simulation's warnings, kept in a file beside it. A batch shows them for every job that
-// uses the run, since the one that simulated may have been another, or on another machine or night.
+// A cached simulation's warnings, logged to a sidecar file. A batch shows them for every job that
+// uses the run, since the one that simulated may have been another, or on another machine or day.
 #pragma once
 
-#include "run/input.h"
+#include "run/source.h"
 
-// Simulates all of the scene into `run_path`, and keeps what it warns of.
-bool run_warnings_simulate(Input *input, const char *run_path, const ExecContext *exec,
+// Simulates all of the scene into `run_path`, and logs its warnings.
+bool run_warnings_simulate(Source *source, const char *run_path, const ExecContext *exec,
                            Error *error);
 
 void run_warnings_repeat(const char *run_path, const Progress *progress);

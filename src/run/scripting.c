@@ -2,34 +2,38 @@
 
 #include "run/asset_resolver.h"
 
-bool scripting_load(Input *input, bool was_changed, Error *error) {
-    if (!input->scene.script)
+bool scripting_load(Source *source, bool has_overrides, Error *error) {
+    if (!source->desc.scene.script)
         return true;
-    FileSearch search = {input, was_changed};
+    AssetResolver resolver = {source, has_overrides};
     Asset *asset;
-    bool ok = named_file_fetch(&search, input->scene.script, &asset, error) ||
-              FAIL_PREFIXED(error, "%s: script: ", input->name);
-    file_search_free(&search);
-    if (!ok || !input->is_scene)
+    bool ok = asset_resolver_fetch(&resolver, source->desc.scene.script, &asset, error) ||
+              FAIL_PREFIXED(error, "%s: script: ", source->desc.name);
+    asset_resolver_free(&resolver);
+    if (!ok || source->kind == SOURCE_KEYFRAMES)
         return ok;
-    input->script_path = asset_whereabouts(asset);
-    ARRAY_COPY(input->script_text, asset->content);
+    source->script_path = asset_display_name(asset);
+    ARRAY_COPY(source->script_text, asset->content);
     Script *script;
-    ok = scripting_start(input, NULL, &(Progress){0}, &script, error);
+    ok = scripting_start(source, NULL, &(Progress){0}, &script, error);
     script_destroy(script);
     return ok;
 }
 
-bool scripting_start(const Input *input, Simulation *simulation, const Progress *progress,
+bool scripting_start(const Source *source, Simulation *simulation, const Progress *progress,
                      Script **script, Error *error) {
     *script = NULL;
-    if (!input->scene.script)
+    if (!source->desc.scene.script)
         return true;
-    ScriptSetup setup = {input->script_path, &input->script_text, &input->scene, &input->model,
-                         progress,           SCRIPT_LIMITS};
+    ScriptSetup setup = {source->script_path,
+                         &source->script_text,
+                         &source->desc.scene,
+                         &source->desc.model,
+                         progress,
+                         SCRIPT_LIMITS};
     *script = script_create(&setup, error);
     Frame start = {0};
-    ARRAY_COPY(start.states, input->start.states);
+    ARRAY_COPY(start.states, source->start.states);
     bool ok = *script && script_run(*script, &start, error);
     if (ok && simulation)
         simulation_apply_edits(simulation, &start, script_edits(*script));

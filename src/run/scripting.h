@@ -1,16 +1,18 @@
-// Joins a scene's script to its simulation.
+// Hooks a scene's Lua script into its simulation: once at the start, and after each tick.
 #pragma once
 
 #include "physics/script/script.h"
 #include "physics/simulation.h"
-#include "run/input.h"
+#include "run/source.h"
 
-// Fetches the script, if there is one. For a scene, it also checks that it compiles and starts.
-bool scripting_load(Input *input, bool was_changed, Error *error);
+// Fetches the script, if there is one. Unless the source is keyframes, it also checks that it
+// compiles and starts.
+bool scripting_load(Source *source, bool has_overrides, Error *error);
 
-// Runs the file on the input's frame 0, which stays as it is. The simulation, unless it is NULL,
-// takes over the changes. `*script` is NULL if there is none; destroy it even on failure.
-bool scripting_start(const Input *input, Simulation *simulation, const Progress *progress,
+// Runs the file on the source's frame 0, which stays as it is. The script's edits are applied to
+// the simulation, unless that is NULL. `*script` is NULL if there is none; destroy it even on
+// failure.
+bool scripting_start(const Source *source, Simulation *simulation, const Progress *progress,
                      Script **script, Error *error);
 
 // At the end of a tick. Does nothing if `script` is NULL.

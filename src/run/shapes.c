@@ -5,45 +5,45 @@
 #include "scene/build/build_shapes.h"
 
 // The reader gets a copy, as the file's own bytes are still to be hashed and stored.
-static bool read_mesh(void *search, const char *file, Mesh *mesh, Error *error) {
+static bool read_mesh(void *resolver, const char *file, Mesh *mesh, Error *error) {
     Asset *asset;
-    if (!named_file_fetch(search, file, &asset, error))
+    if (!asset_resolver_fetch(resolver, file, &asset, error))
         return false;
     Bytes content = {0};
     ARRAY_COPY(content, asset->content);
-    bool ok = mesh_read(&content, asset_whereabouts(asset), mesh, error);
+    bool ok = mesh_read(&content, asset_display_name(asset), mesh, error);
     free(content.items);
     return ok;
 }
 
-bool shapes_complete_scene(Input *input, const InputRequest *request, Error *error) {
-    FileSearch search = {input, request->overrides.count > 0};
-    bool ok =
-        scene_build_shapes(&input->scene, &(MeshSource){read_mesh, &search, request->pool}, error);
-    file_search_free(&search);
-    return ok || FAIL_PREFIXED(error, "%s: ", input->name);
+bool shapes_load(Source *source, const SourceRequest *request, Error *error) {
+    AssetResolver resolver = {source, request->overrides.count > 0};
+    bool ok = scene_build_shapes(&source->desc.scene,
+                                 &(MeshSource){read_mesh, &resolver, request->pool}, error);
+    asset_resolver_free(&resolver);
+    return ok || FAIL_PREFIXED(error, "%s: ", source->desc.name);
 }
 
-static bool suits_entry(const Body *body, const BodyDesc *entry) {
-    if (!SHAPE_TRAITS[body->shape.kind].has_data &&
-        !body->soft) // an imported one may have any entry
+static bool matches_desc(const Body *body, const BodyDesc *body_desc) {
+    // An imported body of a primitive shape may have any description.
+    if (!SHAPE_TRAITS[body->shape.kind].has_data && !body->soft)
         return SHAPE_TRAITS[body->shape.kind].is_basic || vec3_min_component(body->shape.half) > 0;
-    return body->shape.kind == entry->shape && body->soft == (entry->soft != NULL) &&
+    return body->shape.kind == body_desc->shape && body->soft == (body_desc->soft != NULL) &&
            vec3_max_component(body->shape.half) > 0;
 }
 
-bool shapes_complete_model(Input *input, Error *error) {
-    const Scene *scene = &input->scene;
-    for (size_t id = 0; id < input->model.bodies.count; id++) {
-        Body *body = &input->model.bodies.items[id];
+bool shapes_bind_model(Source *source, Error *error) {
+    const Scene *scene = &source->desc.scene;
+    for (size_t id = 0; id < source->desc.model.bodies.count; id++) {
+        Body *body = &source->desc.model.bodies.items[id];
         if (body->entry >= scene->entries.count ||
-            !suits_entry(body, &scene->entries.items[body->entry]))
-            return FAIL(error, "%s: damaged: body %zu is not in its scene", input->name, id);
+            !matches_desc(body, &scene->entries.items[body->entry]))
+            return FAIL(error, "%s: damaged: body %zu is not in its scene", source->desc.name, id);
         if (SHAPE_TRAITS[body->shape.kind].has_data)
             body->shape.shape_data = scene->entries.items[body->entry].shape_data;
     }
-    for (size_t i = 0; i < input->model.joints.count; i++)
-        if (input->model.joints.items[i].desc_index >= scene->joints.count)
-            return FAIL(error, "%s: damaged: joint %zu is not in its scene", input->name, i);
+    for (size_t i = 0; i < source->desc.model.joints.count; i++)
+        if (source->desc.model.joints.items[i].desc_index >= scene->joints.count)
+            return FAIL(error, "%s: damaged: joint %zu is not in its scene", source->desc.name, i);
     return true;
 }

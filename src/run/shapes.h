@@ -1,10 +1,10 @@
-// Completes an input's shapes with the meshes that its scene names.
+// Loads the meshes that a scene names, and binds shape data to a model read from keyframes.
 #pragma once
 
-#include "run/input.h"
+#include "run/source.h"
 
-// For a scene that has just been read, alone or from keyframes.
-bool shapes_complete_scene(Input *input, const InputRequest *request, Error *error);
+// Builds the meshes and compounds of a scene that has just been read, alone or from keyframes.
+bool shapes_load(Source *source, const SourceRequest *request, Error *error);
 
-// For a cast read from keyframes: checks it against the scene, and gives its bodies their forms.
-bool shapes_complete_model(Input *input, Error *error);
+// Checks a model read from keyframes against its scene, and points its bodies at their shape data.
+bool shapes_bind_model(Source *source, Error *error);

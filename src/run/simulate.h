@@ -1,17 +1,13 @@
-// From an input to its keyframes.
+// The simulation loop: steps a scene, or converts a trajectory, and writes the keyframes.
 #pragma once
 
-#include "run/input.h"
+#include "run/source.h"
 
-void input_warn_of_overlap(const Input *input, const ExecContext *exec);
+// Writes to `path`, or to a scratch file if that is NULL, as far as the first keyframe at or after
+// `until`, s. It looks in no cache. The source then has its run, unless `path` is a pipe or device.
+// Even a failure frees the source's initial data, so it can be called only once.
+bool simulate_source(Source *source, const char *path, double until, const ExecContext *exec,
+                     Error *error);
 
-// Simulates a scene into the file, or a scratch file if `path` is NULL, as far as the first
-// keyframe at or after `until`. Does nothing if it has keyframes. It reuses an earlier simulation
-// that is at `path`, or else among the studio's runs.
-bool input_simulate(Input *input, const char *path, double until, const ExecContext *exec,
-                    Error *error);
-
-// The two ways in which that ends: simulating after all, or taking over an open file.
-bool input_simulate_afresh(Input *input, const char *path, double until, const ExecContext *exec,
-                           Error *error);
-void input_take_keyframes(Input *input, TpkReader keyframes);
+// Gives the warnings about a scene's first frame, such as of overlaps, without taking a step.
+void simulate_warn_of_start(const Source *source, const ExecContext *exec);

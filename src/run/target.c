@@ -8,34 +8,34 @@
 #include <stdio.h>
 
 // An entry's bodies have consecutive ids.
-static bool find_entry(const Model *model, size_t entry, Target *subject) {
-    *subject = (Target){0};
+static bool find_entry(const Model *model, size_t entry, Target *target) {
+    *target = (Target){0};
     for (uint32_t id = 0; id < model->bodies.count; id++)
         if (model->bodies.items[id].entry == entry)
-            *subject = (Target){subject->end ? subject->first : id, id + 1};
-    return subject->end > 0;
+            *target = (Target){target->end ? target->first : id, id + 1};
+    return target->end > 0;
 }
 
-static bool find_name(const Scene *scene, const Model *model, const char *name, Target *subject) {
+static bool find_name(const Scene *scene, const Model *model, const char *name, Target *target) {
     for (uint32_t id = 0; id < model->bodies.count; id++) {
-        *subject = (Target){id, id + 1};
+        *target = (Target){id, id + 1};
         if (strcmp(model->bodies.items[id].name, name) == 0)
             return true;
     }
     for (size_t entry = 0; entry < scene->entries.count; entry++)
         if (scene->entries.items[entry].name && strcmp(scene->entries.items[entry].name, name) == 0)
-            return find_entry(model, entry, subject);
+            return find_entry(model, entry, target);
     long index;
     return text_parse_count(&name, MAX_BODIES, &index) && !*name &&
-           find_entry(model, (size_t)index, subject);
+           find_entry(model, (size_t)index, target);
 }
 
-bool target_find(const Scene *scene, const Model *model, NumberOrName key, Target *subject,
+bool target_find(const Scene *scene, const Model *model, NumberOrName key, Target *target,
                  Error *error) {
-    *subject = TARGET_ANY;
+    *target = TARGET_ANY;
     char index[NUMBER_TEXT_BYTES];
     snprintf(index, sizeof index, "%.0f", key.number);
-    if (!key.given || find_name(scene, model, key.name ? key.name : index, subject))
+    if (!key.given || find_name(scene, model, key.name ? key.name : index, target))
         return true;
     if (!key.name || !model->bodies.count)
         return FAIL(error, "there is no body %s: \"bodies\" has %zu items, counted from 0",
@@ -50,15 +50,15 @@ bool target_find(const Scene *scene, const Model *model, NumberOrName key, Targe
                 suggestion.nearest);
 }
 
-void target_extract(Target subject, const Frame *frame, Frame *part) {
+void target_extract(Target target, const Frame *frame, Frame *part) {
     part->time = frame->time;
     part->states.count = part->impacts.count = 0;
     for (size_t i = 0; i < frame->states.count; i++)
-        if (target_has(subject, frame->states.items[i].id))
+        if (target_has(target, frame->states.items[i].id))
             ARRAY_PUSH(part->states, frame->states.items[i]);
     for (size_t i = 0; i < frame->impacts.count; i++) {
         const Impact *impact = &frame->impacts.items[i];
-        if (target_has(subject, impact->a) || target_has(subject, impact->b))
+        if (target_has(target, impact->a) || target_has(target, impact->b))
             ARRAY_PUSH(part->impacts, *impact);
     }
 }

@@ -1,5 +1,5 @@
 // What opening an input gives: the pictures that its scene names, and the settings of --quality.
-#include "run/input.h"
+#include "run/source_open.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 #include "tests/support/sim.h"
@@ -19,23 +19,23 @@ static void write_pictured_scene(void) {
                           " 'position': [3, 0, 0], 'material': {'pattern': {'file': 'wood'}}}]}"));
 }
 
-static Input opened(const char *path, const char *assignment, RenderFlags flags) {
-    Input input;
+static Source opened(const char *path, const char *assignment, RenderFlags flags) {
+    Source source;
     Error error;
-    InputRequest request = {path, {&assignment, assignment != NULL}, flags};
-    assert_ok(input_open(&input, &request, &(Progress){0}, &error));
-    return input;
+    SourceRequest request = {path, {&assignment, assignment != NULL}, flags};
+    assert_ok(source_open(&source, &request, &(Progress){0}, &error));
+    return source;
 }
 
 static void assert_pictures(const char *path, const char *assignment, const char *sky, char red) {
-    Input input = opened(path, assignment, (RenderFlags){0});
-    const LinearImage *map = assets_find(&input.assets, sky),
-                      *wood = assets_find(&input.assets, "wood");
+    Source source = opened(path, assignment, (RenderFlags){0});
+    const LinearImage *map = assets_find(&source.desc.assets, sky),
+                      *wood = assets_find(&source.desc.assets, "wood");
     check(map && wood, "%s lacks a picture", path);
-    assert_int_equal(input.assets.files.count, 2);
+    assert_int_equal(source.desc.assets.files.count, 2);
     assert_near(map->pixels[0].x, red, 0);
     assert_true(wood->width == 4 && wood->height == 2 && wood->pixels[7].x > 0.95);
-    input_close(&input);
+    source_close(&source);
 }
 
 static void keyframes_carry_their_pictures(void **unused) {
@@ -94,9 +94,9 @@ static RenderSettings graded(RenderMode mode, Quality quality, const char *assig
                          .mode = mode,
                          .has_quality = true,
                          .quality = quality};
-    Input input = opened("a.json", assignment, flags);
-    RenderSettings render = input.scene.render;
-    input_close(&input);
+    Source source = opened("a.json", assignment, flags);
+    RenderSettings render = source.desc.scene.render;
+    source_close(&source);
     return render;
 }
 

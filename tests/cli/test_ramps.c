@@ -16,60 +16,64 @@
     "'size': [0.2, 0.2, 0.2], 'position': [0, 0.203, 3], 'generate': {'type': 'grid', 'count': "   \
     "[1, 2, 1], 'spacing': 0.202}}]"
 
-static double speed_at(const Pace *pace, double film_time) {
-    return (pace_run_time(pace, film_time + 1e-7) - pace_run_time(pace, film_time - 1e-7)) / 2e-7;
+static double speed_at(const TimeRemap *remap, double film_time) {
+    return (time_remap_run_time(remap, film_time + 1e-7) -
+            time_remap_run_time(remap, film_time - 1e-7)) /
+           2e-7;
 }
 
-static double speed_in_run(const Pace *pace, double time) {
-    return speed_at(pace, pace_film_time(pace, time));
+static double speed_in_run(const TimeRemap *remap, double time) {
+    return speed_at(remap, time_remap_film_time(remap, time));
 }
 
-static void one_spell_has_its_closed_form(void **unused) {
-    Pace pace = pace_make((Spell){0, 4, 1}, &(Spell){1, 1.5, 0.1, 0.4}, 1);
+static void one_ramp_has_its_closed_form(void **unused) {
+    TimeRemap remap = time_remap_build((SpeedRamp){0, 4, 1}, &(SpeedRamp){1, 1.5, 0.1, 0.4}, 1);
     // Each change of speed covers 0.22 s of the run.
-    assert_near(pace.film_length, 3.5 - 0.44 + 0.8 + 5, 1e-12);
-    assert_near(pace_run_time(&pace, 0.78), 0.78, 1e-12);
-    assert_near(speed_at(&pace, 0.98), 0.55, 1e-6);
-    assert_near(pace_run_time(&pace, 1.18), 1, 1e-12);
-    assert_near(pace_run_time(&pace, 6.18), 1.5, 1e-12);
-    free(pace.pieces.items);
+    assert_near(remap.film_length, 3.5 - 0.44 + 0.8 + 5, 1e-12);
+    assert_near(time_remap_run_time(&remap, 0.78), 0.78, 1e-12);
+    assert_near(speed_at(&remap, 0.98), 0.55, 1e-6);
+    assert_near(time_remap_run_time(&remap, 1.18), 1, 1e-12);
+    assert_near(time_remap_run_time(&remap, 6.18), 1.5, 1e-12);
+    free(remap.segments.items);
 }
 
-static void the_slowest_spell_holds_and_a_short_gap_is_no_lurch(void **unused) {
-    Spell spells[] = {{0, 9, 4, 0.1}, {2, 3, 0.5, 0.1}, {2.5, 4, 0.2, 0.1}};
-    Pace pace = pace_make((Spell){0, 9, 1}, spells, 3);
+static void the_slowest_ramp_wins_and_a_short_gap_stays_slow(void **unused) {
+    SpeedRamp ramps[] = {{0, 9, 4, 0.1}, {2, 3, 0.5, 0.1}, {2.5, 4, 0.2, 0.1}};
+    TimeRemap remap = time_remap_build((SpeedRamp){0, 9, 1}, ramps, 3);
     const double expected[][2] = {{1, 4}, {2.1, 0.5}, {2.7, 0.2}, {3.9, 0.2}, {7, 4}};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
-        assert_near(speed_in_run(&pace, expected[i][0]), expected[i][1], 1e-6);
-    free(pace.pieces.items);
-    pace = pace_make((Spell){0, 4, 1}, (Spell[]){{1, 2, 0.1, 0.3}, {2.09, 3, 0.1, 0.3}}, 2);
-    assert_near(speed_in_run(&pace, 2.045), 0.2, 1e-6);
-    free(pace.pieces.items);
+        assert_near(speed_in_run(&remap, expected[i][0]), expected[i][1], 1e-6);
+    free(remap.segments.items);
+    remap = time_remap_build((SpeedRamp){0, 4, 1},
+                             (SpeedRamp[]){{1, 2, 0.1, 0.3}, {2.09, 3, 0.1, 0.3}}, 2);
+    assert_near(speed_in_run(&remap, 2.045), 0.2, 1e-6);
+    free(remap.segments.items);
 }
 
-static void any_spells_give_a_smooth_rising_curve_over_the_whole_run(void **unused) {
+static void any_ramps_give_a_smooth_rising_curve_over_the_whole_run(void **unused) {
     Random random = {7};
     for (int trial = 0; trial < 300; trial++) {
-        Spell spells[5];
+        SpeedRamp ramps[5];
         size_t count = (size_t)trial % 6;
-        for (Spell *spell = spells; spell < spells + count; spell++) {
-            spell->start = random_uniform(&random, -1, 4);
-            spell->end = spell->start + random_uniform(&random, 0.01, 2);
-            spell->speed = exp(random_uniform(&random, -4, 2));
-            spell->ease = random_uniform(&random, 0.05, 1);
+        for (SpeedRamp *ramp = ramps; ramp < ramps + count; ramp++) {
+            ramp->start = random_uniform(&random, -1, 4);
+            ramp->end = ramp->start + random_uniform(&random, 0.01, 2);
+            ramp->speed = exp(random_uniform(&random, -4, 2));
+            ramp->ease = random_uniform(&random, 0.05, 1);
         }
-        Pace pace = pace_make((Spell){0, 4, 1}, spells, count);
-        assert_near(pace_run_time(&pace, 0), 0, 1e-12);
-        assert_near(pace_run_time(&pace, pace.film_length), 4, 1e-9);
-        for (size_t i = 1; i < pace.pieces.count; i++) {
-            const PacePiece *piece = &pace.pieces.items[i];
-            assert_near(pace_run_time(&pace, piece->film_start - 1e-11), piece->run_start, 1e-9);
-            assert_near(piece[-1].last_speed, piece->first_speed, 1e-12);
+        TimeRemap remap = time_remap_build((SpeedRamp){0, 4, 1}, ramps, count);
+        assert_near(time_remap_run_time(&remap, 0), 0, 1e-12);
+        assert_near(time_remap_run_time(&remap, remap.film_length), 4, 1e-9);
+        for (size_t i = 1; i < remap.segments.count; i++) {
+            const TimeRemapSegment *segment = &remap.segments.items[i];
+            assert_near(time_remap_run_time(&remap, segment->film_start - 1e-11),
+                        segment->run_start, 1e-9);
+            assert_near(segment[-1].last_speed, segment->first_speed, 1e-12);
         }
         double time = random_uniform(&random, -1, 5);
-        assert_near(pace_run_time(&pace, pace_film_time(&pace, time)), time, 1e-9);
-        assert_true(speed_in_run(&pace, time) > 0.018);
-        free(pace.pieces.items);
+        assert_near(time_remap_run_time(&remap, time_remap_film_time(&remap, time)), time, 1e-9);
+        assert_true(speed_in_run(&remap, time) > 0.018);
+        free(remap.segments.items);
     }
 }
 
@@ -88,8 +92,8 @@ static void without_ramps_frames_show_exact_times(void **unused) {
 static double start_of(const char *keys, const char *rest_of_scene) {
     Film *film = film_plan(json_text("{'render': {'ramps': [{%s, 'speed': 0.5, 'ease': 0}]}, %s}",
                                      keys, rest_of_scene));
-    const PacePiece *piece = film->animation.timeline.pace.pieces.items;
-    double start = piece[piece->first_speed != 0.5].run_start;
+    const TimeRemapSegment *segment = film->animation.timeline.remap.segments.items;
+    double start = segment[segment->first_speed != 0.5].run_start;
     film_free(film);
     return start;
 }
@@ -185,9 +189,9 @@ static void an_optional_ramp_is_left_out_only_if_it_cannot_be_placed(void **unus
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(one_spell_has_its_closed_form),
-        cmocka_unit_test(the_slowest_spell_holds_and_a_short_gap_is_no_lurch),
-        cmocka_unit_test(any_spells_give_a_smooth_rising_curve_over_the_whole_run),
+        cmocka_unit_test(one_ramp_has_its_closed_form),
+        cmocka_unit_test(the_slowest_ramp_wins_and_a_short_gap_stays_slow),
+        cmocka_unit_test(any_ramps_give_a_smooth_rising_curve_over_the_whole_run),
         SCRATCH_TEST(without_ramps_frames_show_exact_times),
         SCRATCH_TEST(events_are_what_a_viewer_would_notice),
         SCRATCH_TEST(every_command_agrees_on_a_film_whose_length_depends_on_the_run),

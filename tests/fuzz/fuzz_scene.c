@@ -1,6 +1,7 @@
 // A scene's text; then, each after a form feed, any number of --set assignments.
 #include "core/base/text_decode.h"
 #include "io/json/json.h"
+#include "run/source_open.h"
 #include "scene/build/body_count.h"
 #include "tests/fuzz/targets.h"
 #include "tools/movie/fingerprint.h"
@@ -56,22 +57,22 @@ static void check_start(const Frame *start) {
 }
 
 // As `topple check` does, with a mesh beside the scene.
-static bool open_as_input(const Bytes *stored) {
+static bool open_as_source(const Bytes *stored) {
     static const char MESH[] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
                                "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
     fuzz_file("wedge.obj", MESH, strlen(MESH));
-    InputRequest request = {fuzz_file(NAME, stored->items, stored->count), .will_save = true};
-    Input input;
+    SourceRequest request = {fuzz_file(NAME, stored->items, stored->count), .will_save = true};
+    Source source;
     Error error = {""};
     long frames;
-    bool ok = fuzz_outcome(input_open(&input, &request, &(Progress){0}, &error) &&
-                               movie_check_input(&input, &frames, &error),
+    bool ok = fuzz_outcome(source_open(&source, &request, &(Progress){0}, &error) &&
+                               movie_check_source(&source, &frames, &error),
                            &error, NAME);
     if (ok) {
-        check_start(&input.start);
-        fingerprint_motion(&input);
+        check_start(&source.start);
+        motion_fingerprint(&source);
     }
-    input_close(&input);
+    source_close(&source);
     return ok;
 }
 
@@ -101,7 +102,7 @@ bool fuzz_scene(const uint8_t *data, size_t size) {
         // With no slash, it can name no file outside the scratch folder.
         if (scene_check_body_count(&scene, MAX_BODIES_TO_MAKE, &error) &&
             !memchr(stored.items, '/', stored.count))
-            ok = open_as_input(&stored);
+            ok = open_as_source(&stored);
         scene_free(&scene);
     }
     free(text.items);

@@ -114,14 +114,14 @@ static void a_curve_never_overshoots_and_has_no_corner_between_smooth_moves(void
             times[i] = i ? times[i - 1] + random_uniform(&random, 0.1, 3) : 0;
             values[i] = random_uniform(&random, -5, 5);
         }
-        CurvePlace before = {{times[0], times[1], times[2], times[3]}, .time = times[2] - 1e-7};
-        CurvePlace after = {{times[1], times[2], times[3], times[4]}, .time = times[2] + 1e-7};
-        assert_near((values[2] - curve_value(&before, values)) / 1e-7,
-                    (curve_value(&after, values + 1) - values[2]) / 1e-7, 2e-3);
+        CurveSpan before = {{times[0], times[1], times[2], times[3]}, .time = times[2] - 1e-7};
+        CurveSpan after = {{times[1], times[2], times[3], times[4]}, .time = times[2] + 1e-7};
+        assert_near((values[2] - curve_evaluate(&before, values)) / 1e-7,
+                    (curve_evaluate(&after, values + 1) - values[2]) / 1e-7, 2e-3);
         for (int i = 0; i < 3; i++)
             before.eases[i] = (Ease)random_uniform(&random, 0, EASE_CUT + 1);
         before.time = random_uniform(&random, times[1], times[2]);
-        assert_near(curve_value(&before, values), (values[1] + values[2]) / 2,
+        assert_near(curve_evaluate(&before, values), (values[1] + values[2]) / 2,
                     fabs(values[1] - values[2]) / 2 + 1e-12);
     }
 }

@@ -57,7 +57,7 @@ static double check_film(const Film *film, size_t trial) {
     Error error;
     assert_ok(cpu_choose_isa(NULL, &cpu.isa, &error));
     MovieContext movie_context;
-    movie_context_init(&movie_context, &film->input, &film->animation, cpu);
+    movie_context_init(&movie_context, &film->run, &film->animation, cpu);
     FrameRenderer renderer = {0};
     Image image = {0}, before = {0};
     size_t reused = 0;

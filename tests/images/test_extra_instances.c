@@ -147,7 +147,7 @@ static void the_automatic_camera_shows_a_ropes_anchor(void **unused) {
     Film *film =
         film_plan(json_text("{'time': {'duration': 0.2}, 'bodies': [{'radius': 0.05}], 'joints': "
                             "[{'type': 'rope', 'bodies': [0], 'anchor': [0, 2, 0]}]}"));
-    Vec3 seen = view_project(&film->animation.home, (Vec3){0, 2, 0});
+    Vec3 seen = view_project(&film->animation.reference_view, (Vec3){0, 2, 0});
     assert_near(seen.y, 0.9, 0.02);
     film_free(film);
 }
@@ -190,7 +190,7 @@ static void dirty_regions_see_skins_and_joints_change(void **unused) {
     Error error;
     assert_ok(cpu_choose_isa(NULL, &cpu.isa, &error));
     MovieContext movie_context;
-    movie_context_init(&movie_context, &film->input, &film->animation, cpu);
+    movie_context_init(&movie_context, &film->run, &film->animation, cpu);
     FrameRenderer renderer = {0};
     Image image = {0};
     size_t reused = 0;

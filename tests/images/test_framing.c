@@ -19,7 +19,7 @@ static Aabb3d coverage(Film *film, int entry) {
         const Frame *shown = film_state(film, (double)frame);
         for (size_t i = 0; i < shown->states.count; i++) {
             const BodyState *state = &shown->states.items[i];
-            const Body *body = &film->input.model.bodies.items[state->id];
+            const Body *body = &film->run.desc.model.bodies.items[state->id];
             if (entry < 0 ? body->fixed : (int)body->entry != entry)
                 continue;
             for (int k = 0; k < 27; k++) {
@@ -108,17 +108,17 @@ static void any_one_outlier_is_ignored_when_bodies_are_subsampled(void **unused)
         sim_start("{'bodies': [{'radius': 0.02, 'generate': {'type': 'grid', 'count': [30, "
                   "30, 30], 'spacing': 0.1}}]}");
     for (size_t outlier = 1; outlier < 9; outlier++) {
-        ActionBounds bounds = survey_begin(&sim->scene, &sim->model, &sim->frame);
-        assert_below((double)bounds.ranges.count, 5000);
-        survey_add(&bounds, &sim->frame);
-        assert_true(aabb3d_is_empty(survey_zone(&bounds)));
+        ActionBounds bounds = action_bounds_begin(&sim->scene, &sim->model, &sim->frame);
+        assert_below((double)bounds.extents.count, 5000);
+        action_bounds_add(&bounds, &sim->frame);
+        assert_true(aabb3d_is_empty(action_bounds_inliers(&bounds)));
         sim->frame.states.items[outlier].pose.position.x += 50;
-        survey_add(&bounds, &sim->frame);
+        action_bounds_add(&bounds, &sim->frame);
         sim->frame.states.items[outlier].pose.position.x -= 50;
-        Aabb3d zone = survey_zone(&bounds);
+        Aabb3d zone = action_bounds_inliers(&bounds);
         assert_near(zone.max.x, 2, 0.5);
         assert_near(zone.min.y, -2, 0.5);
-        free(bounds.ranges.items);
+        free(bounds.extents.items);
     }
     sim_free(sim);
 }
@@ -126,7 +126,7 @@ static void any_one_outlier_is_ignored_when_bodies_are_subsampled(void **unused)
 static void the_camera_looks_round_a_huge_wall(void **unused) {
     Film *film = film_of(GROUND ", {'position': [0, 2, 0]}, {'shape': 'box', 'size': [99, 50, 1], "
                                 "'position': [0, 25, 1.5], 'fixed': true}");
-    assert_below(film->animation.home.position.z, 1);
+    assert_below(film->animation.reference_view.position.z, 1);
     assert_near(max_offset(coverage(film, 1)), 0.88, 0.021);
     film_free(film);
 }

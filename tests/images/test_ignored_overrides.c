@@ -125,7 +125,7 @@ static bool render_case(const SetCase *test, bool with_set, Bytes *pixels) {
         bytes_append(pixels, image.pixels.items, image.pixels.count);
         image_free(&image);
     }
-    const char *reason = scene_ignored_override(&film->input.scene, test->set);
+    const char *reason = scene_ignored_override(&film->run.desc.scene, test->set);
     film_free(film);
     text_list_free(&sets);
     return test->reason ? reason && strstr(reason, test->reason) : !reason;

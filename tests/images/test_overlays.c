@@ -214,7 +214,7 @@ static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unus
             Vec3 point = {place[0], place[1], place[2]},
                  direction = vec3_normalize(vec3_sub(point, eye));
             double distance = vec3_length(vec3_cross(eye, direction));
-            Vec3 shown = view_project(&film->animation.home, point);
+            Vec3 shown = view_project(&film->animation.reference_view, point);
             if (shown.z <= 0 || fabs(shown.x) > 0.98 || fabs(shown.y) > 0.98 ||
                 fabs(distance - 1.6) < 0.08)
                 continue;
@@ -293,7 +293,7 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
             "'overlay': {'title': 'T', 'axes': true, 'scale_bar': true, 'bounds': true, 'inset': "
             "'energy'}, 'bodies': [{}]}",
             XYZ(vec3_negate(half)), XYZ(half), cameras[trial % 3], width, height));
-        OverlayLayout layout = layout_compute(&film->input.scene);
+        OverlayLayout layout = layout_compute(&film->run.desc.scene);
         for (int k = 0; k < 8 * 9; k++) {
             View view = animation_view(&film->animation, k >> 3);
             Vec3 at = view_project(

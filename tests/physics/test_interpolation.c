@@ -75,7 +75,7 @@ static void nothing_sinks_visibly_into_the_floor_under_any_solver(void **unused)
             const Frame *run = film_state(film, (double)frame);
             for (size_t id = 1; id < run->states.count; id++) {
                 Pose pose = run->states.items[id].pose;
-                Shape shape = film->input.model.bodies.items[id].shape;
+                Shape shape = film->run.desc.model.bodies.items[id].shape;
                 assert_below(shape_support(shape, pose.orientation, PLANE_NORMAL) - pose.position.y,
                              0.001);
             }
@@ -89,15 +89,15 @@ static void an_interpolator_gives_the_same_whatever_it_read_before(void **unused
         "{'time': {'duration': 1, 'fps': 10}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
         "'position': [0, 0.5, 0], 'generate': {'type': 'emitter', 'count': 9, 'rate': 13}}]}"));
     film_state(film, 3);
-    assert_true(!film->interpolator.held[0].frame.states.items &&
-                !film->interpolator.held[1].frame.states.items);
+    assert_true(!film->interpolator.cache[0].frame.states.items &&
+                !film->interpolator.cache[1].frame.states.items);
     Random random = {2};
     Error error;
     for (int trial = 0; trial < 500; trial++) {
         double frame = floor(random_uniform(&random, 0, 31)) / 3;
         const Frame *cached = film_state(film, frame);
         Interpolator fresh = {0};
-        assert_ok(interpolator_read_time(&fresh, &film->input, cached->time, &error));
+        assert_ok(interpolator_read_time(&fresh, &film->run, cached->time, &error));
         assert_near(cached->time, frame / 10, 1e-12);
         assert_int_equal(cached->states.count, fresh.frame.states.count);
         assert_int_equal(cached->impacts.count, fresh.frame.impacts.count);
@@ -111,25 +111,25 @@ static void an_interpolator_gives_the_same_whatever_it_read_before(void **unused
     film_free(film);
 }
 
-static void a_frugal_interpolator_gives_the_same_from_one_held_keyframe(void **unused) {
+static void a_low_memory_interpolator_gives_the_same_from_one_cached_keyframe(void **unused) {
     Film *film = film_plan(json_text(
         "{'time': {'duration': 1, 'fps': 10}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
         "'position': [0, 0.5, 0], 'generate': {'type': 'emitter', 'count': 9, 'rate': 13}}]}"));
     Random random = {3};
     Error error;
-    Interpolator frugal = {.is_frugal = true};
+    Interpolator low_memory = {.low_memory = true};
     for (int trial = 0; trial < 500; trial++) {
         const Frame *usual = film_state(film, floor(random_uniform(&random, 0, 31)) / 3);
-        assert_ok(interpolator_read_time(&frugal, &film->input, usual->time, &error));
-        assert_null(frugal.held[1].frame.states.items);
+        assert_ok(interpolator_read_time(&low_memory, &film->run, usual->time, &error));
+        assert_null(low_memory.cache[1].frame.states.items);
         if (trial % 5 == 0)
-            interpolator_keep_only_frame(&frugal);
-        assert_int_equal(usual->states.count, frugal.frame.states.count);
+            interpolator_keep_only_frame(&low_memory);
+        assert_int_equal(usual->states.count, low_memory.frame.states.count);
         for (size_t i = 0; i < usual->states.count; i++)
-            assert_memory_equal(&usual->states.items[i].pose, &frugal.frame.states.items[i].pose,
-                                sizeof(Pose));
+            assert_memory_equal(&usual->states.items[i].pose,
+                                &low_memory.frame.states.items[i].pose, sizeof(Pose));
     }
-    interpolator_free(&frugal);
+    interpolator_free(&low_memory);
     film_free(film);
 }
 
@@ -140,7 +140,7 @@ int main(void) {
         SCRATCH_TEST(a_bounce_between_keyframes_follows_its_two_parabolas),
         SCRATCH_TEST(nothing_sinks_visibly_into_the_floor_under_any_solver),
         SCRATCH_TEST(an_interpolator_gives_the_same_whatever_it_read_before),
-        SCRATCH_TEST(a_frugal_interpolator_gives_the_same_from_one_held_keyframe),
+        SCRATCH_TEST(a_low_memory_interpolator_gives_the_same_from_one_cached_keyframe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,7 +11,7 @@ static Image draw_with(const Film *film, long frame, Isa isa, int threads) {
     FrameRenderer renderer = {0};
     Image image = {0};
     Error error;
-    movie_context_init(&movie_context, &film->input, &film->animation, cpu);
+    movie_context_init(&movie_context, &film->run, &film->animation, cpu);
     assert_ok(frame_renderer_render(&renderer, &movie_context, frame, &image, &error));
     frame_renderer_free(&renderer);
     movie_context_free(&movie_context);

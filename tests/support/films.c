@@ -1,6 +1,7 @@
 #include "tests/support/films.h"
 
-#include "run/simulate.h"
+#include "run/source_open.h"
+#include "run/source_run.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 
@@ -12,10 +13,10 @@ Film *film_plan_with(char *json, Overrides overrides) {
     ExecContext exec = {{pool_create(1), ISA_PORTABLE}, &(Progress){0}};
     Error error;
     assert_ok(cpu_choose_isa(NULL, &exec.cpu.isa, &error));
-    assert_ok(
-        input_open(&film->input, &(InputRequest){"film.json", overrides}, exec.progress, &error));
-    assert_ok(input_simulate(&film->input, NULL, INFINITY, &exec, &error));
-    assert_ok(animation_plan(&film->animation, &film->input, &error));
+    assert_ok(source_open(&film->source, &(SourceRequest){"film.json", overrides}, exec.progress,
+                          &error));
+    assert_ok(source_run(&film->source, &exec, &film->run, &error));
+    assert_ok(animation_plan(&film->animation, &film->run, &error));
     pool_destroy(exec.cpu.pool);
     return film;
 }
@@ -23,21 +24,21 @@ Film *film_plan_with(char *json, Overrides overrides) {
 void film_free(Film *film) {
     interpolator_free(&film->interpolator);
     animation_free(&film->animation);
-    input_close(&film->input);
+    source_close(&film->source);
     free(film);
 }
 
 const Frame *film_state(Film *film, double frame) {
     Error error;
     double time = animation_time(&film->animation, frame);
-    assert_ok(interpolator_read_time(&film->interpolator, &film->input, time, &error));
+    assert_ok(interpolator_read_time(&film->interpolator, &film->run, time, &error));
     return &film->interpolator.frame;
 }
 
 Vec3 film_position(Film *film, const char *name, double frame) {
     Target target;
     Error error;
-    assert_ok(target_find(&film->input.scene, &film->input.model, (NumberOrName){true, name},
+    assert_ok(target_find(&film->run.desc.scene, &film->run.desc.model, (NumberOrName){true, name},
                           &target, &error));
     const BodyState *state = frame_find(film_state(film, frame), target.first);
     check(state, "%s is absent from frame %g", name, frame);

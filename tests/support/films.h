@@ -3,9 +3,11 @@
 #pragma once
 
 #include "animation/camera_animation.h"
+#include "run/source.h"
 
 typedef struct {
-    Input input;
+    Source source;
+    Run run;
     CameraAnimation animation;
     Interpolator interpolator;
 } Film;

@@ -8,7 +8,7 @@ FrameFixture *frame_fixture_create(char *json) {
     Film *film = fixture->film = film_plan(json);
     Image image = {0};
     Error error;
-    movie_context_init(&fixture->movie_context, &film->input, &film->animation,
+    movie_context_init(&fixture->movie_context, &film->run, &film->animation,
                        (Cpu){pool_create(1), ISA_PORTABLE});
     assert_ok(
         frame_renderer_render(&fixture->renderer, &fixture->movie_context, 0, &image, &error));

@@ -2,6 +2,7 @@
 #include "animation/timeline.h"
 #include "core/base/path.h"
 #include "core/math/random.h"
+#include "run/source_open.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 #include "tests/support/sim.h"
@@ -77,11 +78,11 @@ static long count_keyframes(const uint8_t *bytes, size_t size, Error *error) {
     unlink("b.tpk");
     FILE *file = fopen("b.tpk", "wb");
     check(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "cannot write b.tpk");
-    Input input;
-    bool ok = input_open(&input, &(InputRequest){.path = "b.tpk"}, &(Progress){0}, error) &&
-              tpk_verify(&input.keyframes, &input.model, error);
-    long count = ok ? input.keyframe_count : -1;
-    input_close(&input);
+    Source source;
+    bool ok = source_open(&source, &(SourceRequest){.path = "b.tpk"}, &(Progress){0}, error) &&
+              tpk_verify(&source.tpk, &source.desc.model, error);
+    long count = ok ? source.desc.keyframe_count : -1;
+    source_close(&source);
     return count;
 }
 
@@ -201,21 +202,22 @@ static void wrong_content_under_a_right_checksum_does_no_harm(void **unused) {
 
 static void between_keyframes_a_ball_follows_its_bounce(void **unused) {
     free(make_file().items);
-    Input input;
+    Source source;
     Error error;
-    assert_ok(input_open(&input, &(InputRequest){.path = "a.tpk"}, &(Progress){0}, &error));
+    assert_ok(source_open(&source, &(SourceRequest){.path = "a.tpk"}, &(Progress){0}, &error));
+    Run run = source_peek_run(&source);
     Interpolator interpolator = {0};
     double speed = sqrt(4 + 2 * 9.81 * 0.05), bounce = (speed - 2) / 9.81;
     for (int i = 0; i < 100; i++) {
         double time = i / 1000.0, since = fabs(time - bounce);
-        assert_ok(interpolator_read_time(&interpolator, &input, time, &error));
+        assert_ok(interpolator_read_time(&interpolator, &run, time, &error));
         Pose pose = interpolator.frame.states.items[1].pose;
         assert_vec3_near(pose.position,
                          ((Vec3){time, 0.5 + speed * since - 9.81 * since * since / 2, 0}), 1e-7);
         assert_near(pose.orientation.y, sin(1.5 * time), 1e-9);
     }
     interpolator_free(&interpolator);
-    input_close(&input);
+    source_close(&source);
 }
 
 // A keyframe of over 16 MB is written in pieces.

@@ -70,8 +70,7 @@ static const struct {
      "run tools/compare/runs tools/compare/images tools/compare/report tools/movie"},
     {"tools/figure", "io/json render/scene render/post draw run animation/series animation/overlay "
                      "animation tools/movie"},
-    {"cli/options",
-     "io/json io/video io/trajectory scene/schema run animation tools/batch tools/figure"},
+    {"cli/options", "io/json io/video io/trajectory scene/schema run animation"},
     {"cli", "io/json io/trajectory run cli/options"},
     {"cli/commands",
      "io/json scene/fields scene/schema run tools/compare/metrics tools/compare/images "
@@ -80,7 +79,7 @@ static const struct {
 
 // Text that may occur only in files whose paths start in one of these ways.
 static const struct {
-    const char *text, *only_in[2];
+    const char *text, *only_in[3];
 } CONFINED[] = {
     {"<lua", {"src/physics/script/"}},
     {"<lauxlib.h>", {"src/physics/script/"}},
@@ -97,6 +96,8 @@ static const struct {
     {"<cairo", {"src/draw/"}},
     {"<pango", {"src/draw/"}},
     {"<signal.h>", {"src/cli/"}},
+    // Everything below the commands works on a Run, and knows nothing of its Source.
+    {"\"run/source", {"src/run/", "src/tools/", "src/cli/"}},
     // Every write and removal passes through the overwrite rule.
     {"unlink(", {"src/core/base/output_file.c", "src/core/base/temp_file.c"}},
     {"unlinkat(", {"src/core/base/temp_file.c"}},
@@ -159,7 +160,8 @@ static int check_file(const char *path, const struct stat *status, int kind, str
     }
     for (size_t i = 0; i < COUNT_OF(CONFINED); i++)
         check(!strstr(text, CONFINED[i].text) || starts_with(path, CONFINED[i].only_in[0]) ||
-                  starts_with(path, CONFINED[i].only_in[1]),
+                  starts_with(path, CONFINED[i].only_in[1]) ||
+                  starts_with(path, CONFINED[i].only_in[2]),
               "%s may not use %s", path, CONFINED[i].text);
     free(content.items);
     files_checked++;

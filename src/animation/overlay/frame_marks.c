@@ -90,17 +90,16 @@ static void add_impacts_of(const Model *model, const Frame *keyframe, double sin
 }
 
 // A bounce is over within a frame, so it is shown in the next one, unless the pair still touch.
-static bool add_impacts(const Input *input, double since, double until, FrameContacts *contacts,
+static bool add_impacts(const Run *run, double since, double until, FrameContacts *contacts,
                         Error *error) {
-    const ChunkLocation *keyframes = input->keyframes.keyframes.items;
+    const ChunkLocation *keyframes = run->tpk->keyframes.items;
     size_t persistent_count = contacts->count;
     Interpolator interpolator = {0};
     bool ok = true;
-    for (size_t k = 1; ok && k < input->keyframes.keyframes.count && keyframes[k - 1].time < until;
-         k++) {
+    for (size_t k = 1; ok && k < run->tpk->keyframes.count && keyframes[k - 1].time < until; k++) {
         if (keyframes[k].time > since &&
-            (ok = interpolator_read_keyframe(&interpolator, input, k, error)))
-            add_impacts_of(&input->model, &interpolator.frame, since, until, persistent_count,
+            (ok = interpolator_read_keyframe(&interpolator, run, k, error)))
+            add_impacts_of(&run->desc.model, &interpolator.frame, since, until, persistent_count,
                            contacts);
     }
     interpolator_free(&interpolator);
@@ -118,13 +117,13 @@ static int compare_contacts(const void *one, const void *other) {
     return order;
 }
 
-static bool draw_contacts(MarkContext *marker, const Input *input, const Frame *frame, double since,
+static bool draw_contacts(MarkContext *marker, const Run *run, const Frame *frame, double since,
                           Pool *pool, Error *error) {
     FrameContacts contacts = {0};
-    contacts_find(&input->scene.physics, &input->model, frame, pool, &contacts);
+    contacts_find(&run->desc.scene.physics, &run->desc.model, frame, pool, &contacts);
     if (contacts.count)
         qsort(contacts.items, contacts.count, sizeof(FrameContact), compare_contacts);
-    bool ok = add_impacts(input, since, frame->time, &contacts, error);
+    bool ok = add_impacts(run, since, frame->time, &contacts, error);
     for (size_t i = 0; ok && i < contacts.count; i++) {
         const FrameContact *contact = &contacts.items[i];
         mark_contact(marker, contact->position, contact->a, contact->b, contact->radius);
@@ -133,14 +132,14 @@ static bool draw_contacts(MarkContext *marker, const Input *input, const Frame *
     return ok;
 }
 
-bool frame_marks_draw(MarkContext *marker, const OverlayPlan *overlay_plan, const Input *input,
+bool frame_marks_draw(MarkContext *marker, const OverlayPlan *overlay_plan, const Run *run,
                       double previous_time, const Frame *frame, Pool *pool, Error *error) {
-    const Overlay *overlay = &input->scene.overlay;
-    Cell cell = scene_cell(&input->scene, frame);
+    const Overlay *overlay = &run->desc.scene.overlay;
+    Cell cell = scene_cell(&run->desc.scene, frame);
     if (overlay->bounds)
         mark_cell(marker, &cell);
-    draw_trails(marker, overlay_plan, &input->model, frame);
+    draw_trails(marker, overlay_plan, &run->desc.model, frame);
     if (overlay->arrows)
-        draw_arrows(marker, overlay_plan, &input->model, frame);
-    return !overlay->contacts || draw_contacts(marker, input, frame, previous_time, pool, error);
+        draw_arrows(marker, overlay_plan, &run->desc.model, frame);
+    return !overlay->contacts || draw_contacts(marker, run, frame, previous_time, pool, error);
 }

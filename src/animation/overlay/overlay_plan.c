@@ -1,7 +1,7 @@
 // Chooses the overlays' scales, theme and timestamp precision from one pass over the run.
 #include "animation/overlay/overlay_plan.h"
 
-#include "animation/time_series.h"
+#include "animation/series/time_series.h"
 #include "core/base/number_text.h"
 #include "draw/overlay/depth_buffer.h"
 #include "render/scene/environment.h"
@@ -48,29 +48,29 @@ static const char *name_of(NumberOrName key, char digits[NUMBER_TEXT_BYTES]) {
     return key.name ? key.name : digits;
 }
 
-static bool begin(OverlayPlan *overlay_plan, TimeSeries *time_series, const Input *input,
+static bool begin(OverlayPlan *overlay_plan, TimeSeries *time_series, const RunDesc *desc,
                   Error *error) {
-    const Scene *scene = &input->scene;
+    const Scene *scene = &desc->scene;
     const Overlay *overlay = &scene->overlay;
     char digits[NUMBER_TEXT_BYTES];
     *overlay_plan = (OverlayPlan){.subject = TARGET_ANY, .far = scene->render.far};
-    if (!color_by_begin(&overlay_plan->color_by, &overlay_plan->captions.key, input, error))
+    if (!color_by_begin(&overlay_plan->color_by, &overlay_plan->captions.key, desc, error))
         return false;
-    if (overlay->body.given && !time_series_find_body(input, name_of(overlay->body, digits),
-                                                      &overlay_plan->subject, error))
+    if (overlay->body.given &&
+        !time_series_find_body(desc, name_of(overlay->body, digits), &overlay_plan->subject, error))
         return FAIL_PREFIXED(error, "overlay.body: ");
     const char *body = name_of(overlay->inset_body, digits);
-    if (overlay->inset && !time_series_plan(time_series, input, overlay->inset,
+    if (overlay->inset && !time_series_plan(time_series, desc, overlay->inset,
                                             (Names){&body, overlay->inset_body.given}, error))
         return FAIL_PREFIXED(error, "overlay.inset: ");
     return !(overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene)) ||
            cairo_loader_init(error);
 }
 
-bool overlay_plan_check(const Input *input, Error *error) {
+bool overlay_plan_check(const RunDesc *desc, Error *error) {
     OverlayPlan overlay_plan;
     TimeSeries time_series = {0};
-    bool ok = begin(&overlay_plan, &time_series, input, error);
+    bool ok = begin(&overlay_plan, &time_series, desc, error);
     time_series_free(&time_series);
     overlay_plan_free(&overlay_plan);
     return ok;
@@ -102,8 +102,9 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
 // The typical speed is weighted by distance, so that bodies at rest do not lower it.
 static void choose_scales(OverlayPlan *overlay_plan, const Overlay *overlay,
                           const OverlayCamera *camera, const RunStatistics *statistics) {
-    const View *home = &camera->home;
-    double height = 2 * scalar_min(home->half_height, home->half_width) * home->distance;
+    const View *reference_view = &camera->reference_view;
+    double height = 2 * scalar_min(reference_view->half_height, reference_view->half_width) *
+                    reference_view->distance;
     overlay_plan->captions.arrow_time = overlay->arrow_time > 0 ? overlay->arrow_time
                                         : statistics->max_speed > 0
                                             ? LONGEST_ARROW * height / statistics->max_speed
@@ -114,18 +115,19 @@ static void choose_scales(OverlayPlan *overlay_plan, const Overlay *overlay,
             ? TYPICAL_TRAIL * height * statistics->speed_sum / statistics->speed_square_sum
             : INFINITY;
     if (overlay_plan->far == 0)
-        overlay_plan->far = ticks_round_up(scalar_max(camera->max_depth, 2 * home->distance));
+        overlay_plan->far =
+            ticks_round_up(scalar_max(camera->max_depth, 2 * reference_view->distance));
 }
 
 // Light text suits a night sky.
-static Theme theme_for(const Input *input, const View *view) {
-    Theme theme = {layout_compute(&input->scene).em, FOREGROUND_COLOR, BACKGROUND_COLOR,
-                   input->scene.render.background == BACKGROUND_SKY};
+static Theme theme_for(const Run *run, const View *view) {
+    Theme theme = {layout_compute(&run->desc.scene).em, FOREGROUND_COLOR, BACKGROUND_COLOR,
+                   run->desc.scene.render.background == BACKGROUND_SKY};
     Environment environment;
-    environment_build(&environment, &input->scene, &input->assets, view);
-    Float3 behind = environment.has_backdrop ? environment.backdrop.horizon
-                    : input->scene.sky.file  ? environment.ambient
-                                             : environment.light.horizon;
+    environment_build(&environment, &run->desc.scene, &run->desc.assets, view);
+    Float3 behind = environment.has_backdrop   ? environment.backdrop.horizon
+                    : run->desc.scene.sky.file ? environment.ambient
+                                               : environment.light.horizon;
     if (theme.has_cards && behind.x + behind.y + behind.z < 3 * DARK_SKY) {
         theme.foreground = vec3_splat(0.94);
         theme.background = vec3_splat(0.08);
@@ -135,9 +137,9 @@ static Theme theme_for(const Input *input, const View *view) {
 }
 
 // Two decimals of a second, or as many as tell neighbouring frames apart.
-static void plan_timestamp(Captions *captions, const Input *input, const OverlayCamera *camera) {
-    captions->first = input->start_time;
-    captions->last = input->end_time;
+static void plan_timestamp(Captions *captions, const Run *run, const OverlayCamera *camera) {
+    captions->first = run->desc.start_time;
+    captions->last = run->desc.end_time;
     double step = captions->units.is_si || camera->frames < 2 ? 0.01 : INFINITY;
     step = scalar_min(step, 1.001 * camera->min_frame_step);
     // Another program's step, such as 0.25, may need one more digit.
@@ -148,38 +150,39 @@ static void plan_timestamp(Captions *captions, const Input *input, const Overlay
     captions->time_step = isfinite(step) ? step : 0.01;
 }
 
-static bool plan_inset(OverlayPlan *overlay_plan, TimeSeries *time_series, const Input *input,
+static bool plan_inset(OverlayPlan *overlay_plan, TimeSeries *time_series, const Run *run,
                        Error *error) {
-    if (!time_series_read(time_series, input, &(ExecContext){.progress = &(Progress){0}}, error))
+    if (!time_series_read(time_series, run, &(ExecContext){.progress = &(Progress){0}}, error))
         return false;
     overlay_plan->captions.inset = time_series_chart(time_series, NULL, 1);
     return true;
 }
 
-bool overlay_plan_build(OverlayPlan *overlay_plan, const Input *input, const OverlayCamera *camera,
+bool overlay_plan_build(OverlayPlan *overlay_plan, const Run *run, const OverlayCamera *camera,
                         Error *error) {
-    const Scene *scene = &input->scene;
+    const Scene *scene = &run->desc.scene;
     TimeSeries time_series = {0};
     RunStatistics statistics = {overlay_plan};
-    bool ok = begin(overlay_plan, &time_series, input, error);
-    const View *home = &camera->home;
+    bool ok = begin(overlay_plan, &time_series, &run->desc, error);
+    const View *reference_view = &camera->reference_view;
     if (ok && scene->overlay.trails)
-        trails_begin(&overlay_plan->trails, input, overlay_plan->subject,
-                     0.2 / view_pixels_per_metre(home, scene->render.height, home->distance));
+        trails_begin(&overlay_plan->trails, run, overlay_plan->subject,
+                     0.2 / view_pixels_per_metre(reference_view, scene->render.height,
+                                                 reference_view->distance));
     bool needs_scan = color_by_needs_run(&overlay_plan->color_by) || scene->overlay.arrows ||
                       scene->overlay.trails;
-    ok = ok && (!needs_scan || interpolator_scan(input, add_keyframe, &statistics, error)) &&
-         (!scene->overlay.inset || plan_inset(overlay_plan, &time_series, input, error));
+    ok = ok && (!needs_scan || interpolator_scan(run, add_keyframe, &statistics, error)) &&
+         (!scene->overlay.inset || plan_inset(overlay_plan, &time_series, run, error));
     time_series_free(&time_series);
     if (!ok)
         return false;
     color_by_finish(&overlay_plan->color_by, &overlay_plan->captions.key);
     choose_scales(overlay_plan, &scene->overlay, camera, &statistics);
     overlay_plan->captions.scene = scene;
-    overlay_plan->captions.units = run_units(&input->model);
-    plan_timestamp(&overlay_plan->captions, input, camera);
+    overlay_plan->captions.units = run_units(&run->desc.model);
+    plan_timestamp(&overlay_plan->captions, run, camera);
     if (overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene))
-        overlay_plan->captions.theme = theme_for(input, home);
+        overlay_plan->captions.theme = theme_for(run, reference_view);
     return true;
 }
 
@@ -189,40 +192,39 @@ void overlay_plan_free(OverlayPlan *overlay_plan) {
     trails_free(&overlay_plan->trails);
 }
 
-static void warn_of_missing_glyph(const char *text, const Input *input, const Progress *progress) {
+static void warn_of_missing_glyph(const char *text, const Run *run, const Progress *progress) {
     uint32_t missing = text ? text_missing_glyph(text) : 0;
     if (missing)
         progress_warn(progress, WARNING_INCOMPLETE,
-                      "%s: no font has the character U+%04X, so a box stands for it", input->name,
-                      missing);
+                      "%s: no font has the character U+%04X, so a box stands for it",
+                      run->desc.name, missing);
 }
 
-void overlay_plan_warn(const OverlayPlan *overlay_plan, const Input *input,
-                       const Progress *progress) {
-    const Scene *scene = &input->scene;
+void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Progress *progress) {
+    const Scene *scene = &run->desc.scene;
     if (overlay_plan_has_marks(scene) &&
         overlay_plan->trails.selected.count < overlay_plan->trails.candidates)
         progress_warn(
             progress, WARNING_ORDINARY,
             "%s: only %zu of the %zu bodies get trails; overlay.body picks a body or a group",
-            input->name, overlay_plan->trails.selected.count, overlay_plan->trails.candidates);
+            run->desc.name, overlay_plan->trails.selected.count, overlay_plan->trails.candidates);
     Interpolator interpolator = {0};
     Error ignored;
     if (scene->overlay.bounds && !scene->physics.bounds &&
-        interpolator_read_keyframe(&interpolator, input, 0, &ignored) &&
+        interpolator_read_keyframe(&interpolator, run, 0, &ignored) &&
         !cell_exists(&interpolator.frame.cell))
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: overlay.bounds: the run has no physics.bounds and no cell to draw",
-                      input->name);
+                      run->desc.name);
     interpolator_free(&interpolator);
     if (!overlay_plan_has_captions(scene))
         return;
     const Captions *captions = &overlay_plan->captions;
-    warn_of_missing_glyph(scene->overlay.title, input, progress);
-    warn_of_missing_glyph(captions->key.name, input, progress);
-    warn_of_missing_glyph(captions->inset.y_name, input, progress);
+    warn_of_missing_glyph(scene->overlay.title, run, progress);
+    warn_of_missing_glyph(captions->key.name, run, progress);
+    warn_of_missing_glyph(captions->inset.y_name, run, progress);
     for (size_t i = 0; i < captions->key.categories.count && i < MAX_CATEGORIES; i++)
-        warn_of_missing_glyph(captions->key.categories.items[i], input, progress);
+        warn_of_missing_glyph(captions->key.categories.items[i], run, progress);
 }
 
 static void add_if_finite(cJSON *object, const char *key, double number) {
@@ -244,9 +246,9 @@ void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, 
         add_if_finite(object, "far", overlay_plan->far);
 }
 
-void overlay_plan_paint(const OverlayPlan *overlay_plan, const Input *input, Frame *frame) {
+void overlay_plan_paint(const OverlayPlan *overlay_plan, const Run *run, Frame *frame) {
     color_by_apply(&overlay_plan->color_by, &overlay_plan->captions.key, frame);
-    for (size_t i = 0; render_hides_planes(&input->scene.render) && i < frame->states.count; i++)
-        if (input->model.bodies.items[frame->states.items[i].id].shape.kind == SHAPE_PLANE)
+    for (size_t i = 0; render_hides_planes(&run->desc.scene.render) && i < frame->states.count; i++)
+        if (run->desc.model.bodies.items[frame->states.items[i].id].shape.kind == SHAPE_PLANE)
             frame->states.items[i].tint = (Tint){.add = vec3_splat(PAPER_GREY)};
 }

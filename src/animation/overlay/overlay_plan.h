@@ -2,8 +2,9 @@
 // be drawn alone and still agree with the others.
 #pragma once
 
-#include "animation/overlay/coloring.h"
+#include "animation/overlay/color_by.h"
 #include "animation/overlay/trails.h"
+#include "core/base/progress.h"
 #include "draw/overlay/captions.h"
 #include "io/json/json.h"
 
@@ -19,14 +20,14 @@ typedef struct {
 
 // What the overlays need to know of the camera animation.
 typedef struct {
-    View home;
+    View reference_view;
     long frames;
     double min_frame_step; // of run time between frames; infinite if unused or there is none
     double max_depth;      // of any body in any view, m; only if overlay_plan_needs_depth
 } OverlayCamera;
 
 // Makes the checks that need no simulation, and loads cairo if it will be needed.
-bool overlay_plan_check(const Input *input, Error *error);
+bool overlay_plan_check(const RunDesc *desc, Error *error);
 
 bool overlay_plan_needs_whole_run(const Scene *scene);
 bool overlay_plan_needs_depth(const Scene *scene);
@@ -36,16 +37,15 @@ bool overlay_plan_has_marks(const Scene *scene);
 bool overlay_plan_has_captions(const Scene *scene);
 
 // Free it even on failure.
-bool overlay_plan_build(OverlayPlan *overlay_plan, const Input *input, const OverlayCamera *camera,
+bool overlay_plan_build(OverlayPlan *overlay_plan, const Run *run, const OverlayCamera *camera,
                         Error *error);
 void overlay_plan_free(OverlayPlan *overlay_plan);
 
 // Warns of what cannot be drawn as requested.
-void overlay_plan_warn(const OverlayPlan *overlay_plan, const Input *input,
-                       const Progress *progress);
+void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Progress *progress);
 
 // Adds the scales that were chosen from the run, as the values that their scene keys would take.
 void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, cJSON *object);
 
 // Sets the colours that the frame's bodies are drawn with.
-void overlay_plan_paint(const OverlayPlan *overlay_plan, const Input *input, Frame *frame);
+void overlay_plan_paint(const OverlayPlan *overlay_plan, const Run *run, Frame *frame);

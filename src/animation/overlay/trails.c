@@ -4,13 +4,13 @@
 // More trails than this are unreadable, and more points take over 100 MB.
 enum { MAX_TRAILS = 1000, MAX_POINTS = 2000000, MAX_SUBDIVISIONS = 4 };
 
-void trails_begin(Trails *trails, const Input *input, Target subject, double tolerance) {
+void trails_begin(Trails *trails, const Run *run, Target subject, double tolerance) {
     *trails = (Trails){.tolerance = tolerance};
-    const Model *model = &input->model;
+    const Model *model = &run->desc.model;
     for (uint32_t id = 0; id < model->bodies.count; id++)
         trails->candidates += target_has(subject, id) && !model->bodies.items[id].fixed;
     size_t max_count =
-        (size_t)scalar_clamp(MAX_POINTS / (double)input->keyframe_count, 8, MAX_TRAILS);
+        (size_t)scalar_clamp(MAX_POINTS / (double)run->desc.keyframe_count, 8, MAX_TRAILS);
     size_t visited = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
         if (target_has(subject, id) && !model->bodies.items[id].fixed &&

@@ -1,7 +1,7 @@
 // Motion trails: polylines of some bodies' centres through a whole run.
 #pragma once
 
-#include "run/input.h"
+#include "run/run.h"
 #include "run/target.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 } Trails;
 
 // For the subject's moving bodies. Then add the run's keyframes, in order.
-void trails_begin(Trails *trails, const Input *input, Target subject, double tolerance);
+void trails_begin(Trails *trails, const Run *run, Target subject, double tolerance);
 void trails_add(Trails *trails, const Frame *frame);
 
 typedef ARRAY(Vec3) Polyline;

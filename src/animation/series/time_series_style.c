@@ -1,5 +1,5 @@
 // Turns time series into a chart: line colours, dash patterns, legend and axis labels.
-#include "animation/time_series.h"
+#include "animation/series/time_series.h"
 #include "draw/units.h"
 
 #include <ctype.h>
@@ -86,9 +86,9 @@ static void widen_hidden_lines(Chart *chart) {
 // The label that all the series share, or NULL.
 static const char *common_label(const TimeSeries *per_run, size_t count) {
     const char *label = per_run->series.items->label;
-    for (size_t run = 0; run < count; run++)
-        for (size_t i = 0; i < per_run[run].series.count; i++)
-            if (strcmp(label, per_run[run].series.items[i].label) != 0)
+    for (size_t run_index = 0; run_index < count; run_index++)
+        for (size_t i = 0; i < per_run[run_index].series.count; i++)
+            if (strcmp(label, per_run[run_index].series.items[i].label) != 0)
                 return NULL;
     return label;
 }
@@ -120,9 +120,9 @@ static char *axis_name(const Quantity *quantity, const char *subject, Unit unit)
 
 static char *time_axis_name(const TimeSeries *per_run, size_t count) {
     const RunUnits *units = &per_run->quantity.units;
-    for (size_t run = 1; run < count; run++)
+    for (size_t run_index = 1; run_index < count; run_index++)
         if (strcmp(run_units_time_prefix(units),
-                   run_units_time_prefix(&per_run[run].quantity.units)) != 0)
+                   run_units_time_prefix(&per_run[run_index].quantity.units)) != 0)
             return text_format("Time or step, as each run has it");
     return units->counter ? text_format("%c%s", toupper(*units->counter), units->counter + 1)
            : units->time  ? text_format("Time (%s)", units->time)
@@ -135,16 +135,16 @@ Chart time_series_chart(TimeSeries *per_run, const char *const *labels, size_t c
     Chart chart = {.y = per_run->range};
     chart.x_name = keep_text(&chart, time_axis_name(per_run, count));
     size_t series_count = 0, index = 0;
-    for (size_t run = 0; run < count; run++) {
-        series_count += per_run[run].series.count;
-        chart.min_span = scalar_max(chart.min_span, per_run[run].min_span);
+    for (size_t run_index = 0; run_index < count; run_index++) {
+        series_count += per_run[run_index].series.count;
+        chart.min_span = scalar_max(chart.min_span, per_run[run_index].min_span);
     }
-    for (size_t run = 0; run < count; run++)
-        for (size_t i = 0; i < per_run[run].series.count; i++) {
-            Series *series = &per_run[run].series.items[i];
+    for (size_t run_index = 0; run_index < count; run_index++)
+        for (size_t i = 0; i < per_run[run_index].series.count; i++) {
+            Series *series = &per_run[run_index].series.items[i];
             bool names_series = !common || count == 1;
             const char *label =
-                keep_text(&chart, text_format("%s%s%s", count > 1 ? labels[run] : "",
+                keep_text(&chart, text_format("%s%s%s", count > 1 ? labels[run_index] : "",
                                               count > 1 && names_series ? ": " : "",
                                               names_series ? series->label : ""));
             if (series_count == 1 && quantity->components > 1)

@@ -165,7 +165,7 @@ static bool run_batch(BatchRunner *runner, Error *error) {
     return (options->tasks || uses_slurm ? dispatch_jobs : run_locally)(runner, error);
 }
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     BatchOptions *options = values;
     OverrideAudit audit = command_audit(&options->source);
     BatchRequest request = {options->general.inputs.items[0], options->general.output,
@@ -230,5 +230,5 @@ const Command BATCH_COMMAND = {
     .inputs = INPUTS_ONE,
     .options_size = sizeof(BatchOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

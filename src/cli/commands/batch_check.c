@@ -25,7 +25,7 @@ static void warn_once(void *context, WarningKind kind, const char *message) {
 
 static bool check_figure(BatchRunner *runner, Job *job, const ExecContext *exec, Error *error) {
     StringList args =
-        job_command(&runner->batch, job, (JobOptions){.forces = runner->options->general.force});
+        job_command(&runner->batch, job, (JobOptions){.force = runner->options->general.force});
     bool ok = figure_check_args(runner->call->commands, (char *const *)(void *)(args.items + 1),
                                 exec, &job->is_up_to_date, error);
     free((void *)args.items);

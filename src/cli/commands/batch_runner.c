@@ -195,7 +195,7 @@ static int time_job(const void *context) {
     const ExecContext *outer = &task->runner->call->exec;
     Progress progress = {NULL, should_continue, task->limits.is_dry_run ? NULL : forward_warning};
     ExecContext exec = {
-        {pool_create(pool_threads(outer->cpu.pool)), outer->cpu.isa}, &progress, outer->forces};
+        {pool_create(pool_threads(outer->cpu.pool)), outer->cpu.isa}, &progress, outer->force};
     console_set_grace_period(1);
     Error error;
     if (estimate_job(&task->runner->batch, task->job, task->limits, &exec, task->cost, &error))

@@ -1,4 +1,4 @@
-// The `check` command: validates an input without simulating it.
+// The `check` command: validates a source without simulating it.
 #include "cli/command.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
@@ -10,22 +10,22 @@ typedef struct {
     SourceOptions source;
 } CheckOptions;
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     CheckOptions *options = values;
-    if (!command_open_input(call, &options->source, USE_RENDERING, error))
+    if (!command_open_source(call, &options->source, USE_RENDERING, error))
         return false;
-    const Input *input = &call->input;
+    const Source *source = &call->source;
     long frames;
-    if (!movie_check_input(input, &frames, error) || !input_verify(input, error))
+    if (!movie_check_source(source, &frames, error) || !source_verify(source, error))
         return false;
-    if (input->is_scene)
-        input_warn_of_overlap(input, &call->exec);
+
+    simulate_warn_of_start(source, &call->exec);
     char count[NUMBER_TEXT_BYTES];
     snprintf(count, sizeof count, "%ld", frames);
     if (!call->general->quiet)
-        printf("%s: %s (bodies: %zu, frames: %s)\n", input->name,
-               input_is_whole(input) ? "ok" : "cut short",
-               input->model.bodies.count - input->has_floor,
+        printf("%s: %s (bodies: %zu, frames: %s)\n", source->desc.name,
+               source->desc.is_truncated ? "cut short" : "ok",
+               source->desc.model.bodies.count - source->desc.has_floor,
                frames ? count : "known once it is simulated");
     return true;
 }
@@ -47,5 +47,5 @@ const Command CHECK_COMMAND = {
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(CheckOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

@@ -63,11 +63,11 @@ static CompareRequest make_request(const Call *call, const CompareOptions *optio
                               .junit = options->junit,
                               .updates = options->update,
                               .prunes = options->prune,
-                              .run_count = of_runs ? SIDES : options->runs.count,
+                              .source_count = of_runs ? SIDES : options->runs.count,
                               .frame = options->frames.has_frame ? options->frames.first : -1,
                               .tolerance = options->max_distance};
-    for (size_t i = 0; i < request.run_count; i++)
-        request.runs[i] = (InputRequest){
+    for (size_t i = 0; i < request.source_count; i++)
+        request.sources[i] = (SourceRequest){
             .path = of_runs ? request.paths[i] : options->runs.items[i],
             .overrides = {overrides, options->source.overrides.count + i * options->new_sets.count},
             .flags = options->source.flags,
@@ -76,7 +76,7 @@ static CompareRequest make_request(const Call *call, const CompareOptions *optio
     return request;
 }
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     CompareOptions *options = values;
     source_options_finish(&options->source);
     if (!check_options(options, error))
@@ -92,7 +92,8 @@ static bool run(Call *call, void *values, Error *error) {
     override_audit_finish(&audit, call->exec.progress);
     if (ok) {
         OverrideAudit new_audit = {{options->new_sets.items, options->new_sets.count}};
-        override_audit_add(&new_audit, &job.runs[SIDE_NEW].scene, job.runs[SIDE_NEW].name);
+        override_audit_add(&new_audit, &job.sources[SIDE_NEW].desc.scene,
+                           job.sources[SIDE_NEW].desc.name);
         override_audit_finish(&new_audit, call->exec.progress);
         Bytes text = {0};
         (options->json ? report_json : report_text)(job.result, &text);
@@ -127,5 +128,5 @@ const Command COMPARE_COMMAND = {
     .inputs = INPUTS_TWO,
     .options_size = sizeof(CompareOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

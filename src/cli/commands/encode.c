@@ -23,7 +23,7 @@ static char *movie_beside(const char *folder, const char *extension) {
     return text_format(is_nameless ? "%.*s/movie%s" : "%.*s%s", (int)length, folder, extension);
 }
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     EncodeOptions *options = values;
     VideoQuality quality = options->video;
     quality.progress = call->exec.progress;
@@ -70,5 +70,5 @@ const Command ENCODE_COMMAND = {
     .inputs = INPUTS_ONE,
     .options_size = sizeof(EncodeOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

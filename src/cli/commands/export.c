@@ -2,6 +2,7 @@
 #include "run/export.h"
 #include "cli/command.h"
 #include "core/base/path.h"
+#include "run/source_run.h"
 
 #include <string.h>
 
@@ -25,13 +26,15 @@ static bool table_is_ours(const char *path, Error *why) {
     return FAIL(why, "it is not a table that topple exported");
 }
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     ExportOptions *options = values;
-    if (!command_open_input(call, &options->source, USE_MOTION, error))
+    if (!command_open_source(call, &options->source, USE_MOTION, error))
         return false;
     CsvTable table = options->table;
+    Run run;
     if (call->general->output && strcmp(call->general->output, "-") == 0)
-        return export_table(&call->input, table, NULL, &call->exec, error);
+        return source_run(&call->source, &call->exec, &run, error) &&
+               export_table(&run, table, NULL, &call->exec, error);
     static const char *const endings[] = {[CSV_BODIES] = ".csv",
                                           [CSV_AUDIT] = "-audit.csv",
                                           [CSV_IMPACTS] = "-impacts.csv",
@@ -43,9 +46,10 @@ static bool run(Call *call, void *values, Error *error) {
                FAIL(error, "%s: this output's name must end in .csv or .xyz", path)) &&
               (!is_xyz || table == CSV_BODIES ||
                FAIL(error, "%s: XYZ holds only bodies; that table needs a .csv", path)) &&
-              command_claim(call, path, table_is_ours, error) &&
-              (is_xyz ? export_xyz(&call->input, path, &call->exec, error)
-                      : export_table(&call->input, table, path, &call->exec, error));
+              command_claim(call, path, table_is_ours, error) && output_file_probe(path, error) &&
+              source_run(&call->source, &call->exec, &run, error) &&
+              (is_xyz ? export_xyz(&run, path, &call->exec, error)
+                      : export_table(&run, table, path, &call->exec, error));
     if (ok)
         command_announce(call, path);
     free(path);
@@ -78,5 +82,5 @@ const Command EXPORT_COMMAND = {
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(ExportOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

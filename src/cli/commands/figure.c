@@ -13,22 +13,22 @@ bool figure_check_args(const Command *const *commands, char *const *words, const
     bool ok = command_line_parse(&FIGURE_COMMAND, commands, words, general, error) &&
               (!general->help || FAIL(error, "--help draws no figure")) &&
               figure_options_finish(options, error);
-    InputRequest common = {.overrides = source_options_finish(&options->source),
-                           .flags = options->source.flags,
-                           .pool = exec->cpu.pool};
+    SourceRequest common = {.overrides = source_options_finish(&options->source),
+                            .flags = options->source.flags,
+                            .pool = exec->cpu.pool};
     ExecContext own = {exec->cpu, exec->progress, general->force, general->runs};
     ok = ok && figure_check(&options->request, &common, general->output, &own, is_current, error);
     command_line_free(&FIGURE_COMMAND, general);
     return ok;
 }
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     FigureOptions *options = values;
     const FigureRequest *request = &options->request;
     if (!figure_options_finish(options, error))
         return false;
     OverrideAudit audit = command_audit(&options->source);
-    InputRequest common = command_request(call, &options->source, USE_RENDERING);
+    SourceRequest common = command_request(call, &options->source, USE_RENDERING);
     common.audit = &audit;
     char *ending = text_format("-%s.png", FIGURE_KIND_NAMES[request->kind]);
     char *path = command_output_for(call, request->inputs.items[0], false, ending);
@@ -70,5 +70,5 @@ const Command FIGURE_COMMAND = {
     .inputs = INPUTS_MANY,
     .options_size = sizeof(FigureOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

@@ -6,17 +6,18 @@ typedef struct {
     SourceOptions source;
 } ImportOptions;
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     ImportOptions *options = values;
-    if (!command_open_input(call, &options->source, USE_SAVING, error))
+    if (!command_open_source(call, &options->source, USE_SAVING, error))
         return false;
-    const Input *input = &call->input;
-    if (!input->import)
+    const Source *source = &call->source;
+    if (source->kind != SOURCE_TRAJECTORY)
         return FAIL(
             error,
             "%s: %s; import needs a LAMMPS dump, an XYZ file, a table, or a scene that names one",
-            input->name,
-            input->is_scene ? "this scene has no trajectory" : "these are keyframes already");
+            source->desc.name,
+            source->kind == SOURCE_SCENE ? "this scene has no trajectory"
+                                         : "these are keyframes already");
     return command_save_keyframes(call, error);
 }
 
@@ -41,5 +42,5 @@ const Command IMPORT_COMMAND = {
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(ImportOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

@@ -5,7 +5,7 @@
 #include "cli/kv_printer.h"
 #include "core/base/path.h"
 #include "run/audit_run.h"
-#include "run/simulate.h"
+#include "run/source_run.h"
 #include "tools/movie/movie_build.h"
 
 typedef struct {
@@ -14,41 +14,41 @@ typedef struct {
     bool json, no_audit;
 } InfoOptions;
 
-static void print_description(KvPrinter *facts, const Input *input, long frames) {
-    const Scene *scene = &input->scene;
+static void print_description(KvPrinter *printer, const Source *source, long frames) {
+    static const char *const kinds[] = {[SOURCE_SCENE] = "scene",
+                                        [SOURCE_TRAJECTORY] = "trajectory",
+                                        [SOURCE_KEYFRAMES] = "keyframes"};
+    const Scene *scene = &source->desc.scene;
     size_t moving = 0;
-    for (size_t id = 0; id < input->model.bodies.count; id++)
-        moving += !input->model.bodies.items[id].fixed;
+    for (size_t id = 0; id < source->desc.model.bodies.count; id++)
+        moving += !source->desc.model.bodies.items[id].fixed;
     char rate[RATE_TEXT_BYTES];
     rate_to_text(scene_movie_rate(scene), rate);
 
-    facts->key_width = 14;
-    kv_string(facts, "kind",
-              input->import     ? "trajectory"
-              : input->is_scene ? "scene"
-                                : "keyframes");
-    kv_flag(facts, "complete", input_is_whole(input));
-    kv_number(facts, "bodies", (double)input->model.bodies.count);
-    kv_number(facts, "moving_bodies", (double)moving);
-    RunUnits units = run_units(&input->model);
-    double duration = input->end_time - input->start_time;
+    printer->key_width = 14;
+    kv_string(printer, "kind", kinds[source->kind]);
+    kv_flag(printer, "complete", !source->desc.is_truncated);
+    kv_number(printer, "bodies", (double)source->desc.model.bodies.count);
+    kv_number(printer, "moving_bodies", (double)moving);
+    RunUnits units = run_units(&source->desc.model);
+    double duration = source->desc.end_time - source->desc.start_time;
     if (units.is_si)
-        kv_number(facts, "duration", duration);
+        kv_number(printer, "duration", duration);
     else if (units.counter)
-        kv_measurement(facts, "duration", round(duration * units.clock_rate),
+        kv_measurement(printer, "duration", round(duration * units.clock_rate),
                        *units.counter == 's' ? "steps" : "frames");
     else
-        kv_measurement(facts, "duration", duration, units.time ? units.time : "");
-    kv_number(facts, "keyframes", (double)input->keyframe_count);
-    kv_number(facts, "keyframe_fps", rate_value(scene->time.fps));
-    kv_number(facts, "frames", (double)frames);
-    kv_number(facts, "fps", rate_value(scene_movie_rate(scene)));
-    kv_string(facts, "rate", rate);
-    kv_number(facts, "width", scene->render.width);
-    kv_number(facts, "height", scene->render.height);
-    kv_number(facts, "samples", scene->render.samples);
-    kv_string(facts, "mode", MODE_NAMES[scene->render.mode]);
-    kv_string(facts, "solver", SOLVER_NAMES[scene->physics.solver]);
+        kv_measurement(printer, "duration", duration, units.time ? units.time : "");
+    kv_number(printer, "keyframes", (double)source->desc.keyframe_count);
+    kv_number(printer, "keyframe_fps", rate_value(scene->time.fps));
+    kv_number(printer, "frames", (double)frames);
+    kv_number(printer, "fps", rate_value(scene_movie_rate(scene)));
+    kv_string(printer, "rate", rate);
+    kv_number(printer, "width", scene->render.width);
+    kv_number(printer, "height", scene->render.height);
+    kv_number(printer, "samples", scene->render.samples);
+    kv_string(printer, "mode", MODE_NAMES[scene->render.mode]);
+    kv_string(printer, "solver", SOLVER_NAMES[scene->physics.solver]);
 }
 
 typedef struct {
@@ -122,22 +122,22 @@ static void print_event(const AuditReport *report, const char *name, bool is_kno
         kv_name_pair(report->printer, key, model_name(model, a), model_name(model, b));
 }
 
-static void print_audit(KvPrinter *facts, const Input *input, const Audit *audit) {
-    AuditReport report = {facts, audit, run_units(&input->model),
-                          run_has_potential_energy(&input->scene)};
-    facts->key_width = 28;
+static void print_audit(KvPrinter *printer, const RunDesc *desc, const Audit *audit) {
+    AuditReport report = {printer, audit, run_units(&desc->model),
+                          run_has_potential_energy(&desc->scene)};
+    printer->key_width = 28;
     print_totals(&report);
     if (report.units.has_radii)
-        kv_measurement(facts, "deepest_penetration", audit->deepest.depth,
+        kv_measurement(printer, "deepest_penetration", audit->deepest.depth,
                        report.units.length ? report.units.length : "");
     else
-        kv_null(facts, "deepest_penetration", "unknown");
+        kv_null(printer, "deepest_penetration", "unknown");
     print_event(&report, "deepest_penetration", report.units.has_radii, audit->deepest_time,
                 audit->deepest.a, audit->deepest.b);
     if (audit->has_impact_records)
-        kv_number(facts, "impacts", (double)audit->impacts);
+        kv_number(printer, "impacts", (double)audit->impacts);
     else
-        kv_null(facts, "impacts", "unknown");
+        kv_null(printer, "impacts", "unknown");
     Impact impact = audit->first_impact, collision = audit->first_collision;
     print_event(&report, "first_impact", audit->has_impact_records, impact.time, impact.a,
                 impact.b);
@@ -148,31 +148,33 @@ static void print_audit(KvPrinter *facts, const Input *input, const Audit *audit
 
 static bool is_picture(const char *path) { return path_has_extension(path, ".png"); }
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     InfoOptions *options = values;
     if (is_picture(command_input(call)))
         return (!source_options_finish(&options->source).count ||
                 FAIL(error, "%s: a picture's settings cannot be changed", command_input(call))) &&
                info_print_picture(command_input(call), options->json, error);
-    if (!command_open_input(call, &options->source, USE_MOTION, error))
+    if (!command_open_source(call, &options->source, USE_MOTION, error))
         return false;
     bool audits = !options->no_audit;
-    Input *input = &call->input;
+    Source *source = &call->source;
     long frames;
+    Run run;
     Audit audit = {0};
-    bool ok = movie_check_input(input, &frames, error) && input_verify(input, error) &&
-              (!audits || examine_run(input, NULL, &call->exec, &audit, error));
+    bool ok = movie_check_source(source, &frames, error) && source_verify(source, error) &&
+              (!audits || (source_run(source, &call->exec, &run, error) &&
+                           audit_run(&run, NULL, &call->exec, &audit, error)));
     // Ramps that wait for events make the film's length depend on the run.
     if (ok && !frames)
-        ok = (audits || input_simulate(input, NULL, INFINITY, &call->exec, error)) &&
-             movie_check_input(input, &frames, error);
+        ok = source_run(source, &call->exec, &run, error) &&
+             movie_check_source(source, &frames, error);
     if (ok) {
-        KvPrinter facts = {.json = options->json};
-        print_description(&facts, input, frames);
-        import_account_print(&facts, &input->model);
+        KvPrinter printer = {.json = options->json};
+        print_description(&printer, source, frames);
+        info_import_print(&printer, &source->desc.model);
         if (audits)
-            print_audit(&facts, input, &audit);
-        kv_finish(&facts);
+            print_audit(&printer, &source->desc, &audit);
+        kv_finish(&printer);
     }
     audit_free(&audit);
     return ok;
@@ -206,5 +208,5 @@ const Command INFO_COMMAND = {
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(InfoOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

@@ -9,7 +9,7 @@ static cJSON *number_or_string(const char *value) {
     return is_number ? cJSON_CreateNumber(number) : cJSON_CreateString(value);
 }
 
-static void print_object(KvPrinter *facts, const Model *model) {
+static void print_object(KvPrinter *printer, const Model *model) {
     cJSON *object = cJSON_CreateObject();
     for (size_t i = 0; i < model->findings.count; i++) {
         const Finding *finding = &model->findings.items[i];
@@ -18,13 +18,13 @@ static void print_object(KvPrinter *facts, const Model *model) {
         cJSON_AddStringToObject(entry, "source", finding->source);
         cJSON_AddStringToObject(entry, "note", finding->reason);
     }
-    kv_add(facts, "import", object);
+    kv_add(printer, "import", object);
 }
 
-void import_account_print(KvPrinter *facts, const Model *model) {
-    if (facts->json && model->findings.count)
-        print_object(facts, model);
-    for (size_t i = 0; !facts->json && i < model->findings.count; i++) {
+void info_import_print(KvPrinter *printer, const Model *model) {
+    if (printer->json && model->findings.count)
+        print_object(printer, model);
+    for (size_t i = 0; !printer->json && i < model->findings.count; i++) {
         const Finding *finding = &model->findings.items[i];
         printf("import.%-12s%s (%s%s%s)\n", finding->topic, finding->value,
                strcmp(finding->source, "file") == 0 ? "from the file" : finding->source,

@@ -5,4 +5,4 @@
 #include "core/model/model.h"
 
 // Prints nothing for a run that was not imported.
-void import_account_print(KvPrinter *facts, const Model *model);
+void info_import_print(KvPrinter *printer, const Model *model);

@@ -27,13 +27,13 @@ static void make_printable(char *text) {
 }
 
 // A line for each value, under the path that --set would take.
-static void print_lines(KvPrinter *facts, const cJSON *node, const char *path) {
+static void print_lines(KvPrinter *printer, const cJSON *node, const char *path) {
     int index = 0;
     for (const cJSON *child = node->child; child; child = child->next, index++) {
         char *key = child->string ? text_format("%s%s%s", path, *path ? "." : "", child->string)
                                   : text_format("%s.%d", path, index);
         if (holds_objects(child) && !is_catalogue(node->string)) {
-            print_lines(facts, child, key);
+            print_lines(printer, child, key);
         } else {
             Bytes value = {0};
             text_append(&value, "%s", cJSON_IsString(child) ? child->valuestring : "");
@@ -43,7 +43,7 @@ static void print_lines(KvPrinter *facts, const cJSON *node, const char *path) {
             char *spaced = text_format("%s ", key);
             make_printable(spaced);
             make_printable((char *)value.items);
-            kv_print(facts, spaced, (char *)value.items, "");
+            kv_print(printer, spaced, (char *)value.items, "");
             free(spaced);
             free(value.items);
         }
@@ -51,29 +51,29 @@ static void print_lines(KvPrinter *facts, const cJSON *node, const char *path) {
     }
 }
 
-static void print_settings(KvPrinter *facts, const cJSON *settings) {
+static void print_settings(KvPrinter *printer, const cJSON *settings) {
     if (!settings) {
-        kv_null(facts, "settings", "none");
-    } else if (facts->json) {
-        kv_add(facts, "settings", cJSON_Duplicate(settings, true));
+        kv_null(printer, "settings", "none");
+    } else if (printer->json) {
+        kv_add(printer, "settings", cJSON_Duplicate(settings, true));
     } else {
-        print_lines(facts, settings, "");
+        print_lines(printer, settings, "");
     }
 }
 
-static void print_file(KvPrinter *facts, const FrameFile *file) {
+static void print_file(KvPrinter *printer, const FrameFile *file) {
     const PngStamp *stamp = &file->metadata.stamp;
-    kv_string(facts, "kind", "picture");
-    kv_number(facts, "width", file->width);
-    kv_number(facts, "height", file->height);
+    kv_string(printer, "kind", "picture");
+    kv_number(printer, "width", file->width);
+    kv_number(printer, "height", file->height);
     if (file->metadata.rate.frames)
-        kv_number(facts, "fps", rate_value(file->metadata.rate));
+        kv_number(printer, "fps", rate_value(file->metadata.rate));
     if (!hash_is_set(stamp->fingerprint))
         return;
-    kv_number(facts, "frame", (double)stamp->frame);
-    kv_number(facts, "frames", (double)stamp->frames);
-    kv_string(facts, "fingerprint", hash_to_text(stamp->fingerprint).text);
-    kv_flag(facts, "edited", !frame_file_is_intact(file));
+    kv_number(printer, "frame", (double)stamp->frame);
+    kv_number(printer, "frames", (double)stamp->frames);
+    kv_string(printer, "fingerprint", hash_to_text(stamp->fingerprint).text);
+    kv_flag(printer, "edited", !frame_file_is_intact(file));
 }
 
 static bool parse_settings(Bytes *text, cJSON **settings, Error *error) {
@@ -91,10 +91,10 @@ bool info_print_picture(const char *path, bool json, Error *error) {
               (parse_settings(&text, &settings, error) ||
                FAIL_PREFIXED(error, "%s: its settings are damaged: ", path));
     if (ok) {
-        KvPrinter facts = {.json = json, .key_width = 32};
-        print_file(&facts, &file);
-        print_settings(&facts, settings);
-        kv_finish(&facts);
+        KvPrinter printer = {.json = json, .key_width = 32};
+        print_file(&printer, &file);
+        print_settings(&printer, settings);
+        kv_finish(&printer);
     }
     cJSON_Delete(settings);
     free(text.items);

@@ -10,15 +10,15 @@ typedef struct {
     VideoQuality video;
 } MovieOptions;
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     MovieOptions *options = values;
-    if (!command_open_input(call, &options->source, USE_SAVING, error))
+    if (!command_open_source(call, &options->source, USE_SAVING, error))
         return false;
     VideoQuality quality = options->video;
     quality.progress = call->exec.progress;
     char *path = command_output(call, video_extension(quality.codec));
     bool ok = command_claim(call, path, movie_is_ours, error) &&
-              movie_build(&call->input, path, quality, &call->exec, error);
+              movie_build(&call->source, path, quality, &call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);
@@ -50,5 +50,5 @@ const Command MOVIE_COMMAND = {
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(MovieOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

@@ -109,7 +109,7 @@ static bool write_copies(const Call *call, const Copies *copies, Error *error) {
     return true;
 }
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     const GeneralOptions *options = values;
     if (!command_input(call) && options->output)
         return FAIL(error, "name the example to write, as in: topple new house -o mine.json");
@@ -147,5 +147,5 @@ const Command NEW_COMMAND = {
     .inputs = INPUTS_OPTIONAL,
     .options_size = sizeof(GeneralOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

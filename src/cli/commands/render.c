@@ -55,15 +55,15 @@ static bool choose_frames(Call *call, const RenderOptions *options, MovieRequest
     if (!has_moment)
         return true;
     FigureRequest figure = {.times = {options->times.items, options->times.count}};
-    bool ok = time_selection_find_frame(&figure, &call->input, &call->exec,
+    bool ok = time_selection_find_frame(&figure, &call->source, &call->exec,
                                         &request->last_requested, error);
     request->range = (FrameRange){request->last_requested, 1, 1};
     return ok;
 }
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     RenderOptions *options = values;
-    if (!command_open_input(call, &options->source, USE_RENDERING, error))
+    if (!command_open_source(call, &options->source, USE_RENDERING, error))
         return false;
     char *path = command_output(call, "");
     bool is_still = path_has_extension(path, ".png") || path_is_stream(path);
@@ -71,7 +71,7 @@ static bool run(Call *call, void *values, Error *error) {
     bool ok = check_folder_name(path, error) &&
               (!is_still || command_claim(call, path, frame_is_ours, error)) &&
               choose_frames(call, options, &request, error) &&
-              movie_build_frames(&call->input, &request, &call->exec, error);
+              movie_build_frames(&call->source, &request, &call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);
@@ -118,5 +118,5 @@ const Command RENDER_COMMAND = {
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(RenderOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

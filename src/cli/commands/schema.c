@@ -6,7 +6,7 @@
 #include "scene/fields/fields_describe.h"
 #include "tools/batch/batch_file.h"
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     const GeneralOptions *options = values;
     const char *kind = command_input(call) ? command_input(call) : "scene";
     const char *path = options->output ? options->output : "-";
@@ -47,5 +47,5 @@ const Command SCHEMA_COMMAND = {
     .inputs = INPUTS_OPTIONAL,
     .options_size = sizeof(GeneralOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

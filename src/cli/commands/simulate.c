@@ -6,14 +6,14 @@ typedef struct {
     SourceOptions source;
 } SimulateOptions;
 
-static bool run(Call *call, void *values, Error *error) {
+static bool execute(Call *call, void *values, Error *error) {
     SimulateOptions *options = values;
-    if (!command_open_input(call, &options->source, USE_SAVING, error))
+    if (!command_open_source(call, &options->source, USE_SAVING, error))
         return false;
     const Progress *progress = call->exec.progress;
-    if (!call->input.is_scene)
+    if (call->source.kind == SOURCE_KEYFRAMES)
         return FAIL(error, "%s: these are keyframes already; simulate needs a scene",
-                    call->input.name);
+                    call->source.desc.name);
     RenderFlags flags = options->source.flags;
     if (flags.width || flags.samples || flags.has_mode || flags.has_quality)
         progress_warn(progress, WARNING_ORDINARY,
@@ -40,5 +40,5 @@ const Command SIMULATE_COMMAND = {
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(SimulateOptions),
     .groups = GROUPS,
-    .run = run,
+    .execute = execute,
 };

@@ -1,10 +1,9 @@
 // The flags for how a picture looks. Most are shorthand for a --set.
 #include "cli/options/source.h"
 
+#include "core/base/text_parse.h"
 #include "core/model/input_limits.h"
 #include "scene/schema/schema.h"
-#include "tools/batch/batch_file.h"
-#include "tools/figure/request.h"
 
 #define ADD_SET(sets, ...) ARRAY_PUSH(*(sets), text_format(__VA_ARGS__))
 
@@ -12,7 +11,7 @@ static bool parse_size(const Option *option, const char *text, void *member, Err
     (void)option;
     RenderFlags *flags = member;
     long width, height;
-    if (!size_parse(text, &width, &height))
+    if (!text_parse_size(text, MAX_IMAGE_SIDE, &width, &height))
         return FAIL(error, "WIDTHxHEIGHT, such as 1280x720, each from 1 to %d", MAX_IMAGE_SIDE);
     flags->width = (int)width;
     flags->height = (int)height;
@@ -89,7 +88,7 @@ static bool parse_show(const Option *option, const char *text, void *member, Err
     static const char *const names[] = {"time",     "scale",  "axes",     "bounds", "arrows",
                                         "contacts", "trails", "outlines", NULL};
     TextList items = {0};
-    option_values_split(text, &items);
+    text_parse_list(text, &items);
     int index;
     bool ok = items.count || option_find_choice("", names, &index, error);
     for (size_t i = 0; ok && i < items.count; i++) {

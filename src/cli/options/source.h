@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/option.h"
-#include "run/input.h"
+#include "run/source.h"
 
 typedef struct {
     Arguments sets;           // what --set gave

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/base/text.h"
-#include "run/input.h"
+#include "run/source.h"
 #include "tools/batch/batch_file.h"
 
 enum { MAX_JOBS = 10000 };

@@ -2,6 +2,8 @@
 #include "tools/batch/batch_file.h"
 
 #include "core/base/text_decode.h"
+#include "core/base/text_parse.h"
+#include "core/model/input_limits.h"
 #include "io/video/video.h"
 #include "run/quality.h"
 #include "scene/schema/schema_macros.h"
@@ -18,13 +20,6 @@ const char *job_entry_extension(const JobEntry *entry) {
         return (entry->type == JOB_MOVIE ? MOVIE_FORMATS : FIGURE_FORMATS)[entry->format];
     const char *codec = entry->codec == CHOICE_UNSET ? NULL : VIDEO_CODECS[entry->codec];
     return entry->type == JOB_MOVIE ? video_extension(codec) + 1 : "png";
-}
-
-bool size_parse(const char *text, long *width, long *height) {
-    if (!text_parse_count(&text, MAX_IMAGE_SIDE, width) || (*text != 'x' && *text != 'X'))
-        return false;
-    text++;
-    return text_parse_count(&text, MAX_IMAGE_SIDE, height) && !*text && *width && *height;
 }
 
 // For an object whose keys are the user's own.
@@ -92,7 +87,7 @@ static bool check_job(const void *value, const JsonLocation *location, Error *er
                  set = location_of_key(location, "set"), sweep = location_of_key(location, "sweep"),
                  options = location_of_key(location, "options");
     long width, height;
-    if (entry->size && !size_parse(entry->size, &width, &height))
+    if (entry->size && !text_parse_size(entry->size, MAX_IMAGE_SIDE, &width, &height))
         return FAIL_AT(&size, error,
                        "expected WIDTHxHEIGHT, such as \"1280x720\", each from 1 to %d",
                        MAX_IMAGE_SIDE);

@@ -46,6 +46,3 @@ void batch_file_free(BatchFile *file);
 
 // Without its dot.
 const char *job_entry_extension(const JobEntry *entry);
-
-// Reads "WIDTHxHEIGHT".
-bool size_parse(const char *text, long *width, long *height);

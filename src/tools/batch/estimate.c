@@ -5,6 +5,7 @@
 #include "core/model/input_limits.h"
 #include "run/run_cache.h"
 #include "run/simulate.h"
+#include "run/source_run.h"
 #include "tools/batch/job.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_cache.h"
@@ -29,7 +30,7 @@ typedef struct {
     const Job *job;
     EstimateLimits limits;
     ExecContext exec;
-    Input input;
+    Source source;
     JobCost *cost;
 } JobEstimator;
 
@@ -85,49 +86,52 @@ static bool check_deadline(void *context, const char *stage, long done, long tot
     return !deadline->has_passed;
 }
 
-// Simulates only the start of the run, and treats that as the whole run.
-static bool simulate_start(JobEstimator *estimator, size_t index, long keyframes, Error *error) {
-    Input *input = &estimator->input;
-    input_close(input);
-    if (!job_open_input(estimator->job, index, input, &estimator->exec, error) ||
-        !input_simulate_afresh(input, NULL, rate_time(input->scene.time.fps, keyframes - 1),
-                               &estimator->exec, error))
+// Simulates only the start of the run, and gives a variant that ends there.
+static bool simulate_start(JobEstimator *estimator, size_t index, long keyframes, Run *run,
+                           Error *error) {
+    Source *source = &estimator->source;
+    source_close(source);
+    if (!job_open_source(estimator->job, index, source, &estimator->exec, error) ||
+        !simulate_source(source, NULL, rate_time(source->desc.scene.time.fps, keyframes - 1),
+                         &estimator->exec, error))
         return false;
-    input->keyframe_count = (long)input->keyframes.keyframes.count;
-    input->end_time = input->keyframes.keyframes.items[input->keyframe_count - 1].time;
-    input->scene.render.ramps.count = 0;
+    *run = source_peek_run(source);
+    run->desc.keyframe_count = (long)run->tpk->keyframes.count;
+    run->desc.end_time = run->tpk->keyframes.items[run->desc.keyframe_count - 1].time;
+    run->desc.scene.render.ramps.count = 0;
     return true;
 }
 
 static bool load_cached_run(JobEstimator *estimator) {
-    char *path = kept_run_path(estimator->batch->runs, fingerprint_motion(&estimator->input));
-    bool found = kept_run_borrow(&estimator->input, path, &estimator->exec);
+    char *path = run_cache_path(estimator->batch->runs, motion_fingerprint(&estimator->source));
+    bool found = run_cache_try_load(&estimator->source, path, &estimator->exec);
     free(path);
     return found;
 }
 
-static bool simulate_dry(JobEstimator *estimator, size_t index, Error *error) {
-    Input *input = &estimator->input;
-    if (input_has_keyframes(input) || load_cached_run(estimator))
-        return true;
-    double start = clock_seconds(), whole = (double)input->keyframe_count;
+static bool simulate_dry(JobEstimator *estimator, size_t index, Run *run, Error *error) {
+    Source *source = &estimator->source;
+    double start = clock_seconds(), whole = (double)source->desc.keyframe_count;
     Deadline deadline = {start + MAX_DRY_SIMULATION_SECONDS};
     ExecContext limited = {estimator->exec.cpu, &(Progress){&deadline, check_deadline, NULL}};
-    bool ok = input_simulate_afresh(input, NULL, INFINITY, &limited, error);
+    bool ok = simulate_source(source, NULL, INFINITY, &limited, error);
     double scale = deadline.has_passed ? whole / (double)deadline.done : 1;
     estimator->cost->simulating += (clock_seconds() - start) * scale;
-    if (!ok && (!deadline.has_passed || !simulate_start(estimator, index, deadline.done, error)))
+    if (ok)
+        *run = source_peek_run(source);
+    else if (!deadline.has_passed || !simulate_start(estimator, index, deadline.done, run, error))
         return false;
-    struct stat run = {0};
-    fstat(input->keyframes.descriptor, &run);
-    estimator->cost->run_bytes += (double)run.st_size * scale;
+    struct stat file = {0};
+    fstat(run->tpk->descriptor, &file);
+    estimator->cost->run_bytes += (double)file.st_size * scale;
     return true;
 }
 
-static bool ensure_run(JobEstimator *estimator, size_t index, Error *error) {
-    return estimator->limits.is_dry_run
-               ? simulate_dry(estimator, index, error)
-               : input_simulate(&estimator->input, NULL, INFINITY, &estimator->exec, error);
+static bool get_run(JobEstimator *estimator, size_t index, Run *run, Error *error) {
+    if (estimator->limits.is_dry_run && !source_has_run(&estimator->source) &&
+        !load_cached_run(estimator))
+        return simulate_dry(estimator, index, run, error);
+    return source_run(&estimator->source, &estimator->exec, run, error);
 }
 
 // How many frames are yet to be rendered; -1 if that is all of them.
@@ -135,11 +139,11 @@ static bool count_outdated(const JobEstimator *estimator, long *outdated, Error 
     const Job *job = estimator->job;
     bool is_movie = job->entry->type == JOB_MOVIE, ok = true;
     *outdated = -1;
-    if (estimator->limits.job_seconds > 0 || fingerprint_needs_run(&estimator->input))
+    if (estimator->limits.job_seconds > 0 || motion_fingerprint_needs_run(&estimator->source))
         return true;
     char *path = batch_path(estimator->batch, is_movie ? job->folder : job->file);
     FrameStore store = {is_movie ? path : NULL, is_movie ? NULL : path};
-    ok = fingerprint_film(&estimator->input, &store.stamp, error);
+    ok = fingerprint_film(&estimator->source, &store.stamp, error);
     long frames = !is_movie ? 1 : job->frames ? job->frames : frame_cache_film_length(&store, 0);
     FrameScan scan = {0};
     if (ok && frames) {
@@ -170,8 +174,11 @@ static bool time_frames(JobEstimator *estimator, const CameraAnimation *animatio
     long threads = pool_threads(estimator->exec.cpu.pool);
     count -= count > threads ? count % threads : 0;
     probe.count = count < probe.range.count ? count : probe.range.count;
-    estimator->input.scene.render.samples = point->samples;
-    return timing_probe_run(&probe, animation, &estimator->exec, &point->result, error);
+    Run run = *animation->run;
+    run.desc.scene.render.samples = point->samples;
+    CameraAnimation variant = *animation;
+    variant.run = &run;
+    return timing_probe_run(&probe, &variant, &estimator->exec, &point->result, error);
 }
 
 // Fits time against samples, through `best`. Noise must not make more samples seem free.
@@ -245,24 +252,26 @@ static bool estimate_film(JobEstimator *estimator, Error *error) {
     const Job *job = estimator->job;
     JobCost *cost = estimator->cost;
     double start = clock_seconds();
-    if (!job_open_input(job, 0, &estimator->input, &estimator->exec, error) ||
+    if (!job_open_source(job, 0, &estimator->source, &estimator->exec, error) ||
         !count_outdated(estimator, &cost->outdated, error))
         return false;
     cost->start = clock_seconds() - start;
-    const Input *input = &estimator->input;
-    double length = (input->end_time - input->start_time) / input->scene.render.speed;
-    long unramped = 1 + lround(length * rate_value(scene_movie_rate(&input->scene)));
+    const Source *source = &estimator->source;
+    double length =
+        (source->desc.end_time - source->desc.start_time) / source->desc.scene.render.speed;
+    long unramped = 1 + lround(length * rate_value(scene_movie_rate(&source->desc.scene)));
     cost->frames = job->entry->type == JOB_STILL ? 1 : job->frames;
     if (!cost->outdated)
         return true;
-    if (!ensure_run(estimator, 0, error))
+    Run run;
+    if (!get_run(estimator, 0, &run, error))
         return false;
     start = clock_seconds();
     CameraAnimation animation;
-    bool ok = animation_plan(&animation, input, error);
+    bool ok = animation_plan(&animation, &run, error);
     cost->start += clock_seconds() - start;
     if (ok && !cost->frames)
-        cost->frames = input->scene.render.ramps.count ? animation.timeline.frames : unramped;
+        cost->frames = run.desc.scene.render.ramps.count ? animation.timeline.frames : unramped;
     cost->outdated = cost->outdated < 0 ? cost->frames : cost->outdated;
     ok = ok && time_film(estimator, &animation, error);
     animation_free(&animation);
@@ -274,9 +283,9 @@ static bool estimate_figure(JobEstimator *estimator, Error *error) {
         return true;
     bool ok = true;
     for (size_t i = 0; ok && i < estimator->job->inputs.count; i++) {
-        input_close(&estimator->input);
-        ok = job_open_input(estimator->job, i, &estimator->input, &estimator->exec, error) &&
-             ensure_run(estimator, i, error);
+        source_close(&estimator->source);
+        ok = job_open_source(estimator->job, i, &estimator->source, &estimator->exec, error) &&
+             get_run(estimator, i, &(Run){0}, error);
     }
     estimator->cost->frames = estimator->cost->outdated = 1;
     estimator->cost->frame_base = FIGURE_SECONDS;
@@ -288,9 +297,9 @@ bool estimate_job(const Batch *batch, const Job *job, EstimateLimits limits,
                   const ExecContext *exec, JobCost *cost, Error *error) {
     *cost = (JobCost){0};
     JobEstimator estimator = {batch, job, limits, *exec, .cost = cost};
-    estimator.exec.runs = limits.is_dry_run ? NULL : batch->runs;
+    estimator.exec.cache_folder = limits.is_dry_run ? NULL : batch->runs;
     bool ok = (job->entry->type == JOB_FIGURE ? estimate_figure : estimate_film)(&estimator, error);
-    input_close(&estimator.input);
+    source_close(&estimator.source);
     if (!ok)
         *cost = (JobCost){0};
     cost->is_known = ok;

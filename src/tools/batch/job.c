@@ -6,6 +6,7 @@
 #include "io/image/png_file.h"
 #include "run/run_cache.h"
 #include "run/run_warnings.h"
+#include "run/source_open.h"
 #include "scene/override_warnings.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_folder.h"
@@ -14,17 +15,17 @@
 
 #include <unistd.h>
 
-bool job_open_input(const Job *job, size_t index, Input *input, const ExecContext *exec,
-                    Error *error) {
-    InputRequest request = {.path = job->inputs.items[index],
-                            .overrides = {job->sets.items, job->sets.count},
-                            .flags = job->flags,
-                            .will_save = exec->runs != NULL,
-                            .pool = exec->cpu.pool};
-    *input = (Input){0};
+bool job_open_source(const Job *job, size_t index, Source *source, const ExecContext *exec,
+                     Error *error) {
+    SourceRequest request = {.path = job->inputs.items[index],
+                             .overrides = {job->sets.items, job->sets.count},
+                             .flags = job->flags,
+                             .will_save = exec->cache_folder != NULL,
+                             .pool = exec->cpu.pool};
+    *source = (Source){0};
     if (path_is_stream(request.path))
         return FAIL(error, "%s: a batch cannot read from a pipe or device", request.path);
-    return input_open(input, &request, exec->progress, error);
+    return source_open(source, &request, exec->progress, error);
 }
 
 VideoQuality job_video_quality(const Job *job) {
@@ -41,29 +42,30 @@ static void find_folder(Batch *batch, Job *job, Hash film) {
     free(path);
 }
 
-static bool check_format(const Job *job, const Input *input, Error *error) {
+static bool check_format(const Job *job, const Source *source, Error *error) {
     const JobEntry *entry = job->entry;
     if (entry->type == JOB_MOVIE)
-        return video_check(job->file, movie_video_format(&input->scene, job_video_quality(job)),
-                           error);
+        return video_check(job->file,
+                           movie_video_format(&source->desc.scene, job_video_quality(job)), error);
     return !job->frames || entry->frame < job->frames ||
            FAIL(error, "there is no frame %d: the film's frames are 0 to %ld", entry->frame,
                 job->frames - 1);
 }
 
-static bool check_input(Batch *batch, Job *job, const Input *input, bool *is_known, Error *error) {
-    const RenderSettings *render = &input->scene.render;
+static bool check_source(Batch *batch, Job *job, const Source *source, bool *is_known,
+                         Error *error) {
+    const RenderSettings *render = &source->desc.scene.render;
     job->width = render->width;
     job->height = render->height;
     job->samples = render->samples;
     job->mode = render->mode;
-    Hash motion = fingerprint_motion(input);
+    Hash motion = motion_fingerprint(source);
     if (hash_is_set(motion))
         ARRAY_PUSH(job->motions, motion);
-    *is_known &= !fingerprint_needs_run(input);
+    *is_known &= !motion_fingerprint_needs_run(source);
     PngStamp stamp = {0};
-    if (!movie_check_input(input, &job->frames, error) || !check_format(job, input, error) ||
-        (*is_known && !fingerprint_film(input, &stamp, error)))
+    if (!movie_check_source(source, &job->frames, error) || !check_format(job, source, error) ||
+        (*is_known && !fingerprint_film(source, &stamp, error)))
         return false;
     if (job->entry->type == JOB_MOVIE)
         find_folder(batch, job, stamp.fingerprint);
@@ -79,14 +81,14 @@ static bool has_previous_input(const Batch *batch, const Job *job, size_t index)
 
 // A job's own `set` may well be beaten by design, but not the command line's in every job, nor a
 // swept key.
-static void audit_overrides(const Batch *batch, const Job *job, const Input *input,
+static void audit_overrides(const Batch *batch, const Job *job, const Source *source,
                             const Progress *progress) {
     if (batch->request.audit)
-        override_audit_add(batch->request.audit, &input->scene, input->name);
+        override_audit_add(batch->request.audit, &source->desc.scene, source->desc.name);
     for (size_t i = 0; i < job->parameters.count; i++) {
         const SweepParameter *parameter = &job->parameters.items[i];
         char *assignment = text_format("%s=%s", parameter->path, parameter->json);
-        const char *reason = scene_ignored_override(&input->scene, assignment);
+        const char *reason = scene_ignored_override(&source->desc.scene, assignment);
         if (reason && strcmp(parameter->json, "null") != 0)
             progress_warn(progress, WARNING_ORDINARY,
                           "%s:%d: the sweep's %s has no effect in a job: %s", batch->request.path,
@@ -98,13 +100,13 @@ static void audit_overrides(const Batch *batch, const Job *job, const Input *inp
 bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error) {
     bool ok = true, is_known = true;
     for (size_t i = 0; ok && i < job->inputs.count; i++) {
-        Input input;
-        ok = job_open_input(job, i, &input, exec, error) &&
-             (has_previous_input(batch, job, i) || input_verify(&input, error)) &&
-             check_input(batch, job, &input, &is_known, error);
+        Source source;
+        ok = job_open_source(job, i, &source, exec, error) &&
+             (has_previous_input(batch, job, i) || source_verify(&source, error)) &&
+             check_source(batch, job, &source, &is_known, error);
         if (ok)
-            audit_overrides(batch, job, &input, exec->progress);
-        input_close(&input);
+            audit_overrides(batch, job, &source, exec->progress);
+        source_close(&source);
     }
     if (!is_known)
         job->fingerprint = (Hash){0};
@@ -154,7 +156,7 @@ StringList job_command(Batch *batch, const Job *job, JobOptions options) {
     ARRAY_PUSH(args, "--batch-job");
     if (options.threads)
         ARRAY_PUSH(args, batch_text(batch, "--threads=%d", options.threads));
-    if (options.forces)
+    if (options.force)
         ARRAY_PUSH(args, "--force");
     ARRAY_PUSH(args, NULL);
     args.count--;
@@ -163,7 +165,7 @@ StringList job_command(Batch *batch, const Job *job, JobOptions options) {
 
 void job_repeat_warnings(const Batch *batch, const Job *job, const Progress *progress) {
     for (size_t i = 0; i < job->motions.count; i++) {
-        char *path = kept_run_path(batch->runs, job->motions.items[i]);
+        char *path = run_cache_path(batch->runs, job->motions.items[i]);
         run_warnings_repeat(path, progress);
         free(path);
     }
@@ -172,7 +174,7 @@ void job_repeat_warnings(const Batch *batch, const Job *job, const Progress *pro
 bool job_remove_cached_runs(const Batch *batch, const Job *job, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < job->motions.count; i++) {
-        char *path = kept_run_path(batch->runs, job->motions.items[i]);
+        char *path = run_cache_path(batch->runs, job->motions.items[i]);
         ok = file_guard_claim(path, NULL, error) && output_file_remove(path, error);
         free(path);
     }

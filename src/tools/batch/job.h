@@ -3,11 +3,12 @@
 #pragma once
 
 #include "io/video/video.h"
+#include "run/source.h"
 #include "tools/batch/batch.h"
 
 // Close it even on failure.
-bool job_open_input(const Job *job, size_t index, Input *input, const ExecContext *exec,
-                    Error *error);
+bool job_open_source(const Job *job, size_t index, Source *source, const ExecContext *exec,
+                     Error *error);
 
 VideoQuality job_video_quality(const Job *job);
 
@@ -18,7 +19,7 @@ bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error);
 // How a job's command is to run.
 typedef struct {
     int threads; // 0 for all
-    bool forces;
+    bool force;
     long shard, shards; // with more than one shard, a movie's command renders only these frames
 } JobOptions;
 

@@ -2,6 +2,7 @@
 
 #include "core/base/checksum_comment.h"
 #include "core/base/clock.h"
+#include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "io/json/json.h"
 #include "run/run_cache.h"
@@ -25,11 +26,11 @@ static void add_render_settings(cJSON *object, const Batch *batch, const Job *jo
     cJSON_AddNumberToObject(object, "samples", job_samples(job));
     json_add_string(object, "mode", MODE_NAMES[job->mode]);
     json_add_string(object, "folder", is_movie ? job->folder : NULL);
-    char *run = job->motions.count ? kept_run_path(BATCH_RUNS, job->motions.items[0]) : NULL;
-    char *path = run ? batch_path(batch, run) : NULL;
-    json_add_string(object, "keyframes", path && access(path, F_OK) == 0 ? run : NULL);
+    char *run_path = job->motions.count ? run_cache_path(BATCH_RUNS, job->motions.items[0]) : NULL;
+    char *path = run_path ? batch_path(batch, run_path) : NULL;
+    json_add_string(object, "keyframes", path && access(path, F_OK) == 0 ? run_path : NULL);
     free(path);
-    free(run);
+    free(run_path);
 }
 
 static cJSON *job_estimate(const Job *job) {

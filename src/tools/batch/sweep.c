@@ -1,6 +1,7 @@
 #include "tools/batch/sweep.h"
 
 #include "core/base/path.h"
+#include "core/base/text_parse.h"
 #include "core/model/input_limits.h"
 #include "io/trajectory/file_series.h"
 #include "io/video/video.h"
@@ -21,7 +22,8 @@ static void add_sets(Batch *batch, const JobEntry *entry, Job *job) {
     for (const cJSON *key = first_of(entry->set); key; key = key->next)
         ARRAY_PUSH(job->sets, batch_text(batch, "%s=%s", key->string, json_of(batch, key)));
     long width, height;
-    if (entry->size && job->entry->type != JOB_FIGURE && size_parse(entry->size, &width, &height)) {
+    if (entry->size && job->entry->type != JOB_FIGURE &&
+        text_parse_size(entry->size, MAX_IMAGE_SIDE, &width, &height)) {
         ARRAY_PUSH(job->sets, batch_text(batch, "render.width=%ld", width));
         ARRAY_PUSH(job->sets, batch_text(batch, "render.height=%ld", height));
     }

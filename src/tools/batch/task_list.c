@@ -49,7 +49,7 @@ bool task_list_build(Batch *batch, SchedulerOptions options, Bytes *lines, Error
         has_more = false;
         for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count;
              job++) {
-            JobOptions job_options = {options.threads, options.forces, shard,
+            JobOptions job_options = {options.threads, options.force, shard,
                                       shard_count(job, options.shards)};
             has_more |= shard + 1 < job_options.shards;
             if (shard < job_options.shards &&

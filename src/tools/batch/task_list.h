@@ -8,7 +8,7 @@ typedef struct {
     const char *program; // an absolute path
     long shards;         // of each movie; 0 for one to every hundred frames
     int threads;
-    bool forces;
+    bool force;
 } SchedulerOptions;
 
 // Appends a line for each task. They may run in any order, and all at once. Running the batch

@@ -3,8 +3,9 @@
 #include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
-#include "run/import.h"
-#include "run/simulate.h"
+#include "run/source_import.h"
+#include "run/source_open.h"
+#include "run/source_run.h"
 #include "tools/compare/images/heat_map.h"
 #include "tools/compare/images/pairing.h"
 #include "tools/compare/images/pick.h"
@@ -21,28 +22,29 @@ bool compare_path_is_run(const char *path, const char *other) {
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return false;
     return path_has_extension(path, ".json") || path_has_extension(path, ".tpk") ||
-           (!path_has_extension(other, ".png") && import_is_likely(path));
+           (!path_has_extension(other, ".png") && source_import_is_likely(path));
 }
 
-static bool open_runs(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
-                      Error *error) {
-    for (size_t i = 0; i < request->run_count; i++) {
-        Input *run = &job->runs[i];
-        if (!input_open(run, &request->runs[i], exec->progress, error) || !input_verify(run, error))
+static bool open_sources(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
+                         Error *error) {
+    for (size_t i = 0; i < request->source_count; i++) {
+        Source *source = &job->sources[i];
+        if (!source_open(source, &request->sources[i], exec->progress, error) ||
+            !source_verify(source, error))
             return false;
-        if (!input_is_whole(run))
+        if (source->desc.is_truncated)
             return FAIL(error, "%s: damaged: a run that was cut short cannot be compared",
-                        run->name);
+                        source->desc.name);
     }
     return true;
 }
 
-static bool simulate_runs(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
-                          Error *error) {
-    for (size_t i = 0; i < request->run_count; i++)
-        if (!input_simulate(&job->runs[i], NULL, INFINITY, exec, error))
+static bool compare_runs(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
+                         Error *error) {
+    for (size_t i = 0; i < request->source_count; i++)
+        if (!source_run(&job->sources[i], exec, &job->runs[i], error))
             return false;
-    if (request->run_count < SIDES)
+    if (request->source_count < SIDES)
         return true;
     job->result.runs = &job->change;
     return diverge_find(job->runs, request->tolerance, exec->progress, &job->change, error);
@@ -83,10 +85,11 @@ static long frame_number(const CompareRequest *request, const Comparison *compar
     return 0;
 }
 
-// An automatic camera depends on the image's shape, so the run is planned for that size.
-static bool pick_bodies(Input *run, const CompareRequest *request, Comparison *comparison,
+// An automatic camera depends on the image's shape, so it is planned for a variant of that size.
+static bool pick_bodies(const Run *run, const CompareRequest *request, Comparison *comparison,
                         const Progress *progress, Error *error) {
-    RenderSettings *render = &run->scene.render;
+    Run resized = *run;
+    RenderSettings *render = &resized.desc.scene.render;
     CameraAnimation animation = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < comparison->worst_pair_count; i++) {
@@ -94,19 +97,19 @@ static bool pick_bodies(Input *run, const CompareRequest *request, Comparison *c
         const ImagePair *pair = worst_pair->pair;
         if (pair->kind != PAIR_MEASURED)
             continue;
-        if (!animation.input || render->width != pair->widths[0] ||
+        if (!animation.run || render->width != pair->widths[0] ||
             render->height != pair->heights[0]) {
             render->width = pair->widths[0];
             render->height = pair->heights[0];
             animation_free(&animation);
-            ok = animation_plan(&animation, run, error);
+            ok = animation_plan(&animation, &resized, error);
         }
         long frame = frame_number(request, comparison, pair), last = animation.timeline.frames - 1;
         if (ok && frame > last)
             progress_warn(progress, WARNING_INCOMPLETE,
                           "%s: there is no frame %ld to look for bodies in: the film's frames are "
                           "0 to %ld",
-                          run->name, frame, last);
+                          run->desc.name, frame, last);
         else if (ok)
             ok = pick_region(&animation, frame, pair->metrics.worst,
                              &worst_pair->picks[worst_pair->pick_count++], error);
@@ -189,8 +192,8 @@ static bool compare_images(CompareJob *job, const CompareRequest *request, const
               comparison_measure(comparison, exec->cpu, exec->progress, error);
     // Identical images need no explaining, which saves simulating.
     if (ok && (comparison->failures || comparison->worst_pair_count)) {
-        ok = simulate_runs(job, request, exec, error);
-        for (size_t i = 0; ok && i < request->run_count; i++)
+        ok = compare_runs(job, request, exec, error);
+        for (size_t i = 0; ok && i < request->source_count; i++)
             ok = pick_bodies(&job->runs[i], request, comparison, exec->progress, error);
     }
     return ok && write_reports(job->result, request, exec, error) &&
@@ -200,11 +203,11 @@ static bool compare_images(CompareJob *job, const CompareRequest *request, const
 
 bool compare_job_run(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
                      Error *error) {
-    if (!open_runs(job, request, exec, error))
+    if (!open_sources(job, request, exec, error))
         return false;
     if (!compare_path_is_run(request->paths[SIDE_REFERENCE], request->paths[SIDE_NEW]))
         return compare_images(job, request, exec, error);
-    return claim_reports(request, error) && simulate_runs(job, request, exec, error) &&
+    return claim_reports(request, error) && compare_runs(job, request, exec, error) &&
            write_reports(job->result, request, exec, error);
 }
 
@@ -212,5 +215,5 @@ void compare_job_free(CompareJob *job) {
     comparison_free(&job->comparison);
     run_change_free(&job->change);
     for (PairSide side = 0; side < SIDES; side++)
-        input_close(&job->runs[side]);
+        source_close(&job->sources[side]);
 }

@@ -1,7 +1,7 @@
 // The top level of `compare`: images, runs, or images with the runs that explain their differences.
 #pragma once
 
-#include "run/input.h"
+#include "run/source.h"
 #include "tools/compare/images/comparison.h"
 
 typedef struct {
@@ -11,15 +11,16 @@ typedef struct {
     const char *heat_map, *html, *junit; // each may be NULL
     bool updates, prunes;
     // The runs behind the images, or those that `paths` name: none, one or two.
-    InputRequest runs[SIDES];
-    size_t run_count;
+    SourceRequest sources[SIDES];
+    size_t source_count;
     long frame;       // that two single images show; -1 to go by their names
     double tolerance; // position tolerance, m
 } CompareRequest;
 
 // A zeroed CompareJob is ready. Free it even on failure.
 typedef struct {
-    Input runs[SIDES];
+    Source sources[SIDES];
+    Run runs[SIDES]; // only if they were needed
     RunChange change;
     Comparison comparison;
     CompareResult result;

@@ -14,7 +14,7 @@ const char *const RUN_EVENT_NAMES[RUN_EVENT_COUNT] = {
     "hardest impact", "peak",   "rest",         "after",           "end"};
 
 typedef struct {
-    const Input *input;
+    const Run *run;
     const BodySelection *selection;
     RunActivity *activity;
     Pose *poses; // by body id, at the previous keyframe
@@ -38,8 +38,8 @@ static double surface_travel(Shape shape, Pose from, Pose to) {
 static bool scan_frame(void *context, const Frame *frame, Error *error) {
     (void)error;
     ActivityScan *scan = context;
-    const Model *model = &scan->input->model;
-    Vec3 up = vec3_normalize(vec3_negate(scan->input->scene.physics.gravity));
+    const Model *model = &scan->run->desc.model;
+    Vec3 up = vec3_normalize(vec3_negate(scan->run->desc.scene.physics.gravity));
     double count = 0, speed = 0, height = 0, distance = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
@@ -79,7 +79,7 @@ static bool find_events(const ActivityScan *scan, Error *error) {
         events[i] = (Event){event_from_name(RUN_EVENT_NAMES[searched[i % kinds]]),
                             scan->selection->count ? scan->selection->items[i / kinds] : TARGET_ANY,
                             TARGET_ANY};
-    bool ok = events_find(scan->input, events, kinds * targets, error);
+    bool ok = events_find(scan->run, events, kinds * targets, error);
     // Take the earliest over the selection, except for rest, which needs every body.
     for (size_t i = 0; i < kinds * targets; i++) {
         double *time = &scan->activity->event_times[searched[i % kinds]], found = events[i].time;
@@ -118,56 +118,57 @@ static double find_max_time(const Points *values, double from) {
 }
 
 // An automatic camera widens to fit, so it can show the projectile well clear of its target.
-static double find_before(const Input *input, const RunActivity *activity) {
+static double find_before(const Run *run, const RunActivity *activity) {
     double impact = activity->event_times[RUN_EVENT_FIRST_IMPACT];
     if (isnan(impact))
-        return input->start_time;
-    double before = impact - BEFORE_FRACTION * (impact - input->start_time);
-    if (!activity->moving_count || vec3_is_given(input->scene.camera.position))
+        return run->desc.start_time;
+    double before = impact - BEFORE_FRACTION * (impact - run->desc.start_time);
+    if (!activity->moving_count || vec3_is_given(run->desc.scene.camera.position))
         return before;
     double travel = points_value_at(&activity->travel, impact) - 1 / (double)activity->moving_count;
     return scalar_min(before, activity_time_at_travel(activity, travel));
 }
 
 static void finish_scan(const ActivityScan *scan) {
-    const Input *input = scan->input;
+    const Run *run = scan->run;
     RunActivity *activity = scan->activity;
     double *times = activity->event_times, max_travel = 0;
-    for (size_t id = 0; id < input->model.bodies.count; id++)
+    for (size_t id = 0; id < run->desc.model.bodies.count; id++)
         max_travel = scalar_max(max_travel, scan->body_travel[id]);
-    for (size_t id = 0; id < input->model.bodies.count; id++)
+    for (size_t id = 0; id < run->desc.model.bodies.count; id++)
         activity->moving_count += scan->body_travel[id] > 0.01 * max_travel;
     for (size_t i = 0; activity->moving_count && i < activity->travel.count; i++)
         activity->travel.items[i].y /= (double)activity->moving_count;
-    times[RUN_EVENT_START] = input->start_time;
-    times[RUN_EVENT_END] = input->end_time;
-    times[RUN_EVENT_AFTER] = number_or(times[RUN_EVENT_REST], input->end_time);
+    times[RUN_EVENT_START] = run->desc.start_time;
+    times[RUN_EVENT_END] = run->desc.end_time;
+    times[RUN_EVENT_AFTER] = number_or(times[RUN_EVENT_REST], run->desc.end_time);
     double impact = times[RUN_EVENT_FIRST_IMPACT];
-    times[RUN_EVENT_BEFORE] = find_before(input, activity);
+    times[RUN_EVENT_BEFORE] = find_before(run, activity);
     times[RUN_EVENT_PEAK] =
         number_or(activity->moving_count == 1 ? find_apex(&scan->heights) : NAN,
-                  find_max_time(&scan->speeds, number_or(impact, input->start_time)));
-    double total = activity_travel_at(activity, input->end_time);
+                  find_max_time(&scan->speeds, number_or(impact, run->desc.start_time)));
+    double total = activity_travel_at(activity, run->desc.end_time);
     activity->settled = total > 1e-3 ? activity_time_at_travel(activity, SETTLED_FRACTION * total)
-                                     : input->end_time;
-    if (activity->settled - input->start_time > 0.9 * (input->end_time - input->start_time))
-        activity->settled = input->end_time;
+                                     : run->desc.end_time;
+    if (activity->settled - run->desc.start_time >
+        0.9 * (run->desc.end_time - run->desc.start_time))
+        activity->settled = run->desc.end_time;
 }
 
-bool activity_measure(RunActivity *activity, const Input *input, const BodySelection *selection,
+bool activity_measure(RunActivity *activity, const Run *run, const BodySelection *selection,
                       Error *error) {
     *activity = (RunActivity){0};
     for (RunEvent event = 0; event < RUN_EVENT_COUNT; event++)
         activity->event_times[event] = NAN;
-    size_t bodies = input->model.bodies.count;
-    ActivityScan scan = {input,
+    size_t bodies = run->desc.model.bodies.count;
+    ActivityScan scan = {run,
                          selection,
                          activity,
                          memory_new(bodies, sizeof(Pose)),
                          memory_new(bodies, sizeof(bool)),
                          memory_new(bodies, sizeof(double)),
                          .has_impact_records = true};
-    bool ok = interpolator_scan(input, scan_frame, &scan, error) && find_events(&scan, error);
+    bool ok = interpolator_scan(run, scan_frame, &scan, error) && find_events(&scan, error);
     if (ok)
         finish_scan(&scan);
     free(scan.poses);

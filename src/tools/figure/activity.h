@@ -29,8 +29,8 @@ typedef struct {
     Points travel;
 } RunActivity;
 
-// The run must have been simulated. The caller frees `travel.items`.
-bool activity_measure(RunActivity *activity, const Input *input, const BodySelection *selection,
+// The caller frees `travel.items`.
+bool activity_measure(RunActivity *activity, const Run *run, const BodySelection *selection,
                       Error *error);
 
 double activity_travel_at(const RunActivity *activity, double time);

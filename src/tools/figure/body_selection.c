@@ -1,14 +1,14 @@
 // Looks up the names given with --body.
 #include "tools/figure/body_selection.h"
 
-#include "animation/time_series.h"
+#include "animation/series/time_series.h"
 
-bool body_selection_find(const ParameterSweep *sweep, const Input *input, BodySelection *selection,
+bool body_selection_find(const ParameterSweep *sweep, const RunDesc *desc, BodySelection *selection,
                          Error *error) {
     const OptionValues *names = &sweep->request->bodies;
     ARRAY_RESIZE(*selection, names->count);
     for (size_t i = 0; i < names->count; i++)
-        if (!time_series_find_body(input, names->items[i], &selection->items[i], error))
+        if (!time_series_find_body(desc, names->items[i], &selection->items[i], error))
             return false;
     return true;
 }

@@ -7,7 +7,7 @@
 typedef ARRAY(Target) BodySelection;
 
 // Empty without --body. The caller frees `items`.
-bool body_selection_find(const ParameterSweep *sweep, const Input *input, BodySelection *selection,
+bool body_selection_find(const ParameterSweep *sweep, const RunDesc *desc, BodySelection *selection,
                          Error *error);
 
 // An empty selection has every dynamic body.

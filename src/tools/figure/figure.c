@@ -7,20 +7,20 @@ static const FigureMaker *const MAKERS[FIGURE_KINDS] = {&STRIP_MAKER, &STROBE_MA
                                                         &SDF_MAKER};
 
 // Makes the checks that need no simulation. Close the layout and its sweep even on failure.
-static bool prepare(PageLayout *layout, const FigureRequest *request, const InputRequest *common,
+static bool prepare(PageLayout *layout, const FigureRequest *request, const SourceRequest *common,
                     const char *path, const ExecContext *exec, Hash *fingerprint, Error *error) {
     const FigureMaker *maker = MAKERS[request->kind];
-    InputRequest input_request = *common;
-    input_request.only_motion = !maker->is_traced;
-    input_request.flags.width = input_request.flags.height = 0;
+    SourceRequest source_request = *common;
+    source_request.only_motion = !maker->is_traced;
+    source_request.flags.width = source_request.flags.height = 0;
     return page_format_of(path, &layout->format, error) && cairo_loader_init(error) &&
-           sweep_open(layout->sweep, request, &input_request, exec, error) &&
+           sweep_open(layout->sweep, request, &source_request, exec, error) &&
            figure_cache_fingerprint(layout->sweep, fingerprint, error) &&
            page_layout_plan(layout, maker->default_width, error) &&
            maker->check(layout->sweep, error);
 }
 
-bool figure_check(const FigureRequest *request, const InputRequest *common, const char *path,
+bool figure_check(const FigureRequest *request, const SourceRequest *common, const char *path,
                   const ExecContext *exec, bool *is_current, Error *error) {
     ParameterSweep sweep = {0};
     PageLayout layout = {&sweep};
@@ -32,7 +32,7 @@ bool figure_check(const FigureRequest *request, const InputRequest *common, cons
     return ok;
 }
 
-bool figure_make(const FigureRequest *request, const InputRequest *common, const char *path,
+bool figure_make(const FigureRequest *request, const SourceRequest *common, const char *path,
                  const ExecContext *exec, Error *error) {
     ParameterSweep sweep = {0};
     PageLayout layout = {&sweep};

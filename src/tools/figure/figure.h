@@ -4,14 +4,15 @@
 #include "tools/figure/page_layout.h"
 
 // Makes only the checks that need no simulation, and writes nothing.
-bool figure_check(const FigureRequest *request, const InputRequest *common, const char *path,
+bool figure_check(const FigureRequest *request, const SourceRequest *common, const char *path,
                   const ExecContext *exec, bool *is_current, Error *error);
 
 // If there is a run cache, a figure that is up to date is left as it is.
-bool figure_make(const FigureRequest *request, const InputRequest *common, const char *path,
+bool figure_make(const FigureRequest *request, const SourceRequest *common, const char *path,
                  const ExecContext *exec, Error *error);
 
-// Each kind is one file. `draw` gets a sweep that has been simulated, and opens the page layout.
+// Each kind is one file. `check` gets the sweep's sources; `draw` gets their runs too, and opens
+// the page layout.
 typedef struct {
     double default_width; // mm
     bool is_traced;

@@ -11,11 +11,11 @@ bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Er
     *fingerprint = (Hash){0};
     Hash joined = hash_combine(sweep->request->options_hash, fonts_hash(true));
     for (size_t i = 0; i < sweep->cases.count; i++) {
-        const Input *input = &sweep->cases.items[i].input;
+        const Source *source = &sweep->cases.items[i].source;
         PngStamp stamp;
-        if (!sweep->exec->runs || fingerprint_needs_run(input))
+        if (!sweep->exec->cache_folder || motion_fingerprint_needs_run(source))
             return true;
-        if (!fingerprint_film(input, &stamp, error))
+        if (!fingerprint_film(source, &stamp, error))
             return false;
         joined = hash_combine(joined, stamp.fingerprint);
     }
@@ -24,7 +24,7 @@ bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Er
 }
 
 static char *sidecar_path(const ExecContext *exec, const char *path) {
-    return text_format("%s/%s.made", exec->runs, path_basename(path));
+    return text_format("%s/%s.made", exec->cache_folder, path_basename(path));
 }
 
 // Joins the fingerprint with the file as it is now. False if either is unknown.
@@ -41,7 +41,7 @@ static bool hash_state(const char *path, Hash fingerprint, HashText *state) {
 
 bool figure_cache_is_current(const ExecContext *exec, const char *path, Hash fingerprint) {
     HashText state;
-    if (exec->forces || !hash_state(path, fingerprint, &state))
+    if (exec->force || !hash_state(path, fingerprint, &state))
         return false;
     char *sidecar = sidecar_path(exec, path);
     Bytes stored = {0};
@@ -74,7 +74,7 @@ static bool sidecar_is_ours(const char *path, Error *why) {
 }
 
 bool figure_cache_claim(const ExecContext *exec, const char *path, Error *error) {
-    if (!exec->runs)
+    if (!exec->cache_folder)
         return true;
     char *sidecar = sidecar_path(exec, path);
     bool ok = file_guard_claim(sidecar, sidecar_is_ours, error);

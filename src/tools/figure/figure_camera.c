@@ -25,7 +25,7 @@ Point figure_camera_project(const View *view, Vec3 point) {
 }
 
 static bool shares_camera(const FigureRun *a, const FigureRun *b) {
-    return figure_camera_is_auto(&b->input->scene) && figure_runs_share_bodies(a, b);
+    return figure_camera_is_auto(&b->run.desc.scene) && figure_runs_share_bodies(a, b);
 }
 
 typedef struct {
@@ -44,13 +44,13 @@ typedef struct {
     ARRAY(FramedShape) shapes;
     ARRAY(FramedState) snapshots;
     Frame start;
-    bool moves;
+    bool has_motion;
     Vec3 forward; // zero leaves it to the automatic camera
 } FramingSet;
 
 static bool add_to_bounds(void *bounds, const Frame *frame, Error *error) {
     (void)error;
-    survey_add(bounds, frame);
+    action_bounds_add(bounds, frame);
     return true;
 }
 
@@ -58,37 +58,41 @@ static bool is_within(Aabb3d inliers, Vec3 point) {
     return aabb3d_is_empty(inliers) || aabb3d_distance(inliers, point) == 0;
 }
 
-static bool has_decorations_or_joints(const Input *input) {
-    for (size_t i = 0; i < input->scene.entries.count; i++)
-        if (input->scene.entries.items[i].parts.count)
+static bool has_decorations_or_joints(const Run *run) {
+    for (size_t i = 0; i < run->desc.scene.entries.count; i++)
+        if (run->desc.scene.entries.items[i].parts.count)
             return true;
-    return input->model.joints.count > 0;
+    return run->desc.model.joints.count > 0;
 }
 
 // Outliers may leave the frame, unless they were selected.
-static bool add_run(FramingSet *set, const FigureRun *run, Error *error) {
-    const Input *input = run->input;
+static bool add_run(FramingSet *set, const FigureRun *figure_run, Error *error) {
+    const Run *run = &figure_run->run;
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
-    ActionBounds bounds = survey_begin(&input->scene, &input->model, &interpolator.frame);
-    ok = ok && interpolator_scan(input, add_to_bounds, &bounds, error);
-    Aabb3d inliers = ok && !run->selection.count ? survey_zone(&bounds) : AABB3D_EMPTY;
-    set->moves |= ok && survey_saw_motion(&bounds);
-    free(bounds.ranges.items);
-    bool keeps_states = has_decorations_or_joints(input);
-    const TimeSelection *shown = run->framed_times.count ? &run->framed_times : &run->times;
+    bool ok = interpolator_read_keyframe(&interpolator, run, 0, error);
+    ActionBounds bounds =
+        action_bounds_begin(&run->desc.scene, &run->desc.model, &interpolator.frame);
+    ok = ok && interpolator_scan(run, add_to_bounds, &bounds, error);
+    Aabb3d inliers =
+        ok && !figure_run->selection.count ? action_bounds_inliers(&bounds) : AABB3D_EMPTY;
+    set->has_motion |= ok && action_bounds_has_motion(&bounds);
+    free(bounds.extents.items);
+    bool keeps_states = has_decorations_or_joints(run);
+    const TimeSelection *shown =
+        figure_run->framed_times.count ? &figure_run->framed_times : &figure_run->times;
     for (size_t i = 0; ok && i < shown->count; i++) {
-        ok = interpolator_read_time(&interpolator, input, shown->items[i].time, error);
-        FramedState snapshot = {&input->model,
+        ok = interpolator_read_time(&interpolator, run, shown->items[i].time, error);
+        FramedState snapshot = {&run->desc.model,
                                 {.time = interpolator.frame.time, .cell = interpolator.frame.cell}};
         for (size_t j = 0; ok && j < interpolator.frame.states.count; j++) {
             const BodyState *state = &interpolator.frame.states.items[j];
-            Shape shape = body_state_shape(state, &input->model.bodies.items[state->id]);
-            bool is_shown = body_selection_has(&run->selection, &input->model, state->id) &&
-                            shape.kind != SHAPE_PLANE && is_within(inliers, state->pose.position);
+            Shape shape = body_state_shape(state, &run->desc.model.bodies.items[state->id]);
+            bool is_shown =
+                body_selection_has(&figure_run->selection, &run->desc.model, state->id) &&
+                shape.kind != SHAPE_PLANE && is_within(inliers, state->pose.position);
             if (is_shown)
                 ARRAY_PUSH(set->shapes, (FramedShape){shape, state->pose});
-            if (keeps_states && (is_shown || input->model.bodies.items[state->id].fixed))
+            if (keeps_states && (is_shown || run->desc.model.bodies.items[state->id].fixed))
                 ARRAY_PUSH(snapshot.frame.states, *state);
         }
         for (size_t j = 0; ok && j < interpolator.frame.joint_soft.joints.count; j++)
@@ -101,14 +105,14 @@ static bool add_run(FramingSet *set, const FigureRun *run, Error *error) {
 }
 
 // Motion in a vertical plane is best seen from the side, if nothing occludes it.
-static Vec3 side_view(const Input *input, const FramingSet *set) {
+static Vec3 side_view(const Run *run, const FramingSet *set) {
     const double elevation = 0.22, flatness = 0.25;
-    for (size_t id = 0; id < input->model.bodies.count; id++)
-        if (input->model.bodies.items[id].fixed &&
-            input->model.bodies.items[id].shape.kind != SHAPE_PLANE)
+    for (size_t id = 0; id < run->desc.model.bodies.count; id++)
+        if (run->desc.model.bodies.items[id].fixed &&
+            run->desc.model.bodies.items[id].shape.kind != SHAPE_PLANE)
             return (Vec3){0};
-    Vec3 up = vec3_normalize(input->scene.camera.up), along = {0},
-         default_forward = framing_begin(&input->scene).forward;
+    Vec3 up = vec3_normalize(run->desc.scene.camera.up), along = {0},
+         default_forward = framing_begin(&run->desc.scene).forward;
     const FramedShape *first = set->shapes.items, *end = first + set->shapes.count;
     for (const FramedShape *framed = first; framed < end; framed++) {
         Vec3 offset = vec3_reject(vec3_sub(framed->pose.position, first->pose.position), up);
@@ -130,13 +134,13 @@ static Vec3 side_view(const Input *input, const FramingSet *set) {
 static bool collect_poses(const FigureRuns *runs, const FigureRun *leader, FramingSet *set,
                           Error *error) {
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, leader->input, 0, error);
+    bool ok = interpolator_read_keyframe(&interpolator, &leader->run, 0, error);
     interpolator_keep_only_frame(&interpolator);
     *set = (FramingSet){.start = interpolator.frame};
     for (size_t i = 0; ok && i < runs->count; i++)
         ok = !shares_camera(leader, &runs->items[i]) || add_run(set, &runs->items[i], error);
     if (ok && leader->wants_side_view && set->shapes.count)
-        set->forward = side_view(leader->input, set);
+        set->forward = side_view(&leader->run, set);
     return ok;
 }
 
@@ -156,22 +160,22 @@ static void add_to_framing(Framing *framing, const Model *model, const FramingSe
             framing_add(framing, model, &set->snapshots.items[i].frame);
 }
 
-static bool fit_camera(const Input *input, const FramingSet *set, int width, int height,
+static bool fit_camera(const Run *run, const FramingSet *set, int width, int height,
                        CameraPose *pose, Error *error) {
-    Scene scene = input->scene;
+    Scene scene = run->desc.scene;
     scene.render.width = width;
     scene.render.height = height;
-    Brief framing_input = {camera_pose_of(&scene.camera), .forward = set->forward};
+    FramingConstraints constraints = {camera_pose_of(&scene.camera), .forward = set->forward};
     // A wide field of view would stretch spheres at the ends of a wide image.
     if (scene.camera.fov == DEFAULT_FOV)
-        framing_input.stance.fov = scalar_min(DEFAULT_FOV, MAX_HORIZONTAL_FOV * height / width);
-    Framing framing = framing_begin_brief(&scene, framing_input);
-    framing.moves = set->moves;
-    add_to_framing(&framing, &input->model, set);
-    if (framing_revise(&framing, AABB3D_EMPTY, &input->model, &set->start))
-        add_to_framing(&framing, &input->model, set);
-    return framing_finish(&framing, &input->model, &set->start, pose, error) ||
-           FAIL_PREFIXED(error, "%s: ", input->name);
+        constraints.pose.fov = scalar_min(DEFAULT_FOV, MAX_HORIZONTAL_FOV * height / width);
+    Framing framing = framing_begin_constrained(&scene, constraints);
+    framing.has_motion = set->has_motion;
+    add_to_framing(&framing, &run->desc.model, set);
+    if (framing_revise(&framing, AABB3D_EMPTY, &run->desc.model, &set->start))
+        add_to_framing(&framing, &run->desc.model, set);
+    return framing_finish(&framing, &run->desc.model, &set->start, pose, error) ||
+           FAIL_PREFIXED(error, "%s: ", run->desc.name);
 }
 
 static double view_height(CameraPose pose) {
@@ -181,7 +185,7 @@ static double view_height(CameraPose pose) {
 }
 
 // The narrowest common aspect ratio at which the action is nearly as large as at the widest.
-static bool choose_aspect(const Input *input, const FramingSet *set, double min_aspect,
+static bool choose_aspect(const Run *run, const FramingSet *set, double min_aspect,
                           double max_aspect, double *aspect, Error *error) {
     static const double ratios[] = {3, 2.4, 2, 16.0 / 9, 1.5, 4.0 / 3, 1, 0.75};
     enum { HEIGHT = 1000 };
@@ -190,7 +194,7 @@ static bool choose_aspect(const Input *input, const FramingSet *set, double min_
         CameraPose pose;
         if (ratios[i] > max_aspect || ratios[i] < min_aspect)
             continue;
-        if (!fit_camera(input, set, (int)(ratios[i] * HEIGHT), HEIGHT, &pose, error))
+        if (!fit_camera(run, set, (int)(ratios[i] * HEIGHT), HEIGHT, &pose, error))
             return false;
         best = number_or(best, view_height(pose));
         if (view_height(pose) > 1.08 * best)
@@ -204,18 +208,19 @@ bool figure_camera_aspect(const FigureRuns *runs, double min_aspect, double max_
                           double *aspect, Error *error) {
     *aspect = 0;
     bool ok = true;
-    for (const FigureRun *run = runs->items; ok && run < runs->items + runs->count; run++) {
-        const Scene *scene = &run->input->scene;
+    for (const FigureRun *figure_run = runs->items; ok && figure_run < runs->items + runs->count;
+         figure_run++) {
+        const Scene *scene = &figure_run->run.desc.scene;
         double run_aspect = (double)scene->render.width / scene->render.height;
         const FigureRun *leader = runs->items;
-        while (leader < run && !shares_camera(run, leader))
+        while (leader < figure_run && !shares_camera(figure_run, leader))
             leader++;
-        if (figure_camera_is_auto(scene) && leader < run)
+        if (figure_camera_is_auto(scene) && leader < figure_run)
             continue;
         if (figure_camera_is_auto(scene)) {
             FramingSet set;
-            ok = collect_poses(runs, run, &set, error) &&
-                 choose_aspect(run->input, &set, min_aspect, max_aspect, &run_aspect, error);
+            ok = collect_poses(runs, figure_run, &set, error) &&
+                 choose_aspect(&figure_run->run, &set, min_aspect, max_aspect, &run_aspect, error);
             framing_set_free(&set);
         }
         *aspect = scalar_max(*aspect, run_aspect);
@@ -223,29 +228,31 @@ bool figure_camera_aspect(const FigureRuns *runs, double min_aspect, double max_
     return ok;
 }
 
-static bool place_cameras(const FigureRuns *runs, const FigureRun *leader, Error *error) {
-    const RenderSettings *render = &leader->input->scene.render;
+static bool place_cameras(FigureRuns *runs, const FigureRun *leader, Error *error) {
+    const RenderSettings *render = &leader->run.desc.scene.render;
     FramingSet set;
     CameraPose pose;
     bool ok = collect_poses(runs, leader, &set, error) &&
-              fit_camera(leader->input, &set, render->width, render->height, &pose, error);
+              fit_camera(&leader->run, &set, render->width, render->height, &pose, error);
     framing_set_free(&set);
     for (size_t i = 0; ok && i < runs->count; i++) {
-        Camera *camera = &runs->items[i].input->scene.camera;
+        Camera *camera = &runs->items[i].run.desc.scene.camera;
         if (!shares_camera(leader, &runs->items[i]))
             continue;
         camera->position = pose.position;
         camera->look_at = pose.look_at;
         camera->fov = pose.fov;
-        if (camera->projection == leader->input->scene.camera.projection)
+        if (camera->projection == leader->run.desc.scene.camera.projection)
             camera->height = pose.height;
     }
     return ok;
 }
 
-bool figure_camera_place(const FigureRuns *runs, Error *error) {
-    for (const FigureRun *run = runs->items; run < runs->items + runs->count; run++)
-        if (figure_camera_is_auto(&run->input->scene) && !place_cameras(runs, run, error))
+bool figure_camera_place(FigureRuns *runs, Error *error) {
+    for (const FigureRun *figure_run = runs->items; figure_run < runs->items + runs->count;
+         figure_run++)
+        if (figure_camera_is_auto(&figure_run->run.desc.scene) &&
+            !place_cameras(runs, figure_run, error))
             return false;
     return true;
 }

@@ -13,7 +13,7 @@ bool figure_camera_aspect(const FigureRuns *runs, double min_aspect, double max_
 
 // Places each automatic camera to frame its run's times at the scene's resolution. Runs with the
 // same bodies get the same camera, so that they can be compared.
-bool figure_camera_place(const FigureRuns *runs, Error *error);
+bool figure_camera_place(FigureRuns *runs, Error *error);
 
 // Projects a point to normalised image coordinates, from the top left. NaN behind the camera.
 Point figure_camera_project(const View *view, Vec3 point);

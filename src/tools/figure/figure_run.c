@@ -4,9 +4,9 @@
 bool figure_runs_init(ParameterSweep *sweep, FigureRuns *runs, Error *error) {
     ARRAY_EXTEND(*runs, sweep->cases.count);
     for (size_t i = 0; i < runs->count; i++) {
-        FigureRun *run = &runs->items[i];
-        *run = (FigureRun){&sweep->cases.items[i].input, sweep->cases.items[i].label};
-        if (!body_selection_find(sweep, run->input, &run->selection, error))
+        FigureRun *figure_run = &runs->items[i];
+        *figure_run = (FigureRun){sweep->cases.items[i].run, sweep->cases.items[i].label};
+        if (!body_selection_find(sweep, &figure_run->run.desc, &figure_run->selection, error))
             return false;
     }
     return true;
@@ -22,7 +22,7 @@ void figure_runs_free(FigureRuns *runs) {
 }
 
 bool figure_runs_share_bodies(const FigureRun *first, const FigureRun *second) {
-    const Model *a = &first->input->model, *b = &second->input->model;
+    const Model *a = &first->run.desc.model, *b = &second->run.desc.model;
     for (size_t id = 0; a->bodies.count == b->bodies.count && id < a->bodies.count; id++)
         if (strcmp(a->bodies.items[id].name, b->bodies.items[id].name) != 0)
             return false;

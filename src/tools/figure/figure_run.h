@@ -4,7 +4,7 @@
 #include "tools/figure/time_selection.h"
 
 typedef struct {
-    Input *input;
+    Run run; // a variant of its case's, whose size and camera are adapted to the panel
     const char *label;
     BodySelection selection;
     TimeSelection times;

@@ -132,8 +132,8 @@ bool panel_grid_open(PanelGrid *grid, PageLayout *layout, const FigureRuns *runs
     double aspect, em = layout->em, density = layout->size.density;
     bool is_auto = true, is_transparent = true;
     for (size_t i = 0; i < runs->count; i++) {
-        is_auto &= figure_camera_is_auto(&runs->items[i].input->scene);
-        is_transparent &= runs->items[i].input->scene.render.background == BACKGROUND_TRANSPARENT;
+        is_auto &= figure_camera_is_auto(&runs->items[i].run.desc.scene);
+        is_transparent &= runs->items[i].run.desc.scene.render.background == BACKGROUND_TRANSPARENT;
     }
     if (!figure_camera_aspect(runs, aspects.low, aspects.high, &aspect, error))
         return false;

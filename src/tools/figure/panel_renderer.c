@@ -7,23 +7,23 @@
 
 bool panel_renderer_check(ParameterSweep *sweep, Error *error) {
     for (size_t i = 0; i < sweep->cases.count; i++) {
-        const Input *input = &sweep->cases.items[i].input;
-        if (!animation_check(input, error))
+        const RunDesc *desc = &sweep->cases.items[i].source.desc;
+        if (!animation_check(desc, error))
             return false;
-        if (sweep->request->kind == FIGURE_STROBE && input->scene.render.pass != PASS_COLOR)
+        if (sweep->request->kind == FIGURE_STROBE && desc->scene.render.pass != PASS_COLOR)
             return FAIL(error,
                         "%s: render.pass: a strobe blends its moments, so it cannot hold data",
-                        input->name);
+                        desc->name);
     }
     return time_selection_check(sweep, error);
 }
 
 // Runs coloured by the same quantity share one colour key, beside the grid. Returns whether they
 // do, and if so turns off their own.
-static bool use_shared_key(const FigureRuns *runs) {
-    const Scene *first = &runs->items->input->scene;
+static bool use_shared_key(FigureRuns *runs) {
+    const Scene *first = &runs->items->run.desc.scene;
     for (size_t i = 0; i < runs->count; i++) {
-        const Scene *scene = &runs->items[i].input->scene;
+        const Scene *scene = &runs->items[i].run.desc.scene;
         if (!layout_has_color_key(scene) || scene->render.pass != PASS_COLOR ||
             strcmp(scene->render.color_by, first->render.color_by) != 0 ||
             scene->render.color_map != first->render.color_map ||
@@ -32,7 +32,7 @@ static bool use_shared_key(const FigureRuns *runs) {
             return false;
     }
     for (size_t i = 0; i < runs->count; i++)
-        runs->items[i].input->scene.overlay.color_bar = SWITCH_OFF;
+        runs->items[i].run.desc.scene.overlay.color_bar = SWITCH_OFF;
     return true;
 }
 
@@ -65,22 +65,22 @@ static void share_scales(PanelRenderer *renderer, bool shares_key) {
 }
 
 bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, PageLayout *layout,
-                         const FigureRuns *runs, Limits aspects, Error *error) {
+                         FigureRuns *runs, Limits aspects, Error *error) {
     *renderer = (PanelRenderer){layout->sweep->exec};
     bool shares_key = use_shared_key(runs);
     grid->sidebar_width = shares_key ? KEY_WIDTH * layout->em : 0;
     if (!panel_grid_open(grid, layout, runs, aspects, error))
         return false;
     for (size_t i = 0; i < runs->count; i++)
-        fit_scene_to_panel(&runs->items[i].input->scene, layout, grid->panels.items->image_rect);
+        fit_scene_to_panel(&runs->items[i].run.desc.scene, layout, grid->panels.items->image_rect);
     if (!figure_camera_place(runs, error))
         return false;
     ARRAY_EXTEND(renderer->animations, runs->count);
     for (size_t i = 0; i < runs->count; i++) {
         CameraAnimation *animation = &renderer->animations.items[i];
-        if (!animation_plan(animation, runs->items[i].input, error))
+        if (!animation_plan(animation, &runs->items[i].run, error))
             return false;
-        overlay_plan_warn(&animation->overlay_plan, animation->input, renderer->exec->progress);
+        overlay_plan_warn(&animation->overlay_plan, animation->run, renderer->exec->progress);
         // Holding bodies still between frames is only for movies.
         animation->initial_poses.count = 0;
     }
@@ -89,7 +89,7 @@ bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, PageLayout *l
         SweepCase *sweep_case = &layout->sweep->cases.items[i];
         time_selection_describe(layout->sweep, sweep_case, &runs->items[i].times);
         overlay_plan_describe(&renderer->animations.items[i].overlay_plan,
-                              &runs->items[i].input->scene, sweep_case->metadata);
+                              &runs->items[i].run.desc.scene, sweep_case->metadata);
     }
     if (shares_key)
         color_key_draw(layout->page.cr, &renderer->animations.items->overlay_plan.captions.key,
@@ -99,7 +99,7 @@ bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, PageLayout *l
 
 static void unload(PanelRenderer *renderer) {
     frame_renderer_free(&renderer->frame_renderer);
-    if (renderer->movie_context.input)
+    if (renderer->movie_context.run)
         movie_context_free(&renderer->movie_context);
     free(renderer->image.pixels.items);
     renderer->frame_renderer = (FrameRenderer){0};
@@ -114,17 +114,17 @@ void panel_renderer_close(PanelRenderer *renderer) {
     free(renderer->animations.items);
 }
 
-void panel_renderer_select(PanelRenderer *renderer, size_t run) {
-    const CameraAnimation *animation = &renderer->animations.items[run];
+void panel_renderer_select(PanelRenderer *renderer, size_t run_index) {
+    const CameraAnimation *animation = &renderer->animations.items[run_index];
     unload(renderer);
-    movie_context_init(&renderer->movie_context, animation->input, animation, renderer->exec->cpu);
+    movie_context_init(&renderer->movie_context, animation->run, animation, renderer->exec->cpu);
 }
 
 // A movie may end up to half a frame before its run, so the time is not rounded to a frame.
 bool panel_renderer_render(PanelRenderer *renderer, double time, Error *error) {
     const CameraAnimation *animation = renderer->movie_context.animation;
     FrameRenderer *frame_renderer = &renderer->frame_renderer;
-    if (!interpolator_read_time(&frame_renderer->interpolator, animation->input, time, error))
+    if (!interpolator_read_time(&frame_renderer->interpolator, animation->run, time, error))
         return false;
     frame_renderer->frame = timeline_frame(&animation->timeline, time);
     View view = animation_view(animation, frame_renderer->frame);

@@ -16,14 +16,14 @@ typedef struct {
 // Validation of a ray-traced figure that needs no simulation.
 bool panel_renderer_check(ParameterSweep *sweep, Error *error);
 
-// Opens the panel grid, plans each run's camera, and draws their shared colour key. Close it even
-// on failure.
+// Opens the panel grid, adapts each run to its panel, plans their cameras, and draws their shared
+// colour key. Close it even on failure.
 bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, PageLayout *layout,
-                         const FigureRuns *runs, Limits aspects, Error *error);
+                         FigureRuns *runs, Limits aspects, Error *error);
 void panel_renderer_close(PanelRenderer *renderer);
 
-// Selects a run, with its scene's current render settings.
-void panel_renderer_select(PanelRenderer *renderer, size_t run);
+// Selects the run to render.
+void panel_renderer_select(PanelRenderer *renderer, size_t run_index);
 
 // Renders a time of the selected run into `image`.
 bool panel_renderer_render(PanelRenderer *renderer, double time, Error *error);

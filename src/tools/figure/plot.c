@@ -1,6 +1,7 @@
 // Quantities against time, or at one moment against a varied setting, in a column of panels that
 // share that axis.
-#include "animation/time_series.h"
+#include "animation/series/time_series.h"
+#include "core/base/text_parse.h"
 #include "tools/figure/figure.h"
 #include "tools/figure/time_selection.h"
 
@@ -14,32 +15,32 @@ static TextList list_quantities(const ParameterSweep *sweep) {
     const FigureRequest *request = sweep->request;
     TextList names = {0};
     for (size_t i = 0; i < request->quantities.count; i++)
-        option_values_split(request->quantities.items[i], &names);
+        text_parse_list(request->quantities.items[i], &names);
     if (!names.count)
         text_list_add_unique(&names, "energy");
-    for (size_t run = 0; run < sweep->cases.count; run++)
+    for (size_t k = 0; k < sweep->cases.count; k++)
         for (size_t i = 0; i < names.count; i++)
             if (strcmp(names.items[i], "energy") == 0 &&
-                !run_has_potential_energy(&sweep->cases.items[run].input.scene)) {
+                !run_has_potential_energy(&sweep->cases.items[k].source.desc.scene)) {
                 free(names.items[i]);
                 names.items[i] = text_format("kinetic");
             }
     // Three lines for each of many runs would be a tangle.
-    size_t runs = sweep->cases.count /
-                  (sweep->values && time_selection_is_explicit(request) ? sweep->values : 1);
+    size_t run_count = sweep->cases.count /
+                       (sweep->values && time_selection_is_explicit(request) ? sweep->values : 1);
     if (names.count == 1 && strcmp(*names.items, "energy") == 0 &&
-        runs > MAX_RUNS_WITH_COMPONENTS) {
+        run_count > MAX_RUNS_WITH_COMPONENTS) {
         text_list_free(&names);
         names = (TextList){0};
-        option_values_split("kinetic,potential,total", &names);
+        text_parse_list("kinetic,potential,total", &names);
     }
     return names;
 }
 
-static bool plan_time_series(const ParameterSweep *sweep, size_t run, const char *quantity,
+static bool plan_time_series(const ParameterSweep *sweep, size_t index, const char *quantity,
                              TimeSeries *time_series, Error *error) {
     const OptionValues *bodies = &sweep->request->bodies;
-    return time_series_plan(time_series, &sweep->cases.items[run].input, quantity,
+    return time_series_plan(time_series, &sweep->cases.items[index].source.desc, quantity,
                             (Names){bodies->items, bodies->count}, error);
 }
 
@@ -47,7 +48,7 @@ static bool check_sweep(const ParameterSweep *sweep, Error *error) {
     const FigureRequest *request = sweep->request;
     TextList times = {0};
     for (size_t i = 0; i < request->times.count; i++)
-        option_values_split(request->times.items[i], &times);
+        text_parse_list(request->times.items[i], &times);
     bool ok = sweep->varied && times.count < 2 && !request->time.is_given;
     text_list_free(&times);
     for (size_t i = 0; ok && i < sweep->cases.count; i++) {
@@ -86,18 +87,18 @@ static int compare_points(const void *a, const void *b) {
 static bool collapse_sweep(ParameterSweep *sweep, TimeSeries *per_run, size_t first,
                            const SelectedTime *times, Error *error) {
     TimeSeries *collapsed = &per_run[first];
-    for (size_t run = first; run < first + sweep->values; run++)
-        if (per_run[run].series.count != collapsed->series.count)
+    for (size_t k = first; k < first + sweep->values; k++)
+        if (per_run[k].series.count != collapsed->series.count)
             return FAIL(error, "the runs have different bodies; choose some with --body");
     for (size_t i = 0; i < collapsed->series.count; i++)
         for (int component = 0; component < collapsed->quantity.components; component++) {
             Points points = {0};
-            for (size_t run = first; run < first + sweep->values; run++)
-                ARRAY_PUSH(points, (Point){strtod(sweep->cases.items[run].value, NULL),
+            for (size_t k = first; k < first + sweep->values; k++)
+                ARRAY_PUSH(points, (Point){strtod(sweep->cases.items[k].value, NULL),
                                            points_value_at(
-                                               &per_run[run].series.items[i].components[component],
-                                               run_units_clock(&per_run[run].quantity.units,
-                                                               times[run].time))});
+                                               &per_run[k].series.items[i].components[component],
+                                               run_units_clock(&per_run[k].quantity.units,
+                                                               times[k].time))});
             if (points.count)
                 qsort(points.items, points.count, sizeof(Point), compare_points);
             free(collapsed->series.items[i].components[component].items);
@@ -109,9 +110,9 @@ static bool collapse_sweep(ParameterSweep *sweep, TimeSeries *per_run, size_t fi
 static bool find_sweep_times(ParameterSweep *sweep, SelectedTime *each, Error *error) {
     TimeSelection times = {0};
     bool ok = true;
-    for (size_t run = 0; ok && run < sweep->cases.count; run++) {
-        ok = time_selection_resolve(sweep, &sweep->cases.items[run].input, &times, error);
-        each[run] = times.items[0];
+    for (size_t k = 0; ok && k < sweep->cases.count; k++) {
+        ok = time_selection_resolve(sweep, &sweep->cases.items[k].run, &times, error);
+        each[k] = times.items[0];
     }
     free(times.items);
     return ok;
@@ -119,12 +120,12 @@ static bool find_sweep_times(ParameterSweep *sweep, SelectedTime *each, Error *e
 
 static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, Chart *chart) {
     bool at_one_time = true;
-    RunUnits units = run_units(&sweep->cases.items->input.model);
+    RunUnits units = run_units(&sweep->cases.items->run.desc.model);
     // The first run's reading of the time labels the chart only if it holds for every run.
-    for (size_t run = 0; run < sweep->cases.count; run++) {
-        RunUnits other = run_units(&sweep->cases.items[run].input.model);
+    for (size_t k = 0; k < sweep->cases.count; k++) {
+        RunUnits other = run_units(&sweep->cases.items[k].run.desc.model);
         at_one_time &=
-            run_units_clock(&other, times[run].time) == run_units_clock(&units, times->time) &&
+            run_units_clock(&other, times[k].time) == run_units_clock(&units, times->time) &&
             strcmp(run_units_time_prefix(&other), run_units_time_prefix(&units)) == 0 &&
             strcmp(other.time ? other.time : "", units.time ? units.time : "") == 0;
     }
@@ -132,7 +133,7 @@ static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, 
     const char *when =
         at_one_time
             ? sweep_format(sweep, "%s%s", run_units_time_prefix(&units),
-                           time_selection_format(sweep, &sweep->cases.items->input, times->time, 2))
+                           time_selection_format(sweep, &sweep->cases.items->run, times->time, 2))
         : request->times.count ? request->times.items[0]
                                : sweep_format(sweep, "frame %ld", request->frames.first);
     chart->x_name =
@@ -144,38 +145,37 @@ static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, 
 
 static bool make_chart(ParameterSweep *sweep, const char *quantity, Chart *chart, Error *error) {
     bool is_sweep = time_selection_is_explicit(sweep->request);
-    size_t runs = sweep->cases.count, stride = is_sweep ? sweep->values : 1;
-    TimeSeries *per_run = memory_new(runs, sizeof *per_run),
-               *shown = memory_new(runs, sizeof *shown);
-    const char **labels = (const char **)memory_new(runs, sizeof *labels);
-    SelectedTime *times = memory_new(runs, sizeof *times);
+    size_t run_count = sweep->cases.count, stride = is_sweep ? sweep->values : 1;
+    TimeSeries *per_run = memory_new(run_count, sizeof *per_run),
+               *shown = memory_new(run_count, sizeof *shown);
+    const char **labels = (const char **)memory_new(run_count, sizeof *labels);
+    SelectedTime *times = memory_new(run_count, sizeof *times);
     bool ok = !is_sweep || find_sweep_times(sweep, times, error);
-    for (size_t run = 0; ok && run < runs; run++) {
-        ok = plan_time_series(sweep, run, quantity, &per_run[run], error);
-        run_units_intersect(&per_run->quantity.units, &per_run[run].quantity.units);
+    for (size_t k = 0; ok && k < run_count; k++) {
+        ok = plan_time_series(sweep, k, quantity, &per_run[k], error);
+        run_units_intersect(&per_run->quantity.units, &per_run[k].quantity.units);
     }
-    for (size_t run = 0; ok && run < runs; run++) {
+    for (size_t k = 0; ok && k < run_count; k++) {
         // Beside a run whose units are not known, the others' cannot be claimed for the axes.
-        run_units_intersect(&per_run[run].quantity.units, &per_run->quantity.units);
-        per_run[run].range = sweep->request->range;
-        ok = time_series_read(&per_run[run], &sweep->cases.items[run].input, sweep->exec, error);
+        run_units_intersect(&per_run[k].quantity.units, &per_run->quantity.units);
+        per_run[k].range = sweep->request->range;
+        ok = time_series_read(&per_run[k], &sweep->cases.items[k].run, sweep->exec, error);
     }
-    for (size_t run = 0; ok && run < runs; run += stride) {
-        ok = !is_sweep || collapse_sweep(sweep, per_run, run, times, error);
-        shown[run / stride] = per_run[run];
-        labels[run / stride] =
-            is_sweep ? sweep->cases.items[run].series : sweep->cases.items[run].label;
+    for (size_t k = 0; ok && k < run_count; k += stride) {
+        ok = !is_sweep || collapse_sweep(sweep, per_run, k, times, error);
+        shown[k / stride] = per_run[k];
+        labels[k / stride] = is_sweep ? sweep->cases.items[k].series : sweep->cases.items[k].label;
     }
     if (ok) {
-        *chart = time_series_chart(shown, labels, runs / stride);
+        *chart = time_series_chart(shown, labels, run_count / stride);
         chart->x = sweep->request->time;
         chart->x.low = run_units_clock(&per_run->quantity.units, chart->x.low);
         chart->x.high = run_units_clock(&per_run->quantity.units, chart->x.high);
     }
     if (ok && is_sweep)
         label_sweep_chart(sweep, times, chart);
-    for (size_t run = 0; run < runs; run++)
-        time_series_free(&per_run[run]);
+    for (size_t k = 0; k < run_count; k++)
+        time_series_free(&per_run[k]);
     free(per_run);
     free(shown);
     free(times);

@@ -1,29 +1,4 @@
-// Figure kinds' names, and splitting of comma-separated option values.
+// The names of the figure kinds.
 #include "tools/figure/request.h"
 
 const char *const FIGURE_KIND_NAMES[] = {"strip", "strobe", "plot", "sdf", NULL};
-
-static const char *item_end(const char *at) {
-    bool is_quoted = false;
-    for (int depth = 0; *at && (*at != ',' || depth > 0 || is_quoted); at++) {
-        if (is_quoted && *at == '\\' && at[1])
-            at++;
-        else if (*at == '"')
-            is_quoted = !is_quoted;
-        else if (!is_quoted)
-            depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-    }
-    return at;
-}
-
-void option_values_split(const char *list, TextList *items) {
-    for (bool more = true; more;) {
-        list += strspn(list, " ");
-        const char *end = item_end(list), *last = end;
-        while (last > list && last[-1] == ' ')
-            last--;
-        ARRAY_PUSH(*items, text_format("%.*s", (int)(last - list), list));
-        more = *end;
-        list = end + 1;
-    }
-}

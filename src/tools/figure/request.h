@@ -3,7 +3,8 @@
 
 #include "animation/timeline.h"
 #include "draw/chart.h"
-#include "run/input.h"
+#include "run/context.h"
+#include "run/run.h"
 
 typedef enum { FIGURE_STRIP, FIGURE_STROBE, FIGURE_PLOT, FIGURE_SDF, FIGURE_KINDS } FigureKind;
 
@@ -38,6 +39,3 @@ typedef struct {
     bool trajectories, no_samples;
     Hash options_hash; // of the input names and those flags that affect the figure
 } FigureRequest;
-
-// Splits at commas that are outside brackets and quotes, and trims spaces.
-void option_values_split(const char *list, TextList *items);

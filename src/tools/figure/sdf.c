@@ -1,6 +1,6 @@
 // The SDF figure: contour plots of planar slices through the bodies' signed distance field, one for
 // each run and time, on one colour scale.
-#include "animation/overlay/coloring.h"
+#include "animation/overlay/color_by.h"
 #include "draw/units.h"
 #include "tools/figure/contour_fill.h"
 #include "tools/figure/figure.h"
@@ -44,43 +44,43 @@ static const LegendEntry MARKER_STYLES[SDF_MARKER_KINDS] = {
 };
 
 // Emitted bodies do not exist at the start, so if most are missing then, show the end.
-static bool choose_default_time(const Input *input, const BodySelection *selection, double *time,
+static bool choose_default_time(const Run *run, const BodySelection *selection, double *time,
                                 Error *error) {
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
+    bool ok = interpolator_read_keyframe(&interpolator, run, 0, error);
     size_t present = 0, total = 0;
-    for (uint32_t id = 0; ok && id < input->model.bodies.count; id++)
-        if (body_selection_has(selection, &input->model, id)) {
+    for (uint32_t id = 0; ok && id < run->desc.model.bodies.count; id++)
+        if (body_selection_has(selection, &run->desc.model, id)) {
             total++;
             present += frame_find(&interpolator.frame, id) != NULL;
         }
-    *time = 2 * present < total ? input->end_time : *time;
+    *time = 2 * present < total ? run->desc.end_time : *time;
     interpolator_free(&interpolator);
     return ok;
 }
 
 static bool add_panels(SdfFigure *figure, SweepCase *sweep_case, Error *error) {
     ParameterSweep *sweep = figure->layout->sweep;
-    const Input *input = &sweep_case->input;
-    RunUnits units = run_units(&input->model);
+    const Run *run = &sweep_case->run;
+    RunUnits units = run_units(&run->desc.model);
     BodySelection selection = {0};
     TimeSelection times = {0};
-    bool ok = body_selection_find(sweep, input, &selection, error) &&
-              time_selection_resolve(sweep, input, &times, error);
+    bool ok = body_selection_find(sweep, &run->desc, &selection, error) &&
+              time_selection_resolve(sweep, run, &times, error);
     bool is_single =
         ok && selection.count == 1 && selection.items->end == selection.items->first + 1;
     bool in_body_frame = is_single && !times.count;
-    const char *body = is_single ? model_name(&input->model, selection.items->first) : "";
+    const char *body = is_single ? model_name(&run->desc.model, selection.items->first) : "";
     if (!times.count)
-        ARRAY_PUSH(times, (SelectedTime){input->start_time});
+        ARRAY_PUSH(times, (SelectedTime){run->desc.start_time});
     if (ok && !in_body_frame && !time_selection_is_explicit(sweep->request))
-        ok = choose_default_time(input, &selection, &times.items->time, error);
+        ok = choose_default_time(run, &selection, &times.items->time, error);
     for (size_t i = 0; ok && i < times.count; i++) {
         double time = times.items[i].time;
         const char *when =
             in_body_frame ? "in its own axes"
                           : sweep_format(sweep, "%s%s", run_units_time_prefix(&units),
-                                         time_selection_format(sweep, input, time,
+                                         time_selection_format(sweep, run, time,
                                                                time_selection_decimals(&times)));
         SdfPanel panel = {sweep_format(sweep, "%s%s%s%s%s", sweep_case->label,
                                        *sweep_case->label ? ", " : "", body,
@@ -90,7 +90,7 @@ static bool add_panels(SdfFigure *figure, SweepCase *sweep_case, Error *error) {
                                        when)};
         ok = (figure->panels.count < MAX_PANELS ||
               FAIL(error, "a figure shows at most %d slices", MAX_PANELS)) &&
-             sdf_bodies_read(&panel.bodies, input, &selection, time, in_body_frame, error);
+             sdf_bodies_read(&panel.bodies, run, &selection, time, in_body_frame, error);
         ARRAY_PUSH(figure->panels, panel);
     }
     if (ok && !in_body_frame)
@@ -105,7 +105,7 @@ static void sample_panels(SdfFigure *figure) {
     const FigureRequest *request = sweep->request;
     SdfSlice *slice = &figure->slice;
     *slice = sdf_slice_choose(&figure->panels.items->bodies, request->slice,
-                              sweep->cases.items->input.scene.camera.up);
+                              sweep->cases.items->run.desc.scene.camera.up);
     for (size_t i = 0; i < figure->panels.count; i++)
         sdf_slice_include(slice, &figure->panels.items[i].bodies);
     sdf_slice_pad(slice);
@@ -140,9 +140,9 @@ static void write_labels(SdfFigure *figure) {
     PageLayout *layout = figure->layout;
     ParameterSweep *sweep = layout->sweep;
     const SdfSlice *slice = &figure->slice;
-    RunUnits units = run_units(&sweep->cases.items->input.model);
+    RunUnits units = run_units(&sweep->cases.items->run.desc.model);
     for (size_t i = 1; i < sweep->cases.count; i++) {
-        RunUnits other = run_units(&sweep->cases.items[i].input.model);
+        RunUnits other = run_units(&sweep->cases.items[i].run.desc.model);
         run_units_intersect(&units, &other);
     }
     figure->unit =

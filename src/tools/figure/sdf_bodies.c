@@ -40,16 +40,16 @@ static SdfBody body_of(const Model *model, const Frame *frame, const BodyState *
     return body;
 }
 
-bool sdf_bodies_read(SdfBodies *bodies, const Input *input, const BodySelection *selection,
-                     double time, bool in_body_frame, Error *error) {
-    const Model *model = &input->model;
+bool sdf_bodies_read(SdfBodies *bodies, const Run *run, const BodySelection *selection, double time,
+                     bool in_body_frame, Error *error) {
+    const Model *model = &run->desc.model;
     if (in_body_frame) {
         Shape shape = model->bodies.items[selection->items->first].shape;
         ARRAY_PUSH(*bodies, (SdfBody){shape, {shape_centre(shape), QUAT_IDENTITY}});
         return true;
     }
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_time(&interpolator, input, time, error);
+    bool ok = interpolator_read_time(&interpolator, run, time, error);
     for (size_t i = 0; ok && i < interpolator.frame.states.count; i++) {
         const BodyState *state = &interpolator.frame.states.items[i];
         if (selection->count ? body_selection_has(selection, model, state->id)
@@ -60,7 +60,7 @@ bool sdf_bodies_read(SdfBodies *bodies, const Input *input, const BodySelection 
     RunUnits units = run_units(model);
     return ok && (bodies->count ||
                   FAIL(error, "%s: there is no body to slice at %s%g%s; choose a moment with --at",
-                       input->name, run_units_time_prefix(&units), run_units_clock(&units, time),
+                       run->desc.name, run_units_time_prefix(&units), run_units_clock(&units, time),
                        units.is_si ? " s" : ""));
 }
 

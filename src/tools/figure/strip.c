@@ -9,34 +9,36 @@ enum { DEFAULT_TIME_COUNT = 4 };
 static bool choose_default_times(const FigureRequest *request, FigureRuns *runs, Error *error) {
     FigureRun *first = runs->items;
     RunActivity activity;
-    bool ok = activity_measure(&activity, first->input, &first->selection, error), is_shared = true;
-    for (FigureRun *run = first + 1; ok && run < first + runs->count; run++) {
+    bool ok = activity_measure(&activity, &first->run, &first->selection, error), is_shared = true;
+    for (FigureRun *figure_run = first + 1; ok && figure_run < first + runs->count; figure_run++) {
         RunActivity other;
-        ok = activity_measure(&other, run->input, &run->selection, error);
-        is_shared &= run->input->start_time == first->input->start_time &&
-                     run->input->end_time == first->input->end_time;
+        ok = activity_measure(&other, &figure_run->run, &figure_run->selection, error);
+        is_shared &= figure_run->run.desc.start_time == first->run.desc.start_time &&
+                     figure_run->run.desc.end_time == first->run.desc.end_time;
         if (is_shared) {
             double *rest = &activity.event_times[RUN_EVENT_REST],
                    other_rest = other.event_times[RUN_EVENT_REST];
             *rest = isnan(other_rest + *rest) ? NAN : fmax(other_rest, *rest);
             activity.settled = scalar_max(activity.settled, other.settled);
         }
-        time_selection_uniform(run->input, time_selection_span(request, run->input, &other),
-                               request->count ? request->count : DEFAULT_TIME_COUNT, &run->times);
+        time_selection_uniform(
+            &figure_run->run, time_selection_span(request, &figure_run->run, &other),
+            request->count ? request->count : DEFAULT_TIME_COUNT, &figure_run->times);
         free(other.travel.items);
     }
     if (ok && (request->count || request->time.is_given || !is_shared ||
-               !time_selection_key_events(first->input, &activity, &first->times)))
-        time_selection_uniform(first->input, time_selection_span(request, first->input, &activity),
+               !time_selection_key_events(&first->run, &activity, &first->times)))
+        time_selection_uniform(&first->run, time_selection_span(request, &first->run, &activity),
                                request->count ? request->count : DEFAULT_TIME_COUNT, &first->times);
     free(activity.travel.items);
     // One run's event names do not apply to the others.
     for (size_t i = 0; runs->count > 1 && i < first->times.count; i++)
         first->times.items[i].event = NULL;
-    for (FigureRun *run = first + 1; ok && is_shared && run < first + runs->count; run++) {
-        run->times.count = 0;
+    for (FigureRun *figure_run = first + 1; ok && is_shared && figure_run < first + runs->count;
+         figure_run++) {
+        figure_run->times.count = 0;
         for (size_t i = 0; i < first->times.count; i++)
-            ARRAY_PUSH(run->times, first->times.items[i]);
+            ARRAY_PUSH(figure_run->times, first->times.items[i]);
     }
     return ok;
 }
@@ -45,7 +47,7 @@ static bool select_times(ParameterSweep *sweep, FigureRuns *runs, Error *error) 
     if (!time_selection_is_explicit(sweep->request))
         return choose_default_times(sweep->request, runs, error);
     for (size_t i = 0; i < runs->count; i++)
-        if (!time_selection_resolve(sweep, runs->items[i].input, &runs->items[i].times, error))
+        if (!time_selection_resolve(sweep, &runs->items[i].run, &runs->items[i].times, error))
             return false;
     return true;
 }
@@ -59,29 +61,30 @@ static void list_panels(PageLayout *layout, const FigureRuns *runs, PanelGrid *g
         decimals = needed > decimals ? needed : decimals;
         in_rows |= runs->items[i].times.count > 1;
     }
-    for (const FigureRun *run = runs->items; run < runs->items + runs->count; run++)
-        for (size_t i = 0; i < run->times.count; i++) {
-            SelectedTime selected = run->times.items[i];
-            RunUnits units = run_units(&run->input->model);
-            const char *label = in_rows ? "" : run->label;
+    for (const FigureRun *figure_run = runs->items; figure_run < runs->items + runs->count;
+         figure_run++)
+        for (size_t i = 0; i < figure_run->times.count; i++) {
+            SelectedTime selected = figure_run->times.items[i];
+            RunUnits units = run_units(&figure_run->run.desc.model);
+            const char *label = in_rows ? "" : figure_run->label;
             FigurePanel panel = {
                 .letter = page_layout_panel_letter(layout, grid->panels.count),
-                .caption = sweep_format(
-                    layout->sweep, "%s%s%s%s", label, *label ? ", " : "",
-                    run_units_time_prefix(&units),
-                    time_selection_format(layout->sweep, run->input, selected.time, decimals)),
+                .caption = sweep_format(layout->sweep, "%s%s%s%s", label, *label ? ", " : "",
+                                        run_units_time_prefix(&units),
+                                        time_selection_format(layout->sweep, &figure_run->run,
+                                                              selected.time, decimals)),
                 .subcaption = selected.event,
-                .heading = in_rows && !i ? run->label : NULL,
+                .heading = in_rows && !i ? figure_run->label : NULL,
             };
             ARRAY_PUSH(grid->panels, panel);
         }
 }
 
-static bool draw_run(PageLayout *layout, PanelRenderer *renderer, const FigureRun *run,
+static bool draw_run(PageLayout *layout, PanelRenderer *renderer, const FigureRun *figure_run,
                      const PanelGrid *grid, size_t *drawn, Error *error) {
-    for (size_t i = 0; i < run->times.count; i++) {
+    for (size_t i = 0; i < figure_run->times.count; i++) {
         Rect image_rect = grid->panels.items[*drawn].image_rect;
-        if (!panel_renderer_render(renderer, run->times.items[i].time, error))
+        if (!panel_renderer_render(renderer, figure_run->times.items[i].time, error))
             return false;
         pen_image(layout->page.cr, &renderer->image, image_rect);
         if (!panel_renderer_draw_overlays(renderer, layout->page.cr, image_rect, error) ||

@@ -30,30 +30,30 @@ static int choose_count(const RunActivity *activity, Limits span) {
 }
 
 // A round interval matters more than the count or the exact end, unless those were requested.
-static void space_at_round_interval(const FigureRequest *request, const Input *input, Limits span,
+static void space_at_round_interval(const FigureRequest *request, const Run *run, Limits span,
                                     int count, TimeSelection *times) {
     static const double round_numbers[] = {1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10};
     if (!request->count && !span.is_given && span.high > span.low &&
-        run_units(&input->model).is_si) {
+        run_units(&run->desc.model).is_si) {
         double wanted = (span.high - span.low) / (count - 1), decade = ticks_decade(wanted);
         size_t i = 0;
         while (i + 1 < COUNT_OF(round_numbers) && round_numbers[i + 1] * decade <= 1.03 * wanted)
             i++;
         double interval = round_numbers[i] * decade,
                start = decade / 10 * floor(span.low / decade * 10);
-        span.low = scalar_max(start, input->start_time);
+        span.low = scalar_max(start, run->desc.start_time);
         count = 1 + (int)((span.high - span.low) / interval + 1e-6);
         span = (Limits){true, span.low, span.low + interval * (count - 1)};
     }
-    time_selection_uniform(input, span, count, times);
+    time_selection_uniform(run, span, count, times);
 }
 
 // Ghosts pile up while bodies settle and, with many bodies, also before the first impact.
-static Limits trim_span(const Input *input, const RunActivity *activity, Limits span) {
+static Limits trim_span(const Run *run, const RunActivity *activity, Limits span) {
     bool has_many_bodies = activity->moving_count > MAX_FEW_BODIES;
     double settled_time = activity_time_at_travel(
         activity, (has_many_bodies ? 0.95 : 0.9) * activity_travel_at(activity, span.high));
-    if (has_many_bodies && span.high < input->end_time) {
+    if (has_many_bodies && span.high < run->desc.end_time) {
         span.low = activity->event_times[RUN_EVENT_BEFORE];
         span.high = scalar_max(span.low, settled_time);
     } else if (settled_time > span.low && settled_time - span.low < 0.7 * (span.high - span.low)) {
@@ -66,26 +66,27 @@ static bool choose_default_times(const FigureRequest *request, FigureRuns *runs,
     Limits span = {0};
     int count = 0;
     bool is_shared = true;
-    for (FigureRun *run = runs->items; run < runs->items + runs->count; run++) {
+    for (FigureRun *figure_run = runs->items; figure_run < runs->items + runs->count;
+         figure_run++) {
         RunActivity activity;
-        bool ok = activity_measure(&activity, run->input, &run->selection, error);
-        Limits run_span = time_selection_span(request, run->input, &activity);
+        bool ok = activity_measure(&activity, &figure_run->run, &figure_run->selection, error);
+        Limits run_span = time_selection_span(request, &figure_run->run, &activity);
         if (ok && !run_span.is_given)
-            run_span = trim_span(run->input, &activity, run_span);
+            run_span = trim_span(&figure_run->run, &activity, run_span);
         int wanted = !ok || request->count ? request->count : choose_count(&activity, run_span);
         free(activity.travel.items);
         if (!ok)
             return false;
-        space_at_round_interval(request, run->input, run_span, wanted, &run->times);
-        is_shared &= run->input->start_time == runs->items->input->start_time &&
-                     run->input->end_time == runs->items->input->end_time;
+        space_at_round_interval(request, &figure_run->run, run_span, wanted, &figure_run->times);
+        is_shared &= figure_run->run.desc.start_time == runs->items->run.desc.start_time &&
+                     figure_run->run.desc.end_time == runs->items->run.desc.end_time;
         span = count ? (Limits){run_span.is_given, scalar_min(span.low, run_span.low),
                                 scalar_max(span.high, run_span.high)}
                      : run_span;
         count = wanted > count ? wanted : count;
     }
     for (size_t i = 0; is_shared && i < runs->count; i++)
-        space_at_round_interval(request, runs->items[i].input, span, count, &runs->items[i].times);
+        space_at_round_interval(request, &runs->items[i].run, span, count, &runs->items[i].times);
     return true;
 }
 
@@ -102,27 +103,31 @@ static bool select_times(ParameterSweep *sweep, FigureRuns *runs, Error *error) 
     bool is_explicit = time_selection_is_explicit(sweep->request);
     if (!is_explicit && !choose_default_times(sweep->request, runs, error))
         return false;
-    for (FigureRun *run = runs->items; run < runs->items + runs->count; run++) {
-        if (is_explicit && !time_selection_resolve(sweep, run->input, &run->times, error))
+    for (FigureRun *figure_run = runs->items; figure_run < runs->items + runs->count;
+         figure_run++) {
+        if (is_explicit &&
+            !time_selection_resolve(sweep, &figure_run->run, &figure_run->times, error))
             return false;
-        run->wants_side_view = true;
-        qsort(run->times.items, run->times.count, sizeof(SelectedTime), compare_times);
+        figure_run->wants_side_view = true;
+        qsort(figure_run->times.items, figure_run->times.count, sizeof(SelectedTime),
+              compare_times);
         if (!sweep->request->trajectories)
             continue;
-        time_selection_uniform(run->input, span_of(&run->times), FRAMED_TIMES, &run->framed_times);
-        for (size_t i = 0; i < run->times.count; i++)
-            ARRAY_PUSH(run->framed_times, run->times.items[i]);
+        time_selection_uniform(&figure_run->run, span_of(&figure_run->times), FRAMED_TIMES,
+                               &figure_run->framed_times);
+        for (size_t i = 0; i < figure_run->times.count; i++)
+            ARRAY_PUSH(figure_run->framed_times, figure_run->times.items[i]);
     }
     return true;
 }
 
-static const char *describe_times(ParameterSweep *sweep, const FigureRun *run) {
-    const TimeSelection *times = &run->times;
+static const char *describe_times(ParameterSweep *sweep, const FigureRun *figure_run) {
+    const TimeSelection *times = &figure_run->times;
     Limits span = span_of(times);
     int decimals = time_selection_decimals(times);
-    RunUnits units = run_units(&run->input->model);
+    RunUnits units = run_units(&figure_run->run.desc.model);
     const char *prefix = run_units_time_prefix(&units);
-    const char *last = time_selection_format(sweep, run->input, span.high, decimals);
+    const char *last = time_selection_format(sweep, &figure_run->run, span.high, decimals);
     if (times->count == 1)
         return sweep_format(sweep, "%s%s", prefix, last);
     double interval = (span.high - span.low) / (double)(times->count - 1);
@@ -132,13 +137,13 @@ static const char *describe_times(ParameterSweep *sweep, const FigureRun *run) {
             fabs(times->items[i].time - times->items[i - 1].time - interval) < 1e-4 * interval;
     if (is_even)
         return sweep_format(sweep, "%s%s to %s, every %.*g%s%s", prefix,
-                            time_selection_format(sweep, run->input, span.low, decimals), last,
-                            units.counter ? 9 : 3, interval * units.clock_rate,
+                            time_selection_format(sweep, &figure_run->run, span.low, decimals),
+                            last, units.counter ? 9 : 3, interval * units.clock_rate,
                             units.time ? " " : "", units.time ? units.time : "");
     Bytes list = {0};
     for (size_t i = 0; i < times->count; i++)
         text_append(&list, "%s%s", i ? ", " : "",
-                    time_selection_format(sweep, run->input, times->items[i].time, decimals));
+                    time_selection_format(sweep, &figure_run->run, times->items[i].time, decimals));
     const char *text = sweep_format(sweep, "%s%s", prefix, list.items);
     free(list.items);
     return text;
@@ -172,7 +177,7 @@ static Point project_to_panel(Rect image_rect, const View *view, Vec3 point) {
 }
 
 // Through every keyframe and bounce, and smoothly between them.
-static void trace_trajectory(cairo_t *cr, const Route *path, Limits span, const View *view,
+static void trace_trajectory(cairo_t *cr, const FollowPath *path, Limits span, const View *view,
                              Rect image_rect) {
     enum { MIN_SEGMENTS = 300 };
     Points points = {0};
@@ -180,7 +185,7 @@ static void trace_trajectory(cairo_t *cr, const Route *path, Limits span, const 
     double time = scalar_max(span.low, path->points.items->time);
     double end = scalar_min(span.high, path->points.items[path->points.count - 1].time);
     for (size_t next = 0; time <= end;) {
-        ARRAY_PUSH(points, project_to_panel(image_rect, view, route_position(path, time)));
+        ARRAY_PUSH(points, project_to_panel(image_rect, view, follow_path_position(path, time)));
         while (next < path->points.count && path->points.items[next].time <= time)
             next++;
         if (time == end || time + max_step == time)
@@ -191,37 +196,38 @@ static void trace_trajectory(cairo_t *cr, const Route *path, Limits span, const 
     free(points.items);
 }
 
-static void choose_trajectories(const FigureRun *run, const Progress *progress, Routes *paths) {
-    const Model *model = &run->input->model;
+static void choose_trajectories(const FigureRun *figure_run, const Progress *progress,
+                                FollowPaths *paths) {
+    const Model *model = &figure_run->run.desc.model;
     size_t count = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        count += body_selection_has(&run->selection, model, id);
+        count += body_selection_has(&figure_run->selection, model, id);
     size_t stride = count / (MAX_TRAJECTORIES + 1) + 1;
     for (uint32_t id = 0, seen = 0; id < model->bodies.count; id++)
-        if (body_selection_has(&run->selection, model, id) && seen++ % stride == 0)
-            ARRAY_PUSH(*paths, (Route){.subject = {id, id + 1}});
+        if (body_selection_has(&figure_run->selection, model, id) && seen++ % stride == 0)
+            ARRAY_PUSH(*paths, (FollowPath){.subject = {id, id + 1}});
     if (stride > 1)
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: only %zu of the %zu bodies get trajectories; --body picks some",
-                      run->input->name, paths->count, count);
+                      figure_run->run.desc.name, paths->count, count);
 }
 
-static bool draw_trajectories(PageLayout *layout, const FigureRun *run, const View *view,
+static bool draw_trajectories(PageLayout *layout, const FigureRun *figure_run, const View *view,
                               Rect image_rect, Error *error) {
     cairo_t *cr = layout->page.cr;
-    Routes paths = {0};
-    choose_trajectories(run, layout->sweep->exec->progress, &paths);
-    bool ok = routes_read(&paths, run->input, error);
+    FollowPaths paths = {0};
+    choose_trajectories(figure_run, layout->sweep->exec->progress, &paths);
+    bool ok = follow_paths_read(&paths, &figure_run->run, error);
     double width = layout->em * (paths.count > MAX_FEW_BODIES ? 0.04 : 0.09);
     cairo.save(cr);
     pen_rectangle(cr, image_rect);
     cairo.clip(cr);
     for (size_t i = 0; i < paths.count; i++) {
-        const Route *path = &paths.items[i];
+        const FollowPath *path = &paths.items[i];
         if (ok && path->points.count) {
             // A dark line with a pale halo shows against any scene.
-            Vec3 color = run->input->model.bodies.items[path->subject.first].color;
-            trace_trajectory(cr, path, span_of(&run->times), view, image_rect);
+            Vec3 color = figure_run->run.desc.model.bodies.items[path->subject.first].color;
+            trace_trajectory(cr, path, span_of(&figure_run->times), view, image_rect);
             pen_set(cr, BACKGROUND_COLOR, 2 * width, DASH_NONE);
             cairo.set_source_rgba(cr, 1, 1, 1, layout->page.is_transparent ? 0 : 0.55);
             cairo.stroke_preserve(cr);
@@ -230,20 +236,21 @@ static bool draw_trajectories(PageLayout *layout, const FigureRun *run, const Vi
         }
     }
     cairo.restore(cr);
-    routes_free(&paths);
+    follow_paths_free(&paths);
     return ok;
 }
 
-static bool draw_run(PageLayout *layout, PanelRenderer *renderer, const FigureRun *run,
+static bool draw_run(PageLayout *layout, PanelRenderer *renderer, const FigureRun *figure_run,
                      size_t index, Rect image_rect, Error *error) {
     Image image = {0};
-    bool ok = strobe_composite(renderer, run, index, &image, error);
+    bool ok = strobe_composite(renderer, figure_run, index, &image, error);
     if (ok)
         pen_image(layout->page.cr, &image, image_rect);
     free(image.pixels.items);
     return ok &&
            (!layout->sweep->request->trajectories ||
-            draw_trajectories(layout, run, &renderer->frame_renderer.view, image_rect, error)) &&
+            draw_trajectories(layout, figure_run, &renderer->frame_renderer.view, image_rect,
+                              error)) &&
            panel_renderer_draw_overlays(renderer, layout->page.cr, image_rect, error);
 }
 
@@ -255,11 +262,12 @@ static bool draw(PageLayout *layout, Error *error) {
     bool ok = figure_runs_init(sweep, &runs, error) && select_times(sweep, &runs, error) &&
               (runs.count == 1 || page_layout_plan(layout, PAGE_WIDTH, error));
     for (size_t i = 0; ok && i < runs.count; i++) {
-        const FigureRun *run = &runs.items[i];
+        const FigureRun *figure_run = &runs.items[i];
         ARRAY_PUSH(grid.panels,
                    (FigurePanel){runs.count > 1 ? page_layout_panel_letter(layout, i) : NULL,
-                                 sweep_format(sweep, "%s%s%s", run->label, *run->label ? "\n" : "",
-                                              describe_times(sweep, run))});
+                                 sweep_format(sweep, "%s%s%s", figure_run->label,
+                                              *figure_run->label ? "\n" : "",
+                                              describe_times(sweep, figure_run))});
     }
     grid.footer_height = KEY_HEIGHT * layout->em;
     ok = ok && panel_renderer_open(&renderer, &grid, layout, &runs,

@@ -35,8 +35,8 @@ typedef struct {
 } PremultipliedPixel;
 
 typedef struct {
-    const Input *input;
-    const FigureRun *run;
+
+    const FigureRun *figure_run;
     const FrameScene *frame_scene;
     const Image *layer;
     Isa isa;
@@ -88,7 +88,7 @@ static void write_pixels(const PremultipliedPixel *pixels, const Image *format, 
 // Ids past the model's bodies are joint geometry.
 static IdSample id_sample_at(const Compositor *compositor, SampleRect samples,
                              const GBufferSample *gbuffer, int x, int y, int sample) {
-    const Model *model = &compositor->input->model;
+    const Model *model = &compositor->figure_run->run.desc.model;
     const GBufferSample *hit =
         &gbuffer[(y * SUPERSAMPLING + sample / SUPERSAMPLING - samples.top) * samples.width +
                  x * SUPERSAMPLING + sample % SUPERSAMPLING - samples.left];
@@ -196,14 +196,14 @@ static bool has_moved(const Body *body, const BodyState *from, const BodyState *
 // Keeps the fixed bodies, and the selected bodies that have moved by the next time. Returns the
 // count of the latter, which is 0 if `next` is NULL.
 static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Frame *next) {
-    const Model *model = &compositor->input->model;
+    const Model *model = &compositor->figure_run->run.desc.model;
     size_t kept = 0, ghosts = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState state = frame->states.items[i];
         const Body *body = &model->bodies.items[state.id];
         const BodyState *later = next ? frame_find(next, state.id) : NULL;
         bool is_ghost = next && !body->fixed &&
-                        body_selection_has(&compositor->run->selection, model, state.id) &&
+                        body_selection_has(&compositor->figure_run->selection, model, state.id) &&
                         (!later || has_moved(body, &state, later));
         ghosts += is_ghost;
         if (is_ghost || body->fixed)
@@ -215,11 +215,11 @@ static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Fram
 
 static bool blend_ghosts(Compositor *compositor, PanelRenderer *renderer, const View *view,
                          Error *error) {
-    const TimeSelection *times = &compositor->run->times;
+    const TimeSelection *times = &compositor->figure_run->times;
     const ExecContext *exec = renderer->exec;
     FrameRenderer *frame_renderer = &renderer->frame_renderer;
     Interpolator current = {0}, next = {0};
-    bool ok = interpolator_read_time(&current, compositor->input,
+    bool ok = interpolator_read_time(&current, &compositor->figure_run->run,
                                      times->items[times->count - 1].time, error);
     if (ok) {
         keep_ghosts(compositor, &current.frame, NULL);
@@ -230,8 +230,10 @@ static bool blend_ghosts(Compositor *compositor, PanelRenderer *renderer, const 
         compositor->layer = &renderer->image;
     }
     for (size_t i = 0; ok && i + 1 < times->count; i++) {
-        ok = interpolator_read_time(&current, compositor->input, times->items[i].time, error) &&
-             interpolator_read_time(&next, compositor->input, times->items[i + 1].time, error) &&
+        ok = interpolator_read_time(&current, &compositor->figure_run->run, times->items[i].time,
+                                    error) &&
+             interpolator_read_time(&next, &compositor->figure_run->run, times->items[i + 1].time,
+                                    error) &&
              progress_update(exec->progress, "rendering", (long)i + 1, (long)times->count, error);
         if (!ok || !keep_ghosts(compositor, &current.frame, &next.frame))
             continue;
@@ -247,32 +249,32 @@ static bool blend_ghosts(Compositor *compositor, PanelRenderer *renderer, const 
                                  (long)times->count, error);
 }
 
-bool strobe_composite(PanelRenderer *renderer, const FigureRun *run, size_t run_index,
+bool strobe_composite(PanelRenderer *renderer, const FigureRun *figure_run, size_t run_index,
                       Image *composite, Error *error) {
     panel_renderer_select(renderer, run_index);
-    if (!panel_renderer_render(renderer, run->times.items[run->times.count - 1].time, error))
+    if (!panel_renderer_render(renderer, figure_run->times.items[figure_run->times.count - 1].time,
+                               error))
         return false;
     const Image *last = &renderer->image;
-    Compositor compositor = {
-        run->input,       run, &renderer->frame_renderer.frame_scene, last, renderer->exec->cpu.isa,
-        read_pixels(last)};
+    Compositor compositor = {figure_run, &renderer->frame_renderer.frame_scene, last,
+                             renderer->exec->cpu.isa, read_pixels(last)};
     compositor.last_ids =
         memory_new((size_t)last->width * (size_t)last->height, SAMPLES * sizeof(IdSample));
     gbuffer_visit(renderer->exec->cpu, compositor.frame_scene, SUPERSAMPLING, 0, store_ids,
                   &compositor);
 
     // Only the last time is dithered.
-    RenderSettings *render = &run->input->scene.render, saved = *render;
+    Run ghost_run = figure_run->run;
+    RenderSettings *render = &ghost_run.desc.scene.render;
     int max_samples = MAX_GHOST_SAMPLES[render->mode];
     render->samples = render->samples < max_samples ? render->samples : max_samples;
     render->dither = SWITCH_OFF;
-    PanelRenderer ghost_renderer = {renderer->exec, renderer->animations};
-    panel_renderer_select(&ghost_renderer, run_index);
+    PanelRenderer ghost_renderer = {renderer->exec};
+    movie_context_init(&ghost_renderer.movie_context, &ghost_run, renderer->movie_context.animation,
+                       renderer->exec->cpu);
     bool ok = blend_ghosts(&compositor, &ghost_renderer, &renderer->frame_renderer.view, error);
-    ghost_renderer.animations.items = NULL;
-    ghost_renderer.animations.count = 0;
+
     panel_renderer_close(&ghost_renderer);
-    *render = saved;
     if (ok)
         write_pixels(compositor.result, last, composite);
     free(compositor.result);

@@ -11,5 +11,5 @@
 double strobe_composite_opacity(size_t index, size_t count);
 
 // The run's times must be ascending. Leaves the renderer at the last of them.
-bool strobe_composite(PanelRenderer *renderer, const FigureRun *run, size_t run_index,
+bool strobe_composite(PanelRenderer *renderer, const FigureRun *figure_run, size_t run_index,
                       Image *composite, Error *error);

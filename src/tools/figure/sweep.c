@@ -2,7 +2,9 @@
 #include "tools/figure/sweep.h"
 
 #include "core/base/path.h"
-#include "run/simulate.h"
+#include "core/base/text_parse.h"
+#include "run/source_open.h"
+#include "run/source_run.h"
 #include "tools/movie/settings.h"
 
 enum { MAX_CASES = 64 };
@@ -25,7 +27,7 @@ static void read_variations(ParameterSweep *sweep, Variations *variations) {
         size_t length = strcspn(arguments->items[i], "=");
         Variation variation = {arena_copy_text(&sweep->texts, arguments->items[i], length)};
         variation.key = last_key(variation.path);
-        option_values_split(arguments->items[i] + length + 1, &variation.values);
+        text_parse_list(arguments->items[i] + length + 1, &variation.values);
         for (size_t j = 0; j < i; j++)
             if (strcmp(last_key(variations->items[j].path), last_key(variation.path)) == 0) {
                 variations->items[j].key = variations->items[j].path;
@@ -52,8 +54,8 @@ static const char *input_label(ParameterSweep *sweep, size_t index) {
 
 static SweepCase make_case(ParameterSweep *sweep, const Variations *variations, Overrides common,
                            size_t index, size_t combinations) {
-    SweepCase result = {.source = index / combinations};
-    result.label = input_label(sweep, result.source);
+    SweepCase result = {.input_index = index / combinations};
+    result.label = input_label(sweep, result.input_index);
     for (size_t i = 0; i < common.count; i++)
         ARRAY_PUSH(result.overrides, common.items[i]);
     for (size_t i = 0; i < variations->count; i++) {
@@ -92,7 +94,7 @@ static bool list_cases(ParameterSweep *sweep, const Variations *variations, Over
     return true;
 }
 
-bool sweep_open(ParameterSweep *sweep, const FigureRequest *request, const InputRequest *common,
+bool sweep_open(ParameterSweep *sweep, const FigureRequest *request, const SourceRequest *common,
                 const ExecContext *exec, Error *error) {
     *sweep = (ParameterSweep){request, exec};
     Variations variations = {0};
@@ -103,26 +105,27 @@ bool sweep_open(ParameterSweep *sweep, const FigureRequest *request, const Input
     free(variations.items);
     for (size_t i = 0; ok && i < sweep->cases.count; i++) {
         SweepCase *sweep_case = &sweep->cases.items[i];
-        InputRequest input_request = *common;
-        input_request.path = request->inputs.items[sweep_case->source];
-        input_request.overrides =
+        SourceRequest source_request = *common;
+        source_request.path = request->inputs.items[sweep_case->input_index];
+        source_request.overrides =
             (Overrides){sweep_case->overrides.items, sweep_case->overrides.count};
-        ok = input_open(&sweep_case->input, &input_request, exec->progress, error);
-        sweep_case->settings = ok ? settings_describe(&sweep_case->input) : NULL;
+        ok = source_open(&sweep_case->source, &source_request, exec->progress, error);
+        sweep_case->settings = ok ? settings_describe(&sweep_case->source.desc) : NULL;
     }
     return ok;
 }
 
 bool sweep_simulate(ParameterSweep *sweep, Error *error) {
     for (size_t i = 0; i < sweep->cases.count; i++)
-        if (!input_simulate(&sweep->cases.items[i].input, NULL, INFINITY, sweep->exec, error))
+        if (!source_run(&sweep->cases.items[i].source, sweep->exec, &sweep->cases.items[i].run,
+                        error))
             return false;
     return true;
 }
 
 void sweep_close(ParameterSweep *sweep) {
     for (size_t i = 0; i < sweep->cases.count; i++) {
-        input_close(&sweep->cases.items[i].input);
+        source_close(&sweep->cases.items[i].source);
         free(sweep->cases.items[i].overrides.items);
         cJSON_Delete(sweep->cases.items[i].metadata);
         free(sweep->cases.items[i].settings);

@@ -4,13 +4,15 @@
 
 #include "core/base/text.h"
 #include "io/json/json.h"
+#include "run/source.h"
 #include "tools/figure/request.h"
 
 typedef struct {
-    Input input;
+    Source source;
+    Run run;           // set by sweep_simulate
     const char *label; // "" if it is the only case
     OptionValues overrides;
-    size_t source;      // index into the request's inputs
+    size_t input_index; // into the request's inputs
     const char *series; // the label without the last varied setting
     const char *value;  // of the last varied setting, or NULL
     char *settings;     // as JSON, from before the figure changed any
@@ -27,7 +29,7 @@ typedef struct {
 } ParameterSweep;
 
 // `common` supplies everything but the paths. Nothing is simulated yet. Close it even on failure.
-bool sweep_open(ParameterSweep *sweep, const FigureRequest *request, const InputRequest *common,
+bool sweep_open(ParameterSweep *sweep, const FigureRequest *request, const SourceRequest *common,
                 const ExecContext *exec, Error *error);
 void sweep_close(ParameterSweep *sweep);
 

@@ -1,17 +1,19 @@
 // Resolves time specs against a run, chooses default times, and formats them.
 #include "tools/figure/time_selection.h"
 
-#include "run/simulate.h"
+#include "core/base/text_parse.h"
+#include "run/source_run.h"
 #include "tools/figure/time_spec.h"
+#include "tools/movie/movie_build.h"
 
 // What follows a value of --at or --time in a message.
-static const char *option_unit(const Input *input) {
-    RunUnits units = run_units(&input->model);
+static const char *option_unit(const RunDesc *desc) {
+    RunUnits units = run_units(&desc->model);
     return units.is_si ? " s" : units.counter ? " s of playback" : "";
 }
 
 // Adds the valid forms to the error. Given an activity, lists only the events that happen.
-static bool fail_with_hint(const Input *input, const RunActivity *activity, Error *error) {
+static bool fail_with_hint(const RunDesc *desc, const RunActivity *activity, Error *error) {
     Bytes list = {0};
     for (RunEvent event = 0; event < RUN_EVENT_COUNT; event++)
         if (!activity || !isnan(activity->event_times[event]))
@@ -22,37 +24,46 @@ static bool fail_with_hint(const Input *input, const RunActivity *activity, Erro
     error_set(
         error,
         "%s: %s; a moment is a time from %g to %g%s, frame:K, a share such as 50%%, or one of %s",
-        input->name, cause.message, input->start_time, input->end_time, option_unit(input),
-        list.items);
+        desc->name, cause.message, desc->start_time, desc->end_time, option_unit(desc), list.items);
     free(list.items);
     return false;
 }
 
-static bool time_of_frame(const Timeline *timeline, double frame, double *time, Error *error) {
+// What time specs are resolved against.
+typedef struct {
+    ParameterSweep *sweep;
+    const RunDesc *desc;
+    TextList specs;
+    BodySelection selection;
+    Timeline timeline;
+} TimeResolver;
+
+static bool time_of_frame(const TimeResolver *resolver, double frame, double *time, Error *error) {
+    const Timeline *timeline = &resolver->timeline;
     if (!timeline->frames)
         return true;
     *time = timeline_time(timeline, frame);
     return frame < (double)timeline->frames ||
            FAIL(error, "%s: there is no frame %.0f: the film's frames are 0 to %ld",
-                timeline->input->name, frame, timeline->frames - 1);
+                resolver->desc->name, frame, timeline->frames - 1);
 }
 
 // With a NULL activity, an event's name is only checked for spelling.
-static bool resolve_spec(ParameterSweep *sweep, const Timeline *timeline,
-                         const RunActivity *activity, const char *text, SelectedTime *selected,
-                         Error *error) {
-    const Input *input = timeline->input;
-    double start = input->start_time, length = input->end_time - start;
+static bool resolve_spec(const TimeResolver *resolver, const RunActivity *activity,
+                         const char *text, SelectedTime *selected, Error *error) {
+    const RunDesc *desc = resolver->desc;
+    double start = desc->start_time, length = desc->end_time - start;
     TimeSpec spec;
     *selected = (SelectedTime){start};
     if (!time_spec_parse(text, &spec))
         return FAIL(error, "there is no moment \"%.200s\"", text) ||
-               fail_with_hint(input, NULL, error);
+               fail_with_hint(desc, NULL, error);
     if (spec.kind == TIME_SPEC_FRAME) {
         // Beside a trajectory's own step or frame number, "frame" alone would be ambiguous.
-        selected->event = sweep_format(
-            sweep, "%sframe %.0f", run_units(&input->model).counter ? "movie " : "", spec.number);
-        return time_of_frame(timeline, spec.number, &selected->time, error);
+        selected->event =
+            sweep_format(resolver->sweep, "%sframe %.0f",
+                         run_units(&desc->model).counter ? "movie " : "", spec.number);
+        return time_of_frame(resolver, spec.number, &selected->time, error);
     }
     if (spec.kind != TIME_SPEC_EVENT)
         selected->time =
@@ -62,13 +73,13 @@ static bool resolve_spec(ParameterSweep *sweep, const Timeline *timeline,
                                    spec.number == 0 ? RUN_EVENT_NAMES[spec.event] : NULL};
     if (isnan(selected->time))
         return FAIL(error, "\"%s\" never happens in this run", text) ||
-               fail_with_hint(input, activity, error);
+               fail_with_hint(desc, activity, error);
     // A time that was copied from a label may have been rounded past the end.
     double tolerance = 1e-4 * length;
-    if (selected->time < start - tolerance || selected->time > input->end_time + tolerance)
+    if (selected->time < start - tolerance || selected->time > desc->end_time + tolerance)
         return FAIL(error, "\"%s\" is outside the run", text) ||
-               fail_with_hint(input, activity, error);
-    selected->time = scalar_clamp(selected->time, start, input->end_time);
+               fail_with_hint(desc, activity, error);
+    selected->time = scalar_clamp(selected->time, start, desc->end_time);
     return true;
 }
 
@@ -80,56 +91,71 @@ static bool needs_activity(const TextList *specs) {
     return false;
 }
 
-static bool resolve_specs(ParameterSweep *sweep, const Input *input, bool finds_events,
-                          TimeSelection *times, Error *error) {
+// Leaves the timeline to be planned. Free the resolver even on failure.
+static bool resolver_init(TimeResolver *resolver, ParameterSweep *sweep, const RunDesc *desc,
+                          Error *error) {
     const FigureRequest *request = sweep->request;
-    TextList specs = {0};
+    *resolver = (TimeResolver){sweep, desc};
     for (size_t i = 0; i < request->times.count; i++)
-        option_values_split(request->times.items[i], &specs);
+        text_parse_list(request->times.items[i], &resolver->specs);
     for (long i = 0; i < request->frames.count; i++)
-        ARRAY_PUSH(specs, text_format("frame:%ld", range_frame(request->frames, i)));
-    BodySelection selection = {0};
+        ARRAY_PUSH(resolver->specs, text_format("frame:%ld", frame_range_at(request->frames, i)));
+    return (resolver->specs.count <= MAX_FIGURE_TIMES ||
+            FAIL(error, "a figure shows at most %d moments", MAX_FIGURE_TIMES)) &&
+           body_selection_find(sweep, desc, &resolver->selection, error);
+}
+
+static void resolver_free(TimeResolver *resolver) {
+    timeline_free(&resolver->timeline);
+    free(resolver->selection.items);
+    text_list_free(&resolver->specs);
+}
+
+static bool resolve_specs(const TimeResolver *resolver, const RunActivity *activity,
+                          TimeSelection *times, Error *error) {
+    ARRAY_RESIZE(*times, resolver->specs.count);
+    for (size_t i = 0; i < times->count; i++)
+        if (!resolve_spec(resolver, activity, resolver->specs.items[i], &times->items[i], error))
+            return false;
+    return true;
+}
+
+// The times that need no simulation are right, and the others are only validated.
+static bool resolve_in_source(TimeResolver *resolver, const Source *source, TimeSelection *times,
+                              Error *error) {
+    return movie_plan_timeline(&resolver->timeline, source, error) &&
+           resolve_specs(resolver, NULL, times, error);
+}
+
+static bool resolve_in_run(TimeResolver *resolver, const Run *run, TimeSelection *times,
+                           Error *error) {
     RunActivity activity = {0};
-    Timeline timeline = {0};
-    finds_events = finds_events && needs_activity(&specs);
-    bool ok = (specs.count <= MAX_FIGURE_TIMES ||
-               FAIL(error, "a figure shows at most %d moments", MAX_FIGURE_TIMES)) &&
-              body_selection_find(sweep, input, &selection, error) &&
-              timeline_plan(&timeline, input, error) &&
-              (!finds_events || activity_measure(&activity, input, &selection, error));
-    ARRAY_RESIZE(*times, specs.count);
-    for (size_t i = 0; ok && i < specs.count; i++)
-        ok = resolve_spec(sweep, &timeline, finds_events ? &activity : NULL, specs.items[i],
-                          &times->items[i], error);
-    timeline_free(&timeline);
+    bool has_events = needs_activity(&resolver->specs);
+    timeline_free(&resolver->timeline);
+    bool ok = timeline_plan(&resolver->timeline, run, error) &&
+              (!has_events || activity_measure(&activity, run, &resolver->selection, error)) &&
+              resolve_specs(resolver, has_events ? &activity : NULL, times, error);
     free(activity.travel.items);
-    free(selection.items);
-    text_list_free(&specs);
     return ok;
 }
 
-bool time_selection_find_frame(const FigureRequest *request, Input *input, const ExecContext *exec,
-                               long *frame, Error *error) {
+bool time_selection_find_frame(const FigureRequest *request, Source *source,
+                               const ExecContext *exec, long *frame, Error *error) {
     ParameterSweep sweep = {request, exec};
     TimeSelection times = {0};
-    Timeline timeline = {0};
-    TextList specs = {0};
-    option_values_split(*request->times.items, &specs);
-    bool ok = resolve_specs(&sweep, input, false, &times, error) &&
+    TimeResolver resolver;
+    const Timeline *timeline = &resolver.timeline;
+    Run run;
+    bool ok = resolver_init(&resolver, &sweep, &source->desc, error) &&
+              resolve_in_source(&resolver, source, &times, error) &&
               (times.count == 1 ||
-               FAIL(error, "--at takes one moment here; topple figure strip shows several")) &&
-              timeline_plan(&timeline, input, error);
-    if (ok && (needs_activity(&specs) || !timeline.frames)) {
-        timeline_free(&timeline);
-        timeline = (Timeline){0};
-        ok = input_simulate(input, NULL, INFINITY, exec, error) &&
-             resolve_specs(&sweep, input, true, &times, error) &&
-             timeline_plan(&timeline, input, error);
-    }
+               FAIL(error, "--at takes one moment here; topple figure strip shows several"));
+    if (ok && (needs_activity(&resolver.specs) || !timeline->frames))
+        ok =
+            source_run(source, exec, &run, error) && resolve_in_run(&resolver, &run, &times, error);
     if (ok)
-        *frame = lround(timeline_clamp(&timeline, timeline_frame(&timeline, times.items->time)));
-    text_list_free(&specs);
-    timeline_free(&timeline);
+        *frame = lround(timeline_clamp(timeline, timeline_frame(timeline, times.items->time)));
+    resolver_free(&resolver);
     free(times.items);
     sweep_close(&sweep);
     return ok;
@@ -140,34 +166,42 @@ bool time_selection_check(ParameterSweep *sweep, Error *error) {
     Limits time = sweep->request->time;
     bool ok = true;
     for (size_t i = 0; ok && i < sweep->cases.count; i++) {
-        const Input *input = &sweep->cases.items[i].input;
-        ok = resolve_specs(sweep, input, false, &times, error) &&
-             (!time.is_given || (time.low < input->end_time && time.high > input->start_time) ||
+        const Source *source = &sweep->cases.items[i].source;
+        const RunDesc *desc = &source->desc;
+        TimeResolver resolver;
+        ok = resolver_init(&resolver, sweep, desc, error) &&
+             resolve_in_source(&resolver, source, &times, error) &&
+             (!time.is_given || (time.low < desc->end_time && time.high > desc->start_time) ||
               FAIL(error, "%s: --time %g:%g is outside the run, which is from %g to %g%s",
-                   input->name, time.low, time.high, input->start_time, input->end_time,
-                   option_unit(input)));
+                   desc->name, time.low, time.high, desc->start_time, desc->end_time,
+                   option_unit(desc)));
+        resolver_free(&resolver);
     }
     free(times.items);
     return ok;
 }
 
-bool time_selection_resolve(ParameterSweep *sweep, const Input *input, TimeSelection *times,
+bool time_selection_resolve(ParameterSweep *sweep, const Run *run, TimeSelection *times,
                             Error *error) {
-    return resolve_specs(sweep, input, true, times, error);
+    TimeResolver resolver;
+    bool ok = resolver_init(&resolver, sweep, &run->desc, error) &&
+              resolve_in_run(&resolver, run, times, error);
+    resolver_free(&resolver);
+    return ok;
 }
 
-Limits time_selection_span(const FigureRequest *request, const Input *input,
+Limits time_selection_span(const FigureRequest *request, const Run *run,
                            const RunActivity *activity) {
     Limits time = request->time;
-    return time.is_given ? (Limits){true, scalar_max(time.low, input->start_time),
-                                    scalar_min(time.high, input->end_time)}
-                         : (Limits){false, input->start_time, activity->settled};
+    return time.is_given ? (Limits){true, scalar_max(time.low, run->desc.start_time),
+                                    scalar_min(time.high, run->desc.end_time)}
+                         : (Limits){false, run->desc.start_time, activity->settled};
 }
 
-static double nearest_keyframe(const Input *input, double time) {
-    const ChunkLocation *keyframes = input->keyframes.keyframes.items;
+static double nearest_keyframe(const Run *run, double time) {
+    const ChunkLocation *keyframes = run->tpk->keyframes.items;
     size_t i = 0;
-    while (i + 1 < input->keyframes.keyframes.count &&
+    while (i + 1 < run->tpk->keyframes.count &&
            fabs(keyframes[i + 1].time - time) < fabs(keyframes[i].time - time))
         i++;
     return keyframes[i].time;
@@ -184,7 +218,7 @@ static double round_interval(double interval, double max_interval) {
     return interval;
 }
 
-void time_selection_uniform(const Input *input, Limits span, int count, TimeSelection *times) {
+void time_selection_uniform(const Run *run, Limits span, int count, TimeSelection *times) {
     times->count = 0;
     if (count == 1 || span.high <= span.low) {
         ARRAY_PUSH(*times, (SelectedTime){span.high});
@@ -192,26 +226,26 @@ void time_selection_uniform(const Input *input, Limits span, int count, TimeSele
     }
     double interval = (span.high - span.low) / (count - 1);
     // A requested span, or the whole run, is shown to its exact end.
-    if (!span.is_given && span.high < input->end_time)
-        interval = round_interval(interval, (input->end_time - span.low) / (count - 1));
+    if (!span.is_given && span.high < run->desc.end_time)
+        interval = round_interval(interval, (run->desc.end_time - span.low) / (count - 1));
     for (int i = 0; i < count; i++) {
-        double time = scalar_min(span.low + interval * i, input->end_time);
-        time = run_units(&input->model).is_si ? time : nearest_keyframe(input, time);
+        double time = scalar_min(span.low + interval * i, run->desc.end_time);
+        time = run_units(&run->desc.model).is_si ? time : nearest_keyframe(run, time);
         if (!i || time > times->items[times->count - 1].time)
             ARRAY_PUSH(*times, (SelectedTime){time});
     }
 }
 
-bool time_selection_key_events(const Input *input, const RunActivity *activity,
-                               TimeSelection *times) {
+bool time_selection_key_events(const Run *run, const RunActivity *activity, TimeSelection *times) {
     const double *event_times = activity->event_times;
     double impact = event_times[RUN_EVENT_FIRST_IMPACT],
-           length = activity->settled - input->start_time;
+           length = activity->settled - run->desc.start_time;
     // Where bodies collide from the outset, the first impact is nothing special.
-    if (!(impact - input->start_time > 0.04 * length) || impact > activity->settled - 0.05 * length)
+    if (!(impact - run->desc.start_time > 0.04 * length) ||
+        impact > activity->settled - 0.05 * length)
         return false;
     double travel_before = activity_travel_at(activity, impact);
-    double travel_after = activity_travel_at(activity, input->end_time) - travel_before;
+    double travel_after = activity_travel_at(activity, run->desc.end_time) - travel_before;
     double fraction =
         (activity_travel_at(activity, event_times[RUN_EVENT_PEAK]) - travel_before) / travel_after;
     SelectedTime peak = {event_times[RUN_EVENT_PEAK], RUN_EVENT_NAMES[RUN_EVENT_PEAK]};
@@ -250,15 +284,15 @@ int time_selection_decimals(const TimeSelection *times) {
     return decimals;
 }
 
-const char *time_selection_format(ParameterSweep *sweep, const Input *input, double time,
+const char *time_selection_format(ParameterSweep *sweep, const Run *run, double time,
                                   int decimals) {
-    RunUnits units = run_units(&input->model);
+    RunUnits units = run_units(&run->desc.model);
     if (units.counter) // fractional only between snapshots
         return sweep_format(sweep, "%.15g", round(100 * run_units_clock(&units, time)) / 100 + 0.0);
     const char *unit = units.time ? sweep_format(sweep, " %s", units.time) : "";
     // Imported times are often large whole numbers.
     bool is_whole =
-        !units.is_si && time == floor(time) && input->end_time >= 100 && fabs(time) < 1e15;
+        !units.is_si && time == floor(time) && run->desc.end_time >= 100 && fabs(time) < 1e15;
     return !is_whole && (decimals > 6 || fabs(time) >= 1e6)
                ? sweep_format(sweep, "%.4g%s", time, unit)
                : sweep_format(sweep, "%.*f%s", is_whole ? 0 : decimals, time, unit);
@@ -266,7 +300,7 @@ const char *time_selection_format(ParameterSweep *sweep, const Input *input, dou
 
 void time_selection_describe(ParameterSweep *sweep, SweepCase *sweep_case,
                              const TimeSelection *times) {
-    RunUnits units = run_units(&sweep_case->input.model);
+    RunUnits units = run_units(&sweep_case->run.desc.model);
     if (units.counter)
         json_add_string(sweep_case->metadata, "clock", units.counter);
     cJSON *array = cJSON_AddArrayToObject(sweep_case->metadata, "times");

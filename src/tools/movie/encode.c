@@ -2,7 +2,7 @@
 
 #include "core/base/path.h"
 #include "core/base/pipeline.h"
-#include "tools/movie/fingerprint.h"
+#include "run/version.h"
 #include "tools/movie/frame_file.h"
 
 static const Rate DEFAULT_RATE = {30, 1};
@@ -78,8 +78,8 @@ bool encode_cached_frames(const char *folder, const PngStamp *stamp, Video *vide
 }
 
 bool encode_is_needed(Video *video, Hash frames, const ExecContext *exec) {
-    video_set_content_hash(video, hash_combine(fingerprint_program(), frames));
-    if (exec->forces)
+    video_set_content_hash(video, hash_combine(version_hash(), frames));
+    if (exec->force)
         return true;
     Error reason;
     bool is_current = video_is_current(video, &reason);

@@ -2,6 +2,7 @@
 
 #include "animation/overlay/overlay_plan.h"
 #include "draw/fonts.h"
+#include "run/version.h"
 #include "scene/fields/fields_hash.h"
 #include "scene/schema/schema.h"
 
@@ -19,9 +20,9 @@ static bool is_ascii(const char *text) {
 }
 
 // A colour bar or an inset may show any of the run's names.
-static bool text_is_ascii(const Input *input) {
-    const Scene *scene = &input->scene;
-    const Model *model = &input->model;
+static bool text_is_ascii(const RunDesc *desc) {
+    const Scene *scene = &desc->scene;
+    const Model *model = &desc->model;
     bool all_ascii = is_ascii(scene->overlay.title);
     if (!scene->render.color_by && !scene->overlay.inset)
         return all_ascii;
@@ -36,24 +37,24 @@ static bool text_is_ascii(const Input *input) {
     return all_ascii;
 }
 
-bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
+bool fingerprint_film(const Source *source, PngStamp *stamp, Error *error) {
     *stamp = (PngStamp){0};
-    Scene scene = input->scene;
+    Scene scene = source->desc.scene;
     scene.render.fps = scene_movie_rate(&scene);
-    add_part(stamp, "program", fingerprint_program());
-    FieldHashContext hashing = {&input->assets};
+    add_part(stamp, "program", version_hash());
+    FieldHashContext hashing = {&source->desc.assets};
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
         add_part(stamp, SCENE_TABLE.fields[i].key,
                  field_hash(&hashing, &SCENE_TABLE.fields[i], &scene));
     Hash motion;
-    if (!fingerprint_find_motion(input, &motion, error))
+    if (!motion_fingerprint_find(source, &motion, error))
         return false;
     add_part(stamp, "motion", motion);
     if (!overlay_plan_has_captions(&scene))
         return true;
     if (!cairo_loader_init(error))
         return false;
-    add_part(stamp, "fonts", fonts_hash(!text_is_ascii(input)));
+    add_part(stamp, "fonts", fonts_hash(!text_is_ascii(&source->desc)));
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include "run/motion_fingerprint.h"
 
 // The stamp that a film's frames share, but for `frame` and `frames`.
-bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error);
+bool fingerprint_film(const Source *source, PngStamp *stamp, Error *error);
 
 // The last hex digits of the motion's hash, or NULL if the stamp has none. The caller frees them.
 char *fingerprint_motion_digits(const PngStamp *stamp);

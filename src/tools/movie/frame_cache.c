@@ -78,7 +78,7 @@ static bool classify_item(void *context, size_t slot_index, size_t item, Error *
     const ScanJob *job = context;
     ScanSlot *slot = &job->slots[slot_index];
     slot->state =
-        classify_file(job->store, range_frame(job->range, (long)item), &slot->file, &slot->why);
+        classify_file(job->store, frame_range_at(job->range, (long)item), &slot->file, &slot->why);
     return true;
 }
 
@@ -86,7 +86,7 @@ static bool count_item(void *context, size_t slot_index, size_t item, Error *err
     ScanJob *job = context;
     const ScanSlot *slot = &job->slots[slot_index];
     if (slot->state != FRAME_CURRENT)
-        ARRAY_PUSH(job->scan->outdated, (uint32_t)range_frame(job->range, (long)item));
+        ARRAY_PUSH(job->scan->outdated, (uint32_t)frame_range_at(job->range, (long)item));
     if (!job->scan->counts[slot->state]++)
         job->scan->first[slot->state] = slot->why;
     return progress_update(job->progress, "checking", (long)item, job->range.count, error);
@@ -111,9 +111,9 @@ void frame_cache_explain(const FrameStore *store, const FrameScan *scan, const P
 
 bool frame_cache_scan(const FrameStore *store, FrameRange range, const ExecContext *exec,
                       FrameScan *scan, Error *error) {
-    if (exec->forces) {
+    if (exec->force) {
         for (long i = 0; i < range.count; i++)
-            ARRAY_PUSH(scan->outdated, (uint32_t)range_frame(range, i));
+            ARRAY_PUSH(scan->outdated, (uint32_t)frame_range_at(range, i));
         return true;
     }
     size_t slots = exec_frame_slots(exec, (size_t)range.count, TYPICAL_FRAME_FILE_BYTES);
@@ -137,7 +137,7 @@ bool frame_cache_has(const FrameStore *store, long frame) {
 bool frame_cache_verify(const FrameStore *store, FrameRange range, Error *error) {
     bool ok = true;
     for (long i = 0; ok && i < range.count; i++) {
-        long frame = range_frame(range, i);
+        long frame = frame_range_at(range, i);
         char *path = frame_store_path(store, frame);
         PngMetadata metadata;
         ok = classify_header(store, frame, path, &metadata, error) == FRAME_CURRENT ||

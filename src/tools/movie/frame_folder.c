@@ -80,7 +80,7 @@ static bool check_consecutive(const ListedFrame *previous, const ListedFrame *fr
 
 static bool filter_range(FrameList *list, FrameRange range, Error *error) {
     ListedFrame *frames = list->frames.items;
-    long last = range_frame(range, range.count - 1);
+    long last = frame_range_at(range, range.count - 1);
     size_t kept = 0;
     for (size_t i = 0; i < list->frames.count; i++)
         if (frames[i].number >= range.first && frames[i].number <= last &&

@@ -9,12 +9,12 @@
 // A keyframe of this many bodies takes about 80 MB.
 enum { LOW_MEMORY_BODY_THRESHOLD = 500000 };
 
-void movie_context_init(MovieContext *context, const Input *input, const CameraAnimation *animation,
+void movie_context_init(MovieContext *context, const Run *run, const CameraAnimation *animation,
                         Cpu cpu) {
-    *context = (MovieContext){input, animation, cpu,
-                              input->model.bodies.count > LOW_MEMORY_BODY_THRESHOLD};
-    render_scene_build(&context->render_scene, &input->scene, &input->model, &input->assets,
-                       &animation->home, cpu.isa);
+    *context = (MovieContext){run, animation, cpu,
+                              run->desc.model.bodies.count > LOW_MEMORY_BODY_THRESHOLD};
+    render_scene_build(&context->render_scene, &run->desc.scene, &run->desc.model,
+                       &run->desc.assets, &animation->reference_view, cpu.isa);
 }
 
 void movie_context_free(MovieContext *context) { render_scene_free(&context->render_scene); }
@@ -48,7 +48,7 @@ static bool evaluate_at(FrameRenderer *renderer, const MovieContext *context, do
                         View *view, Error *error) {
     const CameraAnimation *animation = context->animation;
     *view = animation_view(animation, frame);
-    if (!interpolator_read_time(&renderer->interpolator, context->input,
+    if (!interpolator_read_time(&renderer->interpolator, context->run,
                                 animation_time(animation, frame), error))
         return false;
     if (animation->initial_poses.count)
@@ -66,9 +66,9 @@ static bool add_time_samples(FrameRenderer *renderer, const MovieContext *contex
     double shutter_open = timeline_clamp(&animation->timeline, frame - half);
     double shutter_close = timeline_clamp(&animation->timeline, frame + half);
     if (render_scene->slices &&
-        !teleports_find(&renderer->teleports, context->input,
-                        animation_time(animation, shutter_open), animation_time(animation, frame),
-                        animation_time(animation, shutter_close), error))
+        !teleports_find(&renderer->teleports, context->run, animation_time(animation, shutter_open),
+                        animation_time(animation, frame), animation_time(animation, shutter_close),
+                        error))
         return false;
     for (int sample = 0; render_scene->slices && sample <= render_scene->slices; sample++) {
         View view;
@@ -91,7 +91,7 @@ void frame_renderer_trace(FrameRenderer *renderer, const MovieContext *context, 
     const OverlayPlan *overlay_plan = &context->animation->overlay_plan;
     FrameScene *frame_scene = &renderer->frame_scene;
     renderer->view = *view;
-    overlay_plan_paint(overlay_plan, context->input, frame);
+    overlay_plan_paint(overlay_plan, context->run, frame);
     frame_scene_build(frame_scene, render_scene, view, frame, context->cpu.pool);
     timings_enter(PHASE_TRACING);
     renderer->changed = (RowSpan){0, render_scene->settings.height};
@@ -113,7 +113,7 @@ static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, do
         render_buffers_free(&renderer->buffers);
         memory_trim();
     }
-    renderer->interpolator.is_frugal = context->low_memory;
+    renderer->interpolator.low_memory = context->low_memory;
     View view;
     if (!add_time_samples(renderer, context, frame, error) ||
         !evaluate_at(renderer, context, frame, &view, error))
@@ -139,7 +139,7 @@ bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *cont
     cairo.new_path(cr);
     pen_rectangle(cr, (Rect){0, 0, depth_buffer->width, depth_buffer->height});
     cairo.clip(cr);
-    bool ok = frame_marks_draw(&marker, &animation->overlay_plan, context->input,
+    bool ok = frame_marks_draw(&marker, &animation->overlay_plan, context->run,
                                animation_time(animation, renderer->frame - 1),
                                &renderer->interpolator.frame, context->cpu.pool, error);
     cairo.restore(cr);

@@ -10,14 +10,14 @@
 
 // What all the frames of a film share. Read-only once initialised.
 typedef struct {
-    const Input *input;
+    const Run *run;
     const CameraAnimation *animation;
     Cpu cpu;
     bool low_memory; // very many bodies: free the frame's scene and the keyframes in turn
     RenderScene render_scene;
 } MovieContext;
 
-void movie_context_init(MovieContext *context, const Input *input, const CameraAnimation *animation,
+void movie_context_init(MovieContext *context, const Run *run, const CameraAnimation *animation,
                         Cpu cpu);
 void movie_context_free(MovieContext *context);
 

@@ -7,7 +7,7 @@
 #include "core/base/timings.h"
 #include "run/run_cache.h"
 #include "run/run_file.h"
-#include "run/simulate.h"
+#include "run/source_run.h"
 #include "tools/movie/encode.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_folder.h"
@@ -16,7 +16,7 @@
 #include "tools/movie/render_frames.h"
 
 typedef struct {
-    Input *input;
+    Source *source;
     const MovieRequest *request;
     const ExecContext *exec;
     FrameStore store;
@@ -24,9 +24,17 @@ typedef struct {
     FrameScan scan;
 } MovieBuild;
 
-bool movie_check_input(const Input *input, long *frames, Error *error) {
+bool movie_plan_timeline(Timeline *timeline, const Source *source, Error *error) {
+    if (!source_has_run(source))
+        return timeline_plan_ahead(timeline, &source->desc, error);
+    Run run = source_peek_run(source);
+    return timeline_plan(timeline, &run, error);
+}
+
+bool movie_check_source(const Source *source, long *frames, Error *error) {
     Timeline timeline = {0};
-    bool ok = animation_check(input, error) && timeline_plan(&timeline, input, error);
+    bool ok =
+        animation_check(&source->desc, error) && movie_plan_timeline(&timeline, source, error);
     *frames = timeline.frames;
     timeline_free(&timeline);
     return ok;
@@ -37,9 +45,9 @@ static bool choose_range(MovieBuild *build, long frames, Error *error) {
     build->range = request->range.count ? request->range : (FrameRange){0, frames, 1};
     if (request->last_requested >= frames)
         return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld",
-                    build->input->name, request->last_requested, frames - 1);
+                    build->source->desc.name, request->last_requested, frames - 1);
     if (request->shards)
-        build->range = range_shard(build->range, request->shard, request->shards);
+        build->range = frame_range_shard(build->range, request->shard, request->shards);
     return true;
 }
 
@@ -71,18 +79,24 @@ static bool reuse_adjacent_run(const MovieBuild *build) {
     while (length > 1 && folder[length - 1] == '/')
         length--;
     char *path = text_format("%.*s.tpk", (int)length, folder);
-    bool found = kept_run_borrow(build->input, path, build->exec);
+    bool found = run_cache_try_load(build->source, path, build->exec);
     free(path);
     return found;
 }
 
-static bool ensure_run(const MovieBuild *build, double until, Error *error) {
+static bool get_run(const MovieBuild *build, double until, Run *run, Error *error) {
+    Source *source = build->source;
+    const char *path = build->request->keyframes_path;
     timings_enter(PHASE_SIMULATING);
-    bool ok =
-        input_has_keyframes(build->input) || reuse_adjacent_run(build) ||
-        input_simulate(build->input, build->request->keyframes_path, until, build->exec, error);
+    bool ok = (source_has_run(source) || reuse_adjacent_run(build) || !path ||
+               run_cache_update(source, path, build->exec, error)) &&
+              source_run_until(source, until, build->exec, run, error);
     timings_enter(PHASE_OTHER);
     return ok;
+}
+
+static bool ensure_run(const MovieBuild *build, Error *error) {
+    return get_run(build, INFINITY, &(Run){0}, error);
 }
 
 // Which frames need rendering is not known yet, so any that the range may reach must be
@@ -91,19 +105,19 @@ static bool ensure_run_before_scan(const MovieBuild *build, Error *error) {
     const MovieRequest *request = build->request;
     return (!request->folder ||
             frame_folder_check_replaceable(request->folder, request->range, error)) &&
-           ensure_run(build, INFINITY, error);
+           ensure_run(build, error);
 }
 
 // Simulates only if the stamp cannot be known without that. `frames` is 0 if it depends on the run.
 static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
-    const Input *input = build->input;
-    if ((fingerprint_needs_run(input) && !ensure_run_before_scan(build, error)) ||
-        !fingerprint_film(input, &build->store.stamp, error))
+    const Source *source = build->source;
+    if ((motion_fingerprint_needs_run(source) && !ensure_run_before_scan(build, error)) ||
+        !fingerprint_film(source, &build->store.stamp, error))
         return false;
-    if (!frames && !build->exec->forces)
+    if (!frames && !build->exec->force)
         frames = frame_cache_film_length(&build->store, build->range.first);
     if (!frames &&
-        !(ensure_run_before_scan(build, error) && movie_check_input(input, &frames, error)))
+        !(ensure_run_before_scan(build, error) && movie_check_source(source, &frames, error)))
         return false;
     build->store.stamp.frames = frames;
     return choose_range(build, frames, error);
@@ -111,12 +125,12 @@ static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
 
 // The time up to which the run is needed.
 static bool find_end_time(const MovieBuild *build, double *until, Error *error) {
-    const Scene *scene = &build->input->scene;
+    const Scene *scene = &build->source->desc.scene;
     *until = INFINITY;
-    if (input_has_keyframes(build->input) || animation_needs_whole_run(scene))
+    if (source_has_run(build->source) || animation_needs_whole_run(scene))
         return true;
     Timeline timeline;
-    bool ok = timeline_plan(&timeline, build->input, error);
+    bool ok = timeline_plan_ahead(&timeline, &build->source->desc, error);
     if (ok && timeline.frames)
         *until =
             timeline_time(&timeline, build->scan.outdated.items[build->scan.outdated.count - 1] +
@@ -127,17 +141,18 @@ static bool find_end_time(const MovieBuild *build, double *until, Error *error) 
 
 static bool render_outdated(const MovieBuild *build, Video *video, Error *error) {
     double until;
+    Run run;
     if (!build->scan.outdated.count)
         return true;
-    if (!find_end_time(build, &until, error) || !ensure_run(build, until, error))
+    if (!find_end_time(build, &until, error) || !get_run(build, until, &run, error))
         return false;
     timings_enter(PHASE_BUILDING);
     CameraAnimation animation;
     FrameJob job = {&animation, &build->store, build->scan.outdated, video,
-                    !video && !build->exec->forces};
-    bool ok = animation_plan(&animation, build->input, error);
+                    !video && !build->exec->force};
+    bool ok = animation_plan(&animation, &run, error);
     if (ok)
-        overlay_plan_warn(&animation.overlay_plan, build->input, build->exec->progress);
+        overlay_plan_warn(&animation.overlay_plan, &run, build->exec->progress);
     ok = ok && render_frames(&job, build->exec, error) &&
          frame_cache_verify(&build->store, build->range, error);
     animation_free(&animation);
@@ -146,7 +161,7 @@ static bool render_outdated(const MovieBuild *build, Video *video, Error *error)
 
 static bool trim_folder(const MovieBuild *build, Error *error) {
     // The frames after a cut-short run's end may be all that is left of the rest.
-    return build->request->range.count || !input_is_whole(build->input) ||
+    return build->request->range.count || build->source->desc.is_truncated ||
            frame_folder_trim(build->request->folder, build->store.stamp.frames, error);
 }
 
@@ -167,14 +182,14 @@ static bool build_outputs(const MovieBuild *build, Error *error) {
            video_finish(video, error);
 }
 
-bool movie_build_frames(Input *input, const MovieRequest *request, const ExecContext *exec,
+bool movie_build_frames(Source *source, const MovieRequest *request, const ExecContext *exec,
                         Error *error) {
     MovieBuild build = {
-        input, request, exec, {request->folder, request->still}, {request->range.first, 1, 1}};
+        source, request, exec, {request->folder, request->still}, {request->range.first, 1, 1}};
     long frames;
     if (request->folder)
         file_guard_claim_folder(request->folder, frame_is_ours);
-    if (!movie_check_input(input, &frames, error) ||
+    if (!movie_check_source(source, &frames, error) ||
         (frames && !choose_range(&build, frames, error)) || !prepare_output(&build, error) ||
         (build.range.count && !compute_stamp(&build, frames, error)))
         return false;
@@ -182,7 +197,7 @@ bool movie_build_frames(Input *input, const MovieRequest *request, const ExecCon
         return true;
     bool ok = frame_cache_scan(&build.store, build.range, exec, &build.scan, error) &&
               check_frames_replaceable(&build, error) &&
-              (!request->keyframes_path || ensure_run(&build, INFINITY, error));
+              (!request->keyframes_path || ensure_run(&build, error));
     if (ok) {
         if (request->folder)
             frame_folder_mark(request->folder, request->range.count ? NULL : &build.store.stamp);
@@ -193,21 +208,21 @@ bool movie_build_frames(Input *input, const MovieRequest *request, const ExecCon
     return ok;
 }
 
-static bool claim_keyframes(const Input *input, const MovieRequest *request, Error *error) {
+static bool claim_keyframes(const Source *source, const MovieRequest *request, Error *error) {
     if (path_is_stream(request->keyframes_path))
         return FAIL(error, "%s: cannot keep keyframes in a device or a pipe",
                     request->keyframes_path);
     FolderContents frames = frame_folder_inspect(request->folder, (Hash){0});
     char *motion = fingerprint_motion_digits(&frames.stamp);
-    bool ok = run_file_claim(request->keyframes_path, input, motion, error);
+    bool ok = run_file_claim(request->keyframes_path, source, motion, error);
     free(motion);
     return ok;
 }
 
-bool movie_build(Input *input, const char *path, VideoQuality quality, const ExecContext *exec,
+bool movie_build(Source *source, const char *path, VideoQuality quality, const ExecContext *exec,
                  Error *error) {
     PngStamp stamp = {0};
-    if (!fingerprint_needs_run(input) && !fingerprint_film(input, &stamp, error))
+    if (!motion_fingerprint_needs_run(source) && !fingerprint_film(source, &stamp, error))
         return false;
     char *folder = movie_frame_folder(path, stamp.fingerprint);
     char *keyframes = movie_keyframes_path(path, folder);
@@ -216,17 +231,17 @@ bool movie_build(Input *input, const char *path, VideoQuality quality, const Exe
     if (has_own_folder)
         progress_note(exec->progress, "%s: its frames go in %s, to spare another movie's", path,
                       folder);
-    bool keeps_run = input->is_scene && !exec->runs &&
-                     !(has_own_folder && kept_run_borrow(input, default_keyframes, exec));
+    bool keeps_run = source->kind != SOURCE_KEYFRAMES && !exec->cache_folder &&
+                     !(has_own_folder && run_cache_try_load(source, default_keyframes, exec));
     free(default_keyframes);
     MovieRequest request = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
     long frames;
-    bool ok = movie_check_input(input, &frames, error);
+    bool ok = movie_check_source(source, &frames, error);
     timings_enter(PHASE_ENCODING);
-    ok = ok && (!keeps_run || claim_keyframes(input, &request, error)) &&
-         video_open(path, movie_video_format(&input->scene, quality), &request.video, error);
+    ok = ok && (!keeps_run || claim_keyframes(source, &request, error)) &&
+         video_open(path, movie_video_format(&source->desc.scene, quality), &request.video, error);
     timings_enter(PHASE_OTHER);
-    ok = ok && movie_build_frames(input, &request, exec, error);
+    ok = ok && movie_build_frames(source, &request, exec, error);
     timings_enter(PHASE_ENCODING);
     video_close(request.video);
     timings_enter(PHASE_OTHER);

@@ -3,7 +3,7 @@
 
 #include "animation/timeline.h"
 #include "io/video/video.h"
-#include "run/context.h"
+#include "run/source.h"
 
 typedef struct {
     FrameRange range;           // with a count of 0 for the whole film
@@ -15,18 +15,22 @@ typedef struct {
     Video *video;               // is made of the frames and finished, if not NULL
 } MovieRequest;
 
-// Whether the input can be rendered at all, as far as that shows without simulating. Gives the
-// film's count of frames, or 0 if that depends on the run.
-bool movie_check_input(const Input *input, long *frames, Error *error);
+// Plans the timeline as far as is possible without simulating: it has no frames if they depend on a
+// run that the source does not have yet. Free it even on failure.
+bool movie_plan_timeline(Timeline *timeline, const Source *source, Error *error);
 
-// Checks the input and the outputs, simulates as much as is needed, and renders what is missing,
+// Whether the source can be rendered at all, as far as that shows without simulating. Gives the
+// film's count of frames, or 0 if that depends on the run.
+bool movie_check_source(const Source *source, long *frames, Error *error);
+
+// Checks the source and the outputs, simulates as much as is needed, and renders what is missing,
 // damaged or stale. After a whole film or a shard of one, it removes the folder's old frames that
 // lie past the film's end.
-bool movie_build_frames(Input *input, const MovieRequest *request, const ExecContext *exec,
+bool movie_build_frames(Source *source, const MovieRequest *request, const ExecContext *exec,
                         Error *error);
 
 // The whole film: NAME.tpk from a scene, NAME/frame_00000.png..., and NAME.mp4 at `path`.
-bool movie_build(Input *input, const char *path, VideoQuality quality, const ExecContext *exec,
+bool movie_build(Source *source, const char *path, VideoQuality quality, const ExecContext *exec,
                  Error *error);
 
 static inline VideoFormat movie_video_format(const Scene *scene, VideoQuality quality) {

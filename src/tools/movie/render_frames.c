@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const FrameJob *job;
-    const Input *input;
+    const Run *run;
     const ExecContext *exec;
     MovieContext movie_context;
     cJSON *settings;
@@ -28,7 +28,7 @@ static bool write_frame(const FramePipeline *state, RenderSlot *slot, long frame
     timings_enter(PHASE_PNG);
     char *path = frame_store_path(state->job->store, frame);
     char *settings = settings_describe_frame(state->settings, state->job->animation, (double)frame);
-    PngMetadata metadata = {scene_movie_rate(&state->input->scene), state->job->store->stamp,
+    PngMetadata metadata = {scene_movie_rate(&state->run->desc.scene), state->job->store->stamp,
                             settings};
     metadata.stamp.frame = frame;
     slot->png.pool = state->exec->cpu.pool;
@@ -79,9 +79,9 @@ bool render_frames(const FrameJob *job, const ExecContext *exec, Error *error) {
     size_t count = job->frames.count;
     if (!progress_update(exec->progress, "rendering", 0, (long)count, error))
         return false;
-    FramePipeline state = {.job = job, .input = job->animation->input, .exec = exec};
-    state.settings = settings_to_json(state.input);
-    movie_context_init(&state.movie_context, state.input, job->animation, exec->cpu);
+    FramePipeline state = {.job = job, .run = job->animation->run, .exec = exec};
+    state.settings = settings_to_json(&state.run->desc);
+    movie_context_init(&state.movie_context, state.run, job->animation, exec->cpu);
     size_t slots = exec_frame_slots(exec, count, bytes_per_slot(&state));
     state.slots = memory_new(slots, sizeof *state.slots);
     if (job->stats)

@@ -45,13 +45,13 @@ static void add_section(cJSON *settings, const Field *field, const Scene *scene,
     free(text.items);
 }
 
-cJSON *settings_to_json(const Input *input) {
-    Scene scene = input->scene;
+cJSON *settings_to_json(const RunDesc *desc) {
+    Scene scene = desc->scene;
     resolve_defaults(&scene);
     cJSON *settings = cJSON_CreateObject();
     json_add_string(settings, "program", "topple " VERSION);
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
-        add_section(settings, &SCENE_TABLE.fields[i], &scene, &input->assets);
+        add_section(settings, &SCENE_TABLE.fields[i], &scene, &desc->assets);
     return settings;
 }
 
@@ -61,7 +61,7 @@ static char *print_and_delete(cJSON *tree) {
     return (char *)text.items;
 }
 
-char *settings_describe(const Input *input) { return print_and_delete(settings_to_json(input)); }
+char *settings_describe(const RunDesc *desc) { return print_and_delete(settings_to_json(desc)); }
 
 // Hides rounding error, so that a camera placed at 2 is reported at 2.
 static double round_to_digits(double number, int digits) {
@@ -79,7 +79,7 @@ static void add_vector(cJSON *object, const char *key, Vec3 vector) {
 
 char *settings_describe_frame(cJSON *settings, const CameraAnimation *animation, double frame) {
     cJSON *root = cJSON_CreateObject(), *shown = cJSON_AddObjectToObject(root, "shown");
-    RunUnits units = run_units(&animation->input->model);
+    RunUnits units = run_units(&animation->run->desc.model);
     Frame reported = {.time = animation_time(animation, frame)};
     run_units_convert(&units, &reported);
     if (units.counter)
@@ -91,7 +91,7 @@ char *settings_describe_frame(cJSON *settings, const CameraAnimation *animation,
     add_vector(shown, "up", view.world_up);
     cJSON_AddNumberToObject(shown, "view_height",
                             round_to_digits(2 * view.half_height * view.distance, LENGTH_DIGITS));
-    overlay_plan_describe(&animation->overlay_plan, &animation->input->scene, shown);
+    overlay_plan_describe(&animation->overlay_plan, &animation->run->desc.scene, shown);
     for (cJSON *section = settings->child; section; section = section->next)
         cJSON_AddItemReferenceToObject(root, section->string, section);
     return print_and_delete(root);

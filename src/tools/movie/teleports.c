@@ -48,22 +48,22 @@ static int compare_teleports(const void *first, const void *second) {
     return a->is_later ? -order : order;
 }
 
-bool teleports_find(Teleports *teleports, const Input *input, double shutter_open,
-                    double frame_time, double shutter_close, Error *error) {
+bool teleports_find(Teleports *teleports, const Run *run, double shutter_open, double frame_time,
+                    double shutter_close, Error *error) {
     teleports->count = 0;
-    if (!input->scene.script)
+    if (!run->desc.scene.script)
         return true;
-    const TpkReader *reader = &input->keyframes;
-    double tick = rate_time(input->scene.time.fps, 1);
+    const TpkReader *reader = run->tpk;
+    double tick = rate_time(run->desc.scene.time.fps, 1);
     TeleportSearch search = {teleports, frame_time, INTERPOLATOR_SNAP * tick};
     size_t from = (size_t)scalar_max(ceil(scalar_min(shutter_open, shutter_close) / tick), 1);
     size_t to = (size_t)scalar_max(
         floor(scalar_max(shutter_open, shutter_close) / tick + INTERPOLATOR_SNAP), 1);
     Frame frame = {0}, first = {0};
     Bytes scratch = {0};
-    bool ok = from > 1 || tpk_read_frame(reader, &input->model, 0, &scratch, &first, error);
+    bool ok = from > 1 || tpk_read_frame(reader, &run->desc.model, 0, &scratch, &first, error);
     for (size_t k = from; ok && k <= to && k < reader->keyframes.count; k++) {
-        ok = tpk_read_frame(reader, &input->model, k, &scratch, &frame, error);
+        ok = tpk_read_frame(reader, &run->desc.model, k, &scratch, &frame, error);
         if (ok)
             add_teleports(&search, &frame, &first);
     }

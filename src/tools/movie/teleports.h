@@ -1,7 +1,7 @@
 // Finds where a script teleported bodies, so that motion blur does not smear them along the way.
 #pragma once
 
-#include "run/input.h"
+#include "run/run.h"
 
 typedef struct {
     uint32_t id;
@@ -15,8 +15,8 @@ typedef struct {
 typedef ARRAY(Teleport) Teleports;
 
 // Finds those within the shutter interval, around the time that its image shows.
-bool teleports_find(Teleports *teleports, const Input *input, double shutter_open,
-                    double frame_time, double shutter_close, Error *error);
+bool teleports_find(Teleports *teleports, const Run *run, double shutter_open, double frame_time,
+                    double shutter_close, Error *error);
 
 // At a time beyond one of its teleports, a body carries on as if it had not teleported.
 void teleports_undo(const Teleports *teleports, Frame *sample);

@@ -27,7 +27,7 @@ void time_estimate_choose_frames(TimeEstimate *estimate, long count, long thread
     for (long i = 0; i < count; i++) {
         long burst = i < warm_up ? 0 : (i - warm_up) * bursts / (count - warm_up);
         long index = i + skipped * (2 * burst + 1) / (2 * bursts);
-        ARRAY_PUSH(estimate->frames, (uint32_t)range_frame(estimate->film, index));
+        ARRAY_PUSH(estimate->frames, (uint32_t)frame_range_at(estimate->film, index));
     }
 }
 

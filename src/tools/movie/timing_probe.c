@@ -53,7 +53,7 @@ static bool finish_movie(Video *video, double *seconds, Error *error) {
 
 bool timing_probe_run(const TimingProbe *probe, const CameraAnimation *animation,
                       const ExecContext *exec, TimingResult *result, Error *error) {
-    const Scene *scene = &animation->input->scene;
+    const Scene *scene = &animation->run->desc.scene;
     Stopwatch watch = {exec->progress, .estimate = {scene->render.mode, probe->range}};
     TimeEstimate *estimate = &watch.estimate;
     time_estimate_choose_frames(estimate, probe->count, pool_threads(exec->cpu.pool));

@@ -3,6 +3,7 @@
 
 #include "animation/camera_animation.h"
 #include "io/video/video.h"
+#include "run/context.h"
 
 typedef struct {
     FrameRange range;            // the frames to choose from

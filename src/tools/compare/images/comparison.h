@@ -43,7 +43,7 @@ typedef struct {
 
 // The bodies of one run in an image region.
 typedef struct {
-    const char *run;
+    const char *run_name;
     long frame;
     BodyCoverages visible, shadows; // those visible there, and those that cast shadows there
 } RegionBodies;

@@ -120,9 +120,9 @@ static BodyCoverages most_hit_bodies(PickRay rays[RAYS], const Model *model) {
 // A missing body's shadow may be a worse region than the body itself.
 static BodyCoverages find_shadows(const CameraAnimation *animation, const View *view,
                                   const Frame *frame, const PickRay primary[RAYS]) {
-    const Model *model = &animation->input->model;
+    const Model *model = &animation->run->desc.model;
     RenderLights lights = {0};
-    lights_build(&lights, &animation->input->scene, &animation->home, view->position);
+    lights_build(&lights, &animation->run->desc.scene, &animation->reference_view, view->position);
     if (!lights.count)
         return (BodyCoverages){0};
     PickRay rays[RAYS];
@@ -139,22 +139,23 @@ static BodyCoverages find_shadows(const CameraAnimation *animation, const View *
 
 bool pick_region(const CameraAnimation *animation, long frame, PixelRect rect, RegionBodies *pick,
                  Error *error) {
-    const Input *input = animation->input;
+    const Run *run = animation->run;
     View view = animation_view(animation, (double)frame);
     PickRay rays[RAYS];
     for (int row = 0; row < RAYS_PER_SIDE; row++)
         for (int column = 0; column < RAYS_PER_SIDE; column++)
-            rays[row * RAYS_PER_SIDE + column] = camera_ray(
-                &view, &input->scene.render, rect.x + rect.width * (column + 0.5) / RAYS_PER_SIDE,
-                rect.y + rect.height * (row + 0.5) / RAYS_PER_SIDE);
-    *pick = (RegionBodies){input->name, frame};
+            rays[row * RAYS_PER_SIDE + column] =
+                camera_ray(&view, &run->desc.scene.render,
+                           rect.x + rect.width * (column + 0.5) / RAYS_PER_SIDE,
+                           rect.y + rect.height * (row + 0.5) / RAYS_PER_SIDE);
+    *pick = (RegionBodies){run->desc.name, frame};
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_time(&interpolator, input, animation_time(animation, (double)frame),
-                                     error);
+    bool ok =
+        interpolator_read_time(&interpolator, run, animation_time(animation, (double)frame), error);
     if (ok) {
-        trace(rays, &input->model, &interpolator.frame);
+        trace(rays, &run->desc.model, &interpolator.frame);
         pick->shadows = find_shadows(animation, &view, &interpolator.frame, rays);
-        pick->visible = most_hit_bodies(rays, &input->model);
+        pick->visible = most_hit_bodies(rays, &run->desc.model);
     }
     interpolator_free(&interpolator);
     return ok;

@@ -18,17 +18,17 @@ static void add_values(cJSON *object, const double *values) {
         cJSON_AddNumberToObject(object, METRIC_INFO[metric].key, values ? values[metric] : NAN);
 }
 
-static void add_sightings(cJSON *object, const char *key, const WorstPair *worst_pair,
+static void add_coverages(cJSON *object, const char *key, const WorstPair *worst_pair,
                           bool of_shadows) {
     cJSON *array = cJSON_AddArrayToObject(object, key);
-    for (size_t run = 0; run < worst_pair->pick_count; run++) {
-        const RegionBodies *pick = &worst_pair->picks[run];
+    for (size_t side = 0; side < worst_pair->pick_count; side++) {
+        const RegionBodies *pick = &worst_pair->picks[side];
         const BodyCoverages *coverages = of_shadows ? &pick->shadows : &pick->visible;
         for (size_t i = 0; i < coverages->count; i++) {
             cJSON *item = json_append_object(array);
             json_add_string(item, "name", coverages->items[i].body);
             cJSON_AddNumberToObject(item, "share", coverages->items[i].fraction);
-            json_add_string(item, "run", pick->run);
+            json_add_string(item, "run", pick->run_name);
             cJSON_AddNumberToObject(item, "frame", (double)pick->frame);
         }
     }
@@ -48,8 +48,8 @@ static void add_region(cJSON *object, const Comparison *comparison, const ImageP
     const WorstPair *worst_pair = comparison_find_worst(comparison, pair);
     if (!worst_pair || !worst_pair->pick_count)
         return;
-    add_sightings(object, "bodies", worst_pair, false);
-    add_sightings(object, "shadows", worst_pair, true);
+    add_coverages(object, "bodies", worst_pair, false);
+    add_coverages(object, "shadows", worst_pair, true);
 }
 
 static void add_pair(cJSON *object, const Comparison *comparison, const ImagePair *pair) {

@@ -45,7 +45,7 @@ void message_region_bodies(Bytes *out, const RegionBodies *pick) {
                                       : "");
     put_coverages(out, &pick->shadows);
     text_append(out, ", in frame %ld of ", pick->frame);
-    escape_plain(out, pick->run);
+    escape_plain(out, pick->run_name);
 }
 
 static void put_measured(Bytes *out, const Comparison *comparison, const ImagePair *pair) {

@@ -8,7 +8,7 @@
 #define SAME_TIME 1e-9
 
 typedef struct {
-    const Input *runs;
+    const Run *runs;
     double slack;
     Indices counterparts[2];
     bool *has_diverged[2]; // by id; a body that both runs have is marked in the reference
@@ -67,7 +67,7 @@ static void compare_body(Search *search, const BodyState *const states[2], long 
                          double time) {
     const Body *bodies[2];
     for (int side = 0; side < 2; side++)
-        bodies[side] = &search->runs[side].model.bodies.items[states[side]->id];
+        bodies[side] = &search->runs[side].desc.model.bodies.items[states[side]->id];
     // An assumed radius is a matter of look.
     bool has_radii = search->change->units.has_radii;
     search->has_other_radii |=
@@ -109,7 +109,7 @@ static void compare_frames(Search *search, const Frame *const frames[2], long fr
             if (other)
                 continue;
             Divergence alone = {side ? DIVERGENCE_ADDED : DIVERGENCE_REMOVED,
-                                model_name(&search->runs[side].model, id), .frame = frame,
+                                model_name(&search->runs[side].desc.model, id), .frame = frame,
                                 .time = time, .gap = INFINITY};
             note(search, alone, is_paired ? 0 : side, side && is_paired ? other_id : id);
         }
@@ -126,18 +126,18 @@ static void begin_search(Search *search, const Frame *const starts[2]) {
 
 // The new run is sampled at the reference's times, so their rates need not agree.
 static bool follow_runs(Search *search, const Progress *progress, Error *error) {
-    const Input *runs = search->runs;
-    const ChunkLocation *keyframes = runs[0].keyframes.keyframes.items;
+    const Run *runs = search->runs;
+    const ChunkLocation *keyframes = runs[0].tpk->keyframes.items;
     long shared = 1;
-    while (shared < runs[0].keyframe_count &&
-           keyframes[shared].time <= runs[1].end_time + SAME_TIME)
+    while (shared < runs[0].desc.keyframe_count &&
+           keyframes[shared].time <= runs[1].desc.end_time + SAME_TIME)
         shared++;
-    Interpolator samplers[2] = {0};
-    const Frame *frames[2] = {&samplers[0].frame, &samplers[1].frame};
+    Interpolator interpolators[2] = {0};
+    const Frame *frames[2] = {&interpolators[0].frame, &interpolators[1].frame};
     bool ok = true;
     for (long frame = 0; ok && frame < shared; frame++) {
-        ok = interpolator_read_keyframe(&samplers[0], &runs[0], (size_t)frame, error) &&
-             interpolator_read_time(&samplers[1], &runs[1], keyframes[frame].time, error) &&
+        ok = interpolator_read_keyframe(&interpolators[0], &runs[0], (size_t)frame, error) &&
+             interpolator_read_time(&interpolators[1], &runs[1], keyframes[frame].time, error) &&
              progress_update(progress, "comparing runs", frame + 1, shared, error);
         if (ok && frame == 0)
             begin_search(search, frames);
@@ -149,27 +149,27 @@ static bool follow_runs(Search *search, const Progress *progress, Error *error) 
     if (change->first.kind && change->recolored.frame > 0 &&
         change->recolored.frame >= change->first.frame)
         change->recolored = (Divergence){0};
-    if (!change->first.kind && fabs(runs[0].end_time - runs[1].end_time) > SAME_TIME)
+    if (!change->first.kind && fabs(runs[0].desc.end_time - runs[1].desc.end_time) > SAME_TIME)
         change->first =
             (Divergence){DIVERGENCE_ENDED, .frame = shared - 1, .time = keyframes[shared - 1].time};
-    interpolator_free(&samplers[0]);
-    interpolator_free(&samplers[1]);
+    interpolator_free(&interpolators[0]);
+    interpolator_free(&interpolators[1]);
     return ok;
 }
 
 // Bodies are compared with their counterparts, and materials only through the bodies that use them.
 static void list_body_changes(const Search *search, ChangedKeys *changes) {
-    const Input *runs = search->runs;
+    const Run *runs = search->runs;
     uint32_t listed = NO_COUNTERPART;
     for (size_t id = 0; id < search->counterparts[0].count; id++) {
         uint32_t other = search->counterparts[0].items[id];
-        uint32_t index = runs[0].model.bodies.items[id].entry;
+        uint32_t index = runs[0].desc.model.bodies.items[id].entry;
         if (other == NO_COUNTERPART || index == listed)
             continue;
         listed = index;
-        const BodyDesc *before = &runs[0].scene.entries.items[index];
+        const BodyDesc *before = &runs[0].desc.scene.entries.items[index];
         const BodyDesc *after =
-            &runs[1].scene.entries.items[runs[1].model.bodies.items[other].entry];
+            &runs[1].desc.scene.entries.items[runs[1].desc.model.bodies.items[other].entry];
         char *path =
             before->name ? text_format("bodies.%s", before->name) : text_format("bodies.%u", index);
         for (size_t i = 0; i < BODY_TABLE.field_count; i++)
@@ -185,28 +185,29 @@ static bool same_picture(const LinearImage *a, const LinearImage *b) {
 }
 
 static void list_changes(const Search *search) {
-    const Input *runs = search->runs;
+    const Run *runs = search->runs;
     ChangedKeys changes = {0};
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++) {
         const Field *field = &SCENE_TABLE.fields[i];
         if (field->table != &BODY_TABLE && field->table != &MATERIAL_TABLE)
-            field_list_changes(field, &runs[0].scene, &runs[1].scene, "", "materials", &changes);
+            field_list_changes(field, &runs[0].desc.scene, &runs[1].desc.scene, "", "materials",
+                               &changes);
     }
     list_body_changes(search, &changes);
     if (search->has_other_radii)
         text_list_add_unique(&changes.look, "trajectory.radius");
-    if (runs[0].scene.entries.count != runs[1].scene.entries.count)
+    if (runs[0].desc.scene.entries.count != runs[1].desc.scene.entries.count)
         text_list_add_unique(&changes.physics, "bodies");
-    if (!rate_equal(scene_movie_rate(&runs[0].scene), scene_movie_rate(&runs[1].scene)))
+    if (!rate_equal(scene_movie_rate(&runs[0].desc.scene), scene_movie_rate(&runs[1].desc.scene)))
         text_list_add_unique(&changes.look, "render.fps");
-    for (size_t i = 0; i < runs[0].assets.files.count; i++) {
-        const Asset *asset = &runs[0].assets.files.items[i];
-        const LinearImage *other = assets_find(&runs[1].assets, asset->name);
+    for (size_t i = 0; i < runs[0].desc.assets.files.count; i++) {
+        const Asset *asset = &runs[0].desc.assets.files.items[i];
+        const LinearImage *other = assets_find(&runs[1].desc.assets, asset->name);
         if (other && other->pixels && !same_picture(&asset->picture, other))
             text_list_add_unique(&changes.look, asset->name);
         if (other && !other->pixels &&
-            !hash_equal(assets_hash_of(&runs[0].assets, asset->name),
-                        assets_hash_of(&runs[1].assets, asset->name)))
+            !hash_equal(assets_hash_of(&runs[0].desc.assets, asset->name),
+                        assets_hash_of(&runs[1].desc.assets, asset->name)))
             text_list_add_unique(&changes.physics, asset->name); // a mesh or a script
     }
     search->change->physics_keys = changes.physics;
@@ -218,7 +219,7 @@ static void place_in_film(Divergence *event, const Timeline *timeline, const Run
     event->time = run_units_clock(units, event->time);
 }
 
-static bool find_film_frames(const Input *reference, RunChange *change, Error *error) {
+static bool find_film_frames(const Run *reference, RunChange *change, Error *error) {
     Timeline timeline;
     bool ok = timeline_plan(&timeline, reference, error);
     if (ok) {
@@ -230,17 +231,18 @@ static bool find_film_frames(const Input *reference, RunChange *change, Error *e
     return ok;
 }
 
-bool diverge_find(const Input runs[2], double slack, const Progress *progress, RunChange *change,
+bool diverge_find(const Run runs[2], double slack, const Progress *progress, RunChange *change,
                   Error *error) {
-    *change = (RunChange){.units = run_units(&runs[0].model)};
+    *change = (RunChange){.units = run_units(&runs[0].desc.model)};
     Search search = {runs, slack, .change = change};
     for (int side = 0; side < 2; side++) {
-        change->paths[side] = runs[side].name;
-        change->frames[side] = runs[side].keyframe_count;
-        RunUnits units = run_units(&runs[side].model);
+        change->paths[side] = runs[side].desc.name;
+        change->frames[side] = runs[side].desc.keyframe_count;
+        RunUnits units = run_units(&runs[side].desc.model);
         run_units_intersect(&change->units, &units);
-        change->durations[side] = units.clock_rate * (runs[side].end_time - runs[side].start_time);
-        search.has_diverged[side] = memory_new(runs[side].model.bodies.count, sizeof(bool));
+        change->durations[side] =
+            units.clock_rate * (runs[side].desc.end_time - runs[side].desc.start_time);
+        search.has_diverged[side] = memory_new(runs[side].desc.model.bodies.count, sizeof(bool));
     }
     bool ok = follow_runs(&search, progress, error) && find_film_frames(&runs[0], change, error);
     if (ok)

@@ -24,19 +24,19 @@ static int compare_candidates(const void *first, const void *second) {
 }
 
 // What the round does not go by is left blank.
-static Candidates list_unpaired(const Input *run, const Frame *start, const Indices *counterparts,
+static Candidates list_unpaired(const Run *run, const Frame *start, const Indices *counterparts,
                                 Round round) {
     Candidates list = {0};
     ARRAY_RESERVE(list, 1);
     for (uint32_t id = 0; id < counterparts->count; id++) {
         if (counterparts->items[id] != NO_COUNTERPART)
             continue;
-        const Body *body = &run->model.bodies.items[id];
+        const Body *body = &run->desc.model.bodies.items[id];
         const BodyState *state = round == BY_START ? frame_find(start, id) : NULL;
         if (state)
             ARRAY_PUSH(list, (Candidate){id, SHAPE_NAMES[body->shape.kind], state->pose.position});
         else if (round == BY_ANY_NAME ||
-                 (round == BY_GIVEN_NAME && run->scene.entries.items[body->entry].name))
+                 (round == BY_GIVEN_NAME && run->desc.scene.entries.items[body->entry].name))
             ARRAY_PUSH(list, (Candidate){id, body->name});
     }
     qsort(list.items, list.count, sizeof *list.items, compare_candidates);
@@ -56,9 +56,9 @@ static void pair_off(const Candidates lists[2], Indices counterparts[2]) {
     }
 }
 
-void counterparts_find(const Input runs[2], const Frame *const starts[2], Indices counterparts[2]) {
+void counterparts_find(const Run runs[2], const Frame *const starts[2], Indices counterparts[2]) {
     for (int side = 0; side < 2; side++) {
-        size_t count = runs[side].model.bodies.count;
+        size_t count = runs[side].desc.model.bodies.count;
         counterparts[side] = (Indices){memory_new(count, sizeof(uint32_t)), count, count};
         for (size_t id = 0; id < count; id++)
             counterparts[side].items[id] = NO_COUNTERPART;

@@ -1,7 +1,7 @@
 // Which body of one run stands for which in another.
 #pragma once
 
-#include "run/input.h"
+#include "run/run.h"
 
 #define NO_COUNTERPART UINT32_MAX
 
@@ -9,4 +9,4 @@
 //
 // A name that the scene gave decides. Deleting an unnamed body renumbers all that follow, so the
 // rest go by where they start, and only then by their numbers.
-void counterparts_find(const Input runs[2], const Frame *const starts[2], Indices counterparts[2]);
+void counterparts_find(const Run runs[2], const Frame *const starts[2], Indices counterparts[2]);

@@ -1,5 +1,5 @@
 // Colour mapping: finds the range or the categories over a run, and tints bodies by them.
-#include "animation/overlay/coloring.h"
+#include "animation/overlay/color_by.h"
 
 #include "core/model/layout.h"
 
@@ -13,8 +13,8 @@ static const char *const SCALAR_NAMES[] = {"speed",  "spin", "energy", "kinetic"
 // Categories past this many are not told apart.
 enum { MAX_DISTINCT = 1000 };
 
-static bool fail_unknown(const Input *input, const char *name, Error *error) {
-    const Model *model = &input->model;
+static bool fail_unknown(const RunDesc *desc, const char *name, Error *error) {
+    const Model *model = &desc->model;
     TextList names = {0};
     for (size_t i = 0; i < COUNT_OF(SCALAR_NAMES); i++)
         text_list_add_unique(&names, SCALAR_NAMES[i]);
@@ -27,7 +27,7 @@ static bool fail_unknown(const Input *input, const char *name, Error *error) {
     for (size_t i = 0; i < names.count; i++)
         text_append(&list, "%s%s", i ? ", " : "", names.items[i]);
     error_set(error, "%s: render.color_by: there is no quantity \"%.200s\"; the quantities are %s",
-              input->name, name, list.items);
+              desc->name, name, list.items);
     free(list.items);
     text_list_free(&names);
     return false;
@@ -52,7 +52,7 @@ static void choose_type_parts(const Scene *scene, bool *by_material, bool *by_sh
 }
 
 static void categorize_entries(ColorBy *mapping, ColorKey *key, const char *name) {
-    const Scene *scene = &mapping->input->scene;
+    const Scene *scene = &mapping->desc->scene;
     bool by_material = strcmp(name, "material") == 0, by_shape = strcmp(name, "shape") == 0;
     if (strcmp(name, "type") == 0)
         choose_type_parts(scene, &by_material, &by_shape);
@@ -81,15 +81,15 @@ static void categorize_entries(ColorBy *mapping, ColorKey *key, const char *name
 }
 
 // A file's own column wins over a quantity of the same name.
-bool color_by_begin(ColorBy *mapping, ColorKey *key, const Input *input, Error *error) {
-    *mapping = (ColorBy){input, .min = INFINITY, .max = -INFINITY};
-    *key = (ColorKey){.map = input->scene.render.color_map};
-    const char *name = input->scene.render.color_by;
+bool color_by_begin(ColorBy *mapping, ColorKey *key, const RunDesc *desc, Error *error) {
+    *mapping = (ColorBy){desc, .min = INFINITY, .max = -INFINITY};
+    *key = (ColorKey){.map = desc->scene.render.color_map};
+    const char *name = desc->scene.render.color_by;
     if (!name)
         return true;
-    int column = model_find_value(&input->model, name);
+    int column = model_find_value(&desc->model, name);
     if (column >= 0) {
-        const ValueColumn *values = &input->model.values.items[column];
+        const ValueColumn *values = &desc->model.values.items[column];
         bool is_categorical = values->labels.count || strcmp(values->name, "type") == 0;
         mapping->method = is_categorical ? COLOR_BY_CODE : COLOR_BY_QUANTITY;
         mapping->quantity = (Quantity){.kind = QUANTITY_COLUMN, .column = (size_t)column};
@@ -103,7 +103,7 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const Input *input, Error *
     }
     if (strcmp(name, "mass") == 0) {
         mapping->method = COLOR_BY_MASS;
-        RunUnits units = run_units(&input->model);
+        RunUnits units = run_units(&desc->model);
         key->name = text_format(units.has_masses ? "Mass" : "Assumed mass");
         key->unit = units.is_si ? "kg" : NULL;
         return true;
@@ -111,16 +111,16 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const Input *input, Error *
     for (size_t i = 0; i < COUNT_OF(SCALAR_NAMES); i++) {
         if (strcmp(name, SCALAR_NAMES[i]) != 0)
             continue;
-        bool is_total = strcmp(name, "energy") == 0 && run_has_potential_energy(&input->scene);
-        if (!quantity_find(is_total ? "total" : name, &input->scene, &input->model,
+        bool is_total = strcmp(name, "energy") == 0 && run_has_potential_energy(&desc->scene);
+        if (!quantity_find(is_total ? "total" : name, &desc->scene, &desc->model,
                            &mapping->quantity, error))
-            return FAIL_PREFIXED(error, "%s: render.color_by: ", input->name);
+            return FAIL_PREFIXED(error, "%s: render.color_by: ", desc->name);
         mapping->method = COLOR_BY_QUANTITY;
         key->name = quantity_label(&mapping->quantity);
         key->unit = quantity_unit(&mapping->quantity);
         return true;
     }
-    return fail_unknown(input, name, error);
+    return fail_unknown(desc, name, error);
 }
 
 bool color_by_needs_run(const ColorBy *mapping) {
@@ -128,11 +128,11 @@ bool color_by_needs_run(const ColorBy *mapping) {
 }
 
 static double value_of(const ColorBy *mapping, const Frame *frame, const BodyState *state) {
-    const Input *input = mapping->input;
+    const RunDesc *desc = mapping->desc;
     if (mapping->method == COLOR_BY_MASS)
-        return body_state_mass(state, &input->model.bodies.items[state->id]);
+        return body_state_mass(state, &desc->model.bodies.items[state->id]);
     Accumulator accumulator = {0};
-    quantity_add(&mapping->quantity, &input->scene, &input->model, frame, state, &accumulator);
+    quantity_add(&mapping->quantity, &desc->scene, &desc->model, frame, state, &accumulator);
     return quantity_value(&mapping->quantity, accumulator, 0);
 }
 
@@ -162,7 +162,7 @@ void color_by_add(ColorBy *mapping, const Frame *frame) {
     for (size_t i = 0; color_by_needs_run(mapping) && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         double value = value_of(mapping, frame, state);
-        if (mapping->input->model.bodies.items[state->id].fixed || !isfinite(value))
+        if (mapping->desc->model.bodies.items[state->id].fixed || !isfinite(value))
             continue;
         mapping->min = scalar_min(mapping->min, value);
         mapping->max = scalar_max(mapping->max, value);
@@ -172,7 +172,7 @@ void color_by_add(ColorBy *mapping, const Frame *frame) {
 }
 
 static void label_codes(const ColorBy *mapping, ColorKey *key) {
-    const TextList *labels = &mapping->input->model.values.items[mapping->quantity.column].labels;
+    const TextList *labels = &mapping->desc->model.values.items[mapping->quantity.column].labels;
     for (size_t i = 0; i < mapping->codes.count; i++) {
         double code = mapping->codes.items[i];
         ARRAY_PUSH(key->categories, code >= 0 && code < (double)labels->count
@@ -182,7 +182,7 @@ static void label_codes(const ColorBy *mapping, ColorKey *key) {
 }
 
 void color_by_finish(ColorBy *mapping, ColorKey *key) {
-    const RenderSettings *render = &mapping->input->scene.render;
+    const RenderSettings *render = &mapping->desc->scene.render;
     if (mapping->method == COLOR_BY_CODE)
         label_codes(mapping, key);
     bool has_values = mapping->min <= mapping->max;
@@ -222,7 +222,7 @@ static Vec3 color_of(const ColorBy *mapping, const ColorKey *key, const Frame *f
                      const BodyState *state) {
     if (mapping->method == COLOR_BY_ENTRY)
         return color_map_category(
-            mapping->categories.items[mapping->input->model.bodies.items[state->id].entry]);
+            mapping->categories.items[mapping->desc->model.bodies.items[state->id].entry]);
     double value = value_of(mapping, frame, state);
     if (isnan(value))
         return color_map_category(MAX_CATEGORIES);
@@ -234,11 +234,11 @@ static Vec3 color_of(const ColorBy *mapping, const ColorKey *key, const Frame *f
 void color_by_apply(const ColorBy *mapping, const ColorKey *key, Frame *frame) {
     for (size_t i = 0; mapping->method != COLOR_BY_NONE && i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
-        const Body *body = &mapping->input->model.bodies.items[state->id];
+        const Body *body = &mapping->desc->model.bodies.items[state->id];
         if (!body->fixed)
             state->tint = (Tint){.add = color_of(mapping, key, frame, state)};
         else if (body->shape.kind != SHAPE_PLANE &&
-                 color_by_greys(body_material(body, &mapping->input->scene)))
+                 color_by_greys(body_material(body, &mapping->desc->scene)))
             state->tint = (Tint){.add = vec3_splat(FIXED_GREY)};
     }
 }

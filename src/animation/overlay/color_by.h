@@ -3,7 +3,7 @@
 
 #include "animation/series/quantity.h"
 #include "draw/overlay/color_key.h"
-#include "run/input.h"
+#include "run/run.h"
 
 typedef enum {
     COLOR_BY_NONE,
@@ -15,7 +15,7 @@ typedef enum {
 
 // A zeroed ColorBy changes nothing.
 typedef struct {
-    const Input *input;
+    const RunDesc *desc;
     ColorByMode method;
     Quantity quantity;
     Indices categories;  // by entry
@@ -24,7 +24,7 @@ typedef struct {
 } ColorBy;
 
 // Checks the name, which needs no simulation. Free both even on failure.
-bool color_by_begin(ColorBy *mapping, ColorKey *key, const Input *input, Error *error);
+bool color_by_begin(ColorBy *mapping, ColorKey *key, const RunDesc *desc, Error *error);
 
 // Whether every keyframe must be added before it is finished.
 bool color_by_needs_run(const ColorBy *mapping);

@@ -3,7 +3,8 @@
 
 #include "animation/series/quantity.h"
 #include "draw/chart.h"
-#include "run/input.h"
+#include "run/context.h"
+#include "run/run.h"
 #include "run/target.h"
 
 typedef LIST(const char *) Names;
@@ -24,15 +25,15 @@ typedef struct {
 } TimeSeries;
 
 // Like target_find, but the error lists the bodies.
-bool time_series_find_body(const Input *input, const char *name, Target *subject, Error *error);
+bool time_series_find_body(const RunDesc *desc, const char *name, Target *subject, Error *error);
 
 // Checks the names, which needs no simulation. With no bodies it takes a total over the run, or
 // else each moving body, or their mean if they are many. Free it even on failure.
-bool time_series_plan(TimeSeries *time_series, const Input *input, const char *quantity,
+bool time_series_plan(TimeSeries *time_series, const RunDesc *desc, const char *quantity,
                       Names bodies, Error *error);
 
-// For an input that has been simulated to its end.
-bool time_series_read(TimeSeries *time_series, const Input *input, const ExecContext *exec,
+// Reads every keyframe.
+bool time_series_read(TimeSeries *time_series, const Run *run, const ExecContext *exec,
                       Error *error);
 
 void time_series_free(TimeSeries *time_series);

@@ -1,5 +1,5 @@
 // Chooses the bodies of a time series, and samples its quantity at keyframes and bounces.
-#include "animation/time_series.h"
+#include "animation/series/time_series.h"
 
 #include "physics/audit/penetration.h"
 #include "run/interpolator.h"
@@ -17,20 +17,20 @@ static uint32_t group_end(const Model *model, uint32_t first) {
     return end;
 }
 
-static const char *group_name(const Input *input, uint32_t first) {
-    return input->scene.entries.items[input->model.bodies.items[first].entry].name;
+static const char *group_name(const RunDesc *desc, uint32_t first) {
+    return desc->scene.entries.items[desc->model.bodies.items[first].entry].name;
 }
 
-bool time_series_find_body(const Input *input, const char *name, Target *subject, Error *error) {
-    const Model *model = &input->model;
-    if (target_find(&input->scene, model, (NumberOrName){true, name}, subject, error))
+bool time_series_find_body(const RunDesc *desc, const char *name, Target *subject, Error *error) {
+    const Model *model = &desc->model;
+    if (target_find(&desc->scene, model, (NumberOrName){true, name}, subject, error))
         return true;
     Bytes list = {0};
     text_append(&list, "%s", model->bodies.count ? "the bodies are " : "it has none");
     uint32_t id = 0;
     for (int listed = 0; id < model->bodies.count && listed < MAX_LISTED; listed++) {
         uint32_t end = group_end(model, id);
-        const char *group = group_name(input, id);
+        const char *group = group_name(desc, id);
         text_append(&list, "%s", listed ? ", " : "");
         if (end == id + 1)
             text_append(&list, "%s", model_name(model, id));
@@ -41,7 +41,7 @@ bool time_series_find_body(const Input *input, const char *name, Target *subject
     }
     if (id < model->bodies.count)
         text_append(&list, " and %zu more", model->bodies.count - id);
-    error_set(error, "%s: there is no body \"%.200s\"; %s", input->name, name, list.items);
+    error_set(error, "%s: there is no body \"%.200s\"; %s", desc->name, name, list.items);
     free(list.items);
     return false;
 }
@@ -73,8 +73,8 @@ static void add_series(TimeSeries *time_series, const Model *model, const char *
     ARRAY_PUSH(time_series->series, (Series){label, subject});
 }
 
-static bool choose_series(TimeSeries *time_series, const Input *input, Error *error) {
-    const Model *model = &input->model;
+static bool choose_series(TimeSeries *time_series, const RunDesc *desc, Error *error) {
+    const Model *model = &desc->model;
     size_t count = count_bodies(time_series, model, TARGET_ANY);
     if (quantity_is_total(&time_series->quantity) || count > MAX_SEPARATE_SERIES)
         add_series(time_series, model, "", TARGET_ANY);
@@ -83,35 +83,35 @@ static bool choose_series(TimeSeries *time_series, const Input *input, Error *er
             if (is_included(time_series, model, TARGET_ANY, id))
                 add_series(time_series, model, model_name(model, id), (Target){id, id + 1});
     return time_series->series.count || FAIL(error, "%s: no moving body has a %s to plot",
-                                             input->name, time_series->quantity.name);
+                                             desc->name, time_series->quantity.name);
 }
 
-bool time_series_plan(TimeSeries *time_series, const Input *input, const char *quantity,
+bool time_series_plan(TimeSeries *time_series, const RunDesc *desc, const char *quantity,
                       Names bodies, Error *error) {
     *time_series = (TimeSeries){0};
-    if (!quantity_find(quantity, &input->scene, &input->model, &time_series->quantity, error))
-        return FAIL_PREFIXED(error, "%s: ", input->name);
+    if (!quantity_find(quantity, &desc->scene, &desc->model, &time_series->quantity, error))
+        return FAIL_PREFIXED(error, "%s: ", desc->name);
 
     for (size_t i = 0; i < bodies.count; i++) {
         Target subject;
-        if (!time_series_find_body(input, bodies.items[i], &subject, error))
+        if (!time_series_find_body(desc, bodies.items[i], &subject, error))
             return false;
-        if (!count_bodies(time_series, &input->model, subject))
+        if (!count_bodies(time_series, &desc->model, subject))
             return FAIL(error, "%s: \"%s\" is not a sphere, so it has no radius to plot",
-                        input->name, bodies.items[i]);
+                        desc->name, bodies.items[i]);
         // Penetration is between bodies, so it stays the whole run's.
         if (time_series->quantity.kind != QUANTITY_PENETRATION)
-            add_series(time_series, &input->model,
-                       subject.end == subject.first + 1 ? model_name(&input->model, subject.first)
+            add_series(time_series, &desc->model,
+                       subject.end == subject.first + 1 ? model_name(&desc->model, subject.first)
                                                         : bodies.items[i],
                        subject);
     }
-    return time_series->series.count || choose_series(time_series, input, error);
+    return time_series->series.count || choose_series(time_series, desc, error);
 }
 
 typedef struct {
     TimeSeries *time_series;
-    const Input *input;
+    const Run *run;
     const ExecContext *exec;
     PenetrationFinder finder;
     long done;
@@ -139,28 +139,29 @@ static void record_bounces(const SeriesReader *reader, Series *series, const Fra
             state.pose = bounce->pose;
             state.motion = side ? bounce->after : bounce->before;
             Accumulator accumulator = {0};
-            quantity_add(quantity, &reader->input->scene, &reader->input->model, frame, &state,
-                         &accumulator);
+            quantity_add(quantity, &reader->run->desc.scene, &reader->run->desc.model, frame,
+                         &state, &accumulator);
             record(reader->time_series, series, bounce->time, accumulator);
         }
     }
 }
 
 static Accumulator accumulate(SeriesReader *reader, const Series *series, const Frame *frame) {
-    const Input *input = reader->input;
+    const Run *run = reader->run;
     TimeSeries *time_series = reader->time_series;
     Accumulator accumulator = {0};
     if (time_series->quantity.kind == QUANTITY_PENETRATION) {
         accumulator.sum.x = (time_series->quantity.units.is_si ? MILLIMETRES_PER_METRE : 1) *
-                            penetration_find(&reader->finder, &input->model, frame,
-                                             input->scene.physics.bounds, reader->exec->cpu.pool)
+                            penetration_find(&reader->finder, &run->desc.model, frame,
+                                             run->desc.scene.physics.bounds, reader->exec->cpu.pool)
                                 .depth;
         return accumulator;
     }
     double largest = 0;
     for (size_t i = 0; i < frame->states.count; i++)
-        if (is_included(time_series, &input->model, series->subject, frame->states.items[i].id)) {
-            quantity_add(&time_series->quantity, &input->scene, &input->model, frame,
+        if (is_included(time_series, &run->desc.model, series->subject,
+                        frame->states.items[i].id)) {
+            quantity_add(&time_series->quantity, &run->desc.scene, &run->desc.model, frame,
                          &frame->states.items[i], &accumulator);
             largest = scalar_max(largest, vec3_max_component(vec3_abs(accumulator.sum)));
         }
@@ -186,13 +187,13 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
         record(time_series, series, frame->time, accumulate(reader, series, frame));
     }
     return progress_update(reader->exec->progress, "measuring", ++reader->done,
-                           reader->input->keyframe_count, error);
+                           reader->run->desc.keyframe_count, error);
 }
 
-bool time_series_read(TimeSeries *time_series, const Input *input, const ExecContext *exec,
+bool time_series_read(TimeSeries *time_series, const Run *run, const ExecContext *exec,
                       Error *error) {
-    SeriesReader reader = {time_series, input, exec};
-    bool ok = interpolator_scan(input, add_keyframe, &reader, error);
+    SeriesReader reader = {time_series, run, exec};
+    bool ok = interpolator_scan(run, add_keyframe, &reader, error);
     penetration_finder_free(&reader.finder);
     return ok;
 }
