@@ -109,7 +109,7 @@ static void a_render_does_not_overwrite_its_own_texture(void **unused) {
                 json_text("{'time': {'duration': 0}, " SMALL
                           ", 'bodies': [{'material': {'pattern': {'file': 'own.png'}}}]}"));
     shell_ok("cp own.png kept.png");
-    shell_refused("topple render own.json -o ./own.png", "the scene uses this picture");
+    shell_refused("topple render own.json -o ./own.png", "own.png: this is an input");
     shell_ok("cmp own.png kept.png");
 }
 
