@@ -74,7 +74,7 @@ static void unpremultiply(uint32_t word, int channels, uint8_t *pixel) {
     // Transparent pixels are white, so that a viewer which blends them in leaves no dark fringe.
     for (int channel = 0; channel < 3; channel++)
         pixel[channel] =
-            alpha ? (uint8_t)(((word >> (16 - 8 * channel) & 255) * 255 + alpha / 2) / alpha) : 255;
+            (uint8_t)(alpha ? ((word >> (16 - 8 * channel) & 255) * 255 + alpha / 2) / alpha : 255);
     if (channels == 4)
         pixel[3] = (uint8_t)alpha;
 }

@@ -1,5 +1,5 @@
 // What the fuzzers run: one function for each parser, which takes any bytes. Each aborts if the
-// parser breaks a promise. docs/fuzzing.md describes them.
+// parser breaks a promise. docs/contributing.md describes them.
 #pragma once
 
 #include "core/base/error.h"

@@ -15,7 +15,7 @@ for scene in "$here"/../../scenes/*.json; do
         --set render.speed=1 --set render.fps=4 --frame 8 --set render.dither=false
 done
 
-base=ball-and-block
+base='ball-and-block'
 
 # feature NAME SETTING...: each setting is as for --set
 feature() {

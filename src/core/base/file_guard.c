@@ -4,9 +4,11 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <search.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,8 +72,30 @@ static bool is_input(const char *path, const struct stat *status) {
     return found;
 }
 
+// As a power cut can leave a file.
+static bool is_all_zeros(const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    int byte = 0;
+    while (byte == 0)
+        byte = getc_unlocked(file);
+    bool found = feof(file);
+    fclose(file);
+    return found;
+}
+
+static bool is_replaceable(const char *path, OwnershipTest *is_ours, Error *why) {
+    struct stat link;
+    if (lstat(path, &link) == 0 && S_ISLNK(link.st_mode))
+        return FAIL(why, "it is a link to another file");
+    if (access(path, R_OK) != 0)
+        return FAIL(why, "it cannot be read: %s", strerror(errno));
+    return is_ours(path, why) || is_all_zeros(path);
+}
+
 bool file_guard_check(const char *path, OwnershipTest *is_ours, Error *error) {
-    struct stat status, link;
+    struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return true;
     if (is_input(path, &status))
@@ -80,9 +104,8 @@ bool file_guard_check(const char *path, OwnershipTest *is_ours, Error *error) {
                     path);
     if (!is_ours || !guard.is_enabled || guard.force || status.st_size == 0)
         return true;
-    Error why = {"it is a link to another file"};
-    bool is_link = lstat(path, &link) == 0 && S_ISLNK(link.st_mode);
-    return (!is_link && is_ours(path, &why)) ||
+    Error why;
+    return is_replaceable(path, is_ours, &why) ||
            FAIL(error,
                 "%s: not replaced, because %.500s. Move it away, choose another name for the "
                 "output, or replace it with --force",
