@@ -111,8 +111,7 @@ static bool complete_svg(Page *page, const char *settings, Error *error) {
     const char *unit = in_pixels ? "px" : "pt";
     Bytes svg = {0};
     text_append(&svg,
-                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg "
-                "xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
+                SVG_START
                 "width=\"%g%s\" height=\"%g%s\" viewBox=\"0 0 %g %g\" version=\"1.1\">\n<metadata>",
                 in_pixels ? page->size.columns : page->width, unit,
                 in_pixels ? page->size.rows : page->height, unit, page->width, page->height);

@@ -5,6 +5,10 @@
 #include "core/base/progress.h"
 #include "draw/text.h"
 
+#define SVG_START                                                                                  \
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "       \
+    "xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
+
 typedef enum { PAGE_PNG, PAGE_PDF, PAGE_SVG } PageFormat;
 
 // By the extension.

@@ -106,10 +106,9 @@ static bool update_entry(Source *source, const char *path, const ExecContext *ex
 }
 
 bool run_cache_update(Source *source, const char *path, const ExecContext *exec, Error *error) {
-    SourceTag tag = run_file_source_tag(source);
     if (!update_entry(source, path, exec, error))
         return false;
-    run_file_record_source(path, &tag);
+    run_file_record_source(path, source);
     return true;
 }
 

@@ -5,11 +5,15 @@
 #include "io/tpk/format.h"
 #include "io/trajectory/import.h"
 #include "run/motion_fingerprint.h"
+#include "run/source_import.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+// Holds source_path() of the source that the file was made from.
 #define SOURCE_ATTRIBUTE "user.topple.source"
 
 typedef struct {
@@ -66,20 +70,74 @@ static bool explain_refusal(const char *path, Error *why) {
                                    : "it holds the run of another scene");
 }
 
-SourceTag run_file_source_tag(const Source *source) {
+// The absolute path of the scene or of the trajectory's first file, or "" for a pipe. The caller
+// frees it.
+static char *source_path(const Source *source) {
     const char *first = source->import ? source->import->raw.files.items[0] : source->desc.name;
-    bool is_piped = strcmp(first, "-") == 0 || path_is_stream(first);
-    char *absolute = is_piped ? NULL : realpath(first, NULL);
-    Hash rows = source->import ? source->import->raw.rows_hash : (Hash){0};
-    SourceTag tag;
-    snprintf(tag.text, sizeof tag.text, "%s%s", hash_to_text(rows).text, absolute ? absolute : "");
-    free(absolute);
-    return tag;
+    first = strcmp(first, "-") == 0 ? "/dev/stdin" : first;
+    char *absolute = path_is_stream(first) ? NULL : realpath(first, NULL);
+    return absolute ? absolute : text_format("%s", "");
 }
 
-void run_file_record_source(const char *path, const SourceTag *tag) {
+void run_file_record_source(const char *path, const Source *source) {
+    char *origin = source_path(source);
     if (!path_is_stream(path))
-        setxattr(path, SOURCE_ATTRIBUTE, tag->text, strlen(tag->text), 0);
+        setxattr(path, SOURCE_ATTRIBUTE, origin, strlen(origin), 0);
+    free(origin);
+}
+
+typedef struct {
+    TpkReader reader;
+    Model model;
+    size_t matched; // keyframes so far
+    Frame frame;
+    Bytes scratch;
+} PrefixCheck;
+
+static bool has_same_data(const Frame *a, const Frame *b) {
+    bool same = a->states.count == b->states.count &&
+                (a->values.count != b->values.count || !a->values.count ||
+                 memcmp(a->values.items, b->values.items, a->values.count * sizeof(double)) ==
+                     0); // NOLINT: NaNs must match too
+    for (size_t i = 0; same && i < a->states.count; i++)
+        same = vec3_is_zero(
+            vec3_sub(a->states.items[i].pose.position, b->states.items[i].pose.position));
+    return same;
+}
+
+// A FrameSink, which stops the import at the first difference or the file's last keyframe.
+static bool match_keyframe(void *context, const Frame *imported, Error *error) {
+    PrefixCheck *check = context;
+    if (!tpk_read_frame(&check->reader, &check->model, check->matched, &check->scratch,
+                        &check->frame, error) ||
+        !has_same_data(&check->frame, imported))
+        return false;
+    return ++check->matched < check->reader.keyframes.count;
+}
+
+// Whether the trajectory starts with all that the file holds, so that replacing it loses nothing.
+static bool is_prefix_of_import(const char *path, const Source *source) {
+    PrefixCheck check = {0};
+    Error ignored = {""};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 || !tpk_reader_open(&check.reader, descriptor, path, &ignored))
+        return false;
+    Model model = source_import_stored_model(source);
+    if (tpk_read_model(&check.reader, &check.model, &ignored))
+        import_to_keyframes(source->import, &source->desc.scene, &model, &source->start, NULL,
+                            (FrameSink){match_keyframe, &check}, &ignored);
+    bool is_prefix = check.matched == check.reader.keyframes.count;
+    free(check.scratch.items);
+    frame_free(&check.frame);
+    model_free(&check.model);
+    tpk_reader_close(&check.reader);
+    return is_prefix;
+}
+
+static bool have_same_stem(const char *one, const char *other) {
+    const char *a = path_basename(one), *b = path_basename(other);
+    size_t length = (size_t)(path_extension(a) - a);
+    return length == (size_t)(path_extension(b) - b) && strncmp(a, b, length) == 0;
 }
 
 // Whether the file is an earlier run for this same output, whose source is not lost with it.
@@ -87,18 +145,28 @@ static bool is_superseded(const char *path, RunFileInfo info, const Source *sour
                           bool made_the_frames) {
     if (!info.is_tpk || info.is_edited || (info.is_imported && !source->import))
         return false;
-    SourceTag old = {""}, new = run_file_source_tag(source);
-    const char *old_path = old.text + HASH_DIGITS, *new_path = new.text + HASH_DIGITS;
-    // A copy or a file system may have dropped the attribute.
-    if (getxattr(path, SOURCE_ATTRIBUTE, old.text, sizeof old.text - 1) < HASH_DIGITS)
-        return !info.is_imported || (made_the_frames && *new_path);
-    bool has_same_name = strcmp(path_basename(old_path), path_basename(new_path)) == 0;
-    bool source_remains = access(old_path, F_OK) == 0;
-    if (!info.is_imported)
-        return has_same_name || (made_the_frames && source_remains);
-    return memcmp(old.text, new.text, HASH_DIGITS) == 0 ||
-           (*old_path && (strcmp(old_path, new_path) == 0 ||
-                          (made_the_frames && (source_remains || has_same_name))));
+    char old[PATH_MAX + 1] = "", *new = source_path(source);
+    bool has_source = getxattr(path, SOURCE_ATTRIBUTE, old, PATH_MAX) >= 0;
+    // Where no file can have the attribute, the frames are the only evidence.
+    bool source_remains = has_source ? access(old, F_OK) == 0 : errno == ENOTSUP && *new;
+    bool superseded = made_the_frames && source_remains;
+    if (info.is_imported)
+        superseded =
+            superseded || (*new &&strcmp(old, new) == 0) || is_prefix_of_import(path, source);
+    else if (has_source)
+        superseded = superseded || have_same_stem(old, new);
+    else // a copy, or a file of an earlier release
+        superseded = made_the_frames || have_same_stem(path, new) ||
+                     !hash_is_set(info.provenance.scene) ||
+                     hash_equal(info.provenance.scene, motion_fingerprint_provenance(source).scene);
+    free(new);
+    return superseded;
+}
+
+// Unlike no test at all, it leaves the guard to refuse a link.
+static bool accept_any(const char *path, Error *why) {
+    (void)path, (void)why;
+    return true;
 }
 
 static bool ends_with(const char *text, const char *end) {
@@ -118,6 +186,8 @@ bool run_file_claim(const char *path, const Source *source, const char *frames_m
         frames_motion &&
         (has_motion ? ends_with(hash_to_text(info.provenance.motion).text, frames_motion)
                     : !info.is_edited);
-    bool is_ours = is_same_run || is_superseded(path, info, source, made_the_frames);
-    return file_guard_claim(path, is_ours ? NULL : explain_refusal, error);
+    if (is_same_run)
+        return file_guard_claim(path, NULL, error);
+    bool is_ours = is_superseded(path, info, source, made_the_frames);
+    return file_guard_claim(path, is_ours ? accept_any : explain_refusal, error);
 }

@@ -4,8 +4,6 @@
 
 #include "run/source.h"
 
-#include <limits.h>
-
 // Claims the path for the source's keyframes. An older run there may be the only copy of
 // its scene or trajectory, so it is replaced only by a new run of the same source, or if it was
 // made for this output and its source remains. `frames_motion` is the motion hash of the frames
@@ -13,15 +11,6 @@
 bool run_file_claim(const char *path, const Source *source, const char *frames_motion,
                     Error *error);
 
-// The hash of a trajectory's rows, or zeros for a scene; then the absolute path, unless it is
-// piped.
-typedef struct {
-    char text[HASH_DIGITS + PATH_MAX + 1];
-} SourceTag;
-
-// Call it before importing, which frees the rows.
-SourceTag run_file_source_tag(const Source *source);
-
 // Notes on a new file which source it came from. That goes in an extended attribute, because
 // the file's bytes must not depend on paths.
-void run_file_record_source(const char *path, const SourceTag *tag);
+void run_file_record_source(const char *path, const Source *source);

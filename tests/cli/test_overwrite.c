@@ -111,11 +111,17 @@ static void an_input_is_never_replaced(void **unused) {
         "compare tex.png t/frame_00004.png --update --run tex.json",
         "batch jobs.json -o .",
         "batch b/result.json -o b",
+        "batch short.json -o .",
     };
     write_inputs();
     write_scene("tex.json", json_text("{'time': {'duration': 0.1}, 'bodies': [{'material':"
                                       " {'pattern': {'file': 'tex.png'}}}]}"));
     write_scene("table.json", json_text("{'trajectory': {'file': '1.csv'}}"));
+    write_scene(
+        "short.json",
+        json_text("{'defaults': {'input': 'ball.json'}, 'jobs': [{'name': 't', 'set': "
+                  "{'time.duration': 0.1}},"
+                  " {'set': {'bodies.ball.material.pattern.file': 't/frame_00004.png'}}]}"));
     // The first job would replace what only the second reads.
     write_batch("{'name': 'tex', 'type': 'still'}, {'input': 'tex.json', 'name': 'other'}");
     shell_ok("topple render ball.json -o tex.png --background white && topple render ball.json -o t"
@@ -143,8 +149,18 @@ static void an_imported_run_gives_way_only_to_its_own_trajectory(void **unused) 
     shell_ok(
         "m() { topple movie 1.csv -o $1/y.mp4 --size 16x16; }; m a && echo 0.2,1,0,0,0 >> 1.csv"
         " && m a && cp -r a copy && echo 0.3,1,0,0,0 >> 1.csv && m copy");
+    // With no attribute and no frames, the rows themselves show that nothing is lost.
+    shell_ok("cat 1.csv | topple import - -o i.tpk && mkdir out && cp i.tpk out/1.tpk &&"
+             " echo 0.4,1,0,0,0 >> 1.csv && topple import 1.csv --radius 0.2");
     if (setxattr(".", "user.test", "", 0, 0) != 0)
         return;
+    shell_ok("mkdir c && cp -r x x.mp4 x.tpk c");
+    assert_spared("topple movie 2.csv -o c/x.mp4 --size 16x16", only_copy);
+    shell_ok(
+        "mkdir d && cp 2.csv d/1.csv && topple movie d/1.csv -o d.mp4 --size 16x16 && rm d/1.csv");
+    assert_spared("topple movie 1.csv -o d.mp4 --size 16x16", "imported run");
+    shell_ok("cp 2.csv r.csv; for n in 1 2; do topple movie - -o r.mp4 --size 16x16 < r.csv &&"
+             " cat 1.csv > r.csv || exit 1; done");
     shell_ok("cat 2.csv | topple movie - -o p.mp4 --size 16x16 &&"
              " cat 2.csv | topple movie - -o p.mp4 --size 16x16 --radius 0.3 &&"
              " topple import 2.csv && topple import 2.csv --radius 0.3");
@@ -156,6 +172,10 @@ static void an_imported_run_gives_way_only_to_its_own_trajectory(void **unused) 
     assert_spared("topple movie ball.json -o s.mp4", "the run of another scene");
     shell_ok("topple movie b.json -o s.mp4 && topple movie ball.json -o s.mp4 && rm ball.json");
     assert_spared("topple movie b.json -o s.mp4", "the run of another scene");
+    shell_ok("cp s.tpk copy.tpk && ln -s s.tpk b.tpk");
+    assert_spared("topple movie b.json -o copy.mp4", "the run of another scene");
+    shell_ok("topple simulate b.json -o s.tpk");
+    assert_spared("topple movie b.json -o b.mp4 --set time.duration=0.1", "a link");
     shell_ok("echo 'HEADER: SCENE' > t.tpk");
     assert_spared("topple movie b.json -o t.mp4", "not a keyframe file");
     shell_ok("mv gone 2.csv && topple movie 1.csv -o q.mp4 --size 16x16");
@@ -171,13 +191,26 @@ static void a_second_format_spares_the_first_ones_frames(void **unused) {
             first);
         shell_ok("m() { topple movie ball.json -o f.%s \"$@\"; }; m && ! test -e f.%s.frames &&"
                  " rm f.%s && m --size 16x12 && m --size 16x12 2>&1 | grep '6 of 6 frames' &&"
-                 " m --set time.duration=0.1 --force && diff -r f kept/f && cmp f.tpk kept/f.tpk",
+                 " m --set time.duration=0.1 --force && diff -r f kept/f",
                  second, second, second);
+        if (strcmp(second, "mp4") != 0)
+            shell_ok("cmp f.tpk kept/f.tpk");
         // The first still renews its own.
         shell_ok("topple movie ball.json -o f.%s --size 8x8 && differ f/frame_00000.png"
                  " kept/f/frame_00000.png",
                  first);
     }
+    // An MP4 that came second still has NAME.tpk, takes its shards from NAME/, and is not encoded
+    // from another's.
+    shell_ok("rm -rf f f.*; topple movie ball.json -o f.gif --size 8x8 && topple movie ball.json "
+             "-o f.mp4"
+             " --set time.duration=0.1 && topple info f.tpk | grep 'keyframes  *3'");
+    assert_spared("topple encode f", "made from the frames in f.mp4.frames");
+    shell_ok(
+        "topple render ball.json -o f && topple movie ball.json -o f.mp4 2>&1 | grep '6 of 6'");
+    shell_ok(
+        "topple render ball.json -o t --frame 1 && topple movie ball.json -o t.webm --size 8x8 &&"
+        " test -e t/frame_00005.png");
     shell_ok("topple render ball.json -o r && cp -r r before && topple movie ball.json -o r.gif"
              " --size 16x12 && diff -r r before");
     write_batch("{'name': 'm'}");
@@ -207,6 +240,7 @@ static void an_edited_file_is_the_users(void **unused) {
     assert_spared("topple render ball.json -o y",
                   "frame_00002.png: not replaced, because it was edited");
     const char *edits[][2] = {{"b/p.svg", "sed -i s/version=.1.1./id=\\\"mine\\\"/"},
+                              {"b/p.svg", "sed -i -e 1d -e /checksum/d"},
                               {"b/q.pdf", "echo %%EOF >>"},
                               {"b/gallery.html", "sed -i s/h1/h3/"}};
     write_batch("{'name': 'p', 'type': 'figure', 'kind': 'plot', 'format': 'svg'},"
@@ -228,7 +262,7 @@ static void damaged_files_of_its_own_are_renewed(void **unused) {
     shell_ok(
         "topple batch jobs.json && cp -r b whole && cd b && truncate -s -100 a.mp4 w.webm g.gif"
         " s.png q.png p.pdf && echo junk > a/frame_00000.png && truncate -s 20 a/frame_00001.png &&"
-        " head -c 999 /dev/zero > a/frame_00002.png");
+        " head -c 999 /dev/zero | tee a/frame_00002.png > result.json");
     shell_ok("for table in bodies audit impacts joints soft; do for run in 1 2; do topple export"
              " ball.json --table $table || exit 1; done; done");
     shell_ok("topple batch jobs.json && diff -r -x '*.log' -x '*.json' -x '*.html' b whole");

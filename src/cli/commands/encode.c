@@ -4,8 +4,10 @@
 #include "cli/options/frames.h"
 #include "core/base/text.h"
 #include "tools/movie/movie_ownership.h"
+#include "tools/movie/movie_paths.h"
 
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     GeneralOptions general;
@@ -23,6 +25,15 @@ static char *movie_beside(const char *folder, const char *extension) {
     return text_format(is_nameless ? "%.*s/movie%s" : "%.*s%s", (int)length, folder, extension);
 }
 
+// An OwnershipTest.
+static bool is_this_folders_movie(const char *path, Error *why) {
+    char *apart = text_format("%s" MOVIE_FRAMES_SUFFIX, path);
+    bool ok = access(apart, F_OK) == 0 ? FAIL(why, "it was made from the frames in %s", apart)
+                                       : movie_is_ours(path, why);
+    free(apart);
+    return ok;
+}
+
 static bool execute(Call *call, void *values, Error *error) {
     EncodeOptions *options = values;
     VideoQuality quality = options->video;
@@ -34,7 +45,7 @@ static bool execute(Call *call, void *values, Error *error) {
                                .allow_mixed = options->allow_mixed};
     if (options->frames.has_frames)
         request.range = frame_options_range(&options->frames);
-    bool ok = command_claim(call, path, movie_is_ours, error) &&
+    bool ok = command_claim(call, path, is_this_folders_movie, error) &&
               encode_folder(&request, path, quality, &call->exec, error);
     if (ok)
         command_announce(call, path);

@@ -14,6 +14,12 @@ typedef struct {
     bool json, no_audit;
 } InfoOptions;
 
+static void print_count(KvPrinter *printer, const char *key, double count, const char *noun) {
+    char *unit = text_format("%s%s", noun, count == 1 ? "" : "s");
+    kv_measurement(printer, key, count, unit);
+    free(unit);
+}
+
 static void print_description(KvPrinter *printer, const Source *source, long frames) {
     static const char *const kinds[] = {[SOURCE_SCENE] = "scene",
                                         [SOURCE_TRAJECTORY] = "trajectory",
@@ -35,12 +41,12 @@ static void print_description(KvPrinter *printer, const Source *source, long fra
     if (units.is_si)
         kv_number(printer, "duration", duration);
     else if (units.counter)
-        kv_measurement(printer, "duration", round(duration * units.clock_rate),
-                       *units.counter == 's' ? "steps" : "frames");
+        print_count(printer, "duration", round(duration * units.clock_rate), units.counter);
     else
         kv_measurement(printer, "duration", duration, units.time ? units.time : "");
     kv_number(printer, "keyframes", (double)source->desc.keyframe_count);
-    kv_number(printer, "keyframe_fps", rate_value(scene->time.fps));
+    kv_measurement(printer, "keyframe_fps", rate_value(scene->time.fps),
+                   units.counter ? "(assumed, for playback)" : "");
     kv_number(printer, "frames", (double)frames);
     kv_number(printer, "fps", rate_value(scene_movie_rate(scene)));
     kv_string(printer, "rate", rate);

@@ -23,9 +23,11 @@ bool job_check_outputs(const Batch *batch, const Job *job, Error *error) {
     bool ok = check_file_type(path, false, error);
     if (type == JOB_STILL)
         ok = ok && file_guard_check(path, frame_is_ours, error);
+    // A job removes its frames past the film's end, and does not know the other jobs' inputs.
     if (type == JOB_MOVIE)
         ok = ok && check_file_type(folder, true, error) &&
              file_guard_check(path, movie_is_ours, error) &&
+             frame_folder_check_no_input(folder, error) &&
              frame_folder_check_replaceable(folder, (FrameRange){0, job->frames, 1}, error);
     free(folder);
     free(path);

@@ -25,7 +25,8 @@ bool figure_check(const FigureRequest *request, const SourceRequest *common, con
     ParameterSweep sweep = {0};
     PageLayout layout = {&sweep};
     Hash fingerprint;
-    bool ok = prepare(&layout, request, common, path, exec, &fingerprint, error);
+    bool ok = prepare(&layout, request, common, path, exec, &fingerprint, error) &&
+              figure_cache_claim(exec, path, error);
     *is_current = ok && figure_cache_is_current(exec, path, fingerprint);
     page_layout_close(&layout);
     sweep_close(&sweep);

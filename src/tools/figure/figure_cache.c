@@ -5,6 +5,7 @@
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "draw/fonts.h"
+#include "draw/page.h"
 #include "tools/movie/fingerprint.h"
 
 bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Error *error) {
@@ -58,6 +59,10 @@ bool figure_is_ours(const char *path, Error *why) {
     // The start of the settings in a PNG and in an SVG, and a PDF's metadata.
     static const char *const markers[] = {
         "{\"figure\":", "{&quot;figure&quot;:", "/Creator (topple)"};
+    // A program that saves an SVG anew may drop the checksum comment, but starts the file
+    // otherwise.
+    if (path_has_extension(path, ".svg") && !file_guard_starts_with(path, SVG_START))
+        return FAIL(why, "it is not a figure that topple made, or it was edited");
     for (size_t i = 0; i < COUNT_OF(markers); i++)
         if (file_guard_has_marker(path, markers[i]))
             return checksum_comment_check(path, why);

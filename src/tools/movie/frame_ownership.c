@@ -25,8 +25,8 @@ static void inspect_frame(const char *path, Hash film, FolderContents *contents)
 }
 
 FolderContents frame_folder_inspect(const char *folder, Hash film) {
-    FolderContents contents = {0};
     FrameList list = frame_folder_list_canonical(folder);
+    FolderContents contents = {list.frames.count};
     for (size_t i = 0; i < list.frames.count && !contents.has_other_film; i++) {
         char *path = path_join(folder, list.frames.items[i].name);
         if (!path_is_stream(path))
@@ -67,7 +67,8 @@ bool frame_is_ours(const char *path, Error *why) {
     return state != PNG_EDITED || FAIL(why, "it was edited after topple made it");
 }
 
-bool frame_folder_check_replaceable(const char *folder, FrameRange range, Error *error) {
+static bool check_frames(const char *folder, FrameRange range, OwnershipTest *is_ours,
+                         Error *error) {
     FrameList list = frame_folder_list_canonical(folder);
     bool ok = true;
     for (size_t i = 0; ok && i < list.frames.count; i++) {
@@ -76,11 +77,19 @@ bool frame_folder_check_replaceable(const char *folder, FrameRange range, Error 
             (offset < 0 || offset % range.step || offset / range.step >= range.count))
             continue;
         char *path = path_join(folder, list.frames.items[i].name);
-        ok = file_guard_check(path, frame_is_ours, error);
+        ok = file_guard_check(path, is_ours, error);
         free(path);
     }
     frame_list_free(&list);
     return ok;
+}
+
+bool frame_folder_check_replaceable(const char *folder, FrameRange range, Error *error) {
+    return check_frames(folder, range, frame_is_ours, error);
+}
+
+bool frame_folder_check_no_input(const char *folder, Error *error) {
+    return check_frames(folder, (FrameRange){0}, NULL, error);
 }
 
 static bool is_stamped_and_unedited(const char *path) {

@@ -227,12 +227,12 @@ bool movie_build(Source *source, const char *path, VideoQuality quality, const E
     char *folder = movie_frame_folder(path, stamp.fingerprint);
     char *keyframes = movie_keyframes_path(path, folder);
     char *default_keyframes = path_with_extension(path, ".tpk");
-    bool has_own_folder = strcmp(keyframes, default_keyframes) != 0;
-    if (has_own_folder)
+    bool has_own_keyframes = strcmp(keyframes, default_keyframes) != 0;
+    if (strlen(folder) > strlen(path))
         progress_note(exec->progress, "%s: its frames go in %s, to spare another movie's", path,
                       folder);
     bool keeps_run = source->kind != SOURCE_KEYFRAMES && !exec->cache_folder &&
-                     !(has_own_folder && run_cache_try_load(source, default_keyframes, exec));
+                     !(has_own_keyframes && run_cache_try_load(source, default_keyframes, exec));
     free(default_keyframes);
     MovieRequest request = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
     long frames;

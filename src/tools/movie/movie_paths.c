@@ -2,6 +2,7 @@
 
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "tools/movie/frame_folder.h"
 #include "tools/movie/frame_ownership.h"
 
 #include <unistd.h>
@@ -25,14 +26,19 @@ static const char *folder_owner(const char *stem) {
 }
 
 static bool may_use_plain_folder(const char *movie, const char *stem, Hash film) {
-    if (exists(movie, "", MOVIE_FRAMES_SUFFIX))
-        return false;
-    // Frames with no movie are from `render`, or from an interrupted MP4 most likely.
+    bool has_own_folder = exists(movie, "", MOVIE_FRAMES_SUFFIX);
+    // Frames with no movie are from `render`, or most likely from an interrupted MP4.
     const char *owner = folder_owner(stem);
-    if (path_has_extension(movie, owner ? owner : EXTENSIONS[0]))
+    if (!has_own_folder && path_has_extension(movie, owner ? owner : EXTENSIONS[0]))
         return true;
     FolderContents contents = frame_folder_inspect(stem, film);
-    return contents.has_frames ? !contents.has_other_film : !owner || !exists(stem, ".tpk", "");
+    if (contents.has_frames && !contents.has_other_film)
+        return true;
+    if (has_own_folder || (owner && (contents.has_frames || exists(stem, ".tpk", ""))))
+        return false;
+    // A few trial frames are no film.
+    return !contents.has_other_film || ((long)contents.count < contents.stamp.frames &&
+                                        !frame_folder_is_marked(stem, &contents.stamp));
 }
 
 char *movie_frame_folder(const char *movie, Hash film) {
@@ -44,6 +50,7 @@ char *movie_frame_folder(const char *movie, Hash film) {
 }
 
 char *movie_keyframes_path(const char *movie, const char *frame_folder) {
-    return strlen(frame_folder) > strlen(movie) ? text_format("%s.tpk", movie)
-                                                : path_with_extension(movie, ".tpk");
+    bool is_apart =
+        strlen(frame_folder) > strlen(movie) && !path_has_extension(movie, EXTENSIONS[0]);
+    return is_apart ? text_format("%s.tpk", movie) : path_with_extension(movie, ".tpk");
 }

@@ -10,5 +10,6 @@
 // fingerprint, or zero if it is not known yet. The caller frees the path.
 char *movie_frame_folder(const char *movie, Hash film);
 
-// NAME.tpk, or NAME.EXT.tpk beside NAME.EXT.frames/. The caller frees the path.
+// NAME.tpk, or NAME.EXT.tpk beside NAME.EXT.frames/. An MP4 always has NAME.tpk, as later commands
+// expect the main movie's run there. The caller frees the path.
 char *movie_keyframes_path(const char *movie, const char *frame_folder);
