@@ -234,6 +234,17 @@ static void accel_clear(Accel *accel) {
         accel->bvhs[k].binary.items.count = 0;
 }
 
+void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
+                                 const View *view, const Frame *frame) {
+    size_t first = frame_scene->poses.count;
+    ARRAY_PUSH(frame_scene->views, *view);
+    ARRAY_EXTEND(frame_scene->poses, first + render_scene->model->bodies.count);
+    for (size_t i = 0; i < frame->states.count; i++)
+        frame_scene->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
+    extra_poses_add_time_sample(frame_scene, render_scene, view, frame,
+                                frame_scene->poses.items + first);
+}
+
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                        const Frame *frame, Pool *pool) {
     frame_scene->render_scene = render_scene;

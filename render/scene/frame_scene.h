@@ -119,6 +119,38 @@ static inline const RenderMesh *frame_scene_mesh(const FrameScene *frame_scene, 
                : &frame_scene->extra_poses.meshes.items[index - extras->meshes.count];
 }
 
+// A skin counts as its bounding box.
+static inline Shape instance_shape(const FrameScene *frame_scene, const BodyState *state) {
+    const RenderScene *render_scene = frame_scene->render_scene;
+    Shape shape = body_state_shape(state, &render_scene->model->bodies.items[state->id]);
+    const ExtraInstance *extra = extras_find(&render_scene->extras, state->id);
+    if (!extra)
+        return shape;
+    shape.half =
+        frame_scene->extra_poses.half_extents.items[state->id - render_scene->extras.first];
+    return extra->kind == EXTRA_INSTANCE_SKIN ? (Shape){SHAPE_BOX, shape.half} : shape;
+}
+
+static inline bool is_link(const FrameScene *frame_scene, uint32_t id) {
+    const ExtraInstance *extra = extras_find(&frame_scene->render_scene->extras, id);
+    return extra && extra->kind == EXTRA_INSTANCE_LINK;
+}
+
+static inline Pose pose_at_step(const FrameScene *frame_scene, uint32_t id, size_t step) {
+    return frame_scene->poses.items[step * frame_scene->render_scene->model->bodies.count + id];
+}
+
+static inline bool pose_is_absent(Pose pose) {
+    return quat_dot(pose.orientation, pose.orientation) == 0;
+}
+
+// A link's length and radius change during the shutter interval.
+static inline Vec3 half_at_step(const FrameScene *frame_scene, uint32_t id, size_t step) {
+    const ExtraInstances *extras = &frame_scene->render_scene->extras;
+    return frame_scene->extra_poses.sampled_half_extents
+        .items[step * extras->items.count + id - extras->first];
+}
+
 // For motion blur: before frame_scene_build, give the state at each end of the RenderScene's time
 // slices, in order.
 void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,

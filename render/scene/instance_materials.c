@@ -2,7 +2,6 @@
 #include "render/scene/instance_materials.h"
 
 #include "render/base/color.h"
-#include "render/scene/extra_poses.h"
 
 #include <stdatomic.h>
 

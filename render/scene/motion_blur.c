@@ -1,21 +1,8 @@
-// Time samples of the shutter interval, and the choice of static, linear or per-slice transforms.
+// Chooses static, linear or per-slice transforms from the shutter interval's time samples.
 #include "render/scene/motion_blur.h"
-
-#include "render/scene/extra_poses.h"
 
 // Pixels.
 #define CREEP_TOLERANCE 0.01
-
-void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
-                                 const View *view, const Frame *frame) {
-    size_t first = frame_scene->poses.count;
-    ARRAY_PUSH(frame_scene->views, *view);
-    ARRAY_EXTEND(frame_scene->poses, first + render_scene->model->bodies.count);
-    for (size_t i = 0; i < frame->states.count; i++)
-        frame_scene->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
-    extra_poses_add_time_sample(frame_scene, render_scene, view, frame,
-                                frame_scene->poses.items + first);
-}
 
 // The largest displacement of a point between the two orientations, per metre from the centre.
 static double rotation_distance(Quat a, Quat b) {

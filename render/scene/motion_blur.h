@@ -26,11 +26,3 @@ void motion_suppress_creep(const RenderScene *render_scene, const View *view, co
                            Frame *frame);
 
 void motion_build_cameras(FrameScene *frame_scene, const View *view);
-
-static inline Pose pose_at_step(const FrameScene *frame_scene, uint32_t id, size_t step) {
-    return frame_scene->poses.items[step * frame_scene->render_scene->model->bodies.count + id];
-}
-
-static inline bool pose_is_absent(Pose pose) {
-    return quat_dot(pose.orientation, pose.orientation) == 0;
-}

@@ -3,7 +3,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/pool.h"
-#include "core/geom/shape.h"
+#include "core/geom/aabb3d.h"
 
 enum { BVH_MAX_DEPTH = 80 };
 

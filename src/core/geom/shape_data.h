@@ -2,6 +2,7 @@
 // parts. It is relative to the centre of mass, in the axes that it was defined in.
 #pragma once
 
+#include "core/geom/shape.h"
 #include "core/geom/trimesh.h"
 
 typedef struct {

@@ -99,13 +99,6 @@ ContactMaterial mix_materials(const RigidBody *a, const Material *first, const R
     };
 }
 
-double world_separation(const World *world, const Pair *pair) {
-    const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
-    Manifold manifold;
-    collide(&a->collider, &b->collider, pair_slop(a, b), pair_slop(a, b), &manifold);
-    return manifold.separation;
-}
-
 void world_record_bounce(World *world, Bounce bounce) {
     double error = vec3_distance(bounce.before.velocity, bounce.after.velocity) *
                    (world->tick_end - world->tick_start);

@@ -179,6 +179,13 @@ void world_update_pairs(World *world, double duration) {
     }
 }
 
+double world_separation(const World *world, const Pair *pair) {
+    const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
+    Manifold manifold;
+    collide(&a->collider, &b->collider, pair_slop(a, b), pair_slop(a, b), &manifold);
+    return manifold.separation;
+}
+
 bool world_try_spawn(World *world, uint32_t id) {
     RigidBody *body = &world->bodies.items[id];
     if (world->last_spawn_time != world->tick_end) // solvers may leave bodies outside their AABBs

@@ -9,21 +9,6 @@
 #define STALE_FRACTION 0.1
 #define STALE_SLOPS 10
 
-bool coupled_should_collide(const Coupled *solver, const Pair *pair) {
-    const World *world = solver->world;
-    if (!(solver->sims[pair->a].awake || solver->sims[pair->b].awake) ||
-        !world_pair_collides(world, pair) || solver->sims[pair->a].ghost ||
-        solver->sims[pair->b].ghost)
-        return false;
-    uint32_t id = solver->sims[pair->a].awake ? pair->a : pair->b;
-    FOR_EACH_JOINT_OF(index, solver, id) {
-        const JointSim *joint = &solver->joints.items[*index];
-        if (joint_filters_pair(joint->def, pair->a, pair->b) && joint_is_intact(joint))
-            return false;
-    }
-    return true;
-}
-
 static const Material *material_at(const Coupled *solver, uint32_t id, uint32_t part) {
     const RigidBody *body = body_at(solver, id);
     if (body->collider.shape.kind != SHAPE_COMPOUND)

@@ -57,16 +57,6 @@ static void destroy(void *state) {
     free(solver);
 }
 
-Pose coupled_integrate_pose(const Coupled *solver, uint32_t id, Twist mean, double step) {
-    const RigidBody *body = body_at(solver, id);
-    Pose pose = body->collider.pose;
-    Quat principal_axes = solver->sims[id].principal_axes,
-         rotated = quat_mul(pose.orientation, principal_axes);
-    rigid_body_integrate_rotation(body, step, &rotated, &mean.spin);
-    return (Pose){vec3_add_scaled(pose.position, mean.velocity, step),
-                  quat_mul(rotated, quat_inverse(principal_axes))};
-}
-
 // Takes in what emitters, rules and scripts have done since the last tick.
 static void sync_changes(Coupled *solver, uint32_t id) {
     CoupledBody *sim = &solver->sims[id];

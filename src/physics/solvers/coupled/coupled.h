@@ -159,7 +159,32 @@ static inline Mat3 coupled_inverse_inertia(const Coupled *solver, uint32_t id, Q
 }
 
 // Where a rigid body would be after a step at that mean velocity.
-Pose coupled_integrate_pose(const Coupled *solver, uint32_t id, Twist mean, double step);
+static inline Pose coupled_integrate_pose(const Coupled *solver, uint32_t id, Twist mean,
+                                          double step) {
+    const RigidBody *body = body_at(solver, id);
+    Pose pose = body->collider.pose;
+    Quat principal_axes = solver->sims[id].principal_axes,
+         rotated = quat_mul(pose.orientation, principal_axes);
+    rigid_body_integrate_rotation(body, step, &rotated, &mean.spin);
+    return (Pose){vec3_add_scaled(pose.position, mean.velocity, step),
+                  quat_mul(rotated, quat_inverse(principal_axes))};
+}
+
+// Collision filter, which also leaves out pairs that are asleep.
+static inline bool coupled_should_collide(const Coupled *solver, const Pair *pair) {
+    const World *world = solver->world;
+    if (!(solver->sims[pair->a].awake || solver->sims[pair->b].awake) ||
+        !world_pair_collides(world, pair) || solver->sims[pair->a].ghost ||
+        solver->sims[pair->b].ghost)
+        return false;
+    uint32_t id = solver->sims[pair->a].awake ? pair->a : pair->b;
+    FOR_EACH_JOINT_OF(index, solver, id) {
+        const JointSim *joint = &solver->joints.items[*index];
+        if (joint_filters_pair(joint->def, pair->a, pair->b) && joint_is_intact(joint))
+            return false;
+    }
+    return true;
+}
 
 // timestep.c
 //
@@ -175,7 +200,7 @@ bool timestep_is_tension_limited(const Coupled *solver, uint32_t id);
 bool timestep_needs_retry(Coupled *solver);
 
 // contact_cache.c
-bool coupled_should_collide(const Coupled *solver, const Pair *pair);
+//
 // Finds the points that could close within the step, and wakes what they reach.
 void contact_cache_update_all(Coupled *solver);
 

@@ -2,6 +2,7 @@
 #include "physics/solvers/sequential/islands.h"
 
 #include "physics/solvers/sequential/contact_cache.h"
+#include "physics/solvers/sequential/integrate.h"
 
 // A solve that lets bodies penetrate so far has failed, and is warned of.
 #define CRUSHED_SLOPS 2000.0

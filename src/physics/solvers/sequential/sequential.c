@@ -1,6 +1,7 @@
-// The `sequential` solver's step loop and position integration.
+// The `sequential` solver's step loop.
 #include "physics/solvers/sequential/sequential.h"
 
+#include "physics/solvers/sequential/integrate.h"
 #include "physics/solvers/sequential/warm_start.h"
 #include "physics/solvers/solvers.h"
 
@@ -55,40 +56,6 @@ static void destroy(void *state) {
     contact_workspace_destroy(solver->workspace);
     islands_destroy(solver->islands);
     free(solver);
-}
-
-size_t sequential_parallel_for(Sequential *solver, size_t items, size_t items_per_task,
-                               PoolRangeTask *task) {
-    size_t tasks = pool_range_count(items, items_per_task);
-    ARRAY_EXTEND(solver->outputs, tasks);
-    pool_run_ranges(solver->world->cpu.pool, items, items_per_task, task, solver);
-    return tasks;
-}
-
-void sequential_integrate(const Sequential *solver, uint32_t index, Twist mean, Twist end) {
-    RigidBody *body = body_at(solver, index);
-    const PathOffset *offset = path_offset(solver, index);
-    Pose *pose = &body->collider.pose, start = *pose;
-    pose->position =
-        vec3_add(pose->position, vec3_add_scaled(offset->translation, mean.velocity, solver->step));
-    if (!vec3_is_zero(mean.spin) || !vec3_is_zero(end.spin) || !vec3_is_zero(offset->rotation)) {
-        Quat latest = latest_orientation(solver, index);
-        // What contacts add to the spin counts from the start of the step, not the last impact.
-        pose->orientation = quat_integrate(
-            latest, vec3_scale(vec3_sub(mean.spin, body->motion.spin), offset->time));
-        rigid_body_integrate_rotation(body, solver->step - offset->time, &pose->orientation,
-                                      &mean.spin);
-        end.spin = rigid_body_transport_spin(body, end.spin, latest, pose->orientation);
-    }
-    body->motion = end;
-    world_clamp_to_bounds(solver->world, body);
-    solver->sims[index].integrated = true;
-    if (body->sweep_radius > 0) {
-        Quat rotation = quat_mul(pose->orientation, quat_inverse(start.orientation));
-        double chord = 2 * body->sweep_radius * vec3_length(quat_vector_part(rotation));
-        solver->sims[index].travel =
-            (float)scalar_min(vec3_distance(pose->position, start.position) + chord, body->size);
-    }
 }
 
 static void update_path(const Sequential *solver, uint32_t index, StepStats *stats) {

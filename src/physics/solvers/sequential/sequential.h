@@ -175,8 +175,13 @@ static inline void update_touching(Pair *pair, const RigidBody *a, const RigidBo
 }
 
 // A parallel loop in which each task has its own TaskOutput. Returns the number of tasks.
-size_t sequential_parallel_for(Sequential *solver, size_t items, size_t items_per_task,
-                               PoolRangeTask *task);
+static inline size_t sequential_parallel_for(Sequential *solver, size_t items,
+                                             size_t items_per_task, PoolRangeTask *task) {
+    size_t tasks = pool_range_count(items, items_per_task);
+    ARRAY_EXTEND(solver->outputs, tasks);
+    pool_run_ranges(solver->world->cpu.pool, items, items_per_task, task, solver);
+    return tasks;
+}
 
 // The stages, in order.
 
@@ -187,9 +192,6 @@ void contacts_gather(Sequential *solver);
 void islands_solve(Sequential *solver);
 
 void islands_destroy(struct IslandSet *islands);
-
-// Integrates the body over the step. `mean` moves it, and `end` is its velocity afterwards.
-void sequential_integrate(const Sequential *solver, uint32_t index, Twist mean, Twist end);
 
 // The body's velocity after a fraction of the step, under gravity alone.
 static inline Twist free_fall_motion(const Sequential *solver, Twist start, double fraction) {
