@@ -28,11 +28,11 @@ static double shininess_of(const Material *material) {
     return number_or(material->shininess, (1 / (alpha * alpha) - 1) / 2);
 }
 
-static size_t texture_for(MaterialTable *materials, const LinearImage *picture) {
+static size_t texture_for(MaterialTable *materials, const LinearImage *image) {
     for (size_t i = 0; i < materials->textures.count; i++)
-        if (materials->textures.items[i].levels[0].pixels == picture->pixels)
+        if (materials->textures.items[i].levels[0].pixels == image->pixels)
             return i;
-    return ARRAY_PUSH(materials->textures, texture_make(picture));
+    return ARRAY_PUSH(materials->textures, texture_make(image));
 }
 
 static int32_t add_pattern(MaterialTable *materials, const Pattern *pattern, const Assets *assets) {
@@ -78,10 +78,10 @@ static Material plane_material(Material material) {
 }
 
 // A colour that encodes a quantity, or a white background, must not be patterned or transparent.
-static Material effective_material(const Scene *scene, const BodyDesc *entry) {
-    Material material = *entry->choice.material;
-    bool is_plane = entry->shape == SHAPE_PLANE;
-    bool is_recolored = scene->render.color_by && (!entry->fixed || color_by_greys(&material));
+static Material effective_material(const Scene *scene, const BodyDesc *desc) {
+    Material material = *desc->choice.material;
+    bool is_plane = desc->shape == SHAPE_PLANE;
+    bool is_recolored = scene->render.color_by && (!desc->fixed || color_by_greys(&material));
     if (is_plane ? !render_hides_planes(&scene->render) : !is_recolored)
         return is_plane ? plane_material(material) : material;
     return (Material){.specular = is_plane ? 0 : 0.15,

@@ -47,7 +47,7 @@ typedef void AlbedoKernel(float ior, AlbedoCell *cells);
 
 typedef struct {
     ALIGNED_ARRAY(RenderMaterial) table;
-    Indices of_entry; // for each item of the scene's `bodies`, its index in the table
+    Indices of_entry; // by BodyDesc: its index in the table
     ARRAY(RenderPattern) patterns;
     ARRAY(Texture) textures;
     ALIGNED_ARRAY(AlbedoCell) albedos; // the reflector's table comes first; only in path mode

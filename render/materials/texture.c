@@ -32,8 +32,8 @@ static LinearImage downsample(const LinearImage *from) {
     return to;
 }
 
-Texture texture_make(const LinearImage *picture) {
-    Texture texture = {1, {*picture}};
+Texture texture_make(const LinearImage *image) {
+    Texture texture = {1, {*image}};
     for (LinearImage *last = texture.levels; last->width > 1 || last->height > 1; last++)
         texture.levels[texture.count++] = downsample(last);
     return texture;

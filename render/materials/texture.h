@@ -12,5 +12,5 @@ typedef struct {
     LinearImage levels[MAX_TEXTURE_LEVELS];
 } Texture;
 
-Texture texture_make(const LinearImage *picture);
+Texture texture_make(const LinearImage *image);
 void texture_free(Texture *texture);

@@ -126,12 +126,12 @@ Fog fog_for_frame(const Environment *environment, const Scene *scene, const View
                                     ? (float)(1 / scalar_max(environment->fog_distance, 1e-9))
                                     : 0};
     double distance = FOG_BY_DISTANCE * home_view->distance;
-    for (const BodyDesc *entry = scene->entries.items;
-         entry < scene->entries.items + scene->entries.count; entry++)
-        if (entry->shape == SHAPE_PLANE)
+    for (const BodyDesc *desc = scene->entries.items;
+         desc < scene->entries.items + scene->entries.count; desc++)
+        if (desc->shape == SHAPE_PLANE)
             distance = scalar_max(distance,
                                   FOG_BY_HEIGHT *
-                                      fabs(pose_body_from_world(body_desc_pose(entry), camera).y));
+                                      fabs(pose_body_from_world(body_desc_pose(desc), camera).y));
     return (Fog){(float)(FOG_START_FRACTION * distance),
                  (float)(1 / ((1 - FOG_START_FRACTION) * distance)), true};
 }

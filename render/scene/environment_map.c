@@ -110,12 +110,12 @@ static double filtered_brightness(const LinearImage *map, int x, int y) {
     return sum / 64;
 }
 
-EnvironmentMap environment_map_build(const LinearImage *picture, bool needs_distribution) {
-    EnvironmentMap map = {picture, *picture};
+EnvironmentMap environment_map_build(const LinearImage *image, bool needs_distribution) {
+    EnvironmentMap map = {image, *image};
     extract_suns(&map);
-    for (int y = 0; needs_distribution && y < picture->height; y++) {
-        double area = solid_angle(picture, y);
-        for (int x = 0; x < picture->width; x++)
+    for (int y = 0; needs_distribution && y < image->height; y++) {
+        double area = solid_angle(image, y);
+        for (int x = 0; x < image->width; x++)
             ARRAY_PUSH(map.distribution.pmf,
                        (float)(area * filtered_brightness(&map.residual, x, y)));
     }

@@ -24,5 +24,5 @@ typedef struct {
     int sun_count;
 } EnvironmentMap;
 
-EnvironmentMap environment_map_build(const LinearImage *picture, bool needs_distribution);
+EnvironmentMap environment_map_build(const LinearImage *image, bool needs_distribution);
 void environment_map_free(EnvironmentMap *map);

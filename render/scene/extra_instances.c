@@ -12,7 +12,7 @@ typedef struct {
     const Model *model;
     ARRAY(BodyDesc) entries;
     ARRAY(Body) bodies;
-    size_t next_entry; // the bodies of a group share their parts' entries
+    size_t next_desc; // the bodies of a group share their parts' BodyDescs
 } ExtrasBuilder;
 
 static const SoftBodyDesc *soft_desc_of(const Model *model, uint32_t id) {
@@ -35,7 +35,7 @@ static void add_extra(ExtrasBuilder *builder, ExtraInstance extra, Body body) {
     ARRAY_PUSH(builder->bodies, body);
 }
 
-// The colour that a body of that entry would get.
+// The colour that a body of that BodyDesc would get.
 static Vec3 default_color(const ExtrasBuilder *builder, Body body) {
     Scene scene = {.entries.items = builder->entries.items};
     model_assign_colors(&(Model){.bodies = {&body, 1}}, &scene);
@@ -58,11 +58,11 @@ static void add_skin(ExtrasBuilder *builder, uint32_t id, Body part_body, const 
 static Body body_for_part(ExtrasBuilder *builder, const Body *body, const BodyDesc *part) {
     const BodyDesc *owner = &builder->scene->entries.items[body->entry];
     const Material *material = part->choice.material;
-    if (builder->next_entry == builder->entries.count)
+    if (builder->next_desc == builder->entries.count)
         ARRAY_PUSH(builder->entries,
                    (BodyDesc){.shape = part->shape, .fixed = owner->fixed, .choice = part->choice});
     Body part_body = *body;
-    part_body.entry = (uint32_t)builder->next_entry++;
+    part_body.entry = (uint32_t)builder->next_desc++;
     part_body.shape = body_desc_shape(part);
     if (material != owner->choice.material &&
         (vec3_is_given(material->color) || (material->pattern && material->pattern->file)))
@@ -101,12 +101,12 @@ static void add_body_extras(ExtrasBuilder *builder) {
     for (uint32_t id = 0; id < builder->model->bodies.count; id++) {
         if (id == 0 || bodies[id].entry != bodies[id - 1].entry)
             first_entry = builder->entries.count;
-        builder->next_entry = first_entry;
+        builder->next_desc = first_entry;
         if (bodies[id].soft)
             add_skin(builder, id, bodies[id], NULL);
-        const BodyDesc *entry = &builder->scene->entries.items[bodies[id].entry];
-        if (entry->parts.count)
-            add_parts(builder, id, entry, (Pose){.orientation = QUAT_IDENTITY});
+        const BodyDesc *desc = &builder->scene->entries.items[bodies[id].entry];
+        if (desc->parts.count)
+            add_parts(builder, id, desc, (Pose){.orientation = QUAT_IDENTITY});
     }
 }
 
@@ -204,10 +204,10 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
     *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count};
     size_t joint_count = count_drawn_joints(scene, model);
     bool any_parts = false, any_shape_data = false;
-    for (const BodyDesc *entry = scene->entries.items;
-         entry < scene->entries.items + scene->entries.count; entry++) {
-        any_parts |= entry->parts.count > 0;
-        any_shape_data |= entry->shape_data != NULL;
+    for (const BodyDesc *desc = scene->entries.items;
+         desc < scene->entries.items + scene->entries.count; desc++) {
+        any_parts |= desc->parts.count > 0;
+        any_shape_data |= desc->shape_data != NULL;
     }
     if (joint_count || any_parts || model->soft_bodies.count)
         extend_model(extras, scene, model, joint_count);

@@ -14,7 +14,7 @@ typedef enum { EXTRA_INSTANCE_PART, EXTRA_INSTANCE_SKIN, EXTRA_INSTANCE_LINK } E
 typedef struct {
     ExtraInstanceKind kind;
     uint32_t owner;  // its body's id; for a link, the body count plus its joint's index
-    Pose local_pose; // a part's, in a body of its entry's own size
+    Pose local_pose; // a part's, in a body of its BodyDesc's own size
 } ExtraInstance;
 
 typedef struct {
@@ -26,13 +26,13 @@ typedef struct {
 
 // A zeroed one is empty. It borrows from its scene and model.
 typedef struct {
-    Scene *scene;   // extended with an entry per appearance; NULL if there are no extra instances
+    Scene *scene;   // extended with a BodyDesc per appearance; NULL if there are no extra instances
     Model *model;   // likewise extended
     uint32_t first; // id of the first extra instance
     ARRAY(ExtraInstance) items;
     ARRAY(Skin) skins;
     ARRAY(JointInstance) joints;
-    Indices planes;           // indices of scene entries
+    Indices planes;           // indices of BodyDescs
     ARRAY(RenderMesh) meshes; // one per rigid ShapeData
     Indices kinds;            // by id; empty if each is just its ShapeKind
 } ExtraInstances;

@@ -81,7 +81,7 @@ static void blur_link(const FrameScene *frame_scene, uint32_t id, size_t from, s
                         quat_rotate(pose_at_step(frame_scene, id, to).orientation, vec3_axis(1)));
     slice_pose->start.orientation = link_orientation(sum);
     slice_pose->shape.half =
-        vec3_max(half_at_step(frame_scene, id, from), half_at_step(frame_scene, id, to));
+        vec3_max(link_half_at_step(frame_scene, id, from), link_half_at_step(frame_scene, id, to));
 }
 
 static SlicePose slice_pose_of(const SceneBuilder *builder, uint32_t index, size_t slice) {
@@ -107,7 +107,7 @@ static SlicePose slice_pose_of(const SceneBuilder *builder, uint32_t index, size
             slice_pose.start =
                 (Pose){from.position, quat_nlerp(from.orientation, to.orientation, 0.5)};
             slice_pose.velocity = vec3_sub(to.position, from.position);
-            if (is_link(frame_scene, state->id))
+            if (instance_is_link(frame_scene, state->id))
                 blur_link(frame_scene, state->id, slice, end, &slice_pose);
         }
     }
@@ -207,7 +207,7 @@ static void build_bvh(SceneBuilder *builder, ShapeBvh *bvh, unsigned leaf_items)
     size_t count = bvh->binary.items.count;
     builder->items = bvh->binary.items.items;
     pool_run_ranges(builder->pool, count, INSTANCES_PER_TASK, bound_items, builder);
-    bvh_build_on(builder->pool, &bvh->binary, leaf_items);
+    bvh_build_parallel(builder->pool, &bvh->binary, leaf_items);
     builder->first_transforms.count = 0;
     for (size_t i = 0; i < count; i++) {
         if (i % INSTANCES_PER_TASK == 0)

@@ -131,7 +131,7 @@ static inline Shape instance_shape(const FrameScene *frame_scene, const BodyStat
     return extra->kind == EXTRA_INSTANCE_SKIN ? (Shape){SHAPE_BOX, shape.half} : shape;
 }
 
-static inline bool is_link(const FrameScene *frame_scene, uint32_t id) {
+static inline bool instance_is_link(const FrameScene *frame_scene, uint32_t id) {
     const ExtraInstance *extra = extras_find(&frame_scene->render_scene->extras, id);
     return extra && extra->kind == EXTRA_INSTANCE_LINK;
 }
@@ -145,7 +145,7 @@ static inline bool pose_is_absent(Pose pose) {
 }
 
 // A link's length and radius change during the shutter interval.
-static inline Vec3 half_at_step(const FrameScene *frame_scene, uint32_t id, size_t step) {
+static inline Vec3 link_half_at_step(const FrameScene *frame_scene, uint32_t id, size_t step) {
     const ExtraInstances *extras = &frame_scene->render_scene->extras;
     return frame_scene->extra_poses.sampled_half_extents
         .items[step * extras->items.count + id - extras->first];

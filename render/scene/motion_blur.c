@@ -50,8 +50,8 @@ MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
             vec3_distance(pose.position, vec3_lerp(start, end, (double)step / (double)last));
         if (shows_spin)
             error += radius * rotation_distance(pose.orientation, state->pose.orientation);
-        if (is_link(frame_scene, state->id))
-            error += vec3_distance(half_at_step(frame_scene, state->id, step), shape.half);
+        if (instance_is_link(frame_scene, state->id))
+            error += vec3_distance(link_half_at_step(frame_scene, state->id, step), shape.half);
         if (error > tolerance || pose_is_absent(pose))
             return MOTION_CURVED;
     }

@@ -7,12 +7,12 @@
 // Above this sine, about 9 degrees, all views of a plane are equally good.
 #define MAX_VISIBILITY 0.15
 
-// Returns false if the entry is no plane. `height` is the target's above it, m.
+// Returns false if the BodyDesc is no plane. `height` is the target's above it, m.
 static bool find_plane(const Occluders *occluders, size_t index, Vec3 *normal, double *height) {
-    const BodyDesc *entry = &occluders->scene->entries.items[index];
-    if (entry->shape != SHAPE_PLANE)
+    const BodyDesc *desc = &occluders->scene->entries.items[index];
+    if (desc->shape != SHAPE_PLANE)
         return false;
-    Pose plane = body_desc_pose(entry);
+    Pose plane = body_desc_pose(desc);
     *normal = quat_rotate(plane.orientation, PLANE_NORMAL);
     *height = vec3_dot(vec3_sub(occluders->target, plane.position), *normal);
     return true;

@@ -38,10 +38,10 @@ static bool touches_another(const World *world, uint32_t id) {
     FOR_EACH_PAIR_OF(index, &world->broad_phase, id) {
         const Pair *pair = &world->broad_phase.pairs.items[index];
         const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
-        double threshold = !both_move(a, b)             ? -OVERLAP_SLOPS * pair_slop(a, b)
+        double threshold = !pair_both_move(a, b)        ? -OVERLAP_SLOPS * pair_slop(a, b)
                            : world->physics->collisions ? pair_slop(a, b)
                                                         : 0;
-        if (!is_wall(b) && world_separation(world, pair) < threshold)
+        if (!rigid_body_is_wall(b) && world_separation(world, pair) < threshold)
             return true;
     }
     return false;

@@ -88,7 +88,7 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
         const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
         double depth = -world_separation(world, pair);
         if (depth < OVERLAP_SLOPS * pair_slop(a, b) ||
-            (both_move(a, b) && !world->physics->collisions) ||
+            (pair_both_move(a, b) && !world->physics->collisions) ||
             model_filters_pair(simulation->model, NULL, pair->a, pair->b))
             continue;
         count++;
@@ -100,8 +100,8 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
     if (!worst)
         return;
     const Body *bodies = simulation->model->bodies.items;
-    const char *second =
-        is_wall(&world->bodies.items[worst->b]) ? "physics.bounds" : bodies[worst->b].name;
+    const char *second = rigid_body_is_wall(&world->bodies.items[worst->b]) ? "physics.bounds"
+                                                                            : bodies[worst->b].name;
     progress_warn(progress, WARNING_ORDINARY,
                   "%s: \"%s\" and \"%s\" overlap by %.3g m at the start, which a run will undo "
                   "(pairs that overlap: %zu)",

@@ -60,8 +60,8 @@ static bool check_types(const Trajectory *trajectory, const TextList *types, Err
 }
 
 // `type` is NULL for bodies that have none.
-static BodyDesc particle_entry(Scene *scene, const Material *default_material, const char *type,
-                               Vec3 color, bool color_each_body) {
+static BodyDesc particle_desc(Scene *scene, const Material *default_material, const char *type,
+                              Vec3 color, bool color_each_body) {
     const Trajectory *trajectory = scene->trajectory;
     Material *material = arena_new(&scene->arena, 1, sizeof *material);
     *material = *default_material;
@@ -82,7 +82,7 @@ static BodyDesc particle_entry(Scene *scene, const Material *default_material, c
                       .generator = generator};
 }
 
-static BodyDesc floor_entry(const Trajectory *trajectory) {
+static BodyDesc floor_desc(const Trajectory *trajectory) {
     static const Rotation facing[] = {{{0, 0, -1}, 90}, {{0, 1, 0}, 0}, {{1, 0, 0}, 90}};
     Axis up = trajectory->up == AXIS_UNSET ? AXIS_Y : trajectory->up;
     BodyDesc floor = {.shape = SHAPE_PLANE,
@@ -117,19 +117,19 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
     bool color_each_body =
         !are_elements && imported <= MAX_INDIVIDUALLY_COLORED && types->count <= 1;
     entries[count++] =
-        particle_entry(scene, default_material.choice.material, NULL,
-                       PALETTE[types->count ? COUNT_OF(PALETTE) - 1 : 0], color_each_body);
+        particle_desc(scene, default_material.choice.material, NULL,
+                      PALETTE[types->count ? COUNT_OF(PALETTE) - 1 : 0], color_each_body);
     for (size_t rank = 0; rank < types->count; rank++)
         entries[count++] =
-            particle_entry(scene, default_material.choice.material, types->items[rank],
-                           type_color(types, rank, are_elements), color_each_body);
+            particle_desc(scene, default_material.choice.material, types->items[rank],
+                          type_color(types, rank, are_elements), color_each_body);
     for (size_t i = 0; i < trajectory->planes.count; i++) {
         entries[count] = trajectory->planes.items[i];
         if (!body_resolve_materials(&entries[count++], scene, &(JsonLocation){.key = ""}, error))
             return FAIL(error, "trajectory.planes[%zu].material: unknown material", i);
     }
     if (!isnan(trajectory->floor))
-        entries[count++] = floor_entry(trajectory);
+        entries[count++] = floor_desc(trajectory);
     scene->entries.items = entries;
     scene->entries.count = count;
     return true;

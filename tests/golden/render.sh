@@ -45,7 +45,7 @@ in_both_modes coat-mirror $ball.specular=0.8 $ball.roughness=0.25 $block.reflect
 in_both_modes metal $ball=gold $block=chrome
 in_both_modes glass $ball=glass $block=frosted
 in_both_modes emission $ball.emission=3 'lights=[]' sky.intensity=0.05
-in_both_modes lamps sky.intensity=0.05 render.soft_shadows=true \
+in_both_modes point-area-lights sky.intensity=0.05 render.soft_shadows=true \
     'lights=[{"type": "point", "position": [-2, 2, 1], "radius": 0.3, "intensity": 4},
         {"type": "area", "position": [2, 2, 2], "look_at": [0, 0, 0], "intensity": 6}]'
 in_both_modes motion-blur render.shutter=1

@@ -31,8 +31,8 @@ static void surfaces_do_not_shade_themselves(void **unused) {
                                " 'bodies': [{%s, 'material': {'color': [0.5, 1, 0.5]}}]}",
                                PLACED(3, 2, 4), PLACED(0, 0, 0), is_level ? 50 : 0, bodies[k]));
             LightRange range = light_range(&image);
-            assert_near(range.least, is_level ? 0.75 : 0.25, PIXEL_PRECISION);
-            assert_near(range.greatest, range.least, PIXEL_PRECISION);
+            assert_near(range.min, is_level ? 0.75 : 0.25, PIXEL_PRECISION);
+            assert_near(range.max, range.min, PIXEL_PRECISION);
             // A ray that met the body again would have been tinted twice.
             if (is_level)
                 assert_near(mean_light(&image).x, 0.75 * linear_of(0.5), PIXEL_PRECISION);
@@ -62,7 +62,7 @@ static void a_closed_hut_in_the_sun_stays_black(void **unused) {
             SCALED(0.02, 2, 2), PLACED(1.01, 1, 0), SCALED(0.02, 2, 2), PLACED(-1.01, 1, 0),
             SCALED(2.04, 2, 0.02), PLACED(0, 1, 1.01), SCALED(2.04, 2, 0.02), PLACED(0, 1, -1.01),
             SCALED(2.04, 0.02, 2.04), PLACED(0, 2.01, 0)));
-        check(light_range(&image).greatest == 0, "light leaks in at a scale of %g, %g m out", scale,
+        check(light_range(&image).max == 0, "light leaks in at a scale of %g, %g m out", scale,
               shift);
         image_free(&image);
     }
@@ -123,9 +123,9 @@ static LightRange floor_among_polished_balls(const char *render) {
 // The floor's own light is 0.25, and the sun's radiance is 160: a path that finds it by chance
 // turns its pixel white, as true caustics show.
 static void polished_bodies_throw_no_fireflies(void **unused) {
-    assert_near(floor_among_polished_balls("'denoise': false, 'caustics': true").greatest, 1, 1e-9);
-    assert_below(floor_among_polished_balls("'denoise': false").greatest, 1);
-    assert_below(floor_among_polished_balls("'denoise': true").greatest, 1.1);
+    assert_near(floor_among_polished_balls("'denoise': false, 'caustics': true").max, 1, 1e-9);
+    assert_below(floor_among_polished_balls("'denoise': false").max, 1);
+    assert_below(floor_among_polished_balls("'denoise': true").max, 1.1);
 }
 
 int main(void) {

@@ -21,13 +21,13 @@ static const ImageMoments SHARP = {0.5 * PI * RADIUS * RADIUS, 0, 0, RADIUS *RAD
 static void assert_blot(const char *render, const char *camera, const char *rest, long frame,
                         ImageMoments expected) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
-        Film *film = film_plan(
+        Film *movie = film_plan(
             json_text("{'time': {'duration': 1, 'fps': 10}, 'render': {'width': 40, "
                       "'height': 40, 'samples': 256, 'mode': '%s', " LINEAR_OUTPUT ", %s},"
                       " 'lights': [], " BLACK_SKY ", 'camera': {%s}, %s}",
                       MODE_NAMES[mode], render, camera, rest));
-        ImageMoments blot = image_moments(draw_frame(film, frame));
-        film_free(film);
+        ImageMoments blot = image_moments(draw_frame(movie, frame));
+        film_free(movie);
         assert_near(blot.total, expected.total, RELATIVE_NOISE * expected.total);
         assert_near(blot.x, expected.x, POSITION_NOISE * sqrt(expected.x_variance));
         assert_near(blot.y, expected.y, POSITION_NOISE * sqrt(expected.y_variance));
@@ -84,7 +84,7 @@ static void slow_motion_shortens_a_streak(void **unused) {
     assert_blot("'shutter': 1, 'speed': 0.25", PLACED ", " FLAT, PASSING, 20, streak(0, 5));
 }
 
-static void the_shutter_is_cut_short_at_the_films_ends(void **unused) {
+static void the_shutter_is_cut_short_at_the_movies_ends(void **unused) {
     assert_blot("'shutter': 1", PLACED ", " FLAT, WEIGHTLESS(BALL ", 'velocity': [200, 0, 0]"), 0,
                 streak(5, 10));
     assert_blot("'shutter': 1", PLACED ", " FLAT,
@@ -149,7 +149,7 @@ int main(void) {
         cmocka_unit_test(the_circle_of_confusion_is_a_thin_lenses),
         cmocka_unit_test(a_streak_is_as_long_as_the_shutter_is_open),
         cmocka_unit_test(slow_motion_shortens_a_streak),
-        cmocka_unit_test(the_shutter_is_cut_short_at_the_films_ends),
+        cmocka_unit_test(the_shutter_is_cut_short_at_the_movies_ends),
         cmocka_unit_test(a_streak_follows_a_bounce),
         cmocka_unit_test(a_moving_camera_blurs_all_but_what_keeps_pace),
         cmocka_unit_test(a_streak_follows_a_camera_that_turns_back),

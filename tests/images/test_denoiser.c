@@ -63,8 +63,8 @@ static void it_smooths_pictures_of_any_size_up_to_their_borders(void **unused) {
         // Raw pixels are 0.75 or 1. Smoothing must more than halve that spread, given neighbours.
         double expected = 1 - pow(0.5 / 1.2, 2), spread = i ? 0.25 / 4 : 0.25;
         LightRange range = light_range(&image);
-        assert_near(range.least, expected, spread);
-        assert_near(range.greatest, expected, spread);
+        assert_near(range.min, expected, spread);
+        assert_near(range.max, expected, spread);
         image_free(&image);
     }
 }

@@ -32,7 +32,7 @@ static const struct {
 static const char *const CAMERAS[] = {"", ", 'projection': 'orthographic', 'view_height': 8",
                                       ", 'aperture': 0.2"};
 
-static Film *plan_trial(size_t trial, const char *camera, Random *random) {
+static Film *trial_movie(size_t trial, const char *camera, Random *random) {
     Vec3 position = random_in_box(random, (Vec3){-5, 0.6, -2}, (Vec3){-3, 2, 2});
     Vec3 velocity = vec3_scale(random_direction(random), 4);
     return film_plan(json_text("{'time': {'duration': 0.6, 'fps': 15}, 'render': {'mode': 'phong', "
@@ -51,19 +51,19 @@ static bool same_row(const Image *a, const Image *b, int y) {
 }
 
 // Returns the fraction of the tiles that were reused.
-static double check_film(const Film *film, size_t trial) {
+static double check_movie(const Film *movie, size_t trial) {
     static const long order[] = {0, 1, 2, 3, 4, 6, 6, 9, 2};
     Cpu cpu = {pool_create(2)};
     Error error;
     assert_ok(cpu_choose_isa(NULL, &cpu.isa, &error));
     MovieContext movie_context;
-    movie_context_init(&movie_context, &film->run, &film->animation, cpu);
+    movie_context_init(&movie_context, &movie->run, &movie->animation, cpu);
     FrameRenderer renderer = {0};
     Image image = {0}, before = {0};
     size_t reused = 0;
     for (size_t k = 0; k < COUNT_OF(order); k++) {
         assert_ok(frame_renderer_render(&renderer, &movie_context, order[k], &image, &error));
-        Image alone = draw_frame(film, order[k]);
+        Image alone = draw_frame(movie, order[k]);
         for (int y = 0; y < image.height; y++) {
             check(same_row(&image, &alone, y), "trial %zu, frame %ld: row %d is stale", trial,
                   order[k], y);
@@ -87,19 +87,19 @@ static double check_film(const Film *film, size_t trial) {
 static void reused_tiles_are_never_stale(void **unused) {
     Random random = {5};
     for (size_t trial = 0; trial < COUNT_OF(TRIALS); trial++) {
-        Film *film = plan_trial(trial, CAMERAS[trial % COUNT_OF(CAMERAS)], &random);
-        assert_below(0.1, check_film(film, trial));
-        film_free(film);
+        Film *movie = trial_movie(trial, CAMERAS[trial % COUNT_OF(CAMERAS)], &random);
+        assert_below(0.1, check_movie(movie, trial));
+        film_free(movie);
     }
 }
 
 static void a_moving_camera_reuses_nothing(void **unused) {
-    Film *film = plan_trial(0, ", 'orbit': 0.01", &(Random){6});
-    assert_near(check_film(film, 0), 0, 0);
-    film_free(film);
+    Film *movie = trial_movie(0, ", 'orbit': 0.01", &(Random){6});
+    assert_near(check_movie(movie, 0), 0, 0);
+    film_free(movie);
 }
 
-static Film *plan_creep(double speed) {
+static Film *creep_movie(double speed) {
     return film_plan(json_text(
         "{'time': {'duration': 1, 'fps': 1}, 'physics': {'gravity': [0, 0, 0], 'sleep': false}, "
         "'render': {'mode': 'phong', 'width': 100, 'height': 100, 'samples': 1, 'bits': 16},"
@@ -112,12 +112,12 @@ static Film *plan_creep(double speed) {
 static void only_a_creep_of_under_a_hundredth_of_a_pixel_is_hidden(void **unused) {
     const double speeds[] = {1.8e-4, 2.2e-4};
     for (size_t k = 0; k < COUNT_OF(speeds); k++) {
-        Film *film = plan_creep(speeds[k]);
-        Image start = draw_frame(film, 0), end = draw_frame(film, 1);
+        Film *movie = creep_movie(speeds[k]);
+        Image start = draw_frame(movie, 0), end = draw_frame(movie, 1);
         assert_int_equal(memcmp(start.pixels.items, end.pixels.items, end.pixels.count) != 0, k);
         image_free(&start);
         image_free(&end);
-        film_free(film);
+        film_free(movie);
     }
 }
 

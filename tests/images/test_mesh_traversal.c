@@ -34,7 +34,7 @@ static double true_distance(const FrameFixture *fixture, Vec3 origin, Vec3 direc
     double closest = REAL_FAR;
     for (size_t i = 0; i < frame->states.count; i++) {
         Pose pose = frame->states.items[i].pose;
-        closest = fmin(closest, shape_ray_cast(fixture->film->run.desc.model.bodies.items[i].shape,
+        closest = fmin(closest, shape_ray_cast(fixture->movie->run.desc.model.bodies.items[i].shape,
                                                pose_body_from_world(pose, origin),
                                                quat_unrotate(pose.orientation, direction)));
     }
@@ -132,7 +132,7 @@ static void meshes_are_watertight(void **unused) {
         FrameFixture *fixture = fixture_with(
             json_text("{'shape': 'mesh', 'file': 'globe.obj', 'scale': %g}", scales[k]));
         const Mesh *mesh =
-            &fixture->film->run.desc.model.bodies.items[0].shape.shape_data->surface.mesh;
+            &fixture->movie->run.desc.model.bodies.items[0].shape.shape_data->surface.mesh;
         Random random = {k};
         for (size_t i = 0; i < mesh->triangles.count; i++) {
             Facet facet = mesh_facet(mesh, i);

@@ -7,7 +7,7 @@
 enum { WIDTH = 400, HEIGHT = 320 };
 
 // Unlit on white, down -z, with 40 pixels to a metre and the origin in the middle.
-static Film *plan_flat(const char *keys, const char *render, const char *bodies) {
+static Film *flat_movie(const char *keys, const char *render, const char *bodies) {
     return film_plan(
         json_text("{'time': {'duration': 1, 'fps': 10}, 'render': {'mode': 'phong', 'width': %d, "
                   "'height': %d, "
@@ -67,11 +67,11 @@ static bool is_drawn(const Image *image, Point at) {
 static void a_colour_means_one_speed_in_every_frame(void **unused) {
     // The published map at 0, a half and 1. The ball's speed is 4 t.
     const Vec3 viridis[] = {{68, 1, 84}, {33, 145, 140}, {253, 231, 37}};
-    Film *film = plan_flat("'physics': {'gravity': [0, -4, 0]}", ", 'color_by': 'speed'",
-                           "{'material': 'wood'}, {'position': [-3, 0, 0], 'fixed': true}");
-    Image first = draw_frame(film, 0);
+    Film *movie = flat_movie("'physics': {'gravity': [0, -4, 0]}", ", 'color_by': 'speed'",
+                             "{'material': 'wood'}, {'position': [-3, 0, 0], 'fixed': true}");
+    Image first = draw_frame(movie, 0);
     for (long k = 0; k < 3; k++) {
-        Image image = draw_frame(film, 5 * k);
+        Image image = draw_frame(movie, 5 * k);
         assert_below(vec3_distance(color_at(&image, 0, -0.5 * (double)(k * k)), viridis[k]), 2);
         assert_below(vec3_distance(color_at(&image, -3, 0), vec3_splat(204)), 1);
         for (int y = 0; y < HEIGHT; y++)
@@ -81,7 +81,7 @@ static void a_colour_means_one_speed_in_every_frame(void **unused) {
     }
     assert_false(aabb3d_is_empty(coverage_in(&first, (Rect){320, 0, 80, HEIGHT}).box));
     image_free(&first);
-    film_free(film);
+    film_free(movie);
 }
 
 static void each_quantity_has_its_range(void **unused) {
@@ -93,41 +93,42 @@ static void each_quantity_has_its_range(void **unused) {
                  {"vy", 0, 4},       {"energy', 'color_max': 9, 'color_map': 'plasma", 0, 9}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *render = text_format(", 'color_by': '%s'", cases[i].name);
-        Film *film =
-            plan_flat(WEIGHTLESS, render,
-                      "{'radius': 0.5, 'mass': 2, 'velocity': [3, 4, 0], 'spin': [0, 0, 10]},"
-                      " {'mass': 3, 'position': [-3, 0, 0]}");
-        const ColorKey *key = &film->animation.overlay_plan.captions.key;
+        Film *movie =
+            flat_movie(WEIGHTLESS, render,
+                       "{'radius': 0.5, 'mass': 2, 'velocity': [3, 4, 0], 'spin': [0, 0, 10]},"
+                       " {'mass': 3, 'position': [-3, 0, 0]}");
+        const ColorKey *key = &movie->animation.overlay_plan.captions.key;
         assert_near(key->low, cases[i].low, 1e-4);
         assert_near(key->high, cases[i].high, 1e-3);
         assert_true(key->has_higher == (cases[i].high == 9));
-        film_free(film);
+        film_free(movie);
         free(render);
     }
 }
 
 static void types_are_told_apart(void **unused) {
-    Film *film = plan_flat(WEIGHTLESS, ", 'color_by': 'type'",
-                           "{'position': [-3, 0, 0], 'material': 'wood'}, {'position': [-1, 0, 0], "
-                           "'material': 'steel'}, {'position': [1, 0, 0], 'material': 'wood'}");
-    Image image = draw_frame(film, 0);
+    Film *movie =
+        flat_movie(WEIGHTLESS, ", 'color_by': 'type'",
+                   "{'position': [-3, 0, 0], 'material': 'wood'}, {'position': [-1, 0, 0], "
+                   "'material': 'steel'}, {'position': [1, 0, 0], 'material': 'wood'}");
+    Image image = draw_frame(movie, 0);
     assert_near(vec3_distance(color_at(&image, -3, 0), (Vec3){0, 114, 178}), 0, 0);
     assert_near(vec3_distance(color_at(&image, -1, 0), (Vec3){213, 94, 0}), 0, 0);
     assert_near(vec3_distance(color_at(&image, 1, 0), (Vec3){0, 114, 178}), 0, 0);
-    assert_string_equal(film->animation.overlay_plan.captions.key.categories.items[1], "steel");
+    assert_string_equal(movie->animation.overlay_plan.captions.key.categories.items[1], "steel");
     image_free(&image);
-    film_free(film);
+    film_free(movie);
 }
 
 static void an_arrow_has_its_length_and_passes_behind_bodies_but_not_glass(void **unused) {
-    Film *film =
-        plan_flat(WEIGHTLESS ", 'overlay': {'arrows': true, 'arrow_time': 2}", "",
-                  "{'radius': 0.5, 'position': [-4, 1, 0], 'velocity': [3, 0, 0], " PALE "},"
-                  " {'shape': 'box', 'position': [-2, 1, 2], " PALE "},"
-                  " {'shape': 'box', 'position': [-0.5, 1, -2], " PALE "},"
-                  " {'shape': 'box', 'position': [1, 1, 2], 'material': {'color': '#ffffff',"
-                  " 'transmission': 1}}");
-    Image image = draw_frame(film, 0);
+    Film *movie =
+        flat_movie(WEIGHTLESS ", 'overlay': {'arrows': true, 'arrow_time': 2}", "",
+                   "{'radius': 0.5, 'position': [-4, 1, 0], 'velocity': [3, 0, 0], " PALE "},"
+                   " {'shape': 'box', 'position': [-2, 1, 2], " PALE "},"
+                   " {'shape': 'box', 'position': [-0.5, 1, -2], " PALE "},"
+                   " {'shape': 'box', 'position': [1, 1, 2], 'material': {'color': '#ffffff',"
+                   " 'transmission': 1}}");
+    Image image = draw_frame(movie, 0);
     Coverage arrow = coverage_in(&image, (Rect){0, 0, WIDTH, 200});
     assert_near(arrow.box.min.x, project(-3.5, 1).x, 1);
     assert_near(arrow.box.max.x, project(2.5, 1).x, 1);
@@ -138,17 +139,17 @@ static void an_arrow_has_its_length_and_passes_behind_bodies_but_not_glass(void 
             check(is_drawn(&image, project(x, 1)) == (fabs(x + 2) > 0.5), "at x = %g", x);
     }
     image_free(&image);
-    film_free(film);
+    film_free(movie);
 }
 
 static void a_trail_follows_the_parabola_up_to_now(void **unused) {
     for (int is_short = 0; is_short < 2; is_short++) {
-        Film *film = plan_flat(is_short ? "'overlay': {'trails': true, 'trail_time': 0.4}"
-                                        : "'overlay': {'trails': true}",
-                               "",
-                               "{'radius': 0.3, 'position': [-4, 0, 0], 'velocity': [8, 6, 0], "
-                               "'material': {'color': '#000000'}}");
-        Image image = draw_frame(film, 8);
+        Film *movie = flat_movie(is_short ? "'overlay': {'trails': true, 'trail_time': 0.4}"
+                                          : "'overlay': {'trails': true}",
+                                 "",
+                                 "{'radius': 0.3, 'position': [-4, 0, 0], 'velocity': [8, 6, 0], "
+                                 "'material': {'color': '#000000'}}");
+        Image image = draw_frame(movie, 8);
         for (int step = 0; step < 50; step++) {
             double t = 0.01 + 0.02 * step;
             Point at = project(-4 + 8 * t, 6 * t - 4.905 * t * t);
@@ -160,12 +161,12 @@ static void a_trail_follows_the_parabola_up_to_now(void **unused) {
                             0.45);
         }
         image_free(&image);
-        film_free(film);
+        film_free(movie);
     }
 }
 
 static void contacts_are_marked_while_they_last_and_just_after_a_bounce(void **unused) {
-    Film *film = plan_flat(
+    Film *movie = flat_movie(
         "'physics': {'gravity': [0, 0, 0], 'bounds': {'min': [-4, -2, -5], 'max': [4, 3, 5]}}, "
         "'overlay': {'contacts': true}",
         "",
@@ -177,7 +178,7 @@ static void contacts_are_marked_while_they_last_and_just_after_a_bounce(void **u
         " {'radius': 0.5, 'position': [0, 2.5, 0], " PALE "}, {'shape': 'box', 'size': [1, 2, 1], "
         "'position': [0, 3, 3], 'fixed': true, " PALE "}");
     for (long frame = 4; frame <= 6; frame++) {
-        Image image = draw_frame(film, frame);
+        Image image = draw_frame(movie, frame);
         const Point lasting[] = {project(-2.5, 1), project(0, -2)};
         for (size_t i = 0; i < COUNT_OF(lasting); i++)
             assert_below(vec3_distance(coverage_near(&image, lasting[i], 15).centroid,
@@ -188,7 +189,7 @@ static void contacts_are_marked_while_they_last_and_just_after_a_bounce(void **u
             aabb3d_is_empty(coverage_near(&image, project(0, 3), 15).box)); // behind the box
         image_free(&image);
     }
-    film_free(film);
+    film_free(movie);
 }
 
 // The test's own ray against a sphere says which points of the edges can be seen.
@@ -196,7 +197,7 @@ static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unus
     Random random = {7};
     for (int trial = 0; trial < 4; trial++) {
         Vec3 eye = vec3_scale(random_direction(&random), trial ? 9 : 1.9);
-        Film *film = film_plan(
+        Film *movie = film_plan(
             json_text("{'time': {'duration': 0}, 'physics': {'bounds': {'min': [-2, -2, -2], "
                       "'max': [2, 2, 2]}},"
                       " 'render': {'mode': 'phong', 'width': 400, 'height': 320, 'background': "
@@ -204,7 +205,7 @@ static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unus
                       "{'position': [%.17g, %.17g, %.17g], 'look_at': "
                       "[0, 0, 0], 'fov': %d}, 'bodies': [{'radius': 1.6, " PALE "}]}",
                       XYZ(eye), trial ? 50 : 140));
-        Image image = draw_frame(film, 0);
+        Image image = draw_frame(movie, 0);
         int seen = 0;
         for (int i = 0; i < 12 * 20; i++) {
             double place[3];
@@ -214,7 +215,7 @@ static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unus
             Vec3 point = {place[0], place[1], place[2]},
                  direction = vec3_normalize(vec3_sub(point, eye));
             double distance = vec3_length(vec3_cross(eye, direction));
-            Vec3 shown = view_project(&film->animation.reference_view, point);
+            Vec3 shown = view_project(&movie->animation.reference_view, point);
             if (shown.z <= 0 || fabs(shown.x) > 0.98 || fabs(shown.y) > 0.98 ||
                 fabs(distance - 1.6) < 0.08)
                 continue;
@@ -226,7 +227,7 @@ static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unus
         }
         assert_below(trial ? 100 : 0, seen);
         image_free(&image);
-        film_free(film);
+        film_free(movie);
     }
 }
 
@@ -251,21 +252,21 @@ static void a_line_is_cut_at_a_wall_that_it_passes_through(void **unused) {
 }
 
 static void the_scale_bar_is_a_round_length(void **unused) {
-    Film *film = plan_flat(WEIGHTLESS ", 'overlay': {'scale_bar': true}", "", "{" PALE "}");
-    Image image = draw_frame(film, 0);
+    Film *movie = flat_movie(WEIGHTLESS ", 'overlay': {'scale_bar': true}", "", "{" PALE "}");
+    Image image = draw_frame(movie, 0);
     Coverage all = coverage_in(&image, (Rect){0, 0, WIDTH, HEIGHT});
     Coverage bar = coverage_in(&image, (Rect){0, 0, all.box.min.x + 43, HEIGHT});
     assert_near(bar.box.max.x - bar.box.min.x, 40, 1); // 1 m
     assert_below(bar.box.max.x + 10, all.box.max.x);   // and its label
     image_free(&image);
-    film_free(film);
+    film_free(movie);
 }
 
 static void the_inset_advances_on_fixed_axes(void **unused) {
-    Film *film = plan_flat("'overlay': {'inset': 'speed'}", "", "{" PALE "}");
+    Film *movie = flat_movie("'overlay': {'inset': 'speed'}", "", "{" PALE "}");
     double ends[3];
     for (long k = 0; k < 3; k++) {
-        Image image = draw_frame(film, 2 + 3 * k);
+        Image image = draw_frame(movie, 2 + 3 * k);
         ends[k] = 0;
         for (int i = 0; i < WIDTH * HEIGHT; i++) {
             int x = i % WIDTH, y = i / WIDTH;
@@ -276,7 +277,7 @@ static void the_inset_advances_on_fixed_axes(void **unused) {
     }
     assert_below(25, ends[1] - ends[0]);
     assert_near(ends[2] - ends[1], ends[1] - ends[0], 1);
-    film_free(film);
+    film_free(movie);
 }
 
 static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
@@ -285,7 +286,7 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
     for (int trial = 0; trial < 12; trial++) {
         double width = trial % 2 ? 1600 : 700, height = trial % 4 ? 900 : 400;
         Vec3 half = random_in_box(&random, vec3_splat(1), vec3_splat(6));
-        Film *film = film_plan(json_text(
+        Film *movie = film_plan(json_text(
             "{'time': {'duration': 1, 'fps': 8}, 'physics': {'bounds': {'min': [%g, %g, %g], "
             "'max': [%g, "
             "%g, %g]}}, 'camera': {%s}, 'render': {'width': %g, 'height': %g, 'color_by': "
@@ -293,9 +294,9 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
             "'overlay': {'title': 'T', 'axes': true, 'scale_bar': true, 'bounds': true, 'inset': "
             "'energy'}, 'bodies': [{}]}",
             XYZ(vec3_negate(half)), XYZ(half), cameras[trial % 3], width, height));
-        OverlayLayout layout = layout_compute(&film->run.desc.scene);
+        OverlayLayout layout = layout_compute(&movie->run.desc.scene);
         for (int k = 0; k < 8 * 9; k++) {
-            View view = animation_view(&film->animation, k >> 3);
+            View view = animation_view(&movie->animation, k >> 3);
             Vec3 at = view_project(
                 &view, vec3_mul(half, (Vec3){k & 1 ? 1 : -1, k & 2 ? 1 : -1, k & 4 ? 1 : -1}));
             double x = width / 2 * (1 + at.x), y = height / 2 * (1 - at.y);
@@ -303,7 +304,7 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
                       y < height - layout.bottom,
                   "trial %d: a corner is at (%g, %g)", trial, x, y);
         }
-        film_free(film);
+        film_free(movie);
     }
 }
 

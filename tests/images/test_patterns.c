@@ -25,16 +25,16 @@ static char *floor_scene(const char *render, const char *camera, const char *pat
 
 // A camera that sweeps far while its shutter is open takes sharp samples from all over the floor.
 static double mean_from_close_by(const char *pattern) {
-    Film *film = film_plan(
+    Film *movie = film_plan(
         floor_scene("'width': 32, 'height': 32, 'samples': 64, 'shutter': 1, " ALBEDO_ONLY,
                     "'projection': 'orthographic', 'view_height': 1, 'ease': 'linear', 'path': "
                     "[{'time': 0, 'position': [0, 1, 1], 'look_at': [0, 0, 0]},"
                     " {'time': 1, 'position': [14142, 1, 31417], 'look_at': [14142, 0, 31416]}]",
                     pattern, 1));
-    Image image = draw_frame(film, 0);
+    Image image = draw_frame(movie, 0);
     double mean = mean_light(&image).y;
     image_free(&image);
-    film_free(film);
+    film_free(movie);
     return mean;
 }
 
@@ -55,11 +55,11 @@ static void a_floor_fades_to_its_true_mean_at_the_horizon(void **unused) {
                 draw(floor_scene(render, "'position': [0, 1, 0], 'look_at': [30, 0, -90], 'fov': 1",
                                  PATTERNS[i], 0.001));
             LightRange range = light_range(&image);
-            check(range.greatest - range.least < PIXEL_PRECISION, "%s shimmers from %g to %g",
-                  PATTERNS[i], range.least, range.greatest);
-            check(fabs(range.least - (is_known ? known[i] : near)) <
+            check(range.max - range.min < PIXEL_PRECISION, "%s shimmers from %g to %g", PATTERNS[i],
+                  range.min, range.max);
+            check(fabs(range.min - (is_known ? known[i] : near)) <
                       (is_known ? PIXEL_PRECISION : noise),
-                  "%s fades to %g, and is %g close by", PATTERNS[i], range.least, near);
+                  "%s fades to %g, and is %g close by", PATTERNS[i], range.min, near);
             image_free(&image);
             free(render);
         }
@@ -82,7 +82,7 @@ static void a_floors_pattern_stays_put_as_the_camera_moves(void **unused) {
             free(camera);
         }
         LightRange range = light_range(&images[0]);
-        assert_true(range.greatest - range.least > 0.2);
+        assert_true(range.max - range.min > 0.2);
         // Floats place the furthest view to a millimetre, which is 1/250 of a pixel.
         for (size_t k = 1; k < COUNT_OF(distances); k++)
             check(image_psnr(&images[0], &images[k]) > 48, "%s has moved at %g m", PATTERNS[i],
@@ -110,7 +110,7 @@ static void a_pattern_goes_with_its_body(void **unused) {
                           XYZ(position), XYZ(quat_rotate(turn, vec3_axis(1))), shapes[i % 2],
                           XYZ(position), XYZ(axis), 108 * moved, PATTERNS[i / 2]));
         }
-        assert_below(light_range(&images[0]).least, 0.8);
+        assert_below(light_range(&images[0]).min, 0.8);
         assert_true(image_psnr(&images[0], &images[1]) > 60); // they differ only by rounding
         image_free(&images[0]);
         image_free(&images[1]);

@@ -55,16 +55,16 @@ static void every_kernel_set_and_thread_count_agrees(void **unused) {
          LIGHTS ", " MAP, BLURRING},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Film *film = film_plan(busy_scene(cases[i][0], cases[i][1], cases[i][2], false));
-        Image image = draw_frame_every_way(film, 2);
+        Film *movie = film_plan(busy_scene(cases[i][0], cases[i][1], cases[i][2], false));
+        Image image = draw_frame_every_way(movie, 2);
         assert_below(0.05, mean_light(&image).y);
         image_free(&image);
-        film_free(film);
+        film_free(movie);
     }
 }
 
 // The program reuses its buffers from frame to frame, and bodies enter as it goes.
-static void a_frame_is_the_same_alone_as_in_its_film(void **unused) {
+static void a_frame_is_the_same_alone_as_in_its_movie(void **unused) {
     write_scene("busy.json", busy_scene("'shutter': 1", LIGHTS ", " MAP, BLURRING, false));
 #define RENDER                                                                                     \
     "topple render busy.json --quiet --set 'bodies.8={\"radius\": 0.1, \"position\": [0, 2, 0], "  \
@@ -78,22 +78,22 @@ static void a_frame_is_the_same_alone_as_in_its_film(void **unused) {
 }
 
 static void a_still_scene_does_not_flicker(void **unused) {
-    Film *film =
+    Film *movie =
         film_plan(busy_scene("'shutter': 0.5", LIGHTS ", " MAP, ", 'aperture': 0.1", true));
-    Image first = draw_frame(film, 0);
-    for (long frame = 1; frame <= film_last_frame(film); frame++) {
-        Image image = draw_frame(film, frame);
+    Image first = draw_frame(movie, 0);
+    for (long frame = 1; frame <= film_last_frame(movie); frame++) {
+        Image image = draw_frame(movie, frame);
         assert_memory_equal(image.pixels.items, first.pixels.items, first.pixels.count);
         image_free(&image);
     }
     image_free(&first);
-    film_free(film);
+    film_free(movie);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_set_and_thread_count_agrees),
-        cmocka_unit_test(a_frame_is_the_same_alone_as_in_its_film),
+        cmocka_unit_test(a_frame_is_the_same_alone_as_in_its_movie),
         cmocka_unit_test(a_still_scene_does_not_flicker),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

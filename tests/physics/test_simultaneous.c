@@ -230,7 +230,7 @@ int main(void) {
         cmocka_unit_test(a_wall_falls_within_the_tolerance_and_the_same_way_every_time),
         cmocka_unit_test(a_heap_of_balls_does_too),
     };
-    const TextbookConfig setting = {SOLVER_SIMULTANEOUS, .scale = 1, .fps = 60, .brief = true};
-    return textbook_test_impacts(setting) + textbook_test_contacts(setting) +
+    const TextbookConfig config = {SOLVER_SIMULTANEOUS, .scale = 1, .fps = 60, .brief = true};
+    return textbook_test_impacts(config) + textbook_test_contacts(config) +
            cmocka_run_group_tests(tests, NULL, NULL);
 }

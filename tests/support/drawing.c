@@ -5,13 +5,13 @@
 #include "tests/support/check.h"
 #include "tools/movie/frame_renderer.h"
 
-static Image draw_with(const Film *film, long frame, Isa isa, int threads) {
+static Image draw_with(const Film *movie, long frame, Isa isa, int threads) {
     Cpu cpu = {pool_create(threads), isa};
     MovieContext movie_context;
     FrameRenderer renderer = {0};
     Image image = {0};
     Error error;
-    movie_context_init(&movie_context, &film->run, &film->animation, cpu);
+    movie_context_init(&movie_context, &movie->run, &movie->animation, cpu);
     assert_ok(frame_renderer_render(&renderer, &movie_context, frame, &image, &error));
     frame_renderer_free(&renderer);
     movie_context_free(&movie_context);
@@ -26,15 +26,17 @@ static Isa fastest_isa(void) {
     return isa;
 }
 
-Image draw_frame(const Film *film, long frame) { return draw_with(film, frame, fastest_isa(), 1); }
+Image draw_frame(const Film *movie, long frame) {
+    return draw_with(movie, frame, fastest_isa(), 1);
+}
 
-Image draw_frame_every_way(const Film *film, long frame) {
-    Image first = draw_frame(film, frame);
+Image draw_frame_every_way(const Film *movie, long frame) {
+    Image first = draw_frame(movie, frame);
     for (Isa isa = 0; isa < ISA_COUNT; isa++) {
         if (!cpu_supports_isa(isa))
             continue;
         int threads = 2 + (int)isa;
-        Image image = draw_with(film, frame, isa, threads);
+        Image image = draw_with(movie, frame, isa, threads);
         check(memcmp(image.pixels.items, first.pixels.items, first.pixels.count) == 0,
               "%s on %d threads gives other pixels, at %.1f dB", ISA_NAMES[isa], threads,
               image_psnr(&image, &first));
@@ -45,9 +47,9 @@ Image draw_frame_every_way(const Film *film, long frame) {
 
 static Image draw_still(char *json, Image (*render)(const Film *, long)) {
     const char *still = "time.duration=0";
-    Film *film = film_plan_with(json, (Overrides){&still, 1});
-    Image image = render(film, 0);
-    film_free(film);
+    Film *movie = film_plan_with(json, (Overrides){&still, 1});
+    Image image = render(movie, 0);
+    film_free(movie);
     return image;
 }
 

@@ -9,38 +9,38 @@ Film *film_plan(char *json) { return film_plan_with(json, (Overrides){0}); }
 
 Film *film_plan_with(char *json, Overrides overrides) {
     write_scene("film.json", json);
-    Film *film = memory_new(1, sizeof *film);
+    Film *movie = memory_new(1, sizeof *movie);
     ExecContext exec = {{pool_create(1), ISA_PORTABLE}, &(Progress){0}};
     Error error;
     assert_ok(cpu_choose_isa(NULL, &exec.cpu.isa, &error));
-    assert_ok(source_open(&film->source, &(SourceRequest){"film.json", overrides}, exec.progress,
+    assert_ok(source_open(&movie->source, &(SourceRequest){"film.json", overrides}, exec.progress,
                           &error));
-    assert_ok(source_run(&film->source, &exec, &film->run, &error));
-    assert_ok(animation_plan(&film->animation, &film->run, &error));
+    assert_ok(source_run(&movie->source, &exec, &movie->run, &error));
+    assert_ok(animation_plan(&movie->animation, &movie->run, &error));
     pool_destroy(exec.cpu.pool);
-    return film;
+    return movie;
 }
 
-void film_free(Film *film) {
-    interpolator_free(&film->interpolator);
-    animation_free(&film->animation);
-    source_close(&film->source);
-    free(film);
+void film_free(Film *movie) {
+    interpolator_free(&movie->interpolator);
+    animation_free(&movie->animation);
+    source_close(&movie->source);
+    free(movie);
 }
 
-const Frame *film_state(Film *film, double frame) {
+const Frame *film_state(Film *movie, double frame) {
     Error error;
-    double time = animation_time(&film->animation, frame);
-    assert_ok(interpolator_read_time(&film->interpolator, &film->run, time, &error));
-    return &film->interpolator.frame;
+    double time = animation_time(&movie->animation, frame);
+    assert_ok(interpolator_read_time(&movie->interpolator, &movie->run, time, &error));
+    return &movie->interpolator.frame;
 }
 
-Vec3 film_position(Film *film, const char *name, double frame) {
+Vec3 film_position(Film *movie, const char *name, double frame) {
     Target target;
     Error error;
-    assert_ok(target_find(&film->run.desc.scene, &film->run.desc.model, (NumberOrName){true, name},
-                          &target, &error));
-    const BodyState *state = frame_find(film_state(film, frame), target.first);
+    assert_ok(target_find(&movie->run.desc.scene, &movie->run.desc.model,
+                          (NumberOrName){true, name}, &target, &error));
+    const BodyState *state = frame_find(film_state(movie, frame), target.first);
     check(state, "%s is absent from frame %g", name, frame);
     return state->pose.position;
 }

@@ -5,10 +5,10 @@
 
 FrameFixture *frame_fixture_create(char *json) {
     FrameFixture *fixture = memory_new(1, sizeof *fixture);
-    Film *film = fixture->film = film_plan(json);
+    Film *movie = fixture->movie = film_plan(json);
     Image image = {0};
     Error error;
-    movie_context_init(&fixture->movie_context, &film->run, &film->animation,
+    movie_context_init(&fixture->movie_context, &movie->run, &movie->animation,
                        (Cpu){pool_create(1), ISA_PORTABLE});
     assert_ok(
         frame_renderer_render(&fixture->renderer, &fixture->movie_context, 0, &image, &error));
@@ -21,6 +21,6 @@ void frame_fixture_free(FrameFixture *fixture) {
     frame_renderer_free(&fixture->renderer);
     movie_context_free(&fixture->movie_context);
     pool_destroy(fixture->movie_context.cpu.pool);
-    film_free(fixture->film);
+    film_free(fixture->movie);
     free(fixture);
 }

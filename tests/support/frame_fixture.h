@@ -9,7 +9,7 @@
 #define ONE_PIXEL "'width': 1, 'height': 1, 'denoise': false"
 
 typedef struct {
-    Film *film;
+    Film *movie;
     MovieContext movie_context;
     FrameRenderer renderer;
     const FrameScene *frame_scene;

@@ -40,7 +40,7 @@ LightRange light_range(const Image *image) {
     for (int y = 0; y < image->height; y++) {
         for (int x = 0; x < image->width; x++) {
             double light = light_at(image, x, y).y;
-            range = (LightRange){fmin(range.least, light), fmax(range.greatest, light)};
+            range = (LightRange){fmin(range.min, light), fmax(range.max, light)};
         }
     }
     return range;

@@ -22,9 +22,9 @@ typedef struct {
 // Frees the image.
 ImageMoments image_moments(Image image);
 
-// The least and the greatest of any pixel.
+// Over all pixels.
 typedef struct {
-    double least, greatest;
+    double min, max;
 } LightRange;
 
 LightRange light_range(const Image *image);

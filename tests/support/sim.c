@@ -123,7 +123,7 @@ void sim_free(TestSim *sim) {
     free(sim);
 }
 
-static void note_warning(void *warned, WarningKind kind, const char *message) {
+static void record_warning(void *warned, WarningKind kind, const char *message) {
     assert_contains(message, "fell short");
     *(bool *)warned = true;
 }
@@ -131,7 +131,7 @@ static void note_warning(void *warned, WarningKind kind, const char *message) {
 bool sim_warned_unconverged(const TestSim *sim) {
     bool warned = false;
     simulation_warn_of_failures(sim->simulation, "scene",
-                                &(Progress){.context = &warned, .warn = note_warning});
+                                &(Progress){.context = &warned, .warn = record_warning});
     return warned;
 }
 

@@ -24,7 +24,7 @@ static void a_bvh_is_the_same_on_any_threads(void **unused) {
         scatter(&serial, counts[trial / 6], trial % 3);
         scatter(&parallel, counts[trial / 6], trial % 3);
         bvh_build(&serial, trial % 4 < 2 ? 1 : 4);
-        bvh_build_on(pool, &parallel, trial % 4 < 2 ? 1 : 4);
+        bvh_build_parallel(pool, &parallel, trial % 4 < 2 ? 1 : 4);
         assert_int_equal(serial.nodes.count, parallel.nodes.count);
         assert_memory_equal(serial.nodes.items, parallel.nodes.items,
                             serial.nodes.count * sizeof(BvhNode));

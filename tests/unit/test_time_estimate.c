@@ -1,4 +1,4 @@
-// Render-time estimates from a few timed frames, against films whose costs are known.
+// Render-time estimates from a few timed frames, against movies whose costs are known.
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tools/movie/time_estimate.h"
@@ -32,9 +32,9 @@ static void skips_and_cold_starts_are_not_charged_to_every_frame(void **unused) 
     for (int round = 0; round < 200; round++) {
         RenderMode mode = round % 2 ? MODE_PHONG : MODE_PATH;
         long threads = 1 + round / 2 % 8;
-        FrameRange film = {0, threads * lround(random_uniform(&random, 50, 400)), 1};
-        TimeEstimate whole = {mode, film, .slots = (size_t)threads}, few = whole;
-        time_estimate_choose_frames(&whole, film.count, threads);
+        FrameRange movie = {0, threads * lround(random_uniform(&random, 50, 400)), 1};
+        TimeEstimate whole = {mode, movie, .slots = (size_t)threads}, few = whole;
+        time_estimate_choose_frames(&whole, movie.count, threads);
         time_estimate_choose_frames(&few, time_estimate_min_frames(MODE_PHONG, threads), threads);
         simulate_pipeline(&few);
         assert_near(time_estimate_total_seconds(&few) / simulate_pipeline(&whole), 1, 1e-9);
@@ -43,7 +43,7 @@ static void skips_and_cold_starts_are_not_charged_to_every_frame(void **unused) 
     }
 }
 
-static void timed_frames_are_distinct_and_in_the_film(void **unused) {
+static void timed_frames_are_distinct_and_in_the_movie(void **unused) {
     for (long length = 1; length < 40; length++)
         for (long count = 1; count <= length; count++) {
             TimeEstimate estimate = {
@@ -64,7 +64,7 @@ static void timed_frames_are_distinct_and_in_the_film(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(skips_and_cold_starts_are_not_charged_to_every_frame),
-        cmocka_unit_test(timed_frames_are_distinct_and_in_the_film),
+        cmocka_unit_test(timed_frames_are_distinct_and_in_the_movie),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

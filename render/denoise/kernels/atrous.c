@@ -7,7 +7,7 @@
 #include "render/denoise/denoise.h"
 #include "render/film/kernels/row_buffer_access.h"
 
-// Fitted to converged images of diffuse, glossy, glass, lamp-lit and blurred scenes.
+// Fitted to converged images of diffuse, glossy, glass, point-lit and blurred scenes.
 static const struct {
     float tolerance; // a tap's weight is 0 once its squared difference is this many variances
     // Stratified samples converge faster than independent ones, so each pass leaves only this

@@ -41,11 +41,10 @@ KERNEL_INLINE Real line_coverage(Real x, Real width, float line) {
 KERNEL_INLINE Real checker_weight(const PatternContext *ctx) {
     Real one = real_splat(1);
     // Across a flat face the coordinate is constant, and could sit on an edge of the wave.
-    Real wavefront =
-        real_select(ctx->is_flat[0], one, square_wave(ctx->point.x, ctx->filter_width.x)) *
-        real_select(ctx->is_flat[1], one, square_wave(ctx->point.y, ctx->filter_width.y)) *
-        real_select(ctx->is_flat[2], one, square_wave(ctx->point.z, ctx->filter_width.z));
-    return 0.5f - 0.5f * wavefront;
+    Real wave = real_select(ctx->is_flat[0], one, square_wave(ctx->point.x, ctx->filter_width.x)) *
+                real_select(ctx->is_flat[1], one, square_wave(ctx->point.y, ctx->filter_width.y)) *
+                real_select(ctx->is_flat[2], one, square_wave(ctx->point.z, ctx->filter_width.z));
+    return 0.5f - 0.5f * wave;
 }
 
 KERNEL_INLINE Real stripes_weight(const PatternContext *ctx) {

@@ -30,11 +30,11 @@ static inline TexelPair texel_pair(float u, int count, bool wraps) {
 typedef enum { WRAP_NONE, WRAP_U, WRAP_BOTH } Wrap;
 
 // `u` and `v` go from 0 to 1, rightward and downward.
-static inline Float3 bilinear_lookup(const LinearImage *picture, float u, float v, Wrap wrap) {
-    TexelPair x = texel_pair(u, picture->width, wrap != WRAP_NONE);
-    TexelPair y = texel_pair(v, picture->height, wrap == WRAP_BOTH);
-    const Float3 *upper = picture->pixels + y.before * (size_t)picture->width;
-    const Float3 *lower = picture->pixels + y.after * (size_t)picture->width;
+static inline Float3 bilinear_lookup(const LinearImage *image, float u, float v, Wrap wrap) {
+    TexelPair x = texel_pair(u, image->width, wrap != WRAP_NONE);
+    TexelPair y = texel_pair(v, image->height, wrap == WRAP_BOTH);
+    const Float3 *upper = image->pixels + y.before * (size_t)image->width;
+    const Float3 *lower = image->pixels + y.after * (size_t)image->width;
     return float3_lerp(float3_lerp(upper[x.before], upper[x.after], x.t),
                        float3_lerp(lower[x.before], lower[x.after], x.t), y.t);
 }

@@ -30,7 +30,8 @@ KERNEL_INLINE SlabRay mesh_slab_ray(const RenderMesh *mesh, const MeshRayQuery *
                      real3_scale(slab_ray.inverse_direction, mesh_query->scale)};
 }
 
-// Returns each line's whole interval, but `met` only where it overlaps [t_min, t_max].
+// Returns each line's whole interval, but `intersects` is set only where it overlaps [t_min,
+// t_max].
 KERNEL_INLINE Span slab_test_unclipped(const SlabRay *slab_ray, Real3 low, Real3 high, Real t_min,
                                        Real t_max) {
     Span span = span_between(real3_sub(low, slab_ray->origin_high),

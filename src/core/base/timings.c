@@ -23,12 +23,12 @@ void timings_start(void) { started = true; }
 
 TimingState timings_state(void) { return current; }
 
-void timings_switch(TimingState activity) {
+void timings_switch(TimingState state) {
     if (!started)
         return;
     int64_t now = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     spent[current.phase][current.is_parallel] += now - current_since;
-    current = activity;
+    current = state;
     current_since = now;
 }
 

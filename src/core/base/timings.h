@@ -1,5 +1,5 @@
-// CPU time by phase. Each thread charges its own time to the phase that it is in,
-// so the sums hold when frames overlap. Nothing is counted until timings_start.
+// CPU time by phase. Each thread charges its own time to the phase that it is in, so the sums hold
+// when frames overlap. Nothing is counted until timings_start.
 #pragma once
 
 #include <stdbool.h>
@@ -27,7 +27,7 @@ void timings_start(void);
 
 // The calling thread's.
 TimingState timings_state(void);
-void timings_switch(TimingState activity);
+void timings_switch(TimingState state);
 static inline void timings_enter(Phase phase) { timings_switch((TimingState){phase, false}); }
 
 typedef struct {

@@ -121,7 +121,7 @@ static void build_parallel(BvhBuilder *whole, BvhRange all, Pool *pool) {
     free(build.subtrees.items);
 }
 
-void bvh_build_on(Pool *pool, Bvh *bvh, unsigned leaf_size) {
+void bvh_build_parallel(Pool *pool, Bvh *bvh, unsigned leaf_size) {
     bvh->nodes.count = 0;
     if (bvh->items.count == 0)
         return;

@@ -59,8 +59,10 @@ typedef struct {
 } Bvh;
 
 // Reorders the items so that each leaf's are adjacent. Children come after their parents.
-void bvh_build_on(Pool *pool, Bvh *bvh, unsigned leaf_size);
-static inline void bvh_build(Bvh *bvh, unsigned leaf_size) { bvh_build_on(NULL, bvh, leaf_size); }
+void bvh_build_parallel(Pool *pool, Bvh *bvh, unsigned leaf_size);
+static inline void bvh_build(Bvh *bvh, unsigned leaf_size) {
+    bvh_build_parallel(NULL, bvh, leaf_size);
+}
 
 // Replaces the contents of `ids` with those of the items that overlap the box.
 void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids);

@@ -56,7 +56,7 @@ static void set_mass_properties(ShapeData *data, MassMoments sum, Vec3 origin) {
     Mat3 covariance =
         mat3_add_scaled(mat3_scale(sum.second, 1 / sum.mass), mat3_outer(centre, centre), -1);
     data->centre = vec3_add(origin, centre);
-    data->inertia = mat3_eigen(inertia_from_covariance(covariance), &data->principal_axes);
+    data->inertia = mat3_eigen(mat3_inertia_from_covariance(covariance), &data->principal_axes);
     data->inertia = vec3_max(data->inertia, vec3_splat(1e-12 * vec3_max_component(data->inertia)));
 }
 

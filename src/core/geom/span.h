@@ -5,7 +5,7 @@
 
 typedef struct {
     Mask intersects;
-    Real enter, leave; // values of t, where `met`
+    Real enter, leave; // values of t, where it intersects
 } Span;
 
 // The first t > 0 on the surface, or REAL_FAR. From inside, that is the exit.

@@ -94,7 +94,7 @@ void trimesh_update_bvh(TriMesh *surface, Pool *pool) {
         tree->items.items[i] = (BvhItem){aabb_from_aabb3d(bounds), id};
     }
     if (is_new)
-        bvh_build_on(pool, tree, TRIANGLES_PER_LEAF);
+        bvh_build_parallel(pool, tree, TRIANGLES_PER_LEAF);
     else
         bvh_refit(tree);
 }

@@ -6,7 +6,7 @@
 
 #define ELIMINATED UINT32_MAX
 
-static uint64_t *neighbors_of(const BlockMatrix *matrix, uint32_t node) {
+static uint64_t *neighbours_of(const BlockMatrix *matrix, uint32_t node) {
     return matrix->adjacency.items + node * matrix->words;
 }
 
@@ -20,26 +20,26 @@ void block_matrix_reset(BlockMatrix *matrix, size_t size) {
 }
 
 void block_matrix_add_edge(BlockMatrix *matrix, uint32_t one, uint32_t other) {
-    neighbors_of(matrix, one)[other / 64] |= bit_of(other);
-    neighbors_of(matrix, other)[one / 64] |= bit_of(one);
+    neighbours_of(matrix, one)[other / 64] |= bit_of(other);
+    neighbours_of(matrix, other)[one / 64] |= bit_of(one);
 }
 
 static uint32_t degree_of(const BlockMatrix *matrix, uint32_t node) {
     uint32_t degree = 0;
     for (size_t word = 0; word < matrix->words; word++)
-        degree += (uint32_t)__builtin_popcountll(neighbors_of(matrix, node)[word]);
+        degree += (uint32_t)__builtin_popcountll(neighbours_of(matrix, node)[word]);
     return degree;
 }
 
 // Lists the node's row, and adds the fill-in: its neighbours become a clique.
 static void eliminate(BlockMatrix *matrix, uint32_t node) {
-    const uint64_t *own = neighbors_of(matrix, node);
+    const uint64_t *own = neighbours_of(matrix, node);
     matrix->degrees.items[node] = ELIMINATED;
     ARRAY_PUSH(matrix->columns, node);
     for (uint32_t word = 0; word < matrix->words; word++) {
         for (uint64_t bits = own[word]; bits; bits &= bits - 1) {
             uint32_t other = 64 * word + (uint32_t)__builtin_ctzll(bits);
-            uint64_t *theirs = neighbors_of(matrix, other);
+            uint64_t *theirs = neighbours_of(matrix, other);
             for (size_t k = 0; k < matrix->words; k++)
                 theirs[k] |= own[k];
             theirs[node / 64] &= ~bit_of(node);

@@ -17,14 +17,13 @@
     typedef uint32_t Uints __attribute__((vector_size(4 * (count))));                              \
     typedef int32_t Ints __attribute__((vector_size(4 * (count))))
 
-// Besides arithmetic, it gives real_compress, which moves the active lanes to the front, in order,
-// and leaves anything in the rest.
+// Besides arithmetic, that header gives real_compress, which moves the active lanes to the front,
+// in order, and leaves anything in the rest.
 #include TOPPLE_LANES
 
 // The address must be a multiple of the size of a Real.
 static inline Real real_load(const float *values) { return *(const Real *)values; }
 
-// Unaligned.
 static inline Real real_load_unaligned(const void *values) {
     Real a;
     memcpy(&a, values, sizeof a);
@@ -37,8 +36,7 @@ static inline void real_set_lane(Real *a, int lane, double x) { ((float *)a)[lan
 static inline double real_lane(const Real *a, int lane) { return ((const float *)a)[lane]; }
 
 // Gather with an AoS to SoA transpose. The table holds records of eight floats, and starts on a
-// cache line. Each lane gets the fields of
-// the record at its index.
+// cache line. Each lane gets the fields of the record at its index.
 static inline void real_gather(const float *table, const uint32_t *index, Real fields[8]) {
     UNROLLED for (int k = 0; k < 8; k++) fields[k] = load_records(table, index, k);
     transpose_records(fields);

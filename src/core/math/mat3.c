@@ -34,7 +34,7 @@ Quat mat3_nearest_rotation(Mat3 matrix, Quat guess) {
         Mat3 residual = mat3_mul(matrix, mat3_transpose(quat_to_mat3(guess)));
         const Vec3 *c = residual.column;
         Vec3 torque = {c[1].z - c[2].y, c[2].x - c[0].z, c[0].y - c[1].x};
-        Mat3 hessian = inertia_from_covariance(
+        Mat3 hessian = mat3_inertia_from_covariance(
             mat3_scale(mat3_add_scaled(residual, mat3_transpose(residual), 1), 0.5));
         Vec3 step = vec3_scale(torque, 1 / (sqrt(3 * mat3_norm_squared(residual)) + 1e-300));
         if (mat3_trace(residual) > 0 && mat3_determinant(hessian) > 0) {

@@ -54,7 +54,7 @@ static inline Mat3 mat3_invert(Mat3 a) {
 }
 
 // The inertia tensor of mass whose covariance, the sum of m r r^T, is given.
-static inline Mat3 inertia_from_covariance(Mat3 covariance) {
+static inline Mat3 mat3_inertia_from_covariance(Mat3 covariance) {
     return mat3_add_scaled(mat3_scale(MAT3_IDENTITY, mat3_trace(covariance)), covariance, -1);
 }
 

@@ -40,7 +40,7 @@ typedef struct {
 // A collision of two bodies that were not in contact.
 typedef struct {
     double time;
-    uint32_t a, b; // a < b, which may be BOUNDS_ID
+    uint32_t a, b; // a < b; `b` may be BOUNDS_ID
     Vec3 position;
     Vec3 normal;    // from a toward b
     double speed;   // of approach along the normal, m/s

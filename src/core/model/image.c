@@ -44,7 +44,7 @@ void image_composite_on_white(Image *image) {
 }
 
 // The most opaque of the neighbours, or the pixel itself if all are transparent.
-static size_t most_opaque_neighbor(const Image *image, int x, int y) {
+static size_t most_opaque_neighbour(const Image *image, int x, int y) {
     size_t width = (size_t)image->width, best = (size_t)y * width + (size_t)x;
     for (int row = y - (y > 0); row <= y + (y + 1 < image->height); row++) {
         for (int column = x - (x > 0); column <= x + (x + 1 < image->width); column++) {
@@ -61,7 +61,7 @@ void image_bleed_alpha(Image *image) {
     for (int y = 0; image->channels == 4 && y < image->height; y++) {
         for (int x = 0; x < image->width; x++, pixel++) {
             size_t source =
-                image_value(image, 4 * pixel + 3) ? pixel : most_opaque_neighbor(image, x, y);
+                image_value(image, 4 * pixel + 3) ? pixel : most_opaque_neighbour(image, x, y);
             for (size_t k = 0; source != pixel && k < 3; k++)
                 image_set_value(image, 4 * pixel + k, image_value(image, 4 * source + k));
         }

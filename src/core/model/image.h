@@ -43,7 +43,7 @@ static inline void image_set_value(Image *image, size_t index, unsigned value) {
         image->pixels.items[index] = (uint8_t)value;
 }
 
-// Keeps `deep`, and its memory where it can. The pixels are not initialised.
+// Keeps `is_16bit`, and its memory where it can. The pixels are not initialised.
 static inline void image_reshape(Image *image, int width, int height, int channels) {
     image->width = width;
     image->height = height;

@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *name;
-    uint32_t entry;  // the item of the scene's `bodies` that it came from
+    uint32_t entry;  // index of its BodyDesc in Scene.entries
     uint32_t member; // its number in a generated group, else 0
     Shape shape;     // at the start; rules may change a sphere's radius
     bool fixed;
@@ -21,7 +21,7 @@ typedef struct {
 // A soft body's rest mesh.
 typedef struct {
     uint32_t id;
-    size_t first_node; // in a frame's `nodes`
+    size_t first_node; // in a JointSoftState's `nodes`
     TetMesh tet_mesh;
 } SoftBodyDesc;
 

@@ -27,8 +27,8 @@ Audit audit_begin(const Model *model, Vec3 gravity) {
 
 // As it entered, since it may have hit something by its first keyframe. `*bounce` moves forward
 // through the frame's bounces, so calls must come by rising id.
-static double entry_energy(const Audit *audit, const Frame *frame, BodyState state,
-                           size_t *bounce) {
+static double energy_at_spawn(const Audit *audit, const Frame *frame, BodyState state,
+                              size_t *bounce) {
     const Bounce *bounces = frame->bounces.items;
     while (*bounce < frame->bounces.count && bounces[*bounce].id < state.id)
         ++*bounce;
@@ -55,7 +55,7 @@ static bool sum_bodies(Audit *audit, const Frame *frame, AuditSample *sample) {
             sample->totals = totals_add(sample->totals, own);
             audit->energies[id] = totals_energy(own);
             if (isnan(before) && audit->keyframes)
-                sample->energy_added += entry_energy(audit, frame, *state, &bounce);
+                sample->energy_added += energy_at_spawn(audit, frame, *state, &bounce);
         } else if (!isnan(before)) {
             sample->energy_added -= before;
         }

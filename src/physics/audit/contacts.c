@@ -72,7 +72,7 @@ void contacts_find(const Physics *physics, const Model *model, const Frame *fram
     collect_colliders(model, frame, &colliders, &planes, &tree);
     if (physics->bounds)
         add_walls(*physics->bounds, &planes);
-    bvh_build_on(pool, &tree, BODIES_PER_LEAF);
+    bvh_build_parallel(pool, &tree, BODIES_PER_LEAF);
     for (size_t i = 0; colliders.count && i < tree.items.count; i++) {
         const BvhItem *item = &tree.items.items[i];
         const ContactBody *own = &colliders.items[item->id];

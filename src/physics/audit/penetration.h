@@ -7,7 +7,7 @@
 
 typedef struct {
     double depth;  // the minimum translation that separates the two, m; 0 if nothing overlaps
-    uint32_t a, b; // if something does: a < b, which may be BOUNDS_ID
+    uint32_t a, b; // if something does: a < b, and `b` may be BOUNDS_ID
 } Penetration;
 
 // Buffers for one frame at a time. A zeroed one is ready.

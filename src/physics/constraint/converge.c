@@ -7,12 +7,12 @@ enum { FIRST_ITERATIONS = 50, RECOVERY_ITERATIONS = 20, LONG_ITERATIONS = 300 };
 
 // At its wider tolerance a tall wall would jitter. So a large island spends a few iterations on
 // doing better, and Newton steps too if they need few products and its speed is near `min_speed`.
-enum { SPARE_ITERATIONS = 8, SPARE_PRODUCTS = 25, CALM_SPEEDS = 4 };
+enum { SPARE_ITERATIONS = 8, SPARE_PRODUCTS = 25, MAX_QUIET_SPEEDS = 4 };
 
 // So would a stack at a pile's tolerance, and its Newton steps need very few products.
 enum { STACK_PRODUCTS = 3 };
 
-// The work allowed for reaching the tolerance and for going beyond it, in NewtonSolver steps.
+// The work allowed for reaching the tolerance and for going beyond it, in Newton steps.
 enum {
     MAX_STEPS = 2000,
     MAX_QUICK_STEPS = 200,
@@ -40,8 +40,7 @@ enum {
 
 typedef struct {
     double tolerance, target, residual; // m/s
-    double
-        rough; // what will do after a few NewtonSolver steps, m/s; 0 unless the solve must be quick
+    double rough; // accepted after a few Newton steps, m/s; 0 unless the solve must be quick
     int max_steps;
     bool mostly_joints; // PGS is slow on joints' rows, and Newton steps are quick
 } SolveStatus;
@@ -105,9 +104,9 @@ static void iterate_to_target(ConvergenceWorkspace *workspace, ConstraintProblem
         status->residual = pgs_solve(&workspace->pgs, problem, status->target, max_iterations);
 }
 
-static bool analyse_newton(ConvergenceWorkspace *workspace, const ConstraintProblem *problem,
+static bool analyze_newton(ConvergenceWorkspace *workspace, const ConstraintProblem *problem,
                            double products_per_row) {
-    return newton_analyse(&workspace->newton, problem,
+    return newton_analyze(&workspace->newton, problem,
                           products_per_row * (double)problem->rows.count);
 }
 
@@ -139,8 +138,8 @@ static SolveStatus begin_with_pgs(ConvergenceWorkspace *workspace, ConstraintPro
     if (accuracy.is_quick && is_pile(problem, status.mostly_joints)) {
         iterate_to_target(workspace, problem, &status, SPARE_ITERATIONS);
         if (status.residual <= status.target ||
-            (speed <= CALM_SPEEDS * accuracy.min_speed &&
-             analyse_newton(workspace, problem, STACK_PRODUCTS)))
+            (speed <= MAX_QUIET_SPEEDS * accuracy.min_speed &&
+             analyze_newton(workspace, problem, STACK_PRODUCTS)))
             return status;
         double tolerance =
             scalar_min(PILE_TOLERANCE * speed, PILE_FRACTION_OF_MIN * accuracy.min_speed);
@@ -155,8 +154,8 @@ static SolveStatus begin_with_pgs(ConvergenceWorkspace *workspace, ConstraintPro
                       large || status.mostly_joints ? SPARE_ITERATIONS : FIRST_ITERATIONS);
     if (!large || status.residual <= status.target)
         return status;
-    if (speed > CALM_SPEEDS * accuracy.min_speed ||
-        !analyse_newton(workspace, problem, SPARE_PRODUCTS)) {
+    if (speed > MAX_QUIET_SPEEDS * accuracy.min_speed ||
+        !analyze_newton(workspace, problem, SPARE_PRODUCTS)) {
         status.target = status.tolerance;
         iterate_to_target(workspace, problem, &status, LONG_ITERATIONS);
     }
@@ -171,7 +170,7 @@ double converge(ConvergenceWorkspace *workspace, ConstraintProblem *problem,
     ARRAY_RESIZE(workspace->best, problem->rows.count);
     ARRAY_RESIZE(workspace->last, problem->rows.count);
     save_impulses(problem, workspace->best.items);
-    if (analyse_newton(workspace, problem, MAX_PRODUCTS))
+    if (analyze_newton(workspace, problem, MAX_PRODUCTS))
         solve_by_newton(workspace, problem, &status);
     else
         solve_by_pgs(workspace, problem, &status);

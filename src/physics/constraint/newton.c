@@ -7,7 +7,7 @@ enum { MAX_LINE_SEARCH_STEPS = 30, MAX_BODIES = 4096 };
 #define LINE_SEARCH_TOLERANCE 0.02
 
 // The matrix leaves out body 0, so body i is node i - 1.
-bool newton_analyse(NewtonSolver *newton, const ConstraintProblem *problem, double max_products) {
+bool newton_analyze(NewtonSolver *newton, const ConstraintProblem *problem, double max_products) {
     size_t count = problem->bodies.count;
     if (count > MAX_BODIES)
         return false;
@@ -73,7 +73,7 @@ static bool compute_direction(NewtonSolver *newton, const ConstraintProblem *pro
             for (int k = 0; k < 3; k++)
                 block->at[3 + i][3 + k] = vec3_at(newton->inertias.items[body].column[i], k);
         }
-        newton->direction.items[body] = block_vector_from_twist(newton->residuals.items[body]);
+        newton->direction.items[body] = vec6_from_twist(newton->residuals.items[body]);
     }
     for (size_t i = 0; i < problem->rows.count; i++)
         penalty_add_to_matrix(&newton->penalties.items[i], &problem->rows.items[i], stiffness,

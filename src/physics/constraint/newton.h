@@ -16,11 +16,11 @@ typedef struct {
     ARRAY(Penalty) penalties; // by row
     ARRAY(Mat3) inertias;     // by body, like the rest
     ARRAY(Twist) residuals;   // the penalties' impulses less the change of momentum
-    ARRAY(Vec6) direction;    // the NewtonSolver step
+    ARRAY(Vec6) direction;    // the Newton step
 } NewtonSolver;
 
 // Symbolic factorisation. Fails if a step would need more than `max_products` block products.
-bool newton_analyse(NewtonSolver *newton, const ConstraintProblem *problem, double max_products);
+bool newton_analyze(NewtonSolver *newton, const ConstraintProblem *problem, double max_products);
 
 // One round, from the bodies' present velocities, with penalties of `stiffness` times their rows'
 // effective masses, until every body's residual is under `target` m/s. Returns the number of steps,

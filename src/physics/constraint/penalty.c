@@ -20,10 +20,10 @@ typedef struct {
 static RankOneTerm make_term(const ConstraintRow *row, Vec3 response, const ConstraintRow *measured,
                              Vec3 direction) {
     return (RankOneTerm){
-        {block_vector_from_twist(row_wrench(row, row->arm_a, vec3_negate(response))),
-         block_vector_from_twist(row_wrench(row, row->arm_b, response))},
-        {block_vector_from_twist(row_wrench(measured, measured->arm_a, vec3_negate(direction))),
-         block_vector_from_twist(row_wrench(measured, measured->arm_b, direction))}};
+        {vec6_from_twist(row_wrench(row, row->arm_a, vec3_negate(response))),
+         vec6_from_twist(row_wrench(row, row->arm_b, response))},
+        {vec6_from_twist(row_wrench(measured, measured->arm_a, vec3_negate(direction))),
+         vec6_from_twist(row_wrench(measured, measured->arm_b, direction))}};
 }
 
 // In the tangent plane, a penalty that sticks resists in every direction, and one that slips

@@ -25,7 +25,7 @@ static inline Vec3 penalty_impulse(const Penalty *penalty, const ConstraintRow *
                            row->normal, row_clamp_normal(row, penalty->normal, load));
 }
 
-static inline Vec6 block_vector_from_twist(Twist motion) {
+static inline Vec6 vec6_from_twist(Twist motion) {
     Vec3 linear = motion.velocity, angular = motion.spin;
     return (Vec6){{linear.x, linear.y, linear.z, angular.x, angular.y, angular.z}};
 }

@@ -21,8 +21,8 @@ typedef struct {
     double low, high; // along the normal
     double tangent;
     Vec3 tangent_target;
-    double
-        yield_ratio; // unless 0, it yields at so many times the impulse that its island could need
+    // Unless 0, it yields at so many times the impulse that its island could need.
+    double yield_ratio;
     double speed_allowance; // a change of speed to allow for in that, beyond the row's, m/s
 } RowLimits;
 

@@ -28,7 +28,7 @@ static inline bool rigid_body_is_isotropic(const RigidBody *body) {
 }
 
 // A normal impulse can exert a torque on such a body.
-static inline bool is_moving_nonsphere(const RigidBody *body) {
+static inline bool rigid_body_is_moving_nonsphere(const RigidBody *body) {
     return body->sweep_radius > 0 && !rigid_body_is_fixed(body);
 }
 

@@ -9,7 +9,7 @@
 // With this, a pair has no friction and the other body's own restitution.
 static const Material WALL = {.name = "bounds"};
 
-bool is_wall(const RigidBody *body) { return body->material == &WALL; }
+bool rigid_body_is_wall(const RigidBody *body) { return body->material == &WALL; }
 
 static void add_body(World *world, RigidBody body, Shape shape) {
     rigid_body_set_shape(&body, shape);
@@ -81,7 +81,7 @@ static double rolling_radius(const RigidBody *a, const RigidBody *b) {
         radius = a->size;
     if (can_roll(b))
         radius = scalar_min(radius, b->size);
-    return isinf(radius) || is_wall(a) || is_wall(b) ? 0 : radius;
+    return isinf(radius) || rigid_body_is_wall(a) || rigid_body_is_wall(b) ? 0 : radius;
 }
 
 ContactMaterial pair_material(const RigidBody *a, const RigidBody *b) {
@@ -109,7 +109,7 @@ void world_record_bounce(World *world, Bounce bounce) {
 
 void world_record_impact(World *world, Impact impact) {
     RigidBody *a = &world->bodies.items[impact.a], *b = &world->bodies.items[impact.b];
-    if (both_move(a, b)) {
+    if (pair_both_move(a, b)) {
         a->hit_count++;
         b->hit_count++;
     }
@@ -119,7 +119,7 @@ void world_record_impact(World *world, Impact impact) {
     if (impact.speed * impact.speed <= 2 * acceleration * OVERLAP_SLOPS * pair_slop(a, b))
         return;
     impact.time = scalar_min(impact.time, world->tick_end);
-    impact.b = is_wall(b) ? BOUNDS_ID : impact.b;
+    impact.b = rigid_body_is_wall(b) ? BOUNDS_ID : impact.b;
     ARRAY_PUSH(world->events.impacts, impact);
 }
 

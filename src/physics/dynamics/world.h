@@ -59,7 +59,7 @@ static inline double pair_slop(const RigidBody *a, const RigidBody *b) {
     return SLOP * scalar_min(a->min_extent, b->min_extent);
 }
 
-static inline bool both_move(const RigidBody *a, const RigidBody *b) {
+static inline bool pair_both_move(const RigidBody *a, const RigidBody *b) {
     return !rigid_body_is_fixed(a) && !rigid_body_is_fixed(b);
 }
 
@@ -76,7 +76,7 @@ static inline void world_prefetch_ahead(const World *world, size_t index) {
 // Collision filter: whether both are present, and the scene lets them collide.
 static inline bool world_pair_collides(const World *world, const Pair *pair) {
     const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
-    return !a->absent && !b->absent && (world->physics->collisions || !both_move(a, b));
+    return !a->absent && !b->absent && (world->physics->collisions || !pair_both_move(a, b));
 }
 
 // No step is shorter, so that a tick ends in bounded time whatever the speeds are, s.
@@ -91,7 +91,7 @@ static inline double count_steps(double remaining, double limit) {
 }
 
 // Whether it is one of the six walls of the bounds.
-bool is_wall(const RigidBody *body);
+bool rigid_body_is_wall(const RigidBody *body);
 
 ContactMaterial pair_material(const RigidBody *a, const RigidBody *b);
 

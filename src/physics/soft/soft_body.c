@@ -57,15 +57,15 @@ static double highest_frequency(SoftBody *soft) {
 // That of a rod as long as the body, or lower if it is slender enough to bend.
 static double fundamental_frequency(const SoftBody *soft, Shape shape) {
     double length = 2 * vec3_max_component(shape.half);
-    double sound = sqrt(soft->softness->young * shape_volume(shape) / soft->mass);
+    double sound = sqrt(soft->params->young * shape_volume(shape) / soft->mass);
     return 2.5 * sound / length * scalar_min(4 * vec3_min_component(shape.half) / length, 1);
 }
 
-SoftBody soft_body_create(const TetMesh *tet_mesh, const SoftBodyParams *softness, Shape shape,
+SoftBody soft_body_create(const TetMesh *tet_mesh, const SoftBodyParams *params, Shape shape,
                           double mass, Isa isa) {
-    double shear = softness->young / (2 * (1 + softness->poisson));
+    double shear = params->young / (2 * (1 + params->poisson));
     SoftBody soft = {
-        tet_mesh,    softness,  tet_mesh->nodes.count, .orientation = QUAT_IDENTITY, .mass = mass,
+        tet_mesh,    params,    tet_mesh->nodes.count, .orientation = QUAT_IDENTITY, .mass = mass,
         .mu = shear, .isa = isa};
     soft.positions = memory_new(soft.node_count, sizeof(Vec3));
     soft.nodes = memory_new(soft.node_count, sizeof(SoftNode));
@@ -82,10 +82,10 @@ SoftBody soft_body_create(const TetMesh *tet_mesh, const SoftBodyParams *softnes
     soft_body_batch_elements(&soft);
     centre_masses(&soft);
     soft.shear_frequency = highest_frequency(&soft);
-    soft.lambda = 2 * shear * softness->poisson / (1 - 2 * softness->poisson);
+    soft.lambda = 2 * shear * params->poisson / (1 - 2 * params->poisson);
     soft.frequency = highest_frequency(&soft);
     soft.viscosity = shear * 2 * MESH_DAMPING / soft.shear_frequency;
-    soft.damping_rate = 2 * softness->damping * fundamental_frequency(&soft, shape);
+    soft.damping_rate = 2 * params->damping * fundamental_frequency(&soft, shape);
     soft_surface_create(&soft, shape);
     return soft;
 }
@@ -152,7 +152,7 @@ static RigidMotion rigid_motion(const SoftBody *soft) {
         momentum = vec3_add_scaled(momentum, vec3_cross(arm, node->velocity), node->mass);
         rigid.inertia = mat3_add_scaled(rigid.inertia, mat3_outer(arm, arm), node->mass);
     }
-    rigid.inertia = inertia_from_covariance(rigid.inertia);
+    rigid.inertia = mat3_inertia_from_covariance(rigid.inertia);
     Mat3 inverse = mat3_invert(rigid.inertia);
     rigid.motion.spin = mat3_apply(&inverse, momentum);
     return rigid;
@@ -239,14 +239,13 @@ Attachment soft_body_attach(const SoftBody *soft, Vec3 point) {
     }
     centre = vec3_scale(centre, 1 / total);
     Mat3 covariance = mat3_scale(MAT3_IDENTITY, 1e-12 * radius * radius);
-    for (NodeWeight *entry = attachment.items; entry < attachment.items + attachment.count;
-         entry++) {
-        Vec3 arm = vec3_sub(rest[entry->node], centre);
-        covariance = mat3_add_scaled(covariance, mat3_outer(arm, arm), entry->weight /= total);
+    for (NodeWeight *term = attachment.items; term < attachment.items + attachment.count; term++) {
+        Vec3 arm = vec3_sub(rest[term->node], centre);
+        covariance = mat3_add_scaled(covariance, mat3_outer(arm, arm), term->weight /= total);
     }
     Mat3 inverse = mat3_invert(covariance);
     Vec3 gradient = mat3_apply(&inverse, vec3_sub(point, centre));
-    for (NodeWeight *entry = attachment.items; entry < attachment.items + attachment.count; entry++)
-        entry->weight *= 1 + vec3_dot(gradient, vec3_sub(rest[entry->node], centre));
+    for (NodeWeight *term = attachment.items; term < attachment.items + attachment.count; term++)
+        term->weight *= 1 + vec3_dot(gradient, vec3_sub(rest[term->node], centre));
     return attachment;
 }

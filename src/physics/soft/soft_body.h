@@ -41,9 +41,9 @@ typedef struct {
 
 typedef struct {
     const TetMesh *tet_mesh;
-    const SoftBodyParams *softness;
-    size_t node_count; // of nodes
-    Vec3 *positions;   // in world space
+    const SoftBodyParams *params;
+    size_t node_count;
+    Vec3 *positions; // in world space
     SoftNode *nodes;
     TetElement *elements;
     TetBatch *batches; // the same, for the kernel
@@ -71,8 +71,8 @@ typedef struct {
     bool bvh_is_current;
 } SoftBody;
 
-// It borrows the mesh, which must come straight from tetrahedralize, and the softness.
-SoftBody soft_body_create(const TetMesh *tet_mesh, const SoftBodyParams *softness, Shape shape,
+// It borrows the mesh, which must come straight from tetrahedralize, and the parameters.
+SoftBody soft_body_create(const TetMesh *tet_mesh, const SoftBodyParams *params, Shape shape,
                           double mass, Isa isa);
 void soft_body_free(SoftBody *soft);
 

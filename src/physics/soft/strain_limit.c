@@ -99,7 +99,7 @@ static void add_penalty_forces(SoftBody *soft, size_t index, const PrincipalStre
 }
 
 void soft_body_add_limit_forces(SoftBody *soft) {
-    double min_stretch = 1 - soft->softness->strain_limit, safe = 1 - min_stretch * min_stretch;
+    double min_stretch = 1 - soft->params->strain_limit, safe = 1 - min_stretch * min_stretch;
     soft->limit_energy = soft->limit_hardening = 0;
     for (size_t i = 0; soft->strain >= safe && i < soft->tet_mesh->tets.count; i++) {
         PrincipalStretches stretches;
@@ -154,7 +154,7 @@ static bool stop_at_limit(SoftBody *soft, size_t index, double min_stretch, doub
 
 bool soft_body_limit_strain(SoftBody *soft, double step) {
     // Most of the time no tet can come near the limit within a step.
-    double min_stretch = 1 - soft->softness->strain_limit,
+    double min_stretch = 1 - soft->params->strain_limit,
            safe = 1 - min_stretch * min_stretch - 6 * MAX_STRAIN_PER_STEP;
     bool changed = false;
     for (size_t i = 0; soft->strain >= safe && i < soft->tet_mesh->tets.count; i++)

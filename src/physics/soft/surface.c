@@ -145,17 +145,17 @@ void soft_surface_add_weights(const SoftBody *soft, const SurfacePoint *point,
     size_t first = attachment->count;
     for (int k = 0; k < 12; k++) {
         const Embedding *embedding = &soft->surface_embeddings[point->vertices.at[k / 4]];
-        NodeWeight entry = {soft->tet_mesh->tets.items[embedding->tet].at[k % 4],
-                            vec3_at(point->barycentrics, k / 4) * embedding->weights[k % 4]};
-        if (fabs(entry.weight) < 1e-12)
+        NodeWeight term = {soft->tet_mesh->tets.items[embedding->tet].at[k % 4],
+                           vec3_at(point->barycentrics, k / 4) * embedding->weights[k % 4]};
+        if (fabs(term.weight) < 1e-12)
             continue;
         size_t index = first;
-        while (index < attachment->count && attachment->items[index].node != entry.node)
+        while (index < attachment->count && attachment->items[index].node != term.node)
             index++;
         if (index < attachment->count)
-            attachment->items[index].weight += entry.weight;
+            attachment->items[index].weight += term.weight;
         else
-            ARRAY_PUSH(*attachment, entry);
+            ARRAY_PUSH(*attachment, term);
     }
 }
 

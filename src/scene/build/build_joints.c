@@ -5,10 +5,11 @@
 #include "physics/collide/narrow_phase.h"
 #include "scene/build/body_names.h"
 
-// The default gap across which bodies touch, as a fraction of the thinner one's least half extent.
+// The default gap across which bodies touch, as a fraction of the thinner one's smallest half
+// extent.
 #define DEFAULT_GAP_FRACTION 0.05
 
-// The shortest rigid distance joint, as a fraction of its body's least half extent.
+// The shortest rigid distance joint, as a fraction of its body's smallest half extent.
 #define MIN_LENGTH_FRACTION 0.01
 
 typedef struct {

@@ -11,7 +11,7 @@ void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shap
 }
 
 // The position of a shape's centre of mass, given that of its origin.
-static Vec3 center_of_mass_at(Vec3 origin, Shape shape) {
+static Vec3 centre_of_mass_at(Vec3 origin, Shape shape) {
     return shape.shape_data ? vec3_add(origin, shape_centre(shape)) : origin;
 }
 
@@ -26,7 +26,7 @@ bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error
             for (int x = 0; x < counts.x; x++)
                 placements_add(
                     placed, scene, entry, shape,
-                    center_of_mass_at(vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing), shape));
+                    centre_of_mass_at(vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing), shape));
     return true;
 }
 

@@ -174,7 +174,7 @@ static void finish_step(Coupled *solver) {
 static void take_step(Coupled *solver, double end) {
     joints_list_active(solver);
     for (int attempts = 1;; attempts++) {
-        coupled_choose_step(solver, end - solver->time);
+        timestep_choose(solver, end - solver->time);
         contact_cache_update_all(solver);
         if (coupled_resolve_impacts(solver) && attempts < MAX_STEP_ATTEMPTS)
             continue;

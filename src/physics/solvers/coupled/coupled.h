@@ -1,11 +1,11 @@
-// The `sequential` solver's method for scenes with joints, soft bodies, or shapes beyond spheres
-// and boxes: its state, and the stages of a step.
+// The coupled solver, which replaces `sequential` in scenes with joints, soft bodies, or shapes
+// beyond spheres and boxes: its state, and the stages of a step.
 //
-// Impacts are resolved one pair at a time, each at its time of impact, as there (impacts.c).
-// Persistent contacts and joints form one complementarity problem, solved twice in a step
-// (solve.c): once for the mean velocity that moves the bodies, and once for the velocity that they
-// end with. For joints that is RATTLE (Andersen, 1983), and for springs and soft bodies velocity
-// Verlet, so neither lets energy drift.
+// Impacts are resolved one pair at a time, each at its time of impact, as in ../sequential
+// (impacts.c). Persistent contacts and joints form one complementarity problem, solved twice in a
+// step (solve.c): once for the mean velocity that moves the bodies, and once for the velocity that
+// they end with. For joints that is RATTLE (Andersen, 1983), and for springs and soft bodies
+// velocity Verlet, so neither lets energy drift.
 #pragma once
 
 #include "physics/constraint/island_solver.h"
@@ -189,7 +189,7 @@ static inline bool coupled_should_collide(const Coupled *solver, const Pair *pai
 // timestep.c
 //
 // Sets the step, which divides `remaining` evenly, and updates the broad phase.
-void coupled_choose_step(Coupled *solver, double remaining);
+void timestep_choose(Coupled *solver, double remaining);
 // An upper bound on the approach speed of any points of the two, m/s. `angular_speed` gets rad/s.
 double timestep_closing_speed(const Coupled *solver, const Pair *pair, double *angular_speed);
 // How deep something can sink into it before it would tunnel, m; infinite if it cannot.

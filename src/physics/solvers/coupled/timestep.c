@@ -142,7 +142,7 @@ static double limit_for_bodies(const Coupled *solver, double limit) {
                                                  : limit;
 }
 
-void coupled_choose_step(Coupled *solver, double remaining) {
+void timestep_choose(Coupled *solver, double remaining) {
     World *world = solver->world;
     double min_step = world_min_step(world);
     double limit =

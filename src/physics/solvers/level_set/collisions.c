@@ -28,7 +28,7 @@ static bool find_deepest(const LevelSet *solver, const LevelSetContact *contact,
     double slop = pair_slop(&world->bodies.items[pair->a], &world->bodies.items[pair->b]);
     double rounding = 1e-12 * (vec3_max_component(vec3_abs(contact->a->motion.velocity)) +
                                vec3_max_component(vec3_abs(contact->b->motion.velocity)));
-    double threshold = resting_speed(solver) + rounding;
+    double threshold = level_set_resting_speed(solver) + rounding;
     const LevelSetPoint *points = &solver->points.items[contact->first];
     double gaps[MAX_SAMPLES_PER_PAIR], min_gap = 0;
     const SdfSample *best = NULL;

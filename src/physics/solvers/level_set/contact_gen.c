@@ -10,7 +10,8 @@ static bool have_separated(const LevelSet *solver, const RigidBody *a, const Rig
     if (query.separation > proximity_margin(a, b) + level_set_max_travel(solver, a, b))
         return true;
     for (size_t i = 0; i < count; i++)
-        if (sample_normal_speed(a->motion, b->motion, &samples[i]) <= resting_speed(solver))
+        if (sample_normal_speed(a->motion, b->motion, &samples[i]) <=
+            level_set_resting_speed(solver))
             return false;
     return count > 0;
 }
@@ -54,7 +55,8 @@ void contacts_generate(LevelSet *solver) {
     for (int with_fixed = 0; with_fixed < 2; with_fixed++)
         for (uint32_t i = 0; i < world->broad_phase.pairs.count; i++) {
             const Pair *pair = &world->broad_phase.pairs.items[i];
-            bool fixed = !both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]);
+            bool fixed =
+                !pair_both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]);
             if (fixed == with_fixed && isfinite(solver->separations.items[i]) &&
                 !solver->sleep_states[pair->a].asleep && !solver->sleep_states[pair->b].asleep)
                 add_contact(solver, i, max_speed);

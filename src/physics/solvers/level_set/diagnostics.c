@@ -2,7 +2,7 @@
 #include "physics/solvers/level_set/impulse.h"
 
 // Bodies that overlap by more than this fraction of the smaller `min_extent` must be separating.
-#define DEEP 0.5
+#define DEEP_OVERLAP 0.5
 
 // Friction fails to hold a body whose springs bear more than this many times its own weight. An
 // impact may do so briefly: by as much as twice that load would in OVERLOAD_FALLS sqrt(size /
@@ -15,7 +15,7 @@
 #define MAX_ENERGY_GAIN 0.05
 
 static bool is_deep(const RigidBody *a, const RigidBody *b, double gap) {
-    return gap < -DEEP * scalar_min(a->min_extent, b->min_extent);
+    return gap < -DEEP_OVERLAP * scalar_min(a->min_extent, b->min_extent);
 }
 
 void diagnostics_check_overlaps(LevelSet *solver) {
@@ -48,7 +48,7 @@ void diagnostics_check_loads(LevelSet *solver) {
         const LevelSetContact *contact = &solver->contacts.items[i];
         const Pair *pair = &world->broad_phase.pairs.items[contact->pair];
         const LevelSetPoint *points = &solver->points.items[contact->first];
-        if (!both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]))
+        if (!pair_both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]))
             continue;
         uint32_t id = contact->a->inverse_mass > contact->b->inverse_mass ? pair->a : pair->b;
         const RigidBody *lighter = &world->bodies.items[id];

@@ -64,7 +64,7 @@ typedef struct {
 
 typedef struct {
     uint32_t a, b;
-    size_t first, count;   // among the PointLoads
+    size_t first, count;   // in the solver's `cached_points`
     double normal_impulse; // the normal impulse that they sum to, N s
     double fraction;       // how much of them warm starts the next step
 } CachedPair;
@@ -139,7 +139,7 @@ double level_set_closing_speed(const RigidBody *a, const RigidBody *b);
 double level_set_max_travel(const LevelSet *solver, const RigidBody *a, const RigidBody *b);
 
 // Contact iterations can leave an approach this slow, which is therefore no collision, m/s.
-static inline double resting_speed(const LevelSet *solver) {
+static inline double level_set_resting_speed(const LevelSet *solver) {
     return 2 * solver->world->gravity * solver->max_step;
 }
 

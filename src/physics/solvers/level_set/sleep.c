@@ -50,7 +50,7 @@ static void build_islands(LevelSet *solver) {
         if (solver->separations.items[i] > proximity_margin(a, b) || sleep_states[pair->a].asleep ||
             sleep_states[pair->b].asleep)
             continue;
-        if (!both_move(a, b)) {
+        if (!pair_both_move(a, b)) {
             uint32_t moving = rigid_body_is_fixed(a) ? pair->b : pair->a;
             sleep_states[find_island(sleep_states, moving)].grounded = true;
             continue;

@@ -103,7 +103,7 @@ static inline SolverBody solver_body(const RigidBody *body, Quat orientation, Tw
 
 static inline uint8_t constraint_kind(const RigidBody *a, const RigidBody *b,
                                       const Contact *contact) {
-    bool general = is_moving_nonsphere(a) || is_moving_nonsphere(b);
+    bool general = rigid_body_is_moving_nonsphere(a) || rigid_body_is_moving_nonsphere(b);
     bool angular_friction = contact->material.rolling > 0 || contact->material.spinning > 0;
     return (uint8_t)((contact->count - 1) * CONSTRAINT_EXTRA_POINT + general * CONSTRAINT_GENERAL +
                      angular_friction * CONSTRAINT_ANGULAR_FRICTION);

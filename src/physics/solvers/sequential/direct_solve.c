@@ -132,7 +132,7 @@ static void add_row_to_matrix(const ActiveRow *row, BlockMatrix *matrix) {
     }
 }
 
-static bool analyse(const ContactProblem *problem, DirectSolver *direct, double max_products) {
+static bool analyze(const ContactProblem *problem, DirectSolver *direct, double max_products) {
     block_matrix_reset(&direct->matrix, problem->body_count);
     for (const ActiveRow *row = direct->rows.items; row < direct->rows.items + direct->rows.count;
          row++)
@@ -241,7 +241,7 @@ double direct_solver_begin(const ContactProblem *problem, DirectSolver *direct, 
     ARRAY_RESIZE(direct->inertias, problem->body_count);
     build_rows(problem, direct);
     double iteration_cost = PRODUCTS_PER_POINT * (double)direct->rows.count;
-    return analyse(problem, direct, (max_cost - MIN_COST) * iteration_cost)
+    return analyze(problem, direct, (max_cost - MIN_COST) * iteration_cost)
                ? MIN_COST + direct->matrix.products / iteration_cost
                : INFINITY;
 }

@@ -99,8 +99,9 @@ void impact_compute_impulses(const Sequential *solver, PairImpact *impacts, size
         impact->speed = impact->impulse = 0;
     }
     const ToiPair *first = &impacts->toi;
-    if (count == 1 && first->manifold.count == 1 && !is_moving_nonsphere(first->a.body) &&
-        !is_moving_nonsphere(first->b.body))
+    if (count == 1 && first->manifold.count == 1 &&
+        !rigid_body_is_moving_nonsphere(first->a.body) &&
+        !rigid_body_is_moving_nonsphere(first->b.body))
         solve_spheres(impacts);
     else
         solve_manifolds(solver, impacts, count);

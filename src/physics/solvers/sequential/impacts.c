@@ -170,8 +170,8 @@ static size_t add_other_supports(const Sequential *solver, PairImpact *impacts, 
     const Pair *first = pair_at(solver, impacts->pair);
     uint32_t body = rigid_body_is_fixed(impacts->toi.a.body) ? first->b : first->a;
     size_t count = 1;
-    if (both_move(impacts->toi.a.body, impacts->toi.b.body) ||
-        !is_moving_nonsphere(body_at(solver, body)))
+    if (pair_both_move(impacts->toi.a.body, impacts->toi.b.body) ||
+        !rigid_body_is_moving_nonsphere(body_at(solver, body)))
         return count;
     FOR_EACH_PAIR_OF(index, &solver->world->broad_phase, body) {
         const Pair *pair = pair_at(solver, index);

@@ -140,7 +140,7 @@ static inline Quat latest_orientation(const Sequential *solver, uint32_t index) 
 static inline bool pair_is_active(const Sequential *solver, const Pair *pair) {
     return !(solver->paths[pair->a].asleep && solver->paths[pair->b].asleep) &&
            (solver->world->physics->collisions ||
-            !both_move(body_at(solver, pair->a), body_at(solver, pair->b)));
+            !pair_both_move(body_at(solver, pair->a), body_at(solver, pair->b)));
 }
 
 static inline bool pair_skips_toi(const Sequential *solver, const Pair *pair) {

@@ -3,7 +3,7 @@
 
 // Steps in the time scale on which the smallest body falls and topples.
 #define STEPS_PER_FALL 25
-#define CALM_STEPS_PER_FALL 5
+#define MIN_STEPS_PER_FALL 5
 
 // Steps are cheap with fewer bodies than this, and those are the scenes that get measured closely.
 #define FEW_BODIES 100
@@ -17,7 +17,7 @@ static double step_for_gravity(const Sequential *solver) {
         scalar_max(stats->acceleration_sum / solver->world->gravity, FEW_BODIES / 4.0) /
         (double)stats->awake;
     return solver->fall_time /
-           scalar_clamp(STEPS_PER_FALL * sqrt(fraction), CALM_STEPS_PER_FALL, STEPS_PER_FALL);
+           scalar_clamp(STEPS_PER_FALL * sqrt(fraction), MIN_STEPS_PER_FALL, STEPS_PER_FALL);
 }
 
 // Impacts are exact at any step, but long paths cross many others, which makes many pairs. So a

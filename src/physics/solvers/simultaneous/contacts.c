@@ -26,7 +26,7 @@ double contact_resting_speed(const Simultaneous *solver, const SimultaneousConta
     const World *world = solver->world;
     const RigidBody *a = body_at(solver, contact->a), *b = body_at(solver, contact->b);
     // Gravity does not press together two bodies that both fall freely.
-    bool pressed = !both_move(a, b) || solver->sims[contact->a].supported ||
+    bool pressed = !pair_both_move(a, b) || solver->sims[contact->a].supported ||
                    solver->sims[contact->b].supported;
     double acceleration = pressed ? fabs(vec3_dot(world->physics->gravity, contact->normal)) : 0;
     Vec3 speeds = vec3_max(vec3_abs(a->motion.velocity), vec3_abs(b->motion.velocity));
@@ -54,7 +54,7 @@ static void warm_start_transfer(const SimultaneousPoint *old, SimultaneousPoint 
     if (!nearest)
         return;
     nearest->persistent |= old->persistent;
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+    for (int stage = 0; stage < SUBSTEP_SOLVES; stage++) {
         CachedForce *cached = &nearest->cached[stage];
         cached->force = vec3_add(cached->force, old->cached[stage].force);
         cached->resistance = vec3_add(cached->resistance, old->cached[stage].resistance);

@@ -11,9 +11,11 @@
 enum { MAX_BISECTIONS = 7, FEW_ROWS = 64 };
 
 // When a gap closes under a steady acceleration, unless it does so too gently to count.
-static double closing_time(double gap, double speed, double acceleration, double resting_speed) {
+static double closing_time(double gap, double speed, double acceleration,
+                           double level_set_resting_speed) {
     double discriminant = speed * speed - 2 * acceleration * gap;
-    if (discriminant <= resting_speed * resting_speed || (speed >= 0 && acceleration >= 0))
+    if (discriminant <= level_set_resting_speed * level_set_resting_speed ||
+        (speed >= 0 && acceleration >= 0))
         return INFINITY;
     return speed < 0 ? 2 * gap / (sqrt(discriminant) - speed)
                      : (sqrt(discriminant) + speed) / -acceleration;
@@ -22,7 +24,7 @@ static double closing_time(double gap, double speed, double acceleration, double
 double impacts_next_time(const Simultaneous *solver) {
     double earliest = INFINITY;
     FOR_EACH_CONTACT(contact, solver) {
-        double resting_speed = contact_resting_speed(solver, contact);
+        double level_set_resting_speed = contact_resting_speed(solver, contact);
         double acceleration = vec3_dot(
             vec3_sub(solver->sims[contact->b].acceleration, solver->sims[contact->a].acceleration),
             contact->normal);
@@ -31,7 +33,7 @@ double impacts_next_time(const Simultaneous *solver) {
                 earliest =
                     scalar_min(earliest, closing_time(scalar_max(point->gap, 0),
                                                       contact_normal_speed(solver, contact, point),
-                                                      acceleration, resting_speed));
+                                                      acceleration, level_set_resting_speed));
         }
     }
     return earliest;

@@ -15,7 +15,7 @@
 
 // A substep has two problems: for the mean velocity that moves the bodies, and for the velocity
 // that they end with.
-typedef enum { STAGE_MEAN, STAGE_END, STAGE_COUNT } SolveStage;
+typedef enum { SUBSTEP_MEAN, SUBSTEP_END, SUBSTEP_SOLVES } SubstepSolve;
 
 typedef struct {
     Vec3 force, resistance; // of the point's row, and of its angular row; N
@@ -25,8 +25,8 @@ typedef struct {
     Vec3 position;
     Vec3 anchor; // in the smaller body's frame, to match it in the next step
     double gap;
-    CachedForce cached[STAGE_COUNT]; // the last found, which warm start the next solves
-    bool persistent;                 // it rests or slides, so it has no restitution
+    CachedForce cached[SUBSTEP_SOLVES]; // the last found, which warm start the next solves
+    bool persistent;                    // it rests or slides, so it has no restitution
 } SimultaneousPoint;
 
 // Two bodies that could touch in this step.

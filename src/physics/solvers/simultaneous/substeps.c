@@ -9,18 +9,19 @@ enum { SMALL_ISLAND = 32, MAX_SUBSTEPS = 64 };
 #define MAX_CORRECTION 0.02
 enum { POSITION_ITERATIONS = 16 };
 
-static bool is_loaded(const SimultaneousPoint *point, SolveStage stage) {
-    return !vec3_is_zero(point->cached[stage].force);
+static bool is_loaded(const SimultaneousPoint *point, SubstepSolve solve) {
+    return !vec3_is_zero(point->cached[solve].force);
 }
 
 static void mark_persistent_points(Simultaneous *solver) {
     FOR_EACH_CONTACT(contact, solver) {
-        double resting_speed = contact_resting_speed(solver, contact);
+        double level_set_resting_speed = contact_resting_speed(solver, contact);
         FOR_EACH_POINT(point, solver, contact) {
             if (!point->persistent && point->gap > contact->slop)
                 continue;
             double speed = contact_normal_speed(solver, contact, point);
-            point->persistent = (point->persistent ? speed : fabs(speed)) <= resting_speed;
+            point->persistent =
+                (point->persistent ? speed : fabs(speed)) <= level_set_resting_speed;
             contact->touching |= point->persistent;
         }
     }
@@ -49,7 +50,7 @@ static void solve_mean(Simultaneous *solver, double substep) {
     FOR_EACH_CONTACT(contact, solver) {
         FOR_EACH_POINT(point, solver, contact) {
             uint32_t row =
-                assembly_add(solver, contact, point, point->cached[STAGE_MEAN], substep / 2)->row;
+                assembly_add(solver, contact, point, point->cached[SUBSTEP_MEAN], substep / 2)->row;
             // Gaps that are only rounding would make a flat face stand on three corners.
             double gap = point->gap > 1e-4 * contact->slop ? point->gap : 0;
             solver->problem.rows.items[row].target_speed = -gap / substep;
@@ -58,7 +59,7 @@ static void solve_mean(Simultaneous *solver, double substep) {
     assembly_report(solver, assembly_solve(solver, false));
     for (size_t i = 0; i < solver->sources.count; i++) {
         const RowSource *source = &solver->sources.items[i];
-        source->point->cached[STAGE_MEAN] = assembly_force(solver, source, substep / 2);
+        source->point->cached[SUBSTEP_MEAN] = assembly_force(solver, source, substep / 2);
     }
     solver->time += substep;
     integrate_island(solver, substep);
@@ -80,10 +81,10 @@ static void store_solution(Simultaneous *solver, double substep, bool had_impact
     for (size_t i = 0; i < solver->sources.count; i++) {
         const RowSource *source = &solver->sources.items[i];
         SimultaneousPoint *point = source->point;
-        point->cached[STAGE_END] = assembly_force(solver, source, substep);
-        point->persistent = is_loaded(point, STAGE_END) && source->restitution_speed == 0;
+        point->cached[SUBSTEP_END] = assembly_force(solver, source, substep);
+        point->persistent = is_loaded(point, SUBSTEP_END) && source->restitution_speed == 0;
         if (source->restitution_speed != 0)
-            point->cached[STAGE_MEAN] = point->cached[STAGE_END] = (CachedForce){0};
+            point->cached[SUBSTEP_MEAN] = point->cached[SUBSTEP_END] = (CachedForce){0};
         solver->sims[source->contact->a].supported |=
             point->persistent && solver->sims[source->contact->a].slot;
         solver->sims[source->contact->b].supported |=
@@ -105,14 +106,14 @@ static void solve_end(Simultaneous *solver, double substep, bool takes_impacts) 
     assembly_begin(solver, substep);
     FOR_EACH_CONTACT(contact, solver) {
         FOR_EACH_POINT(point, solver, contact) {
-            bool closed = point->gap <= contact->slop || is_loaded(point, STAGE_MEAN);
+            bool closed = point->gap <= contact->slop || is_loaded(point, SUBSTEP_MEAN);
             if (closed && (point->persistent || takes_impacts ||
                            has_settled(solver, contact, point, substep))) {
                 point->persistent |= !takes_impacts;
-                assembly_add(solver, contact, point, point->cached[STAGE_END], substep);
+                assembly_add(solver, contact, point, point->cached[SUBSTEP_END], substep);
             } else {
                 point->persistent = false;
-                point->cached[STAGE_MEAN] = point->cached[STAGE_END] = (CachedForce){0};
+                point->cached[SUBSTEP_MEAN] = point->cached[SUBSTEP_END] = (CachedForce){0};
             }
         }
     }

@@ -38,7 +38,7 @@ static double max_approach_speed(const RigidBody *a, const RigidBody *b) {
 static double allowed_travel(const Simultaneous *solver, const Pair *pair) {
     const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
     bool curved = solver->sims[pair->a].supported || solver->sims[pair->b].supported ||
-                  is_moving_nonsphere(a) || is_moving_nonsphere(b);
+                  rigid_body_is_moving_nonsphere(a) || rigid_body_is_moving_nonsphere(b);
     double fraction =
         curved ? scalar_clamp((double)solver->world->moving.count / MANY_BODIES, 0.05, 1) : 1;
     return fraction * MAX_TRAVEL * moving_size(a, b);
