@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/geom/mesh.h"
+#include "core/geom/shape.h"
 #include "render/accel/wide_bvh.h"
 
 typedef struct {

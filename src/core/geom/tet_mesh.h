@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/geom/bvh.h"
+#include "core/geom/shape.h"
 #include "core/math/mat3.h"
 
 // Indices of nodes, in the order that makes its volume positive.
