@@ -92,7 +92,7 @@ static const Field GENERATOR_FIELDS[] = {
      RANDOM_GENERATORS},
     {KEY("speed", NUMBER, speed, PHYSICS, "added in a random direction, m/s"),
      RANGE(0, MAX_SIZE), ONLY(GENERATOR_FILL)},
-    {KEY("smallest", NUMBER, smallest, PHYSICS, "the least size, as a share of the full one"),
+    {KEY("smallest", NUMBER, smallest, PHYSICS, "the minimum size, as a fraction of the full one"),
      RANGE(0.001, 1), RANDOM_GENERATORS},
 
     {KEY("rate", NUMBER, rate, PHYSICS, "bodies a second"), RANGE(1e-9, 1e9),
@@ -150,7 +150,7 @@ const FieldTable BODY_TABLE = TABLE(BODY_FIELDS, check_body, SHAPE_DEFAULTS);
 #define OWNER ColorChange
 static const Field COLOR_CHANGE_FIELDS[] = {
     {KEY("toward", COLOR, toward, PHYSICS | REQUIRED, "the colour to move toward")},
-    {KEY("by", TRIPLE, by, PHYSICS, "the share of the way to go"), RANGE(0, 1)},
+    {KEY("by", TRIPLE, by, PHYSICS, "the fraction of the way to go"), RANGE(0, 1)},
 };
 static const FieldTable COLOR_CHANGE_TABLE = TABLE(COLOR_CHANGE_FIELDS, NULL, .by = {1, 1, 1});
 #undef OWNER
@@ -159,7 +159,7 @@ static const FieldTable COLOR_CHANGE_TABLE = TABLE(COLOR_CHANGE_FIELDS, NULL, .b
 static const Field RADIUS_CHANGE_FIELDS[] = {
     {KEY("toward", NUMBER, toward, PHYSICS | REQUIRED, "the radius to move toward, m"),
      RANGE(0, MAX_SIZE)},
-    {KEY("by", NUMBER, by, PHYSICS, "the share of the way to go"), RANGE(0, 1)},
+    {KEY("by", NUMBER, by, PHYSICS, "the fraction of the way to go"), RANGE(0, 1)},
 };
 static const FieldTable RADIUS_CHANGE_TABLE = TABLE(RADIUS_CHANGE_FIELDS, NULL, .by = 1);
 #undef OWNER
@@ -196,7 +196,7 @@ static const Field SCENE_FIELDS[] = {
      .table = &TRAJECTORY_TABLE},
     {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},
     {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},
-    {KEY("lights", LIST, lights, LOOK, "suns and lamps"), .table = &LIGHT_TABLE},
+    {KEY("lights", LIST, lights, LOOK, "suns, point and area lights"), .table = &LIGHT_TABLE},
     {KEY("render", SECTION, render, LOOK, "size and quality"), .table = &RENDER_TABLE},
     {KEY("overlay", SECTION, overlay, LOOK, "text and marks over the picture"), .table = &OVERLAY_TABLE},
 };

@@ -24,11 +24,11 @@ static const Field JOINT_FIELDS[] = {
      ONLY_EITHER(JOINT_BALL, JOINT_HINGE)},
     {KEY("length", NUMBER, length, PHYSICS, "at rest, m"), RANGE(0, MAX_SIZE), LINEAR_JOINTS},
 
-    {KEY("min", NUMBER, min, PHYSICS, "the least length, m"), RANGE(0, MAX_SIZE),
+    {KEY("min", NUMBER, min, PHYSICS, "the minimum length, m"), RANGE(0, MAX_SIZE),
      ONLY_EITHER(JOINT_DISTANCE, JOINT_SPRING)},
-    {KEY("max", NUMBER, max, PHYSICS, "the greatest length, m"), RANGE(0, MAX_SIZE), LINEAR_JOINTS},
-    {KEY("min", NUMBER, min, PHYSICS, "the least angle, degrees"), RANGE(-1e9, 0), ONLY(JOINT_HINGE)},
-    {KEY("max", NUMBER, max, PHYSICS, "the greatest angle, degrees"), RANGE(0, 1e9), ONLY(JOINT_HINGE)},
+    {KEY("max", NUMBER, max, PHYSICS, "the maximum length, m"), RANGE(0, MAX_SIZE), LINEAR_JOINTS},
+    {KEY("min", NUMBER, min, PHYSICS, "the minimum angle, degrees"), RANGE(-1e9, 0), ONLY(JOINT_HINGE)},
+    {KEY("max", NUMBER, max, PHYSICS, "the maximum angle, degrees"), RANGE(0, 1e9), ONLY(JOINT_HINGE)},
     {KEY("max", NUMBER, max, PHYSICS, "the widest swing, degrees"), RANGE(1, 179), ONLY(JOINT_BALL)},
 
     {KEY("stiffness", NUMBER, stiffness, PHYSICS, "against stretching, N/m"), POSITIVE},
@@ -39,8 +39,8 @@ static const Field JOINT_FIELDS[] = {
     {KEY("break_torque", NUMBER, break_torque, PHYSICS, "the torque that breaks it, N m"), POSITIVE, ANGULAR_JOINTS},
     {KEY("release", NUMBER, release, PHYSICS, "when it lets go, s"), RANGE(0, 1e9)},
     {KEY("collide", SWITCH, collide, PHYSICS, "whether its bodies hit each other")},
-    {KEY("radius", NUMBER, radius, LOOK, "of the cord that is drawn, m"), RANGE(0, MAX_SIZE)},
-    {KEY("material", REFERENCE, choice, LOOK, "the cord's material"), .table = &MATERIAL_TABLE},
+    {KEY("radius", NUMBER, radius, LOOK, "of the drawn rod, rope or coil, m"), RANGE(0, MAX_SIZE)},
+    {KEY("material", REFERENCE, choice, LOOK, "the drawn joint's material"), .table = &MATERIAL_TABLE},
 };
 const FieldTable JOINT_TABLE =
     TABLE(JOINT_FIELDS, check_joint, .anchor = UNSET_VECTOR, .from = UNSET_VECTOR, .axis = UNSET_VECTOR, .gap = NAN,
@@ -68,8 +68,8 @@ const FieldTable SLING_TABLE = TABLE(SLING_FIELDS, check_sling, .pull = 1, .angl
 static const Field SOFT_FIELDS[] = {
     {KEY("young", NUMBER, young, PHYSICS, "Young's modulus, Pa"), RANGE(1e-6, 1e15)},
     {KEY("poisson", NUMBER, poisson, PHYSICS, "Poisson's ratio"), RANGE(0, 0.499)},
-    {KEY("damping", NUMBER, damping, PHYSICS, "of its wobble, as a share of critical damping"), RANGE(0, 10)},
-    {KEY("strain_limit", NUMBER, strain_limit, PHYSICS, "the most that it shortens, as a share"),
+    {KEY("damping", NUMBER, damping, PHYSICS, "of its wobble, as a fraction of critical damping"), RANGE(0, 10)},
+    {KEY("strain_limit", NUMBER, strain_limit, PHYSICS, "the most that it shortens, as a fraction"),
      RANGE(0.01, 0.7)},
     {KEY("resolution", INTEGER, resolution, PHYSICS, "cells along the side of a cube"), RANGE(2, 32)},
 };

@@ -29,7 +29,7 @@ static const Field PATTERN_FIELDS[] = {
     {KEY("color", COLOR, color, LOOK, "the second colour")},
     {KEY("size", NUMBER, size, LOOK, "the size of a square, stripe, ring, blotch or picture, m"),
      SIZE_RANGE},
-    {KEY("width", NUMBER, width, LOOK, "a grid line's share of the size"), RANGE(0, 1)},
+    {KEY("width", NUMBER, width, LOOK, "a grid line's fraction of the size"), RANGE(0, 1)},
     {KEY("file", PATH, file, LOOK, "a PNG picture")},
 };
 static const FieldTable PATTERN_TABLE =
