@@ -15,7 +15,7 @@
 // A box this many times wider than it is thick looks like a floor or a wall.
 #define SLAB_RATIO 5
 
-enum { LEFT, RIGHT, BOTTOM, TOP, SIDES };
+enum { LEFT, RIGHT, BOTTOM, TOP, FRUSTUM_SIDES };
 
 static bool is_orthographic(const Framing *framing) {
     return framing->scene->camera.projection == PROJECTION_ORTHOGRAPHIC;
@@ -45,7 +45,7 @@ static Vec3 best_direction(const Framing *framing, const Occluders *occluders) {
 static double side_extent(const Framing *framing, int side, double fill) {
     const Scene *scene = framing->scene;
     OverlayLayout layout = layout_compute(scene);
-    const double margins[SIDES] = {layout.left, layout.right, layout.bottom, layout.top};
+    const double margins[FRUSTUM_SIDES] = {layout.left, layout.right, layout.bottom, layout.top};
     double size = side < BOTTOM ? scene->render.width : scene->render.height;
     double own = margins[side] / size, opposite = margins[side ^ 1] / size;
     return opposite - own + fill * (1 - own - opposite);
@@ -57,7 +57,7 @@ static void look_along(Framing *framing, Vec3 forward) {
     for (int row = 0; row < framing->viewpoints + framing->narrow_frusta; row++) {
         View view = viewpoint_view(framing, row);
         double fill = framing->narrow_frusta ? FILL * (NARROW_FRUSTA - row) / NARROW_FRUSTA : FILL;
-        for (int side = 0; side < SIDES; side++) {
+        for (int side = 0; side < FRUSTUM_SIDES; side++) {
             Vec3 outward = vec3_scale(side < BOTTOM ? view.right : view.up, side % 2 ? 1 : -1);
             double slope = side_extent(framing, side, fill) *
                            (side < BOTTOM ? view.half_width : view.half_height);
@@ -92,7 +92,7 @@ void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
     framing->region = aabb3d_union(framing->region, shape_bounds(shape, pose));
     double radius = shape_bounding_radius(shape);
     for (int row = 0; row < framing->viewpoints + framing->narrow_frusta; row++) {
-        for (FrustumPlane *side = framing->planes[row]; side < framing->planes[row] + SIDES;
+        for (FrustumPlane *side = framing->planes[row]; side < framing->planes[row] + FRUSTUM_SIDES;
              side++) {
             double centre = vec3_dot(pose.position, side->normal);
             if (centre + radius > side->support)
@@ -265,7 +265,7 @@ static Vec3 balance(const Framing *framing, int side, Vec3 point, Vec3 axis) {
 
 static double max_required_distance(const Framing *framing, Vec3 point) {
     double max = 0;
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < FRUSTUM_SIDES; side++)
         max = scalar_max(max, required_distance(framing, side, point));
     return max;
 }

@@ -64,8 +64,8 @@ static void read_output(const ChildProcess *child, pid_t pid, int pipe_fd) {
     free(line.items);
 }
 
-bool child_run(const ChildProcess *child, bool *has_spoken, Error *error) {
-    *has_spoken = false;
+bool child_run(const ChildProcess *child, bool *exited_normally, Error *error) {
+    *exited_normally = false;
     int pipe_fds[2], status = 0;
     if (pipe2(pipe_fds, O_CLOEXEC) != 0)
         return FAIL(error, "cannot start a process: %s", strerror(errno));
@@ -87,6 +87,6 @@ bool child_run(const ChildProcess *child, bool *has_spoken, Error *error) {
         return FAIL(error, "crashed: %s (signal %d)%s", strsignal(WTERMSIG(status)),
                     WTERMSIG(status),
                     WTERMSIG(status) == SIGKILL ? ", perhaps for want of memory" : "");
-    *has_spoken = true;
+    *exited_normally = true;
     return WEXITSTATUS(status) == 0 || FAIL(error, "ended with status %d", WEXITSTATUS(status));
 }

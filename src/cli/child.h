@@ -1,4 +1,4 @@
-// Runs a function or a program in a child process, so that a crash ends nothing else.
+// Runs a function or a program in a child process, to isolate its crashes.
 #pragma once
 
 #include "core/base/error.h"
@@ -13,8 +13,8 @@ typedef struct {
 } ChildProcess;
 
 // Waits for it, and passes on any request to stop. It also stops if this process is killed. Fails
-// unless it exits with 0; `has_spoken` is false if it crashed, and so printed no error.
-bool child_run(const ChildProcess *child, bool *has_spoken, Error *error);
+// unless it exits with 0; `exited_normally` is false if it crashed, and so printed no error.
+bool child_run(const ChildProcess *child, bool *exited_normally, Error *error);
 
 // A `run` that calls execv. The context is its path and then its arguments, ended by NULL.
 int child_exec(const void *args);

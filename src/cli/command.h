@@ -73,7 +73,8 @@ static inline char *command_output(const Call *call, const char *ending) {
     return command_output_for(call, command_input(call), call->general->inputs.count > 1, ending);
 }
 
-// Holds the output to the overwrite rule. The test counts only if -o did not name the file.
+// Checks the output against the overwrite rule (file_guard.h). The test counts only if -o did not
+// name the file.
 bool command_claim(const Call *call, const char *path, OwnershipTest *is_ours, Error *error);
 
 // Simulates or imports the open source into the .tpk file that -o names, or out/NAME.tpk.

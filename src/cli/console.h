@@ -12,7 +12,7 @@ typedef struct {
     double stage_start, last_shown; // s
 } Console;
 
-// The reporter points to the console.
+// The result points to the console.
 Progress console_open(Console *console, bool quiet);
 
 // For when results go to standard output: if that is a terminal too, no bar is drawn over them.

@@ -4,11 +4,6 @@
 
 #include <stdio.h>
 
-static void print_line(const KvPrinter *printer, const char *key, const char *value,
-                       const char *unit) {
-    printf("%-*s%s%s%s\n", printer->key_width, key, value, *unit ? " " : "", unit);
-}
-
 // Takes over the value. With no text for the line, that shows its JSON.
 static void add(KvPrinter *printer, const char *key, cJSON *value, const char *text,
                 const char *unit) {
@@ -19,7 +14,8 @@ static void add(KvPrinter *printer, const char *key, cJSON *value, const char *t
     }
     Bytes json = {0};
     json_print_and_delete(value, JSON_COMPACT, &json);
-    print_line(printer, key, text ? text : (const char *)json.items, unit);
+    printf("%-*s%s%s%s\n", printer->key_width, key, text ? text : (const char *)json.items,
+           *unit ? " " : "", unit);
     free(json.items);
 }
 
@@ -29,10 +25,6 @@ void kv_add(KvPrinter *printer, const char *key, cJSON *value) {
 
 void kv_flag(KvPrinter *printer, const char *key, bool flag) {
     kv_add(printer, key, cJSON_CreateBool(flag));
-}
-
-void kv_print(KvPrinter *printer, const char *key, const char *value, const char *unit) {
-    add(printer, key, cJSON_CreateRaw(value), value, unit);
 }
 
 void kv_string(KvPrinter *printer, const char *key, const char *word) {

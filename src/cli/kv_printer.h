@@ -13,15 +13,12 @@ typedef struct {
 void kv_add(KvPrinter *printer, const char *key, cJSON *value);
 void kv_flag(KvPrinter *printer, const char *key, bool flag);
 
-// In JSON mode, `value` must be JSON. Units, which may be "", appear only in the lines.
-void kv_print(KvPrinter *printer, const char *key, const char *value, const char *unit);
-
 void kv_string(KvPrinter *printer, const char *key, const char *word);
 
 // A count or a setting, with all its digits.
 void kv_number(KvPrinter *printer, const char *key, double number);
 
-// Measurements, which the lines round.
+// Measurements, which the lines round. Units, which may be "", appear only in the lines.
 void kv_measurement(KvPrinter *printer, const char *key, double number, const char *unit);
 void kv_vector(KvPrinter *printer, const char *key, Vec3 vector, const char *unit);
 

@@ -53,8 +53,8 @@ static bool find_command(const char *name, const Command **found, Error *error) 
 static void print_timings(void) {
     Timings timings = timings_read();
     fprintf(stderr, "%-12s%10s%10s\n", "stage", "CPU s", "serial");
-    for (Phase turn = 1; turn <= PHASE_COUNT; turn++) {
-        Phase phase = turn % PHASE_COUNT; // "other" comes last
+    for (Phase i = 1; i <= PHASE_COUNT; i++) {
+        Phase phase = i % PHASE_COUNT; // "other" comes last
         fprintf(stderr, "%-12s%10.4f%10.4f\n", PHASE_NAMES[phase], timings.seconds[phase],
                 timings.serial_seconds[phase]);
     }

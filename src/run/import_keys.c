@@ -1,6 +1,7 @@
 #include "run/import_keys.h"
 
 #include "core/base/number_text.h"
+#include "io/json/json.h"
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
 
@@ -10,32 +11,30 @@
 
 enum { MAX_PLANES = 100 };
 
-static void append_vector(Bytes *text, Vec3 vector) {
-    char numbers[3][NUMBER_TEXT_BYTES];
-    for (int axis = 0; axis < 3; axis++)
-        number_to_text(vec3_at(vector, axis) + 0.0, numbers[axis]);
-    text_append(text, "[%s,%s,%s]", numbers[0], numbers[1], numbers[2]);
-}
-
 // The camera and the lights find planes among the scene's entries, and not among the bodies.
 static bool suggest_planes(const Import *import, TextList *keys, Error *error) {
-    Bytes list = {0};
+    cJSON *list = cJSON_CreateArray();
     size_t planes = 0;
     for (size_t rank = 0; rank < import->order.count && planes <= MAX_PLANES; rank++) {
         const double *row = raw_first_row(&import->raw, import->order.items[rank]);
         if (row_shape(&import->raw, row).kind != SHAPE_PLANE)
             continue;
         Vec3 rotation = rotation_vector(row_orientation(&import->raw, row));
-        text_append(&list, "%s{\"shape\":\"plane\",\"position\":", planes++ ? "," : "");
-        append_vector(&list, row_position(row));
-        text_append(&list,
-                    ",\"rotation\":{\"degrees\":%.12g,\"axis\":", vec3_length(rotation) * 180 / PI);
-        append_vector(&list, vec3_is_zero(rotation) ? PLANE_NORMAL : vec3_normalize(rotation));
-        text_append(&list, "}}");
+        Vec3 axis = vec3_is_zero(rotation) ? PLANE_NORMAL : vec3_normalize(rotation);
+        char degrees[NUMBER_TEXT_BYTES]; // rounded, so that a right angle is 90
+        snprintf(degrees, sizeof degrees, "%.12g", vec3_length(rotation) * 180 / PI);
+        cJSON *plane = json_append_object(list);
+        json_add_string(plane, "shape", "plane");
+        cJSON_AddItemToObject(plane, "position", json_vector(row_position(row)));
+        cJSON *axis_angle = cJSON_AddObjectToObject(plane, "rotation");
+        cJSON_AddRawToObject(axis_angle, "degrees", degrees);
+        cJSON_AddItemToObject(axis_angle, "axis", json_vector(axis));
+        planes++;
     }
     if (planes)
-        ARRAY_PUSH(*keys, text_format("trajectory.planes=[%s]", (char *)list.items));
-    free(list.items);
+        ARRAY_PUSH(*keys, json_assignment("trajectory.planes", list));
+    else
+        cJSON_Delete(list);
     return planes <= MAX_PLANES ||
            FAIL(error, "%s: more than the limit of %d planes", import->raw.name, MAX_PLANES);
 }
@@ -73,15 +72,15 @@ static void suggest_look(const Import *import, bool is_bare, TextList *keys) {
          has_colors = raw->slot[ROLE_R] || raw->slot[ROLE_COLOR];
     if (has_floor)
         ARRAY_PUSH(*keys, text_format("trajectory.floor=%.12g", defaults->floor));
+    cJSON *material = cJSON_CreateObject();
+    json_add_string(material, "preset", "plastic");
+    cJSON_AddNumberToObject(material, "roughness", 0.25);
+    if (raw->types.names.count <= 1 && !has_colors && !import->has_elements)
+        cJSON_AddNumberToObject(material, "variation", 0.16);
     // A pattern shows how a ball turns.
-    ARRAY_PUSH(*keys,
-               text_format("trajectory.material={\"preset\":\"plastic\",\"roughness\":0.25%s%s}",
-                           raw->types.names.count <= 1 && !has_colors && !import->has_elements
-                               ? ",\"variation\":0.16"
-                               : "",
-                           raw->slot[ROLE_QW] && !defaults->has_non_spheres && !import->has_elements
-                               ? ",\"pattern\":{\"type\":\"checker\"}"
-                               : ""));
+    if (raw->slot[ROLE_QW] && !defaults->has_non_spheres && !import->has_elements)
+        json_add_string(cJSON_AddObjectToObject(material, "pattern"), "type", "checker");
+    ARRAY_PUSH(*keys, json_assignment("trajectory.material", material));
     if (defaults->is_inverted)
         ARRAY_PUSH(*keys, text_format("camera.up=[0,-1,0]"));
     if (defaults->flat != AXIS_UNSET)

@@ -13,7 +13,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-// Holds source_path() of the source that the file was made from.
+// The extended attribute with source_path() of the source that the file was made from.
 #define SOURCE_ATTRIBUTE "user.topple.source"
 
 typedef struct {
@@ -181,13 +181,13 @@ bool run_file_claim(const char *path, const Source *source, const char *frames_m
     bool has_motion = hash_is_set(info.provenance.motion);
     bool is_same_run = has_motion && hash_equal(info.provenance.motion,
                                                 motion_fingerprint_provenance(source).motion);
+    if (is_same_run)
+        return file_guard_claim(path, NULL, error);
     // A damaged file has no provenance to match with the frames.
     bool made_the_frames =
         frames_motion &&
         (has_motion ? ends_with(hash_to_text(info.provenance.motion).text, frames_motion)
                     : !info.is_edited);
-    if (is_same_run)
-        return file_guard_claim(path, NULL, error);
     bool is_ours = is_superseded(path, info, source, made_the_frames);
     return file_guard_claim(path, is_ours ? accept_any : explain_refusal, error);
 }

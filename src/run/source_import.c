@@ -204,7 +204,8 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
     Import *import = source->import = memory_new(1, sizeof *import);
     bool ok = raw_trajectory_read(&import->raw, paths, count, reader, draft.trajectory, progress,
                                   error) &&
-              import_interpret(import, draft.trajectory, up_axis_of(&draft), progress, error) &&
+              import_interpret(import, draft.trajectory, progress, error) &&
+              import_defaults_infer(import, up_axis_of(&draft), error) &&
               read_final_scene(source, request, user_text, is_bare && !draft.entries.count,
                                &source->desc.scene, error) &&
               shapes_load(source, request, error) &&

@@ -139,10 +139,10 @@ static void info_counts_keyframes_and_film_frames(void **unused) {
         const char *json = shell_ok("topple info %s --size 20x10 --set render.width=99 --json"
                                     " --set render.fps=30000/1001 --set render.speed=0.25",
                                     inputs[i]);
-        const char *facts[] = {"\"bodies\": 3,",  "\"keyframes\": 13,", "\"frames\": 61,",
-                               "\"fps\": 29.970", "\"width\": 20,",     "\"duration\": 0.5,"};
-        for (size_t k = 0; k < COUNT_OF(facts); k++)
-            assert_contains(json, facts[k]);
+        const char *expected[] = {"\"bodies\": 3,",  "\"keyframes\": 13,", "\"frames\": 61,",
+                                  "\"fps\": 29.970", "\"width\": 20,",     "\"duration\": 0.5,"};
+        for (size_t k = 0; k < COUNT_OF(expected); k++)
+            assert_contains(json, expected[k]);
     }
     shell_ok(
         "topple render run.tpk -o normal && topple render run.tpk -o slow --set render.speed=0.5 &&"

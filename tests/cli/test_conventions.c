@@ -35,8 +35,8 @@ static void assert_refuses(const char *text, const char *message) {
 
 static const char *info(const char *input) { return shell_ok("topple info %s | tr -s ' '", input); }
 
-// The words in a picture or a figure.
-static const char *lettering(const char *command) {
+// The text in a figure.
+static const char *figure_text(const char *command) {
     return shell_ok("topple %s -o a.pdf -q --force >/dev/null && pdftotext a.pdf - | tr '\\n' ' '",
                     command);
 }
@@ -201,10 +201,10 @@ static void a_dump_is_reported_in_its_own_units(void **unused) {
     assert_contains(text, "duration 100 fs\n");
     assert_contains(text, "\nframes 301\n");
     assert_null(strstr(text, " J\n"));
-    text = lettering("figure plot a.dump --quantity vx");
+    text = figure_text("figure plot a.dump --quantity vx");
     assert_contains(text, "Time (fs)");
     assert_contains(text, "(\u00c5/fs)");
-    assert_contains(lettering("figure strip a.dump --at 50 --mode phong"), " fs");
+    assert_contains(figure_text("figure strip a.dump --at 50 --mode phong"), " fs");
     save_drift("si");
     assert_contains(info("a.dump"), "\nframes 3001\n");
 }
@@ -223,8 +223,8 @@ static void a_run_with_no_times_is_reported_in_steps(void **unused) {
     assert_exports("a.dump", "2,11,26", "1000,0.0004,1000 3500,0.0004,3500 6000,0.0004,6000 ");
     assert_exports("a.dump --table audit", "2,4,18", "1000,,0.0004 3500,,0.0004 6000,,0.0004 ");
     assert_contains(info("a.dump"), "duration 5000 steps\n");
-    assert_contains(lettering("figure plot a.dump --quantity x"), "Step");
-    assert_contains(lettering("figure strip a.dump --at 100% --mode phong"), "step 6000");
+    assert_contains(figure_text("figure plot a.dump --quantity x"), "Step");
+    assert_contains(figure_text("figure strip a.dump --at 100% --mode phong"), "step 6000");
     shell_ok("topple export a.dump -o b.csv && topple export a.dump -o b.xyz && grep -q Step=6000 "
              "b.xyz && ! grep Time b.xyz");
     assert_contains(info("b.csv"), "duration 5000 steps\n");
@@ -323,7 +323,7 @@ static void an_import_has_no_potential_energy_unless_given_gravity(void **unused
     assert_contains(text, "\nlargest_energy_gain unknown\n");
     assert_contains(shell_ok("topple export a.csv --table audit -o - | tail -1"),
                     ",1,1,100,,,,0,-20,");
-    text = lettering("figure plot a.csv");
+    text = figure_text("figure plot a.csv");
     assert_contains(text, "Kinetic energy");
     assert_null(strstr(text, "total"));
     shell_refused("topple figure plot a.csv --quantity total", "does not state gravity");

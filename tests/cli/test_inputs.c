@@ -1,4 +1,4 @@
-// What opening an input gives: the pictures that its scene names, and the settings of --quality.
+// What opening a source gives: the textures that its scene names, and the settings of --quality.
 #include "run/source_open.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"

@@ -1,4 +1,4 @@
-// Spells of slow and fast motion: their curve, their events, and the commands that count frames.
+// Speed ramps: their curve, their events, and the commands that count frames.
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"

@@ -20,7 +20,7 @@ static void check_against_cjson(const Bytes *source) {
         cJSON *trees[] = {ours, cJSON_ParseWithOpts((char *)text.items, NULL, true)};
         for (int i = 0; i < 2; i++) {
             PROMISE(trees[i], "cJSON refuses a text that passed the scan");
-            json_print_canonical(trees[i], &forms[i]);
+            json_print(trees[i], JSON_CANONICAL, &forms[i]);
             ARRAY_PUSH(forms[i], 0);
             cJSON_Delete(trees[i]);
         }

@@ -3,7 +3,7 @@
 #include "io/tpk/format.h"
 #include "tests/fuzz/targets.h"
 
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 static FuzzFunction *target;
 
@@ -49,7 +49,7 @@ static void replace_double(uint8_t *data, size_t size, Random *random) {
 
 static bool is_in_number(uint8_t byte) { return byte && strchr("0123456789.-", byte); }
 
-static size_t replace_digits(uint8_t *data, size_t size, size_t most, Random *random) {
+static size_t replace_digits(uint8_t *data, size_t size, size_t max_size, Random *random) {
     size_t start = pick(random, size);
     while (start < size && (!is_in_number(data[start]) || (start && is_in_number(data[start - 1]))))
         start++;
@@ -58,7 +58,7 @@ static size_t replace_digits(uint8_t *data, size_t size, size_t most, Random *ra
         end++;
     const char *extreme = pick_extreme(random);
     size_t length = strlen(extreme), changed = size - (end - start) + length;
-    if (changed > most)
+    if (changed > max_size)
         return size;
     memmove(data + start + length, data + end, size - end);
     for (size_t i = 0; i < length; i++)
@@ -66,9 +66,9 @@ static size_t replace_digits(uint8_t *data, size_t size, size_t most, Random *ra
     return changed;
 }
 
-static size_t mutate(uint8_t *data, size_t size, size_t most, Random *random) {
-    return pick(random, 4) ? LLVMFuzzerMutate(data, size, most)
-                           : replace_digits(data, size, most, random);
+static size_t mutate(uint8_t *data, size_t size, size_t max_size, Random *random) {
+    return pick(random, 4) ? LLVMFuzzerMutate(data, size, max_size)
+                           : replace_digits(data, size, max_size, random);
 }
 
 // The offset of one whole chunk, or 0 if there is none.
@@ -87,26 +87,27 @@ static size_t choose_chunk(const uint8_t *data, size_t size, Random *random) {
 
 // Changes one chunk's payload, and its size to match, so that the chunks after it stay in
 // step.
-static size_t mutate_chunk(uint8_t *data, size_t size, size_t most, size_t at, Random *random) {
+static size_t mutate_chunk(uint8_t *data, size_t size, size_t max_size, size_t at, Random *random) {
     ChunkHeader header;
     memcpy(&header, data + at, sizeof header);
     uint8_t *payload = data + at + sizeof header;
     size_t others = size - header.size;
     Bytes rest = fuzz_copy(payload + header.size, others - at - sizeof header);
-    header.size = mutate(payload, header.size, most - others, random);
+    header.size = mutate(payload, header.size, max_size - others, random);
     memcpy(data + at, &header, sizeof header);
     memcpy(payload + header.size, rest.items, rest.count);
     free(rest.items);
     return others + header.size;
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
     Random random = {seed};
     if (target == fuzz_keyframes && !pick(&random, 3)) {
         replace_double(data, size, &random);
         return size;
     }
-    bool by_chunk = target == fuzz_keyframes && size < most && pick(&random, 8);
+    bool by_chunk = target == fuzz_keyframes && size < max_size && pick(&random, 8);
     size_t at = by_chunk ? choose_chunk(data, size, &random) : 0;
-    return at ? mutate_chunk(data, size, most, at, &random) : mutate(data, size, most, &random);
+    return at ? mutate_chunk(data, size, max_size, at, &random)
+              : mutate(data, size, max_size, &random);
 }

@@ -30,7 +30,7 @@ extern const FuzzTarget FUZZ_TARGETS[];
         }                                                                                          \
     } while (0)
 
-// A copy with no spare room, so that the sanitizer sees a read past its end.
+// A copy with no spare capacity, so that the sanitizer sees a read past its end.
 Bytes fuzz_copy(const void *data, size_t size);
 
 // Writes a file in a scratch folder that is removed at exit. The path lasts until the next call.

@@ -1,8 +1,8 @@
 // The parts of 2D drawing that can be checked without a page: ticks, contours and line breaks.
 #include "core/math/random.h"
+#include "draw/axis_unit.h"
 #include "draw/chart.h"
 #include "draw/contour.h"
-#include "draw/units.h"
 #include "tests/support/check.h"
 
 static double read_label(const char *label) {
@@ -55,7 +55,7 @@ static void units_keep_numbers_short(void **unused) {
                  {NULL, 3e-9, "×10⁻⁹", 1e-9},
                  {NULL, 20, "", 1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Unit unit = unit_choose(cases[i].own, cases[i].max);
+        AxisUnit unit = axis_unit_choose(cases[i].own, cases[i].max);
         assert_string_equal(unit.name, cases[i].name);
         assert_true(unit.size == cases[i].size);
     }

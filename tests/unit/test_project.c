@@ -51,7 +51,7 @@ static const struct {
     {"render/post", "render/scene render/trace render/integrators"},
     {"draw", "io/image"},
     {"draw/overlay", "render/scene render/post draw"},
-    {"run", "io/image io/mesh io/tpk physics/audit io/trajectory physics/script physics "
+    {"run", "io/image io/json io/mesh io/tpk physics/audit io/trajectory physics/script physics "
             "scene/fields scene/schema scene scene/build"},
     {"animation/series", "physics/audit draw run"},
     {"animation/overlay", "io/json physics/audit render/scene draw/overlay run animation/series"},

@@ -76,7 +76,7 @@ static void categorize_entries(ColorBy *mapping, ColorKey *key, const char *name
         mapping->categories.items[i] = category;
         free(label);
     }
-    mapping->method = COLOR_BY_ENTRY;
+    mapping->mode = COLOR_BY_ENTRY;
     key->name = text_format("%c%s", name[0] - 'a' + 'A', name + 1);
 }
 
@@ -91,7 +91,7 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const RunDesc *desc, Error 
     if (column >= 0) {
         const ValueColumn *values = &desc->model.values.items[column];
         bool is_categorical = values->labels.count || strcmp(values->name, "type") == 0;
-        mapping->method = is_categorical ? COLOR_BY_CODE : COLOR_BY_QUANTITY;
+        mapping->mode = is_categorical ? COLOR_BY_CODE : COLOR_BY_QUANTITY;
         mapping->quantity = (Quantity){.kind = QUANTITY_COLUMN, .column = (size_t)column};
         key->name = text_format("%s", values->name);
         return true;
@@ -102,7 +102,7 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const RunDesc *desc, Error 
         return true;
     }
     if (strcmp(name, "mass") == 0) {
-        mapping->method = COLOR_BY_MASS;
+        mapping->mode = COLOR_BY_MASS;
         RunUnits units = run_units(&desc->model);
         key->name = text_format(units.has_masses ? "Mass" : "Assumed mass");
         key->unit = units.is_si ? "kg" : NULL;
@@ -115,7 +115,7 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const RunDesc *desc, Error 
         if (!quantity_find(is_total ? "total" : name, &desc->scene, &desc->model,
                            &mapping->quantity, error))
             return FAIL_PREFIXED(error, "%s: render.color_by: ", desc->name);
-        mapping->method = COLOR_BY_QUANTITY;
+        mapping->mode = COLOR_BY_QUANTITY;
         key->name = quantity_label(&mapping->quantity);
         key->unit = quantity_unit(&mapping->quantity);
         return true;
@@ -124,12 +124,12 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const RunDesc *desc, Error 
 }
 
 bool color_by_needs_run(const ColorBy *mapping) {
-    return mapping->method != COLOR_BY_NONE && mapping->method != COLOR_BY_ENTRY;
+    return mapping->mode != COLOR_BY_NONE && mapping->mode != COLOR_BY_ENTRY;
 }
 
 static double value_of(const ColorBy *mapping, const Frame *frame, const BodyState *state) {
     const RunDesc *desc = mapping->desc;
-    if (mapping->method == COLOR_BY_MASS)
+    if (mapping->mode == COLOR_BY_MASS)
         return body_state_mass(state, &desc->model.bodies.items[state->id]);
     Accumulator accumulator = {0};
     quantity_add(&mapping->quantity, &desc->scene, &desc->model, frame, state, &accumulator);
@@ -166,7 +166,7 @@ void color_by_add(ColorBy *mapping, const Frame *frame) {
             continue;
         mapping->min = scalar_min(mapping->min, value);
         mapping->max = scalar_max(mapping->max, value);
-        if (mapping->method == COLOR_BY_CODE)
+        if (mapping->mode == COLOR_BY_CODE)
             add_code(mapping, value);
     }
 }
@@ -183,7 +183,7 @@ static void label_codes(const ColorBy *mapping, ColorKey *key) {
 
 void color_by_finish(ColorBy *mapping, ColorKey *key) {
     const RenderSettings *render = &mapping->desc->scene.render;
-    if (mapping->method == COLOR_BY_CODE)
+    if (mapping->mode == COLOR_BY_CODE)
         label_codes(mapping, key);
     bool has_values = mapping->min <= mapping->max;
     double low = has_values ? scalar_max(mapping->min, -1e300) : 0;
@@ -220,19 +220,19 @@ void color_by_merge_ranges(ColorKey *a, ColorKey *b) {
 
 static Vec3 color_of(const ColorBy *mapping, const ColorKey *key, const Frame *frame,
                      const BodyState *state) {
-    if (mapping->method == COLOR_BY_ENTRY)
+    if (mapping->mode == COLOR_BY_ENTRY)
         return color_map_category(
             mapping->categories.items[mapping->desc->model.bodies.items[state->id].entry]);
     double value = value_of(mapping, frame, state);
     if (isnan(value))
         return color_map_category(MAX_CATEGORIES);
-    return mapping->method == COLOR_BY_CODE
+    return mapping->mode == COLOR_BY_CODE
                ? color_map_category(code_index(mapping, value))
                : color_map_at(key->map, (value - key->low) / (key->high - key->low));
 }
 
 void color_by_apply(const ColorBy *mapping, const ColorKey *key, Frame *frame) {
-    for (size_t i = 0; mapping->method != COLOR_BY_NONE && i < frame->states.count; i++) {
+    for (size_t i = 0; mapping->mode != COLOR_BY_NONE && i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
         const Body *body = &mapping->desc->model.bodies.items[state->id];
         if (!body->fixed)

@@ -16,7 +16,7 @@ typedef enum {
 // A zeroed ColorBy changes nothing.
 typedef struct {
     const RunDesc *desc;
-    ColorByMode method;
+    ColorByMode mode;
     Quantity quantity;
     Indices categories;  // by entry
     ARRAY(double) codes; // those that occur, rising

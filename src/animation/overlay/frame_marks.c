@@ -11,7 +11,7 @@ static double radius_of(const Model *model, const BodyState *state) {
     return vec3_max_component(body_state_shape(state, &model->bodies.items[state->id]).half);
 }
 
-static void draw_trails(MarkContext *marker, const OverlayPlan *overlay_plan, const Model *model,
+static void draw_trails(MarkContext *marks, const OverlayPlan *overlay_plan, const Model *model,
                         const Frame *frame) {
     Polyline line = {0};
     int steps = isfinite(overlay_plan->trail_time) ? TAPER_STEPS : 1;
@@ -22,7 +22,7 @@ static void draw_trails(MarkContext *marker, const OverlayPlan *overlay_plan, co
         for (int step = 0; state && step < steps; step++) {
             double end = step ? frame->time - step * span : frame->time;
             trail_between(trail, end - span, end, step ? NULL : &state->pose.position, &line);
-            mark_trail(marker, line.items, line.count,
+            mark_trail(marks, line.items, line.count,
                        body_state_color(state, &model->bodies.items[trail->id]),
                        radius_of(model, state), 1 - (double)step / (steps + 0.5));
         }
@@ -43,19 +43,19 @@ static double exit_distance(Shape shape, Quat orientation, Vec3 direction) {
 }
 
 // An arrow starts at the body's surface, so that none of its length is lost inside.
-static void draw_arrows(MarkContext *marker, const OverlayPlan *overlay_plan, const Model *model,
+static void draw_arrows(MarkContext *marks, const OverlayPlan *overlay_plan, const Model *model,
                         const Frame *frame) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         Vec3 velocity = state->motion.velocity;
         if (!target_has(overlay_plan->subject, state->id) || vec3_is_zero(velocity) ||
-            clip_plane_distance(marker->depth_buffer->cut, state->pose.position) > 0)
+            clip_plane_distance(marks->depth_buffer->cut, state->pose.position) > 0)
             continue;
         Vec3 direction = vec3_normalize(velocity);
         Shape shape = body_state_shape(state, &model->bodies.items[state->id]);
         Vec3 start = vec3_add_scaled(state->pose.position, direction,
                                      exit_distance(shape, state->pose.orientation, direction));
-        mark_arrow(marker, start,
+        mark_arrow(marks, start,
                    vec3_add_scaled(start, velocity, overlay_plan->captions.arrow_time),
                    radius_of(model, state));
     }
@@ -117,7 +117,7 @@ static int compare_contacts(const void *one, const void *other) {
     return order;
 }
 
-static bool draw_contacts(MarkContext *marker, const Run *run, const Frame *frame, double since,
+static bool draw_contacts(MarkContext *marks, const Run *run, const Frame *frame, double since,
                           Pool *pool, Error *error) {
     FrameContacts contacts = {0};
     contacts_find(&run->desc.scene.physics, &run->desc.model, frame, pool, &contacts);
@@ -126,20 +126,20 @@ static bool draw_contacts(MarkContext *marker, const Run *run, const Frame *fram
     bool ok = add_impacts(run, since, frame->time, &contacts, error);
     for (size_t i = 0; ok && i < contacts.count; i++) {
         const FrameContact *contact = &contacts.items[i];
-        mark_contact(marker, contact->position, contact->a, contact->b, contact->radius);
+        mark_contact(marks, contact->position, contact->a, contact->b, contact->radius);
     }
     free(contacts.items);
     return ok;
 }
 
-bool frame_marks_draw(MarkContext *marker, const OverlayPlan *overlay_plan, const Run *run,
+bool frame_marks_draw(MarkContext *marks, const OverlayPlan *overlay_plan, const Run *run,
                       double previous_time, const Frame *frame, Pool *pool, Error *error) {
     const Overlay *overlay = &run->desc.scene.overlay;
     Cell cell = scene_cell(&run->desc.scene, frame);
     if (overlay->bounds)
-        mark_cell(marker, &cell);
-    draw_trails(marker, overlay_plan, &run->desc.model, frame);
+        mark_cell(marks, &cell);
+    draw_trails(marks, overlay_plan, &run->desc.model, frame);
     if (overlay->arrows)
-        draw_arrows(marker, overlay_plan, &run->desc.model, frame);
-    return !overlay->contacts || draw_contacts(marker, run, frame, previous_time, pool, error);
+        draw_arrows(marks, overlay_plan, &run->desc.model, frame);
+    return !overlay->contacts || draw_contacts(marks, run, frame, previous_time, pool, error);
 }

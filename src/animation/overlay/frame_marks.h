@@ -6,5 +6,5 @@
 
 // `frame` has its colours applied. Impacts since `previous_time`, that of the film's frame before,
 // count as contacts.
-bool frame_marks_draw(MarkContext *marker, const OverlayPlan *overlay_plan, const Run *run,
+bool frame_marks_draw(MarkContext *marks, const OverlayPlan *overlay_plan, const Run *run,
                       double previous_time, const Frame *frame, Pool *pool, Error *error);

@@ -85,7 +85,7 @@ static size_t upper_bound(const Trail *trail, double time) {
     return low;
 }
 
-// NaN outside the track.
+// NaN outside the trail.
 static Vec3 point_at(const Trail *trail, size_t after, double time) {
     if (after == 0 || after == trail->times.count)
         return vec3_splat(NAN);

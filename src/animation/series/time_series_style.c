@@ -1,6 +1,6 @@
 // Turns time series into a chart: line colours, dash patterns, legend and axis labels.
 #include "animation/series/time_series.h"
-#include "draw/units.h"
+#include "draw/axis_unit.h"
 
 #include <ctype.h>
 
@@ -93,10 +93,10 @@ static const char *common_label(const TimeSeries *per_run, size_t count) {
     return label;
 }
 
-static Unit rescale(Chart *chart, const char *base_unit) {
+static AxisUnit rescale(Chart *chart, const char *base_unit) {
     Limits *y = &chart->y;
-    Unit unit = unit_choose(base_unit,
-                            y->is_given ? fmax(fabs(y->low), fabs(y->high)) : max_magnitude(chart));
+    AxisUnit unit = axis_unit_choose(base_unit, y->is_given ? fmax(fabs(y->low), fabs(y->high))
+                                                            : max_magnitude(chart));
     chart->min_span /= unit.size;
     for (size_t i = 0; i < chart->lines.count; i++)
         for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
@@ -105,14 +105,14 @@ static Unit rescale(Chart *chart, const char *base_unit) {
     return unit;
 }
 
-static char *axis_name(const Quantity *quantity, const char *subject, Unit unit) {
+static char *axis_name(const Quantity *quantity, const char *subject, AxisUnit unit) {
     char *label = quantity_label(quantity);
     bool has_subject = subject && *subject;
     const char *separator = !has_subject                                    ? ""
                             : strstr(subject, " of ") || strchr(label, ',') ? ", "
                                                                             : " of ";
     char *words = text_format("%s%s%s", label, separator, has_subject ? subject : "");
-    char *name = unit_label(words, unit);
+    char *name = axis_unit_label(words, unit);
     free(label);
     free(words);
     return name;

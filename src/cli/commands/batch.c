@@ -84,7 +84,7 @@ static bool dry_run(BatchRunner *runner, Error *error) {
         (budget_has_unassigned_jobs(batch) &&
          !budget_allocate(batch, budget_seconds_after_timing(batch), error)))
         return false;
-    batch_print_estimate(runner);
+    batch_summary_print_estimate(runner);
     return true;
 }
 
@@ -102,7 +102,7 @@ static bool run_locally(BatchRunner *runner, Error *error) {
     Error ignored;
     ok = result_save(batch, ok ? error : &ignored) && ok;
     if (ok)
-        batch_print_summary(runner);
+        batch_summary_print(runner);
     return ok;
 }
 

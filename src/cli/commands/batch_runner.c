@@ -114,7 +114,7 @@ static bool check_not_stopped(const BatchRunner *runner, Error *error) {
 }
 
 // Outputs are replaced and never edited, so any work on one makes it another file.
-static bool is_same_file(const struct stat *a, const struct stat *b) {
+static bool is_unchanged(const struct stat *a, const struct stat *b) {
     return a->st_ino == b->st_ino && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
            a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
@@ -138,7 +138,7 @@ static bool run_command(BatchRunner *runner, Job *job, Error *error) {
               (stat(path, &after) == 0 || FAIL(error, "%s: it was not written", path));
     if (ok)
         job->status =
-            is_same_file(&before, &after) && !output.has_rendered ? JOB_UP_TO_DATE : JOB_DONE;
+            is_unchanged(&before, &after) && !output.has_rendered ? JOB_UP_TO_DATE : JOB_DONE;
     if (ok && job->entry->type == JOB_MOVIE)
         job_read_frame_count(batch, job);
     job_repeat_warnings(batch, job, &(Progress){&output, NULL, add_warning});

@@ -82,7 +82,7 @@ static void print_costs(const Batch *batch, double available) {
     printf(".\n");
 }
 
-void batch_print_estimate(const BatchRunner *runner) {
+void batch_summary_print_estimate(const BatchRunner *runner) {
     const Batch *batch = &runner->batch;
     double available = free_bytes(batch->folder), needed = estimate_bytes(batch);
     if (runner->options->json)
@@ -97,7 +97,7 @@ void batch_print_estimate(const BatchRunner *runner) {
     print_failures(batch);
 }
 
-void batch_print_summary(const BatchRunner *runner) {
+void batch_summary_print(const BatchRunner *runner) {
     const Batch *batch = &runner->batch;
     print_failures(batch);
     if (runner->options->json)

@@ -3,7 +3,7 @@
 
 #include "cli/commands/batch_runner.h"
 
-void batch_print_estimate(const BatchRunner *runner);
+void batch_summary_print_estimate(const BatchRunner *runner);
 
 // Failures also go to standard error.
-void batch_print_summary(const BatchRunner *runner);
+void batch_summary_print(const BatchRunner *runner);

@@ -1,4 +1,4 @@
-// The `compare` command: holds pictures or runs to their references.
+// The `compare` command: checks images or runs against their references.
 #include "cli/commands/compare_options.h"
 #include "tools/compare/compare_job.h"
 #include "tools/compare/images/update.h"
@@ -7,19 +7,20 @@
 static bool check_for_runs(const CompareOptions *options, Error *error) {
     const char *const *paths = options->general.inputs.items;
     bool has_thresholds = memchr(options->thresholds.given, true, sizeof options->thresholds.given);
-    const char *misfit = has_thresholds              ? "a threshold on pixels"
-                         : options->tolerance        ? "--tolerance"
-                         : options->ignored.count    ? "--ignore"
-                         : options->heat_map         ? "--heatmap"
-                         : options->html             ? "--html"
-                         : options->update           ? "--update"
-                         : options->runs.count       ? "--run"
-                         : options->frames.has_frame ? "--frame"
-                                                     : NULL;
-    return !misfit || FAIL(error,
-                           "%s is for pictures, but these are runs. Render both, and compare the "
-                           "folders with --run %s --run %s",
-                           misfit, paths[SIDE_REFERENCE], paths[SIDE_NEW]);
+    const char *image_flag = has_thresholds              ? "a threshold on pixels"
+                             : options->tolerance        ? "--tolerance"
+                             : options->ignored.count    ? "--ignore"
+                             : options->heat_map         ? "--heatmap"
+                             : options->html             ? "--html"
+                             : options->update           ? "--update"
+                             : options->runs.count       ? "--run"
+                             : options->frames.has_frame ? "--frame"
+                                                         : NULL;
+    return !image_flag ||
+           FAIL(error,
+                "%s is for pictures, but these are runs. Render both, and compare the "
+                "folders with --run %s --run %s",
+                image_flag, paths[SIDE_REFERENCE], paths[SIDE_NEW]);
 }
 
 static bool check_for_pictures(const CompareOptions *options, Error *error) {
@@ -116,7 +117,7 @@ static const OptionGroup GROUPS[] = {
 
 const Command COMPARE_COMMAND = {
     .name = "compare",
-    .summary = "hold pictures or runs to their references, and say what differs",
+    .summary = "check pictures or runs against references, and say what differs",
     .usage = "REFERENCE NEW",
     .description =
         "Compares two PNGs or two folders of them. Only identical pixels pass, unless\n"

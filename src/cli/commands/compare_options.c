@@ -5,17 +5,15 @@
 #include <math.h>
 
 // A finite number within the bounds, followed by exactly `suffix`.
-static bool read_number(const char *text, const char *suffix, double least, double most,
+static bool read_number(const char *text, const char *suffix, double min, double max,
                         double *number) {
-    char *end;
-    *number = strtod(text, &end);
-    return end > text && strcmp(end, suffix) == 0 && isfinite(*number) && *number >= least &&
-           *number <= most;
+    return option_take_number(&text, number) && strcmp(text, suffix) == 0 && *number >= min &&
+           *number <= max;
 }
 
 static bool parse_threshold(const char *text, Metric metric, Thresholds *thresholds, Error *error) {
     static const struct {
-        double least, most;
+        double min, max;
         const char *expected;
     } ranges[METRIC_COUNT] = {
         [METRIC_REGION] = {0, INFINITY, "a score of 0 or more, such as 12"},
@@ -30,7 +28,7 @@ static bool parse_threshold(const char *text, Metric metric, Thresholds *thresho
     if (metric == METRIC_PIXELS &&
         (thresholds->pixels_in_percent = read_number(text, "%", 0, 100, limit)))
         return true;
-    return (read_number(text, "", ranges[metric].least, ranges[metric].most, limit) &&
+    return (read_number(text, "", ranges[metric].min, ranges[metric].max, limit) &&
             (metric != METRIC_PIXELS || *limit == floor(*limit))) ||
            FAIL(error, "%s", ranges[metric].expected);
 }

@@ -17,7 +17,7 @@ typedef struct {
     bool allow_mixed;
 } EncodeOptions;
 
-static char *movie_beside(const char *folder, const char *extension) {
+static char *default_movie_path(const char *folder, const char *extension) {
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
         length--;
@@ -27,10 +27,11 @@ static char *movie_beside(const char *folder, const char *extension) {
 
 // An OwnershipTest.
 static bool is_this_folders_movie(const char *path, Error *why) {
-    char *apart = text_format("%s" MOVIE_FRAMES_SUFFIX, path);
-    bool ok = access(apart, F_OK) == 0 ? FAIL(why, "it was made from the frames in %s", apart)
-                                       : movie_is_ours(path, why);
-    free(apart);
+    char *frames_folder = text_format("%s" MOVIE_FRAMES_SUFFIX, path);
+    bool ok = access(frames_folder, F_OK) == 0
+                  ? FAIL(why, "it was made from the frames in %s", frames_folder)
+                  : movie_is_ours(path, why);
+    free(frames_folder);
     return ok;
 }
 
@@ -40,7 +41,7 @@ static bool execute(Call *call, void *values, Error *error) {
     quality.progress = call->exec.progress;
     char *path = call->general->output
                      ? text_format("%s", call->general->output)
-                     : movie_beside(command_input(call), video_extension(quality.codec));
+                     : default_movie_path(command_input(call), video_extension(quality.codec));
     SequenceRequest request = {command_input(call), options->fps,
                                .allow_mixed = options->allow_mixed};
     if (options->frames.has_frames)

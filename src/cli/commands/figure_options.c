@@ -99,7 +99,7 @@ static const Option FIGURE[] = {
 };
 const OptionTable FIGURE_OPTIONS = OPTION_TABLE(FIGURE, NULL, free_figure_options);
 
-// The last flag given that only a ray-traced picture heeds, or NULL.
+// The last flag given that applies only to ray-traced figures, or NULL.
 static const char *find_picture_flag(const Arguments *given) {
     for (size_t i = given->count; i-- > 0;) {
         const char *flag = given->items[i];

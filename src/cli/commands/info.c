@@ -79,7 +79,7 @@ static void print_time(const AuditReport *report, const char *key, double time,
 }
 
 // For a quantity that depends on mass.
-static const char *unit_or_caveat(const RunUnits *units, const char *si_unit) {
+static const char *mass_unit_label(const RunUnits *units, const char *si_unit) {
     return units->is_si ? si_unit : units->has_masses ? "" : "(masses assumed)";
 }
 
@@ -88,7 +88,7 @@ static void print_energy(const AuditReport *report, const char *key, double ener
     if (needs_gravity && !report->has_potential)
         kv_null(report->printer, key, "unknown");
     else
-        kv_measurement(report->printer, key, energy, unit_or_caveat(&report->units, "J"));
+        kv_measurement(report->printer, key, energy, mass_unit_label(&report->units, "J"));
 }
 
 static void print_totals(const AuditReport *report) {
@@ -105,8 +105,8 @@ static void print_totals(const AuditReport *report) {
     print_time(report, "largest_energy_gain_time",
                report->has_potential ? audit->energy_gain_time : NAN,
                report->has_potential ? "none" : "unknown");
-    const char *linear = unit_or_caveat(&report->units, "kg m/s");
-    const char *angular = unit_or_caveat(&report->units, "kg m^2/s");
+    const char *linear = mass_unit_label(&report->units, "kg m/s");
+    const char *angular = mass_unit_label(&report->units, "kg m^2/s");
     kv_vector(report->printer, "momentum_start", start.momentum, linear);
     kv_vector(report->printer, "momentum_end", end.momentum, linear);
     kv_vector(report->printer, "angular_momentum_start", start.angular_momentum, angular);
@@ -152,14 +152,12 @@ static void print_audit(KvPrinter *printer, const RunDesc *desc, const Audit *au
     print_time(&report, "rest_time", audit->rest_time, "never");
 }
 
-static bool is_picture(const char *path) { return path_has_extension(path, ".png"); }
-
 static bool execute(Call *call, void *values, Error *error) {
     InfoOptions *options = values;
-    if (is_picture(command_input(call)))
+    if (path_has_extension(command_input(call), ".png"))
         return (!source_options_finish(&options->source).count ||
                 FAIL(error, "%s: a picture's settings cannot be changed", command_input(call))) &&
-               info_print_picture(command_input(call), options->json, error);
+               info_picture_print(command_input(call), options->json, error);
     if (!command_open_source(call, &options->source, USE_MOTION, error))
         return false;
     bool audits = !options->no_audit;

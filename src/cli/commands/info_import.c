@@ -13,10 +13,10 @@ static void print_object(KvPrinter *printer, const Model *model) {
     cJSON *object = cJSON_CreateObject();
     for (size_t i = 0; i < model->findings.count; i++) {
         const Finding *finding = &model->findings.items[i];
-        cJSON *entry = cJSON_AddObjectToObject(object, finding->topic);
-        cJSON_AddItemToObject(entry, "value", number_or_string(finding->value));
-        cJSON_AddStringToObject(entry, "source", finding->source);
-        cJSON_AddStringToObject(entry, "note", finding->reason);
+        cJSON *item = cJSON_AddObjectToObject(object, finding->topic);
+        cJSON_AddItemToObject(item, "value", number_or_string(finding->value));
+        cJSON_AddStringToObject(item, "source", finding->source);
+        cJSON_AddStringToObject(item, "note", finding->reason);
     }
     kv_add(printer, "import", object);
 }

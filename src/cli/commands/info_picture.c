@@ -10,8 +10,8 @@ static bool holds_objects(const cJSON *node) {
     return node->child && (cJSON_IsObject(node) || cJSON_IsObject(node->child));
 }
 
-// Their items take a line each.
-static bool is_catalogue(const char *key) {
+// The sections whose items take a line each.
+static bool is_itemized(const char *key) {
     return key && (!strcmp(key, "bodies") || !strcmp(key, "materials") || !strcmp(key, "joints") ||
                    !strcmp(key, "rules"));
 }
@@ -32,18 +32,18 @@ static void print_lines(KvPrinter *printer, const cJSON *node, const char *path)
     for (const cJSON *child = node->child; child; child = child->next, index++) {
         char *key = child->string ? text_format("%s%s%s", path, *path ? "." : "", child->string)
                                   : text_format("%s.%d", path, index);
-        if (holds_objects(child) && !is_catalogue(node->string)) {
+        if (holds_objects(child) && !is_itemized(node->string)) {
             print_lines(printer, child, key);
         } else {
             Bytes value = {0};
             text_append(&value, "%s", cJSON_IsString(child) ? child->valuestring : "");
             if (!cJSON_IsString(child))
-                json_print_canonical(child, &value);
+                json_print(child, JSON_CANONICAL, &value);
             bytes_append(&value, "", 1);
             char *spaced = text_format("%s ", key);
             make_printable(spaced);
             make_printable((char *)value.items);
-            kv_print(printer, spaced, (char *)value.items, "");
+            kv_string(printer, spaced, (char *)value.items);
             free(spaced);
             free(value.items);
         }
@@ -83,7 +83,7 @@ static bool parse_settings(Bytes *text, cJSON **settings, Error *error) {
                             (cJSON_IsObject(*settings) || FAIL(error, "they are no JSON object")));
 }
 
-bool info_print_picture(const char *path, bool json, Error *error) {
+bool info_picture_print(const char *path, bool json, Error *error) {
     FrameFile file = {0};
     Bytes text = {0};
     cJSON *settings = NULL;

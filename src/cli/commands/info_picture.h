@@ -3,4 +3,4 @@
 
 #include "core/base/error.h"
 
-bool info_print_picture(const char *path, bool json, Error *error);
+bool info_picture_print(const char *path, bool json, Error *error);

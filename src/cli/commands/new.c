@@ -12,9 +12,9 @@
 typedef struct {
     const ExampleFile *file;
     char *path;
-} Copy;
+} FileCopy;
 
-typedef ARRAY(Copy) Copies;
+typedef ARRAY(FileCopy) FileCopies;
 
 static bool is_scene(const ExampleFile *file) {
     return path_has_extension(file->name, SCENE_EXTENSION) && !strchr(file->name, '/');
@@ -43,7 +43,7 @@ static bool find_scene(const char *name, const ExampleFile **found, Error *error
 }
 
 // A scene looks for its files beside itself, so they keep their names. The first copy is the scene.
-static void add_named_files(const cJSON *node, Copies *copies) {
+static void add_named_files(const cJSON *node, FileCopies *copies) {
     for (const cJSON *child = node->child; child; child = child->next)
         add_named_files(child, copies);
     const ExampleFile *file = EXAMPLE_FILES;
@@ -54,11 +54,12 @@ static void add_named_files(const cJSON *node, Copies *copies) {
         is_new &= copies->items[i].file != file;
     const char *scene = copies->items[0].path;
     if (is_new)
-        ARRAY_PUSH(*copies, (Copy){file, text_format("%.*s%s", (int)(path_basename(scene) - scene),
-                                                     scene, file->name)});
+        ARRAY_PUSH(*copies,
+                   (FileCopy){file, text_format("%.*s%s", (int)(path_basename(scene) - scene),
+                                                scene, file->name)});
 }
 
-static bool add_needs(Copies *copies, Error *error) {
+static bool add_dependencies(FileCopies *copies, Error *error) {
     const ExampleFile *scene = copies->items[0].file;
     char *text = text_format("%s", (const char *)scene->content);
     cJSON *tree = NULL;
@@ -76,7 +77,7 @@ static bool differs_from_example(const char *path, Error *why) {
     return FAIL(why, "it differs from the example");
 }
 
-static bool claim_copy(Copy copy, Error *error) {
+static bool claim_copy(FileCopy copy, Error *error) {
     Bytes content = {0};
     bool is_same =
         !path_is_stream(copy.path) && path_read_file(copy.path, copy.file->size, &content, error) &&
@@ -86,8 +87,8 @@ static bool claim_copy(Copy copy, Error *error) {
     return file_guard_claim(copy.path, is_same ? NULL : differs_from_example, error);
 }
 
-static bool write_copies(const Call *call, const Copies *copies, Error *error) {
-    const Copy *scene = copies->items, *end = scene + copies->count;
+static bool write_copies(const Call *call, const FileCopies *copies, Error *error) {
+    const FileCopy *scene = copies->items, *end = scene + copies->count;
     bool prints = strcmp(scene->path, "-") == 0;
     if ((prints || path_is_stream(scene->path)) && copies->count > 1)
         return FAIL(error, "this example also needs %s, so give -o a file's name",
@@ -98,10 +99,10 @@ static bool write_copies(const Call *call, const Copies *copies, Error *error) {
     }
     if (!command_check_extension(scene->path, SCENE_EXTENSION, error))
         return false;
-    for (const Copy *copy = scene; copy < end; copy++)
+    for (const FileCopy *copy = scene; copy < end; copy++)
         if (!claim_copy(*copy, error))
             return false;
-    for (const Copy *copy = scene; copy < end; copy++) {
+    for (const FileCopy *copy = scene; copy < end; copy++) {
         if (!output_file_save(copy->path, copy->file->content, copy->file->size, error))
             return false;
         command_announce(call, copy->path);
@@ -120,10 +121,10 @@ static bool execute(Call *call, void *values, Error *error) {
     const ExampleFile *scene;
     if (!find_scene(command_input(call), &scene, error))
         return false;
-    Copies copies = {0};
-    ARRAY_PUSH(copies,
-               (Copy){scene, text_format("%s", options->output ? options->output : scene->name)});
-    bool ok = add_needs(&copies, error) && write_copies(call, &copies, error);
+    FileCopies copies = {0};
+    ARRAY_PUSH(copies, (FileCopy){scene, text_format("%s", options->output ? options->output
+                                                                           : scene->name)});
+    bool ok = add_dependencies(&copies, error) && write_copies(call, &copies, error);
     for (size_t i = 0; i < copies.count; i++)
         free(copies.items[i].path);
     free(copies.items);

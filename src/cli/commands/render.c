@@ -21,7 +21,7 @@ typedef struct {
     Shard shard;
 } RenderOptions;
 
-// A folder with such a name would surely be a surprise.
+// A name with a file format's extension was not meant as a folder.
 static bool check_folder_name(const char *path, Error *error) {
     static const char *const formats[] = {".mp4", ".mkv",  ".avi",  ".webp", ".avif", ".hdr",
                                           ".eps", ".csv",  ".json", ".gif",  ".webm", ".mov",
@@ -39,10 +39,10 @@ static bool check_folder_name(const char *path, Error *error) {
 static bool choose_frames(Call *call, const RenderOptions *options, MovieRequest *request,
                           Error *error) {
     const FrameOptions *frames = &options->frames;
-    bool has_moment = options->times.count > 0;
+    bool has_time = options->times.count > 0;
     if (frames->has_frame && frames->has_frames)
         return FAIL(error, "give --frame or --frames, not both");
-    if (has_moment && (frames->has_frame || frames->has_frames))
+    if (has_time && (frames->has_frame || frames->has_frames))
         return FAIL(error, "give only one of --at, --frame and --frames");
     if (request->still && (frames->has_frames || options->shard.count))
         return FAIL(error, "%s: --frames and --shard need a folder; for one picture use --frame K",
@@ -52,7 +52,7 @@ static bool choose_frames(Call *call, const RenderOptions *options, MovieRequest
     request->last_requested = frames->last;
     request->shard = options->shard.index;
     request->shards = options->shard.count;
-    if (!has_moment)
+    if (!has_time)
         return true;
     FigureRequest figure = {.times = {options->times.items, options->times.count}};
     bool ok = time_selection_find_frame(&figure, &call->source, &call->exec,
@@ -99,7 +99,7 @@ static const OptionGroup GROUPS[] = {
     FPS_GROUP(RenderOptions),
     {&FRAME_OPTIONS, offsetof(RenderOptions, frames)},
     {&FRAMES_OPTIONS, offsetof(RenderOptions, frames)},
-    {&MOMENT_OPTIONS, offsetof(RenderOptions, times)},
+    {&TIME_OPTIONS, offsetof(RenderOptions, times)},
     {&SHARD_OPTIONS, offsetof(RenderOptions, shard)},
     {&RUNS_OPTIONS},
     {&TIMINGS_OPTIONS},

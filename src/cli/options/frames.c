@@ -34,11 +34,11 @@ const OptionTable FRAMES_OPTIONS = OPTION_TABLE(FRAMES, NULL);
 
 static void free_arguments(void *values) { free(((Arguments *)values)->items); }
 
-static const Option MOMENT[] = {
+static const Option TIME[] = {
     {"--at", "MOMENTS", "such as 0.5,frame:30,75%,before,first-impact+0.1,peak,rest",
      option_append_text},
 };
-const OptionTable MOMENT_OPTIONS = OPTION_TABLE(MOMENT, NULL, free_arguments);
+const OptionTable TIME_OPTIONS = OPTION_TABLE(TIME, NULL, free_arguments);
 
 static const Option VIDEO[] = {
     {"--codec", "NAME", "h264 or h265 for .mp4 (h264); vp9 for .webm", option_parse_name,

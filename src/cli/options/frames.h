@@ -14,7 +14,7 @@ typedef struct {
 extern const OptionTable FRAME_OPTIONS, FRAMES_OPTIONS;
 
 // --at. It fills Arguments.
-extern const OptionTable MOMENT_OPTIONS;
+extern const OptionTable TIME_OPTIONS;
 
 // Fills VideoQuality.
 extern const OptionTable VIDEO_OPTIONS;

@@ -48,7 +48,7 @@ static bool parse_background(const Option *option, const char *text, void *membe
 }
 
 static bool parse_color_by(const Option *option, const char *text, void *member, Error *error) {
-    source_add_string(member, option->key, text);
+    source_options_add_string(member, option->key, text);
     return *text || FAIL(error, "a quantity, such as speed");
 }
 
@@ -107,10 +107,10 @@ static bool parse_inset(const Option *option, const char *text, void *member, Er
     TextList *sets = member;
     int length = (int)strcspn(text, ":");
     char *quantity = text_format("%.*s", length, text);
-    source_add_string(sets, "overlay.inset", quantity);
+    source_options_add_string(sets, "overlay.inset", quantity);
     free(quantity);
     if (text[length])
-        source_add_string(sets, "overlay.inset_body", text + length + 1);
+        source_options_add_string(sets, "overlay.inset_body", text + length + 1);
     return (length && (!text[length] || text[length + 1])) ||
            FAIL(error, "QUANTITY or QUANTITY:BODY, such as energy or speed:ball");
 }

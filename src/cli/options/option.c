@@ -68,15 +68,11 @@ bool option_parse_path(const Option *option, const char *text, void *member, Err
 
 static bool check_text(const char *text, Error *error) {
     enum { MAX_BYTES = 1000 };
-    size_t left = strlen(text);
-    if (left > MAX_BYTES)
+    size_t size = strlen(text);
+    if (size > MAX_BYTES)
         return FAIL(error, "at most %d bytes", MAX_BYTES);
-    for (size_t length; left; left -= length, text += length) {
-        length = text_utf8_char_length((const uint8_t *)text, left);
-        if (!length)
-            return FAIL(error, "text in UTF-8");
-    }
-    return true;
+    return text_utf8_valid_length((const uint8_t *)text, size) == size ||
+           FAIL(error, "text in UTF-8");
 }
 
 bool option_parse_text(const Option *option, const char *text, void *member, Error *error) {

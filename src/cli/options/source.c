@@ -2,11 +2,8 @@
 
 #include "io/json/json.h"
 
-void source_add_string(TextList *sets, const char *key, const char *text) {
-    Bytes assignment = {0};
-    text_append(&assignment, "%s=", key);
-    json_print_and_delete(cJSON_CreateString(text), JSON_CANONICAL, &assignment);
-    ARRAY_PUSH(*sets, (char *)assignment.items);
+void source_options_add_string(TextList *sets, const char *key, const char *text) {
+    ARRAY_PUSH(*sets, json_assignment(key, cJSON_CreateString(text)));
 }
 
 static void append_all(Arguments *overrides, const TextList *sets) {
@@ -23,7 +20,7 @@ Overrides source_options_finish(SourceOptions *options) {
     if (options->ground && !sets_ground)
         ARRAY_PUSH(*overrides, options->ground);
     if (options->title && *options->title)
-        source_add_string(&options->look_sets, "overlay.title", options->title);
+        source_options_add_string(&options->look_sets, "overlay.title", options->title);
     else if (options->title)
         ARRAY_PUSH(options->look_sets, text_format("overlay.title=null"));
     append_all(overrides, &options->look_sets);

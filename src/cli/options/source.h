@@ -34,4 +34,4 @@ extern const OptionTable FPS_OPTIONS;
 Overrides source_options_finish(SourceOptions *options);
 
 // Adds KEY="TEXT", with JSON's escapes.
-void source_add_string(TextList *sets, const char *key, const char *text);
+void source_options_add_string(TextList *sets, const char *key, const char *text);

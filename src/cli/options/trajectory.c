@@ -22,7 +22,7 @@ static bool add_choice(const Option *option, const char *text, TextList *sets) {
     while (*choice && strcasecmp(text, *choice) != 0)
         choice++;
     if (*choice)
-        source_add_string(sets, option->key, *choice);
+        source_options_add_string(sets, option->key, *choice);
     return *choice;
 }
 
@@ -40,14 +40,14 @@ static bool parse_quaternion(const Option *option, const char *text, void *membe
 }
 
 static bool parse_columns(const Option *option, const char *text, void *member, Error *error) {
-    source_add_string(member, option->key, text);
+    source_options_add_string(member, option->key, text);
     return *text || FAIL(error, "a list such as x=px,y=py or time,id,x,y,z");
 }
 
 static bool parse_radius(const Option *option, const char *text, void *member, Error *error) {
     if (!strchr(text, '='))
         return parse_positive(option, text, member, error);
-    source_add_string(member, option->key, text);
+    source_options_add_string(member, option->key, text);
     return true;
 }
 

@@ -1,8 +1,8 @@
 #include "draw/overlay/color_key.h"
 
+#include "draw/axis_unit.h"
 #include "draw/text.h"
 #include "draw/ticks.h"
-#include "draw/units.h"
 
 // In ems.
 #define PADDING 0.5
@@ -97,7 +97,7 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
     theme.em = scalar_min(theme.em, area.height / 9);
     double em = theme.em, ends = 0.7 * em, fixed_width = (BAR_WIDTH + LABEL_GAP + 0.4 + 1) * em;
     double height = scalar_clamp(area.height - 2 * PADDING * em, 3 * ends, MAX_BAR_LENGTH * em);
-    Unit unit = unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
+    AxisUnit unit = axis_unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
     double low = key->low / unit.size, high = key->high / unit.size;
     Ticks ticks = ticks_choose(low, high, scalar_clamp(height / (2.2 * em), 2, 6), false);
     TextStyle style = {LABEL_SIZE * em, theme.foreground};
@@ -119,7 +119,7 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
                   (Point){at.x + LABEL_GAP * em, at.y + CAP_HEIGHT * style.size / 2}, style);
     }
     TextStyle name = {em, theme.foreground, ALIGN_CENTRE, .upward = true};
-    char *label = unit_label(key->name, unit);
+    char *label = axis_unit_label(key->name, unit);
     text_draw(cr, label, (Point){inner.x + inner.width - DESCENT * em, inner.y + height / 2},
               text_fit(label, name, height));
     free(label);

@@ -14,52 +14,52 @@
 #define CONTACT_COLOR ((Vec3){0.9, 0.05, 0.2})
 
 // From 0.4 for a tiny body to 1 for a body that is an em across.
-static double size_factor(const MarkContext *marker, Vec3 point, double radius) {
-    const DepthBuffer *depth_buffer = marker->depth_buffer;
+static double size_factor(const MarkContext *marks, Vec3 point, double radius) {
+    const DepthBuffer *depth_buffer = marks->depth_buffer;
     double depth = scalar_max(depth_buffer_project(depth_buffer, point).depth, radius);
     double pixels =
         radius * view_pixels_per_metre(&depth_buffer->view, depth_buffer->height, depth);
-    return scalar_clamp(2 * pixels / marker->theme.em, 0.4, 1);
+    return scalar_clamp(2 * pixels / marks->theme.em, 0.4, 1);
 }
 
 // A line that continues from where the last one ended is joined to it.
-static void add_visible_line(MarkContext *marker, Vec3 from, Vec3 to, bool planes_occlude,
+static void add_visible_line(MarkContext *marks, Vec3 from, Vec3 to, bool planes_occlude,
                              Point *last_point) {
-    VisibleLine *visible_line = &marker->visible_line;
-    depth_buffer_clip_line(marker->depth_buffer, from, to, planes_occlude, visible_line);
+    VisibleLine *visible_line = &marks->visible_line;
+    depth_buffer_clip_line(marks->depth_buffer, from, to, planes_occlude, visible_line);
     for (size_t i = 0; i < visible_line->parts.count; i++) {
         Point start = visible_line_point(visible_line, visible_line->parts.items[i].start);
         if (!(fabs(start.x - last_point->x) + fabs(start.y - last_point->y) < 0.01))
-            cairo.move_to(marker->cr, start.x, start.y);
+            cairo.move_to(marks->cr, start.x, start.y);
         *last_point = visible_line_point(visible_line, visible_line->parts.items[i].end);
-        cairo.line_to(marker->cr, last_point->x, last_point->y);
+        cairo.line_to(marks->cr, last_point->x, last_point->y);
     }
 }
 
-static void stroke(const MarkContext *marker, Vec3 color, double ems) {
-    pen_set(marker->cr, color, scalar_max(ems * marker->theme.em, MIN_LINE_WIDTH), DASH_NONE);
-    cairo.set_line_cap(marker->cr, CAIRO_LINE_CAP_ROUND);
-    cairo.stroke(marker->cr);
+static void stroke(const MarkContext *marks, Vec3 color, double ems) {
+    pen_set(marks->cr, color, scalar_max(ems * marks->theme.em, MIN_LINE_WIDTH), DASH_NONE);
+    cairo.set_line_cap(marks->cr, CAIRO_LINE_CAP_ROUND);
+    cairo.stroke(marks->cr);
 }
 
-void mark_cell(MarkContext *marker, const Cell *cell) {
+void mark_cell(MarkContext *marks, const Cell *cell) {
     Point last_point = {NAN, NAN};
     for (int corner = 0; corner < 8; corner++) {
         Vec3 start = cell_point(cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2});
         for (int edge = 0; edge < 3; edge++)
             if (!(corner >> edge & 1))
-                add_visible_line(marker, start, vec3_add(start, cell->edges[edge]), true,
+                add_visible_line(marks, start, vec3_add(start, cell->edges[edge]), true,
                                  &last_point);
     }
-    const Theme *theme = &marker->theme;
+    const Theme *theme = &marks->theme;
     if (theme->has_cards) {
-        pen_set(marker->cr, theme->background, (WIREFRAME_WIDTH + 2 * HALO_WIDTH) * theme->em,
+        pen_set(marks->cr, theme->background, (WIREFRAME_WIDTH + 2 * HALO_WIDTH) * theme->em,
                 DASH_NONE);
-        cairo.set_source_rgba(marker->cr, theme->background.x, theme->background.y,
+        cairo.set_source_rgba(marks->cr, theme->background.x, theme->background.y,
                               theme->background.z, 0.5);
-        cairo.stroke_preserve(marker->cr);
+        cairo.stroke_preserve(marks->cr);
     }
-    stroke(marker, vec3_lerp(theme->foreground, theme->background, 0.15), WIREFRAME_WIDTH);
+    stroke(marks, vec3_lerp(theme->foreground, theme->background, 0.15), WIREFRAME_WIDTH);
 }
 
 void mark_arrow_path(cairo_t *cr, Point from, Point to, double head, VisibleSpan part) {
@@ -90,50 +90,49 @@ void mark_arrow_path(cairo_t *cr, Point from, Point to, double head, VisibleSpan
     cairo.close_path(cr);
 }
 
-void mark_arrow(MarkContext *marker, Vec3 from, Vec3 to, double radius) {
-    VisibleLine *visible_line = &marker->visible_line;
-    depth_buffer_clip_line(marker->depth_buffer, from, to, false, visible_line);
+void mark_arrow(MarkContext *marks, Vec3 from, Vec3 to, double radius) {
+    VisibleLine *visible_line = &marks->visible_line;
+    depth_buffer_clip_line(marks->depth_buffer, from, to, false, visible_line);
     if (!visible_line->parts.count ||
         hypot(visible_line->to.x - visible_line->from.x,
               visible_line->to.y - visible_line->from.y) < MIN_ARROW_LENGTH)
         return;
-    const Theme *theme = &marker->theme;
-    double em = theme->em * size_factor(marker, from, radius);
+    const Theme *theme = &marks->theme;
+    double em = theme->em * size_factor(marks, from, radius);
     for (size_t i = 0; i < visible_line->parts.count; i++)
-        mark_arrow_path(marker->cr, visible_line->from, visible_line->to, HEAD_LENGTH * em,
+        mark_arrow_path(marks->cr, visible_line->from, visible_line->to, HEAD_LENGTH * em,
                         visible_line->parts.items[i]);
     if (theme->has_cards) {
-        pen_set(marker->cr, theme->background, 2 * HALO_WIDTH * em, DASH_NONE);
-        cairo.stroke_preserve(marker->cr);
+        pen_set(marks->cr, theme->background, 2 * HALO_WIDTH * em, DASH_NONE);
+        cairo.stroke_preserve(marks->cr);
     }
-    pen_color(marker->cr, theme->foreground);
-    cairo.fill(marker->cr);
+    pen_color(marks->cr, theme->foreground);
+    cairo.fill(marks->cr);
 }
 
-void mark_trail(MarkContext *marker, const Vec3 *points, size_t count, Vec3 color, double radius,
+void mark_trail(MarkContext *marks, const Vec3 *points, size_t count, Vec3 color, double radius,
                 double width) {
     Point last_point = {NAN, NAN};
     double factor = 0;
     for (size_t i = 1; i < count; i++) {
         Vec3 ends[] = {points[i - 1], points[i]};
-        double before = clip_plane_distance(marker->depth_buffer->cut, ends[0]);
-        double after = clip_plane_distance(marker->depth_buffer->cut, ends[1]);
+        double before = clip_plane_distance(marks->depth_buffer->cut, ends[0]);
+        double after = clip_plane_distance(marks->depth_buffer->cut, ends[1]);
         if (isnan(ends[0].x + ends[1].x) || (before > 0 && after > 0))
             continue;
         if (before > 0 || after > 0)
             ends[after > 0] = vec3_lerp(ends[0], ends[1], before / (before - after));
-        add_visible_line(marker, ends[0], ends[1], true, &last_point);
-        factor = size_factor(marker, ends[1], radius);
+        add_visible_line(marks, ends[0], ends[1], true, &last_point);
+        factor = size_factor(marks, ends[1], radius);
     }
     if (!isnan(last_point.x))
-        stroke(marker, vec3_lerp(color, marker->theme.foreground, 0.2),
-               TRAIL_WIDTH * factor * width);
+        stroke(marks, vec3_lerp(color, marks->theme.foreground, 0.2), TRAIL_WIDTH * factor * width);
 }
 
-void mark_contact(MarkContext *marker, Vec3 point, uint32_t a, uint32_t b, double radius) {
-    const DepthBuffer *depth_buffer = marker->depth_buffer;
+void mark_contact(MarkContext *marks, Vec3 point, uint32_t a, uint32_t b, double radius) {
+    const DepthBuffer *depth_buffer = marks->depth_buffer;
     ScreenPoint projected = depth_buffer_project(depth_buffer, point);
-    double em = marker->theme.em * size_factor(marker, point, radius);
+    double em = marks->theme.em * size_factor(marks, point, radius);
     if (!(projected.depth > 0 &&
           fabs(projected.at.x - depth_buffer->width / 2.0) < depth_buffer->width &&
           fabs(projected.at.y - depth_buffer->height / 2.0) < depth_buffer->height) ||
@@ -146,10 +145,10 @@ void mark_contact(MarkContext *marker, Vec3 point, uint32_t a, uint32_t b, doubl
         view_pixels_per_metre(&depth_buffer->view, depth_buffer->height, projected.depth);
     const DepthSample *occluder = depth_buffer_occluder(depth_buffer, projected, false);
     if (!occluder) {
-        pen_dot(marker->cr, projected.at, DOT_RADIUS * em, CONTACT_COLOR, HALO_WIDTH * em,
-                marker->theme.has_cards ? BACKGROUND_COLOR : FOREGROUND_COLOR);
+        pen_dot(marks->cr, projected.at, DOT_RADIUS * em, CONTACT_COLOR, HALO_WIDTH * em,
+                marks->theme.has_cards ? BACKGROUND_COLOR : FOREGROUND_COLOR);
     } else if (occluder->id == a || occluder->id == b) {
-        cairo.arc(marker->cr, projected.at.x, projected.at.y, 0.8 * DOT_RADIUS * em, 0, 2 * PI);
-        stroke(marker, CONTACT_COLOR, 0.4 * DOT_RADIUS * em / marker->theme.em);
+        cairo.arc(marks->cr, projected.at.x, projected.at.y, 0.8 * DOT_RADIUS * em, 0, 2 * PI);
+        stroke(marks, CONTACT_COLOR, 0.4 * DOT_RADIUS * em / marks->theme.em);
     }
 }

@@ -54,9 +54,8 @@ typedef enum {
 void json_print(const cJSON *node, JsonStyle style, Bytes *text);
 void json_print_and_delete(cJSON *tree, JsonStyle style, Bytes *text);
 
-static inline void json_print_canonical(const cJSON *node, Bytes *text) {
-    json_print(node, JSON_CANONICAL, text);
-}
+// PATH=VALUE, as --set takes it. Deletes the value. The caller frees the text.
+char *json_assignment(const char *path, cJSON *value);
 
 // Each returns the new node. A NULL string adds null.
 cJSON *json_add_string(cJSON *object, const char *key, const char *string);

@@ -45,18 +45,18 @@ static cJSON *printable_string(const char *string) {
 
 typedef struct {
     const cJSON *node;
-} Member;
+} ObjectMember;
 
 static int compare_keys(const void *a, const void *b) {
-    return strcmp(((const Member *)a)->node->string, ((const Member *)b)->node->string);
+    return strcmp(((const ObjectMember *)a)->node->string, ((const ObjectMember *)b)->node->string);
 }
 
 static cJSON *printable(const cJSON *node, bool sorted);
 
 static cJSON *printable_object(const cJSON *object, bool sorted) {
-    ARRAY(Member) members = {0};
+    ARRAY(ObjectMember) members = {0};
     for (const cJSON *child = object->child; child; child = child->next)
-        ARRAY_PUSH(members, (Member){child});
+        ARRAY_PUSH(members, (ObjectMember){child});
     if (sorted && members.count)
         qsort(members.items, members.count, sizeof *members.items, compare_keys);
     cJSON *copy = cJSON_CreateObject();
@@ -111,6 +111,13 @@ void json_print(const cJSON *node, JsonStyle style, Bytes *text) {
 void json_print_and_delete(cJSON *tree, JsonStyle style, Bytes *text) {
     json_print(tree, style, text);
     cJSON_Delete(tree);
+}
+
+char *json_assignment(const char *path, cJSON *value) {
+    Bytes text = {0};
+    text_append(&text, "%s=", path);
+    json_print_and_delete(value, JSON_COMPACT, &text);
+    return (char *)text.items;
 }
 
 cJSON *json_add_string(cJSON *object, const char *key, const char *string) {

@@ -27,7 +27,7 @@ enum {
     CHUNK_VALUES = TPK_TAG('V', 'A', 'L', 'S'),
     CHUNK_FINDINGS = TPK_TAG('O', 'R', 'I', 'G'),
     CHUNK_FRAME = TPK_TAG('F', 'R', 'A', 'M'),
-    CHUNK_SEAL = TPK_TAG('S', 'E', 'A', 'L'),
+    CHUNK_PROVENANCE = TPK_TAG('S', 'E', 'A', 'L'),
     CHUNK_END = TPK_TAG('D', 'O', 'N', 'E'),
 };
 

@@ -8,7 +8,7 @@ _Static_assert(sizeof(TpkProvenance) == 64, "this size is part of the file forma
 
 bool tpk_writer_add_provenance(TpkWriter *writer, TpkProvenance provenance, Error *error) {
     provenance.headers = writer->headers;
-    ChunkHeader header = {CHUNK_SEAL, .size = sizeof provenance,
+    ChunkHeader header = {CHUNK_PROVENANCE, .size = sizeof provenance,
                           .payload_crc = tpk_crc(&provenance, sizeof provenance)};
     return tpk_write_header(writer, header, error) &&
            output_file_write(writer->file, &provenance, sizeof provenance, error);
@@ -21,7 +21,7 @@ static bool read_at(const TpkReader *reader, uint64_t offset, void *data, size_t
 }
 
 static bool ends_run(const ChunkHeader *header) {
-    return header->tag == CHUNK_SEAL || header->tag == CHUNK_END;
+    return header->tag == CHUNK_PROVENANCE || header->tag == CHUNK_END;
 }
 
 // These hold colours, cameras and the like.
@@ -33,7 +33,7 @@ static bool read_provenance(const TpkReader *reader, const ChunkHeader *header, 
                             Hash headers, TpkProvenance *provenance, Error *error) {
     TpkProvenance found;
     ChunkHeader next;
-    if (header->tag != CHUNK_SEAL || header->size != sizeof found)
+    if (header->tag != CHUNK_PROVENANCE || header->size != sizeof found)
         return true;
     if (!read_at(reader, payload, &found, sizeof found, error) ||
         !read_at(reader, payload + sizeof found, &next, sizeof next, error))

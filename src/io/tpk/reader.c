@@ -68,50 +68,50 @@ static bool index_end(TpkReader *reader, uint64_t offset, Error *error) {
                 reader->keyframes.count);
 }
 
-static bool index_keyframe(TpkReader *reader, ChunkLocation place, Error *error) {
+static bool index_keyframe(TpkReader *reader, ChunkLocation location, Error *error) {
     size_t count = reader->keyframes.count;
-    if (count > MAX_FRAMES || !(fabs(place.time) < 1e100) ||
-        (count && place.time <= reader->keyframes.items[count - 1].time))
+    if (count > MAX_FRAMES || !(fabs(location.time) < 1e100) ||
+        (count && location.time <= reader->keyframes.items[count - 1].time))
         return FAIL(error, "damaged: the time of keyframe %zu is not valid", count);
-    ARRAY_PUSH(reader->keyframes, place);
+    ARRAY_PUSH(reader->keyframes, location);
     return true;
 }
 
 static bool index_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t offset,
                         Error *error) {
-    ChunkLocation place = {offset, header->time};
+    ChunkLocation location = {offset, header->time};
     if ((header->tag == CHUNK_HEAD) != (offset == TPK_SIGNATURE_BYTES))
         return FAIL(error, "damaged: it must have one HEAD chunk, at its start");
     switch (header->tag) {
     case CHUNK_HEAD:
         return index_head(reader, offset, error);
     case CHUNK_FRAME:
-        return index_keyframe(reader, place, error);
+        return index_keyframe(reader, location, error);
     case CHUNK_END:
         return index_end(reader, offset, error);
     case CHUNK_SCENE:
-        reader->scene_chunk = place;
+        reader->scene_chunk = location;
         return true;
     case CHUNK_JOINTS:
-        reader->joints_chunk = place;
+        reader->joints_chunk = location;
         return true;
     case CHUNK_TET_MESH:
-        ARRAY_PUSH(reader->tet_mesh_chunks, place);
+        ARRAY_PUSH(reader->tet_mesh_chunks, location);
         return true;
     case CHUNK_VALUES:
-        reader->values_chunk = place;
+        reader->values_chunk = location;
         return true;
     case CHUNK_FINDINGS:
-        reader->findings_chunk = place;
+        reader->findings_chunk = location;
         return true;
     case CHUNK_FILE:
-        ARRAY_PUSH(reader->file_chunks, place);
+        ARRAY_PUSH(reader->file_chunks, location);
         return true;
     case CHUNK_BODIES:
-        ARRAY_PUSH(reader->body_chunks, place);
+        ARRAY_PUSH(reader->body_chunks, location);
         return true;
     default:
-        ARRAY_PUSH(reader->skipped_chunks, place);
+        ARRAY_PUSH(reader->skipped_chunks, location);
         return !(header->flags & TPK_REQUIRED) || tpk_fail_unknown(header->tag, error);
     }
 }
@@ -208,9 +208,9 @@ bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
 
 bool tpk_read_frame(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *scratch,
                     Frame *frame, Error *error) {
-    ChunkLocation place = reader->keyframes.items[keyframe];
-    frame->time = place.time;
-    return (read_payload(reader, place.offset, scratch, error) &&
+    ChunkLocation location = reader->keyframes.items[keyframe];
+    frame->time = location.time;
+    return (read_payload(reader, location.offset, scratch, error) &&
             tpk_decode_frame(scratch, model, frame, error)) ||
            FAIL_PREFIXED(error, "%s: keyframe %zu: ", reader->name, keyframe);
 }

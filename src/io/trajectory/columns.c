@@ -390,8 +390,7 @@ bool columns_read(Columns *columns, const StringViews *names, TrajectoryFormat f
            (is_listed || !options->columns ||
             for_each_item(columns, options->columns, apply_assignment, error)) &&
            check_unique(columns, error) &&
-           guess_roles(columns, format, options->quaternion, error) &&
-           check_unique(columns, error) && columns_resolve_units(columns, error);
+           guess_roles(columns, format, options->quaternion, error) && check_unique(columns, error);
 }
 
 void columns_free(Columns *columns) {

@@ -91,5 +91,6 @@ StringView columns_split_suffix(StringView name, Role role, StringView *unit);
 // Gives it the unit, unless it has one.
 void columns_set_default_unit(ColumnHeading *heading, StringView unit);
 
-// Checks the units in the headings, which a row under the header may have added to.
+// Checks the headings' units and sets their factors. Call it after columns_read, and again if a
+// row under the header adds units.
 bool columns_resolve_units(Columns *columns, Error *error);

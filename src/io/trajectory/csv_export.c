@@ -137,12 +137,12 @@ bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, co
 
 static void add_joint(Bytes *row, const Joint *joint, JointState state, const Model *model,
                       const Scene *scene) {
-    const JointDesc *plan = &scene->joints.items[joint->desc_index];
-    if (plan->name)
-        add_text(row, plan->name);
+    const JointDesc *desc = &scene->joints.items[joint->desc_index];
+    if (desc->name)
+        add_text(row, desc->name);
     else
         add_number(row, joint->desc_index);
-    add_text(row, JOINT_NAMES[plan->type]);
+    add_text(row, JOINT_NAMES[desc->type]);
     for (int side = 0; side < JOINT_ENDS; side++)
         add_text(row, joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
     add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
@@ -185,10 +185,10 @@ bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame
 }
 
 bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
-                     const AuditSample *value, const Model *model, const Scene *scene,
+                     const AuditSample *sample, const Model *model, const Scene *scene,
                      Error *error) {
-    Totals totals = value->totals;
-    Penetration penetration = value->penetration;
+    Totals totals = sample->totals;
+    Penetration penetration = sample->penetration;
     Bytes row = {0};
     begin_row(&row, keyframe, frame);
     text_append(&row, ",%zu", frame->states.count);
@@ -197,7 +197,7 @@ bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
     add_if_known(&row, units.has_masses, totals.kinetic);
     add_if_known(&row, has_potential, totals.potential);
     add_if_known(&row, has_potential, totals_energy(totals));
-    add_if_known(&row, has_potential, value->energy_added);
+    add_if_known(&row, has_potential, sample->energy_added);
     for (int i = 0; i < 6; i++)
         add_if_known(&row, units.has_masses,
                      vec3_at(i < 3 ? totals.momentum : totals.angular_momentum, i % 3));
@@ -209,8 +209,8 @@ bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
         text_append(&row, ",%zu", frame->impacts.count);
     else
         text_append(&row, ",");
-    add_number(&row, value->max_speed);
-    text_append(&row, ",%d", value->still);
+    add_number(&row, sample->max_speed);
+    text_append(&row, ",%d", sample->still);
     if (units.counter)
         add_number(&row, frame->time);
     bool ok = end_row(&row, file, error);

@@ -22,5 +22,5 @@ bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, con
 bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame,
                            const Model *model, Error *error);
 bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
-                     const AuditSample *value, const Model *model, const Scene *scene,
+                     const AuditSample *sample, const Model *model, const Scene *scene,
                      Error *error);

@@ -119,7 +119,7 @@ static size_t find_momenta(const Import *import) {
     return is_usable && raw_extra_slot(raw, "momenta_3") == first + 2 ? first : 0;
 }
 
-bool import_interpret(Import *import, const Trajectory *options, Axis up, const Progress *progress,
+bool import_interpret(Import *import, const Trajectory *options, const Progress *progress,
                       Error *error) {
     find_elements(import);
     import->image_columns = periodic_image_columns(&import->raw);
@@ -132,8 +132,7 @@ bool import_interpret(Import *import, const Trajectory *options, Axis up, const 
     import->is_sized = options->radius.given || import->has_elements;
     if (isnan(options->scale))
         rescale_into_range(import, progress);
-    return run_clock_read(&import->clock, &import->raw, options, progress, error) &&
-           import_defaults_infer(import, up, error);
+    return run_clock_read(&import->clock, &import->raw, options, progress, error);
 }
 
 void import_free(Import *import) {

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     ARRAY(double) times; // by snapshot, rising
     double rate;         // snapshots a second, on average
-    bool is_real;        // the times are the run's own, and not just a pace to show it at
+    bool is_real;        // the times are the run's own, and not just playback times
     bool has_steps;
     size_t restarts;
     const char *unit; // of real times, or NULL if the file does not state it
@@ -49,17 +49,18 @@ typedef struct Import {
     uint32_t first_entry; // those before it are the scene's own
 } Import;
 
-// Once the raw trajectory is read. `up` is what the scene shows to be up, if it does.
-bool import_interpret(Import *import, const Trajectory *options, Axis up, const Progress *progress,
+// Once the raw trajectory is read.
+bool import_interpret(Import *import, const Trajectory *options, const Progress *progress,
                       Error *error);
+// After that. `up` is what the scene shows to be up, if it does.
+bool import_defaults_infer(Import *import, Axis up, Error *error);
 void import_free(Import *import);
 
-// Its parts.
+// Steps of import_interpret.
 void import_warnings_report(const RawTrajectory *raw, const Trajectory *options,
                             const Progress *progress);
 bool run_clock_read(RunClock *clock, const RawTrajectory *raw, const Trajectory *options,
                     const Progress *progress, Error *error);
-bool import_defaults_infer(Import *import, Axis up, Error *error);
 
 // NULL unless the body is an atom.
 static inline const Element *import_element(const Import *import, const double *row) {

@@ -18,7 +18,7 @@ bool row_normalize(RowParser *parser, const Cell *cell, Error *error);
 // Checks what may not change about a body.
 bool row_check_against_first(RowParser *parser, uint32_t body, Error *error);
 
-// A row that has been settled. A sphere's size is NaN if the row does not give it.
+// These take a normalised row. A sphere's size is NaN if the row does not give it.
 Shape row_shape(const RawTrajectory *raw, const double *row);
 Quat row_orientation(const RawTrajectory *raw, const double *row);
 

@@ -21,7 +21,8 @@ bool row_parser_set_columns(RowParser *parser, Error *error) {
     parser->bindings.count = 0;
     columns_free(&parser->columns);
     return columns_read(&parser->columns, &parser->fields, parser->raw->format, parser->options,
-                        error);
+                        error) &&
+           columns_resolve_units(&parser->columns, error);
 }
 
 static ExtraColumn *find_extra(const RawTrajectory *raw, const char *name) {

@@ -70,8 +70,8 @@ bool row_parser_row_is_truncated(const RowParser *parser);
 // If it has no line end, though it seems whole.
 void row_parser_warn_if_unterminated(const RowParser *parser);
 
-// Reads so many rows of words, or as many as there are and then notes that the file is cut short.
-// A row that starts with `intruder`, which may be NULL, shows that there are too few.
+// Reads `count` rows of words, or as many as there are and then notes that the file is cut short.
+// A row that starts with `next_header`, which may be NULL, shows that there are too few.
 bool row_parser_read_rows(RowParser *parser, uint64_t count, const char *next_header, Error *error);
 
 // Notes that the file is truncated, and whether that drops the latest block. Returns true.

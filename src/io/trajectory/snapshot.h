@@ -25,8 +25,8 @@ typedef struct {
 bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error);
 void snapshot_free(Snapshot *snapshot);
 
-static inline const double *snapshot_row(const Snapshot *snapshot, size_t place) {
-    return snapshot->rows.items + place * snapshot->width;
+static inline const double *snapshot_row(const Snapshot *snapshot, size_t index) {
+    return snapshot->rows.items + index * snapshot->width;
 }
 
 // The body's row, or NULL. Ask for rising ranks, and set `cursor` to 0 to start again.

@@ -80,7 +80,7 @@ static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame
         text_append(text, "\" Origin=\"%.12g %.12g %.12g\" ", cell->origin.x, cell->origin.y,
                     cell->origin.z);
     }
-    // Other programs need numbers for masses and radii, but guesses must not come back as facts.
+    // Other programs need numbers for masses and radii, but guesses must not be read back as data.
     RunUnits units = run_units(model);
     text_append(text, "%s%s", units.has_masses ? "" : "masses_assumed=T ",
                 units.has_radii ? "" : "radii_assumed=T ");

@@ -8,12 +8,12 @@
 #include <ctype.h>
 
 static const char STYLE[] =
-    ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1c222b;--soft:#626c7a;\n"
+    ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--text:#1c222b;--soft:#626c7a;\n"
     " --rule:#dde1e7;--fail:#cf3631;--warn:#9a6200}\n"
-    "@media(prefers-color-scheme:dark){:root{--page:#12151a;--card:#1c2129;--ink:#e6e9ee;\n"
+    "@media(prefers-color-scheme:dark){:root{--page:#12151a;--card:#1c2129;--text:#e6e9ee;\n"
     " --soft:#97a1b0;--rule:#323a46;--fail:#f0645d;--warn:#e0a94a}}\n"
     "body{margin:0 auto;padding:28px 24px;max-width:1500px;background:var(--page);\n"
-    " color:var(--ink);font:14px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}\n"
+    " color:var(--text);font:14px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}\n"
     "h1{font-size:22px;margin:0}h2{font-size:17px;margin:28px 0 10px}a{color:inherit}\n"
     "p{margin:6px 0 0}.soft,th{color:var(--soft);font-weight:400}\n"
     ".failed{color:var(--fail)}.warning{color:var(--warn)}\n"

@@ -46,7 +46,7 @@ static bool format_value(const cJSON *value, Bytes *label) {
             text_append(label, "%s", item->next ? "," : "");
         }
     } else if (!cJSON_IsObject(value)) {
-        json_print_canonical(value, label);
+        json_print(value, JSON_CANONICAL, label);
         text_append(label, "%s", "");
     }
     return label->count > 0 && label->count <= MAX_LABEL_BYTES && !cJSON_IsObject(value);

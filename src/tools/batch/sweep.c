@@ -9,7 +9,7 @@
 
 static const char *json_of(Batch *batch, const cJSON *node) {
     Bytes text = {0};
-    json_print_canonical(node, &text);
+    json_print(node, JSON_CANONICAL, &text);
     const char *json = batch_text(batch, "%.*s", (int)text.count, (const char *)text.items);
     free(text.items);
     return json;

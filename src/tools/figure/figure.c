@@ -3,21 +3,21 @@
 #include "core/base/output_file.h"
 #include "tools/figure/figure_cache.h"
 
-static const FigureMaker *const MAKERS[FIGURE_KINDS] = {&STRIP_MAKER, &STROBE_MAKER, &PLOT_MAKER,
-                                                        &SDF_MAKER};
+static const FigureType *const FIGURE_TYPES[FIGURE_KINDS] = {&STRIP_FIGURE, &STROBE_FIGURE,
+                                                             &PLOT_FIGURE, &SDF_FIGURE};
 
 // Makes the checks that need no simulation. Close the layout and its sweep even on failure.
 static bool prepare(PageLayout *layout, const FigureRequest *request, const SourceRequest *common,
                     const char *path, const ExecContext *exec, Hash *fingerprint, Error *error) {
-    const FigureMaker *maker = MAKERS[request->kind];
+    const FigureType *type = FIGURE_TYPES[request->kind];
     SourceRequest source_request = *common;
-    source_request.only_motion = !maker->is_traced;
+    source_request.only_motion = !type->is_traced;
     source_request.flags.width = source_request.flags.height = 0;
     return page_format_of(path, &layout->format, error) && cairo_loader_init(error) &&
            sweep_open(layout->sweep, request, &source_request, exec, error) &&
            figure_cache_fingerprint(layout->sweep, fingerprint, error) &&
-           page_layout_plan(layout, maker->default_width, error) &&
-           maker->check(layout->sweep, error);
+           page_layout_plan(layout, type->default_width, error) &&
+           type->check(layout->sweep, error);
 }
 
 bool figure_check(const FigureRequest *request, const SourceRequest *common, const char *path,
@@ -43,7 +43,7 @@ bool figure_make(const FigureRequest *request, const SourceRequest *common, cons
         progress_note(exec->progress, "%s: up to date", path);
     else if (ok)
         ok = output_file_probe(path, error) && figure_cache_claim(exec, path, error) &&
-             sweep_simulate(&sweep, error) && MAKERS[request->kind]->draw(&layout, error) &&
+             sweep_simulate(&sweep, error) && FIGURE_TYPES[request->kind]->draw(&layout, error) &&
              page_layout_save(&layout, path, error) &&
              figure_cache_save(exec, path, fingerprint, error);
     page_layout_close(&layout);

@@ -18,6 +18,6 @@ typedef struct {
     bool is_traced;
     bool (*check)(ParameterSweep *sweep, Error *error);
     bool (*draw)(PageLayout *layout, Error *error);
-} FigureMaker;
+} FigureType;
 
-extern const FigureMaker STRIP_MAKER, STROBE_MAKER, PLOT_MAKER, SDF_MAKER;
+extern const FigureType STRIP_FIGURE, STROBE_FIGURE, PLOT_FIGURE, SDF_FIGURE;

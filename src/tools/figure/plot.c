@@ -1,4 +1,4 @@
-// Quantities against time, or at one moment against a varied setting, in a column of panels that
+// Quantities against time, or at one time against a varied setting, in a column of panels that
 // share that axis.
 #include "animation/series/time_series.h"
 #include "core/base/text_parse.h"
@@ -25,7 +25,7 @@ static TextList list_quantities(const ParameterSweep *sweep) {
                 free(names.items[i]);
                 names.items[i] = text_format("kinetic");
             }
-    // Three lines for each of many runs would be a tangle.
+    // Three lines for each of many runs would be unreadable.
     size_t run_count = sweep->cases.count /
                        (sweep->values && time_selection_is_explicit(request) ? sweep->values : 1);
     if (names.count == 1 && strcmp(*names.items, "energy") == 0 &&
@@ -82,8 +82,8 @@ static int compare_points(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-// Makes the first run's lines those of the values that it and the following runs have at the
-// moment.
+// Replaces the first run's series by each run's value at the selected time, against the varied
+// setting.
 static bool collapse_sweep(ParameterSweep *sweep, TimeSeries *per_run, size_t first,
                            const SelectedTime *times, Error *error) {
     TimeSeries *collapsed = &per_run[first];
@@ -207,10 +207,10 @@ static bool draw_column(PageLayout *layout, const Charts *charts, Error *error) 
     double panels = (double)charts->count, gap = 0.4 * layout->em, margin_height = 0;
     double frame_height = content.width * (charts->count == 1 ? 0.52 : 0.3);
     Margins margins[MAX_PANELS] = {0}, sides = {0};
-    for (int round = 0; round < 4; round++) {
+    for (int pass = 0; pass < 4; pass++) {
         margin_height = gap * (panels - 1);
-        // The first round only guesses at the heights, so its sides may be too wide.
-        sides = round == 1 ? (Margins){0} : sides;
+        // The first pass only guesses at the heights, so its sides may be too wide.
+        sides = pass == 1 ? (Margins){0} : sides;
         for (size_t i = 0; i < charts->count; i++) {
             Rect rect = {0, 0, content.width, frame_height + margins[i].top + margins[i].bottom};
             margins[i] =
@@ -253,4 +253,4 @@ static bool draw(PageLayout *layout, Error *error) {
     return ok;
 }
 
-const FigureMaker PLOT_MAKER = {MEDIUM_WIDTH, false, check, draw};
+const FigureType PLOT_FIGURE = {MEDIUM_WIDTH, false, check, draw};

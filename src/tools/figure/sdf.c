@@ -1,7 +1,7 @@
 // The SDF figure: contour plots of planar slices through the bodies' signed distance field, one for
 // each run and time, on one colour scale.
 #include "animation/overlay/color_by.h"
-#include "draw/units.h"
+#include "draw/axis_unit.h"
 #include "tools/figure/contour_fill.h"
 #include "tools/figure/figure.h"
 #include "tools/figure/sdf_grid.h"
@@ -27,7 +27,7 @@ typedef struct {
     SdfSlice slice;
     ContourBands bands;
     Legend legend;
-    Unit unit; // of every length
+    AxisUnit unit; // of every length
     const char *bar_name;
     size_t columns, rows;
     Axes axes;       // shared by all panels, except for the area's position
@@ -145,8 +145,8 @@ static void write_labels(SdfFigure *figure) {
         RunUnits other = run_units(&sweep->cases.items[i].run.desc.model);
         run_units_intersect(&units, &other);
     }
-    figure->unit =
-        unit_choose(units.length, fmax(slice->x.high - slice->x.low, slice->y.high - slice->y.low));
+    figure->unit = axis_unit_choose(
+        units.length, fmax(slice->x.high - slice->x.low, slice->y.high - slice->y.low));
     const char *unit_name = figure->unit.name,
                *unit = *unit_name ? sweep_format(sweep, " (%s)", unit_name) : "";
     ARRAY_PUSH(figure->legend,
@@ -335,4 +335,4 @@ static bool draw(PageLayout *layout, Error *error) {
     return ok;
 }
 
-const FigureMaker SDF_MAKER = {MEDIUM_WIDTH, false, time_selection_check, draw};
+const FigureType SDF_FIGURE = {MEDIUM_WIDTH, false, time_selection_check, draw};

@@ -115,4 +115,4 @@ static bool draw(PageLayout *layout, Error *error) {
     return ok;
 }
 
-const FigureMaker STRIP_MAKER = {PAGE_WIDTH, true, panel_renderer_check, draw};
+const FigureType STRIP_FIGURE = {PAGE_WIDTH, true, panel_renderer_check, draw};

@@ -282,4 +282,4 @@ static bool draw(PageLayout *layout, Error *error) {
     return ok;
 }
 
-const FigureMaker STROBE_MAKER = {MEDIUM_WIDTH, true, panel_renderer_check, draw};
+const FigureType STROBE_FIGURE = {MEDIUM_WIDTH, true, panel_renderer_check, draw};

@@ -16,7 +16,7 @@ static const int MAX_GHOST_SAMPLES[] = {4, 2};
 #define MIN_GHOST_OPACITY 0.2
 #define MAX_GHOST_OPACITY 0.68
 
-// Axes a ghost's opacity where it is in front of a body at the last time.
+// Scales a ghost's opacity where it is in front of a body at the last time.
 #define OVERLAP_OPACITY 0.35f
 
 // A body that moves less than this fraction of its diameter leaves no ghost.

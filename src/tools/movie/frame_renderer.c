@@ -134,16 +134,16 @@ bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *cont
     const CameraAnimation *animation = context->animation;
     DepthBuffer *depth_buffer = &renderer->depth_buffer;
     depth_buffer_set(depth_buffer, context->cpu, &renderer->frame_scene, &renderer->view);
-    MarkContext marker = {cr, depth_buffer, animation->overlay_plan.captions.theme};
+    MarkContext marks = {cr, depth_buffer, animation->overlay_plan.captions.theme};
     cairo.save(cr);
     cairo.new_path(cr);
     pen_rectangle(cr, (Rect){0, 0, depth_buffer->width, depth_buffer->height});
     cairo.clip(cr);
-    bool ok = frame_marks_draw(&marker, &animation->overlay_plan, context->run,
+    bool ok = frame_marks_draw(&marks, &animation->overlay_plan, context->run,
                                animation_time(animation, renderer->frame - 1),
                                &renderer->interpolator.frame, context->cpu.pool, error);
     cairo.restore(cr);
-    free(marker.visible_line.parts.items);
+    free(marks.visible_line.parts.items);
     return ok;
 }
 

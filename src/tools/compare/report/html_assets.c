@@ -9,13 +9,13 @@ void html_put_text(Bytes *out, Bytes *text) {
 }
 
 const char HTML_STYLE[] =
-    ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1c222b;--soft:#626c7a;\n"
+    ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--text:#1c222b;--soft:#626c7a;\n"
     " --rule:#dde1e7;--pass:#1a7f4b;--fail:#cf3631;--bar:#7f9cc4;--gap:#d98a1c}\n"
-    "@media(prefers-color-scheme:dark){:root{--page:#12151a;--card:#1c2129;--ink:#e6e9ee;\n"
+    "@media(prefers-color-scheme:dark){:root{--page:#12151a;--card:#1c2129;--text:#e6e9ee;\n"
     " --soft:#97a1b0;--rule:#323a46;--pass:#3aa66d;--fail:#f0645d;--bar:#6585b3}}\n"
     "*{box-sizing:border-box}\n"
     "body{margin:0 auto;padding:28px 24px;max-width:1240px;background:var(--page);\n"
-    " color:var(--ink);font:14px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}\n"
+    " color:var(--text);font:14px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}\n"
     "h1{font-size:22px;margin:0 0 6px}h2{font-size:16px;margin:0 0 12px}a{color:inherit}\n"
     "p{margin:0 0 12px}pre{margin:0;white-space:pre-wrap}\n"
     ".soft,th,figcaption{color:var(--soft);font-weight:400}\n"

@@ -21,7 +21,7 @@ static void append_duration(Bytes *out, double time, const RunUnits *units) {
                 units->counter ? "s" : "");
 }
 
-static void word_deed(Bytes *out, const Divergence *event, const RunUnits *units) {
+static void append_divergence(Bytes *out, const Divergence *event, const RunUnits *units) {
     switch (event->kind) {
     case DIVERGENCE_MOVED:
         append_length(out, "is", event->distance, units, "away");
@@ -53,8 +53,8 @@ static void word_deed(Bytes *out, const Divergence *event, const RunUnits *units
     }
 }
 
-static void word_event(Bytes *out, const char *label, const Divergence *event,
-                       const RunUnits *units) {
+static void append_event_line(Bytes *out, const char *label, const Divergence *event,
+                              const RunUnits *units) {
     if (!event->body && event->kind != DIVERGENCE_CELL)
         return;
     message_label(out, label);
@@ -63,7 +63,7 @@ static void word_event(Bytes *out, const char *label, const Divergence *event,
         escape_plain(out, event->body);
         text_append(out, " ");
     }
-    word_deed(out, event, units);
+    append_divergence(out, event, units);
     text_append(out, " in frame %ld (%s", event->frame,
                 units->time ? "" : run_units_time_prefix(units));
     text_append(out, units->counter ? "%.12g" : "%.6g", event->time);
@@ -74,7 +74,7 @@ static void word_event(Bytes *out, const char *label, const Divergence *event,
     text_append(out, ")\n");
 }
 
-static void word_keys(Bytes *out, const char *label, const TextList *keys) {
+static void append_keys_line(Bytes *out, const char *label, const TextList *keys) {
     enum { MAX_SHOWN = 6 };
     if (!keys->count)
         return;
@@ -87,8 +87,8 @@ static void word_keys(Bytes *out, const char *label, const TextList *keys) {
 }
 
 void message_motion(Bytes *out, const RunChange *change) {
-    word_event(out, "first to diverge", &change->first, &change->units);
-    word_event(out, "furthest apart", &change->largest, &change->units);
+    append_event_line(out, "first to diverge", &change->first, &change->units);
+    append_event_line(out, "furthest apart", &change->largest, &change->units);
     if (change->diverged) {
         message_label(out, "bodies diverged");
         text_append(out, "%zu of %zu; %zu in that first frame\n", change->diverged, change->bodies,
@@ -101,10 +101,10 @@ void message_motion(Bytes *out, const RunChange *change) {
         append_duration(out, change->durations[SIDE_REFERENCE], &change->units);
         text_append(out, "\n");
     }
-    word_keys(out, "physics keys", &change->physics_keys);
+    append_keys_line(out, "physics keys", &change->physics_keys);
 }
 
 void message_look(Bytes *out, const RunChange *change) {
-    word_event(out, "first recoloured", &change->recolored, &change->units);
-    word_keys(out, "look keys", &change->look_keys);
+    append_event_line(out, "first recoloured", &change->recolored, &change->units);
+    append_keys_line(out, "look keys", &change->look_keys);
 }

@@ -9,12 +9,12 @@
 
 typedef struct {
     const Run *runs;
-    double slack;
-    Indices counterparts[2];
+    double tolerance;
+    Indices matches[2];
     bool *has_diverged[2]; // by id; a body that both runs have is marked in the reference
     RunChange *change;
     bool has_other_radii; // where they are assumed
-} Search;
+} DivergenceScan;
 
 static double degrees_between(Quat a, Quat b) {
     // From the chord, since a cosine near 1 would lose a small angle.
@@ -23,34 +23,34 @@ static double degrees_between(Quat a, Quat b) {
     return 4 * asin(scalar_min(sqrt(quat_dot(chord, chord)) / 2, 1)) * 180 / PI;
 }
 
-static Divergence measure_gap(const BodyState *const states[2], const Body *const bodies[2],
-                              bool has_radii) {
+static Divergence measure_divergence(const BodyState *const states[2], const Body *const bodies[2],
+                                     bool has_radii) {
     Shape before = body_state_shape(states[0], bodies[0]),
           after = body_state_shape(states[1], bodies[1]);
     Vec3 growth = has_radii || before.kind != SHAPE_SPHERE ? vec3_sub(after.half, before.half)
                                                            : vec3_splat(0);
-    Divergence gap = {.kind = DIVERGENCE_MOVED,
-                      .distance = vec3_distance(states[0]->pose.position, states[1]->pose.position),
-                      .degrees =
-                          degrees_between(states[0]->pose.orientation, states[1]->pose.orientation),
-                      .growth = vec3_max_component(growth) >= -vec3_min_component(growth)
-                                    ? vec3_max_component(growth)
-                                    : vec3_min_component(growth)};
-    // A plane's turn is measured a metre from its position.
+    Divergence found = {
+        .kind = DIVERGENCE_MOVED,
+        .distance = vec3_distance(states[0]->pose.position, states[1]->pose.position),
+        .degrees = degrees_between(states[0]->pose.orientation, states[1]->pose.orientation),
+        .growth = vec3_max_component(growth) >= -vec3_min_component(growth)
+                      ? vec3_max_component(growth)
+                      : vec3_min_component(growth)};
+    // A plane's rotation is measured a metre from its position.
     double arm = before.kind == SHAPE_PLANE ? 1 : shape_bounding_radius(before);
-    double swing = arm * gap.degrees * PI / 180;
-    gap.gap = scalar_max(gap.distance, scalar_max(swing, fabs(gap.growth)));
-    if (gap.gap > gap.distance)
-        gap.kind = swing > fabs(gap.growth) ? DIVERGENCE_TURNED : DIVERGENCE_RESIZED;
+    double arc = arm * found.degrees * PI / 180;
+    found.gap = scalar_max(found.distance, scalar_max(arc, fabs(found.growth)));
+    if (found.gap > found.distance)
+        found.kind = arc > fabs(found.growth) ? DIVERGENCE_TURNED : DIVERGENCE_RESIZED;
     if (before.kind != after.kind) {
-        gap.kind = DIVERGENCE_RESHAPED;
-        gap.gap = INFINITY;
+        found.kind = DIVERGENCE_RESHAPED;
+        found.gap = INFINITY;
     }
-    return gap;
+    return found;
 }
 
-static void note(Search *search, Divergence found, int side, uint32_t id) {
-    RunChange *change = search->change;
+static void record_divergence(DivergenceScan *scan, Divergence found, int side, uint32_t id) {
+    RunChange *change = scan->change;
     bool is_first_frame = !change->first.kind || change->first.frame == found.frame;
     change->diverged_at_first += is_first_frame;
     if (is_first_frame && found.gap > change->first.gap)
@@ -59,74 +59,74 @@ static void note(Search *search, Divergence found, int side, uint32_t id) {
         change->largest = found;
         change->largest.kind = DIVERGENCE_MOVED;
     }
-    change->diverged += !search->has_diverged[side][id];
-    search->has_diverged[side][id] = true;
+    change->diverged += !scan->has_diverged[side][id];
+    scan->has_diverged[side][id] = true;
 }
 
-static void compare_body(Search *search, const BodyState *const states[2], long frame,
+static void compare_body(DivergenceScan *scan, const BodyState *const states[2], long frame,
                          double time) {
     const Body *bodies[2];
     for (int side = 0; side < 2; side++)
-        bodies[side] = &search->runs[side].desc.model.bodies.items[states[side]->id];
-    // An assumed radius is a matter of look.
-    bool has_radii = search->change->units.has_radii;
-    search->has_other_radii |=
+        bodies[side] = &scan->runs[side].desc.model.bodies.items[states[side]->id];
+    // An assumed radius affects only the look.
+    bool has_radii = scan->change->units.has_radii;
+    scan->has_other_radii |=
         !has_radii && fabs(states[0]->radius - states[1]->radius) > 1e-9 * states[0]->radius;
-    Divergence found = measure_gap(states, bodies, has_radii);
+    Divergence found = measure_divergence(states, bodies, has_radii);
     found.body = bodies[0]->name;
     found.frame = frame;
     found.time = time;
-    if (found.gap > search->slack)
-        note(search, found, 0, states[0]->id);
-    if (!search->change->recolored.kind &&
-        vec3_distance(body_state_color(states[0], bodies[0]),
-                      body_state_color(states[1], bodies[1])) > 0)
-        search->change->recolored =
+    if (found.gap > scan->tolerance)
+        record_divergence(scan, found, 0, states[0]->id);
+    if (!scan->change->recolored.kind && vec3_distance(body_state_color(states[0], bodies[0]),
+                                                       body_state_color(states[1], bodies[1])) > 0)
+        scan->change->recolored =
             (Divergence){DIVERGENCE_RECOLORED, found.body, .frame = frame, .time = time};
 }
 
 // The cell decides where bodies are drawn between snapshots.
-static void compare_cells(Search *search, const Frame *const frames[2], long frame) {
+static void compare_cells(DivergenceScan *scan, const Frame *const frames[2], long frame) {
     const Cell *a = &frames[0]->cell, *b = &frames[1]->cell;
     double distance = cell_distance(a, b);
     double rounding = 1e-9 * cell_distance(a, &(Cell){0}); // an export keeps 12 digits
-    if (!search->change->first.kind &&
-        (a->wraps != b->wraps || distance > search->slack + rounding))
-        search->change->first = (Divergence){DIVERGENCE_CELL, .frame = frame,
-                                             .time = frames[0]->time, .distance = distance};
+    if (!scan->change->first.kind &&
+        (a->wraps != b->wraps || distance > scan->tolerance + rounding))
+        scan->change->first = (Divergence){DIVERGENCE_CELL, .frame = frame, .time = frames[0]->time,
+                                           .distance = distance};
 }
 
-static void compare_frames(Search *search, const Frame *const frames[2], long frame) {
+static void compare_frames(DivergenceScan *scan, const Frame *const frames[2], long frame) {
     double time = frames[0]->time;
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < frames[side]->states.count; i++) {
             const BodyState *state = &frames[side]->states.items[i];
-            uint32_t id = state->id, other_id = search->counterparts[side].items[id];
-            bool is_paired = other_id != NO_COUNTERPART;
-            const BodyState *other = is_paired ? frame_find(frames[!side], other_id) : NULL;
+            uint32_t id = state->id, other_id = scan->matches[side].items[id];
+            bool is_matched = other_id != NO_MATCH;
+            const BodyState *other = is_matched ? frame_find(frames[!side], other_id) : NULL;
             if (other && side == 0)
-                compare_body(search, (const BodyState *[]){state, other}, frame, time);
+                compare_body(scan, (const BodyState *[]){state, other}, frame, time);
             if (other)
                 continue;
-            Divergence alone = {side ? DIVERGENCE_ADDED : DIVERGENCE_REMOVED,
-                                model_name(&search->runs[side].desc.model, id), .frame = frame,
-                                .time = time, .gap = INFINITY};
-            note(search, alone, is_paired ? 0 : side, side && is_paired ? other_id : id);
+            Divergence unmatched = {side ? DIVERGENCE_ADDED : DIVERGENCE_REMOVED,
+                                    model_name(&scan->runs[side].desc.model, id), .frame = frame,
+                                    .time = time, .gap = INFINITY};
+            record_divergence(scan, unmatched, is_matched ? 0 : side,
+                              side && is_matched ? other_id : id);
         }
     }
-    compare_cells(search, frames, frame);
+    compare_cells(scan, frames, frame);
 }
 
-static void begin_search(Search *search, const Frame *const starts[2]) {
-    counterparts_find(search->runs, starts, search->counterparts);
-    search->change->bodies = search->counterparts[0].count;
-    for (size_t id = 0; id < search->counterparts[1].count; id++)
-        search->change->bodies += search->counterparts[1].items[id] == NO_COUNTERPART;
+static void begin_scan(DivergenceScan *scan, const Frame *const starts[2]) {
+    match_bodies(scan->runs, starts, scan->matches);
+    scan->change->bodies = scan->matches[0].count;
+    for (size_t id = 0; id < scan->matches[1].count; id++)
+        scan->change->bodies += scan->matches[1].items[id] == NO_MATCH;
 }
 
 // The new run is sampled at the reference's times, so their rates need not agree.
-static bool follow_runs(Search *search, const Progress *progress, Error *error) {
-    const Run *runs = search->runs;
+static bool scan_runs(DivergenceScan *scan, const Progress *progress, Error *error) {
+    const Run *runs = scan->runs;
     const ChunkLocation *keyframes = runs[0].tpk->keyframes.items;
     long shared = 1;
     while (shared < runs[0].desc.keyframe_count &&
@@ -140,12 +140,12 @@ static bool follow_runs(Search *search, const Progress *progress, Error *error) 
              interpolator_read_time(&interpolators[1], &runs[1], keyframes[frame].time, error) &&
              progress_update(progress, "comparing runs", frame + 1, shared, error);
         if (ok && frame == 0)
-            begin_search(search, frames);
+            begin_scan(scan, frames);
         if (ok)
-            compare_frames(search, frames, frame);
+            compare_frames(scan, frames, frame);
     }
-    RunChange *change = search->change;
-    // Once the motion differs, so do the hits that rules answer, and that is no change of look.
+    RunChange *change = scan->change;
+    // Once the motion differs, so do the impacts that trigger rules, and that is no change of look.
     if (change->first.kind && change->recolored.frame > 0 &&
         change->recolored.frame >= change->first.frame)
         change->recolored = (Divergence){0};
@@ -157,14 +157,14 @@ static bool follow_runs(Search *search, const Progress *progress, Error *error) 
     return ok;
 }
 
-// Bodies are compared with their counterparts, and materials only through the bodies that use them.
-static void list_body_changes(const Search *search, ChangedKeys *changes) {
-    const Run *runs = search->runs;
-    uint32_t listed = NO_COUNTERPART;
-    for (size_t id = 0; id < search->counterparts[0].count; id++) {
-        uint32_t other = search->counterparts[0].items[id];
+// Bodies are compared with their matches, and materials only through the bodies that use them.
+static void list_body_changes(const DivergenceScan *scan, ChangedKeys *changes) {
+    const Run *runs = scan->runs;
+    uint32_t listed = NO_MATCH;
+    for (size_t id = 0; id < scan->matches[0].count; id++) {
+        uint32_t other = scan->matches[0].items[id];
         uint32_t index = runs[0].desc.model.bodies.items[id].entry;
-        if (other == NO_COUNTERPART || index == listed)
+        if (other == NO_MATCH || index == listed)
             continue;
         listed = index;
         const BodyDesc *before = &runs[0].desc.scene.entries.items[index];
@@ -178,14 +178,14 @@ static void list_body_changes(const Search *search, ChangedKeys *changes) {
     }
 }
 
-static bool same_picture(const LinearImage *a, const LinearImage *b) {
+static bool same_image(const LinearImage *a, const LinearImage *b) {
     size_t bytes = (size_t)a->width * (size_t)a->height * sizeof *a->pixels;
     return a->width == b->width && a->height == b->height &&
            memcmp((const void *)a->pixels, (const void *)b->pixels, bytes) == 0;
 }
 
-static void list_changes(const Search *search) {
-    const Run *runs = search->runs;
+static void list_changes(const DivergenceScan *scan) {
+    const Run *runs = scan->runs;
     ChangedKeys changes = {0};
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++) {
         const Field *field = &SCENE_TABLE.fields[i];
@@ -193,8 +193,8 @@ static void list_changes(const Search *search) {
             field_list_changes(field, &runs[0].desc.scene, &runs[1].desc.scene, "", "materials",
                                &changes);
     }
-    list_body_changes(search, &changes);
-    if (search->has_other_radii)
+    list_body_changes(scan, &changes);
+    if (scan->has_other_radii)
         text_list_add_unique(&changes.look, "trajectory.radius");
     if (runs[0].desc.scene.entries.count != runs[1].desc.scene.entries.count)
         text_list_add_unique(&changes.physics, "bodies");
@@ -203,18 +203,18 @@ static void list_changes(const Search *search) {
     for (size_t i = 0; i < runs[0].desc.assets.files.count; i++) {
         const Asset *asset = &runs[0].desc.assets.files.items[i];
         const LinearImage *other = assets_find(&runs[1].desc.assets, asset->name);
-        if (other && other->pixels && !same_picture(&asset->picture, other))
+        if (other && other->pixels && !same_image(&asset->picture, other))
             text_list_add_unique(&changes.look, asset->name);
         if (other && !other->pixels &&
             !hash_equal(assets_hash_of(&runs[0].desc.assets, asset->name),
                         assets_hash_of(&runs[1].desc.assets, asset->name)))
             text_list_add_unique(&changes.physics, asset->name); // a mesh or a script
     }
-    search->change->physics_keys = changes.physics;
-    search->change->look_keys = changes.look;
+    scan->change->physics_keys = changes.physics;
+    scan->change->look_keys = changes.look;
 }
 
-static void place_in_film(Divergence *event, const Timeline *timeline, const RunUnits *units) {
+static void set_film_frame(Divergence *event, const Timeline *timeline, const RunUnits *units) {
     event->film_frame = lround(timeline_clamp(timeline, timeline_frame(timeline, event->time)));
     event->time = run_units_clock(units, event->time);
 }
@@ -223,18 +223,18 @@ static bool find_film_frames(const Run *reference, RunChange *change, Error *err
     Timeline timeline;
     bool ok = timeline_plan(&timeline, reference, error);
     if (ok) {
-        place_in_film(&change->first, &timeline, &change->units);
-        place_in_film(&change->largest, &timeline, &change->units);
-        place_in_film(&change->recolored, &timeline, &change->units);
+        set_film_frame(&change->first, &timeline, &change->units);
+        set_film_frame(&change->largest, &timeline, &change->units);
+        set_film_frame(&change->recolored, &timeline, &change->units);
     }
     timeline_free(&timeline);
     return ok;
 }
 
-bool diverge_find(const Run runs[2], double slack, const Progress *progress, RunChange *change,
+bool diverge_find(const Run runs[2], double tolerance, const Progress *progress, RunChange *change,
                   Error *error) {
     *change = (RunChange){.units = run_units(&runs[0].desc.model)};
-    Search search = {runs, slack, .change = change};
+    DivergenceScan scan = {runs, tolerance, .change = change};
     for (int side = 0; side < 2; side++) {
         change->paths[side] = runs[side].desc.name;
         change->frames[side] = runs[side].desc.keyframe_count;
@@ -242,14 +242,14 @@ bool diverge_find(const Run runs[2], double slack, const Progress *progress, Run
         run_units_intersect(&change->units, &units);
         change->durations[side] =
             units.clock_rate * (runs[side].desc.end_time - runs[side].desc.start_time);
-        search.has_diverged[side] = memory_new(runs[side].desc.model.bodies.count, sizeof(bool));
+        scan.has_diverged[side] = memory_new(runs[side].desc.model.bodies.count, sizeof(bool));
     }
-    bool ok = follow_runs(&search, progress, error) && find_film_frames(&runs[0], change, error);
+    bool ok = scan_runs(&scan, progress, error) && find_film_frames(&runs[0], change, error);
     if (ok)
-        list_changes(&search);
+        list_changes(&scan);
     for (int side = 0; side < 2; side++) {
-        free(search.counterparts[side].items);
-        free(search.has_diverged[side]);
+        free(scan.matches[side].items);
+        free(scan.has_diverged[side]);
     }
     return ok;
 }

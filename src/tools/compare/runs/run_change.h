@@ -1,4 +1,4 @@
-// How two runs differ, as plain data. diverge.c finds it, and the reports tell it.
+// How two runs differ, as plain data. diverge.c finds it, and the reports print it.
 #pragma once
 
 #include "core/base/text.h"
@@ -28,7 +28,7 @@ typedef struct {
     double distance;  // between the two centres, m
     double degrees;   // between the two orientations
     double growth;    // the largest change in a half extent, m; negative if it shrank
-    double gap;       // the most that any of those three shifts the body's surface, m
+    double gap;       // max surface displacement from any of those three, m
 } Divergence;
 
 typedef struct {

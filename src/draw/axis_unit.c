@@ -1,4 +1,4 @@
-#include "draw/units.h"
+#include "draw/axis_unit.h"
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -12,7 +12,7 @@
 static const char *const PREFIXES[] = {"f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P"};
 enum { NO_PREFIX = 5 };
 
-static bool use_si_prefix(const char *base, int exponent, Unit *unit) {
+static bool use_si_prefix(const char *base, int exponent, AxisUnit *unit) {
     bool is_milli = strcmp(base, "mm") == 0;
     if (!is_milli && strcmp(base, "J") != 0 && strcmp(base, "m") != 0 && strcmp(base, "m/s") != 0)
         return false;
@@ -25,8 +25,8 @@ static bool use_si_prefix(const char *base, int exponent, Unit *unit) {
     return true;
 }
 
-Unit unit_choose(const char *base, double max_magnitude) {
-    Unit unit = {1};
+AxisUnit axis_unit_choose(const char *base, double max_magnitude) {
+    AxisUnit unit = {1};
     int exponent = isnormal(max_magnitude) ? ticks_exponent(max_magnitude) : 0;
     if (base && use_si_prefix(base, exponent, &unit))
         return unit;
@@ -40,6 +40,6 @@ Unit unit_choose(const char *base, double max_magnitude) {
     return unit;
 }
 
-char *unit_label(const char *name, Unit unit) {
+char *axis_unit_label(const char *name, AxisUnit unit) {
     return *unit.name ? text_format("%s (%s)", name, unit.name) : text_format("%s", name);
 }

@@ -4,10 +4,10 @@
 typedef struct {
     double size;   // in the base unit
     char name[48]; // such as "kJ" or "×10⁻²⁰"; empty if there is nothing to say
-} Unit;
+} AxisUnit;
 
 // For values up to `max_magnitude`. `base` is NULL if the quantity's unit is not known.
-Unit unit_choose(const char *base, double max_magnitude);
+AxisUnit axis_unit_choose(const char *base, double max_magnitude);
 
 // "Name (unit)". The caller frees it.
-char *unit_label(const char *name, Unit unit);
+char *axis_unit_label(const char *name, AxisUnit unit);
