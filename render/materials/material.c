@@ -115,8 +115,8 @@ static void build_albedo_tables(MaterialTable *materials, size_t count, Isa isa)
 void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,
                           Isa isa) {
     *materials = (MaterialTable){0};
-    ALIGNED_RESIZE(materials->table, scene->entries.count + 1);
-    ARRAY_RESIZE(materials->of_entry, scene->entries.count);
+    ALIGNED_RESIZE(materials->table, scene->body_descs.count + 1);
+    ARRAY_RESIZE(materials->by_desc, scene->body_descs.count);
     // Long lists of bodies mostly share a few materials.
     struct {
         const Material *material;
@@ -124,21 +124,21 @@ void material_table_build(MaterialTable *materials, const Scene *scene, const As
         bool is_plane, is_fixed;
     } recent[61] = {0};
     uint32_t count = 0;
-    for (size_t i = 0; i < scene->entries.count; i++) {
-        const Material *material = scene->entries.items[i].choice.material;
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        const Material *material = scene->body_descs.items[i].choice.material;
         size_t slot = (uintptr_t)material / sizeof *material % COUNT_OF(recent);
-        bool is_plane = scene->entries.items[i].shape == SHAPE_PLANE;
-        bool is_fixed = scene->render.color_by && scene->entries.items[i].fixed;
+        bool is_plane = scene->body_descs.items[i].shape == SHAPE_PLANE;
+        bool is_fixed = scene->render.color_by && scene->body_descs.items[i].fixed;
         if (!recent[slot].material || recent[slot].material != material ||
             recent[slot].is_plane != is_plane || recent[slot].is_fixed != is_fixed) {
-            Material effective = effective_material(scene, &scene->entries.items[i]);
+            Material effective = effective_material(scene, &scene->body_descs.items[i]);
             recent[slot].is_fixed = is_fixed;
             recent[slot].is_plane = is_plane;
             materials->table.items[count] = convert_material(materials, scene, &effective, assets);
             recent[slot].material = material;
             recent[slot].index = count++;
         }
-        materials->of_entry.items[i] = recent[slot].index;
+        materials->by_desc.items[i] = recent[slot].index;
     }
     if (scene->render.mode == MODE_PATH && materials->any_specular)
         build_albedo_tables(materials, count, isa);
@@ -149,7 +149,7 @@ void material_table_free(MaterialTable *materials) {
         texture_free(&materials->textures.items[i]);
     free(materials->textures.items);
     free(materials->patterns.items);
-    free(materials->of_entry.items);
+    free(materials->by_desc.items);
     free(materials->table.storage.items);
     free(materials->albedos.storage.items);
     *materials = (MaterialTable){0};

@@ -47,7 +47,7 @@ typedef void AlbedoKernel(float ior, AlbedoCell *cells);
 
 typedef struct {
     ALIGNED_ARRAY(RenderMaterial) table;
-    Indices of_entry; // by BodyDesc: its index in the table
+    Indices by_desc; // by BodyDesc: its index in the table
     ARRAY(RenderPattern) patterns;
     ARRAY(Texture) textures;
     ALIGNED_ARRAY(AlbedoCell) albedos; // the reflector's table comes first; only in path mode
@@ -59,7 +59,7 @@ void material_table_build(MaterialTable *materials, const Scene *scene, const As
                           Isa isa);
 void material_table_free(MaterialTable *materials);
 
-static inline const RenderMaterial *material_table_entry(const MaterialTable *materials,
-                                                         uint32_t entry) {
-    return &materials->table.items[materials->of_entry.items[entry]];
+static inline const RenderMaterial *material_table_at(const MaterialTable *materials,
+                                                      uint32_t desc_index) {
+    return &materials->table.items[materials->by_desc.items[desc_index]];
 }

@@ -126,8 +126,8 @@ Fog fog_for_frame(const Environment *environment, const Scene *scene, const View
                                     ? (float)(1 / scalar_max(environment->fog_distance, 1e-9))
                                     : 0};
     double distance = FOG_BY_DISTANCE * home_view->distance;
-    for (const BodyDesc *desc = scene->entries.items;
-         desc < scene->entries.items + scene->entries.count; desc++)
+    for (const BodyDesc *desc = scene->body_descs.items;
+         desc < scene->body_descs.items + scene->body_descs.count; desc++)
         if (desc->shape == SHAPE_PLANE)
             distance = scalar_max(distance,
                                   FOG_BY_HEIGHT *

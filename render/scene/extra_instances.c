@@ -10,7 +10,7 @@ typedef struct {
     ExtraInstances *extras;
     const Scene *scene;
     const Model *model;
-    ARRAY(BodyDesc) entries;
+    ARRAY(BodyDesc) body_descs;
     ARRAY(Body) bodies;
     size_t next_desc; // the bodies of a group share their parts' BodyDescs
 } ExtrasBuilder;
@@ -37,7 +37,7 @@ static void add_extra(ExtrasBuilder *builder, ExtraInstance extra, Body body) {
 
 // The colour that a body of that BodyDesc would get.
 static Vec3 default_color(const ExtrasBuilder *builder, Body body) {
-    Scene scene = {.entries.items = builder->entries.items};
+    Scene scene = {.body_descs.items = builder->body_descs.items};
     model_assign_colors(&(Model){.bodies = {&body, 1}}, &scene);
     return body.color;
 }
@@ -47,22 +47,23 @@ static void add_skin(ExtrasBuilder *builder, uint32_t id, Body part_body, const 
     size_t max_triangles =
         (size_t)scalar_clamp(local_pose ? budget / 8 : budget, MIN_SKIN_TRIANGLES,
                              local_pose ? MAX_SKIN_TRIANGLES / 4.0 : MAX_SKIN_TRIANGLES);
-    Skin skin = skin_make(
-        soft_desc_of(builder->model, id), builder->model->bodies.items[id].shape, part_body.shape,
-        builder->entries.items[part_body.entry].choice.material->bevel, local_pose, max_triangles);
+    Skin skin = skin_make(soft_desc_of(builder->model, id), builder->model->bodies.items[id].shape,
+                          part_body.shape,
+                          builder->body_descs.items[part_body.desc_index].choice.material->bevel,
+                          local_pose, max_triangles);
     ARRAY_PUSH(builder->extras->skins, skin);
     add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_SKIN, id}, part_body);
 }
 
 // A part with no colour of its own has the body's.
 static Body body_for_part(ExtrasBuilder *builder, const Body *body, const BodyDesc *part) {
-    const BodyDesc *owner = &builder->scene->entries.items[body->entry];
+    const BodyDesc *owner = &builder->scene->body_descs.items[body->desc_index];
     const Material *material = part->choice.material;
-    if (builder->next_desc == builder->entries.count)
-        ARRAY_PUSH(builder->entries,
+    if (builder->next_desc == builder->body_descs.count)
+        ARRAY_PUSH(builder->body_descs,
                    (BodyDesc){.shape = part->shape, .fixed = owner->fixed, .choice = part->choice});
     Body part_body = *body;
-    part_body.entry = (uint32_t)builder->next_desc++;
+    part_body.desc_index = (uint32_t)builder->next_desc++;
     part_body.shape = body_desc_shape(part);
     if (material != owner->choice.material &&
         (vec3_is_given(material->color) || (material->pattern && material->pattern->file)))
@@ -81,9 +82,10 @@ static void add_parts(ExtrasBuilder *builder, uint32_t id, const BodyDesc *paren
         local_pose = pose_compose(pose, local_pose);
         Body part_body = body_for_part(builder, body, part);
         if (body->soft) {
-            double scale = vec3_max_component(body->shape.half) /
-                           vec3_max_component(
-                               body_desc_shape(&builder->scene->entries.items[body->entry]).half);
+            double scale =
+                vec3_max_component(body->shape.half) /
+                vec3_max_component(
+                    body_desc_shape(&builder->scene->body_descs.items[body->desc_index]).half);
             part_body.shape.half = vec3_scale(part_body.shape.half, scale);
             add_skin(builder, id, part_body,
                      &(Pose){vec3_scale(local_pose.position, scale), local_pose.orientation});
@@ -96,15 +98,15 @@ static void add_parts(ExtrasBuilder *builder, uint32_t id, const BodyDesc *paren
 }
 
 static void add_body_extras(ExtrasBuilder *builder) {
-    size_t first_entry = builder->entries.count;
+    size_t first_entry = builder->body_descs.count;
     const Body *bodies = builder->model->bodies.items;
     for (uint32_t id = 0; id < builder->model->bodies.count; id++) {
-        if (id == 0 || bodies[id].entry != bodies[id - 1].entry)
-            first_entry = builder->entries.count;
+        if (id == 0 || bodies[id].desc_index != bodies[id - 1].desc_index)
+            first_entry = builder->body_descs.count;
         builder->next_desc = first_entry;
         if (bodies[id].soft)
             add_skin(builder, id, bodies[id], NULL);
-        const BodyDesc *desc = &builder->scene->entries.items[bodies[id].entry];
+        const BodyDesc *desc = &builder->scene->body_descs.items[bodies[id].desc_index];
         if (desc->parts.count)
             add_parts(builder, id, desc, (Pose){.orientation = QUAT_IDENTITY});
     }
@@ -119,12 +121,13 @@ static size_t count_drawn_joints(const Scene *scene, const Model *model) {
 
 static void add_joints(ExtrasBuilder *builder, size_t count) {
     ExtraInstances *extras = builder->extras;
-    size_t first_entry = builder->entries.count;
+    size_t first_entry = builder->body_descs.count;
     // Marked as fixed, they keep their materials when the bodies are coloured by a quantity.
     for (size_t i = 0; i < builder->scene->joints.count; i++)
-        ARRAY_PUSH(builder->entries, (BodyDesc){.shape = SHAPE_CAPSULE,
-                                                .fixed = true,
-                                                .choice = builder->scene->joints.items[i].choice});
+        ARRAY_PUSH(builder->body_descs,
+                   (BodyDesc){.shape = SHAPE_CAPSULE,
+                              .fixed = true,
+                              .choice = builder->scene->joints.items[i].choice});
     for (uint32_t i = 0; i < builder->model->joints.count; i++) {
         const Joint *joint = &builder->model->joints.items[i];
         if (!joint_is_drawn(builder->scene, joint))
@@ -136,7 +139,7 @@ static void add_joints(ExtrasBuilder *builder, size_t count) {
                 instance.bindings[end] = skin_weights_at(&instance.soft_bodies[end]->tet_mesh,
                                                          joint->frames[end].position);
         ARRAY_PUSH(extras->joints, instance);
-        Body link = {.entry = (uint32_t)first_entry + joint->desc_index,
+        Body link = {.desc_index = (uint32_t)first_entry + joint->desc_index,
                      .shape = {SHAPE_CAPSULE, vec3_splat(4 * instance.geometry.radius)},
                      .fixed = true};
         link.color = default_color(builder, link);
@@ -144,15 +147,15 @@ static void add_joints(ExtrasBuilder *builder, size_t count) {
         for (int k = 0; k < instance.geometry.links; k++)
             add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_LINK, extras->first + i}, link);
     }
-    for (uint32_t i = 0; i < builder->scene->entries.count; i++)
-        if (builder->scene->entries.items[i].shape == SHAPE_PLANE)
+    for (uint32_t i = 0; i < builder->scene->body_descs.count; i++)
+        if (builder->scene->body_descs.items[i].shape == SHAPE_PLANE)
             ARRAY_PUSH(extras->planes, i);
 }
 
 static void extend_model(ExtraInstances *extras, const Scene *scene, const Model *model,
                          size_t joint_count) {
     ExtrasBuilder builder = {extras, scene, model};
-    ARRAY_COPY(builder.entries, scene->entries);
+    ARRAY_COPY(builder.body_descs, scene->body_descs);
     ARRAY_COPY(builder.bodies, model->bodies);
     add_body_extras(&builder);
     if (joint_count)
@@ -161,8 +164,8 @@ static void extend_model(ExtraInstances *extras, const Scene *scene, const Model
     extras->model = memory_new(1, sizeof *model);
     *extras->scene = *scene;
     *extras->model = *model;
-    extras->scene->entries.items = builder.entries.items;
-    extras->scene->entries.count = builder.entries.count;
+    extras->scene->body_descs.items = builder.body_descs.items;
+    extras->scene->body_descs.count = builder.body_descs.count;
     extras->model->bodies.items = builder.bodies.items;
     extras->model->bodies.count = builder.bodies.count;
 }
@@ -204,8 +207,8 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
     *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count};
     size_t joint_count = count_drawn_joints(scene, model);
     bool any_parts = false, any_shape_data = false;
-    for (const BodyDesc *desc = scene->entries.items;
-         desc < scene->entries.items + scene->entries.count; desc++) {
+    for (const BodyDesc *desc = scene->body_descs.items;
+         desc < scene->body_descs.items + scene->body_descs.count; desc++) {
         any_parts |= desc->parts.count > 0;
         any_shape_data |= desc->shape_data != NULL;
     }
@@ -225,7 +228,7 @@ size_t extras_bytes_per_frame(const ExtraInstances *extras) {
 
 void extras_free(ExtraInstances *extras) {
     if (extras->model) {
-        free(extras->scene->entries.items);
+        free(extras->scene->body_descs.items);
         free(extras->model->bodies.items);
     }
     for (size_t i = 0; i < extras->skins.count; i++)

@@ -76,7 +76,7 @@ static void pose_extras(const RenderScene *render_scene, const View *view, const
             continue;
         const Body *owner = &bodies[extra->owner];
         double size = vec3_max_component(
-            body_desc_shape(&render_scene->scene->entries.items[owner->entry]).half);
+            body_desc_shape(&render_scene->scene->body_descs.items[owner->desc_index]).half);
         double scale =
             size > 0 ? vec3_max_component(body_state_shape(state, owner).half) / size : 1;
         poses[i] = pose_compose(state->pose, (Pose){vec3_scale(extra->local_pose.position, scale),

@@ -30,10 +30,10 @@ static double round_size(double min_size) {
 // is much farther from the ground than from its target.
 static double visible_plane_height(const RenderScene *render_scene, const Body *plane) {
     const View *home_view = &render_scene->home_view;
-    double height =
-        pose_body_from_world(body_desc_pose(&render_scene->scene->entries.items[plane->entry]),
-                             home_view->position)
-            .y;
+    double height = pose_body_from_world(
+                        body_desc_pose(&render_scene->scene->body_descs.items[plane->desc_index]),
+                        home_view->position)
+                        .y;
     return 2 * scalar_min(home_view->half_height, 0.375) *
            scalar_max(home_view->distance, home_view->orthographic ? 0 : 1.5 * fabs(height));
 }
@@ -72,7 +72,7 @@ Vec3 pattern_period(const RenderScene *render_scene, const Body *plane) {
         return vec3_splat(PATTERN_PERIOD * size);
     const MaterialTable *materials = &render_scene->materials;
     size_t texture =
-        materials->patterns.items[material_table_entry(materials, plane->entry)->pattern].texture;
+        materials->patterns.items[material_table_at(materials, plane->desc_index)->pattern].texture;
     const LinearImage *picture = materials->textures.items[texture].levels;
     return (Vec3){size, 0, size * picture->height / picture->width};
 }
@@ -121,7 +121,7 @@ static void fill_shadings(void *context, PoolRange bodies) {
         Shape shape = extra && extra->kind != EXTRA_INSTANCE_PART
                           ? body->shape
                           : instance_shape(job->frame_scene, state);
-        uint32_t material_index = render_scene->materials.of_entry.items[body->entry];
+        uint32_t material_index = render_scene->materials.by_desc.items[body->desc_index];
         const Pattern *pattern = material_pattern(material);
         double size = pattern ? pattern_size(render_scene, body, pattern, shape) : 0;
         job->frame_scene->shadings.items[i] = (InstanceShading){

@@ -116,8 +116,8 @@ static void slack_rope_points(const JointGeometry *geometry, const Scene *scene,
                     vec3_scale(down, low * low * low / (low * low + sag_scale * sag_scale)),
                     geometry->links, points);
     for (size_t i = 0; i < planes->count; i++)
-        push_above_plane(body_desc_pose(&scene->entries.items[planes->items[i]]), geometry->radius,
-                         geometry->links, points);
+        push_above_plane(body_desc_pose(&scene->body_descs.items[planes->items[i]]),
+                         geometry->radius, geometry->links, points);
 }
 
 double joint_geometry_points(const JointGeometry *geometry, const Scene *scene,

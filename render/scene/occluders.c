@@ -9,7 +9,7 @@
 
 // Returns false if the BodyDesc is no plane. `height` is the target's above it, m.
 static bool find_plane(const Occluders *occluders, size_t index, Vec3 *normal, double *height) {
-    const BodyDesc *desc = &occluders->scene->entries.items[index];
+    const BodyDesc *desc = &occluders->scene->body_descs.items[index];
     if (desc->shape != SHAPE_PLANE)
         return false;
     Pose plane = body_desc_pose(desc);
@@ -61,7 +61,7 @@ static double visibility(const Occluders *occluders, Vec3 from) {
                        : MAX_VISIBILITY,
            height;
     Vec3 normal;
-    for (size_t i = 0; i < occluders->scene->entries.count; i++)
+    for (size_t i = 0; i < occluders->scene->body_descs.count; i++)
         if (find_plane(occluders, i, &normal, &height) && height <= occluders->range)
             score = scalar_min(score, vec3_dot(from, normal));
     return score;
@@ -115,18 +115,18 @@ Vec3 occluders_best_direction(const Occluders *occluders, Vec3 up, int positions
 double occluders_clearance(const Occluders *occluders, Vec3 from, double distance) {
     double clearance = sphere_trace(occluders, from, distance), height;
     Vec3 normal;
-    for (size_t i = 0; i < occluders->scene->entries.count; i++)
+    for (size_t i = 0; i < occluders->scene->body_descs.count; i++)
         if (find_plane(occluders, i, &normal, &height) && height > 0 &&
             -vec3_dot(from, normal) * clearance > height)
             clearance = height / -vec3_dot(from, normal);
     return clearance < distance ? 0.99 * clearance : distance;
 }
 
-double occluders_flat_setback(const Occluders *occluders, Vec3 from, Vec3 half_width,
-                              Vec3 half_height) {
+double occluders_orthographic_setback(const Occluders *occluders, Vec3 from, Vec3 half_width,
+                                      Vec3 half_height) {
     double setback = 0, height;
     Vec3 normal;
-    for (size_t i = 0; i < occluders->scene->entries.count; i++) {
+    for (size_t i = 0; i < occluders->scene->body_descs.count; i++) {
         if (!find_plane(occluders, i, &normal, &height) || vec3_dot(from, normal) < 0.01)
             continue;
         double dip = fabs(vec3_dot(half_width, normal)) + fabs(vec3_dot(half_height, normal));

@@ -35,5 +35,5 @@ bool occluders_is_indoors(const Occluders *occluders, Vec3 up);
 
 // How far back an orthographic image plane about the target must be for no plane to cut it.
 // `half_width` and `half_height` run from its centre to its edges.
-double occluders_flat_setback(const Occluders *occluders, Vec3 from, Vec3 half_width,
-                              Vec3 half_height);
+double occluders_orthographic_setback(const Occluders *occluders, Vec3 from, Vec3 half_width,
+                                      Vec3 half_height);

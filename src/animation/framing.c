@@ -104,7 +104,7 @@ void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
 
 // A wire frame that is drawn must be seen whole.
 static void add_wire_frame(Framing *framing, const Frame *frame) {
-    Cell cell = scene_cell(framing->scene, frame);
+    Cell cell = layout_bounds_cell(framing->scene, frame);
     for (int corner = 0; cell_exists(&cell) && corner < 8; corner++)
         framing_add_shape(
             framing, shape_sphere(0),
@@ -158,7 +158,7 @@ void framing_add(Framing *framing, const Model *model, const Frame *frame) {
         if (!is_framed(framing, model, state))
             continue;
         framing_add_shape(framing, body_state_shape(state, body), state->pose);
-        const BodyDesc *entry = &framing->scene->entries.items[body->entry];
+        const BodyDesc *entry = &framing->scene->body_descs.items[body->desc_index];
         if (entry->parts.count && entry->shape != SHAPE_COMPOUND)
             add_decorations(framing, entry, body_state_shape(state, body), state->pose);
     }
@@ -319,9 +319,9 @@ static double orthographic_distance(const Framing *framing, const Occluders *occ
     for (int viewpoint = 0; viewpoint < framing->viewpoints; viewpoint++) {
         View view = viewpoint_view(framing, viewpoint);
         Vec3 across = vec3_scale(view.right, half_height * view.half_width / view.half_height);
-        distance =
-            scalar_max(distance, occluders_flat_setback(occluders, vec3_negate(view.forward),
-                                                        across, vec3_scale(view.up, half_height)));
+        distance = scalar_max(
+            distance, occluders_orthographic_setback(occluders, vec3_negate(view.forward), across,
+                                                     vec3_scale(view.up, half_height)));
     }
     return distance / FILL;
 }

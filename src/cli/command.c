@@ -21,7 +21,7 @@ OverrideAudit command_audit(const SourceOptions *options) {
 }
 
 bool command_open_source(Call *call, SourceOptions *options, SourceUse use, Error *error) {
-    const Arguments *inputs = &call->general->inputs;
+    const StringList *inputs = &call->general->inputs;
     OverrideAudit audit = command_audit(options);
     SourceRequest request = command_request(call, options, use);
     request.path = inputs->items[0];

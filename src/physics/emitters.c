@@ -21,7 +21,7 @@ static double default_nozzle(const BodyDesc *desc, double gravity) {
 }
 
 static Emitter emitter_create(const Scene *scene, const Body *body, uint32_t id, double gravity) {
-    const BodyDesc *desc = &scene->entries.items[body->entry];
+    const BodyDesc *desc = &scene->body_descs.items[body->desc_index];
     const Generator *generator = desc->generator;
     Vec3 direction = vec3_length(desc->velocity) > 0 ? desc->velocity
                      : gravity > 0                   ? scene->physics.gravity
@@ -29,7 +29,7 @@ static Emitter emitter_create(const Scene *scene, const Body *body, uint32_t id,
     double min_extent = generator->smallest * vec3_min_component(body_desc_shape(desc).half);
     return (Emitter){
         .desc = desc,
-        .desc_index = body->entry,
+        .desc_index = body->desc_index,
         .first = id,
         .direction = vec3_normalize(direction),
         .nozzle = isnan(generator->nozzle) ? default_nozzle(desc, gravity) : generator->nozzle,

@@ -37,7 +37,7 @@ static World create_world(const Scene *scene, const Model *model, const Frame *s
         return world_create(scene, model, start, cpu);
     Frame all = {0};
     for (uint32_t id = 0; id < model->bodies.count; id++) {
-        const BodyDesc *desc = &scene->entries.items[model->bodies.items[id].entry];
+        const BodyDesc *desc = &scene->body_descs.items[model->bodies.items[id].desc_index];
         const BodyState *state = frame_find(start, id);
         ARRAY_PUSH(all.states,
                    state ? *state : (BodyState){.id = id, .pose = body_desc_pose(desc)});

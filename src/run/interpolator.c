@@ -11,7 +11,8 @@ static CachedKeyframe *cache_slot(Interpolator *interpolator, size_t keyframe) {
 static BodyState floor_state(const RunDesc *desc) {
     const Scene *scene = &desc->scene;
     return (BodyState){.id = (uint32_t)desc->model.bodies.count - 1,
-                       .pose = body_desc_pose(&scene->entries.items[scene->entries.count - 1]),
+                       .pose =
+                           body_desc_pose(&scene->body_descs.items[scene->body_descs.count - 1]),
                        .tint = TINT_NONE};
 }
 

@@ -36,7 +36,8 @@ static Hash hash_model(const Model *model) {
     Hasher hasher = {0};
     for (size_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
-        uint32_t codes[] = {body->entry, body->member, body->shape.kind, body->fixed, body->late};
+        uint32_t codes[] = {body->desc_index, body->member, body->shape.kind, body->fixed,
+                            body->late};
         HASHER_ADD(&hasher, codes);
         HASHER_ADD(&hasher, body->shape.half);
         HASHER_ADD(&hasher, body->mass);

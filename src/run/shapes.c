@@ -36,11 +36,11 @@ bool shapes_bind_model(Source *source, Error *error) {
     const Scene *scene = &source->desc.scene;
     for (size_t id = 0; id < source->desc.model.bodies.count; id++) {
         Body *body = &source->desc.model.bodies.items[id];
-        if (body->entry >= scene->entries.count ||
-            !matches_desc(body, &scene->entries.items[body->entry]))
+        if (body->desc_index >= scene->body_descs.count ||
+            !matches_desc(body, &scene->body_descs.items[body->desc_index]))
             return FAIL(error, "%s: damaged: body %zu is not in its scene", source->desc.name, id);
         if (SHAPE_TRAITS[body->shape.kind].has_data)
-            body->shape.shape_data = scene->entries.items[body->entry].shape_data;
+            body->shape.shape_data = scene->body_descs.items[body->desc_index].shape_data;
     }
     for (size_t i = 0; i < source->desc.model.joints.count; i++)
         if (source->desc.model.joints.items[i].desc_index >= scene->joints.count)

@@ -96,11 +96,11 @@ static void resolve_name_clashes(Source *source, size_t scene_bodies, const Prog
     }
     for (size_t id = 0; id < scene_bodies; id++) {
         Body *body = &model->bodies.items[id];
-        if (clashes[id] && source->desc.scene.entries.items[body->entry].name) {
+        if (clashes[id] && source->desc.scene.body_descs.items[body->desc_index].name) {
             progress_warn(progress, WARNING_ORDINARY,
                           "%s: bodies[%u] is called \"%s\", and so is a body of the trajectory; "
                           "give it another name",
-                          source->desc.name, body->entry, body->name);
+                          source->desc.name, body->desc_index, body->name);
         } else if (clashes[id]) {
             char *name = text_format("scene_%s", body->name);
             body->name = arena_copy_text(&model->names, name, strlen(name));
@@ -116,8 +116,8 @@ static bool add_body_descs(Source *source, Error *error) {
     size_t planes = 0;
     for (size_t id = 0; id < source->desc.model.bodies.count; id++) {
         const Body *body = &source->desc.model.bodies.items[id];
-        planes +=
-            body->shape.kind == SHAPE_PLANE && body->entry >= source->desc.scene.entries.count;
+        planes += body->shape.kind == SHAPE_PLANE &&
+                  body->desc_index >= source->desc.scene.body_descs.count;
     }
     if (planes != source->desc.scene.trajectory->planes.count)
         return FAIL(error,
@@ -139,7 +139,7 @@ static Hash hash_import(const Source *source) {
             hasher_add_text(&hasher, source->desc.model.findings.items[i].value);
     for (size_t id = 0; id < source->desc.model.bodies.count; id++)
         hasher_add_text(&hasher, source->desc.model.bodies.items[id].name);
-    const BodyDesc *types = source->desc.scene.entries.items + source->import->first_entry + 1;
+    const BodyDesc *types = source->desc.scene.body_descs.items + source->import->first_entry + 1;
     for (size_t i = 0;
          model_types(&source->desc.model)->count > 1 && i < model_types(&source->desc.model)->count;
          i++)
@@ -181,9 +181,9 @@ static bool build_model(Source *source, const Trajectory *given, const Progress 
             return FAIL(error,
                         "%s: bodies[%u]: a scene with a trajectory is not simulated, so its own "
                         "bodies must be \"fixed\": true",
-                        source->desc.name, body->entry);
-    if (!import_add_bodies(import, (uint32_t)source->desc.scene.entries.count, &source->desc.model,
-                           error) ||
+                        source->desc.name, body->desc_index);
+    if (!import_add_bodies(import, (uint32_t)source->desc.scene.body_descs.count,
+                           &source->desc.model, error) ||
         !add_body_descs(source, error))
         return false;
     resolve_name_clashes(source, scene_bodies, progress);
@@ -206,7 +206,7 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
                                   error) &&
               import_interpret(import, draft.trajectory, progress, error) &&
               import_defaults_infer(import, up_axis_of(&draft), error) &&
-              read_final_scene(source, request, user_text, is_bare && !draft.entries.count,
+              read_final_scene(source, request, user_text, is_bare && !draft.body_descs.count,
                                &source->desc.scene, error) &&
               shapes_load(source, request, error) &&
               build_model(source, draft.trajectory, progress, error);
@@ -287,9 +287,9 @@ void source_import_add_floor(Source *source) {
     const Scene *scene = &source->desc.scene;
     if (!scene->trajectory || isnan(scene->trajectory->floor))
         return;
-    uint32_t entry = (uint32_t)scene->entries.count - 1;
+    uint32_t entry = (uint32_t)scene->body_descs.count - 1;
     ARRAY_PUSH(source->desc.model.bodies, (Body){.name = "trajectory.floor",
-                                                 .entry = entry,
+                                                 .desc_index = entry,
                                                  .shape.kind = SHAPE_PLANE,
                                                  .fixed = true});
     model_assign_colors(&source->desc.model, scene);

@@ -11,7 +11,7 @@
 static bool find_entry(const Model *model, size_t entry, Target *target) {
     *target = (Target){0};
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        if (model->bodies.items[id].entry == entry)
+        if (model->bodies.items[id].desc_index == entry)
             *target = (Target){target->end ? target->first : id, id + 1};
     return target->end > 0;
 }
@@ -22,8 +22,9 @@ static bool find_name(const Scene *scene, const Model *model, const char *name, 
         if (strcmp(model->bodies.items[id].name, name) == 0)
             return true;
     }
-    for (size_t entry = 0; entry < scene->entries.count; entry++)
-        if (scene->entries.items[entry].name && strcmp(scene->entries.items[entry].name, name) == 0)
+    for (size_t entry = 0; entry < scene->body_descs.count; entry++)
+        if (scene->body_descs.items[entry].name &&
+            strcmp(scene->body_descs.items[entry].name, name) == 0)
             return find_entry(model, entry, target);
     long index;
     return text_parse_count(&name, MAX_BODIES, &index) && !*name &&
@@ -39,11 +40,11 @@ bool target_find(const Scene *scene, const Model *model, NumberOrName key, Targe
         return true;
     if (!key.name || !model->bodies.count)
         return FAIL(error, "there is no body %s: \"bodies\" has %zu items, counted from 0",
-                    key.name ? key.name : index, scene->entries.count);
+                    key.name ? key.name : index, scene->body_descs.count);
     Suggestion suggestion = {.word = key.name};
-    for (size_t entry = 0; entry < scene->entries.count; entry++)
-        if (scene->entries.items[entry].name)
-            suggestion_offer(&suggestion, scene->entries.items[entry].name);
+    for (size_t entry = 0; entry < scene->body_descs.count; entry++)
+        if (scene->body_descs.items[entry].name)
+            suggestion_offer(&suggestion, scene->body_descs.items[entry].name);
     for (size_t id = 0; id < model->bodies.count; id++)
         suggestion_offer(&suggestion, model->bodies.items[id].name);
     return FAIL(error, "there is no body \"%s\"; the nearest name is \"%s\"", key.name,

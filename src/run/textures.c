@@ -25,8 +25,8 @@ static bool load_pattern(AssetResolver *resolver, const MaterialChoice *choice, 
 static bool load_all(AssetResolver *resolver, Error *error) {
     const Scene *scene = &resolver->source->desc.scene;
     bool ok = load(resolver, scene->sky.file, error) || FAIL_PREFIXED(error, "sky.file: ");
-    for (size_t i = 0; ok && i < scene->entries.count; i++) {
-        const BodyDesc *entry = &scene->entries.items[i];
+    for (size_t i = 0; ok && i < scene->body_descs.count; i++) {
+        const BodyDesc *entry = &scene->body_descs.items[i];
         ok = load_pattern(resolver, &entry->choice, "bodies", entry->name, i, error);
         for (size_t k = 0; ok && k < entry->parts.count; k++)
             ok = load_pattern(resolver, &entry->parts.items[k].choice, "parts", NULL, k, error) ||

@@ -21,7 +21,7 @@ typedef struct {
 
 static bool read_body(const BodyListReader *reader, size_t index, BodyChunk *chunk) {
     cJSON *node = json_item_tree(reader->scan, index);
-    BodyDesc *desc = &reader->scene->entries.items[index];
+    BodyDesc *desc = &reader->scene->body_descs.items[index];
     Error unused;
     bool ok = cJSON_IsObject(node) &&
               fields_read(&BODY_TABLE, &(JsonLocation){.node = node, .key = ""}, desc,
@@ -47,8 +47,8 @@ static void read_chunk(void *context, PoolRange bodies) {
 bool body_list_read(Pool *pool, const JsonScan *scan, Scene *scene, Bytes *canonical) {
     size_t count = scan->item_starts.count - 1,
            chunk_count = pool_range_count(count, BODIES_PER_TASK);
-    scene->entries.items = arena_new(&scene->arena, count, sizeof(BodyDesc));
-    scene->entries.count = count;
+    scene->body_descs.items = arena_new(&scene->arena, count, sizeof(BodyDesc));
+    scene->body_descs.count = count;
     BodyChunk *chunks = memory_new(chunk_count, sizeof *chunks);
     pool_run_ranges(pool, count, BODIES_PER_TASK, read_chunk,
                     &(BodyListReader){scan, scene, chunks, canonical != NULL});

@@ -119,8 +119,8 @@ static MaterialUse material_use(const Scene *scene, const Material *material) {
     for (size_t i = 0; i < scene->joints.count; i++)
         on_joint |= scene->joints.items[i].choice.material == material;
     MaterialUse use = {.any = on_joint, .color = on_joint};
-    for (size_t i = 0; i < scene->entries.count; i++)
-        add_use_by_body(&use, &scene->entries.items[i], material);
+    for (size_t i = 0; i < scene->body_descs.count; i++)
+        add_use_by_body(&use, &scene->body_descs.items[i], material);
     return use;
 }
 

@@ -61,7 +61,7 @@ bool scene_resolve_materials(Scene *scene, const JsonLocation *location, Error *
                  joints = location_of_key(location, "joints"),
                  sling = location_of_key(location, "sling");
     FOR_EACH_ITEM(body, bodies) {
-        if (!body_resolve_materials(&scene->entries.items[body.index], scene, &body, error))
+        if (!body_resolve_materials(&scene->body_descs.items[body.index], scene, &body, error))
             return false;
     }
     FOR_EACH_ITEM(joint, joints) {

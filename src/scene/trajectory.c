@@ -21,7 +21,7 @@ void trajectory_apply_look_defaults(Scene *scene, const JsonLocation *root) {
     JsonLocation camera = location_of_key(root, "camera");
     if (trajectory->up != AXIS_UNSET && !location_of_key(&camera, "up").node)
         scene->camera.up = vec3_axis(trajectory->up);
-    if (location_of_key(root, "sky").node || scene->entries.count || trajectory->planes.count)
+    if (location_of_key(root, "sky").node || scene->body_descs.count || trajectory->planes.count)
         return;
     if (!isnan(trajectory->floor)) {
         scene->sky.type = SKY_DAYLIGHT;
@@ -106,13 +106,13 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
                     default_material.choice.name);
     if (!check_types(trajectory, types, error))
         return false;
-    size_t count = scene->entries.count, imported = 0;
+    size_t count = scene->body_descs.count, imported = 0;
     BodyDesc *entries = arena_new(
         &scene->arena, count + types->count + trajectory->planes.count + 2, sizeof *entries);
     for (size_t i = 0; i < count; i++)
-        entries[i] = scene->entries.items[i];
+        entries[i] = scene->body_descs.items[i];
     for (size_t id = 0; id < model->bodies.count; id++)
-        imported += model->bodies.items[id].entry >= count;
+        imported += model->bodies.items[id].desc_index >= count;
     bool are_elements = elements_name_types(types);
     bool color_each_body =
         !are_elements && imported <= MAX_INDIVIDUALLY_COLORED && types->count <= 1;
@@ -130,7 +130,7 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
     }
     if (!isnan(trajectory->floor))
         entries[count++] = floor_desc(trajectory);
-    scene->entries.items = entries;
-    scene->entries.count = count;
+    scene->body_descs.items = entries;
+    scene->body_descs.count = count;
     return true;
 }

@@ -83,14 +83,14 @@ static void a_fast_atom_takes_the_way_that_the_file_states(void **unused) {
         Vec3 velocity = trial < 5 ? (Vec3){7, 0, 0}
                                   : random_in_box(&random, vec3_splat(-limit), vec3_splat(limit));
         save_flight(source, start, velocity);
-        Film *film =
-            film_plan(json_text("{'trajectory': {'file': 'a.dump'}, 'render': {'fps': %d}}",
-                                source == BY_DIRECTION ? 40 : 4));
+        MovieFixture *movie = movie_fixture_create(
+            json_text("{'trajectory': {'file': 'a.dump'}, 'render': {'fps': %d}}",
+                      source == BY_DIRECTION ? 40 : 4));
         for (int frame = 0; frame <= 12; frame++)
-            assert_near(vec3_distance(film_position(film, "1", frame),
+            assert_near(vec3_distance(movie_position(movie, "1", frame),
                                       wrapped(vec3_add_scaled(start, velocity, frame / 4.0))),
                         0, 1e-6);
-        film_free(film);
+        movie_fixture_free(movie);
     }
     save_flight(BY_FLAGS, (Vec3){1, 5, 5}, (Vec3){7, 0, 0});
     assert_exports("a.dump", "4,11", "1,7 8,7 5,7 2,7 ");
@@ -119,10 +119,11 @@ static void a_cell_with_no_origin_lies_round_its_atoms(void **unused) {
     save("a.xyz",
          "2\n" CUBE "Time=0\nAr 4.8 0 0\nAr 0 -3 -1\n2\n" CUBE "Time=1\nAr -4.8 0 0\nAr 0 -3 -1\n");
     assert_contains(info("a.xyz"), "import.origin -5,-5,-5 (assumed");
-    Film *film = film_plan(json_text("{'trajectory': {'file': 'a.xyz'}, 'render': {'fps': 4}}"));
-    assert_near(film_position(film, "0", 1).x, 4.9, 1e-9);
-    assert_near(film_position(film, "0", 3).x, -4.9, 1e-9);
-    film_free(film);
+    MovieFixture *movie =
+        movie_fixture_create(json_text("{'trajectory': {'file': 'a.xyz'}, 'render': {'fps': 4}}"));
+    assert_near(movie_position(movie, "0", 1).x, 4.9, 1e-9);
+    assert_near(movie_position(movie, "0", 3).x, -4.9, 1e-9);
+    movie_fixture_free(movie);
     save("b.xyz", "1\n" CUBE "Time=0\nAr 12.8 1 1\n1\n" CUBE "Time=1\nAr 3.2 1 1\n");
     assert_contains(info("b.xyz"), "import.origin 3,0,0 (assumed");
     // ASE's molecules often stick out of their cell.

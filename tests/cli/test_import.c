@@ -71,10 +71,11 @@ static void the_picture_is_the_same_in_any_unit(void **unused) {
 static void frames_between_snapshots_cross_a_periodic_side(void **unused) {
     shell_ok(
         "printf '1\\nLattice=\"10 0 0 0 10 0 0 0 10\" Time=%%s\\nAr %%s 5 5\\n' 0 9 1 1 >a.xyz");
-    Film *film = film_plan(json_text("{'trajectory': {'file': 'a.xyz'}, 'render': {'fps': 4}}"));
-    assert_near(film_position(film, "0", 1).x, 9.5, 1e-9);
-    assert_near(film_position(film, "0", 3).x, 0.5, 1e-9);
-    film_free(film);
+    MovieFixture *movie =
+        movie_fixture_create(json_text("{'trajectory': {'file': 'a.xyz'}, 'render': {'fps': 4}}"));
+    assert_near(movie_position(movie, "0", 1).x, 9.5, 1e-9);
+    assert_near(movie_position(movie, "0", 3).x, 0.5, 1e-9);
+    movie_fixture_free(movie);
 }
 
 // A crowd fills a cube, and so many of it lie on the plane y = 0.

@@ -1,7 +1,7 @@
 // Speed ramps: their curve, their events, and the commands that count frames.
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/films.h"
+#include "tests/support/movie_fixture.h"
 #include "tests/support/shell.h"
 #include "tests/support/sim.h"
 
@@ -78,23 +78,24 @@ static void any_ramps_give_a_smooth_rising_curve_over_the_whole_run(void **unuse
 }
 
 static void without_ramps_frames_show_exact_times(void **unused) {
-    Film *film = film_plan(json_text("{'render': {'fps': 29.97, 'speed': 0.3}, " ALLEY "}"));
-    assert_int_equal(film_last_frame(film), 200);
+    MovieFixture *movie =
+        movie_fixture_create(json_text("{'render': {'fps': 29.97, 'speed': 0.3}, " ALLEY "}"));
+    assert_int_equal(movie_last_frame(movie), 200);
     for (long frame = 0; frame < 200; frame++)
-        assert_true(animation_time(&film->animation, (double)frame) ==
+        assert_true(animation_time(&movie->animation, (double)frame) ==
                     rate_time((Rate){30000, 1001}, frame) * 0.3);
-    assert_true(animation_time(&film->animation, -0.5) == 0);
-    assert_true(animation_time(&film->animation, 200) == 2);
-    film_free(film);
+    assert_true(animation_time(&movie->animation, -0.5) == 0);
+    assert_true(animation_time(&movie->animation, 200) == 2);
+    movie_fixture_free(movie);
 }
 
 // When a ramp with these keys begins.
 static double start_of(const char *keys, const char *rest_of_scene) {
-    Film *film = film_plan(json_text("{'render': {'ramps': [{%s, 'speed': 0.5, 'ease': 0}]}, %s}",
-                                     keys, rest_of_scene));
-    const TimeRemapSegment *segment = film->animation.timeline.remap.segments.items;
+    MovieFixture *movie = movie_fixture_create(json_text(
+        "{'render': {'ramps': [{%s, 'speed': 0.5, 'ease': 0}]}, %s}", keys, rest_of_scene));
+    const TimeRemapSegment *segment = movie->animation.timeline.remap.segments.items;
     double start = segment[segment->first_speed != 0.5].run_start;
-    film_free(film);
+    movie_fixture_free(movie);
     return start;
 }
 
@@ -178,12 +179,12 @@ static void a_ramp_that_cannot_be_placed_is_an_error(void **unused) {
 static void an_optional_ramp_is_left_out_only_if_it_cannot_be_placed(void **unused) {
     const char *starts[] = {"3", "'rest'", "'first collision', 'body': 'wall'", "'first impact'"};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        Film *film = film_plan(json_text(
+        MovieFixture *movie = movie_fixture_create(json_text(
             "{'render': {'ramps': [{'at': %s, 'speed': 0.5, 'ease': 0, 'optional': true}]}, " ALLEY
             "}",
             starts[i]));
-        assert_int_equal(film_last_frame(film), i < 3 ? 40 : 50);
-        film_free(film);
+        assert_int_equal(movie_last_frame(movie), i < 3 ? 40 : 50);
+        movie_fixture_free(movie);
     }
 }
 

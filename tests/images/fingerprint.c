@@ -76,7 +76,7 @@ static void add_bodies(Model *model, Frame *frame) {
             state.radius = half.x;
         }
         ARRAY_PUSH(model->bodies, (Body){.name = "body",
-                                         .entry = id % COUNT_OF(MATERIALS),
+                                         .desc_index = id % COUNT_OF(MATERIALS),
                                          .member = id,
                                          .fixed = id == 0,
                                          .mass = 1,
@@ -138,10 +138,10 @@ static uint64_t hash_image(uint64_t hash, Scene scene, size_t render_case, const
 static uint64_t hash_coupled_motion(uint64_t hash, Scene scene, const Model *model, Frame *frame,
                                     Cpu cpu) {
     BodyDesc entries[COUNT_OF(MATERIALS)];
-    memcpy(entries, scene.entries.items, sizeof entries);
+    memcpy(entries, scene.body_descs.items, sizeof entries);
     entries[1].soft =
         &(SoftBodyParams){.young = 1e4, .poisson = 0.4, .damping = 0.1, .strain_limit = 0.3};
-    scene.entries.items = entries;
+    scene.body_descs.items = entries;
     Simulation *simulation = simulation_create(&scene, model, frame, cpu);
     Error error;
     for (int tick = 0; tick < 5 && simulation_tick(simulation, frame, &error); tick++)
@@ -204,7 +204,7 @@ int main(int count, char **arguments) {
     Scene scene = {
         .time.fps = {60, 1},
         .physics = {.gravity = {0, -9.81, 0}, .collisions = true, .sleep = true},
-        .entries = {entries, COUNT_OF(MATERIALS)},
+        .body_descs = {entries, COUNT_OF(MATERIALS)},
         .lights = {lights, COUNT_OF(lights)},
     };
     Model model = {0};

@@ -21,13 +21,13 @@ static const ImageMoments SHARP = {0.5 * PI * RADIUS * RADIUS, 0, 0, RADIUS *RAD
 static void assert_blot(const char *render, const char *camera, const char *rest, long frame,
                         ImageMoments expected) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
-        Film *movie = film_plan(
+        MovieFixture *movie = movie_fixture_create(
             json_text("{'time': {'duration': 1, 'fps': 10}, 'render': {'width': 40, "
                       "'height': 40, 'samples': 256, 'mode': '%s', " LINEAR_OUTPUT ", %s},"
                       " 'lights': [], " BLACK_SKY ", 'camera': {%s}, %s}",
                       MODE_NAMES[mode], render, camera, rest));
         ImageMoments blot = image_moments(draw_frame(movie, frame));
-        film_free(movie);
+        movie_fixture_free(movie);
         assert_near(blot.total, expected.total, RELATIVE_NOISE * expected.total);
         assert_near(blot.x, expected.x, POSITION_NOISE * sqrt(expected.x_variance));
         assert_near(blot.y, expected.y, POSITION_NOISE * sqrt(expected.y_variance));

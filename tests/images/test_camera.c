@@ -2,7 +2,7 @@
 #include "animation/curve.h"
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/films.h"
+#include "tests/support/movie_fixture.h"
 #include "tests/support/shell.h"
 #include "tests/support/sim.h"
 
@@ -14,20 +14,20 @@
     "'velocity': [2, 0, 0], 'material': {'restitution': 0.9, 'friction': 0}}]"
 #define PLACED "'position': [0, 0, 10], 'look_at': [0, 0, 0]"
 
-static View view_at(const Film *movie, double frame) {
+static View view_at(const MovieFixture *movie, double frame) {
     return animation_view(&movie->animation, frame);
 }
 
-static Vec3 target_at(const Film *movie, double frame) {
+static Vec3 target_at(const MovieFixture *movie, double frame) {
     View view = view_at(movie, frame);
     return vec3_add_scaled(view.position, view.forward, view.distance);
 }
 
 // Of the camera, over the whole movie, in metres a frame squared.
-static double max_acceleration(const Film *movie) {
+static double max_acceleration(const MovieFixture *movie) {
     const double step = 0.125;
     double max = 0;
-    for (long i = 1; i < 8 * film_last_frame(movie); i++) {
+    for (long i = 1; i < 8 * movie_last_frame(movie); i++) {
         double frame = (double)i * step;
         Vec3 middle = vec3_lerp(view_at(movie, frame - step).position,
                                 view_at(movie, frame + step).position, 0.5);
@@ -37,25 +37,25 @@ static double max_acceleration(const Film *movie) {
 }
 
 static void the_lens_follows_its_keys(void **unused) {
-    Film *movie =
-        film_plan(json_text("{'camera': {" PLACED ", 'f_stop': 2, 'fov': %g}, " DRIFTING "}",
-                            2 * atan(12.0 / 50) * 180 / PI));
+    MovieFixture *movie = movie_fixture_create(json_text("{'camera': {" PLACED
+                                                         ", 'f_stop': 2, 'fov': %g}, " DRIFTING "}",
+                                                         2 * atan(12.0 / 50) * 180 / PI));
     assert_near(view_at(movie, 0).aperture, 0.025, 1e-12); // a 50 mm lens
     assert_near(view_at(movie, 0).focus, 10, 1e-12);
-    film_free(movie);
+    movie_fixture_free(movie);
 
-    movie = film_plan(json_text("{'camera': {" PLACED
-                                ", 'projection': 'orthographic', 'view_height': 6, "
-                                "'aperture': 0.1, 'focus': 'ball'}, " DRIFTING "}"));
+    movie = movie_fixture_create(json_text("{'camera': {" PLACED
+                                           ", 'projection': 'orthographic', 'view_height': 6, "
+                                           "'aperture': 0.1, 'focus': 'ball'}, " DRIFTING "}"));
     View view = view_at(movie, 90.5);
     assert_true(view.orthographic && view.aperture == 0.1);
     assert_near(view.half_height * view.distance, 3, 1e-12);
     assert_near(view.focus, 10 + 90.5 / 60, 1e-9);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void focus_is_pulled_from_a_distance_to_a_body_and_on_to_another(void **unused) {
-    Film *movie = film_plan(json_text(
+    MovieFixture *movie = movie_fixture_create(json_text(
         "{'camera': {" PLACED ", 'aperture': 0.1, 'focus': 4, 'ease': 'linear', 'path': [{'time': "
         "0}, {'time': 0.5, 'focus': 'ball'}, {'time': 1}, {'time': 2, 'focus': 'post'}]}, " DRIFTING
         "}"));
@@ -63,11 +63,11 @@ static void focus_is_pulled_from_a_distance_to_a_body_and_on_to_another(void **u
         {0, 4}, {15, (4 + 10.25) / 2}, {45, 10.75}, {90, (11.5 + 17) / 2}, {120, 17}};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_near(view_at(movie, expected[i][0]).focus, expected[i][1], 1e-9);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void a_path_meets_its_keys_and_carries_values_over(void **unused) {
-    Film *movie = film_plan(json_text(
+    MovieFixture *movie = movie_fixture_create(json_text(
         "{'camera': {'fov': 30, 'path': [{'time': 0.25, " PLACED
         "}, {'time': 1, 'position': [8, 2, "
         "5]}, {'time': 1.5, 'position': [9, 2, -4], 'fov': 60, 'up': [3, 0, 0]}]}, " DRIFTING "}"));
@@ -82,7 +82,7 @@ static void a_path_meets_its_keys_and_carries_values_over(void **unused) {
     assert_vec3_near(target_at(movie, 77.7), vec3_splat(0), 1e-12);
     // A corner at a key, or a sudden start, would show here as about 2.
     assert_below(max_acceleration(movie), 0.05);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void each_ease_has_its_closed_form(void **unused) {
@@ -92,17 +92,17 @@ static void each_ease_has_its_closed_form(void **unused) {
     } eases[] = {{"smooth", 0.15625}, {"linear", 0.25},    {"in", 0.0625},
                  {"out", 0.4375},     {"in-out", 0.15625}, {"cut", 0}};
     for (size_t i = 0; i < COUNT_OF(eases); i++) {
-        Film *movie =
-            film_plan(json_text("{'camera': {" PLACED ", 'path': [{'time': 0}, {'time': 1, "
-                                "'position': [1, 0, 10], 'ease': '%s'}]}, " DRIFTING "}",
-                                eases[i].name));
+        MovieFixture *movie = movie_fixture_create(
+            json_text("{'camera': {" PLACED ", 'path': [{'time': 0}, {'time': 1, "
+                      "'position': [1, 0, 10], 'ease': '%s'}]}, " DRIFTING "}",
+                      eases[i].name));
         assert_near(view_at(movie, 15).position.x, eases[i].quarter_way, 1e-12);
         assert_near(view_at(movie, 60).position.x, 1, 1e-12);
         // No shutter sees both sides of a cut.
         if (eases[i].quarter_way == 0)
             assert_true(view_at(movie, 59.49).position.x == 0 &&
                         view_at(movie, 59.5).position.x == 1);
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
@@ -129,65 +129,68 @@ static void a_curve_never_overshoots_and_has_no_corner_between_smooth_moves(void
 #define SLOW_MOTION "'render': {'ramps': [{'at': 0.5, 'speed': 0.1, 'duration': 0.2}]}, "
 
 static void an_orbit_and_a_path_keep_the_pace_of_the_movie_through_slow_motion(void **unused) {
-    Film *movie = film_plan(
+    MovieFixture *movie = movie_fixture_create(
         json_text("{'camera': {" PLACED ", 'orbit_speed': 30}, " SLOW_MOTION DRIFTING "}"));
-    for (int frame = 0; frame < film_last_frame(movie); frame++) {
+    for (int frame = 0; frame < movie_last_frame(movie); frame++) {
         double angle = (frame + 0.3) / 60 * PI / 6;
         assert_vec3_near(view_at(movie, frame + 0.3).position,
                          ((Vec3){10 * sin(angle), 0, 10 * cos(angle)}), 1e-9);
     }
-    film_free(movie);
+    movie_fixture_free(movie);
 
-    movie =
-        film_plan(json_text("{'camera': {" PLACED ", 'ease': 'linear', 'path': [{'time': 0}, "
-                            "{'time': 1, 'position': [6, 0, 10]}]}, " SLOW_MOTION DRIFTING "}"));
+    movie = movie_fixture_create(
+        json_text("{'camera': {" PLACED ", 'ease': 'linear', 'path': [{'time': 0}, "
+                  "{'time': 1, 'position': [6, 0, 10]}]}, " SLOW_MOTION DRIFTING "}"));
     double arrival = timeline_frame(&movie->animation.timeline, 1);
     assert_near(animation_time(&movie->animation, arrival), 1, 1e-12);
     assert_near(view_at(movie, arrival / 3).position.x, 2, 1e-9);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void an_orbit_from_overhead_turns_the_picture(void **unused) {
-    Film *movie = film_plan(json_text(
+    MovieFixture *movie = movie_fixture_create(json_text(
         "{'camera': {'position': [0, 9, 0], 'look_at': [0, 0, 0], 'orbit': 90}, " DRIFTING "}"));
     assert_vec3_near(view_at(movie, 120).right, ((Vec3){0, 0, -1}), 1e-12);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void following_has_no_lag_from_the_first_frame_to_the_last(void **unused) {
     for (int travels = 0; travels < 2; travels++) {
-        Film *movie = film_plan(json_text("{'camera': {'position': [0, 1, 9], 'follow': 'ball', "
-                                          "'travel': %s}, " SLOW_MOTION DRIFTING "}",
-                                          travels ? "true" : "false"));
-        for (long half = 0; half <= 2 * film_last_frame(movie); half++) {
+        MovieFixture *movie =
+            movie_fixture_create(json_text("{'camera': {'position': [0, 1, 9], 'follow': 'ball', "
+                                           "'travel': %s}, " SLOW_MOTION DRIFTING "}",
+                                           travels ? "true" : "false"));
+        for (long half = 0; half <= 2 * movie_last_frame(movie); half++) {
             double frame = (double)half / 2;
-            Vec3 ball = film_position(movie, "ball", frame);
+            Vec3 ball = movie_position(movie, "ball", frame);
             assert_vec3_near(target_at(movie, frame), ball, 1e-9);
             assert_vec3_near(view_at(movie, frame).position,
                              vec3_add_scaled((Vec3){0, 1, 9}, ball, travels), 1e-9);
         }
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
 static void following_glides_through_bounces_and_keeps_the_ball_in_view(void **unused) {
-    Film *movie = film_plan(json_text("{'camera': {'follow': 'ball', 'orbit': 10}, " BOUNCING "}"));
+    MovieFixture *movie = movie_fixture_create(
+        json_text("{'camera': {'follow': 'ball', 'orbit': 10}, " BOUNCING "}"));
     assert_below(max_acceleration(movie) * 60 * 60, 9.81);
     for (int frame = 0; frame <= 240; frame++) {
         View view = view_at(movie, frame);
-        Vec3 ball = view_project(&view, film_position(movie, "ball", frame));
+        Vec3 ball = view_project(&view, movie_position(movie, "ball", frame));
         assert_near(ball.x, 0, 1e-9);
         assert_near(ball.y, 0, 0.9);
         assert_near(view.focus, ball.z, 1e-9);
         assert_below(view.distance, 4);
     }
-    film_free(movie);
+    movie_fixture_free(movie);
 
-    movie = film_plan(json_text("{'camera': {'follow': 1, 'smoothing': 0}, " BOUNCING "}"));
+    movie =
+        movie_fixture_create(json_text("{'camera': {'follow': 1, 'smoothing': 0}, " BOUNCING "}"));
     for (int tenth = 0; tenth < 1000; tenth++)
-        assert_vec3_near(target_at(movie, tenth / 10.0), film_position(movie, "ball", tenth / 10.0),
-                         1e-9);
-    film_free(movie);
+        assert_vec3_near(target_at(movie, tenth / 10.0),
+                         movie_position(movie, "ball", tenth / 10.0), 1e-9);
+    movie_fixture_free(movie);
 }
 
 static void a_late_body_is_awaited_and_a_group_is_followed_by_its_middle(void **unused) {
@@ -195,14 +198,14 @@ static void a_late_body_is_awaited_and_a_group_is_followed_by_its_middle(void **
         "{'camera': {'follow': '%s'}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': "
         "[{'name': 'drop', 'radius': 0.1, 'position': [5, 5, 0], 'velocity': [1, 0, "
         "0], 'generate': {'type': 'emitter', 'count': 2, 'start': 1.01, 'rate': 1}}]}";
-    Film *movie = film_plan(json_text(scene, "drop_1"));
+    MovieFixture *movie = movie_fixture_create(json_text(scene, "drop_1"));
     assert_near(target_at(movie, 0).x, 5, 1e-9);
-    assert_vec3_near(target_at(movie, 200), film_position(movie, "drop_1", 200), 1e-9);
+    assert_vec3_near(target_at(movie, 200), movie_position(movie, "drop_1", 200), 1e-9);
     assert_below(max_acceleration(movie) * 60 * 60, 3);
-    film_free(movie);
-    movie = film_plan(json_text(scene, "drop"));
+    movie_fixture_free(movie);
+    movie = movie_fixture_create(json_text(scene, "drop"));
     assert_near(target_at(movie, 240).x, 5 + (2.99 + 1.99) / 2, 1e-9);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void contradictions_and_unknown_bodies_are_found_by_check(void **unused) {

@@ -32,18 +32,19 @@ static const struct {
 static const char *const CAMERAS[] = {"", ", 'projection': 'orthographic', 'view_height': 8",
                                       ", 'aperture': 0.2"};
 
-static Film *trial_movie(size_t trial, const char *camera, Random *random) {
+static MovieFixture *trial_movie(size_t trial, const char *camera, Random *random) {
     Vec3 position = random_in_box(random, (Vec3){-5, 0.6, -2}, (Vec3){-3, 2, 2});
     Vec3 velocity = vec3_scale(random_direction(random), 4);
-    return film_plan(json_text("{'time': {'duration': 0.6, 'fps': 15}, 'render': {'mode': 'phong', "
-                               "'width': 434, 'height': 250,"
-                               " 'samples': %d, 'adaptive': true%s}, %s, 'camera': {'position': "
-                               "[0, 4, 13], 'look_at': [0, 1, 0]%s},"
-                               " 'bodies': [{'shape': 'plane', 'material': {}}, {'shape': 'box', "
-                               "'size': [0.9, 0.3, 0.5], 'position': [%g, %g, %g],"
-                               " 'velocity': [%g, %g, %g], 'spin': [1, 5, 3]}%s]}",
-                               trial % 2 ? 4 : 1, TRIALS[trial].render, TRIALS[trial].keys, camera,
-                               XYZ(position), XYZ(velocity), TRIALS[trial].bodies));
+    return movie_fixture_create(
+        json_text("{'time': {'duration': 0.6, 'fps': 15}, 'render': {'mode': 'phong', "
+                  "'width': 434, 'height': 250,"
+                  " 'samples': %d, 'adaptive': true%s}, %s, 'camera': {'position': "
+                  "[0, 4, 13], 'look_at': [0, 1, 0]%s},"
+                  " 'bodies': [{'shape': 'plane', 'material': {}}, {'shape': 'box', "
+                  "'size': [0.9, 0.3, 0.5], 'position': [%g, %g, %g],"
+                  " 'velocity': [%g, %g, %g], 'spin': [1, 5, 3]}%s]}",
+                  trial % 2 ? 4 : 1, TRIALS[trial].render, TRIALS[trial].keys, camera,
+                  XYZ(position), XYZ(velocity), TRIALS[trial].bodies));
 }
 
 static bool same_row(const Image *a, const Image *b, int y) {
@@ -51,7 +52,7 @@ static bool same_row(const Image *a, const Image *b, int y) {
 }
 
 // Returns the fraction of the tiles that were reused.
-static double check_movie(const Film *movie, size_t trial) {
+static double check_movie(const MovieFixture *movie, size_t trial) {
     static const long order[] = {0, 1, 2, 3, 4, 6, 6, 9, 2};
     Cpu cpu = {pool_create(2)};
     Error error;
@@ -87,20 +88,20 @@ static double check_movie(const Film *movie, size_t trial) {
 static void reused_tiles_are_never_stale(void **unused) {
     Random random = {5};
     for (size_t trial = 0; trial < COUNT_OF(TRIALS); trial++) {
-        Film *movie = trial_movie(trial, CAMERAS[trial % COUNT_OF(CAMERAS)], &random);
+        MovieFixture *movie = trial_movie(trial, CAMERAS[trial % COUNT_OF(CAMERAS)], &random);
         assert_below(0.1, check_movie(movie, trial));
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
 static void a_moving_camera_reuses_nothing(void **unused) {
-    Film *movie = trial_movie(0, ", 'orbit': 0.01", &(Random){6});
+    MovieFixture *movie = trial_movie(0, ", 'orbit': 0.01", &(Random){6});
     assert_near(check_movie(movie, 0), 0, 0);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
-static Film *creep_movie(double speed) {
-    return film_plan(json_text(
+static MovieFixture *creep_movie(double speed) {
+    return movie_fixture_create(json_text(
         "{'time': {'duration': 1, 'fps': 1}, 'physics': {'gravity': [0, 0, 0], 'sleep': false}, "
         "'render': {'mode': 'phong', 'width': 100, 'height': 100, 'samples': 1, 'bits': 16},"
         " 'camera': {'position': [0, 0, 5], 'look_at': [0, 0, 0], 'projection': 'orthographic', "
@@ -112,12 +113,12 @@ static Film *creep_movie(double speed) {
 static void only_a_creep_of_under_a_hundredth_of_a_pixel_is_hidden(void **unused) {
     const double speeds[] = {1.8e-4, 2.2e-4};
     for (size_t k = 0; k < COUNT_OF(speeds); k++) {
-        Film *movie = creep_movie(speeds[k]);
+        MovieFixture *movie = creep_movie(speeds[k]);
         Image start = draw_frame(movie, 0), end = draw_frame(movie, 1);
         assert_int_equal(memcmp(start.pixels.items, end.pixels.items, end.pixels.count) != 0, k);
         image_free(&start);
         image_free(&end);
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 

@@ -82,8 +82,8 @@ static void a_soft_ball_at_rest_looks_like_a_rigid_one(void **unused) {
     "'position': [1.5, 1, 0], 'material': {'color': '#000000'}%s}]"
 #define EMISSIVE "'material': {'color': '#ffffff', 'emission': 0.5}"
 
-static Film *joint_movie(const char *render, const char *bob, const char *joint) {
-    return film_plan(
+static MovieFixture *joint_movie(const char *render, const char *bob, const char *joint) {
+    return movie_fixture_create(
         json_text("{'time': {'duration': 0.2, 'fps': 10}, 'physics': {'gravity': [0, -1e-6, 0]}, "
                   "'render': {'width': 200, 'height': 200, 'mode': 'phong', " LINEAR_OUTPUT
                   "%s}, " JOINTS_ALONE ", 'joints': [{'bodies': ['bob'], %s, " EMISSIVE "}]}",
@@ -91,9 +91,9 @@ static Film *joint_movie(const char *render, const char *bob, const char *joint)
 }
 
 static Image draw_joint(const char *render, const char *bob, const char *joint, long frame) {
-    Film *movie = joint_movie(render, bob, joint);
+    MovieFixture *movie = joint_movie(render, bob, joint);
     Image image = draw_frame(movie, frame);
-    film_free(movie);
+    movie_fixture_free(movie);
     return image;
 }
 
@@ -144,18 +144,18 @@ static void a_rod_that_shortens_is_blurred(void **unused) {
 }
 
 static void the_automatic_camera_shows_a_ropes_anchor(void **unused) {
-    Film *movie =
-        film_plan(json_text("{'time': {'duration': 0.2}, 'bodies': [{'radius': 0.05}], 'joints': "
-                            "[{'type': 'rope', 'bodies': [0], 'anchor': [0, 2, 0]}]}"));
+    MovieFixture *movie = movie_fixture_create(
+        json_text("{'time': {'duration': 0.2}, 'bodies': [{'radius': 0.05}], 'joints': "
+                  "[{'type': 'rope', 'bodies': [0], 'anchor': [0, 2, 0]}]}"));
     Vec3 seen = view_project(&movie->animation.reference_view, (Vec3){0, 2, 0});
     assert_near(seen.y, 0.9, 0.02);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 // A jelly that lands, a glass ring that spins, and a lamp on a spring.
-static Film *mixed_movie(const char *render) {
+static MovieFixture *mixed_movie(const char *render) {
     write_ring("ring.obj", 12);
-    return film_plan(json_text(
+    return movie_fixture_create(json_text(
         "{'time': {'duration': 0.3, 'fps': 20}, 'render': {%s}, 'camera': {'position': [0, 2, 9], "
         "'look_at': [0, 1, 0]}, 'bodies': [{'shape': 'plane'}, {'position': [-3, 0.6, 0], "
         "'velocity': [0, -3, 0], "
@@ -176,15 +176,15 @@ static void every_kernel_set_draws_them_alike(void **unused) {
         "'width': 96, 'height': 54, 'shutter': 1, 'depth': 6",
         "'width': 160, 'height': 90, 'shutter': 1, 'depth': 6, 'mode': 'phong', 'cut': {}"};
     for (size_t k = 0; k < COUNT_OF(renders); k++) {
-        Film *movie = mixed_movie(renders[k]);
+        MovieFixture *movie = mixed_movie(renders[k]);
         Image image = draw_frame_every_way(movie, 1);
         image_free(&image);
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
 static void dirty_regions_see_skins_and_joints_change(void **unused) {
-    Film *movie =
+    MovieFixture *movie =
         mixed_movie("'width': 434, 'height': 250, 'mode': 'phong', 'samples': 1, 'depth': 2");
     Cpu cpu = {pool_create(1)};
     Error error;
@@ -194,7 +194,7 @@ static void dirty_regions_see_skins_and_joints_change(void **unused) {
     FrameRenderer renderer = {0};
     Image image = {0};
     size_t reused = 0;
-    for (long frame = 0; frame <= film_last_frame(movie); frame++) {
+    for (long frame = 0; frame <= movie_last_frame(movie); frame++) {
         assert_ok(frame_renderer_render(&renderer, &movie_context, (double)frame, &image, &error));
         Image alone = draw_frame(movie, frame);
         assert_memory_equal(image.pixels.items, alone.pixels.items, alone.pixels.count);
@@ -207,7 +207,7 @@ static void dirty_regions_see_skins_and_joints_change(void **unused) {
     frame_renderer_free(&renderer);
     movie_context_free(&movie_context);
     pool_destroy(cpu.pool);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 int main(void) {

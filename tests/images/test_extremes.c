@@ -89,14 +89,14 @@ static void extreme_scenes_give_one_valid_image(void **unused) {
             text_append(&text, body ? ", " : "], 'bodies': [");
             add_body(&text, &random);
         }
-        Film *movie = film_plan(json_text("%s]}", (const char *)text.items));
+        MovieFixture *movie = movie_fixture_create(json_text("%s]}", (const char *)text.items));
         Image image = draw_frame_every_way(movie, 0);
         for (int pixel = 0; pixel < image.width * image.height; pixel++)
             check(vec3_min_component(light_at(&image, pixel % image.width, pixel / image.width)) >
                       0,
                   "pixel %d is black in %s]}", pixel, (const char *)text.items);
         image_free(&image);
-        film_free(movie);
+        movie_fixture_free(movie);
         free(text.items);
     }
 }

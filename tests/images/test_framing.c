@@ -2,7 +2,7 @@
 #include "animation/action_bounds.h"
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/films.h"
+#include "tests/support/movie_fixture.h"
 #include "tests/support/shell.h"
 #include "tests/support/sim.h"
 
@@ -13,15 +13,15 @@
 
 // The part of the picture that a BodyDesc's bodies cover over the movie, or all moving ones' for
 // -1.
-static Aabb3d coverage(Film *movie, int entry) {
+static Aabb3d coverage(MovieFixture *movie, int entry) {
     Aabb3d covered = AABB3D_EMPTY;
-    for (long frame = 0; frame <= film_last_frame(movie); frame++) {
+    for (long frame = 0; frame <= movie_last_frame(movie); frame++) {
         View view = animation_view(&movie->animation, (double)frame);
-        const Frame *shown = film_state(movie, (double)frame);
+        const Frame *shown = movie_state(movie, (double)frame);
         for (size_t i = 0; i < shown->states.count; i++) {
             const BodyState *state = &shown->states.items[i];
             const Body *body = &movie->run.desc.model.bodies.items[state->id];
-            if (entry < 0 ? body->fixed : (int)body->entry != entry)
+            if (entry < 0 ? body->fixed : (int)body->desc_index != entry)
                 continue;
             for (int k = 0; k < 27; k++) {
                 Vec3 offset = {k % 3 - 1, k / 3 % 3 - 1, (k - k % 9) / 9.0 - 1};
@@ -47,9 +47,9 @@ static double extent(Aabb3d covered) {
     return fmax(covered.max.x - covered.min.x, covered.max.y - covered.min.y) / 2;
 }
 
-static Film *movie_of(const char *bodies) {
+static MovieFixture *movie_of(const char *bodies) {
     char *format = text_format("{'time': {'fps': 30}, 'bodies': [%s]}", bodies);
-    Film *movie = film_plan(json_text(format));
+    MovieFixture *movie = movie_fixture_create(json_text(format));
     free(format);
     return movie;
 }
@@ -70,13 +70,13 @@ static void an_ordinary_run_is_all_in_view_tight_and_centred(void **unused) {
         GROUND ", " WALL ", {'position': [40, 0.5, 0]}", // nothing moves, so it is a still
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
-        Film *movie = movie_of(scenes[i]);
+        MovieFixture *movie = movie_of(scenes[i]);
         Aabb3d covered = coverage(movie, -1);
         check(max_offset(covered) < 0.901 && extent(covered) > 0.85,
               "scene %zu: offset %g, extent %g", i, max_offset(covered), extent(covered));
         assert_near(aabb3d_centre(covered).x, 0, 0.06);
         assert_near(aabb3d_centre(covered).y, 0, 0.06);
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
@@ -96,11 +96,11 @@ static void outliers_and_fixed_bodies_do_not_make_the_action_small(void **unused
         "true}",
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
-        Film *movie = movie_of(scenes[i]);
+        MovieFixture *movie = movie_of(scenes[i]);
         Aabb3d covered = coverage(movie, 0);
         check(max_offset(covered) < 0.901 && extent(covered) > 0.3,
               "scene %zu: offset %g, extent %g", i, max_offset(covered), extent(covered));
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
@@ -125,12 +125,12 @@ static void any_one_outlier_is_ignored_when_bodies_are_subsampled(void **unused)
 }
 
 static void the_camera_looks_round_a_huge_wall(void **unused) {
-    Film *movie =
+    MovieFixture *movie =
         movie_of(GROUND ", {'position': [0, 2, 0]}, {'shape': 'box', 'size': [99, 50, 1], "
                         "'position': [0, 25, 1.5], 'fixed': true}");
     assert_below(movie->animation.reference_view.position.z, 1);
     assert_near(max_offset(coverage(movie, 1)), 0.88, 0.021);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void an_orbit_keeps_the_run_in_view_in_both_projections(void **unused) {
@@ -138,7 +138,7 @@ static void an_orbit_keeps_the_run_in_view_in_both_projections(void **unused) {
     for (int trial = 0; trial < 16; trial++) {
         Vec3 position = random_in_box(&random, (Vec3){-4, 1, -4}, (Vec3){4, 3, 4});
         double orbit = trial % 4 < 2 ? 0 : random_uniform(&random, -500, 500);
-        Film *movie = film_plan(json_text(
+        MovieFixture *movie = movie_fixture_create(json_text(
             "{'time': {'duration': 1}, 'render': {'width': %d, 'height': 400}, 'camera': "
             "{'projection': '%s', 'orbit': %g, 'fov': %d}, 'bodies': [" GROUND ", {'shape': 'box', "
             "'size': [3, 1, 1], 'position': [0, 0.5, 0]}, {'shape': 'box', 'position': %v}]}",
@@ -149,19 +149,19 @@ static void an_orbit_keeps_the_run_in_view_in_both_projections(void **unused) {
         assert_true(view.orthographic == trial % 2);
         if (view.orthographic)
             assert_below(view.half_height * view.distance * view.up.y, view.position.y);
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
 static void an_orbit_stays_on_the_open_side_of_a_wall(void **unused) {
-    Film *movie = film_plan(json_text(
+    MovieFixture *movie = movie_fixture_create(json_text(
         "{'time': {'duration': 1}, 'camera': {'orbit': 120}, 'bodies': [" GROUND ", {'shape': "
         "'plane', 'position': [0, 0, -1], 'rotation': {'axis': [1, 0, 0], 'degrees': 90}}, "
         "{'position': [0, 2, 0]}]}"));
     for (int frame = 0; frame <= 60; frame++)
         assert_true(animation_view(&movie->animation, frame).position.z > -1);
     assert_below(max_offset(coverage(movie, -1)), 0.92);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 int main(void) {

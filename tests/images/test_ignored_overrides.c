@@ -118,15 +118,15 @@ static bool render_case(const SetCase *test, bool with_set, Bytes *pixels) {
     add_sets(&sets, test->before, COUNT_OF(test->before));
     add_sets(&sets, &test->set, with_set);
     add_sets(&sets, test->after, COUNT_OF(test->after));
-    Film *movie = film_plan_with(json_text("%s", SCENE),
-                                 (Overrides){(const char *const *)sets.items, sets.count});
-    for (long frame = 0; frame <= film_last_frame(movie); frame++) {
+    MovieFixture *movie = movie_fixture_create_with(
+        json_text("%s", SCENE), (Overrides){(const char *const *)sets.items, sets.count});
+    for (long frame = 0; frame <= movie_last_frame(movie); frame++) {
         Image image = draw_frame(movie, frame);
         bytes_append(pixels, image.pixels.items, image.pixels.count);
         image_free(&image);
     }
     const char *reason = scene_ignored_override(&movie->run.desc.scene, test->set);
-    film_free(movie);
+    movie_fixture_free(movie);
     text_list_free(&sets);
     return test->reason ? reason && strstr(reason, test->reason) : !reason;
 }

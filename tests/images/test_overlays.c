@@ -7,8 +7,8 @@
 enum { WIDTH = 400, HEIGHT = 320 };
 
 // Unlit on white, down -z, with 40 pixels to a metre and the origin in the middle.
-static Film *flat_movie(const char *keys, const char *render, const char *bodies) {
-    return film_plan(
+static MovieFixture *flat_movie(const char *keys, const char *render, const char *bodies) {
+    return movie_fixture_create(
         json_text("{'time': {'duration': 1, 'fps': 10}, 'render': {'mode': 'phong', 'width': %d, "
                   "'height': %d, "
                   "'background': 'white'%s}, " WHITE_SKY
@@ -67,8 +67,9 @@ static bool is_drawn(const Image *image, Point at) {
 static void a_colour_means_one_speed_in_every_frame(void **unused) {
     // The published map at 0, a half and 1. The ball's speed is 4 t.
     const Vec3 viridis[] = {{68, 1, 84}, {33, 145, 140}, {253, 231, 37}};
-    Film *movie = flat_movie("'physics': {'gravity': [0, -4, 0]}", ", 'color_by': 'speed'",
-                             "{'material': 'wood'}, {'position': [-3, 0, 0], 'fixed': true}");
+    MovieFixture *movie =
+        flat_movie("'physics': {'gravity': [0, -4, 0]}", ", 'color_by': 'speed'",
+                   "{'material': 'wood'}, {'position': [-3, 0, 0], 'fixed': true}");
     Image first = draw_frame(movie, 0);
     for (long k = 0; k < 3; k++) {
         Image image = draw_frame(movie, 5 * k);
@@ -81,7 +82,7 @@ static void a_colour_means_one_speed_in_every_frame(void **unused) {
     }
     assert_false(aabb3d_is_empty(coverage_in(&first, (Rect){320, 0, 80, HEIGHT}).box));
     image_free(&first);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void each_quantity_has_its_range(void **unused) {
@@ -93,7 +94,7 @@ static void each_quantity_has_its_range(void **unused) {
                  {"vy", 0, 4},       {"energy', 'color_max': 9, 'color_map': 'plasma", 0, 9}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *render = text_format(", 'color_by': '%s'", cases[i].name);
-        Film *movie =
+        MovieFixture *movie =
             flat_movie(WEIGHTLESS, render,
                        "{'radius': 0.5, 'mass': 2, 'velocity': [3, 4, 0], 'spin': [0, 0, 10]},"
                        " {'mass': 3, 'position': [-3, 0, 0]}");
@@ -101,13 +102,13 @@ static void each_quantity_has_its_range(void **unused) {
         assert_near(key->low, cases[i].low, 1e-4);
         assert_near(key->high, cases[i].high, 1e-3);
         assert_true(key->has_higher == (cases[i].high == 9));
-        film_free(movie);
+        movie_fixture_free(movie);
         free(render);
     }
 }
 
 static void types_are_told_apart(void **unused) {
-    Film *movie =
+    MovieFixture *movie =
         flat_movie(WEIGHTLESS, ", 'color_by': 'type'",
                    "{'position': [-3, 0, 0], 'material': 'wood'}, {'position': [-1, 0, 0], "
                    "'material': 'steel'}, {'position': [1, 0, 0], 'material': 'wood'}");
@@ -117,11 +118,11 @@ static void types_are_told_apart(void **unused) {
     assert_near(vec3_distance(color_at(&image, 1, 0), (Vec3){0, 114, 178}), 0, 0);
     assert_string_equal(movie->animation.overlay_plan.captions.key.categories.items[1], "steel");
     image_free(&image);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void an_arrow_has_its_length_and_passes_behind_bodies_but_not_glass(void **unused) {
-    Film *movie =
+    MovieFixture *movie =
         flat_movie(WEIGHTLESS ", 'overlay': {'arrows': true, 'arrow_time': 2}", "",
                    "{'radius': 0.5, 'position': [-4, 1, 0], 'velocity': [3, 0, 0], " PALE "},"
                    " {'shape': 'box', 'position': [-2, 1, 2], " PALE "},"
@@ -139,16 +140,17 @@ static void an_arrow_has_its_length_and_passes_behind_bodies_but_not_glass(void 
             check(is_drawn(&image, project(x, 1)) == (fabs(x + 2) > 0.5), "at x = %g", x);
     }
     image_free(&image);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void a_trail_follows_the_parabola_up_to_now(void **unused) {
     for (int is_short = 0; is_short < 2; is_short++) {
-        Film *movie = flat_movie(is_short ? "'overlay': {'trails': true, 'trail_time': 0.4}"
-                                          : "'overlay': {'trails': true}",
-                                 "",
-                                 "{'radius': 0.3, 'position': [-4, 0, 0], 'velocity': [8, 6, 0], "
-                                 "'material': {'color': '#000000'}}");
+        MovieFixture *movie =
+            flat_movie(is_short ? "'overlay': {'trails': true, 'trail_time': 0.4}"
+                                : "'overlay': {'trails': true}",
+                       "",
+                       "{'radius': 0.3, 'position': [-4, 0, 0], 'velocity': [8, 6, 0], "
+                       "'material': {'color': '#000000'}}");
         Image image = draw_frame(movie, 8);
         for (int step = 0; step < 50; step++) {
             double t = 0.01 + 0.02 * step;
@@ -161,12 +163,12 @@ static void a_trail_follows_the_parabola_up_to_now(void **unused) {
                             0.45);
         }
         image_free(&image);
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
 static void contacts_are_marked_while_they_last_and_just_after_a_bounce(void **unused) {
-    Film *movie = flat_movie(
+    MovieFixture *movie = flat_movie(
         "'physics': {'gravity': [0, 0, 0], 'bounds': {'min': [-4, -2, -5], 'max': [4, 3, 5]}}, "
         "'overlay': {'contacts': true}",
         "",
@@ -189,7 +191,7 @@ static void contacts_are_marked_while_they_last_and_just_after_a_bounce(void **u
             aabb3d_is_empty(coverage_near(&image, project(0, 3), 15).box)); // behind the box
         image_free(&image);
     }
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 // The test's own ray against a sphere says which points of the edges can be seen.
@@ -197,7 +199,7 @@ static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unus
     Random random = {7};
     for (int trial = 0; trial < 4; trial++) {
         Vec3 eye = vec3_scale(random_direction(&random), trial ? 9 : 1.9);
-        Film *movie = film_plan(
+        MovieFixture *movie = movie_fixture_create(
             json_text("{'time': {'duration': 0}, 'physics': {'bounds': {'min': [-2, -2, -2], "
                       "'max': [2, 2, 2]}},"
                       " 'render': {'mode': 'phong', 'width': 400, 'height': 320, 'background': "
@@ -227,7 +229,7 @@ static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unus
         }
         assert_below(trial ? 100 : 0, seen);
         image_free(&image);
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
@@ -252,18 +254,19 @@ static void a_line_is_cut_at_a_wall_that_it_passes_through(void **unused) {
 }
 
 static void the_scale_bar_is_a_round_length(void **unused) {
-    Film *movie = flat_movie(WEIGHTLESS ", 'overlay': {'scale_bar': true}", "", "{" PALE "}");
+    MovieFixture *movie =
+        flat_movie(WEIGHTLESS ", 'overlay': {'scale_bar': true}", "", "{" PALE "}");
     Image image = draw_frame(movie, 0);
     Coverage all = coverage_in(&image, (Rect){0, 0, WIDTH, HEIGHT});
     Coverage bar = coverage_in(&image, (Rect){0, 0, all.box.min.x + 43, HEIGHT});
     assert_near(bar.box.max.x - bar.box.min.x, 40, 1); // 1 m
     assert_below(bar.box.max.x + 10, all.box.max.x);   // and its label
     image_free(&image);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void the_inset_advances_on_fixed_axes(void **unused) {
-    Film *movie = flat_movie("'overlay': {'inset': 'speed'}", "", "{" PALE "}");
+    MovieFixture *movie = flat_movie("'overlay': {'inset': 'speed'}", "", "{" PALE "}");
     double ends[3];
     for (long k = 0; k < 3; k++) {
         Image image = draw_frame(movie, 2 + 3 * k);
@@ -277,7 +280,7 @@ static void the_inset_advances_on_fixed_axes(void **unused) {
     }
     assert_below(25, ends[1] - ends[0]);
     assert_near(ends[2] - ends[1], ends[1] - ends[0], 1);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
@@ -286,7 +289,7 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
     for (int trial = 0; trial < 12; trial++) {
         double width = trial % 2 ? 1600 : 700, height = trial % 4 ? 900 : 400;
         Vec3 half = random_in_box(&random, vec3_splat(1), vec3_splat(6));
-        Film *movie = film_plan(json_text(
+        MovieFixture *movie = movie_fixture_create(json_text(
             "{'time': {'duration': 1, 'fps': 8}, 'physics': {'bounds': {'min': [%g, %g, %g], "
             "'max': [%g, "
             "%g, %g]}}, 'camera': {%s}, 'render': {'width': %g, 'height': %g, 'color_by': "
@@ -304,7 +307,7 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
                       y < height - layout.bottom,
                   "trial %d: a corner is at (%g, %g)", trial, x, y);
         }
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 

@@ -25,7 +25,7 @@ static char *floor_scene(const char *render, const char *camera, const char *pat
 
 // A camera that sweeps far while its shutter is open takes sharp samples from all over the floor.
 static double mean_from_close_by(const char *pattern) {
-    Film *movie = film_plan(
+    MovieFixture *movie = movie_fixture_create(
         floor_scene("'width': 32, 'height': 32, 'samples': 64, 'shutter': 1, " ALBEDO_ONLY,
                     "'projection': 'orthographic', 'view_height': 1, 'ease': 'linear', 'path': "
                     "[{'time': 0, 'position': [0, 1, 1], 'look_at': [0, 0, 0]},"
@@ -34,7 +34,7 @@ static double mean_from_close_by(const char *pattern) {
     Image image = draw_frame(movie, 0);
     double mean = mean_light(&image).y;
     image_free(&image);
-    film_free(movie);
+    movie_fixture_free(movie);
     return mean;
 }
 

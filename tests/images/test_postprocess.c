@@ -48,17 +48,18 @@ static void a_sphere_has_its_depths_and_normals(void **unused) {
 }
 
 static void depth_in_perspective_is_along_the_axis_and_reaches_every_body(void **unused) {
-    Film *movie = film_plan(json_text("{'time': {'duration': 0}, 'render': {'width': 40, 'height': "
-                                      "30, 'pass': 'depth'}, 'camera': "
-                                      "{'position': [0, 0, 1], 'look_at': [0, 0, 0]}, 'bodies': "
-                                      "[{'shape': 'box', 'size': [60, 60, "
-                                      "2], 'position': [0, 0, -30], 'fixed': true}]}"));
+    MovieFixture *movie = movie_fixture_create(
+        json_text("{'time': {'duration': 0}, 'render': {'width': 40, 'height': "
+                  "30, 'pass': 'depth'}, 'camera': "
+                  "{'position': [0, 0, 1], 'look_at': [0, 0, 0]}, 'bodies': "
+                  "[{'shape': 'box', 'size': [60, 60, "
+                  "2], 'position': [0, 0, -30], 'fixed': true}]}"));
     Image image = draw_frame(movie, 0);
     for (int i = 0; i < 40 * 30; i++)
         assert_near(value_at(&image, i % 40, i / 40, 0) * movie->animation.overlay_plan.far / 65535,
                     30, 2e-3);
     image_free(&image);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void ids_come_back_by_the_manuals_formula(void **unused) {

@@ -55,11 +55,12 @@ static void every_kernel_set_and_thread_count_agrees(void **unused) {
          LIGHTS ", " MAP, BLURRING},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Film *movie = film_plan(busy_scene(cases[i][0], cases[i][1], cases[i][2], false));
+        MovieFixture *movie =
+            movie_fixture_create(busy_scene(cases[i][0], cases[i][1], cases[i][2], false));
         Image image = draw_frame_every_way(movie, 2);
         assert_below(0.05, mean_light(&image).y);
         image_free(&image);
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
@@ -78,16 +79,16 @@ static void a_frame_is_the_same_alone_as_in_its_movie(void **unused) {
 }
 
 static void a_still_scene_does_not_flicker(void **unused) {
-    Film *movie =
-        film_plan(busy_scene("'shutter': 0.5", LIGHTS ", " MAP, ", 'aperture': 0.1", true));
+    MovieFixture *movie = movie_fixture_create(
+        busy_scene("'shutter': 0.5", LIGHTS ", " MAP, ", 'aperture': 0.1", true));
     Image first = draw_frame(movie, 0);
-    for (long frame = 1; frame <= film_last_frame(movie); frame++) {
+    for (long frame = 1; frame <= movie_last_frame(movie); frame++) {
         Image image = draw_frame(movie, frame);
         assert_memory_equal(image.pixels.items, first.pixels.items, first.pixels.count);
         image_free(&image);
     }
     image_free(&first);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 int main(void) {

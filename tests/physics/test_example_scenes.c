@@ -137,7 +137,8 @@ static void every_domino_falls_in_its_turn(void **unused) {
 static void the_pile_is_poured_on_time_and_heaps_up_in_its_tray(void **unused) {
     TestSim *sim = sim_start_file("scenes/pile.json");
     size_t fixed = sim->frame.states.count;
-    const Generator *generator = sim->scene.entries.items[sim->scene.entries.count - 1].generator;
+    const Generator *generator =
+        sim->scene.body_descs.items[sim->scene.body_descs.count - 1].generator;
     assert_true(generator->count >= 2000);
     assert_below(generator->start + generator->count / generator->rate + 1,
                  sim->scene.time.duration);

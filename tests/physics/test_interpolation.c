@@ -1,7 +1,7 @@
 // Interpolation between keyframes, against closed forms.
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/films.h"
+#include "tests/support/movie_fixture.h"
 #include "tests/support/shell.h"
 #include "tests/support/sim.h"
 
@@ -48,7 +48,7 @@ static void rotations_blend_the_short_way_and_leave_a_keyframe_at_its_spin(void 
 }
 
 static void a_bounce_between_keyframes_follows_its_two_parabolas(void **unused) {
-    Film *movie = film_plan(json_text(
+    MovieFixture *movie = movie_fixture_create(json_text(
         "{'time': {'duration': 1, 'fps': 10}, 'render': {'speed': 0.002}, 'bodies': [{'shape': "
         "'plane'}, {'name': 'ball', 'position': [0, 1.5, 0], 'material': {'restitution': 0.8}}]}"));
     double landing = sqrt(2 / 9.81);
@@ -56,14 +56,14 @@ static void a_bounce_between_keyframes_follows_its_two_parabolas(void **unused) 
         double time = frame / 5000.0, since = time - landing;
         double height = since < 0 ? 1 - 9.81 * time * time / 2
                                   : 0.8 * 9.81 * landing * since - 9.81 * since * since / 2;
-        assert_near(film_position(movie, "ball", frame).y, 0.5 + height, 1e-4);
+        assert_near(movie_position(movie, "ball", frame).y, 0.5 + height, 1e-4);
     }
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void nothing_sinks_visibly_into_the_floor_under_any_solver(void **unused) {
     for (const char *const *solver = SOLVER_NAMES; *solver; solver++) {
-        Film *movie = film_plan(json_text(
+        MovieFixture *movie = movie_fixture_create(json_text(
             "{'time': {'duration': 1.5}, 'physics': {'solver': '%s'}, 'render': {'speed': 0.02}, "
             "'bodies': [{'shape': 'plane'}, {'radius': 0.1, 'position': [3, 2, 0]}, {'radius': "
             "0.1, "
@@ -71,8 +71,8 @@ static void nothing_sinks_visibly_into_the_floor_under_any_solver(void **unused)
             "[0.4, 0.2, 0.2], 'position': [0, 2, 0], 'spin': [3, 1, 5], 'material': "
             "{'restitution': 0.3}}]}",
             *solver));
-        for (long frame = 0; frame <= film_last_frame(movie); frame++) {
-            const Frame *run = film_state(movie, (double)frame);
+        for (long frame = 0; frame <= movie_last_frame(movie); frame++) {
+            const Frame *run = movie_state(movie, (double)frame);
             for (size_t id = 1; id < run->states.count; id++) {
                 Pose pose = run->states.items[id].pose;
                 Shape shape = movie->run.desc.model.bodies.items[id].shape;
@@ -80,22 +80,22 @@ static void nothing_sinks_visibly_into_the_floor_under_any_solver(void **unused)
                              0.001);
             }
         }
-        film_free(movie);
+        movie_fixture_free(movie);
     }
 }
 
 static void an_interpolator_gives_the_same_whatever_it_read_before(void **unused) {
-    Film *movie = film_plan(json_text(
+    MovieFixture *movie = movie_fixture_create(json_text(
         "{'time': {'duration': 1, 'fps': 10}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
         "'position': [0, 0.5, 0], 'generate': {'type': 'emitter', 'count': 9, 'rate': 13}}]}"));
-    film_state(movie, 3);
+    movie_state(movie, 3);
     assert_true(!movie->interpolator.cache[0].frame.states.items &&
                 !movie->interpolator.cache[1].frame.states.items);
     Random random = {2};
     Error error;
     for (int trial = 0; trial < 500; trial++) {
         double frame = floor(random_uniform(&random, 0, 31)) / 3;
-        const Frame *cached = film_state(movie, frame);
+        const Frame *cached = movie_state(movie, frame);
         Interpolator fresh = {0};
         assert_ok(interpolator_read_time(&fresh, &movie->run, cached->time, &error));
         assert_near(cached->time, frame / 10, 1e-12);
@@ -108,18 +108,18 @@ static void an_interpolator_gives_the_same_whatever_it_read_before(void **unused
         }
         interpolator_free(&fresh);
     }
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 static void a_low_memory_interpolator_gives_the_same_from_one_cached_keyframe(void **unused) {
-    Film *movie = film_plan(json_text(
+    MovieFixture *movie = movie_fixture_create(json_text(
         "{'time': {'duration': 1, 'fps': 10}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
         "'position': [0, 0.5, 0], 'generate': {'type': 'emitter', 'count': 9, 'rate': 13}}]}"));
     Random random = {3};
     Error error;
     Interpolator low_memory = {.low_memory = true};
     for (int trial = 0; trial < 500; trial++) {
-        const Frame *usual = film_state(movie, floor(random_uniform(&random, 0, 31)) / 3);
+        const Frame *usual = movie_state(movie, floor(random_uniform(&random, 0, 31)) / 3);
         assert_ok(interpolator_read_time(&low_memory, &movie->run, usual->time, &error));
         assert_null(low_memory.cache[1].frame.states.items);
         if (trial % 5 == 0)
@@ -130,7 +130,7 @@ static void a_low_memory_interpolator_gives_the_same_from_one_cached_keyframe(vo
                                 &low_memory.frame.states.items[i].pose, sizeof(Pose));
     }
     interpolator_free(&low_memory);
-    film_free(movie);
+    movie_fixture_free(movie);
 }
 
 int main(void) {

@@ -5,7 +5,7 @@
 #include "tests/support/check.h"
 #include "tools/movie/frame_renderer.h"
 
-static Image draw_with(const Film *movie, long frame, Isa isa, int threads) {
+static Image draw_with(const MovieFixture *movie, long frame, Isa isa, int threads) {
     Cpu cpu = {pool_create(threads), isa};
     MovieContext movie_context;
     FrameRenderer renderer = {0};
@@ -26,11 +26,11 @@ static Isa fastest_isa(void) {
     return isa;
 }
 
-Image draw_frame(const Film *movie, long frame) {
+Image draw_frame(const MovieFixture *movie, long frame) {
     return draw_with(movie, frame, fastest_isa(), 1);
 }
 
-Image draw_frame_every_way(const Film *movie, long frame) {
+Image draw_frame_every_way(const MovieFixture *movie, long frame) {
     Image first = draw_frame(movie, frame);
     for (Isa isa = 0; isa < ISA_COUNT; isa++) {
         if (!cpu_supports_isa(isa))
@@ -45,11 +45,11 @@ Image draw_frame_every_way(const Film *movie, long frame) {
     return first;
 }
 
-static Image draw_still(char *json, Image (*render)(const Film *, long)) {
+static Image draw_still(char *json, Image (*render)(const MovieFixture *, long)) {
     const char *still = "time.duration=0";
-    Film *movie = film_plan_with(json, (Overrides){&still, 1});
+    MovieFixture *movie = movie_fixture_create_with(json, (Overrides){&still, 1});
     Image image = render(movie, 0);
-    film_free(movie);
+    movie_fixture_free(movie);
     return image;
 }
 

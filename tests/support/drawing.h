@@ -1,7 +1,7 @@
 // Renders scenes written in a test, and reads back their radiance. It needs a scratch folder.
 #pragma once
 
-#include "tests/support/films.h"
+#include "tests/support/movie_fixture.h"
 #include "tests/support/shell.h"
 #include "tests/support/sim.h"
 
@@ -13,8 +13,8 @@
 
 // The caller frees each image with image_free. `every_way` uses each kernel set, with its own
 // number of threads, and fails the test unless all give the same bytes.
-Image draw_frame(const Film *movie, long frame);
-Image draw_frame_every_way(const Film *movie, long frame);
+Image draw_frame(const MovieFixture *movie, long frame);
+Image draw_frame_every_way(const MovieFixture *movie, long frame);
 
 // Renders the scene's first frame. These take the JSON, which comes from json_text.
 Image draw(char *json);

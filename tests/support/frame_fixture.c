@@ -5,7 +5,7 @@
 
 FrameFixture *frame_fixture_create(char *json) {
     FrameFixture *fixture = memory_new(1, sizeof *fixture);
-    Film *movie = fixture->movie = film_plan(json);
+    MovieFixture *movie = fixture->movie = movie_fixture_create(json);
     Image image = {0};
     Error error;
     movie_context_init(&fixture->movie_context, &movie->run, &movie->animation,
@@ -21,6 +21,6 @@ void frame_fixture_free(FrameFixture *fixture) {
     frame_renderer_free(&fixture->renderer);
     movie_context_free(&fixture->movie_context);
     pool_destroy(fixture->movie_context.cpu.pool);
-    film_free(fixture->movie);
+    movie_fixture_free(fixture->movie);
     free(fixture);
 }

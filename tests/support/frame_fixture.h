@@ -1,7 +1,7 @@
 // Builds a FrameScene, for tests that call the kernels directly. It needs a scratch folder.
 #pragma once
 
-#include "tests/support/films.h"
+#include "tests/support/movie_fixture.h"
 #include "tools/movie/frame_renderer.h"
 
 // Keys that make camera-relative coordinates equal world ones, and the image small.
@@ -9,7 +9,7 @@
 #define ONE_PIXEL "'width': 1, 'height': 1, 'denoise': false"
 
 typedef struct {
-    Film *movie;
+    MovieFixture *movie;
     MovieContext movie_context;
     FrameRenderer renderer;
     const FrameScene *frame_scene;

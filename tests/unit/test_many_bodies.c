@@ -81,9 +81,9 @@ static void a_long_list_reads_as_its_whole_tree_does(void **unused) {
     assert_ok(read_long(body, "", "time.duration=2", &apart, &apart_text, &error));
     assert_ok(read_long(body, ", \"time\": {\"duration\": 2}", "bodies.0.position.0=0", &whole,
                         &whole_text, &error));
-    assert_int_equal(apart.entries.count, BODIES);
+    assert_int_equal(apart.body_descs.count, BODIES);
     assert_ok(scene_same_physics(&apart, &whole, &error));
-    assert_near(apart.entries.items[ODD_ONE].generator->colors.items[499].x, 0.499, 0);
+    assert_near(apart.body_descs.items[ODD_ONE].generator->colors.items[499].x, 0.499, 0);
     assert_int_equal(apart_text.count, whole_text.count);
     assert_memory_equal(apart_text.items, whole_text.items, whole_text.count);
     scene_free(&apart);

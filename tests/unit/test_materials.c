@@ -6,7 +6,7 @@
 #include "tests/support/sim.h"
 
 static const Material *material_of(const TestSim *sim, size_t entry) {
-    return sim->scene.entries.items[entry].choice.material;
+    return sim->scene.body_descs.items[entry].choice.material;
 }
 
 // Stored scenes depend on these, so they may never change.

@@ -20,11 +20,11 @@ static void physics_defaults_are_as_promised(void **unused) {
     assert_vec3_near(scene->physics.gravity, ((Vec3){0, -9.81, 0}), 0);
     assert_true(scene->physics.collisions && scene->physics.sleep && !scene->physics.bounds);
     for (int i = 0; i < 2; i++) {
-        const Material *material = scene->entries.items[i].choice.material;
+        const Material *material = scene->body_descs.items[i].choice.material;
         assert_true(material->friction == 0.5 && material->restitution == 0 &&
                     material->rolling_resistance == 0 && material->spinning_resistance == 0);
     }
-    const Material *plain = scene->entries.items[1].choice.material;
+    const Material *plain = scene->body_descs.items[1].choice.material;
     assert_true(!plain->pattern && plain->bevel == 0 && plain->variation == 0 &&
                 plain->specular == 0);
     assert_near(sim->model.bodies.items[0].mass, 1000 * PI / 6, 1e-9);
@@ -133,7 +133,7 @@ static void overrides_reach_any_key(void **unused) {
     Error error;
     TestSim *sim = sim_try(json, (Overrides){sets, COUNT_OF(sets)}, &error);
     assert_ok(sim);
-    const BodyDesc *entries = sim->scene.entries.items;
+    const BodyDesc *entries = sim->scene.body_descs.items;
     assert_true(entries[0].radius == 2 && entries[1].radius == 3); // a name wins over an index
     assert_vec3_near(entries[1].velocity, ((Vec3){1, 0.1 + 0.2, 3}), 0);
     assert_true(entries[1].choice.material->color.y == 0 &&

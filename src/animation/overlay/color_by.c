@@ -40,8 +40,8 @@ static const char *material_name(const BodyDesc *entry) {
 // A type is a material and a shape, less whichever all the moving bodies share.
 static void choose_type_parts(const Scene *scene, bool *by_material, bool *by_shape) {
     const BodyDesc *first = NULL;
-    for (size_t i = 0; i < scene->entries.count; i++) {
-        const BodyDesc *entry = &scene->entries.items[i];
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        const BodyDesc *entry = &scene->body_descs.items[i];
         if (entry->fixed || entry->shape == SHAPE_PLANE)
             continue;
         first = first ? first : entry;
@@ -56,9 +56,9 @@ static void categorize_entries(ColorBy *mapping, ColorKey *key, const char *name
     bool by_material = strcmp(name, "material") == 0, by_shape = strcmp(name, "shape") == 0;
     if (strcmp(name, "type") == 0)
         choose_type_parts(scene, &by_material, &by_shape);
-    ARRAY_EXTEND(mapping->categories, scene->entries.count);
-    for (size_t i = 0; i < scene->entries.count; i++) {
-        const BodyDesc *entry = &scene->entries.items[i];
+    ARRAY_EXTEND(mapping->categories, scene->body_descs.count);
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        const BodyDesc *entry = &scene->body_descs.items[i];
         if (entry->fixed || entry->shape == SHAPE_PLANE)
             continue;
         char *label = by_material && by_shape && entry->choice.name
@@ -222,7 +222,7 @@ static Vec3 color_of(const ColorBy *mapping, const ColorKey *key, const Frame *f
                      const BodyState *state) {
     if (mapping->mode == COLOR_BY_ENTRY)
         return color_map_category(
-            mapping->categories.items[mapping->desc->model.bodies.items[state->id].entry]);
+            mapping->categories.items[mapping->desc->model.bodies.items[state->id].desc_index]);
     double value = value_of(mapping, frame, state);
     if (isnan(value))
         return color_map_category(MAX_CATEGORIES);

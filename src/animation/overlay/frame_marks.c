@@ -135,7 +135,7 @@ static bool draw_contacts(MarkContext *marks, const Run *run, const Frame *frame
 bool frame_marks_draw(MarkContext *marks, const OverlayPlan *overlay_plan, const Run *run,
                       double previous_time, const Frame *frame, Pool *pool, Error *error) {
     const Overlay *overlay = &run->desc.scene.overlay;
-    Cell cell = scene_cell(&run->desc.scene, frame);
+    Cell cell = layout_bounds_cell(&run->desc.scene, frame);
     if (overlay->bounds)
         mark_cell(marks, &cell);
     draw_trails(marks, overlay_plan, &run->desc.model, frame);

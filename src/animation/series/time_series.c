@@ -12,13 +12,13 @@ enum { MAX_LISTED = 40, MAX_SEPARATE_SERIES = 6 };
 static uint32_t group_end(const Model *model, uint32_t first) {
     uint32_t end = first + 1;
     while (end < model->bodies.count &&
-           model->bodies.items[end].entry == model->bodies.items[first].entry)
+           model->bodies.items[end].desc_index == model->bodies.items[first].desc_index)
         end++;
     return end;
 }
 
 static const char *group_name(const RunDesc *desc, uint32_t first) {
-    return desc->scene.entries.items[desc->model.bodies.items[first].entry].name;
+    return desc->scene.body_descs.items[desc->model.bodies.items[first].desc_index].name;
 }
 
 bool time_series_find_body(const RunDesc *desc, const char *name, Target *subject, Error *error) {

@@ -82,7 +82,7 @@ static bool execute(Call *call, void *values, Error *error) {
     source_options_finish(&options->source);
     if (!check_options(options, error))
         return false;
-    Arguments overrides = {0};
+    StringList overrides = {0};
     ARRAY_COPY(overrides, options->source.overrides);
     for (size_t i = 0; i < options->new_sets.count; i++)
         ARRAY_PUSH(overrides, options->new_sets.items[i]);

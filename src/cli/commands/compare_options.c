@@ -69,7 +69,7 @@ static bool parse_rectangle(const Option *option, const char *text, void *member
 
 static bool parse_run(const Option *option, const char *text, void *member, Error *error) {
     const char *path;
-    ARRAY_PUSH(*(Arguments *)member, text);
+    ARRAY_PUSH(*(StringList *)member, text);
     return option_parse_path(option, text, &path, error);
 }
 

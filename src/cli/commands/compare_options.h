@@ -13,7 +13,7 @@ typedef struct {
     Tolerance tolerance;
     PixelRects ignored;
     const char *heat_map, *html, *junit;
-    Arguments runs, new_sets;
+    StringList runs, new_sets;
     double max_distance; // m
     bool has_max_distance, update, prune, json;
 } CompareOptions;

@@ -31,7 +31,7 @@ static bool parse_length(const Option *option, const char *text, void *member, E
 
 static bool parse_variation(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    ARRAY_PUSH(*(Arguments *)member, text);
+    ARRAY_PUSH(*(StringList *)member, text);
     const char *equals = strchr(text, '=');
     return (equals && equals[1]) ||
            FAIL(error, "PATH=VALUE,VALUE..., such as physics.solver=repulsion,shock");
@@ -39,7 +39,7 @@ static bool parse_variation(const Option *option, const char *text, void *member
 
 static bool parse_body(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    ARRAY_PUSH(*(Arguments *)member, text);
+    ARRAY_PUSH(*(StringList *)member, text);
     return *text || FAIL(error, "a body's name or index");
 }
 
@@ -100,7 +100,7 @@ static const Option FIGURE[] = {
 const OptionTable FIGURE_OPTIONS = OPTION_TABLE(FIGURE, NULL, free_figure_options);
 
 // The last flag given that applies only to ray-traced figures, or NULL.
-static const char *find_picture_flag(const Arguments *given) {
+static const char *find_picture_flag(const StringList *given) {
     for (size_t i = given->count; i-- > 0;) {
         const char *flag = given->items[i];
         for (size_t k = 0; k < LOOK_OPTIONS.count; k++)
@@ -151,9 +151,8 @@ static bool take_size(const RenderFlags *flags, FigureRequest *request, Error *e
     return true;
 }
 
-static OptionValues borrow(Arguments arguments, size_t first) {
-    return (OptionValues){arguments.count ? arguments.items + first : NULL,
-                          arguments.count - first};
+static StringList borrow(StringList arguments, size_t first) {
+    return (StringList){arguments.count ? arguments.items + first : NULL, arguments.count - first};
 }
 
 bool figure_options_finish(FigureOptions *options, Error *error) {

@@ -9,7 +9,7 @@ typedef struct {
     GeneralOptions general;
     SourceOptions source;
     FrameOptions frames;
-    Arguments times, variations, labels, quantities, bodies;
+    StringList times, variations, labels, quantities, bodies;
     FigureRequest request; // the rest
 } FigureOptions;
 

@@ -17,7 +17,7 @@ typedef struct {
     GeneralOptions general;
     SourceOptions source;
     FrameOptions frames;
-    Arguments times;
+    StringList times;
     Shard shard;
 } RenderOptions;
 

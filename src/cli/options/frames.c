@@ -32,7 +32,7 @@ static const Option FRAMES[] = {
 };
 const OptionTable FRAMES_OPTIONS = OPTION_TABLE(FRAMES, NULL);
 
-static void free_arguments(void *values) { free(((Arguments *)values)->items); }
+static void free_arguments(void *values) { free(((StringList *)values)->items); }
 
 static const Option TIME[] = {
     {"--at", "MOMENTS", "such as 0.5,frame:30,75%,before,first-impact+0.1,peak,rest",

@@ -13,7 +13,7 @@ typedef struct {
 // --frame and --frames. Each fills FrameOptions.
 extern const OptionTable FRAME_OPTIONS, FRAMES_OPTIONS;
 
-// --at. It fills Arguments.
+// --at. It fills StringList.
 extern const OptionTable TIME_OPTIONS;
 
 // Fills VideoQuality.

@@ -6,8 +6,8 @@
 
 // The first member of every command's options.
 typedef struct {
-    Arguments inputs; // the words that are not flags
-    Arguments flags;  // the long name of each that was given, in order
+    StringList inputs; // the words that are not flags
+    StringList flags;  // the long name of each that was given, in order
     const char *output, *runs;
     int threads; // 0 for all that the process may use
     bool force, timings, quiet, help;

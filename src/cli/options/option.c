@@ -83,12 +83,12 @@ bool option_parse_text(const Option *option, const char *text, void *member, Err
 
 bool option_append_text(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    ARRAY_PUSH(*(Arguments *)member, text);
+    ARRAY_PUSH(*(StringList *)member, text);
     return check_text(text, error);
 }
 
 bool option_append_assignment(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    ARRAY_PUSH(*(Arguments *)member, text);
+    ARRAY_PUSH(*(StringList *)member, text);
     return strchr(text, '=') || FAIL(error, "PATH=VALUE, such as time.duration=2");
 }

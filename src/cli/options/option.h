@@ -38,16 +38,14 @@ typedef struct {
     size_t offset;
 } OptionGroup;
 
-typedef ARRAY(const char *) Arguments;
-
 ValueParser option_parse_int;         // int, from min to max
 ValueParser option_parse_double;      // double, likewise
 ValueParser option_parse_enum;        // the index of one of the choices
 ValueParser option_parse_name;        // const char *, one of the choices
 ValueParser option_parse_path;        // const char *, not empty
 ValueParser option_parse_text;        // const char *, UTF-8 of a length that suits a label
-ValueParser option_append_text;       // the same, added to Arguments
-ValueParser option_append_assignment; // PATH=VALUE, added to Arguments
+ValueParser option_append_text;       // the same, added to StringList
+ValueParser option_append_assignment; // PATH=VALUE, added to StringList
 
 // These read from the start of the text, and move past what they read.
 bool option_take_number(const char **text, double *number); // finite

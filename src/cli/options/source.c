@@ -6,13 +6,13 @@ void source_options_add_string(TextList *sets, const char *key, const char *text
     ARRAY_PUSH(*sets, json_assignment(key, cJSON_CreateString(text)));
 }
 
-static void append_all(Arguments *overrides, const TextList *sets) {
+static void append_all(StringList *overrides, const TextList *sets) {
     for (size_t i = 0; i < sets->count; i++)
         ARRAY_PUSH(*overrides, sets->items[i]);
 }
 
 Overrides source_options_finish(SourceOptions *options) {
-    Arguments *overrides = &options->overrides;
+    StringList *overrides = &options->overrides;
     ARRAY_COPY(*overrides, options->sets);
     bool sets_ground = false;
     for (size_t i = 0; i < options->sets.count; i++)

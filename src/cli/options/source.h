@@ -5,7 +5,7 @@
 #include "run/source.h"
 
 typedef struct {
-    Arguments sets;           // what --set gave
+    StringList sets;          // what --set gave
     TextList look_sets;       // the assignments that flags such as --cut stand for
     TextList trajectory_sets; // and flags such as --radius
     const char *ground;       // --background's, which --set beats; or NULL
@@ -13,7 +13,7 @@ typedef struct {
     bool outlines;
     bool is_batch_job; // the batch has warned of any --set that has no effect
     RenderFlags flags;
-    Arguments overrides; // all of the above in order, once source_options_finish has run
+    StringList overrides; // all of the above in order, once source_options_finish has run
 } SourceOptions;
 
 // Each fills SourceOptions.

@@ -67,6 +67,7 @@ void memory_trim(void);
 
 typedef ARRAY(uint8_t) Bytes;
 typedef ARRAY(uint32_t) Indices;
+typedef ARRAY(const char *) StringList; // it borrows the strings
 
 void bytes_append(Bytes *bytes, const void *data, size_t size);
 

@@ -49,7 +49,7 @@ static inline Part shape_part(Shape compound, size_t index) {
 }
 
 // The same, for a compound that has this pose.
-static inline Part part_in_world(Shape compound, Pose pose, size_t index) {
+static inline Part shape_part_in_world(Shape compound, Pose pose, size_t index) {
     Part part = shape_part(compound, index);
     part.pose = pose_compose(pose, part.pose);
     return part;

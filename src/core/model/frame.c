@@ -101,12 +101,12 @@ static int compare_states(const void *a, const void *b) {
 static void add_spawned_bodies(Frame *frame, const Frame *next, double time) {
     Frame before = *frame;
     for (size_t i = 0; i < next->bounces.count; i++) {
-        const Bounce *entry = &next->bounces.items[i];
+        const Bounce *desc_index = &next->bounces.items[i];
         before.states.items = frame->states.items;
-        if ((i > 0 && entry[-1].id == entry->id) || entry->time > time ||
-            frame_find(&before, entry->id))
+        if ((i > 0 && desc_index[-1].id == desc_index->id) || desc_index->time > time ||
+            frame_find(&before, desc_index->id))
             continue;
-        const BodyState *state = frame_find(next, entry->id);
+        const BodyState *state = frame_find(next, desc_index->id);
         if (state)
             ARRAY_PUSH(frame->states, *state);
     }

@@ -47,7 +47,7 @@ OverlayLayout layout_compute(const Scene *scene) {
     return layout;
 }
 
-Cell scene_cell(const Scene *scene, const Frame *frame) {
+Cell layout_bounds_cell(const Scene *scene, const Frame *frame) {
     const Aabb3d *bounds = scene->physics.bounds;
     if (!bounds)
         return frame->cell;

@@ -24,7 +24,7 @@ static inline bool layout_has_color_key(const Scene *scene) {
 }
 
 // What overlay.bounds draws: physics.bounds, or else the frame's cell, which may be none.
-Cell scene_cell(const Scene *scene, const Frame *frame);
+Cell layout_bounds_cell(const Scene *scene, const Frame *frame);
 
 // Under render.color_by, a fixed body turns grey, so that its colour is not read as a value. Glass
 // and emitters stay as they are.

@@ -8,20 +8,20 @@ static Vec3 default_color(const Body *body) {
     static const Vec3 palette[] = {{0.85, 0.33, 0.24}, {0.22, 0.49, 0.80}, {0.93, 0.68, 0.20},
                                    {0.30, 0.66, 0.42}, {0.58, 0.40, 0.76}, {0.18, 0.66, 0.70}};
     if (!body->fixed)
-        return palette[body->entry % COUNT_OF(palette)];
+        return palette[body->desc_index % COUNT_OF(palette)];
     return body->shape.kind == SHAPE_PLANE ? (Vec3){0.76, 0.74, 0.70} : (Vec3){0.62, 0.64, 0.68};
 }
 
 static Vec3 body_color(const Body *body, const Scene *scene) {
     const Material *material = body_material(body, scene);
-    const Generator *generator = scene->entries.items[body->entry].generator;
+    const Generator *generator = scene->body_descs.items[body->desc_index].generator;
     bool has_texture = material->pattern && material->pattern->file;
     Vec3 color = vec3_or(material->color, has_texture ? vec3_splat(1) : default_color(body));
     if (generator && generator->colors.count)
         color = generator->colors.items[body->member % generator->colors.count];
     if (material->variation == 0)
         return color;
-    Random random = {random_mix((uint64_t)body->entry << 32 | body->member)};
+    Random random = {random_mix((uint64_t)body->desc_index << 32 | body->member)};
     double brightness = random_uniform(&random, -1, 1);
     Vec3 hue = random_in_box(&random, vec3_splat(-0.12), vec3_splat(0.12));
     Vec3 change = vec3_scale(vec3_add(vec3_splat(brightness), hue), material->variation);

@@ -8,9 +8,9 @@
 
 typedef struct {
     const char *name;
-    uint32_t entry;  // index of its BodyDesc in Scene.entries
-    uint32_t member; // its number in a generated group, else 0
-    Shape shape;     // at the start; rules may change a sphere's radius
+    uint32_t desc_index; // index of its BodyDesc in Scene.body_descs
+    uint32_t member;     // its number in a generated group, else 0
+    Shape shape;         // at the start; rules may change a sphere's radius
     bool fixed;
     bool late; // it is absent at the start, and enters later
     bool soft, ghost;
@@ -56,7 +56,7 @@ static inline const char *model_name(const Model *model, uint32_t id) {
 }
 
 static inline const Material *body_material(const Body *body, const Scene *scene) {
-    return scene->entries.items[body->entry].choice.material;
+    return scene->body_descs.items[body->desc_index].choice.material;
 }
 
 static inline size_t model_node_count(const Model *model) {

@@ -54,8 +54,8 @@ double body_desc_mass(const BodyDesc *desc, Shape shape) {
 bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size) {
     if (scene->sling || scene->joints.count)
         return snprintf(feature, size, "%s", scene->sling ? "a sling" : "joints") > 0;
-    for (size_t i = 0; i < scene->entries.count; i++) {
-        const BodyDesc *desc = &scene->entries.items[i];
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        const BodyDesc *desc = &scene->body_descs.items[i];
         if (desc->soft || !SHAPE_TRAITS[desc->shape].is_basic)
             return snprintf(feature, size, "a %s (bodies[%zu])",
                             desc->soft ? "soft body" : SHAPE_NAMES[desc->shape], i) > 0;
@@ -71,8 +71,8 @@ static bool has_glass(const BodyDesc *desc) {
 }
 
 bool scene_has_glass(const Scene *scene) {
-    for (size_t i = 0; i < scene->entries.count; i++)
-        if (has_glass(&scene->entries.items[i]))
+    for (size_t i = 0; i < scene->body_descs.count; i++)
+        if (has_glass(&scene->body_descs.items[i]))
             return true;
     for (size_t i = 0; i < scene->joints.count; i++)
         if (scene->joints.items[i].choice.material->transmission > 0)

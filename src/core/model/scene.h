@@ -106,7 +106,7 @@ typedef struct {
     Timing time;
     Physics physics;
     LIST(Material) materials;
-    LIST(BodyDesc) entries;
+    LIST(BodyDesc) body_descs;
     LIST(JointDesc) joints;
     Sling *sling;
     LIST(Rule) rules;

@@ -63,7 +63,7 @@ bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error) {
                         record.shape);
         Body body = {
             .name = arena_copy_text(&model->names, (const char *)name, record.name_bytes),
-            .entry = record.entry,
+            .desc_index = record.desc_index,
             .member = record.member,
             .shape = {(ShapeKind)record.shape, record.half},
             .fixed = record.flags & TPK_FIXED,

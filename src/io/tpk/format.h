@@ -48,7 +48,7 @@ typedef struct {
 
 // The name follows it.
 typedef struct {
-    uint32_t shape, flags, entry, member;
+    uint32_t shape, flags, desc_index, member;
     Vec3 half;
     double mass;
     Vec3 inertia, color;

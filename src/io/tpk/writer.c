@@ -61,7 +61,7 @@ static bool write_bodies(TpkWriter *writer, Error *error) {
             .shape = body->shape.kind,
             .flags = (body->fixed ? TPK_FIXED : 0U) | (body->late ? TPK_LATE : 0U) |
                      (body->ghost ? TPK_GHOST : 0U),
-            .entry = body->entry,
+            .desc_index = body->desc_index,
             .member = body->member,
             .half = body->shape.half,
             .mass = body->mass,

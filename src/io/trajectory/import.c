@@ -225,9 +225,9 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
         Shape shape = import_shape(import, row);
         Body body = {
             .name = arena_copy_text(&model->names, name, strlen(name)),
-            .entry = shape.kind == SHAPE_PLANE ? plane_entry++
-                     : isnan(type)             ? first_entry
-                                   : first_entry + 1 + import->type_ranks.items[(size_t)type],
+            .desc_index = shape.kind == SHAPE_PLANE ? plane_entry++
+                          : isnan(type)             ? first_entry
+                                        : first_entry + 1 + import->type_ranks.items[(size_t)type],
             .member = rank,
             .shape = shape,
             .fixed = is_fixed(raw, index, shape, any_moves),

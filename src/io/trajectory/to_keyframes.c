@@ -110,17 +110,17 @@ static Tint tint_of(const KeyframeBuilder *builder, const Body *body, const doub
             .add = vec3_div((Vec3){bits >> 16, bits >> 8 & 255, bits & 255}, vec3_splat(255))};
     }
     uint32_t entry =
-        isnan(type) ? body->entry
+        isnan(type) ? body->desc_index
                     : builder->first_entry + 1 + builder->import->type_ranks.items[(size_t)type];
-    if (entry == body->entry || body->shape.kind == SHAPE_PLANE)
+    if (entry == body->desc_index || body->shape.kind == SHAPE_PLANE)
         return TINT_NONE;
-    return (Tint){.add = builder->scene->entries.items[entry].choice.material->color};
+    return (Tint){.add = builder->scene->body_descs.items[entry].choice.material->color};
 }
 
 // Such a body takes a type's colour if it gains one.
 static bool has_untyped_bodies(const KeyframeBuilder *builder) {
     for (size_t id = builder->first_id; id < builder->model->bodies.count; id++)
-        if (builder->model->bodies.items[id].entry == builder->first_entry)
+        if (builder->model->bodies.items[id].desc_index == builder->first_entry)
             return true;
     return false;
 }

@@ -222,7 +222,7 @@ static void collide_mesh_mesh(const Collider *a, const Collider *b, ContactQuery
 static void collide_compound(const Collider *compound, const Collider *other, ContactQuery query,
                              ContactSet *found) {
     for (uint32_t index = 0; index < compound->shape.shape_data->parts.count; index++) {
-        Part part = part_in_world(compound->shape, compound->pose, index);
+        Part part = shape_part_in_world(compound->shape, compound->pose, index);
         size_t first = found->points.count;
         collide_shapes(&(Collider){part.shape, part.pose}, other, query, found);
         for (size_t i = first; i < found->points.count; i++)

@@ -221,7 +221,7 @@ void soft_surface_collide_rigid(SoftBody *soft, const Collider *other, ContactQu
         return;
     }
     for (; context.part < other->shape.shape_data->parts.count; context.part++) {
-        Part part = part_in_world(other->shape, other->pose, context.part);
+        Part part = shape_part_in_world(other->shape, other->pose, context.part);
         collide_part(&context, &(Collider){part.shape, part.pose});
     }
 }

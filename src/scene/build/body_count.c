@@ -16,8 +16,8 @@ static double max_bodies(const BodyDesc *desc) {
 
 bool scene_check_body_count(const Scene *scene, int limit, Error *error) {
     double total = 0;
-    for (size_t i = 0; i < scene->entries.count; i++) {
-        const BodyDesc *desc = &scene->entries.items[i];
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        const BodyDesc *desc = &scene->body_descs.items[i];
         total += max_bodies(desc);
         if (total > limit)
             return FAIL(error, "bodies[%zu]%s: this makes about %.0f bodies, but the limit is %d",

@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *name;
-    uint32_t entry;
+    uint32_t desc_index;
 } BodyName;
 
 typedef struct {
@@ -24,5 +24,5 @@ const BodyName *body_names_find_exact(const BodyNames *names, const char *name);
 #define ALL_MEMBERS UINT32_MAX
 
 // A BodyDesc, by its name or its index, or one member of a generated group, such as "link_3".
-bool body_names_find(const BodyNames *names, NumberOrName wanted, uint32_t *entry, uint32_t *member,
-                     Error *error);
+bool body_names_find(const BodyNames *names, NumberOrName wanted, uint32_t *desc_index,
+                     uint32_t *member, Error *error);

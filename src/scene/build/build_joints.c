@@ -32,20 +32,20 @@ static Pose pose_of(const JointBuilder *builder, uint32_t id) {
 }
 
 static bool collect_bodies(JointBuilder *builder, NumberOrName wanted) {
-    uint32_t entry, member;
-    if (!body_names_find(&builder->names, wanted, &entry, &member, builder->error))
+    uint32_t desc_index, member;
+    if (!body_names_find(&builder->names, wanted, &desc_index, &member, builder->error))
         return false;
     const Body *bodies = builder->model->bodies.items;
     size_t first = 0, count = builder->model->bodies.count, before = builder->ids.count;
     for (size_t end = count; first < end;) {
         size_t midpoint = (first + end) / 2;
-        if (bodies[midpoint].entry < entry)
+        if (bodies[midpoint].desc_index < desc_index)
             first = midpoint + 1;
         else
             end = midpoint;
     }
     for (size_t id = first + (member == ALL_MEMBERS ? 0 : member);
-         id < count && bodies[id].entry == entry; id++) {
+         id < count && bodies[id].desc_index == desc_index; id++) {
         if (bodies[id].late)
             return FAIL(builder->error, "\"%s\" comes from an emitter, so it cannot be joined",
                         bodies[id].name);
@@ -55,12 +55,12 @@ static bool collect_bodies(JointBuilder *builder, NumberOrName wanted) {
     }
     size_t found = builder->ids.count - before;
     if (found == 0)
-        return FAIL(builder->error, "the group bodies[%u] has no member %u", entry, member);
+        return FAIL(builder->error, "the group bodies[%u] has no member %u", desc_index, member);
     return found == 1 || desc_of(builder)->join != JOIN_PAIR ||
            FAIL(builder->error,
                 "bodies[%u] is a group of %zu. Name one, such as \"%s\", or set \"join\" to "
                 "\"chain\" or \"touching\"",
-                entry, found, bodies[first].name);
+                desc_index, found, bodies[first].name);
 }
 
 // The shortest-arc rotation that takes the x axis to this one.

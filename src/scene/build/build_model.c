@@ -37,8 +37,8 @@ static PlacementPass pass_of(const BodyDesc *desc) {
 static bool place_all(const Scene *scene, Placements *placed, PlacementRange *groups,
                       Error *error) {
     for (PlacementPass pass = PLACE_EXPLICIT; pass < PLACEMENT_PASSES; pass++) {
-        for (uint32_t i = 0; i < scene->entries.count; i++) {
-            const BodyDesc *desc = &scene->entries.items[i];
+        for (uint32_t i = 0; i < scene->body_descs.count; i++) {
+            const BodyDesc *desc = &scene->body_descs.items[i];
             if (pass_of(desc) != pass)
                 continue;
             size_t first = placed->count;
@@ -66,8 +66,8 @@ static const BodyName *generating_group(const char *name, const BodyNames *names
     char prefix[MAX_NAME_BYTES + 1];
     snprintf(prefix, sizeof prefix, "%.*s", (int)(underscore - name), name);
     const BodyName *group = body_names_find_exact(names, prefix);
-    bool has_it = group && names->scene->entries.items[group->entry].generator &&
-                  (size_t)member < groups[group->entry].count;
+    bool has_it = group && names->scene->body_descs.items[group->desc_index].generator &&
+                  (size_t)member < groups[group->desc_index].count;
     return has_it ? group : NULL;
 }
 
@@ -81,7 +81,7 @@ static bool check_names(const Scene *scene, const PlacementRange *groups, Error 
                                         : generating_group(current->name, &names, groups);
         if (duplicate)
             ok = FAIL(error, "bodies[%u].name: duplicate name \"%s\", which bodies[%u] also gives",
-                      current->entry, current->name, duplicate->entry);
+                      current->desc_index, current->name, duplicate->desc_index);
     }
     free(names.sorted.items);
     return ok;
@@ -106,11 +106,11 @@ static const char *make_name(const BodyDesc *desc, uint32_t index, uint32_t memb
 
 static void add_body(const Scene *scene, const Placement *placement, uint32_t member, Model *model,
                      Frame *start) {
-    const BodyDesc *desc = &scene->entries.items[placement->entry];
+    const BodyDesc *desc = &scene->body_descs.items[placement->desc_index];
     Shape shape = placement->shape;
     Body body = {
-        .name = make_name(desc, placement->entry, member, &model->names),
-        .entry = placement->entry,
+        .name = make_name(desc, placement->desc_index, member, &model->names),
+        .desc_index = placement->desc_index,
         .member = member,
         .shape = shape,
         .fixed = desc->fixed || shape.kind == SHAPE_PLANE,
@@ -133,16 +133,16 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
 }
 
 // An unnamed body goes by its index, which another may have as its name.
-static void warn_of_index_clash(const Scene *scene, size_t entry, const char *file,
+static void warn_of_index_clash(const Scene *scene, size_t desc_index, const char *file,
                                 const Progress *progress) {
-    const char *digits = scene->entries.items[entry].name;
+    const char *digits = scene->body_descs.items[desc_index].name;
     long index;
-    if (digits && text_parse_count(&digits, (long)scene->entries.count - 1, &index) && !*digits &&
-        !scene->entries.items[index].name)
+    if (digits && text_parse_count(&digits, (long)scene->body_descs.count - 1, &index) &&
+        !*digits && !scene->body_descs.items[index].name)
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: bodies[%zu] is named \"%ld\", which is also what the unnamed "
                       "bodies[%ld] is called",
-                      file, entry, index, index);
+                      file, desc_index, index, index);
 }
 
 bool scene_build_model(const Scene *scene, const char *name, Model *model, Frame *start,
@@ -150,13 +150,13 @@ bool scene_build_model(const Scene *scene, const char *name, Model *model, Frame
     if (!scene_check_body_count(scene, MAX_BODIES, error))
         return FAIL_PREFIXED(error, "%s: ", name);
     Placements placed = {0};
-    ARRAY_RESERVE(placed, scene->entries.count);
-    PlacementRange *groups = memory_new(scene->entries.count, sizeof *groups);
+    ARRAY_RESERVE(placed, scene->body_descs.count);
+    PlacementRange *groups = memory_new(scene->body_descs.count, sizeof *groups);
     bool ok = place_all(scene, &placed, groups, error) && check_names(scene, groups, error);
     ARRAY_RESERVE(model->bodies, placed.count);
     ARRAY_RESERVE(start->states, placed.count);
-    for (size_t i = 0; ok && i < scene->entries.count; i++) {
-        const BodyDesc *desc = &scene->entries.items[i];
+    for (size_t i = 0; ok && i < scene->body_descs.count; i++) {
+        const BodyDesc *desc = &scene->body_descs.items[i];
         if (desc->fixed && !(vec3_is_zero(desc->velocity) && vec3_is_zero(desc->spin)))
             progress_warn(progress, WARNING_ORDINARY,
                           "%s: bodies[%zu] is fixed, so its velocity and spin are ignored", name,

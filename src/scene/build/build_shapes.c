@@ -103,8 +103,8 @@ static bool check_solver(const Scene *scene, Error *error) {
 bool scene_build_shapes(Scene *scene, const MeshSource *meshes, Error *error) {
     ShapeBuilder builder = {scene, meshes, .error = error};
     bool ok = check_solver(scene, error);
-    for (size_t i = 0; ok && i < scene->entries.count; i++)
-        ok = build_shape_data(&builder, &scene->entries.items[i]) ||
+    for (size_t i = 0; ok && i < scene->body_descs.count; i++)
+        ok = build_shape_data(&builder, &scene->body_descs.items[i]) ||
              FAIL_PREFIXED(error, "bodies[%zu].", i);
     free(builder.mesh_users.items);
     return ok && (!scene->sling || build_sling(scene, error) || FAIL_PREFIXED(error, "sling: "));

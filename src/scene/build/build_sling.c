@@ -64,9 +64,9 @@ static void add_joint(Scene *scene, JointDesc desc, SlingRole role, uint32_t bod
     desc.role = role;
     desc.bodies.count = base == WORLD_ID ? 1 : 2;
     desc.bodies.items = arena_new(&scene->arena, 2, sizeof(NumberOrName));
-    desc.bodies.items[0] = (NumberOrName){true, scene->entries.items[body].name, body};
+    desc.bodies.items[0] = (NumberOrName){true, scene->body_descs.items[body].name, body};
     if (base != WORLD_ID)
-        desc.bodies.items[1] = (NumberOrName){true, scene->entries.items[base].name, base};
+        desc.bodies.items[1] = (NumberOrName){true, scene->body_descs.items[base].name, base};
     scene->joints.items[scene->joints.count++] = desc;
 }
 
@@ -85,7 +85,7 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
     add_joint(scene, hand, SLING_ROLE_HAND, pouch, WORLD_ID);
     band.type = JOINT_ROPE;
     band.stiffness = sling->stiffness;
-    band.turn_damping = POUCH_DAMPING * scene->entries.items[pouch].mass * radius * radius;
+    band.turn_damping = POUCH_DAMPING * scene->body_descs.items[pouch].mass * radius * radius;
     band.radius = number_or(sling->radius, 0.1 * radius);
     for (int side = 0; side < 2; side++) {
         band.name = side ? "sling_right_band" : "sling_left_band";
@@ -107,7 +107,7 @@ static bool find_load(const Scene *scene, uint32_t *load, Error *error) {
     free(names.sorted.items);
     if (!found)
         return false;
-    const BodyDesc *desc = &scene->entries.items[*load];
+    const BodyDesc *desc = &scene->body_descs.items[*load];
     return !(desc->fixed || desc->shape == SHAPE_PLANE || desc->generator) ||
            FAIL(error, "its body must be a single one that can move, which bodies[%u] is not",
                 *load);
@@ -122,7 +122,7 @@ bool build_sling(Scene *scene, Error *error) {
          lateral = vec3_normalize(vec3_sub(sling->right, sling->left));
     if (vec3_length(aim) < 0.5)
         return FAIL(error, "\"left\" and \"right\" must not be one above the other");
-    BodyDesc loaded = scene->entries.items[load], pouch = *(const BodyDesc *)BODY_TABLE.defaults;
+    BodyDesc loaded = scene->body_descs.items[load], pouch = *(const BodyDesc *)BODY_TABLE.defaults;
     Shape shape = body_desc_shape(&loaded);
     double radius = POUCH_CLEARANCE * shape_bounding_radius(shape);
     Mesh mesh = pouch_mesh(radius);
@@ -137,11 +137,11 @@ bool build_sling(Scene *scene, Error *error) {
     pouch.rotation = rotation_to(aim, lateral);
     pouch.mass = POUCH_MASS * body_desc_mass(&loaded, shape);
     pouch.choice.material = sling->choice.material;
-    scene->entries.items =
-        grow_list(&scene->arena, scene->entries.items, scene->entries.count, 1, sizeof(BodyDesc));
-    scene->entries.items[scene->entries.count++] = pouch;
+    scene->body_descs.items = grow_list(&scene->arena, scene->body_descs.items,
+                                        scene->body_descs.count, 1, sizeof(BodyDesc));
+    scene->body_descs.items[scene->body_descs.count++] = pouch;
     const Vec3 ends[2] = {vec3_add_scaled(pouch.position, lateral, -radius),
                           vec3_add_scaled(pouch.position, lateral, radius)};
-    add_joints(scene, load, (uint32_t)scene->entries.count - 1, ends, radius);
+    add_joints(scene, load, (uint32_t)scene->body_descs.count - 1, ends, radius);
     return true;
 }

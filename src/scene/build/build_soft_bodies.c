@@ -9,7 +9,7 @@
 
 static bool check_stiffness(const Scene *scene, const Body *body, const TetMesh *tet_mesh,
                             Error *error) {
-    const SoftBodyParams *soft = scene->entries.items[body->entry].soft;
+    const SoftBodyParams *soft = scene->body_descs.items[body->desc_index].soft;
     double p_wave_factor = (1 - soft->poisson) / ((1 + soft->poisson) * (1 - 2 * soft->poisson));
     double max_wave_speed =
         MAX_CELLS_CROSSED_PER_TICK * tet_mesh->spacing * rate_value(scene->time.fps);
@@ -19,7 +19,7 @@ static bool check_stiffness(const Scene *scene, const Body *body, const TetMesh 
            FAIL(error,
                 "bodies[%u].soft.young: at this size and density the limit is %.3g Pa. So stiff a "
                 "body would not visibly deform: leave out \"soft\", or raise time.fps",
-                body->entry, max_young);
+                body->desc_index, max_young);
 }
 
 bool build_soft_bodies(const Scene *scene, Model *model, Frame *start, Error *error) {
@@ -29,17 +29,18 @@ bool build_soft_bodies(const Scene *scene, Model *model, Frame *start, Error *er
             continue;
         SoftBodyDesc soft_desc = {
             id, start->joint_soft.nodes.count,
-            tetrahedralize(body->shape, scene->entries.items[body->entry].soft->resolution)};
+            tetrahedralize(body->shape,
+                           scene->body_descs.items[body->desc_index].soft->resolution)};
         ARRAY_PUSH(model->soft_bodies, soft_desc);
         if (soft_desc.tet_mesh.tets.count == 0)
             return FAIL(error,
                         "bodies[%u].soft: the shape is too thin to fill. Raise \"resolution\"",
-                        body->entry);
+                        body->desc_index);
         if (soft_desc.first_node + soft_desc.tet_mesh.nodes.count > MAX_SOFT_NODES)
             return FAIL(error,
                         "bodies[%u].soft: soft bodies have more than the limit of %d nodes in all. "
                         "Lower \"resolution\"",
-                        body->entry, MAX_SOFT_NODES);
+                        body->desc_index, MAX_SOFT_NODES);
         if (!check_stiffness(scene, body, &soft_desc.tet_mesh, error))
             return false;
         for (size_t i = 0; i < soft_desc.tet_mesh.nodes.count; i++)

@@ -132,7 +132,7 @@ static bool find_region(const Scene *scene, const BodyDesc *desc, Aabb3d *region
 
 static bool place_one(const Scene *scene, uint32_t index, Aabb3d region, Random *random,
                       UniformGrid *grid, Obstacles *obstacles, Placements *placed) {
-    const BodyDesc *desc = &scene->entries.items[index];
+    const BodyDesc *desc = &scene->body_descs.items[index];
     Shape shape = body_desc_shape(desc);
     shape.half = vec3_scale(shape.half, random_uniform(random, desc->generator->smallest, 1));
     double radius = shape_bounding_radius(shape);
@@ -152,8 +152,8 @@ static bool place_one(const Scene *scene, uint32_t index, Aabb3d region, Random 
     return false;
 }
 
-bool generate_fill(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
-    const BodyDesc *group = &scene->entries.items[entry];
+bool generate_fill(const Scene *scene, uint32_t desc_index, Placements *placed, Error *error) {
+    const BodyDesc *group = &scene->body_descs.items[desc_index];
     int count = group->generator->count, done = 0;
     Aabb3d region;
     if (!find_region(scene, group, &region, error))
@@ -162,7 +162,7 @@ bool generate_fill(const Scene *scene, uint32_t entry, Placements *placed, Error
         grid_create(region, 2 * shape_bounding_radius(body_desc_shape(group)), count);
     Obstacles obstacles = obstacles_create(placed);
     Random random = {random_mix((uint64_t)group->generator->seed)};
-    while (done < count && place_one(scene, entry, region, &random, &grid, &obstacles, placed))
+    while (done < count && place_one(scene, desc_index, region, &random, &grid, &obstacles, placed))
         done++;
     free(grid.heads);
     free(grid.spheres.items);

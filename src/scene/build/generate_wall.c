@@ -9,7 +9,7 @@
 
 typedef struct {
     const Scene *scene;
-    uint32_t entry;
+    uint32_t desc_index;
     const Generator *generator;
     Vec3 brick;
     int row;
@@ -32,7 +32,7 @@ static bool within_lintel(const WallBuilder *builder, double x) {
 static void add_brick(const WallBuilder *builder, double left, double right) {
     Vec3 half = {(right - left) / 2, builder->brick.y / 2, builder->brick.z / 2};
     Vec3 offset = {(left + right) / 2, (builder->row + 0.5) * builder->brick.y, 0};
-    placements_add(builder->placed, builder->scene, builder->entry, (Shape){SHAPE_BOX, half},
+    placements_add(builder->placed, builder->scene, builder->desc_index, (Shape){SHAPE_BOX, half},
                    offset);
 }
 
@@ -76,8 +76,8 @@ static void add_row(const WallBuilder *builder) {
     }
 }
 
-bool generate_wall(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
-    const BodyDesc *wall = &scene->entries.items[entry];
+bool generate_wall(const Scene *scene, uint32_t desc_index, Placements *placed, Error *error) {
+    const BodyDesc *wall = &scene->body_descs.items[desc_index];
     const Generator *generator = wall->generator;
     for (size_t i = 0; i < generator->openings.count; i++) {
         const Opening *opening = &generator->openings.items[i];
@@ -85,7 +85,7 @@ bool generate_wall(const Scene *scene, uint32_t entry, Placements *placed, Error
             return FAIL(error, "openings[%zu] lies outside the wall", i);
     }
     size_t before = placed->count;
-    WallBuilder builder = {scene, entry, generator, wall->size, 0, placed};
+    WallBuilder builder = {scene, desc_index, generator, wall->size, 0, placed};
     for (; builder.row < generator->rows; builder.row++)
         add_row(&builder);
     return placed->count > before || FAIL(error, "this wall has no room for any brick");

@@ -3,11 +3,11 @@
 
 #include "core/math/random.h"
 
-void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shape shape,
+void placements_add(Placements *placed, const Scene *scene, uint32_t desc_index, Shape shape,
                     Vec3 offset) {
-    Pose pose = body_desc_pose(&scene->entries.items[entry]);
+    Pose pose = body_desc_pose(&scene->body_descs.items[desc_index]);
     pose.position = pose_world_from_body(pose, offset);
-    ARRAY_PUSH(*placed, (Placement){.entry = entry, .shape = shape, .pose = pose});
+    ARRAY_PUSH(*placed, (Placement){.desc_index = desc_index, .shape = shape, .pose = pose});
 }
 
 // The position of a shape's centre of mass, given that of its origin.
@@ -15,9 +15,9 @@ static Vec3 centre_of_mass_at(Vec3 origin, Shape shape) {
     return shape.shape_data ? vec3_add(origin, shape_centre(shape)) : origin;
 }
 
-bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
-    const Generator *grid = scene->entries.items[entry].generator;
-    Shape shape = body_desc_shape(&scene->entries.items[entry]);
+bool generate_grid(const Scene *scene, uint32_t desc_index, Placements *placed, Error *error) {
+    const Generator *grid = scene->body_descs.items[desc_index].generator;
+    Shape shape = body_desc_shape(&scene->body_descs.items[desc_index]);
     Vec3 counts = grid->counts, middle = vec3_scale(vec3_sub(counts, vec3_splat(1)), 0.5);
     Vec3 spacing = vec3_is_given(grid->spacing) ? grid->spacing : vec3_scale(shape.half, 2);
     (void)error;
@@ -25,20 +25,20 @@ bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error
         for (int z = 0; z < counts.z; z++)
             for (int x = 0; x < counts.x; x++)
                 placements_add(
-                    placed, scene, entry, shape,
+                    placed, scene, desc_index, shape,
                     centre_of_mass_at(vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing), shape));
     return true;
 }
 
 // Only their sizes: where each one enters depends on the run, so physics/emitters.c chooses that.
-bool generate_emitted(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
-    const Generator *emitter = scene->entries.items[entry].generator;
+bool generate_emitted(const Scene *scene, uint32_t desc_index, Placements *placed, Error *error) {
+    const Generator *emitter = scene->body_descs.items[desc_index].generator;
     (void)error;
     Random random = {random_mix((uint64_t)emitter->seed)};
     for (int i = 0; i < emitter->count; i++) {
-        Shape shape = body_desc_shape(&scene->entries.items[entry]);
+        Shape shape = body_desc_shape(&scene->body_descs.items[desc_index]);
         shape.half = vec3_scale(shape.half, random_uniform(&random, emitter->smallest, 1));
-        placements_add(placed, scene, entry, shape, vec3_splat(0));
+        placements_add(placed, scene, desc_index, shape, vec3_splat(0));
     }
     return true;
 }

@@ -8,7 +8,7 @@
 
 // Every member of a group has its BodyDesc's rotation.
 typedef struct {
-    uint32_t entry;
+    uint32_t desc_index;
     Shape shape;
     Pose pose;
     Vec3 velocity; // added to the BodyDesc's
@@ -17,10 +17,10 @@ typedef struct {
 typedef ARRAY(Placement) Placements;
 
 // Each appends the group's bodies to `placed`. A fill keeps clear of all that is there already.
-typedef bool GeneratorFunction(const Scene *scene, uint32_t entry, Placements *placed,
+typedef bool GeneratorFunction(const Scene *scene, uint32_t desc_index, Placements *placed,
                                Error *error);
 GeneratorFunction generate_grid, generate_wall, generate_fill, generate_emitted;
 
 // `offset` is in the group's frame.
-void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shape shape,
+void placements_add(Placements *placed, const Scene *scene, uint32_t desc_index, Shape shape,
                     Vec3 offset);

@@ -32,8 +32,8 @@ static void warn_of_mesh(const BodyDesc *desc, const char *name, const Progress 
 
 void scene_warn_of_meshes(const Scene *scene, const char *name, const Progress *progress) {
     ARRAY(const ShapeData *) seen = {0};
-    for (size_t i = 0; i < scene->entries.count; i++) {
-        const BodyDesc *body = &scene->entries.items[i];
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        const BodyDesc *body = &scene->body_descs.items[i];
         bool has_parts = body->shape == SHAPE_COMPOUND;
         for (size_t k = 0; !body->fixed && k < (has_parts ? body->parts.count : 1); k++) {
             const BodyDesc *desc = has_parts ? &body->parts.items[k] : body;

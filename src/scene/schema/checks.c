@@ -87,6 +87,6 @@ bool check_scene(const void *value, const JsonLocation *location, Error *error) 
     if (!check_trajectory_scene(scene, location, error))
         return false;
     JsonLocation bodies = location_of_key(location, "bodies");
-    return scene->entries.count <= MAX_BODIES ||
+    return scene->body_descs.count <= MAX_BODIES ||
            FAIL_AT(&bodies, error, "more than the limit of %d bodies", MAX_BODIES);
 }

@@ -184,7 +184,7 @@ static const Field SCENE_FIELDS[] = {
     {KEY("time", SECTION, time, PHYSICS, "duration and fps"), .table = &TIME_TABLE},
     {KEY("physics", SECTION, physics, PHYSICS, "gravity and contact"), .table = &PHYSICS_TABLE},
     {KEY("materials", MAP, materials, LOOK, "materials by name"), .table = &MATERIAL_TABLE},
-    {KEY("bodies", LIST, entries, PHYSICS, "the things in the scene"),
+    {KEY("bodies", LIST, body_descs, PHYSICS, "the things in the scene"),
      .table = &BODY_TABLE},
     {KEY("joints", LIST, joints, PHYSICS, "what holds bodies together"), .table = &JOINT_TABLE},
     {KEY("sling", OPTIONAL, sling, PHYSICS, "shoots one of the bodies"), .table = &SLING_TABLE},

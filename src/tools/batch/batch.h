@@ -18,9 +18,6 @@ enum { MAX_JOBS = 10000 };
 #define BATCH_RUNS "runs"
 #define BATCH_SLURM "slurm"
 
-// Their strings belong to the batch.
-typedef ARRAY(const char *) StringList;
-
 // One swept key's value in a job.
 typedef struct {
     const char *path, *json;

@@ -5,7 +5,7 @@
 
 bool body_selection_find(const ParameterSweep *sweep, const RunDesc *desc, BodySelection *selection,
                          Error *error) {
-    const OptionValues *names = &sweep->request->bodies;
+    const StringList *names = &sweep->request->bodies;
     ARRAY_RESIZE(*selection, names->count);
     for (size_t i = 0; i < names->count; i++)
         if (!time_series_find_body(desc, names->items[i], &selection->items[i], error))

@@ -59,8 +59,8 @@ static bool is_within(Aabb3d inliers, Vec3 point) {
 }
 
 static bool has_decorations_or_joints(const Run *run) {
-    for (size_t i = 0; i < run->desc.scene.entries.count; i++)
-        if (run->desc.scene.entries.items[i].parts.count)
+    for (size_t i = 0; i < run->desc.scene.body_descs.count; i++)
+        if (run->desc.scene.body_descs.items[i].parts.count)
             return true;
     return run->desc.model.joints.count > 0;
 }

@@ -39,7 +39,7 @@ static TextList list_quantities(const ParameterSweep *sweep) {
 
 static bool plan_time_series(const ParameterSweep *sweep, size_t index, const char *quantity,
                              TimeSeries *time_series, Error *error) {
-    const OptionValues *bodies = &sweep->request->bodies;
+    const StringList *bodies = &sweep->request->bodies;
     return time_series_plan(time_series, &sweep->cases.items[index].source.desc, quantity,
                             (Names){bodies->items, bodies->count}, error);
 }

@@ -11,8 +11,6 @@ typedef enum { FIGURE_STRIP, FIGURE_STROBE, FIGURE_PLOT, FIGURE_SDF, FIGURE_KIND
 // Indexed by FigureKind, and ended by NULL.
 extern const char *const FIGURE_KIND_NAMES[];
 
-typedef ARRAY(const char *) OptionValues;
-
 typedef struct {
     double amount; // points, or pixels
     bool in_pixels;
@@ -26,11 +24,11 @@ typedef struct {
 
 typedef struct {
     FigureKind kind;
-    OptionValues inputs, variations, labels;
+    StringList inputs, variations, labels;
     const char *title;
     Length width, height;
     double dpi, font_size;
-    OptionValues times, quantities,
+    StringList times, quantities,
         bodies; // --at, --quantity, --body; the first two may hold commas
     FrameRange frames;
     int count, per_row;

@@ -36,7 +36,7 @@ static void add_shape(const SdfSlice *slice, const SdfBodies *bodies, const SdfB
     enum { SIDES = 16 };
     double plane_tolerance = NEAR_PLANE * shape_bounding_radius(shape);
     for (size_t i = 0; shape.kind == SHAPE_COMPOUND && i < shape.shape_data->parts.count; i++) {
-        Part part = part_in_world(shape, pose, i);
+        Part part = shape_part_in_world(shape, pose, i);
         add_shape(slice, bodies, body, part.shape, part.pose, markers);
     }
     for (int i = 0; shape.kind == SHAPE_BOX && i < BOX_SAMPLE_COUNT; i++) {

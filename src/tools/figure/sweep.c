@@ -22,7 +22,7 @@ static const char *last_key(const char *path) {
 }
 
 static void read_variations(ParameterSweep *sweep, Variations *variations) {
-    const OptionValues *arguments = &sweep->request->variations;
+    const StringList *arguments = &sweep->request->variations;
     for (size_t i = 0; i < arguments->count; i++) {
         size_t length = strcspn(arguments->items[i], "=");
         Variation variation = {arena_copy_text(&sweep->texts, arguments->items[i], length)};
@@ -44,7 +44,7 @@ static const char *stem(ParameterSweep *sweep, const char *path) {
 
 // The input's file stem, or its whole path if another input has the same stem.
 static const char *input_label(ParameterSweep *sweep, size_t index) {
-    const OptionValues *inputs = &sweep->request->inputs;
+    const StringList *inputs = &sweep->request->inputs;
     const char *label = stem(sweep, inputs->items[index]);
     for (size_t i = 0; i < inputs->count; i++)
         if (i != index && strcmp(label, stem(sweep, inputs->items[i])) == 0)

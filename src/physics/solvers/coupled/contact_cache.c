@@ -14,7 +14,7 @@ static const Material *material_at(const Coupled *solver, uint32_t id, uint32_t 
     if (body->collider.shape.kind != SHAPE_COMPOUND)
         return body->material;
     const BodyDesc *desc =
-        &solver->world->scene->entries.items[solver->world->model->bodies.items[id].entry];
+        &solver->world->scene->body_descs.items[solver->world->model->bodies.items[id].desc_index];
     return desc->parts.items[part].choice.material;
 }
 

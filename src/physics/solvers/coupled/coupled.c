@@ -18,9 +18,9 @@ static void *create(World *world) {
          soft_desc < model->soft_bodies.items + model->soft_bodies.count; soft_desc++) {
         const Body *body = &model->bodies.items[soft_desc->id];
         SoftBody *soft = solver->sims[soft_desc->id].soft = memory_new(1, sizeof *soft);
-        *soft =
-            soft_body_create(&soft_desc->tet_mesh, world->scene->entries.items[body->entry].soft,
-                             body->shape, body->mass, world->cpu.isa);
+        *soft = soft_body_create(&soft_desc->tet_mesh,
+                                 world->scene->body_descs.items[body->desc_index].soft, body->shape,
+                                 body->mass, world->cpu.isa);
         soft_body_reset(soft, body_at(solver, soft_desc->id)->collider.pose, (Twist){0});
     }
     joints_create(solver);

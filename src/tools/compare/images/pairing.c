@@ -7,14 +7,12 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-typedef ARRAY(const char *) FileNames;
-
 typedef struct {
     const char *root;
     struct stat other_root; // skipped, if it lies inside this one
     const Progress *progress;
     Arena *arena;
-    FileNames names;
+    StringList names;
 } FolderWalk;
 
 static bool is_same_file(const struct stat *a, const struct stat *b) {
@@ -65,7 +63,8 @@ static int compare_names(const void *a, const void *b) {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void merge(Comparison *comparison, const FileNames *references, const FileNames *new_names) {
+static void merge(Comparison *comparison, const StringList *references,
+                  const StringList *new_names) {
     ARRAY_RESERVE(comparison->pairs, references->count);
     for (size_t i = 0, j = 0; i < references->count || j < new_names->count;) {
         int order = i == references->count ? 1

@@ -163,13 +163,13 @@ static void list_body_changes(const DivergenceScan *scan, ChangedKeys *changes) 
     uint32_t listed = NO_MATCH;
     for (size_t id = 0; id < scan->matches[0].count; id++) {
         uint32_t other = scan->matches[0].items[id];
-        uint32_t index = runs[0].desc.model.bodies.items[id].entry;
+        uint32_t index = runs[0].desc.model.bodies.items[id].desc_index;
         if (other == NO_MATCH || index == listed)
             continue;
         listed = index;
-        const BodyDesc *before = &runs[0].desc.scene.entries.items[index];
+        const BodyDesc *before = &runs[0].desc.scene.body_descs.items[index];
         const BodyDesc *after =
-            &runs[1].desc.scene.entries.items[runs[1].desc.model.bodies.items[other].entry];
+            &runs[1].desc.scene.body_descs.items[runs[1].desc.model.bodies.items[other].desc_index];
         char *path =
             before->name ? text_format("bodies.%s", before->name) : text_format("bodies.%u", index);
         for (size_t i = 0; i < BODY_TABLE.field_count; i++)
@@ -196,7 +196,7 @@ static void list_changes(const DivergenceScan *scan) {
     list_body_changes(scan, &changes);
     if (scan->has_other_radii)
         text_list_add_unique(&changes.look, "trajectory.radius");
-    if (runs[0].desc.scene.entries.count != runs[1].desc.scene.entries.count)
+    if (runs[0].desc.scene.body_descs.count != runs[1].desc.scene.body_descs.count)
         text_list_add_unique(&changes.physics, "bodies");
     if (!rate_equal(scene_movie_rate(&runs[0].desc.scene), scene_movie_rate(&runs[1].desc.scene)))
         text_list_add_unique(&changes.look, "render.fps");

@@ -36,7 +36,7 @@ static Candidates list_unmatched(const Run *run, const Frame *start, const Indic
         if (state)
             ARRAY_PUSH(list, (Candidate){id, SHAPE_NAMES[body->shape.kind], state->pose.position});
         else if (pass == BY_ANY_NAME ||
-                 (pass == BY_GIVEN_NAME && run->desc.scene.entries.items[body->entry].name))
+                 (pass == BY_GIVEN_NAME && run->desc.scene.body_descs.items[body->desc_index].name))
             ARRAY_PUSH(list, (Candidate){id, body->name});
     }
     qsort(list.items, list.count, sizeof *list.items, compare_candidates);

@@ -10,20 +10,20 @@ typedef struct {
     Run run;
     CameraAnimation animation;
     Interpolator interpolator;
-} Film;
+} MovieFixture;
 
 // Takes the JSON, which comes from json_text.
-Film *film_plan(char *json);
-Film *film_plan_with(char *json, Overrides overrides);
-void film_free(Film *movie);
+MovieFixture *movie_fixture_create(char *json);
+MovieFixture *movie_fixture_create_with(char *json, Overrides overrides);
+void movie_fixture_free(MovieFixture *movie);
 
-static inline long film_last_frame(const Film *movie) {
+static inline long movie_last_frame(const MovieFixture *movie) {
     return movie->animation.timeline.frames - 1;
 }
 
 // The run as a frame shows it. This lasts until the next call.
-const Frame *film_state(Film *movie, double frame);
-Vec3 film_position(Film *movie, const char *name, double frame);
+const Frame *movie_state(MovieFixture *movie, double frame);
+Vec3 movie_position(MovieFixture *movie, const char *name, double frame);
 
 // Where a point is in the picture: x and y run from -1 to 1, and z is its depth, m.
 Vec3 view_project(const View *view, Vec3 point);

@@ -1,15 +1,17 @@
-#include "tests/support/films.h"
+#include "tests/support/movie_fixture.h"
 
 #include "run/source_open.h"
 #include "run/source_run.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 
-Film *film_plan(char *json) { return film_plan_with(json, (Overrides){0}); }
+MovieFixture *movie_fixture_create(char *json) {
+    return movie_fixture_create_with(json, (Overrides){0});
+}
 
-Film *film_plan_with(char *json, Overrides overrides) {
+MovieFixture *movie_fixture_create_with(char *json, Overrides overrides) {
     write_scene("film.json", json);
-    Film *movie = memory_new(1, sizeof *movie);
+    MovieFixture *movie = memory_new(1, sizeof *movie);
     ExecContext exec = {{pool_create(1), ISA_PORTABLE}, &(Progress){0}};
     Error error;
     assert_ok(cpu_choose_isa(NULL, &exec.cpu.isa, &error));
@@ -21,26 +23,26 @@ Film *film_plan_with(char *json, Overrides overrides) {
     return movie;
 }
 
-void film_free(Film *movie) {
+void movie_fixture_free(MovieFixture *movie) {
     interpolator_free(&movie->interpolator);
     animation_free(&movie->animation);
     source_close(&movie->source);
     free(movie);
 }
 
-const Frame *film_state(Film *movie, double frame) {
+const Frame *movie_state(MovieFixture *movie, double frame) {
     Error error;
     double time = animation_time(&movie->animation, frame);
     assert_ok(interpolator_read_time(&movie->interpolator, &movie->run, time, &error));
     return &movie->interpolator.frame;
 }
 
-Vec3 film_position(Film *movie, const char *name, double frame) {
+Vec3 movie_position(MovieFixture *movie, const char *name, double frame) {
     Target target;
     Error error;
     assert_ok(target_find(&movie->run.desc.scene, &movie->run.desc.model,
                           (NumberOrName){true, name}, &target, &error));
-    const BodyState *state = frame_find(film_state(movie, frame), target.first);
+    const BodyState *state = frame_find(movie_state(movie, frame), target.first);
     check(state, "%s is absent from frame %g", name, frame);
     return state->pose.position;
 }
