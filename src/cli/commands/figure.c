@@ -49,7 +49,7 @@ static const OptionGroup GROUPS[] = {
     FPS_GROUP(FigureOptions),
     {&FRAME_OPTIONS, offsetof(FigureOptions, frames)},
     {&FRAMES_OPTIONS, offsetof(FigureOptions, frames)},
-    {&TIME_OPTIONS, offsetof(FigureOptions, times)},
+    {&TIME_OPTIONS, offsetof(FigureOptions, request.times)},
     {&FIGURE_OPTIONS},
     {&RUNS_OPTIONS},
     {&FORCE_OPTIONS},

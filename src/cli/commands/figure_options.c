@@ -62,10 +62,10 @@ static bool parse_slice(const Option *option, const char *text, void *member, Er
 
 static void free_figure_options(void *values) {
     FigureOptions *options = values;
-    free(options->variations.items);
-    free(options->labels.items);
-    free(options->quantities.items);
-    free(options->bodies.items);
+    free(options->request.variations.items);
+    free(options->request.labels.items);
+    free(options->request.quantities.items);
+    free(options->request.bodies.items);
 }
 
 #define AT(member) offsetof(FigureOptions, member)
@@ -79,18 +79,18 @@ static const Option FIGURE[] = {
     {"--font-size", "POINTS", "the printed size of the text (8 or 9)", option_parse_double,
      AT(request.font_size), .min = 1, .max = 200},
     {"--vary", "PATH=A,B,...", "compare runs with these values of a scene key; may be repeated",
-     parse_variation, AT(variations)},
+     parse_variation, AT(request.variations)},
     {"--label", "TEXT", "a run's name in the figure; give one for each", option_append_text,
-     AT(labels)},
+     AT(request.labels)},
     {"--count", "N", "how many moments to choose", option_parse_int, AT(request.count), .min = 1,
      .max = MAX_FIGURE_TIMES},
     {"--per-row", "N", "panels in a row", option_parse_int, AT(request.per_row), .min = 1,
      .max = MAX_FIGURE_TIMES},
     {"--time", "A:B", "the part of the run to show, in seconds", parse_limits, AT(request.time)},
     {"--quantity", "NAMES", "plot: energy, momentum, penetration, position, speed, radius...",
-     option_append_text, AT(quantities)},
+     option_append_text, AT(request.quantities)},
     {"--body", "NAME", "the body or group to plot, slice, follow or frame; may be repeated",
-     parse_body, AT(bodies)},
+     parse_body, AT(request.bodies)},
     {"--range", "A:B", "plot: the vertical axis; sdf: the colour scale", parse_limits,
      AT(request.range)},
     {"--slice", "AXIS[=M]", "sdf: the plane, such as z=0.5", parse_slice, AT(request.slice)},
@@ -151,10 +151,6 @@ static bool take_size(const RenderFlags *flags, FigureRequest *request, Error *e
     return true;
 }
 
-static StringList borrow(StringList arguments, size_t first) {
-    return (StringList){arguments.count ? arguments.items + first : NULL, arguments.count - first};
-}
-
 bool figure_options_finish(FigureOptions *options, Error *error) {
     FigureRequest *request = &options->request;
     const char *kind = options->general.inputs.items[0];
@@ -163,14 +159,10 @@ bool figure_options_finish(FigureOptions *options, Error *error) {
     if (request->kind == FIGURE_KINDS)
         return FAIL(error, "there is no figure \"%s\"; the kinds are strip, strobe, plot and sdf",
                     kind);
-    request->inputs = borrow(options->general.inputs, 1);
+    request->inputs =
+        (StringList){options->general.inputs.items + 1, options->general.inputs.count - 1};
     if (!request->inputs.count)
         return FAIL(error, "\"figure %s\" needs an input; see topple figure --help", kind);
-    request->times = borrow(options->times, 0);
-    request->variations = borrow(options->variations, 0);
-    request->labels = borrow(options->labels, 0);
-    request->quantities = borrow(options->quantities, 0);
-    request->bodies = borrow(options->bodies, 0);
     request->options_hash = options->general.fingerprint;
     // The title is the page's, and not each panel's.
     request->title = options->source.title;

@@ -9,8 +9,7 @@ typedef struct {
     GeneralOptions general;
     SourceOptions source;
     FrameOptions frames;
-    StringList times, variations, labels, quantities, bodies;
-    FigureRequest request; // the rest
+    FigureRequest request;
 } FigureOptions;
 
 // Fills FigureOptions.

@@ -54,7 +54,7 @@ static bool choose_frames(Call *call, const RenderOptions *options, MovieRequest
     request->shards = options->shard.count;
     if (!has_time)
         return true;
-    FigureRequest figure = {.times = {options->times.items, options->times.count}};
+    FigureRequest figure = {.times = options->times};
     bool ok = time_selection_find_frame(&figure, &call->source, &call->exec,
                                         &request->last_requested, error);
     request->range = (FrameRange){request->last_requested, 1, 1};
