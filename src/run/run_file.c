@@ -95,10 +95,9 @@ typedef struct {
 } PrefixCheck;
 
 static bool has_same_data(const Frame *a, const Frame *b) {
-    bool same = a->states.count == b->states.count &&
-                (a->values.count != b->values.count || !a->values.count ||
-                 memcmp(a->values.items, b->values.items, a->values.count * sizeof(double)) ==
-                     0); // NOLINT: NaNs must match too
+    bool same = a->states.count == b->states.count;
+    for (size_t i = 0; same && a->values.count == b->values.count && i < a->values.count; i++)
+        same = a->values.items[i] == b->values.items[i] || isnan(a->values.items[i]);
     for (size_t i = 0; same && i < a->states.count; i++)
         same = vec3_is_zero(
             vec3_sub(a->states.items[i].pose.position, b->states.items[i].pose.position));

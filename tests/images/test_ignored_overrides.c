@@ -140,8 +140,8 @@ static void a_warning_means_the_same_pictures(void **unused) {
         Bytes with = {0}, without = {0};
         bool is_told = render_case(test, true, &with);
         render_case(test, false, &without);
-        bool is_same =
-            with.count == without.count && memcmp(with.items, without.items, with.count) == 0;
+        bool is_same = with.items && without.items && with.count == without.count &&
+                       memcmp(with.items, without.items, with.count) == 0;
         if (!is_told || is_same != (test->reason != NULL)) {
             print_error("case %td, %s: the warning is %s, and the pictures %s\n", test - CASES,
                         test->set, is_told ? "right" : "wrong", is_same ? "match" : "differ");

@@ -53,7 +53,7 @@ bool batch_check(BatchRunner *runner, Error *error) {
     size_t invalid = 0;
     // Two passes, as no job's output may be another's input.
     for (size_t i = 0, count = batch->jobs.count; i < 2 * count && !console_stop_requested(); i++) {
-        Job *job = &batch->jobs.items[i % count];
+        Job *job = &batch->jobs.items[i < count ? i : i - count];
         if (i < count ? check_inputs(runner, job, &exec, error)
                       : job->error || check_outputs(batch, job, error))
             continue;

@@ -1,4 +1,5 @@
-// Fast, correctly rounded parsing of floating-point text, in no locale.
+// Fast, correctly rounded parsing of floating-point text, in no locale. decimal_value.h gives the
+// gain over strtod.
 #pragma once
 
 #include "io/trajectory/string_view.h"

@@ -1,4 +1,5 @@
-// An open-addressing hash table of names.
+// An open-addressing hash table of names. The C library's hsearch cannot grow, and needs a NUL
+// after each name.
 #include "io/trajectory/intern.h"
 
 #include "core/base/hash.h"

@@ -16,8 +16,8 @@ typedef struct {
 
 static const ShapeData *adopt(Scene *scene, ShapeData *shape_data) {
     if (shape_data)
-        ARRAY_PUSH(scene->owned_shape_data,
-                   shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): it holds pointers
+        ARRAY_PUSH(scene->owned_shape_data, shape_data);
     return shape_data;
 }
 

@@ -127,8 +127,8 @@ bool build_sling(Scene *scene, Error *error) {
     double radius = POUCH_CLEARANCE * shape_bounding_radius(shape);
     Mesh mesh = pouch_mesh(radius);
     ShapeData *shape_data = shape_data_from_mesh(&mesh, POUCH_THICKNESS * radius, NULL);
-    ARRAY_PUSH(scene->owned_shape_data,
-               shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): it holds pointers
+    ARRAY_PUSH(scene->owned_shape_data, shape_data);
     pouch.name = "sling_pouch";
     pouch.shape = SHAPE_MESH;
     pouch.shape_data = shape_data;

@@ -42,8 +42,8 @@ void scene_warn_of_meshes(const Scene *scene, const char *name, const Progress *
                 is_new = seen.items[j] != desc->shape_data;
             if (!is_new)
                 continue;
-            ARRAY_PUSH(seen,
-                       desc->shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
+            // NOLINTNEXTLINE(bugprone-sizeof-expression): it holds pointers
+            ARRAY_PUSH(seen, desc->shape_data);
             warn_of_mesh(desc, name, progress);
         }
     }

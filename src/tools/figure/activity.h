@@ -34,4 +34,4 @@ bool activity_measure(RunActivity *activity, const Run *run, const BodySelection
                       Error *error);
 
 double activity_travel_at(const RunActivity *activity, double time);
-double activity_time_at_travel(const RunActivity *activity, double progress);
+double activity_time_at_travel(const RunActivity *activity, double travel);

@@ -52,9 +52,9 @@ static void fit_scene_to_panel(Scene *scene, const PageLayout *layout, Rect imag
 static void share_scales(PanelRenderer *renderer, bool shares_key) {
     Captions *first = &renderer->animations.items->overlay_plan.captions;
     // The first pass merges all the scales into the first run's, and the second copies that back.
-    for (size_t i = 0; i < 2 * renderer->animations.count; i++) {
+    for (size_t i = 0, count = renderer->animations.count; i < 2 * count; i++) {
         Captions *other =
-            &renderer->animations.items[i % renderer->animations.count].overlay_plan.captions;
+            &renderer->animations.items[i < count ? i : i - count].overlay_plan.captions;
         if (shares_key)
             color_by_merge_ranges(&first->key, &other->key);
         if (first->arrow_time > 0 && other->arrow_time > 0 &&

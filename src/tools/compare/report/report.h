@@ -7,7 +7,7 @@
 // A few lines for a terminal.
 void report_text(CompareResult result, Bytes *out);
 
-void report_json(CompareResult result, Bytes *out);
+void report_json(CompareResult result, Bytes *text);
 void report_junit(CompareResult result, Bytes *out);
 
 // A self-contained page. It reloads the worst pairs, so it must come before any update, and there
