@@ -111,8 +111,10 @@ static bool ensure_run_before_scan(const MovieBuild *build, Error *error) {
 // Simulates only if the stamp cannot be known without that. `frames` is 0 if it depends on the run.
 static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
     const Source *source = build->source;
-    if ((motion_fingerprint_needs_run(source) && !ensure_run_before_scan(build, error)) ||
-        !fingerprint_film(source, &build->store.stamp, error))
+    if (hash_is_set(build->request->stamp.fingerprint))
+        build->store.stamp = build->request->stamp;
+    else if ((motion_fingerprint_needs_run(source) && !ensure_run_before_scan(build, error)) ||
+             !fingerprint_film(source, &build->store.stamp, error))
         return false;
     if (!frames && !build->exec->force)
         frames = frame_cache_film_length(&build->store, build->range.first);
@@ -234,7 +236,8 @@ bool movie_build(Source *source, const char *path, VideoQuality quality, const E
     bool keeps_run = source->kind != SOURCE_KEYFRAMES && !exec->cache_folder &&
                      !(has_own_keyframes && run_cache_try_load(source, default_keyframes, exec));
     free(default_keyframes);
-    MovieRequest request = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
+    MovieRequest request = {
+        .folder = folder, .keyframes_path = keeps_run ? keyframes : NULL, .stamp = stamp};
     long frames;
     bool ok = movie_check_source(source, &frames, error);
     timings_enter(PHASE_ENCODING);

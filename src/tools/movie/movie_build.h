@@ -2,6 +2,7 @@
 #pragma once
 
 #include "animation/timeline.h"
+#include "io/image/png_stamp.h"
 #include "io/video/video.h"
 #include "run/source.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const char *still;          // the one frame's file
     const char *keyframes_path; // where a scene's keyframes are kept, if anywhere
     Video *video;               // is made of the frames and finished, if not NULL
+    PngStamp stamp;             // the film's, if the caller has computed it; otherwise zeroed
 } MovieRequest;
 
 // Plans the timeline as far as is possible without simulating: it has no frames if they depend on a
