@@ -7,7 +7,6 @@
 #include "tools/movie/movie_paths.h"
 
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     GeneralOptions general;
@@ -27,10 +26,9 @@ static char *default_movie_path(const char *folder, const char *extension) {
 
 // An OwnershipTest.
 static bool is_this_folders_movie(const char *path, Error *why) {
-    char *frames_folder = text_format("%s" MOVIE_FRAMES_SUFFIX, path);
-    bool ok = access(frames_folder, F_OK) == 0
-                  ? FAIL(why, "it was made from the frames in %s", frames_folder)
-                  : movie_is_ours(path, why);
+    char *frames_folder = movie_find_own_folder(path);
+    bool ok = frames_folder ? FAIL(why, "it was made from the frames in %s", frames_folder)
+                            : movie_is_ours(path, why);
     free(frames_folder);
     return ok;
 }

@@ -13,8 +13,6 @@
 #include "tools/movie/movie_build.h"
 #include "tools/movie/movie_paths.h"
 
-#include <unistd.h>
-
 bool job_open_source(const Job *job, size_t index, Source *source, const ExecContext *exec,
                      Error *error) {
     SourceRequest request = {.path = job->inputs.items[index],
@@ -183,8 +181,9 @@ bool job_remove_cached_runs(const Batch *batch, const Job *job, Error *error) {
 
 void job_read_frame_count(Batch *batch, Job *job) {
     // A budget's samples change the film, and with it perhaps the folder.
-    char *own_folder = text_format("%s/%s" MOVIE_FRAMES_SUFFIX, batch->folder, job->file);
-    if (access(own_folder, F_OK) == 0)
+    char *movie = batch_path(batch, job->file), *own_folder = movie_find_own_folder(movie);
+    free(movie);
+    if (own_folder)
         job->folder = batch_text(batch, "%s", path_basename(own_folder));
     free(own_folder);
     char *folder = batch_path(batch, job->folder), *path = frame_path(folder, 0);

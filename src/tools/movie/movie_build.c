@@ -230,7 +230,7 @@ bool movie_build(Source *source, const char *path, VideoQuality quality, const E
     char *keyframes = movie_keyframes_path(path, folder);
     char *default_keyframes = path_with_extension(path, ".tpk");
     bool has_own_keyframes = strcmp(keyframes, default_keyframes) != 0;
-    if (strlen(folder) > strlen(path))
+    if (movie_is_own_folder(path, folder))
         progress_note(exec->progress, "%s: its frames go in %s, to spare another movie's", path,
                       folder);
     bool keeps_run = source->kind != SOURCE_KEYFRAMES && !exec->cache_folder &&

@@ -7,6 +7,8 @@
 
 #include <unistd.h>
 
+#define MOVIE_FRAMES_SUFFIX ".frames"
+
 // If several share NAME/, it belongs to the first.
 static const char *const EXTENSIONS[] = {".mp4", ".webm", ".gif"};
 
@@ -49,8 +51,17 @@ char *movie_frame_folder(const char *movie, Hash film) {
     return text_format("%s" MOVIE_FRAMES_SUFFIX, movie);
 }
 
+char *movie_find_own_folder(const char *movie) {
+    return exists(movie, "", MOVIE_FRAMES_SUFFIX) ? text_format("%s" MOVIE_FRAMES_SUFFIX, movie)
+                                                  : NULL;
+}
+
+bool movie_is_own_folder(const char *movie, const char *frame_folder) {
+    return strncmp(frame_folder, movie, strlen(movie)) == 0;
+}
+
 char *movie_keyframes_path(const char *movie, const char *frame_folder) {
     bool is_apart =
-        strlen(frame_folder) > strlen(movie) && !path_has_extension(movie, EXTENSIONS[0]);
+        movie_is_own_folder(movie, frame_folder) && !path_has_extension(movie, EXTENSIONS[0]);
     return is_apart ? text_format("%s.tpk", movie) : path_with_extension(movie, ".tpk");
 }
