@@ -217,6 +217,9 @@ static void a_second_format_spares_the_first_ones_frames(void **unused) {
     shell_ok("topple batch jobs.json && cp -r b/m first");
     write_batch("{'name': 'm', 'format': 'gif', 'size': '16x12'}");
     shell_ok("topple batch jobs.json && diff -r b/m first && grep m.gif.frames b/result.json");
+    // With the MP4's settings again, it shares that movie's frames, and the result says so.
+    write_batch("{'name': 'm', 'format': 'gif'}");
+    shell_ok("topple batch jobs.json && grep '\"folder\":.*\"m\"' b/result.json");
 }
 
 static void an_edited_file_is_the_users(void **unused) {

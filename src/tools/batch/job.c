@@ -183,7 +183,7 @@ void job_read_frame_count(Batch *batch, Job *job) {
     // A budget's samples change the film, and with it perhaps the folder.
     char *movie = batch_path(batch, job->file), *own_folder = movie_find_own_folder(movie);
     free(movie);
-    if (own_folder)
+    if (own_folder && job->flags.samples && !job->has_fixed_samples)
         job->folder = batch_text(batch, "%s", path_basename(own_folder));
     free(own_folder);
     char *folder = batch_path(batch, job->folder), *path = frame_path(folder, 0);
