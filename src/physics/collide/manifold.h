@@ -3,6 +3,8 @@
 
 #include "core/geom/shape.h"
 
+#include <stdint.h>
+
 enum { MANIFOLD_MAX_POINTS = 8 };
 
 typedef struct {
@@ -14,6 +16,10 @@ typedef struct {
     Vec3 normal;       // from the first shape toward the second
     double separation; // a lower bound on the distance; negative if they overlap
     int count;         // may be 0 even when they are near, as when two boxes lie corner to corner
+    // For twisting friction: the mean distance from the centroid over the contact area, divided by
+    // the root mean square distance of the points from their mean.
+    double twist_ratio;
+    uint32_t part_a, part_b; // of compounds; otherwise 0
     ManifoldPoint points[MANIFOLD_MAX_POINTS];
 } Manifold;
 

@@ -275,3 +275,44 @@ void narrow_phase_collide(const Collider *a, const Collider *b, ContactQuery que
     found->points.count = 0;
     collide_shapes(a, b, query, found);
 }
+
+static Manifold *manifold_for(ManifoldSet *found, const ContactPoint *point) {
+    for (size_t i = 0; i < found->manifolds.count; i++) {
+        Manifold *manifold = &found->manifolds.items[i];
+        if (manifold->part_a == point->part_a && manifold->part_b == point->part_b &&
+            vec3_dot(manifold->normal, point->normal) > 0.9986)
+            return manifold;
+    }
+    size_t index = ARRAY_PUSH(found->manifolds, (Manifold){point->normal, point->gap, 0, 0.541,
+                                                           point->part_a, point->part_b});
+    return &found->manifolds.items[index];
+}
+
+void collide_manifolds(const Collider *a, const Collider *b, ContactQuery query,
+                       SeparationCache *cache, ManifoldSet *found) {
+    (void)cache;
+    found->manifolds.count = 0;
+    if (has_single_normal(a->shape.kind, b->shape.kind)) {
+        Manifold *manifold = ARRAY_RESERVE(found->manifolds, 1);
+        collide(a, b, query.margin, query.slop, manifold);
+        manifold->twist_ratio = manifold->count > 2 ? 0.541 : 0.5;
+        manifold->part_a = manifold->part_b = 0;
+        found->manifolds.count = manifold->count > 0;
+        found->separation = manifold->separation;
+        return;
+    }
+    narrow_phase_collide(a, b, query, &found->scratch);
+    contact_set_reduce(&found->scratch, query);
+    found->separation = query.margin;
+    for (size_t i = 0; i < found->scratch.points.count; i++) {
+        const ContactPoint *point = &found->scratch.points.items[i];
+        manifold_add(manifold_for(found, point), point->position, point->gap, query.margin);
+        found->separation = scalar_min(found->separation, point->gap);
+    }
+}
+
+void manifold_set_free(ManifoldSet *found) {
+    free(found->manifolds.items);
+    contact_set_free(&found->scratch);
+    *found = (ManifoldSet){0};
+}

@@ -25,6 +25,26 @@ typedef struct {
     double slop;         // shorter lengths are rounding, m
 } ContactQuery;
 
+// The last separating axis of a pair of shapes. It is zero in a new pair, and affects only speed.
+typedef struct {
+    Float3 axis;
+} SeparationCache;
+
+// A zeroed one is empty.
+typedef struct {
+    ARRAY(Manifold) manifolds; // none is empty
+    // A lower bound on the distance; negative if they overlap. Above the margin it may be loose.
+    double separation;
+    ContactSet scratch;
+} ManifoldSet;
+
+// Replaces the manifolds: at most one for two convex shapes, and otherwise one for each patch of
+// like normal and parts. The two must not both be planes.
+void collide_manifolds(const Collider *a, const Collider *b, ContactQuery query,
+                       SeparationCache *cache, ManifoldSet *found);
+
+void manifold_set_free(ManifoldSet *found);
+
 // Replaces the points. If none of their gaps closes, the shapes do not penetrate. The two must not
 // both be planes.
 void narrow_phase_collide(const Collider *a, const Collider *b, ContactQuery query,
