@@ -1,4 +1,5 @@
-// Thread pool. Not OpenMP, whose nested loops cannot share one set of threads.
+// Thread pool, lock-free unless a thread sleeps. Not OpenMP, whose nested loops cannot share one
+// set of threads, and whose barriers wait for threads that have no work.
 #include "core/base/pool.h"
 
 #include "core/base/cores.h"
@@ -7,8 +8,8 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdalign.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 // Waking a thread takes about as long as this many spins, and a simulation's loops follow each
 // other sooner than that.
@@ -18,23 +19,41 @@ enum { SPINS_BEFORE_SLEEP = 1000 };
 // for about a millisecond more, yielding to any other thread that wants the core.
 enum { YIELDS_BEFORE_SLEEP = 2000 };
 
-typedef struct ParallelLoop {
+// Loops that are nested deeper than this, on average, run serially.
+enum { LOOPS_PER_THREAD = 16 };
+
+// A short loop's unclaimed indices are a bit set. A long loop's are the last so many, with a flag.
+enum { MAX_SHORT_LOOP = 63 };
+#define LONG_LOOP ((uint64_t)1 << MAX_SHORT_LOOP)
+
+// These are reused and never freed, so any thread may read the atomic members at any time. The
+// others are valid while it holds an index that it has not added to `helped`.
+typedef struct {
+    alignas(64) _Atomic uint64_t unclaimed;
+    atomic_size_t count, serial;
+    atomic_size_t helped; // indices that workers have finished
     PoolTask *task;
     void *context;
-    size_t count, claimed;
-    Phase phase; // of the thread that posted it
-    atomic_size_t finished;
-    struct ParallelLoop *next;
+    Phase phase;                       // of the thread that posted it
+    alignas(64) atomic_bool is_in_use; // off the cache line that workers poll
 } ParallelLoop;
 
-struct Pool {
+typedef struct {
+    atomic_bool has_sleepers;
     pthread_mutex_t lock;
-    pthread_cond_t work_posted, loop_finished;
-    ParallelLoop *pending; // loops with unclaimed indices, oldest first
-    atomic_size_t posted;  // loops so far
-    bool closing, has_core_per_thread;
-    int worker_count;
+    pthread_cond_t condition;
+} Event;
+
+struct Pool {
+    ParallelLoop *loops;
+    Bytes loop_memory;
+    size_t loop_capacity;
+    atomic_size_t loops_used; // the most at once, so far
+    atomic_bool closing;
+    int yields, threads, worker_count;
     pthread_t *workers;
+    Event work_posted, work_finished;
+    atomic_size_t posted, started; // loops and workers so far
 };
 
 static void cpu_relax(void) {
@@ -45,68 +64,117 @@ static void cpu_relax(void) {
 #endif
 }
 
-// Spins first, since the lock is only ever held for an instant.
-static void lock(Pool *pool) {
-    for (int spin = 0; spin < SPINS_BEFORE_SLEEP / 16; spin++) {
-        if (pthread_mutex_trylock(&pool->lock) == 0)
+typedef bool Predicate(const void *subject);
+
+// Spins, then yields, then sleeps. It may return early, after a sleep.
+static void event_wait(const Pool *pool, Event *event, Predicate *is_ready, const void *subject) {
+    for (int turn = 0; turn < SPINS_BEFORE_SLEEP + pool->yields; turn++) {
+        if (is_ready(subject))
             return;
-        cpu_relax();
+        if (turn < SPINS_BEFORE_SLEEP)
+            cpu_relax();
+        else
+            sched_yield();
     }
-    pthread_mutex_lock(&pool->lock);
+    pthread_mutex_lock(&event->lock);
+    event->has_sleepers = true;
+    if (!is_ready(subject))
+        pthread_cond_wait(&event->condition, &event->lock);
+    pthread_mutex_unlock(&event->lock);
 }
 
-// Releases the lock and spins for a bounded time, or until the counter reaches `target`.
-static void spin_wait(Pool *pool, const atomic_size_t *counter, size_t target) {
-    pthread_mutex_unlock(&pool->lock);
-    for (int spin = 0; spin < SPINS_BEFORE_SLEEP && *counter < target; spin++)
-        cpu_relax();
-    for (int spin = 0; pool->has_core_per_thread && spin < YIELDS_BEFORE_SLEEP && *counter < target;
-         spin++)
-        sched_yield();
-    lock(pool);
+// Call it after the atomic write that makes a predicate true.
+static void event_notify(Event *event) {
+    if (!event->has_sleepers)
+        return;
+    pthread_mutex_lock(&event->lock);
+    event->has_sleepers = false;
+    pthread_mutex_unlock(&event->lock);
+    pthread_cond_broadcast(&event->condition);
 }
 
-// The lock is held on entry and on return, but not during the task.
-static void run_next_index(Pool *pool, ParallelLoop *loop) {
-    size_t index = loop->claimed++;
-    if (loop->claimed == loop->count) {
-        ParallelLoop **link = &pool->pending;
-        while (*link != loop)
-            link = &(*link)->next;
-        *link = loop->next;
+// The number of the set bit that is nearest to `home`.
+static size_t nearest_bit(uint64_t bits, size_t home) {
+    uint64_t above = bits >> home, below = bits << (63 - home);
+    int up = above ? __builtin_ctzll(above) : 64, down = below ? __builtin_clzll(below) : 64;
+    return up <= down ? home + (size_t)up : home - (size_t)down;
+}
+
+// In a short loop, each thread works outwards from a place of its own, so it finds the last loop's
+// data in its cache. `place` is from 0, for the caller, to 1.
+static bool claim_index(ParallelLoop *loop, double place, size_t *index) {
+    for (uint64_t left = loop->unclaimed; left & ~LONG_LOOP;) {
+        uint64_t after = left - 1;
+        if (left < LONG_LOOP) {
+            *index = nearest_bit(left, (size_t)(place * (double)(loop->count - 1)) % 64);
+            after = left ^ (uint64_t)1 << *index;
+        }
+        if (!atomic_compare_exchange_weak(&loop->unclaimed, &left, after))
+            continue;
+        if (left > LONG_LOOP)
+            *index = loop->count - (left - LONG_LOOP);
+        return true;
     }
-    pthread_mutex_unlock(&pool->lock);
+    return false;
+}
+
+// Runs a claimed index, then all that it can claim. Returns how many it ran.
+static size_t run_indices(ParallelLoop *loop, double place, size_t index) {
     TimingState before = timings_state();
-    timings_switch((TimingState){loop->phase, true});
-    loop->task(loop->context, index);
+    PoolTask *task = loop->task;
+    void *context = loop->context;
+    Phase phase = loop->phase;
+    size_t done = 0;
+    do {
+        TimingState now = timings_state();
+        if (now.phase != phase || !now.is_parallel)
+            timings_switch((TimingState){phase, true});
+        task(context, index);
+        done++;
+    } while (claim_index(loop, place, &index));
     timings_switch(before);
-    lock(pool);
-    if (++loop->finished == loop->count)
-        pthread_cond_broadcast(&pool->loop_finished);
+    return done;
+}
+
+static ParallelLoop *oldest_open_loop(const Pool *pool) {
+    ParallelLoop *oldest = NULL;
+    for (ParallelLoop *loop = pool->loops; loop < pool->loops + pool->loops_used; loop++)
+        if (loop->unclaimed & ~LONG_LOOP && (!oldest || loop->serial < oldest->serial))
+            oldest = loop;
+    return oldest;
+}
+
+static bool has_work(const void *subject) {
+    const Pool *pool = subject;
+    return pool->closing || oldest_open_loop(pool);
 }
 
 static void *worker_main(void *context) {
     Pool *pool = context;
-    pthread_mutex_lock(&pool->lock);
+    double place = (double)++pool->started / (pool->threads - 1);
     while (!pool->closing) {
-        if (!pool->pending)
-            spin_wait(pool, &pool->posted, pool->posted + 1);
-        if (pool->pending)
-            run_next_index(pool, pool->pending);
-        else if (!pool->closing)
-            pthread_cond_wait(&pool->work_posted, &pool->lock);
+        ParallelLoop *loop = oldest_open_loop(pool);
+        size_t index = 0;
+        if (!loop) {
+            event_wait(pool, &pool->work_posted, has_work, pool);
+        } else if (claim_index(loop, place, &index)) {
+            loop->helped += run_indices(loop, place, index);
+            event_notify(&pool->work_finished);
+        }
     }
-    pthread_mutex_unlock(&pool->lock);
     timings_enter(PHASE_OTHER);
     return NULL;
 }
 
 Pool *pool_create(int threads) {
     Pool *pool = memory_new(1, sizeof *pool);
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->work_posted, NULL);
-    pthread_cond_init(&pool->loop_finished, NULL);
-    pool->has_core_per_thread = threads <= cores_available();
+    pool->work_posted = pool->work_finished =
+        (Event){false, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    pool->threads = threads;
+    pool->yields = threads <= cores_available() ? YIELDS_BEFORE_SLEEP : 0;
+    pool->loop_capacity = (size_t)threads * LOOPS_PER_THREAD;
+    size_t size = pool->loop_capacity * sizeof(ParallelLoop);
+    pool->loops = memset(bytes_reserve_aligned(&pool->loop_memory, size), 0, size);
     pool->workers = memory_new((size_t)threads, sizeof *pool->workers);
     while (pool->worker_count < threads - 1 &&
            pthread_create(&pool->workers[pool->worker_count], NULL, worker_main, pool) == 0)
@@ -117,44 +185,59 @@ Pool *pool_create(int threads) {
 void pool_destroy(Pool *pool) {
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
     pool->closing = true;
-    pool->posted++; // which ends their spinning
-    pthread_cond_broadcast(&pool->work_posted);
-    pthread_mutex_unlock(&pool->lock);
+    event_notify(&pool->work_posted);
     for (int i = 0; i < pool->worker_count; i++)
         pthread_join(pool->workers[i], NULL);
-    pthread_cond_destroy(&pool->loop_finished);
-    pthread_cond_destroy(&pool->work_posted);
-    pthread_mutex_destroy(&pool->lock);
+    free(pool->loop_memory.items);
     free(pool->workers);
     free(pool);
 }
 
 int pool_threads(const Pool *pool) { return pool ? pool->worker_count + 1 : 1; }
 
+static ParallelLoop *acquire_loop(Pool *pool) {
+    for (size_t i = 0; i < pool->loop_capacity; i++) {
+        if (pool->loops[i].is_in_use || atomic_exchange(&pool->loops[i].is_in_use, true))
+            continue;
+        for (size_t used = pool->loops_used; used <= i;)
+            atomic_compare_exchange_weak(&pool->loops_used, &used, i + 1);
+        return &pool->loops[i];
+    }
+    return NULL;
+}
+
+typedef struct {
+    const atomic_size_t *counter;
+    size_t target;
+} Countdown;
+
+static bool is_finished(const void *subject) {
+    const Countdown *countdown = subject;
+    return *countdown->counter == countdown->target;
+}
+
 void pool_run(Pool *pool, size_t count, PoolTask *task, void *context) {
-    if (count <= 1 || !pool || pool->worker_count == 0) {
+    ParallelLoop *loop = count > 1 && pool_threads(pool) > 1 ? acquire_loop(pool) : NULL;
+    if (!loop) {
         for (size_t index = 0; index < count; index++)
             task(context, index);
         return;
     }
-    ParallelLoop loop = {
-        .task = task, .context = context, .count = count, .phase = timings_state().phase};
-    lock(pool);
-    ParallelLoop **link = &pool->pending;
-    while (*link)
-        link = &(*link)->next;
-    *link = &loop;
-    pool->posted++;
-    pthread_cond_broadcast(&pool->work_posted);
-    while (loop.claimed < count)
-        run_next_index(pool, &loop);
-    if (loop.finished < count)
-        spin_wait(pool, &loop.finished, count);
-    while (loop.finished < count)
-        pthread_cond_wait(&pool->loop_finished, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
+    size_t serial = pool->posted++;
+    loop->task = task;
+    loop->context = context;
+    loop->phase = timings_state().phase;
+    atomic_store_explicit(&loop->count, count, memory_order_relaxed);
+    atomic_store_explicit(&loop->serial, serial, memory_order_relaxed);
+    atomic_store_explicit(&loop->helped, 0, memory_order_relaxed);
+    // Index 0 is the caller's.
+    loop->unclaimed = count > MAX_SHORT_LOOP ? LONG_LOOP + count - 1 : ((uint64_t)1 << count) - 2;
+    event_notify(&pool->work_posted);
+    Countdown countdown = {&loop->helped, count - run_indices(loop, 0, 0)};
+    while (!is_finished(&countdown))
+        event_wait(pool, &pool->work_finished, is_finished, &countdown);
+    atomic_store_explicit(&loop->is_in_use, false, memory_order_release);
 }
 
 typedef struct {

@@ -15,7 +15,8 @@ int pool_threads(const Pool *pool);
 
 // Calls task for each index below count, in no fixed order, and returns when all are done.
 // A task may itself call pool_run; idle threads help the oldest loop that has work left.
-// With a NULL pool, the caller does it all.
+// The caller takes index 0, and in a short loop each index tends to go to the thread that had it in
+// the last. With a NULL pool, the caller does it all.
 void pool_run(Pool *pool, size_t count, PoolTask *task, void *context);
 
 // Chunk number `index` of a loop: the items from `first` up to, but not including, `end`.
