@@ -27,8 +27,8 @@ static const Solver *choose_solver(const Scene *scene) {
         [SOLVER_REPULSION] = &REPULSION_SOLVER,
         [SOLVER_SHOCK] = &SHOCK_SOLVER,
     };
-    return scene_find_coupled_feature(scene, NULL, 0) ? &COUPLED_SOLVER
-                                                      : solvers[scene->physics.solver];
+    return scene_find_level_set_misfit(scene, NULL, 0) ? &COUPLED_SOLVER
+                                                       : solvers[scene->physics.solver];
 }
 
 // The world needs a state for every body, so the late ones are given their emitter's.

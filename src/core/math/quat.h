@@ -1,4 +1,4 @@
-// Rotations as unit quaternions, and poses.
+// Rotations as unit quaternions, poses and twists.
 #pragma once
 
 #include "core/math/vec3.h"
@@ -79,6 +79,11 @@ typedef struct {
     Vec3 position;
     Quat orientation;
 } Pose;
+
+typedef struct {
+    Vec3 velocity; // m/s
+    Vec3 spin;     // rad/s, world axes
+} Twist;
 
 static inline Vec3 pose_world_from_body(Pose pose, Vec3 point) {
     return vec3_add(pose.position, quat_rotate(pose.orientation, point));

@@ -14,11 +14,6 @@ typedef struct {
 #define TINT_NONE ((Tint){{1, 1, 1}, {0, 0, 0}})
 
 typedef struct {
-    Vec3 velocity; // m/s
-    Vec3 spin;     // rad/s, world axes
-} Twist;
-
-typedef struct {
     uint32_t id;
     uint32_t value_row; // in the frame's `values`, counted from 1; 0 if it has none
     Pose pose;

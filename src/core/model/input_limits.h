@@ -26,3 +26,8 @@ enum {
 // Metres.
 #define MIN_SIZE 1e-6
 #define MAX_SIZE 1e9
+
+// Of drives, motors and conveyors, which set the length of the solver's steps: m/s, rad/s and Hz.
+#define MAX_DRIVE_SPEED 1e4
+#define MAX_DRIVE_SPIN 1e4
+#define MAX_SHAKE_FREQUENCY 1e4

@@ -1,7 +1,8 @@
 // Joint type names, and the sling's launch direction.
 #include "core/model/joint.h"
 
-const char *const JOINT_NAMES[] = {"ball", "hinge", "fixed", "distance", "rope", "spring", NULL};
+const char *const JOINT_NAMES[] = {"ball",     "hinge", "fixed",  "slider",
+                                   "distance", "rope",  "spring", NULL};
 
 Vec3 sling_aim(const Sling *sling, Vec3 gravity) {
     Vec3 across = vec3_normalize(vec3_sub(sling->right, sling->left));

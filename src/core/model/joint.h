@@ -10,6 +10,7 @@ typedef enum {
     JOINT_BALL,
     JOINT_HINGE,
     JOINT_FIXED,
+    JOINT_SLIDER,
     JOINT_DISTANCE,
     JOINT_ROPE,
     JOINT_SPRING,
@@ -28,6 +29,12 @@ typedef enum {
     SLING_ROLE_HAND, // draws the pouch back
 } SlingRole;
 
+// Drives a hinge's or a slider's first body about or along the axis.
+typedef struct {
+    double speed;  // rad/s or m/s
+    double effort; // the most that it gives, N m or N; may be infinite
+} Motor;
+
 // One item of `joints`: a joint, or the template for many.
 typedef struct {
     JointKind type;
@@ -42,9 +49,10 @@ typedef struct {
     MaterialChoice choice;
     Switch collide;
     SlingRole role;
+    const Motor *motor;
 } JointDesc;
 
-// Distance, rope and spring joints act between two anchors. In the others the anchors coincide.
+// Distance, rope and spring joints act between two anchors. In the others they start together.
 static inline bool joint_is_distance_type(const JointDesc *desc) {
     return desc->type >= JOINT_DISTANCE;
 }

@@ -4,7 +4,7 @@
 void joint_soft_clear(JointSoftState *joint_soft) {
     joint_soft->joints.count = joint_soft->nodes.count = 0;
     joint_soft->intermediate_times.count = joint_soft->intermediate_nodes.count = 0;
-    joint_soft->elastic_energy = joint_soft->vibration_energy = 0;
+    joint_soft->elastic_energy = joint_soft->vibration_energy = joint_soft->work = 0;
 }
 
 void joint_soft_copy(JointSoftState *to, const JointSoftState *from) {
@@ -18,6 +18,7 @@ void joint_soft_copy(JointSoftState *to, const JointSoftState *from) {
     }
     to->elastic_energy = from->elastic_energy;
     to->vibration_energy = from->vibration_energy;
+    to->work = from->work;
 }
 
 static void interpolate_nodes(JointSoftState *joint_soft, double from, const JointSoftState *next,
@@ -55,6 +56,7 @@ void joint_soft_interpolate(JointSoftState *joint_soft, double from, const Joint
     joint_soft->elastic_energy += (next->elastic_energy - joint_soft->elastic_energy) * fraction;
     joint_soft->vibration_energy +=
         (next->vibration_energy - joint_soft->vibration_energy) * fraction;
+    joint_soft->work += (next->work - joint_soft->work) * fraction;
 }
 
 void joint_soft_free(JointSoftState *joint_soft) {

@@ -4,10 +4,10 @@
 #include "core/base/memory.h"
 #include "core/math/vec3.h"
 
-// Keyframe files hold these as they are, so it has no padding.
 typedef struct {
     double force, torque; // N, N m
     double end;           // when it broke or was released, s; infinite while it holds
+    double effort;        // of its motor, signed, N m or N; 0 without one
 } JointState;
 
 // A zeroed JointSoftState says that every joint holds with no load, and that every body has its
@@ -21,6 +21,9 @@ typedef struct {
     ARRAY(Float3) intermediate_nodes;
     double elastic_energy;   // in springs and soft bodies, J
     double vibration_energy; // the kinetic energy that soft bodies would not have if rigid, J
+    // Done on the moving bodies since time 0 by motors, driven bodies, conveyors and a sling's
+    // hand, J.
+    double work;
 } JointSoftState;
 
 static inline JointState joint_soft_joint(const JointSoftState *joint_soft, size_t joint) {

@@ -34,6 +34,17 @@ void model_assign_colors(Model *model, const Scene *scene) {
         model->bodies.items[id].color = body_color(&model->bodies.items[id], scene);
 }
 
+Pose body_start_pose(const Body *body, const Scene *scene, Pose pose, double time) {
+    const BodyDesc *desc = &scene->body_descs.items[body->desc_index];
+    Pose start = body_desc_com_pose(desc);
+    if (!desc->generator)
+        return start;
+    // The members of a group differ only by a constant offset.
+    start.position = vec3_splat(0);
+    Pose moved = drive_state(desc->drive, start, shape_centre(body->shape), time).pose;
+    return (Pose){vec3_sub(pose.position, moved.position), start.orientation};
+}
+
 static bool is_ghost(const Model *model, uint32_t id) {
     return id < model->bodies.count && model->bodies.items[id].ghost;
 }

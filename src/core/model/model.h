@@ -11,8 +11,9 @@ typedef struct {
     uint32_t desc_index; // index of its BodyDesc in Scene.body_descs
     uint32_t member;     // its number in a generated group, else 0
     Shape shape;         // at the start; rules may change a sphere's radius
-    bool fixed;
-    bool late; // it is absent at the start, and enters later
+    bool fixed;          // nothing pushes it
+    bool driven;         // it is fixed, and moves as its BodyDesc's drive says
+    bool late;           // it is absent at the start, and enters later
     bool soft, ghost;
     double mass; // kg; 0 for a plane
     Vec3 color;  // sRGB, before any rule
@@ -58,6 +59,17 @@ static inline const char *model_name(const Model *model, uint32_t id) {
 static inline const Material *body_material(const Body *body, const Scene *scene) {
     return scene->body_descs.items[body->desc_index].choice.material;
 }
+
+// Whether it stays where it is for the whole run.
+static inline bool body_is_static(const Body *body) { return body->fixed && !body->driven; }
+
+// NULL unless it is driven.
+static inline const Drive *body_drive(const Body *body, const Scene *scene) {
+    return body->driven ? scene->body_descs.items[body->desc_index].drive : NULL;
+}
+
+// A driven body's `start` for drive_state, from its pose at any time.
+Pose body_start_pose(const Body *body, const Scene *scene, Pose pose, double time);
 
 static inline size_t model_node_count(const Model *model) {
     const SoftBodyDesc *last =

@@ -28,9 +28,7 @@ Shape body_desc_shape(const BodyDesc *desc) {
 }
 
 Pose body_desc_pose(const BodyDesc *desc) {
-    Rotation rotation = desc->rotation;
-    return (Pose){desc->position,
-                  quat_from_turns(vec3_normalize(rotation.axis), rotation.degrees / 360)};
+    return (Pose){desc->position, rotation_to_quat(desc->rotation)};
 }
 
 Pose body_desc_com_pose(const BodyDesc *desc) {
@@ -51,11 +49,14 @@ double body_desc_mass(const BodyDesc *desc, Shape shape) {
     return mass * (shape_volume(shape) / shape.shape_data->volume);
 }
 
-bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size) {
+bool scene_find_level_set_misfit(const Scene *scene, char *feature, size_t size) {
     if (scene->sling || scene->joints.count)
         return snprintf(feature, size, "%s", scene->sling ? "a sling" : "joints") > 0;
     for (size_t i = 0; i < scene->body_descs.count; i++) {
         const BodyDesc *desc = &scene->body_descs.items[i];
+        if (desc->drive || !vec3_is_zero(desc->surface_velocity))
+            return snprintf(feature, size, "a %s (bodies[%zu])",
+                            desc->drive ? "drive" : "surface velocity", i) > 0;
         if (desc->soft || !SHAPE_TRAITS[desc->shape].is_basic)
             return snprintf(feature, size, "a %s (bodies[%zu])",
                             desc->soft ? "soft body" : SHAPE_NAMES[desc->shape], i) > 0;

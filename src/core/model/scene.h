@@ -7,6 +7,7 @@
 #include "core/base/memory.h"
 #include "core/geom/shape.h"
 #include "core/model/camera.h"
+#include "core/model/drive.h"
 #include "core/model/joint.h"
 #include "core/model/material.h"
 #include "core/model/overlay.h"
@@ -22,17 +23,15 @@ typedef enum { SOLVER_SEQUENTIAL, SOLVER_SIMULTANEOUS, SOLVER_REPULSION, SOLVER_
 // Indexed by SolverKind, and NULL-terminated.
 extern const char *const SOLVER_NAMES[];
 
+typedef enum { PHYSICS_NORMAL, PHYSICS_DRAFT } PhysicsQuality;
+
 typedef struct {
     Vec3 gravity;
     SolverKind solver;
+    PhysicsQuality quality;
     bool collisions, sleep;
     const Aabb3d *bounds;
 } Physics;
-
-typedef struct {
-    Vec3 axis;
-    double degrees;
-} Rotation;
 
 typedef struct {
     double center, width;
@@ -75,6 +74,8 @@ typedef struct BodyDesc {
     double radius, height, thickness, mass;
     Vec3 size, scale, position, velocity, spin;
     Rotation rotation;
+    const Drive *drive;
+    Vec3 surface_velocity; // that friction sees, in world axes, m/s
     const char *file;
     // In the body's local frame. They make up a compound; on any other shape they are only drawn.
     LIST(struct BodyDesc) parts;
@@ -136,6 +137,11 @@ static inline bool body_desc_is_emitter(const BodyDesc *desc) {
     return desc->generator && desc->generator->type == GENERATOR_EMITTER;
 }
 
+// Whether nothing can push it. It may still be driven.
+static inline bool body_desc_is_fixed(const BodyDesc *desc) {
+    return desc->fixed || desc->drive || desc->shape == SHAPE_PLANE;
+}
+
 // From end to end, for a capsule, a cylinder or a cone.
 static inline double body_desc_height(const BodyDesc *desc) {
     return number_or(desc->height, desc->radius * (desc->shape == SHAPE_CAPSULE ? 4 : 2));
@@ -150,8 +156,9 @@ Pose body_desc_com_pose(const BodyDesc *desc);
 // Of one of its bodies, which a generator may have made smaller.
 double body_desc_mass(const BodyDesc *desc, Shape shape);
 
-// Names the first thing, if any, that only the coupled solver can handle.
-bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size);
+// Names the first thing, if any, that the level-set methods, `repulsion` and `shock`, cannot
+// handle.
+bool scene_find_level_set_misfit(const Scene *scene, char *feature, size_t size);
 
 bool scene_has_glass(const Scene *scene);
 void scene_free(Scene *scene);

@@ -1,9 +1,9 @@
-// Encodes and validates the JOIN, LATT and FLEX records.
+// Encodes and validates the JOIN, LATT, FLEX and WORK records.
 #include "io/tpk/chunks_joints_soft.h"
 
 #include "core/model/input_limits.h"
 
-// Neither has padding.
+// None has padding.
 typedef struct {
     uint32_t id, nodes, tets, unused;
 } TetMeshRecord;
@@ -12,6 +12,10 @@ typedef struct {
     uint32_t joints, nodes, earlier, unused;
     double elastic_energy, vibration_energy;
 } JointSoftRecord;
+
+typedef struct {
+    double force, torque, end;
+} JointStateRecord;
 
 #define APPEND_ALL(payload, array)                                                                 \
     ((array).count ? bytes_append(payload, (array).items, (array).count * sizeof *(array).items)   \
@@ -50,10 +54,25 @@ void tpk_encode_joint_soft(const JointSoftState *joint_soft, Bytes *payload) {
                               joint_soft->vibration_energy};
     payload->count = 0;
     bytes_append(payload, &record, sizeof record);
-    APPEND_ALL(payload, joint_soft->joints);
+    for (size_t i = 0; i < joint_soft->joints.count; i++) {
+        JointState joint = joint_soft->joints.items[i];
+        bytes_append(payload, &(JointStateRecord){joint.force, joint.torque, joint.end},
+                     sizeof(JointStateRecord));
+    }
     APPEND_ALL(payload, joint_soft->intermediate_times);
     APPEND_ALL(payload, joint_soft->nodes);
     APPEND_ALL(payload, joint_soft->intermediate_nodes);
+}
+
+void tpk_encode_work(const JointSoftState *joint_soft, Bytes *payload) {
+    size_t efforts = joint_soft->joints.count;
+    while (efforts && joint_soft->joints.items[efforts - 1].effort == 0)
+        efforts--;
+    payload->count = 0;
+    if (efforts || joint_soft->work != 0)
+        bytes_append(payload, &joint_soft->work, sizeof(double));
+    for (size_t i = 0; i < efforts; i++)
+        bytes_append(payload, &joint_soft->joints.items[i].effort, sizeof(double));
 }
 
 static bool is_valid_joint(const Joint *joint, const Model *model) {
@@ -140,12 +159,17 @@ bool tpk_decode_joint_soft(const uint8_t *content, size_t size, const Model *mod
         memcpy(&record, content, sizeof record);
     size_t intermediate_nodes = (size_t)record.earlier * record.nodes;
     if (record.joints != model->joints.count || record.nodes != model_node_count(model) ||
-        size != sizeof record + record.joints * sizeof(JointState) +
+        size != sizeof record + record.joints * sizeof(JointStateRecord) +
                     record.earlier * sizeof(double) +
                     (record.nodes + intermediate_nodes) * sizeof(Float3))
         return FAIL(error, "damaged: its joints and soft bodies do not match the run's");
     const uint8_t *at = content + sizeof record;
-    TAKE_ALL(joint_soft->joints, record.joints, &at);
+    ARRAY_RESIZE(joint_soft->joints, record.joints);
+    for (size_t i = 0; i < record.joints; i++, at += sizeof(JointStateRecord)) {
+        JointStateRecord joint;
+        memcpy(&joint, at, sizeof joint);
+        joint_soft->joints.items[i] = (JointState){joint.force, joint.torque, joint.end};
+    }
     TAKE_ALL(joint_soft->intermediate_times, record.earlier, &at);
     TAKE_ALL(joint_soft->nodes, record.nodes, &at);
     TAKE_ALL(joint_soft->intermediate_nodes, intermediate_nodes, &at);
@@ -153,4 +177,16 @@ bool tpk_decode_joint_soft(const uint8_t *content, size_t size, const Model *mod
     joint_soft->vibration_energy = record.vibration_energy;
     return is_valid_joint_soft(joint_soft) ||
            FAIL(error, "damaged: the state of a joint or a soft body is not valid");
+}
+
+bool tpk_decode_work(const uint8_t *content, size_t size, JointSoftState *joint_soft,
+                     Error *error) {
+    size_t count = size / sizeof(double);
+    bool ok = size % sizeof(double) == 0 && count >= 1 && count <= 1 + joint_soft->joints.count;
+    for (size_t i = 0; ok && i < count; i++) {
+        double *value = i == 0 ? &joint_soft->work : &joint_soft->joints.items[i - 1].effort;
+        memcpy(value, content + i * sizeof *value, sizeof *value);
+        ok = isfinite(*value);
+    }
+    return ok || FAIL(error, "damaged: the work or a motor's effort is not valid");
 }

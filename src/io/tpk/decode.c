@@ -67,6 +67,7 @@ bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error) {
             .member = record.member,
             .shape = {(ShapeKind)record.shape, record.half},
             .fixed = record.flags & TPK_FIXED,
+            .driven = (record.flags & TPK_FIXED) && (record.flags & TPK_DRIVEN),
             .late = record.flags & TPK_LATE,
             .ghost = record.flags & TPK_GHOST,
             .mass = record.mass,
@@ -139,6 +140,8 @@ static bool decode_block(BlockHeader block, const uint8_t *content, const Model 
         return decode_impacts((ByteCursor){content, block.size}, model, frame, error);
     case BLOCK_JOINT_SOFT:
         return tpk_decode_joint_soft(content, block.size, model, &frame->joint_soft, error);
+    case BLOCK_WORK:
+        return tpk_decode_work(content, block.size, &frame->joint_soft, error);
     case BLOCK_SNAPSHOT:
         return tpk_decode_snapshot(content, block.size, frame, error);
     case BLOCK_CROSSINGS:

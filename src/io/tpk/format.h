@@ -16,7 +16,8 @@ enum {
     TPK_REQUIRED = 1,
     TPK_FIXED = 1,
     TPK_LATE = 2,
-    TPK_GHOST = 4
+    TPK_GHOST = 4,
+    TPK_DRIVEN = 8,
 };
 
 enum {

@@ -60,7 +60,7 @@ static bool write_bodies(TpkWriter *writer, Error *error) {
         BodyRecord record = {
             .shape = body->shape.kind,
             .flags = (body->fixed ? TPK_FIXED : 0U) | (body->late ? TPK_LATE : 0U) |
-                     (body->ghost ? TPK_GHOST : 0U),
+                     (body->ghost ? TPK_GHOST : 0U) | (body->driven ? TPK_DRIVEN : 0U),
             .desc_index = body->desc_index,
             .member = body->member,
             .half = body->shape.half,
@@ -227,9 +227,16 @@ static void add_values(PayloadSpool *spool, const Frame *frame) {
 
 static void add_joint_soft(PayloadSpool *spool, const JointSoftState *joint_soft) {
     Bytes block = {0};
-    tpk_encode_joint_soft(joint_soft, &block);
-    begin_block(spool, BLOCK_JOINT_SOFT, TPK_REQUIRED, block.count);
-    add(spool, block.items, block.count);
+    if (joint_soft->joints.count || joint_soft->nodes.count) {
+        tpk_encode_joint_soft(joint_soft, &block);
+        begin_block(spool, BLOCK_JOINT_SOFT, TPK_REQUIRED, block.count);
+        add(spool, block.items, block.count);
+    }
+    tpk_encode_work(joint_soft, &block);
+    if (block.count) {
+        begin_block(spool, BLOCK_WORK, 0, block.count);
+        add(spool, block.items, block.count);
+    }
     free(block.items);
 }
 
@@ -244,8 +251,7 @@ __attribute__((flatten)) static void add_frame(PayloadSpool *spool, const Frame 
         add_bounces(spool, frame);
     if (frame->has_impact_records)
         add_impacts(spool, frame);
-    if (frame->joint_soft.joints.count || frame->joint_soft.nodes.count)
-        add_joint_soft(spool, &frame->joint_soft);
+    add_joint_soft(spool, &frame->joint_soft);
     if (frame->values.count)
         add_values(spool, frame);
     if (frame->is_snapshot) {

@@ -81,7 +81,8 @@ static bool check_pair(const JointBuilder *builder, const uint32_t ids[JOINT_END
     if (builder->model->joints.count == MAX_JOINTS)
         return FAIL(builder->error, "this makes more than the limit of %d joints", MAX_JOINTS);
     bool constrains_rotation = desc->type == JOINT_HINGE || desc->type == JOINT_FIXED ||
-                               !isnan(desc->turn_stiffness) || desc->turn_damping > 0 ||
+                               desc->type == JOINT_SLIDER || !isnan(desc->turn_stiffness) ||
+                               desc->turn_damping > 0 ||
                                (desc->type == JOINT_BALL && !isnan(desc->max));
     for (int side = 0; side < JOINT_ENDS; side++)
         if (constrains_rotation && ids[side] != WORLD_ID && bodies[ids[side]].soft)
@@ -90,6 +91,22 @@ static bool check_pair(const JointBuilder *builder, const uint32_t ids[JOINT_END
                 "\"%s\" is soft, so a joint cannot hold its turning. Use two or three ball joints",
                 bodies[ids[side]].name);
     return true;
+}
+
+// A joint between two fixed bodies is dropped. That would hide a mistake if one was meant to move.
+static bool check_inert_joint(const JointBuilder *builder, uint32_t body, uint32_t base) {
+    const JointDesc *desc = desc_of(builder);
+    const Body *bodies = builder->model->bodies.items;
+    bool implies_motion = desc->motor || desc->type == JOINT_SLIDER || bodies[body].driven ||
+                          (base != WORLD_ID && bodies[base].driven);
+    return !implies_motion || desc->join != JOIN_PAIR ||
+           FAIL(builder->error,
+                "this joint can move neither end: \"%s\" is %s, and the other end is %s. Remove "
+                "the joint, or a body's \"fixed\" or \"drive\"",
+                bodies[body].name, bodies[body].driven ? "driven" : "fixed",
+                base == WORLD_ID      ? "the world"
+                : bodies[base].driven ? "driven"
+                                      : "fixed");
 }
 
 // `anchor` is NaN where the joint's own default will do.
@@ -117,8 +134,9 @@ static bool add_joint(JointBuilder *builder, uint32_t body, uint32_t base, Vec3 
                     "its length is %.3g m, so it has no direction. Move \"anchor\" away from the "
                     "centre of \"%s\", or use a ball joint",
                     joint.length, bodies[body].name);
-    if (!bodies[body].fixed || (base != WORLD_ID && !bodies[base].fixed))
-        ARRAY_PUSH(builder->model->joints, joint);
+    if (bodies[body].fixed && (base == WORLD_ID || bodies[base].fixed))
+        return check_inert_joint(builder, body, base);
+    ARRAY_PUSH(builder->model->joints, joint);
     return true;
 }
 

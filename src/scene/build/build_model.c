@@ -34,6 +34,15 @@ static PlacementPass pass_of(const BodyDesc *desc) {
                                                                       : PLACE_EXPLICIT;
 }
 
+// Moves a group to where its drive has it at time 0, for fills to avoid it there.
+static void apply_drive(const Drive *drive, Placement *group, size_t count) {
+    for (Placement *member = group; member < group + count; member++) {
+        DriveState state = drive_state(drive, member->pose, shape_centre(member->shape), 0);
+        member->pose = state.pose;
+        member->velocity = state.motion.velocity;
+    }
+}
+
 static bool place_all(const Scene *scene, Placements *placed, PlacementRange *groups,
                       Error *error) {
     for (PlacementPass pass = PLACE_EXPLICIT; pass < PLACEMENT_PASSES; pass++) {
@@ -49,6 +58,8 @@ static bool place_all(const Scene *scene, Placements *placed, PlacementRange *gr
             else if (!GENERATORS[desc->generator->type](scene, i, placed, error))
                 return FAIL_PREFIXED(error, "bodies[%u].generate: ", i);
             groups[i] = (PlacementRange){first, placed->count - first};
+            if (desc->drive)
+                apply_drive(desc->drive, placed->items + first, groups[i].count);
         }
     }
     return true;
@@ -113,7 +124,8 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
         .desc_index = placement->desc_index,
         .member = member,
         .shape = shape,
-        .fixed = desc->fixed || shape.kind == SHAPE_PLANE,
+        .fixed = body_desc_is_fixed(desc),
+        .driven = desc->drive != NULL,
         .late = body_desc_is_emitter(desc),
         .soft = desc->soft != NULL,
         .ghost = desc->is_ghost,
@@ -125,7 +137,10 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
         .radius = shape.kind == SHAPE_SPHERE ? shape_radius(shape) : 0,
         .tint = TINT_NONE,
     };
-    if (!body.fixed)
+    if (body.driven)
+        state.motion = (Twist){placement->velocity,
+                               drive_state(desc->drive, state.pose, vec3_splat(0), 0).motion.spin};
+    else if (!body.fixed)
         state.motion = (Twist){vec3_add(desc->velocity, placement->velocity), desc->spin};
     ARRAY_PUSH(model->bodies, body);
     if (!body.late)

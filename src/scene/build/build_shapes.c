@@ -95,13 +95,27 @@ static bool build_shape_data(ShapeBuilder *builder, BodyDesc *desc) {
 static bool check_solver(const Scene *scene, Error *error) {
     char feature[64];
     return scene->physics.solver == SOLVER_SEQUENTIAL ||
-           !scene_find_coupled_feature(scene, feature, sizeof feature) ||
+           scene->physics.solver == SOLVER_SIMULTANEOUS ||
+           !scene_find_level_set_misfit(scene, feature, sizeof feature) ||
            FAIL(error, "physics.solver: the \"%s\" solver cannot handle %s. Use \"sequential\"",
                 SOLVER_NAMES[scene->physics.solver], feature);
 }
 
+static void complete_drives(Scene *scene) {
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        BodyDesc *desc = &scene->body_descs.items[i];
+        if (!desc->drive)
+            continue;
+        Drive *drive = arena_new(&scene->arena, 1, sizeof *drive);
+        *drive = *desc->drive;
+        drive_complete(drive, desc->generator ? desc->position : vec3_splat(NAN), &scene->arena);
+        desc->drive = drive;
+    }
+}
+
 bool scene_build_shapes(Scene *scene, const MeshSource *meshes, Error *error) {
     ShapeBuilder builder = {scene, meshes, .error = error};
+    complete_drives(scene);
     bool ok = check_solver(scene, error);
     for (size_t i = 0; ok && i < scene->body_descs.count; i++)
         ok = build_shape_data(&builder, &scene->body_descs.items[i]) ||

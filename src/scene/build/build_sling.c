@@ -108,7 +108,7 @@ static bool find_load(const Scene *scene, uint32_t *load, Error *error) {
     if (!found)
         return false;
     const BodyDesc *desc = &scene->body_descs.items[*load];
-    return !(desc->fixed || desc->shape == SHAPE_PLANE || desc->generator) ||
+    return !(body_desc_is_fixed(desc) || desc->generator) ||
            FAIL(error, "its body must be a single one that can move, which bodies[%u] is not",
                 *load);
 }

@@ -6,7 +6,7 @@
 #include "core/base/error.h"
 #include "core/model/scene.h"
 
-// Every member of a group has its BodyDesc's rotation.
+// A generator gives every member of a group its BodyDesc's rotation.
 typedef struct {
     uint32_t desc_index;
     Shape shape;

@@ -35,7 +35,8 @@ void scene_warn_of_meshes(const Scene *scene, const char *name, const Progress *
     for (size_t i = 0; i < scene->body_descs.count; i++) {
         const BodyDesc *body = &scene->body_descs.items[i];
         bool has_parts = body->shape == SHAPE_COMPOUND;
-        for (size_t k = 0; !body->fixed && k < (has_parts ? body->parts.count : 1); k++) {
+        for (size_t k = 0; !body_desc_is_fixed(body) && k < (has_parts ? body->parts.count : 1);
+             k++) {
             const BodyDesc *desc = has_parts ? &body->parts.items[k] : body;
             bool is_new = desc->shape == SHAPE_MESH;
             for (size_t j = seen.count; is_new && j-- > 0;)

@@ -2,6 +2,7 @@
 #include "scene/schema/checks.h"
 
 #include "core/model/input_limits.h"
+#include "scene/schema/drive_checks.h"
 
 bool check_timing(const void *value, const JsonLocation *location, Error *error) {
     const Timing *time = value;
@@ -61,11 +62,12 @@ static bool check_composition(const BodyDesc *desc, const JsonLocation *location
 
 bool check_body(const void *value, const JsonLocation *location, Error *error) {
     const BodyDesc *desc = value;
-    if (!check_composition(desc, location, error))
+    if (!check_composition(desc, location, error) || !check_body_drive(desc, location, error))
         return false;
     if (desc->shape == SHAPE_PLANE) {
         JsonLocation fixed = location_of_key(location, "fixed");
-        return !fixed.node || desc->fixed || FAIL_AT(&fixed, error, "a plane is always fixed");
+        return !fixed.node || desc->fixed || desc->drive ||
+               FAIL_AT(&fixed, error, "a plane is always fixed");
     }
     if (body_desc_is_emitter(desc) && desc->fixed) {
         JsonLocation fixed = location_of_key(location, "fixed");

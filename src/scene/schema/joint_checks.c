@@ -28,19 +28,30 @@ static bool check_bodies(const JointDesc *desc, const JsonLocation *location, Er
                    "the key \"anchor\" is missing (where it is tied to the world, m)");
 }
 
+static bool check_motor(const JointDesc *desc, const JsonLocation *location, Error *error) {
+    JsonLocation motor = location_of_key(location, "motor");
+    return desc->type == JOINT_SLIDER
+               ? reject_key(&motor, "torque",
+                            "a slider's motor pushes, so its limit is \"force\", N", error)
+               : reject_key(&motor, "force",
+                            "a hinge's motor turns, so its limit is \"torque\", N m", error);
+}
+
 bool check_joint(const void *value, const JsonLocation *location, Error *error) {
     const JointDesc *desc = value;
     if (desc->type == JOINT_HINGE && !vec3_is_given(desc->axis))
         return FAIL_AT(location, error, "the key \"axis\" is missing (what the hinge turns about)");
     if (desc->type == JOINT_SPRING && isnan(desc->stiffness))
         return FAIL_AT(location, error, "the key \"stiffness\" is missing (N/m)");
+    if (desc->motor && !check_motor(desc, location, error))
+        return false;
     if (desc->min > desc->max)
         return FAIL_AT(location, error, "\"min\" must not be above \"max\"");
     if (desc->type == JOINT_FIXED && isnan(desc->turn_stiffness) &&
         !reject_key(location, "turn_damping",
                     "a fixed joint turns only if it has a \"turn_stiffness\"", error))
         return false;
-    return (!isnan(desc->stiffness) ||
+    return (!isnan(desc->stiffness) || desc->type == JOINT_SLIDER ||
             reject_key(location, "damping", "a joint gives only if it has a \"stiffness\"",
                        error)) &&
            check_bodies(desc, location, error);

@@ -69,11 +69,10 @@ const Material *preset_named(const char *name) {
 }
 
 const Material *preset_for_body(const BodyDesc *desc) {
-    bool is_fixed = desc->fixed || desc->shape == SHAPE_PLANE;
     const Material(*kinds)[2] = SHAPE_TRAITS[desc->shape].is_basic
                                     ? BASIC_SHAPE_DEFAULTS[desc->shape]
                                     : OTHER_SHAPE_DEFAULTS;
-    return &kinds[is_fixed][desc->generator != NULL];
+    return &kinds[body_desc_is_fixed(desc)][desc->generator != NULL];
 }
 
 const Material *preset_for_joint(const JointDesc *desc) {

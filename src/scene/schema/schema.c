@@ -32,6 +32,7 @@ static const FieldTable BOUNDS_TABLE = TABLE(BOUNDS_FIELDS, check_bounds, .min =
 static const Field PHYSICS_FIELDS[] = {
     {KEY("gravity", VECTOR, gravity, PHYSICS, "acceleration, m/s^2"), SIGNED_RANGE},
     {KEY("solver", CHOICE, solver, PHYSICS, "the contact method"), .choices = SOLVER_NAMES},
+    {KEY("quality", CHOICE, quality, PHYSICS, "draft is quick and rough"), NAMES("normal", "draft")},
     {KEY("collisions", BOOL, collisions, PHYSICS, "whether moving bodies hit each other")},
     {KEY("sleep", BOOL, sleep, PHYSICS, "whether bodies at rest are frozen until touched")},
     {KEY("bounds", OPTIONAL, bounds, PHYSICS, "six invisible walls"), .table = &BOUNDS_TABLE},
@@ -45,7 +46,7 @@ static const Field ROTATION_FIELDS[] = {
     {KEY("axis", VECTOR, axis, PHYSICS | NONZERO, "the axis to turn about"), SIGNED_RANGE},
     {KEY("degrees", NUMBER, degrees, PHYSICS, "the angle, right-handed"), SIGNED_RANGE},
 };
-static const FieldTable ROTATION_TABLE = TABLE(ROTATION_FIELDS, NULL, .axis = {0, 1, 0});
+const FieldTable ROTATION_TABLE = TABLE(ROTATION_FIELDS, NULL, .axis = {0, 1, 0});
 #undef OWNER
 
 #define OWNER Opening
@@ -136,6 +137,9 @@ static const Field BODY_FIELDS[] = {
     {KEY("velocity", VECTOR, velocity, PHYSICS, "at the start, m/s"), SIGNED_RANGE, SOLIDS},
     {KEY("spin", VECTOR, spin, PHYSICS, "angular velocity in world axes, rad/s"), SIGNED_RANGE, SOLIDS},
     {KEY("fixed", BOOL, fixed, PHYSICS, "whether it never moves")},
+    {KEY("drive", OPTIONAL, drive, PHYSICS, "moves it exactly so, and nothing pushes it back"), .table = &DRIVE_TABLE},
+    {KEY("surface_velocity", VECTOR, surface_velocity, PHYSICS, "of a conveyor's surface, in world axes, m/s"),
+     RANGE(-MAX_DRIVE_SPEED, MAX_DRIVE_SPEED)},
     {KEY("parts", LIST, parts, PHYSICS | REQUIRED, "the shapes that it is made of"),
      .table = &PART_TABLE, ONLY(SHAPE_COMPOUND)},
     {KEY("decorations", LIST, parts, PHYSICS, "shapes that are drawn on it, and touch nothing"),

@@ -6,6 +6,7 @@
 // These read into a Scene and a BodyDesc.
 extern const FieldTable SCENE_TABLE, BODY_TABLE;
 
+extern const FieldTable ROTATION_TABLE, DRIVE_TABLE, MOTOR_TABLE;
 extern const FieldTable JOINT_TABLE, SLING_TABLE, SOFT_TABLE, TRAJECTORY_TABLE;
 
 // Its defaults are a material with no keys.

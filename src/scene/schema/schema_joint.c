@@ -12,7 +12,7 @@
 #define OWNER JointDesc
 static const Field JOINT_FIELDS[] = {
     {KEY("type", CHOICE, type, PHYSICS | SELECTOR | REQUIRED,
-         "ball, hinge, fixed, distance, rope or spring"), .choices = JOINT_NAMES},
+         "ball, hinge, fixed, slider, distance, rope or spring"), .choices = JOINT_NAMES},
     {KEY("name", NAME, name, PHYSICS, "the joint's name")},
     {KEY("bodies", NUMBERS_OR_NAMES, bodies, PHYSICS | REQUIRED | INTEGRAL, "the bodies, by name or index"),
      RANGE(0, MAX_BODIES)},
@@ -22,6 +22,7 @@ static const Field JOINT_FIELDS[] = {
     {KEY("from", VECTOR, from, PHYSICS, "its end on the first body, m"), SIGNED_RANGE, LINEAR_JOINTS},
     {KEY("axis", VECTOR, axis, PHYSICS | NONZERO, "what it turns about"), SIGNED_RANGE,
      ONLY_EITHER(JOINT_BALL, JOINT_HINGE)},
+    {KEY("axis", VECTOR, axis, PHYSICS | NONZERO | REQUIRED, "what it slides along"), SIGNED_RANGE, ONLY(JOINT_SLIDER)},
     {KEY("length", NUMBER, length, PHYSICS, "at rest, m"), RANGE(0, MAX_SIZE), LINEAR_JOINTS},
 
     {KEY("min", NUMBER, min, PHYSICS, "the minimum length, m"), RANGE(0, MAX_SIZE),
@@ -30,13 +31,18 @@ static const Field JOINT_FIELDS[] = {
     {KEY("min", NUMBER, min, PHYSICS, "the minimum angle, degrees"), RANGE(-1e9, 0), ONLY(JOINT_HINGE)},
     {KEY("max", NUMBER, max, PHYSICS, "the maximum angle, degrees"), RANGE(0, 1e9), ONLY(JOINT_HINGE)},
     {KEY("max", NUMBER, max, PHYSICS, "the widest swing, degrees"), RANGE(1, 179), ONLY(JOINT_BALL)},
+    {KEY("min", NUMBER, min, PHYSICS, "the farthest back from the start, m"), RANGE(-MAX_SIZE, 0), ONLY(JOINT_SLIDER)},
+    {KEY("max", NUMBER, max, PHYSICS, "the farthest forward from the start, m"), RANGE(0, MAX_SIZE), ONLY(JOINT_SLIDER)},
+    {KEY("motor", OPTIONAL, motor, PHYSICS, "drives the first body"), .table = &MOTOR_TABLE,
+     ONLY_EITHER(JOINT_HINGE, JOINT_SLIDER)},
 
     {KEY("stiffness", NUMBER, stiffness, PHYSICS, "against stretching, N/m"), POSITIVE},
     {KEY("damping", NUMBER, damping, PHYSICS, "of that stretching, N s/m"), NONNEGATIVE},
     {KEY("turn_stiffness", NUMBER, turn_stiffness, PHYSICS, "against turning, N m/rad"), POSITIVE, ANGULAR_JOINTS},
     {KEY("turn_damping", NUMBER, turn_damping, PHYSICS, "of that turning, N m s/rad"), NONNEGATIVE, ANGULAR_JOINTS},
     {KEY("break_force", NUMBER, break_force, PHYSICS, "the load that breaks it, N"), POSITIVE},
-    {KEY("break_torque", NUMBER, break_torque, PHYSICS, "the torque that breaks it, N m"), POSITIVE, ANGULAR_JOINTS},
+    {KEY("break_torque", NUMBER, break_torque, PHYSICS, "the torque that breaks it, N m"), POSITIVE,
+     ANGULAR_JOINTS | 1 << JOINT_SLIDER},
     {KEY("release", NUMBER, release, PHYSICS, "when it lets go, s"), RANGE(0, 1e9)},
     {KEY("collide", SWITCH, collide, PHYSICS, "whether its bodies hit each other")},
     {KEY("radius", NUMBER, radius, LOOK, "of the drawn rod, rope or coil, m"), RANGE(0, MAX_SIZE)},
