@@ -2,13 +2,14 @@
 #include "core/geom/shape.h"
 
 #include "core/geom/capsule.h"
+#include "core/geom/ellipsoid.h"
 #include "core/geom/plane.h"
 #include "core/geom/shape_data.h"
 
 #include <stddef.h>
 
-const char *const SHAPE_NAMES[] = {"sphere", "box",  "plane",    "capsule", "cylinder",
-                                   "cone",   "mesh", "compound", NULL};
+const char *const SHAPE_NAMES[] = {"sphere", "box",      "plane",     "capsule", "cylinder", "cone",
+                                   "mesh",   "compound", "ellipsoid", "hull",    NULL};
 
 double shape_distance(Shape shape, Vec3 point) {
     Vec3 unused;
@@ -23,7 +24,10 @@ double shape_distance(Shape shape, Vec3 point) {
         return capsule_distance(point, shape_radius(shape), shape_half_length(shape));
     case SHAPE_CYLINDER:
         return cylinder_distance(point, shape_radius(shape), shape.half.y);
+    case SHAPE_ELLIPSOID:
+        return ellipsoid_distance(point, shape.half, &unused);
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         break;
@@ -44,7 +48,11 @@ Vec3 shape_normal(Shape shape, Vec3 point) {
         return capsule_normal(point, shape_half_length(shape));
     case SHAPE_CYLINDER:
         return cylinder_normal(point, shape_radius(shape), shape.half.y);
+    case SHAPE_ELLIPSOID:
+        ellipsoid_distance(point, shape.half, &normal);
+        return normal;
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         break;
@@ -67,7 +75,10 @@ double shape_ray_cast(Shape shape, Vec3 origin, Vec3 unit_direction) {
             capsule_span(origin, unit_direction, radius, shape_half_length(shape)));
     case SHAPE_CYLINDER:
         return span_first_hit(cylinder_span(origin, unit_direction, radius, shape.half.y));
+    case SHAPE_ELLIPSOID:
+        return span_first_hit(ellipsoid_span(origin, unit_direction, shape.half));
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         break;
@@ -87,7 +98,10 @@ double shape_volume(Shape shape) {
         return capsule_volume(shape_radius(shape), shape_half_length(shape));
     case SHAPE_CYLINDER:
         return cylinder_volume(shape_radius(shape), shape.half.y);
+    case SHAPE_ELLIPSOID:
+        return ellipsoid_volume(shape.half);
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         break;
@@ -108,7 +122,10 @@ Vec3 shape_inertia(Shape shape) {
         return capsule_inertia(shape_radius(shape), shape_half_length(shape));
     case SHAPE_CYLINDER:
         return cylinder_inertia(shape_radius(shape), shape.half.y);
+    case SHAPE_ELLIPSOID:
+        return ellipsoid_inertia(shape.half);
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         break;
@@ -137,7 +154,10 @@ double shape_bounding_radius(Shape shape) {
         return 0;
     case SHAPE_CYLINDER:
         return vec3_length((Vec3){shape.half.x, shape.half.y, 0});
+    case SHAPE_ELLIPSOID:
+        return vec3_max_component(shape.half);
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         break;
@@ -159,7 +179,10 @@ double shape_support(Shape shape, Quat orientation, Vec3 direction) {
     case SHAPE_CYLINDER:
         return vec3_dot(vec3_abs(cylinder_section(quat_unrotate(orientation, direction))),
                         shape.half);
+    case SHAPE_ELLIPSOID:
+        return ellipsoid_support(quat_unrotate(orientation, direction), shape.half);
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         break;

@@ -18,9 +18,11 @@ typedef enum {
     SHAPE_CONE = 5,
     SHAPE_MESH = 6,
     SHAPE_COMPOUND = 7,
+    SHAPE_ELLIPSOID = 8,
+    SHAPE_HULL = 9,
 } ShapeKind;
 
-#define SHAPE_KINDS (SHAPE_COMPOUND + 1)
+#define SHAPE_KINDS (SHAPE_HULL + 1)
 
 typedef struct {
     bool is_basic; // a sphere, a box or a plane: every solver takes it, and it has its own kernels
@@ -38,6 +40,8 @@ static const ShapeTraits SHAPE_TRAITS[SHAPE_KINDS] = {
     [SHAPE_CONE] = {.has_data = true},
     [SHAPE_MESH] = {.has_data = true},
     [SHAPE_COMPOUND] = {.has_data = true},
+    [SHAPE_ELLIPSOID] = {0},
+    [SHAPE_HULL] = {.has_data = true},
 };
 
 // Indexed by ShapeKind, and ended by NULL.

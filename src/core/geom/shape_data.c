@@ -60,7 +60,7 @@ static void set_mass_properties(ShapeData *data, MassMoments sum, Vec3 origin) {
     data->inertia = vec3_max(data->inertia, vec3_splat(1e-12 * vec3_max_component(data->inertia)));
 }
 
-ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
+static ShapeData *from_surface(Mesh *mesh, double thickness, Pool *pool) {
     ShapeData *data = memory_new(1, sizeof *data);
     TriMesh *surface = &data->surface;
     if (!trimesh_connect(surface, mesh)) {
@@ -81,6 +81,70 @@ ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
     data->bounding_radius += padding;
     trimesh_finish(surface, thickness, data->volume, pool);
     return data;
+}
+
+// Whether the surface folds inward at some edge. It rules out most meshes without finding a hull.
+static bool has_reflex_edge(const TriMesh *surface, double tolerance) {
+    for (size_t i = 0; i < surface->opposite.count; i++) {
+        Facet facet = mesh_facet(&surface->mesh, i);
+        Vec3 normal = facet_normal(&facet);
+        for (int k = 0; k < 3; k++) {
+            uint32_t opposite = surface->opposite.items[i].at[k];
+            if (opposite == NO_VERTEX)
+                continue;
+            Vec3 arm = vec3_sub(surface->mesh.points.items[opposite], facet.at[k]);
+            Vec3 other_normal = vec3_cross(arm, vec3_sub(facet.at[(k + 1) % 3], facet.at[k]));
+            if (vec3_dot(arm, normal) >
+                tolerance * (vec3_length(normal) + vec3_length(other_normal)))
+                return true;
+        }
+    }
+    return false;
+}
+
+// NULL unless the mesh fills its hull.
+static Hull *hull_if_convex(const ShapeData *data) {
+    const TriMesh *surface = &data->surface;
+    double tolerance = 2 * HULL_TOLERANCE * vec3_length(data->half), volume = 0, area = 0;
+    if (!surface->closed || has_reflex_edge(surface, tolerance))
+        return NULL;
+    Hull *hull = hull_from_points(surface->mesh.points.items, surface->mesh.points.count);
+    for (uint32_t i = 0; hull && i < hull->edge_count; i++) {
+        const HullFace *face = &hull->faces[hull->edges[i].face];
+        double swept = vec3_dot(face->normal, vec3_cross(hull->vertices[hull->edges[i].origin],
+                                                         hull->vertices[hull_edge_end(hull, i)])) /
+                       2;
+        area += swept;
+        volume += swept * face->offset / 3;
+    }
+    if (fabs(volume - data->volume) <= 2 * tolerance * area)
+        return hull;
+    free(hull);
+    return NULL;
+}
+
+ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
+    ShapeData *data = from_surface(mesh, thickness, pool);
+    if (data)
+        data->hull = hull_if_convex(data);
+    return data;
+}
+
+ShapeData *shape_data_from_points(const Vec3 *points, size_t count) {
+    Hull *hull = hull_from_points(points, count);
+    if (!hull)
+        return NULL;
+    Mesh mesh = hull_mesh(hull);
+    ShapeData *data = from_surface(&mesh, 0, NULL);
+    if (data && data->surface.closed) {
+        hull_translate(hull, vec3_negate(data->centre));
+        data->hull = hull;
+        return data;
+    }
+    if (data)
+        shape_data_destroy(data);
+    free(hull);
+    return NULL;
 }
 
 ShapeData *shape_data_from_parts(const Part *parts, size_t count) {
@@ -113,6 +177,7 @@ ShapeData *shape_data_from_parts(const Part *parts, size_t count) {
 void shape_data_destroy(ShapeData *data) {
     trimesh_free(&data->surface);
     free(data->parts.items);
+    free(data->hull);
     free(data);
 }
 

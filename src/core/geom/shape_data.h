@@ -1,7 +1,8 @@
-// Shared geometry of the shapes that half extents cannot describe: a triangle mesh, or a compound's
-// parts. It is relative to the centre of mass, in the axes that it was defined in.
+// Shared geometry of the shapes that half extents cannot describe: a triangle mesh, a convex hull,
+// or a compound's parts. It is relative to the centre of mass, in the axes that it was defined in.
 #pragma once
 
+#include "core/geom/hull.h"
 #include "core/geom/shape.h"
 #include "core/geom/trimesh.h"
 
@@ -20,11 +21,15 @@ typedef struct ShapeData {
     Quat principal_axes;
     TriMesh surface;   // empty for a compound
     ARRAY(Part) parts; // empty otherwise
+    Hull *hull;        // of a hull, a cone, or a closed mesh that is convex; otherwise NULL
 } ShapeData;
 
 // It takes ownership of the mesh. `thickness`, in metres, counts if it is open. Returns NULL if
 // every triangle is degenerate. The pool may be NULL.
 ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool);
+
+// Of the convex hull of finite points. Returns NULL if they span no volume.
+ShapeData *shape_data_from_points(const Vec3 *points, size_t count);
 
 // Where parts overlap, their masses add.
 ShapeData *shape_data_from_parts(const Part *parts, size_t count);

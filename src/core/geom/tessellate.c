@@ -1,6 +1,7 @@
 // Surfaces of revolution, box tessellation, and refinement by longest-edge bisection.
 #include "core/geom/tessellate.h"
 
+#include "core/geom/ellipsoid.h"
 #include "core/geom/shape_data.h"
 #include "core/math/random.h"
 
@@ -65,6 +66,15 @@ static Mesh tessellate_capsule(double radius, double half_length, int sides) {
     return mesh;
 }
 
+static Mesh tessellate_ellipsoid(Vec3 half, int sides) {
+    Mesh mesh = tessellate_capsule(1, 0, sides);
+    for (size_t i = 0; i < mesh.points.count; i++) {
+        mesh.points.items[i] = vec3_mul(mesh.points.items[i], half);
+        mesh.normals.items[i] = float3_from(ellipsoid_surface_normal(mesh.points.items[i], half));
+    }
+    return mesh;
+}
+
 static Mesh tessellate_box(Vec3 half) {
     static const double corners[6][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, -1}, {1, 1}, {-1, 1}};
     Mesh mesh = {0};
@@ -111,9 +121,13 @@ Mesh tessellate(Shape shape, int sides) {
     case SHAPE_CYLINDER:
         soup = tessellate_cylinder(shape_radius(shape), shape.half.y, sides);
         break;
+    case SHAPE_ELLIPSOID:
+        soup = tessellate_ellipsoid(shape.half, sides);
+        break;
     case SHAPE_PLANE:
         return soup;
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         return copy_mesh(shape);

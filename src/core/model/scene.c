@@ -13,11 +13,13 @@ Shape body_desc_shape(const BodyDesc *desc) {
     case SHAPE_SPHERE:
         return shape_sphere(desc->radius);
     case SHAPE_BOX:
-        return (Shape){SHAPE_BOX, vec3_scale(desc->size, 0.5)};
+    case SHAPE_ELLIPSOID:
+        return (Shape){desc->shape, vec3_scale(desc->size, 0.5)};
     case SHAPE_CAPSULE:
     case SHAPE_CYLINDER:
         return (Shape){desc->shape, {desc->radius, body_desc_height(desc) / 2, desc->radius}};
     case SHAPE_CONE:
+    case SHAPE_HULL:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
         return shape_with_data(desc->shape, desc->shape_data);
