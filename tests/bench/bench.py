@@ -28,7 +28,7 @@ PEERS = "embree", "povray", "tachyon", "cycles", "ffmpeg"
 
 
 def simulate(ctx: Context) -> bool:
-    return simulation.report(ctx.topple, simulation.CASES, ctx.rounds)
+    return simulation.report(simulation.Bench(ctx.topple, ctx.folder, ctx.rounds))
 
 
 # Each with the peer that it cannot do without. Only a result of False fails the run, since speeds

@@ -1,18 +1,20 @@
 #!/usr/bin/python3
-"""Write a simulation benchmark as a topple scene; with --bullet, print Bullet's CPU seconds."""
+"""Write a simulation benchmark as a topple scene."""
 
 import argparse
 import itertools
 import json
 import math
 import random
-import subprocess
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-Json = dict[str, Any]
+import collapse
+from harness import Json
+
 FPS = 60
 
 
@@ -80,45 +82,41 @@ def gas(count: int) -> Json:
     return scene(balls, 0, 1, gravity=[0, 0, 0], bounds={"min": [0, 0, 0], "max": [width] * 3})
 
 
-def bullet_seconds(world: Json, frames: int) -> float:
-    physics, stuff = world["physics"], world["materials"]["stuff"]
-    contact = [stuff["friction"], stuff["restitution"]]
-    rows = [[frames, FPS, *physics["gravity"]]]
-    for body in world["bodies"]:
-        half = [body["radius"]] * 3 if body["shape"] == "sphere" else [s / 2 for s in body["size"]]
-        motion = [*body["position"], *body.get("velocity", [0, 0, 0])]
-        rows.append([body["shape"], *half, body.get("mass", 0), *contact, *motion])
-    if "bounds" in physics:
-        for axis, (corner, sign) in itertools.product(range(3), (("min", 1), ("max", -1))):
-            normal = [sign * (axis == i) for i in range(3)]
-            rows.append(["plane", *normal, 0, *contact, *physics["bounds"][corner], 0, 0, 0])
-    with tempfile.TemporaryDirectory() as folder:
-        flags = subprocess.check_output("pkg-config --cflags --libs bullet".split(), text=True)
-        source, program = Path(__file__).with_name("bullet_step.cpp"), f"{folder}/bullet_step"
-        subprocess.check_call(["c++", "-O2", source, "-o", program, *flags.split()])
-        table = "\n".join(" ".join(map(str, row)) for row in rows)
-        return float(subprocess.check_output(program, text=True, input=table))
+@dataclass
+class Benchmark:
+    build: Callable[[int], Json]
+    counts: dict[str, int]  # by size: bodies, or cubes along a pyramid's base
+    frames: int
+
+    def world(self, count: int, frames: int | None = None) -> Json:
+        random.seed(1)
+        return self.build(count) | {"time": {"duration": (frames or self.frames) / FPS, "fps": FPS}}
 
 
-# How each is built, its count and its frames.
-SCENES = {"pyramid": (pyramid, 14, 300), "pit": (pit, 10_000, 300), "gas": (gas, 100_000, 30)}
+COLLAPSE_COUNTS = {"small": 300, "medium": 1000, "large": 3000}
+COLLAPSES = {
+    **{shape: Benchmark(partial(collapse.heap, [shape]), COLLAPSE_COUNTS, 120)
+       for shape in collapse.SHAPES},
+    "mixed": Benchmark(partial(collapse.heap, list(collapse.SHAPES)), COLLAPSE_COUNTS, 120),
+    "building": Benchmark(collapse.building, COLLAPSE_COUNTS, 120),
+}
+SCENES = COLLAPSES | {
+    "pyramid": Benchmark(pyramid, {"small": 7, "large": 14}, 300),
+    "pit": Benchmark(pit, {"small": 1000, "large": 10_000}, 300),
+    "gas": Benchmark(gas, {"small": 3000, "large": 100_000}, 30),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=SCENES)
     parser.add_argument("-o", "--output", type=Path, required=True)
-    parser.add_argument("--count", type=int, help="balls, or cubes along the pyramid's base")
+    parser.add_argument("--count", type=int, help="bodies, or cubes along the pyramid's base")
     parser.add_argument("--frames", type=int)
-    parser.add_argument("--bullet", action="store_true")
     args = parser.parse_args()
-    build, count, frames = SCENES[args.name]
-    frames = args.frames or frames
-    random.seed(1)
-    world = {**build(args.count or count), "time": {"duration": frames / FPS, "fps": FPS}}
+    benchmark = SCENES[args.name]
+    world = benchmark.world(args.count or benchmark.counts["large"], args.frames)
     args.output.write_text(json.dumps(world))
-    if args.bullet:
-        print(bullet_seconds(world, frames))
 
 
 if __name__ == "__main__":
