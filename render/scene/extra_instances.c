@@ -2,6 +2,7 @@
 #include "render/scene/extra_instances.h"
 
 #include "core/geom/shape_data.h"
+#include "core/math/random.h"
 
 // Triangles for all the soft bodies' skins together, and the limits for one.
 enum { SKIN_TRIANGLE_BUDGET = 400000, MAX_SKIN_TRIANGLES = 10000, MIN_SKIN_TRIANGLES = 300 };
@@ -170,11 +171,14 @@ static void extend_model(ExtraInstances *extras, const Scene *scene, const Model
     extras->model->bodies.count = builder.bodies.count;
 }
 
-static uint32_t mesh_index_for(ExtraInstances *extras, const ShapeData *shape_data,
+// `slots` is a hash table of the meshes so far, counted from 1.
+static uint32_t mesh_index_for(ExtraInstances *extras, Indices *slots, const ShapeData *shape_data,
                                bool needs_wide_bvh) {
-    for (size_t i = extras->meshes.count; i-- > 0;)
-        if (extras->meshes.items[i].rest == &shape_data->surface.mesh)
-            return (uint32_t)i;
+    size_t slot = random_mix((uintptr_t)shape_data) % slots->count;
+    for (; slots->items[slot]; slot = (slot + 1) % slots->count)
+        if (extras->meshes.items[slots->items[slot] - 1].rest == &shape_data->surface.mesh)
+            return slots->items[slot] - 1;
+    slots->items[slot] = (uint32_t)extras->meshes.count + 1;
     RenderMesh mesh = {.size = (float)vec3_max_component(shape_data->half),
                        .closed = shape_data->surface.closed};
     render_mesh_build_rigid(&mesh, &shape_data->surface.mesh, &shape_data->surface.tree,
@@ -189,13 +193,17 @@ static bool is_skin(const ExtraInstances *extras, uint32_t id) {
 
 static void assign_meshes(ExtraInstances *extras, const Model *model, bool needs_wide_bvh) {
     ARRAY_RESIZE(extras->kinds, model->bodies.count);
+    Indices slots = {0};
+    ARRAY_EXTEND(slots, 2 * model->bodies.count + 1);
     for (uint32_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
         extras->kinds.items[id] =
             body->shape.shape_data && !body_is_drawn_as_extras(body) && !is_skin(extras, id)
-                ? KIND_FIRST_MESH + mesh_index_for(extras, body->shape.shape_data, needs_wide_bvh)
+                ? KIND_FIRST_MESH +
+                      mesh_index_for(extras, &slots, body->shape.shape_data, needs_wide_bvh)
                 : body->shape.kind;
     }
+    free(slots.items);
     uint32_t next = KIND_FIRST_MESH + (uint32_t)extras->meshes.count;
     for (uint32_t id = extras->first; id < model->bodies.count; id++)
         if (is_skin(extras, id))

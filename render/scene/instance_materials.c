@@ -42,8 +42,8 @@ static double visible_plane_height(const RenderScene *render_scene, const Body *
 // once.
 static double pattern_size(const RenderScene *render_scene, const Body *body,
                            const Pattern *pattern, Shape shape) {
-    // Factors of a sphere's radius, of any other body's largest half extent, and of a plane's round
-    // size.
+    // Factors of a sphere's or ellipsoid's largest radius, of any other body's largest half extent,
+    // and of a plane's round size.
     static const struct {
         double sphere, other, plane;
     } FACTORS[] = {
@@ -56,7 +56,8 @@ static double pattern_size(const RenderScene *render_scene, const Body *body,
         return number_or(pattern->size,
                          FACTORS[kind].plane *
                              round_size(visible_plane_height(render_scene, body) / 12));
-    double factor = shape.kind == SHAPE_SPHERE ? FACTORS[kind].sphere : FACTORS[kind].other;
+    bool is_ball = shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_ELLIPSOID;
+    double factor = is_ball ? FACTORS[kind].sphere : FACTORS[kind].other;
     return number_or(pattern->size, factor * vec3_max_component(shape.half));
 }
 

@@ -5,13 +5,15 @@
 #include "scene/build/build_shapes.h"
 
 // The reader gets a copy, as the file's own bytes are still to be hashed and stored.
-static bool read_mesh(void *resolver, const char *file, Mesh *mesh, Error *error) {
+static bool read_mesh(void *resolver, const char *file, bool needs_faces, Mesh *mesh,
+                      Error *error) {
     Asset *asset;
     if (!asset_resolver_fetch(resolver, file, &asset, error))
         return false;
     Bytes content = {0};
     ARRAY_COPY(content, asset->content);
-    bool ok = mesh_read(&content, asset_display_name(asset), mesh, error);
+    bool ok = (needs_faces ? mesh_read : mesh_read_points)(&content, asset_display_name(asset),
+                                                           mesh, error);
     free(content.items);
     return ok;
 }

@@ -173,12 +173,12 @@ static void ellipsoids_follow_ovitos_column_names(void **unused) {
         "x y z c_orient[1] c_orient[2] c_orient[3] c_orient[4] c_shape[1] c_shape[2] c_shape[3]");
     text_append(&dump, "1 3 5 5 0 0 0.6 0.8 3 1 0.5\n2 7 5 5 0 0 0 1 2 2 2\n");
     assert_reads((char *)dump.items, "7-10,17,21-24",
-                 "0.8,0,0,0.6,,box,6,2,1 1,0,0,0,2,sphere,,, ");
+                 "0.8,0,0,0.6,,ellipsoid,6,2,1 1,0,0,0,2,sphere,,, ");
     assert_contains(info("run"), "import.ellipsoids semi-axes (assumed");
     shell_ok("sed s/c_shape/c_diameter/g run >a && sed 's/c_shape.*/shapex shapey shapez/' run >b");
     for (int i = 0; i < 2; i++) {
         assert_exports(i ? "a" : "b", "7-10,17,21-24",
-                       "0.8,0,0,0.6,,box,3,1,0.5 1,0,0,0,1,sphere,,, ");
+                       "0.8,0,0,0.6,,ellipsoid,3,1,0.5 1,0,0,0,1,sphere,,, ");
         assert_contains(info(i ? "a" : "b"), "import.ellipsoids diameters (assumed");
     }
     free(dump.items);

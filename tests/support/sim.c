@@ -38,11 +38,11 @@ char *json_text(const char *format, ...) {
 }
 
 // From the current folder, or else from the shipped scenes'.
-static bool read_mesh(void *unused, const char *file, Mesh *mesh, Error *error) {
+static bool read_mesh(void *unused, const char *file, bool needs_faces, Mesh *mesh, Error *error) {
     char *shipped = text_format("scenes/%s", file);
     Bytes content = {0};
     bool ok = path_read_file(access(file, F_OK) == 0 ? file : shipped, SIZE_MAX, &content, error) &&
-              mesh_read(&content, file, mesh, error);
+              (needs_faces ? mesh_read : mesh_read_points)(&content, file, mesh, error);
     free(content.items);
     free(shipped);
     return ok;

@@ -1,8 +1,9 @@
-// Ray intersection with the generic shapes: capsules, cylinders and meshes. They share one BVH, in
-// which each is bounded as a box.
+// Ray intersection with the generic shapes: capsules, cylinders, ellipsoids and meshes. They share
+// one BVH, in which each is bounded as a box.
 #pragma once
 
 #include "core/geom/capsule.h"
+#include "core/geom/ellipsoid.h"
 #include "render/trace/kernels/clip_plane.h"
 #include "render/trace/kernels/trace_mesh_bvh.h"
 
@@ -47,17 +48,20 @@ KERNEL_FUNCTION Real intersect_clipped_mesh(const RenderMesh *mesh, MeshRayQuery
                        real_min(distance, kept.leave), real_splat(REAL_FAR));
 }
 
-KERNEL_INLINE Real intersect_capsule_or_cylinder(const FrameScene *scene, int32_t kind, Real3 half,
-                                                 const Rays *local_rays, const Rays *rays) {
+KERNEL_INLINE Span analytic_span(int32_t kind, Real3 half, const Rays *local_rays) {
+    if (kind == SHAPE_ELLIPSOID)
+        return ellipsoid_span(local_rays->origin, local_rays->direction, half);
     // A thin rope is seen from many thousand radii away, so most rays can skip the end caps.
     Span span = cylinder_span(local_rays->origin, local_rays->direction, half.x, half.y);
-    if (!mask_any(span.intersects))
-        return real_splat(REAL_FAR);
-    if (kind == SHAPE_CAPSULE) {
+    if (kind == SHAPE_CAPSULE && mask_any(span.intersects)) {
         Mask in_bounds = span.intersects;
         span = capsule_span(local_rays->origin, local_rays->direction, half.x, half.y - half.x);
         span.intersects &= in_bounds;
     }
+    return span;
+}
+
+KERNEL_INLINE Real intersect_convex(const FrameScene *scene, Span span, const Rays *rays) {
     if (scene->cut.is_enabled) {
         Span kept = clip_span(scene, rays);
         span.enter =
@@ -83,9 +87,9 @@ KERNEL_FUNCTION Real intersect_generic(const FrameScene *scene, Ints handle, con
         Mask same = remaining & ints_equal(kinds, ints_splat(kind));
         remaining = mask_and_not(remaining, same);
         if (kind < KIND_FIRST_MESH) {
-            distance = real_select(
-                same, intersect_capsule_or_cylinder(scene, kind, instance.half, &local_rays, rays),
-                distance);
+            Span span = analytic_span(kind, instance.half, &local_rays);
+            if (mask_any(span.intersects))
+                distance = real_select(same, intersect_convex(scene, span, rays), distance);
             continue;
         }
         const RenderMesh *mesh = frame_scene_mesh(scene, kind);

@@ -13,10 +13,18 @@ typedef struct {
     Real error_scale;       // magnitude of the coordinates that the hit was computed from, m
     Ints face;              // 0 where it is curved; else 1 to 3, by the normal's dominant axis
     Mask is_sphere;         // at rest
+    Mask is_ellipsoid;      // at rest
     Mask is_cylindrical;    // an image wraps around its y axis
     Mask is_axial;          // wood grain runs along its y axis
     Mask is_thin;           // an open mesh, with no inside
 } ShapeSurface;
+
+KERNEL_INLINE void set_normals(ShapeSurface *surface, Mask same, Real3 normal, Real3 bevelled) {
+    surface->geometric_normal = real3_select(same, normal, surface->geometric_normal);
+    surface->normal = real3_select(same, normal, surface->normal);
+    surface->rest_normal = real3_select(same, normal, surface->rest_normal);
+    surface->bevelled = real3_select(same, bevelled, surface->bevelled);
+}
 
 KERNEL_INLINE void capsule_or_cylinder_surface(int32_t kind, Real3 point, Real3 half, Real bevel,
                                                Mask same, ShapeSurface *surface) {
@@ -32,13 +40,16 @@ KERNEL_INLINE void capsule_or_cylinder_surface(int32_t kind, Real3 point, Real3 
         bevelled = real3_select(real_positive(real_abs(bevel)),
                                 cylinder_normal(point, half.x - width, half.y - width), normal);
     }
-    surface->geometric_normal = real3_select(same, normal, surface->geometric_normal);
-    surface->normal = real3_select(same, normal, surface->normal);
-    surface->rest_normal = real3_select(same, normal, surface->rest_normal);
-    surface->bevelled = real3_select(same, bevelled, surface->bevelled);
+    set_normals(surface, same, normal, bevelled);
     surface->face = ints_select(same & cap, ints_splat(2), surface->face);
     surface->is_axial |= same;
     surface->is_cylindrical |= mask_and_not(same, cap);
+}
+
+KERNEL_INLINE void ellipsoid_surface(Real3 point, Real3 half, Mask same, ShapeSurface *surface) {
+    Real3 normal = ellipsoid_surface_normal(point, half);
+    set_normals(surface, same, normal, normal);
+    surface->is_ellipsoid |= same;
 }
 
 // Hits do not store their triangle, but the known distance makes it quick to trace again. A hit on
@@ -81,6 +92,7 @@ KERNEL_INLINE void mesh_surface(const RenderMesh *mesh, const InstanceLanes *ins
     surface->rest_half = real3_select(same, real3_from_float3(float3_from(mesh->rest_shape.half)),
                                       surface->rest_half);
     surface->is_sphere |= same & mask_if(kind == SHAPE_SPHERE);
+    surface->is_ellipsoid |= same & mask_if(kind == SHAPE_ELLIPSOID);
     surface->is_cylindrical |= same & mask_if(kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER) &
                                real_less(real_abs(surface->rest_normal.y), real_splat(1));
 }
@@ -96,7 +108,9 @@ KERNEL_INLINE ShapeSurface shape_surface_at(const FrameScene *scene, const Insta
         int32_t kind = kinds[mask_first(remaining)];
         Mask same = remaining & ints_equal(kinds, ints_splat(kind));
         remaining = mask_and_not(remaining, same);
-        if (kind < KIND_FIRST_MESH)
+        if (kind == SHAPE_ELLIPSOID)
+            ellipsoid_surface(point, instance->half, same, &surface);
+        else if (kind < KIND_FIRST_MESH)
             capsule_or_cylinder_surface(kind, point, instance->half, bevel, same, &surface);
         else
             mesh_surface(frame_scene_mesh(scene, kind), instance, &local_rays, distance, same,

@@ -129,10 +129,16 @@ KERNEL_INLINE PatternContext generic_pattern_context(const SurfaceInteraction *s
     PatternContext ctx = pattern_context(si, surface->rest_point, normal, direction, cone_width);
     ctx.half = real3_scale(surface->rest_half,
                            real_select(ctx.has_size, si->shading.pattern_scale, real_splat(1)));
-    ctx.is_sphere = surface->is_sphere;
+    // An ellipsoid is textured as the sphere that it is stretched from.
+    ctx.is_sphere = surface->is_sphere | surface->is_ellipsoid;
+    if (mask_any(surface->is_ellipsoid))
+        ctx.normal = real3_select(
+            surface->is_ellipsoid,
+            sphere_normal(ellipsoid_to_unit_sphere(surface->rest_point, surface->rest_half)),
+            normal);
     ctx.is_cylindrical = surface->is_cylindrical;
     ctx.is_axial = surface->is_axial;
-    Real flat_threshold = real_select(surface->is_sphere, real_splat(2), real_splat(0.9999f));
+    Real flat_threshold = real_select(ctx.is_sphere, real_splat(2), real_splat(0.9999f));
     ctx.is_flat[0] = mask_and_not(real_less(flat_threshold, size.x), surface->is_cylindrical);
     ctx.is_flat[1] = mask_and_not(real_less(flat_threshold, size.y), surface->is_cylindrical);
     ctx.is_flat[2] = mask_and_not(real_less(flat_threshold, size.z), surface->is_cylindrical);

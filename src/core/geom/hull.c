@@ -8,6 +8,9 @@
 // In tolerances. Anything thinner is flat, since its two sides might merge.
 enum { MIN_THICKNESS = 8 };
 
+// Up to this many, trying every vertex is quicker than hill climbing.
+enum { MAX_SCANNED_VERTICES = 32 };
+
 // Returns the tolerance, in grid units.
 static double snap_to_grid(const Vec3 *points, size_t count, Vec3 *grid) {
     Aabb3d bounds = AABB3D_EMPTY;
@@ -94,16 +97,40 @@ Mesh hull_mesh(const Hull *hull) {
     return mesh;
 }
 
-uint32_t hull_support_vertex(const Hull *hull, Vec3 direction, uint32_t start) {
-    double furthest = vec3_dot(hull->vertices[start], direction);
-    for (uint32_t best = start;; start = best) {
-        FOR_EACH_SPOKE(edge, hull, start) {
-            uint32_t neighbour = hull_edge_end(hull, edge);
-            double along = vec3_dot(hull->vertices[neighbour], direction);
-            best = along > furthest ? neighbour : best;
-            furthest = scalar_max(furthest, along);
-        }
-        if (best == start)
-            return best;
+typedef struct {
+    uint32_t vertex;
+    double along;
+} Furthest;
+
+static inline void offer_vertex(const Hull *hull, Vec3 direction, uint32_t vertex, Furthest *best) {
+    double along = vec3_dot(hull->vertices[vertex], direction);
+    best->vertex = along > best->along ? vertex : best->vertex;
+    best->along = scalar_max(best->along, along);
+}
+
+// A merged face may be concave by the tolerance, which would trap a climb along edges alone.
+static void search_polygons(const Hull *hull, Vec3 direction, uint32_t vertex, Furthest *best) {
+    FOR_EACH_SPOKE(edge, hull, vertex) {
+        const HullFace *face = &hull->faces[hull->edges[edge].face];
+        for (uint32_t i = 0; face->count > 3 && i < face->count; i++)
+            offer_vertex(hull, direction, hull->edges[face->first + i].origin, best);
     }
+}
+
+uint32_t hull_support_vertex(const Hull *hull, Vec3 direction, uint32_t start) {
+    Furthest best = {start, vec3_dot(hull->vertices[start], direction)};
+    if (hull->vertex_count <= MAX_SCANNED_VERTICES) {
+        for (uint32_t i = 0; i < hull->vertex_count; i++)
+            offer_vertex(hull, direction, i, &best);
+        return best.vertex;
+    }
+    do {
+        start = best.vertex;
+        FOR_EACH_SPOKE(edge, hull, start) {
+            offer_vertex(hull, direction, hull_edge_end(hull, edge), &best);
+        }
+        if (best.vertex == start)
+            search_polygons(hull, direction, start, &best);
+    } while (best.vertex != start);
+    return start;
 }

@@ -5,6 +5,7 @@
 #include "core/geom/ellipsoid.h"
 #include "core/geom/plane.h"
 #include "core/geom/shape_data.h"
+#include "core/math/mat3.h"
 
 #include <stddef.h>
 
@@ -200,9 +201,18 @@ static Aabb3d bounds_from_support(Shape shape, Pose pose) {
                     vec3_add(pose.position, (Vec3){high[0], high[1], high[2]})};
 }
 
+static Aabb3d ellipsoid_bounds(Vec3 half, Pose pose) {
+    Mat3 rows = mat3_transpose(quat_to_mat3(pose.orientation));
+    return aabb3d_around(pose.position, (Vec3){ellipsoid_support(rows.column[0], half),
+                                               ellipsoid_support(rows.column[1], half),
+                                               ellipsoid_support(rows.column[2], half)});
+}
+
 Aabb3d shape_bounds(Shape shape, Pose pose) {
     if (shape.kind == SHAPE_SPHERE)
         return aabb3d_around(pose.position, shape.half);
+    if (shape.kind == SHAPE_ELLIPSOID)
+        return ellipsoid_bounds(shape.half, pose);
     if (!SHAPE_TRAITS[shape.kind].is_basic)
         return bounds_from_support(shape, pose);
     Mat3 axes = quat_to_mat3(pose.orientation);

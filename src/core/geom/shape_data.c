@@ -216,6 +216,11 @@ double shape_data_ray_cast(Shape shape, Vec3 origin, Vec3 unit_direction) {
 
 double shape_data_support(Shape shape, Vec3 direction) {
     const TriMesh *surface = &shape.shape_data->surface;
+    if (shape.kind == SHAPE_HULL) {
+        const Hull *hull = shape.shape_data->hull;
+        return shape_data_scale(shape) *
+               vec3_dot(hull->vertices[hull_support_vertex(hull, direction, 0)], direction);
+    }
     if (!shape.shape_data->parts.count)
         return shape_data_scale(shape) *
                (trimesh_support(surface, direction) + (surface->closed ? 0 : surface->skin));

@@ -1,11 +1,14 @@
-// Tetrahedral meshing: a sphere from the twenty wedges of an icosahedron, any other shape from a
-// voxel grid.
+// Tetrahedral meshing: a sphere or a stout ellipsoid from the twenty wedges of an icosahedron, any
+// other shape from a voxel grid.
 #include "core/geom/tet_mesh.h"
 
 #include "core/geom/shape_data.h"
 
 // A cube that a shape only grazes still gets this fraction of a full one's mass and stiffness.
 #define MIN_FILL 0.08
+
+// An ellipsoid whose axes differ by more would stretch a sphere's tets into slivers.
+#define MAX_STRETCH 4
 
 enum { SAMPLES_PER_SIDE = 4, MAX_GRID_SPARSITY = 40 };
 
@@ -96,6 +99,13 @@ static void fill_sphere(TetMesh *tet_mesh, double radius, int resolution) {
     tet_mesh->spacing = radius / sphere.shells;
 }
 
+static void fill_ellipsoid(TetMesh *tet_mesh, Vec3 half, int resolution) {
+    fill_sphere(tet_mesh, 1, resolution);
+    for (size_t i = 0; i < tet_mesh->nodes.count; i++)
+        tet_mesh->nodes.items[i] = vec3_mul(tet_mesh->nodes.items[i], half);
+    tet_mesh->spacing *= vec3_min_component(half);
+}
+
 static bool is_inside(Shape shape, Vec3 point) {
     return shape.shape_data ? trimesh_contains(&shape.shape_data->surface,
                                                vec3_scale(point, 1 / shape_data_scale(shape)))
@@ -165,9 +175,14 @@ static void fill_with_cubes(TetMesh *tet_mesh, Shape shape, int resolution) {
 }
 
 TetMesh tetrahedralize(Shape shape, int resolution) {
-    TetMesh tet_mesh = {.is_flush = shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_BOX};
+    bool is_stout = shape.kind == SHAPE_ELLIPSOID &&
+                    vec3_max_component(shape.half) <= MAX_STRETCH * vec3_min_component(shape.half);
+    TetMesh tet_mesh = {.is_flush =
+                            is_stout || shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_BOX};
     if (shape.kind == SHAPE_SPHERE)
         fill_sphere(&tet_mesh, shape_radius(shape), resolution);
+    else if (is_stout)
+        fill_ellipsoid(&tet_mesh, shape.half, resolution);
     else
         fill_with_cubes(&tet_mesh, shape, resolution);
     double total = 0;

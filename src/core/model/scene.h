@@ -77,6 +77,7 @@ typedef struct BodyDesc {
     const Drive *drive;
     Vec3 surface_velocity; // that friction sees, in world axes, m/s
     const char *file;
+    LIST(Vec3) points; // a hull's, unless it has a file
     // In the body's local frame. They make up a compound; on any other shape they are only drawn.
     LIST(struct BodyDesc) parts;
     const SoftBodyParams *soft;

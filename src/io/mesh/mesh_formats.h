@@ -3,5 +3,5 @@
 
 #include "io/mesh/mesh_read.h"
 
-bool mesh_read_obj(Bytes *content, const char *name, Mesh *mesh, Error *error);
+bool mesh_read_obj(Bytes *content, const char *name, bool needs_faces, Mesh *mesh, Error *error);
 bool mesh_read_stl(Bytes *content, const char *name, Mesh *mesh, Error *error);

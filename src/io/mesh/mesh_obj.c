@@ -191,10 +191,10 @@ static bool read_faces(ObjParser *obj) {
     return obj->mesh->triangles.count || mesh_lexer_fail(lexer, "the file ends without any faces");
 }
 
-bool mesh_read_obj(Bytes *content, const char *name, Mesh *mesh, Error *error) {
+bool mesh_read_obj(Bytes *content, const char *name, bool needs_faces, Mesh *mesh, Error *error) {
     ObjParser obj = {.mesh = mesh};
     bool ok = mesh_lexer_open(content, name, &obj.lexer, error) && read_attributes(&obj) &&
-              read_faces(&obj);
+              (!needs_faces || read_faces(&obj));
     free(obj.normals.items);
     free(obj.face_points.items);
     free(obj.face_normals.items);

@@ -14,3 +14,6 @@ enum {
 // `content` is the whole file, and may be decoded in place. The extension of `name` gives the
 // format. `mesh` starts empty, and is left so on failure.
 bool mesh_read(Bytes *content, const char *name, Mesh *mesh, Error *error);
+
+// The same, but an OBJ file need have no faces, and any that it has are not read.
+bool mesh_read_points(Bytes *content, const char *name, Mesh *mesh, Error *error);

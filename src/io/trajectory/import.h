@@ -14,9 +14,10 @@ typedef struct {
     bool is_inverted;  // up is -y, as in a camera's axes
     Axis up;
     const char *up_reason;
-    Axis flat;            // the one axis that all spheres share a coordinate on, if any
-    double floor;         // the height of a ground that would suit the run, or NaN
-    bool has_non_spheres; // bodies that are not spheres
+    Axis flat;              // the one axis that all spheres share a coordinate on, if any
+    double floor;           // the height of a ground that would suit the run, or NaN
+    bool has_non_spheres;   // bodies that are not spheres
+    bool has_non_particles; // nor ellipsoids
 } ImportDefaults;
 
 typedef struct {

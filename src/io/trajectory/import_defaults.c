@@ -196,6 +196,7 @@ static Axis axis_of_planes(Import *import, bool *has_planes) {
         const double *row = raw_first_row(&import->raw, import->order.items[rank]);
         ShapeKind kind = row_shape(&import->raw, row).kind;
         import->defaults.has_non_spheres |= kind != SHAPE_SPHERE;
+        import->defaults.has_non_particles |= kind != SHAPE_SPHERE && kind != SHAPE_ELLIPSOID;
         *has_planes |= kind == SHAPE_PLANE;
         if (kind == SHAPE_PLANE && found == AXIS_UNSET) {
             Vec3 normal = quat_rotate(row_orientation(&import->raw, row), PLANE_NORMAL);
@@ -227,7 +228,7 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     bool has_planes = false, is_table = raw->format == FORMAT_CSV;
     Axis of_planes = axis_of_planes(import, &has_planes), usual = is_table ? AXIS_Y : AXIS_Z;
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;
-    defaults->flat = defaults->has_non_spheres ? AXIS_UNSET : flat_axis(raw->centres);
+    defaults->flat = defaults->has_non_particles ? AXIS_UNSET : flat_axis(raw->centres);
     double levels[3];
     for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
         levels[axis] = resting_level(import, last, axis);

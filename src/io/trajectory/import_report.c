@@ -244,7 +244,7 @@ void import_report_add(const Import *import, const Trajectory *given, const Scen
             stand_ins++;
     if (stand_ins)
         add_number(model, "stand_ins", (double)stand_ins, "assumed",
-                   "cones, meshes and compounds are drawn as boxes or balls");
+                   "cones, hulls, meshes and compounds are drawn as boxes or balls");
     if (raw->max_color > 1)
         add(model, "colors", "0 to 255", "assumed", "some are above 1");
     if (raw->truncated)

@@ -1,7 +1,6 @@
 // Warnings about a trajectory that can be read, but may not say what its author meant.
 #include "io/trajectory/file_series.h"
 #include "io/trajectory/import.h"
-#include "io/trajectory/row_check.h"
 
 static void warn_of_counts(const RawTrajectory *raw, const Progress *progress) {
     size_t length = raw_snapshot_count(raw), changes = 0;
@@ -46,14 +45,6 @@ static void warn_of_columns(const RawTrajectory *raw, const Trajectory *options,
                       columns_have(columns, ROLE_QW)
                           ? "the columns' names give the order; to overrule them, use --columns"
                           : "no quaternion was found; name it with --columns qw=A,qx=B,qy=C,qz=D");
-    bool has_ellipsoids = false;
-    for (size_t body = 0; columns_have(columns, ROLE_EX) && !columns_have(columns, ROLE_SX) &&
-                          body < raw->bodies.count;
-         body++)
-        has_ellipsoids |= row_shape(raw, raw_first_row(raw, body)).kind == SHAPE_BOX;
-    if (has_ellipsoids)
-        progress_warn(progress, WARNING_ORDINARY,
-                      "%s: ellipsoids are drawn as boxes of their three diameters", raw->name);
 }
 
 static const char *find_extra(const RawTrajectory *raw, const char *names) {

@@ -14,21 +14,21 @@ static bool is_first_warning(RowParser *parser, unsigned kind) {
 }
 
 static bool read_shape(RowParser *parser, StringView word, double *value, Error *error) {
-    static const char *const names[] = {[SHAPE_SPHERE] = "sphere|ball",
-                                        [SHAPE_BOX] = "box|cube|block",
-                                        [SHAPE_PLANE] = "plane",
-                                        [SHAPE_CAPSULE] = "capsule",
-                                        [SHAPE_CYLINDER] = "cylinder"};
+    static const char *const names[] = {
+        [SHAPE_SPHERE] = "sphere|ball", [SHAPE_BOX] = "box|cube|block",
+        [SHAPE_PLANE] = "plane",        [SHAPE_CAPSULE] = "capsule",
+        [SHAPE_CYLINDER] = "cylinder",  [SHAPE_ELLIPSOID] = "ellipsoid"};
     for (size_t kind = 0; kind < COUNT_OF(names); kind++) {
         *value = (double)kind;
-        if (sv_index_in(word, names[kind]) >= 0)
+        if (names[kind] && sv_index_in(word, names[kind]) >= 0)
             return true;
     }
     *value = SHAPE_STAND_IN;
-    if (sv_index_in(word, "cone|compound|mesh") < 0)
-        return FAIL(error,
-                    "the shape is \"%.*s\", but must be sphere, box, plane, capsule or cylinder",
-                    SV_SHOWN(word));
+    if (sv_index_in(word, "cone|compound|hull|mesh") < 0)
+        return FAIL(
+            error,
+            "the shape is \"%.*s\", but must be sphere, box, plane, capsule, cylinder or ellipsoid",
+            SV_SHOWN(word));
     if (is_first_warning(parser, WARNED_OF_SHAPE))
         progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s:%ld: a table does not hold a %.*s's form; such bodies keep their motion, "
@@ -73,14 +73,15 @@ Shape row_shape(const RawTrajectory *raw, const double *row) {
         return (Shape){kind == SHAPE_CAPSULE ? SHAPE_CAPSULE : SHAPE_CYLINDER,
                        {across, size.y / 2, across}};
     }
+    Vec3 semiaxes = vec3_scale(raw_get_vector(raw, row, ROLE_EX), 0.5);
+    if (kind == SHAPE_ELLIPSOID)
+        return (Shape){SHAPE_ELLIPSOID, isnan(size.x) ? semiaxes : vec3_scale(size, 0.5)};
     if (kind == SHAPE_BOX || (kind != SHAPE_SPHERE && vec3_min_component(size) > 0 &&
                               (kind == SHAPE_STAND_IN || !(radius > 0))))
         return (Shape){.kind = SHAPE_BOX, .half = vec3_scale(size, 0.5)};
-    // An ellipsoid is drawn as its bounding box, which shows its axes and how it turns.
-    Vec3 semiaxes = vec3_scale(raw_get_vector(raw, row, ROLE_EX), 0.5);
     if (vec3_min_component(semiaxes) > 0 &&
         vec3_min_component(semiaxes) < vec3_max_component(semiaxes))
-        return (Shape){.kind = SHAPE_BOX, .half = semiaxes};
+        return (Shape){SHAPE_ELLIPSOID, semiaxes};
     return shape_sphere(number_or(radius, semiaxes.x > 0 ? semiaxes.x : NAN));
 }
 
@@ -159,8 +160,8 @@ static bool check_size(Shape shape, Error *error) {
     if (shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_PLANE)
         return true;
     if (!(shape.half.x > 0 && shape.half.y > 0 && shape.half.z > 0))
-        return FAIL(error, "a %s needs its size, above 0, in the columns sx, sy and sz",
-                    SHAPE_NAMES[shape.kind]);
+        return FAIL(error, "%s %s needs its size, above 0, in the columns sx, sy and sz",
+                    shape.kind == SHAPE_ELLIPSOID ? "an" : "a", SHAPE_NAMES[shape.kind]);
     return shape.kind != SHAPE_CAPSULE || shape.half.y >= shape.half.x ||
            FAIL(error, "a capsule's height, sy, includes its round ends, so it is at least sx");
 }

@@ -1,4 +1,4 @@
-// Builds the ShapeData of meshes, cones and compounds. Bodies with the same mesh share it.
+// Builds the ShapeData of meshes, hulls, cones and compounds. Bodies with the same mesh share it.
 #include "scene/build/build_shapes.h"
 
 #include "core/geom/shape_data.h"
@@ -22,7 +22,8 @@ static const ShapeData *adopt(Scene *scene, ShapeData *shape_data) {
 }
 
 static bool has_same_mesh(const BodyDesc *a, const BodyDesc *b) {
-    return strcmp(a->file, b->file) == 0 && vec3_is_zero(vec3_sub(a->scale, b->scale)) &&
+    return a->shape == b->shape && strcmp(a->file, b->file) == 0 &&
+           vec3_is_zero(vec3_sub(a->scale, b->scale)) &&
            number_or(a->thickness, DEFAULT_THICKNESS) == number_or(b->thickness, DEFAULT_THICKNESS);
 }
 
@@ -36,7 +37,34 @@ static void scale_mesh(Mesh *mesh, Vec3 scale) {
     }
 }
 
-static bool build_mesh(ShapeBuilder *builder, BodyDesc *desc) {
+// These take ownership of the mesh.
+static bool build_surface(ShapeBuilder *builder, BodyDesc *desc, Mesh *mesh) {
+    double thickness = number_or(desc->thickness, DEFAULT_THICKNESS);
+    desc->shape_data =
+        adopt(builder->scene, shape_data_from_mesh(mesh, thickness, builder->meshes->pool));
+    return desc->shape_data || FAIL(builder->error, "none of its triangles has any area");
+}
+
+static bool build_hull(ShapeBuilder *builder, BodyDesc *desc, Mesh *mesh) {
+    size_t count = mesh->points.count;
+    desc->shape_data = adopt(builder->scene, shape_data_from_points(mesh->points.items, count));
+    mesh_free(mesh);
+    if (count < 4)
+        return FAIL(builder->error, "a hull needs at least 4 points, but there are %zu", count);
+    return desc->shape_data ||
+           FAIL(builder->error, "the points all lie in one plane, so their hull has no volume");
+}
+
+static bool build_scaled(ShapeBuilder *builder, BodyDesc *desc, Mesh *mesh) {
+    scale_mesh(mesh, desc->scale);
+    if (!(desc->shape == SHAPE_HULL ? build_hull : build_surface)(builder, desc, mesh))
+        return false;
+    double size = 2 * vec3_max_component(desc->shape_data->half);
+    return (size >= MIN_SIZE && size <= 2 * MAX_SIZE && desc->shape_data->volume > 0) ||
+           FAIL(builder->error, "it is %g m across, which is out of range. Set \"scale\"", size);
+}
+
+static bool build_from_file(ShapeBuilder *builder, BodyDesc *desc) {
     for (size_t i = builder->mesh_users.count; i-- > 0;) {
         if (has_same_mesh(desc, builder->mesh_users.items[i])) {
             desc->shape_data = builder->mesh_users.items[i]->shape_data;
@@ -45,21 +73,20 @@ static bool build_mesh(ShapeBuilder *builder, BodyDesc *desc) {
     }
     Mesh mesh = {0};
     const MeshSource *source = builder->meshes;
-    if (!source->read(source->context, desc->file, &mesh, builder->error)) {
+    if (!source->read(source->context, desc->file, desc->shape == SHAPE_MESH, &mesh,
+                      builder->error)) {
         mesh_free(&mesh);
         return FAIL_PREFIXED(builder->error, "file: ");
     }
-    scale_mesh(&mesh, desc->scale);
-    desc->shape_data = adopt(
-        builder->scene,
-        shape_data_from_mesh(&mesh, number_or(desc->thickness, DEFAULT_THICKNESS), source->pool));
-    if (!desc->shape_data)
-        return FAIL(builder->error, "file: %s: none of its triangles has any area", desc->file);
     ARRAY_PUSH(builder->mesh_users, desc); // NOLINT(bugprone-sizeof-expression): it holds pointers
-    double size = 2 * vec3_max_component(desc->shape_data->half);
-    return (size >= MIN_SIZE && size <= 2 * MAX_SIZE && desc->shape_data->volume > 0) ||
-           FAIL(builder->error, "file: %s: it is %g m across, which is out of range. Set \"scale\"",
-                desc->file, size);
+    return build_scaled(builder, desc, &mesh) ||
+           FAIL_PREFIXED(builder->error, "file: %s: ", desc->file);
+}
+
+static bool build_from_points(ShapeBuilder *builder, BodyDesc *desc) {
+    Mesh mesh = {0};
+    ARRAY_COPY(mesh.points, desc->points);
+    return build_scaled(builder, desc, &mesh) || FAIL_PREFIXED(builder->error, "points: ");
 }
 
 static void build_compound(Scene *scene, BodyDesc *desc) {
@@ -85,7 +112,8 @@ static bool build_shape_data(ShapeBuilder *builder, BodyDesc *desc) {
         desc->shape_data =
             adopt(builder->scene, shape_data_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
     }
-    if (desc->shape == SHAPE_MESH && !build_mesh(builder, desc))
+    if ((desc->shape == SHAPE_MESH || desc->shape == SHAPE_HULL) &&
+        !(desc->file ? build_from_file : build_from_points)(builder, desc))
         return false;
     return !desc->soft || !desc->shape_data || desc->shape_data->surface.closed ||
            FAIL(builder->error,

@@ -1,5 +1,5 @@
-// Completes a scene that has been read: builds the ShapeData of cones, meshes and compounds, and
-// expands a sling into a body and joints.
+// Completes a scene that has been read: builds the ShapeData of cones, hulls, meshes and compounds,
+// and expands a sling into a body and joints.
 #pragma once
 
 #include "core/base/error.h"
@@ -9,7 +9,7 @@
 
 // Where the meshes that a scene names come from.
 typedef struct {
-    bool (*read)(void *context, const char *file, Mesh *mesh, Error *error);
+    bool (*read)(void *context, const char *file, bool needs_faces, Mesh *mesh, Error *error);
     void *context;
     Pool *pool; // may be NULL
 } MeshSource;

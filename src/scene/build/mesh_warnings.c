@@ -38,7 +38,7 @@ void scene_warn_of_meshes(const Scene *scene, const char *name, const Progress *
         for (size_t k = 0; !body_desc_is_fixed(body) && k < (has_parts ? body->parts.count : 1);
              k++) {
             const BodyDesc *desc = has_parts ? &body->parts.items[k] : body;
-            bool is_new = desc->shape == SHAPE_MESH;
+            bool is_new = desc->file != NULL;
             for (size_t j = seen.count; is_new && j-- > 0;)
                 is_new = seen.items[j] != desc->shape_data;
             if (!is_new)

@@ -155,6 +155,7 @@ bool field_read_value(const Field *field, const JsonLocation *location, void *va
     case FIELD_CHOICE:
         return read_choice(field, location, value, error);
     case FIELD_VECTOR:
+    case FIELD_VECTORS:
     case FIELD_TRIPLE:
         return read_vector(field, location, value, error);
     case FIELD_COLOR:

@@ -24,6 +24,7 @@ typedef enum {
     FIELD_LIST,             // LIST of structs
     FIELD_MAP,              // LIST of structs that begin with their name, sorted by it
     FIELD_COLORS,           // LIST of Vec3
+    FIELD_VECTORS,          // LIST of Vec3
     FIELD_NUMBERS_OR_NAMES, // LIST of NumberOrName
     FIELD_JSON,             // const cJSON *, into the tree that was read; not for scenes
 } FieldKind;

@@ -37,7 +37,7 @@ static bool same_number_or_name(const void *first, const void *second) {
     return a->given == b->given && same_name(a->name, b->name) && a->number == b->number;
 }
 
-static bool same_colors(FieldList a, FieldList b) {
+static bool same_vectors(FieldList a, FieldList b) {
     return a.count == b.count &&
            (!a.count || memcmp(a.items, b.items, a.count * sizeof(Vec3)) == 0);
 }
@@ -58,7 +58,8 @@ static bool same_leaf(FieldKind kind, const char *a, const char *b) {
     case FIELD_NUMBER_OR_NAME:
         return same_number_or_name(a, b);
     case FIELD_COLORS:
-        return same_colors(field_list_at(a), field_list_at(b));
+    case FIELD_VECTORS:
+        return same_vectors(field_list_at(a), field_list_at(b));
     case FIELD_NUMBERS_OR_NAMES:
         return same_number_or_name_list(field_list_at(a), field_list_at(b));
     default: // by bytes, so that two unset numbers, both NaN, are the same

@@ -43,7 +43,7 @@ static void add_list(FieldHashContext *context, Hasher *hasher, const Field *fie
     // An empty list of lights is not the same as none given.
     uint64_t count = list.count + (list.items && !(field->flags & PHYSICS));
     HASHER_ADD(hasher, count);
-    if (field->kind == FIELD_COLORS) {
+    if (field->kind == FIELD_COLORS || field->kind == FIELD_VECTORS) {
         hasher_add(hasher, list.items, list.count * sizeof(Vec3));
         return;
     }
@@ -117,6 +117,7 @@ static void add_field(FieldHashContext *context, Hasher *hasher, const Field *fi
     case FIELD_MAP:
     case FIELD_NUMBERS_OR_NAMES:
     case FIELD_COLORS:
+    case FIELD_VECTORS:
         add_list(context, hasher, field, field_list_at(value));
         break;
     }

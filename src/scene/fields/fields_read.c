@@ -98,9 +98,9 @@ static bool read_list(const Field *field, const JsonLocation *location, void *va
     if (is_map ? !cJSON_IsObject(location->node) : !cJSON_IsArray(location->node))
         return field_fail_expected(field, location, is_map ? "an object, {...}" : "a list, [...]",
                                    error);
-    size_t size = field->table                  ? field->table->size
-                  : field->kind == FIELD_COLORS ? sizeof(Vec3)
-                                                : sizeof(NumberOrName);
+    size_t size = field->table                            ? field->table->size
+                  : field->kind == FIELD_NUMBERS_OR_NAMES ? sizeof(NumberOrName)
+                                                          : sizeof(Vec3);
     FieldList list = {arena_new(arena, (size_t)cJSON_GetArraySize(location->node), size), 0};
     for (const cJSON *child = location->node->child; child; child = child->next) {
         JsonLocation at = {location, child, is_map ? child->string : NULL, list.count};
@@ -132,6 +132,7 @@ static bool read_field(const Field *field, const JsonLocation *location, void *o
     case FIELD_LIST:
     case FIELD_MAP:
     case FIELD_COLORS:
+    case FIELD_VECTORS:
     case FIELD_NUMBERS_OR_NAMES:
         return read_list(field, location, value, arena, error);
     case FIELD_REFERENCE:

@@ -73,7 +73,8 @@ static cJSON *list_to_json(FieldWriter *writer, const Field *field, FieldList li
     cJSON *node = field->kind == FIELD_MAP ? cJSON_CreateObject() : cJSON_CreateArray();
     for (size_t i = 0; i < list.count && --writer->values_left >= 0; i++) {
         const void *item = (const char *)list.items + i * (field->table ? field->table->size : 0);
-        cJSON *child = field->table ? object_to_json(writer, field->table, item)
+        cJSON *child = field->table                   ? object_to_json(writer, field->table, item)
+                       : field->kind == FIELD_VECTORS ? json_vector(((const Vec3 *)list.items)[i])
                        : field->kind == FIELD_COLORS
                            ? color_to_json(((const Vec3 *)list.items)[i])
                            : number_or_name_to_json((const NumberOrName *)list.items + i);
@@ -128,6 +129,7 @@ static cJSON *value_to_json(FieldWriter *writer, const Field *field, const void 
     case FIELD_LIST:
     case FIELD_MAP:
     case FIELD_COLORS:
+    case FIELD_VECTORS:
     case FIELD_NUMBERS_OR_NAMES:
         return list_to_json(writer, field, field_list_at(value));
     case FIELD_JSON:

@@ -92,7 +92,8 @@ static void add_constraints(cJSON *schema, const TableIndex *index, const Field 
             append_string(schema, "enum", *choice);
         break;
     case FIELD_VECTOR:
-        add_vector(schema, field);
+    case FIELD_VECTORS:
+        add_vector(field->kind == FIELD_VECTOR ? schema : add_array(schema), field);
         break;
     case FIELD_TRIPLE:
         add_any_of(schema, field, add_number, add_vector);

@@ -66,6 +66,7 @@ static void append_value(const TableIndex *index, const Field *field, Bytes *tex
         [FIELD_LIST] = "a list of ",
         [FIELD_MAP] = "names, each with ",
         [FIELD_COLORS] = "a list of colours",
+        [FIELD_VECTORS] = "a list of `[x, y, z]`, ",
         [FIELD_NUMBERS_OR_NAMES] = "a list, each a name or ",
         [FIELD_JSON] = "an object or a list",
     };

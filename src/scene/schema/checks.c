@@ -41,12 +41,21 @@ static bool check_height(const BodyDesc *desc, const JsonLocation *location, Err
         2 * desc->radius);
 }
 
+static bool check_geometry(const BodyDesc *desc, const JsonLocation *location, Error *error) {
+    if (desc->shape != SHAPE_HULL)
+        return check_height(desc, location, error);
+    bool has_points = location_of_key(location, "points").node != NULL;
+    return has_points != (desc->file != NULL) ||
+           FAIL_AT(location, error, "a hull needs either \"points\" or \"file\"%s",
+                   has_points ? ", not both" : "");
+}
+
 bool check_part(const void *value, const JsonLocation *location, Error *error) {
     const BodyDesc *part = value;
     JsonLocation shape = location_of_key(location, "shape");
     if (part->shape == SHAPE_PLANE || part->shape == SHAPE_COMPOUND)
         return FAIL_AT(&shape, error, "a part of a body cannot be a %s", SHAPE_NAMES[part->shape]);
-    return check_height(part, location, error);
+    return check_geometry(part, location, error);
 }
 
 static bool check_composition(const BodyDesc *desc, const JsonLocation *location, Error *error) {
@@ -57,7 +66,7 @@ static bool check_composition(const BodyDesc *desc, const JsonLocation *location
     if (desc->soft && desc->fixed)
         return FAIL_AT(location, error,
                        "a soft body cannot be fixed. Pin it with ball joints instead");
-    return check_height(desc, location, error);
+    return check_geometry(desc, location, error);
 }
 
 bool check_body(const void *value, const JsonLocation *location, Error *error) {

@@ -116,15 +116,17 @@ static const FieldTable GENERATOR_TABLE =
     {KEY("shape", CHOICE, shape, PHYSICS | SELECTOR, "the kind of body"), .choices = SHAPE_NAMES}, \
     {KEY("name", NAME, name, PHYSICS, "the body's name")}, \
     {KEY("radius", NUMBER, radius, PHYSICS, "from the centre or the axis, m"), SIZE_RANGE, .only = 1 << SHAPE_SPHERE | AXIAL_SHAPES}, \
-    {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), SIZE_RANGE, ONLY(SHAPE_BOX)}, \
+    {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), SIZE_RANGE, ONLY_EITHER(SHAPE_BOX, SHAPE_ELLIPSOID)}, \
     {KEY("position", VECTOR, position, PHYSICS, "the centre, m"), SIGNED_RANGE}, \
     {KEY("rotation", SECTION, rotation, PHYSICS, "an axis and degrees"), .table = &ROTATION_TABLE}, \
     {KEY("mass", NUMBER, mass, PHYSICS, "kg, in place of the density"), RANGE(MIN_MASS, MAX_MASS), SOLIDS}, \
     {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE}, \
     {KEY("height", NUMBER, height, PHYSICS, "from end to end, m"), SIZE_RANGE, .only = AXIAL_SHAPES}, \
     {KEY("file", PATH, file, PHYSICS | REQUIRED, "an OBJ or STL file"), ONLY(SHAPE_MESH)}, \
-    {KEY("scale", TRIPLE, scale, PHYSICS, "metres for each of the file's units"), RANGE(1e-12, 1e12), \
-     ONLY(SHAPE_MESH)}, \
+    {KEY("file", PATH, file, PHYSICS, "an OBJ or STL file, whose vertices it encloses"), ONLY(SHAPE_HULL)}, \
+    {KEY("points", VECTORS, points, PHYSICS, "the points that it encloses, m"), SIGNED_RANGE, ONLY(SHAPE_HULL)}, \
+    {KEY("scale", TRIPLE, scale, PHYSICS, "metres for each unit of the file or the points"), RANGE(1e-12, 1e12), \
+     ONLY_EITHER(SHAPE_MESH, SHAPE_HULL)}, \
     {KEY("thickness", NUMBER, thickness, PHYSICS, "of an open mesh, m"), SIZE_RANGE, ONLY(SHAPE_MESH)}
 #define SHAPE_DEFAULTS \
     .radius = 0.5, .height = NAN, .thickness = NAN, .size = {1, 1, 1}, .scale = {1, 1, 1}, .mass = NAN
