@@ -41,7 +41,7 @@ def body_rows(topple: Topple, scene: Path, world: Json) -> Iterator[list[object]
              if body.get("fixed") or body.get("shape") == "plane"}
     table = run(topple.program, "export", scene, "--set", "time.duration=0", "--quiet", "-o", "-")
     for body in csv.DictReader(table.splitlines()):
-        size = [0, 1, 0] if body["shape"] == "plane" else [
+        size: list[object] = [0, 1, 0] if body["shape"] == "plane" else [
             float(body[key]) / 2 if body[key] else body["radius"] for key in ("sx", "sy", "sz")]
         mass = 0 if body["body"] in fixed else body["mass"]
         yield [body["shape"], *size, mass, *(body[key] for key in STATE)]

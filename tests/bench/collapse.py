@@ -7,7 +7,7 @@ from functools import partial
 
 from harness import Json
 
-GROUND = {"name": "ground", "shape": "plane"}
+GROUND: Json = {"name": "ground", "shape": "plane"}
 SHAPES: dict[str, Json] = {
     "sphere": {"radius": 0.045},
     "box": {"size": [0.1, 0.06, 0.08]},
@@ -17,7 +17,7 @@ SHAPES: dict[str, Json] = {
 MESH_FILE = "octahedron.obj"
 OCTAHEDRON = ("v 1 0 0\nv -1 0 0\nv 0 1 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\n"
               "f 1 3 5\nf 3 2 5\nf 2 4 5\nf 4 1 5\nf 3 1 6\nf 2 3 6\nf 4 2 6\nf 1 4 6\n")
-BRICK = {"shape": "box", "size": [0.4, 0.2, 0.2]}
+BRICK: Json = {"shape": "box", "size": [0.4, 0.2, 0.2]}
 
 
 def heap(shapes: Sequence[str], count: int) -> Json:
@@ -27,9 +27,9 @@ def heap(shapes: Sequence[str], count: int) -> Json:
               "size": [0.5 if i == axis else 4 * half + 8 for i in range(3)],
               "position": [sign * (half + 0.25) * (i == axis) for i in range(3)]}
              for axis in (0, 2) for sign in (-1, 1)]
-    fill = {"type": "fill", "count": count // len(shapes), "min": [-half, 0.02, -half],
-            "max": [half, 2.4, half], "speed": 0.3}
-    keys = SHAPES | {"mesh": {"file": MESH_FILE, "scale": 0.06}}
+    fill: Json = {"type": "fill", "count": count // len(shapes), "min": [-half, 0.02, -half],
+                  "max": [half, 2.4, half], "speed": 0.3}
+    keys: dict[str, Json] = SHAPES | {"mesh": {"file": MESH_FILE, "scale": 0.06}}
     bodies = [{"name": shape, "shape": shape, **keys[shape], "generate": fill | {"seed": 1 + i}}
               for i, shape in enumerate(shapes)]
     return {"bodies": [GROUND, *walls, *bodies]}
