@@ -56,7 +56,7 @@ def folder_of(picture: Path, frames: int) -> Path:
 def time_pairs(ctx: Context, pair: list[Path]) -> None:
     copy = Path(shutil.copy(pair[0], ctx.folder / "copy.png"))
     seconds = run_interleaved(ctx.rounds, {
-        "different": lambda: compare(ctx, *pair).cpu_seconds,
+        "different": lambda: compare(ctx, pair[0], pair[1]).cpu_seconds,
         "equal": lambda: compare(ctx, pair[0], copy).cpu_seconds})
     different, equal = median(seconds["different"]), median(seconds["equal"])
     print_line("all measures", f"{different:7.3f} s", f"under {MAX_PAIR_SECONDS} s",
@@ -72,12 +72,12 @@ def time_pairs(ctx: Context, pair: list[Path]) -> None:
 def time_folders(ctx: Context, pair: list[Path]) -> None:
     short, long = ([folder_of(picture, frames) for picture in pair]
                    for frames in (SHORT_FOLDER, LONG_FOLDER))
-    few, many = compare(ctx, *short), compare(ctx, *long)
+    few, many = compare(ctx, short[0], short[1]), compare(ctx, long[0], long[1])
     print_line("memory", f"{few.peak_megabytes:.0f} MB for {SHORT_FOLDER} frames, "
                f"{many.peak_megabytes:.0f} MB for {LONG_FOLDER}", "no growth",
                many.peak_megabytes <= MAX_MEMORY_GROWTH * few.peak_megabytes)
     if len(os.sched_getaffinity(0)) > 1:
-        gain = many.wall_seconds / compare(ctx, *long, threads=2).wall_seconds
+        gain = many.wall_seconds / compare(ctx, long[0], long[1], threads=2).wall_seconds
         print_line("two threads", f"{gain:7.2f}x by the clock",
                    f"at least {MIN_GAIN_OF_TWO_THREADS}x", gain >= MIN_GAIN_OF_TWO_THREADS)
 

@@ -15,9 +15,9 @@ BODIES = 100_000
 def body(index: int, rng: random.Random) -> Json:
     """On a jittered lattice, with every digit that Python prints."""
     place = index % 50, index // 50 % 50, index // 2500
-    shape = ({"shape": "box", "size": [0.4, 0.3, 0.2],
-              "rotation": {"axis": [0, 1, 0], "degrees": rng.uniform(0, 360)}}
-             if index % 2 else {"radius": rng.uniform(0.1, 0.3)})
+    shape: Json = ({"shape": "box", "size": [0.4, 0.3, 0.2],
+                    "rotation": {"axis": [0, 1, 0], "degrees": rng.uniform(0, 360)}}
+                   if index % 2 else {"radius": rng.uniform(0.1, 0.3)})
     return {"name": f"grain {rng.getrandbits(48):x}", **shape,
             "position": [x + rng.uniform(0, 0.2) for x in place],
             "velocity": [rng.gauss(0, 1) for _ in place],

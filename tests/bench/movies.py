@@ -3,6 +3,7 @@
 import json
 import shutil
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from statistics import mean, median
 
@@ -89,7 +90,7 @@ def time_against_ffmpeg(ctx: Context, label: str, goal: str, *flags: object) -> 
     print_line(f"{count} frames, {label}",
                f"{median(ours):7.2f} s against {median(theirs):7.2f} s {ratio:6.2f}x",
                goal, ratio <= MAX_TIMES_FFMPEG)
-    stages = min(results["topple"], key=lambda cost: cost.cpu_seconds).stages
+    stages = min(results["topple"], key=attrgetter("cpu_seconds")).stages
     print_line("topple's best, a frame",
                ", ".join(f"{stage} {1e3 * s / count:.1f}" for stage, s in stages.items()) + " ms")
 

@@ -1,6 +1,8 @@
 """Phong stills at 1080p: agreement with POV-Ray, and speed beside Embree, POV-Ray and Tachyon."""
 
 from functools import partial
+from operator import attrgetter
+from typing import Any
 
 from context import Context, run_peer
 from harness import print_line, print_ratio, run_interleaved
@@ -23,7 +25,8 @@ def compare_with_povray(ctx: Context) -> bool:
     return enough
 
 
-def time_against_peers(ctx: Context, name: str, peers: list[str], samples: int) -> dict[str, list]:
+def time_against_peers(ctx: Context, name: str, peers: list[str],
+                       samples: int) -> dict[str, list[Any]]:
     scene, flags = ctx.scene(name), ("--samples", samples)
     jobs = {peer: partial(run_peer, peer, scene, ctx.folder / f"{peer}.png", *flags,
                           "--threads", 1) for peer in peers}
@@ -44,7 +47,7 @@ def time_whole_process(ctx: Context) -> None:
             print_line(f"{name}, from Embree's", f"{found:7.1f} dB",
                        f"at least {MIN_PSNR_FROM_EMBREE} dB",
                        found >= MIN_PSNR_FROM_EMBREE)
-        stages = min(results["topple"], key=lambda cost: cost.cpu_seconds).stages
+        stages = min(results["topple"], key=attrgetter("cpu_seconds")).stages
         print_line(f"{name}, topple's best",
                    ", ".join(f"{stage} {1e3 * s:.0f}" for stage, s in stages.items() if s) + " ms")
 
