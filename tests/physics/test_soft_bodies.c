@@ -136,6 +136,52 @@ static void a_closed_mesh_can_be_soft(void **unused) {
     sim_free(sim);
 }
 
+static TestSim *start_spinning(const char *shape, int resolution, Vec3 spin, double damping) {
+    return sim_start("{'time': {'duration': 0.25}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{"
+                     "'name': 'a', %s, 'rotation': {'axis': [1, 2, 3], 'degrees': 40}, 'spin': %v,"
+                     " 'soft': {'resolution': %d, 'damping': %g}}]}",
+                     shape, XYZ(spin), resolution, damping);
+}
+
+static const char *const SPINNING_SHAPES[] = {
+    "\"radius\": 0.2",
+    "\"shape\": \"capsule\", \"radius\": 0.1",
+    "\"shape\": \"box\", \"size\": [0.5, 0.3, 0.4]",
+    "\"shape\": \"box\", \"size\": [0.6, 0.03, 0.4]",
+    "\"shape\": \"cylinder\", \"radius\": 0.3",
+    "\"shape\": \"mesh\", \"file\": \"ring.obj\", \"scale\": 0.3"};
+
+static void a_spinning_body_never_gains_energy(void **unused) {
+    write_ring("ring.obj", 16);
+    Random random = {3};
+    for (size_t trial = 0; trial < 5 * COUNT_OF(SPINNING_SHAPES); trial++) {
+        Vec3 spin =
+            vec3_scale(random_direction(&random), pow(30, random_uniform(&random, -0.5, 1)));
+        TestSim *sim = start_spinning(SPINNING_SHAPES[trial / 5], 2 + (int)(trial % 5), spin,
+                                      trial % 2 ? 0.1 : 0);
+        double lowest = sim_energy(sim);
+        while (sim_tick(sim)) {
+            assert_below(sim_energy(sim), (1 + 1e-6) * lowest);
+            lowest = fmin(lowest, sim_energy(sim));
+        }
+        sim_free(sim);
+    }
+}
+
+// Too slowly to bulge.
+static void a_spinning_body_has_the_inertia_of_its_shape(void **unused) {
+    write_ring("ring.obj", 16);
+    for (size_t k = 0; k < COUNT_OF(SPINNING_SHAPES); k++) {
+        TestSim *sim = start_spinning(SPINNING_SHAPES[k], 6, (Vec3){0.03, 0.05, -0.04}, 0.1);
+        double energy = sim_energy(sim);
+        Vec3 momentum = sim_angular_momentum(sim);
+        sim_tick(sim);
+        assert_near(sim_energy(sim) / energy, 1, 1e-3);
+        assert_vec3_near(sim_angular_momentum(sim), momentum, 0.01 * vec3_length(momentum));
+        sim_free(sim);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_sinks_as_its_modulus_predicts),
@@ -145,6 +191,8 @@ int main(void) {
         cmocka_unit_test(no_weight_turns_it_inside_out),
         cmocka_unit_test(a_sliding_ball_rolls_and_then_stops),
         SCRATCH_TEST(a_closed_mesh_can_be_soft),
+        SCRATCH_TEST(a_spinning_body_never_gains_energy),
+        SCRATCH_TEST(a_spinning_body_has_the_inertia_of_its_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,30 +11,6 @@
 
 enum { POWER_ITERATIONS = 40 };
 
-// A mesh that only covers the shape has its centre of mass a little off, so its masses are given a
-// linear gradient until that is at the origin.
-static void centre_masses(SoftBody *soft) {
-    const Vec3 *rest = soft->tet_mesh->nodes.items;
-    for (int iteration = 0; iteration < 4; iteration++) {
-        Vec3 moment = {0};
-        Mat3 covariance = {0};
-        double total = 0;
-        for (size_t i = 0; i < soft->node_count; i++) {
-            moment = vec3_add_scaled(moment, rest[i], soft->nodes[i].mass);
-            covariance =
-                mat3_add_scaled(covariance, mat3_outer(rest[i], rest[i]), soft->nodes[i].mass);
-        }
-        Mat3 inverse = mat3_invert(covariance);
-        Vec3 gradient = mat3_apply(&inverse, moment);
-        for (size_t i = 0; i < soft->node_count; i++)
-            total += soft->nodes[i].mass *= scalar_max(1 - vec3_dot(gradient, rest[i]), 0.5);
-        for (size_t i = 0; i < soft->node_count; i++) {
-            soft->nodes[i].mass *= soft->mass / total;
-            soft->nodes[i].inverse_mass = 1 / soft->nodes[i].mass;
-        }
-    }
-}
-
 // By power iteration: the accelerations of a tiny displacement become the next one.
 static double highest_frequency(SoftBody *soft) {
     Random random = {1};
@@ -75,12 +51,10 @@ SoftBody soft_body_create(const TetMesh *tet_mesh, const SoftBodyParams *params,
         soft.elements[i].gradients =
             mat3_transpose(mat3_invert(tet_edges(tet_mesh->nodes.items, tet)));
         soft.elements[i].volume = tet_mesh->volumes.items[i];
-        for (int k = 0; k < 4; k++)
-            soft.nodes[tet.at[k]].mass = soft.nodes[tet.at[k]].volume +=
-                tet_mesh->volumes.items[i] / 4;
     }
     soft_body_batch_elements(&soft);
-    centre_masses(&soft);
+    soft.shape_inertia = mat3_from_eigen(shape_principal_axes(shape), shape_inertia(shape));
+    soft_body_lump_masses(&soft);
     soft.shear_frequency = highest_frequency(&soft);
     soft.lambda = 2 * shear * params->poisson / (1 - 2 * params->poisson);
     soft.frequency = highest_frequency(&soft);
@@ -94,15 +68,29 @@ void soft_body_free(SoftBody *soft) {
     free(soft->positions);
     free(soft->nodes);
     free(soft->elements);
-    free(soft->batch_memory.items);
-    free(soft->field_memory.items);
-    free(soft->surface_embeddings);
-    free(soft->surface_normals.items);
+    free(soft->array_memory.items);
+    free(soft->stretched);
+    free(soft->surface_vertices);
+    free(soft->surface_points);
+    free(soft->surface_boxes);
     trimesh_free(&soft->surface);
     *soft = (SoftBody){0};
 }
 
+// A mesh too coarse to have the shape's inertia spins more slowly, so as to have no more energy.
+static Vec3 starting_spin(const SoftBody *soft, Quat orientation, Vec3 spin) {
+    Vec3 local = quat_unrotate(orientation, spin);
+    double of_shape = soft->mass * vec3_dot(local, mat3_apply(&soft->shape_inertia, local)),
+           of_nodes = 0;
+    for (size_t i = 0; i < soft->node_count; i++) {
+        Vec3 velocity = vec3_cross(local, soft->tet_mesh->nodes.items[i]);
+        of_nodes += soft->nodes[i].mass * vec3_dot(velocity, velocity);
+    }
+    return of_nodes > of_shape ? vec3_scale(spin, sqrt(of_shape / of_nodes)) : spin;
+}
+
 void soft_body_reset(SoftBody *soft, Pose pose, Twist motion) {
+    motion.spin = starting_spin(soft, pose.orientation, motion.spin);
     for (size_t i = 0; i < soft->node_count; i++) {
         soft->positions[i] = soft->tet_mesh->nodes.items[i];
         soft->nodes[i].velocity = vec3_splat(0);
@@ -137,25 +125,29 @@ typedef struct {
     Mat3 inertia;
 } RigidMotion;
 
+// In one pass, by the parallel axis theorem. Moments are about the first node, so little cancels.
 static RigidMotion rigid_motion(const SoftBody *soft) {
-    RigidMotion rigid = {0};
+    Vec3 origin = soft->positions[0], moment = {0}, momentum = {0}, angular = {0}, squares = {0},
+         products = {0};
     for (size_t i = 0; i < soft->node_count; i++) {
         const SoftNode *node = &soft->nodes[i];
-        double fraction = node->mass / soft->mass;
-        rigid.centre = vec3_add_scaled(rigid.centre, soft->positions[i], fraction);
-        rigid.motion.velocity = vec3_add_scaled(rigid.motion.velocity, node->velocity, fraction);
+        Vec3 arm = vec3_sub(soft->positions[i], origin), weighted = vec3_scale(arm, node->mass);
+        moment = vec3_add(moment, weighted);
+        momentum = vec3_add_scaled(momentum, node->velocity, node->mass);
+        angular = vec3_add(angular, vec3_cross(weighted, node->velocity));
+        squares = vec3_add(squares, vec3_mul(weighted, arm));
+        products = vec3_add(products, vec3_mul(weighted, (Vec3){arm.y, arm.z, arm.x}));
     }
-    Vec3 momentum = {0};
-    for (size_t i = 0; i < soft->node_count; i++) {
-        const SoftNode *node = &soft->nodes[i];
-        Vec3 arm = vec3_sub(soft->positions[i], rigid.centre);
-        momentum = vec3_add_scaled(momentum, vec3_cross(arm, node->velocity), node->mass);
-        rigid.inertia = mat3_add_scaled(rigid.inertia, mat3_outer(arm, arm), node->mass);
-    }
-    rigid.inertia = mat3_inertia_from_covariance(rigid.inertia);
-    Mat3 inverse = mat3_invert(rigid.inertia);
-    rigid.motion.spin = mat3_apply(&inverse, momentum);
-    return rigid;
+    Vec3 offset = vec3_scale(moment, 1 / soft->mass);
+    Mat3 covariance = {{{squares.x, products.x, products.z},
+                        {products.x, squares.y, products.y},
+                        {products.z, products.y, squares.z}}};
+    Mat3 inertia = mat3_inertia_from_covariance(
+        mat3_add_scaled(covariance, mat3_outer(offset, offset), -soft->mass));
+    Mat3 inverse = mat3_invert(inertia);
+    Vec3 spin = mat3_apply(&inverse, vec3_sub(angular, vec3_cross(offset, momentum)));
+    return (RigidMotion){
+        vec3_add(origin, offset), {vec3_scale(momentum, 1 / soft->mass), spin}, inertia};
 }
 
 // Returns the change of angular velocity. Contacts will rotate it again before the step ends, so an
@@ -191,8 +183,9 @@ void soft_body_fit_rigid(SoftBody *soft, RigidBody *body) {
     for (size_t i = 0; i < soft->node_count; i++) {
         Vec3 arm = vec3_sub(soft->positions[i], rigid.centre);
         Vec3 vibration = vec3_sub(soft->nodes[i].velocity, twist_velocity_at(rigid.motion, arm));
-        match = mat3_add_scaled(match, mat3_outer(arm, soft->tet_mesh->nodes.items[i]),
-                                soft->nodes[i].mass);
+        match = mat3_add_scaled(
+            match, mat3_outer(vec3_scale(arm, soft->nodes[i].mass), soft->tet_mesh->nodes.items[i]),
+            1);
         squared = scalar_max(squared, vec3_dot(vibration, vibration));
     }
     soft->vibration_speed = sqrt(squared);

@@ -23,6 +23,16 @@ typedef struct {
 // A point of the body, as a weighted sum of nodes.
 typedef ARRAY(NodeWeight) Attachment;
 
+// The same, for a point within one tet.
+typedef struct {
+    size_t count;
+    NodeWeight weights[4];
+} SurfaceVertex;
+
+typedef struct {
+    Float4 min, max;
+} SurfaceBox;
+
 typedef struct {
     Mat3 gradients; // column k is that of the shape function of vertex k + 1, at rest
     double volume;
@@ -46,28 +56,31 @@ typedef struct {
     Vec3 *positions; // in world space
     SoftNode *nodes;
     TetElement *elements;
-    TetBatch *batches; // the same, for the kernel
-    float *fields;     // the nodes, likewise
-    Bytes batch_memory, field_memory;
-    Quat orientation; // approximate
+    TetArrays arrays; // the same, for the kernels
+    Bytes array_memory;
+    uint32_t *stretched; // scratch: a list of tets
+    Quat orientation;    // approximate
     double mass;
-    double mu, lambda;      // Lame parameters, Pa
-    double viscosity;       // Pa s
-    double damping_rate;    // of the velocity relative to the rigid motion, 1/s
-    double frequency;       // of its fastest vibration at rest, rad/s
-    double hardening;       // how many times stiffer than at rest its stiffest tet now is
-    double shear_frequency; // the same, were there no pressure
-    double limit_hardening,
-        limit_energy;              // of the tets beyond the strain limit: against shear, and J
-    double strain;                 // its greatest, as the norm of F^T F - 1
-    double strain_rate;            // likewise, 1/s
-    double vibration_speed;        // the greatest speed of a node relative to the rigid motion, m/s
-    Vec3 holding_torque;           // the integral term of the torque that resists its rolling, N m
-    TriMesh surface;               // the collision surface, in world space
-    Embedding *surface_embeddings; // by vertex of the surface
-    ARRAY(Vec3) surface_normals;
+    Mat3 shape_inertia;             // per unit mass, in the rest shape's frame, m^2
+    double mu, lambda;              // Lame parameters, Pa
+    double viscosity;               // Pa s
+    double damping_rate;            // of the velocity relative to the rigid motion, 1/s
+    double frequency;               // of its fastest vibration at rest, rad/s
+    double hardening;               // how many times stiffer than at rest its stiffest tet now is
+    double shear_frequency;         // the same, were there no pressure
+    double limit_frequency_squared; // of the strain limit's penalty; an upper bound
+    double limit_energy;            // likewise, J
+    double strain;                  // its greatest, as the norm of F^T F - 1
+    double strain_rate;             // likewise, 1/s
+    double vibration_speed; // the greatest speed of a node relative to the rigid motion, m/s
+    Vec3 holding_torque;    // the integral term of the torque that resists its rolling, N m
+    TriMesh surface;        // the collision surface, in world space
+    SurfaceVertex *surface_vertices;
+    Aabb3d surface_bounds;
+    Float4 *surface_points;    // the vertices again, from the bounds' low corner
+    SurfaceBox *surface_boxes; // by node of the surface's BVH, likewise; its own are not kept up
     Isa isa;
-    bool surface_is_current; // its vertices are up to date
+    bool surface_is_current; // its vertices and bounds are up to date
     bool bvh_is_current;
 } SoftBody;
 
@@ -83,10 +96,16 @@ void soft_body_reset(SoftBody *soft, Pose pose, Twist motion);
 void soft_body_transform(SoftBody *soft, Pose from, Pose to, Twist change, double mass);
 
 // For soft_body_create.
+void soft_body_lump_masses(SoftBody *soft);
 void soft_body_batch_elements(SoftBody *soft);
 
 // Sets the nodes' accelerations, from their positions and their `solved` velocities.
 void soft_body_compute_forces(SoftBody *soft);
+
+// For the strain limit: lists in `stretched` the tets that now have at least `min_strain`, and that
+// a step with the `solved` velocities takes beyond `min_stretch` or its inverse. Returns how many.
+// A step of 0 is only for soft_body_add_limit_forces.
+size_t soft_body_find_stretched(SoftBody *soft, double step, double min_strain, double min_stretch);
 
 // For soft_body_compute_forces: adds those of the tets that are beyond the strain limit.
 void soft_body_add_limit_forces(SoftBody *soft);

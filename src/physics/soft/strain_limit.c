@@ -4,12 +4,16 @@
 #include "physics/soft/soft_body.h"
 
 // A stretch that is past its limit by this fraction of it meets a stress of so many shear moduli.
-// That grows with the square of the excess.
+// That grows with the cube of the excess, so a tet that has only reached the limit hardly shortens
+// the step.
 #define EXCESS_FRACTION 0.1
 #define EXCESS_STRESS 50
 
 // Below this fraction of the limit, the stress grows no more.
 #define MIN_LENGTH_FRACTION 0.2
+
+// Tets within this fraction of the limit are looked at, as stopping a neighbour may move them.
+#define NEAR_LIMIT 0.03
 
 // A tet's principal stretches, each along `rest_axis` at rest and along `axis` now. One is negative
 // if it is inverted.
@@ -52,11 +56,6 @@ static void stretch_gradient(const TetElement *element, Vec3 rest_axis, double w
     memcpy(weights, (double[]){-w.x - w.y - w.z, w.x, w.y, w.z}, 4 * sizeof *weights);
 }
 
-// Whether its F^T F - 1 is at least so large.
-static bool is_strained(const SoftBody *soft, size_t tet, double strain) {
-    return strain <= 0 || soft->batches[tet / TET_BATCH].strain[tet % TET_BATCH] >= strain * strain;
-}
-
 // Of one stretch, in shear moduli: the energy density, and its first two derivatives.
 typedef struct {
     double energy, stress, stiffness;
@@ -72,53 +71,70 @@ static StretchPenalty penalty_at(double stretch, double min_stretch) {
         return (StretchPenalty){0};
     double slope = (is_short ? -limit / (length * length) : 1 / limit) / EXCESS_FRACTION;
     double scale = EXCESS_STRESS * EXCESS_FRACTION * limit,
-           stress = scale * excess * excess * slope;
+           stress = scale * excess * excess * excess * slope;
     return (StretchPenalty){
-        scale * excess * excess * excess / 3 + stress * (stretch - length), stress,
-        2 * scale * excess * slope * slope + (is_short ? -2 * stress / length : 0)};
+        scale * excess * excess * excess * excess / 4 + stress * (stretch - length), stress,
+        3 * scale * excess * excess * slope * slope + (is_short ? -2 * stress / length : 0)};
 }
 
+// Of a stretch with that gradient, 1/(kg m^2).
+static double stretch_inverse_mass(const SoftBody *soft, const uint32_t *corners,
+                                   const double weights[4]) {
+    double sum = 0;
+    for (int k = 0; k < 4; k++)
+        sum += weights[k] * weights[k] * soft->nodes[corners[k]].inverse_mass;
+    return sum;
+}
+
+// Each penalty alone would vibrate at some frequency. Together, the square of their highest is at
+// most the greatest sum of those squares at any node.
 static void add_penalty_forces(SoftBody *soft, size_t index, const PrincipalStretches *stretches,
                                double min_stretch) {
     const TetElement *element = &soft->elements[index];
+    const uint32_t *corners = soft->tet_mesh->tets.items[index].at;
+    double unit = soft->mu * element->volume;
     for (int k = 0; k < 3; k++) {
-        double stretch = stretches->stretch[k], weights[4];
-        StretchPenalty penalty = penalty_at(stretch, min_stretch);
-        double force = -soft->mu * element->volume * penalty.stress;
-        stretch_gradient(element, stretches->rest_axis[k], weights);
-        for (int corner = 0; corner < 4; corner++) {
-            SoftNode *node = &soft->nodes[soft->tet_mesh->tets.items[index].at[corner]];
-            node->acceleration = vec3_add_scaled(node->acceleration, stretches->axis[k],
-                                                 force * weights[corner] * node->inverse_mass);
-        }
-        soft->limit_energy += soft->mu * element->volume * penalty.energy;
         // It may go a little further before it is looked at again.
-        StretchPenalty next = penalty_at(stretch * (stretch < 1 ? 0.99 : 1.01), min_stretch);
-        soft->limit_hardening = scalar_max(soft->limit_hardening, next.stiffness / 2);
+        double stretch = stretches->stretch[k], weights[4];
+        double stiffness = penalty_at(stretch * (stretch < 1 ? 0.99 : 1.01), min_stretch).stiffness;
+        if (stiffness == 0)
+            continue;
+        StretchPenalty penalty = penalty_at(stretch, min_stretch);
+        stretch_gradient(element, stretches->rest_axis[k], weights);
+        double frequency_squared = unit * stiffness * stretch_inverse_mass(soft, corners, weights);
+        for (int corner = 0; corner < 4; corner++) {
+            SoftNode *node = &soft->nodes[corners[corner]];
+            node->acceleration =
+                vec3_add_scaled(node->acceleration, stretches->axis[k],
+                                -unit * penalty.stress * weights[corner] * node->inverse_mass);
+            soft->limit_frequency_squared = scalar_max(
+                soft->limit_frequency_squared,
+                soft->arrays.sums[corners[corner]][SUM_SCRATCH] += (float)frequency_squared);
+        }
+        soft->limit_energy += unit * penalty.energy;
     }
 }
 
 void soft_body_add_limit_forces(SoftBody *soft) {
-    double min_stretch = 1 - soft->params->strain_limit, safe = 1 - min_stretch * min_stretch;
-    soft->limit_energy = soft->limit_hardening = 0;
-    for (size_t i = 0; soft->strain >= safe && i < soft->tet_mesh->tets.count; i++) {
+    double min_stretch = 1 - soft->params->strain_limit;
+    soft->limit_energy = soft->limit_frequency_squared = 0;
+    size_t count = soft_body_find_stretched(soft, 0, 1 - min_stretch * min_stretch, min_stretch);
+    for (const uint32_t *tet = soft->stretched; tet < soft->stretched + count; tet++) {
         PrincipalStretches stretches;
-        if (is_strained(soft, i, safe) &&
-            find_stretches(soft_body_deformation_gradient(soft, i), min_stretch, &stretches))
-            add_penalty_forces(soft, i, &stretches, min_stretch);
+        if (find_stretches(soft_body_deformation_gradient(soft, *tet), min_stretch, &stretches))
+            add_penalty_forces(soft, *tet, &stretches, min_stretch);
     }
 }
 
 static void apply_stretch_impulse(SoftBody *soft, size_t index, Vec3 rest_axis, Vec3 axis,
                                   double rate) {
     const uint32_t *corners = soft->tet_mesh->tets.items[index].at;
-    double weights[4], inverse_mass = 0;
+    double weights[4];
     stretch_gradient(&soft->elements[index], rest_axis, weights);
-    for (int k = 0; k < 4; k++)
-        inverse_mass += weights[k] * weights[k] * soft->nodes[corners[k]].inverse_mass;
+    double impulse = rate / stretch_inverse_mass(soft, corners, weights);
     for (int k = 0; k < 4; k++) {
         SoftNode *node = &soft->nodes[corners[k]];
-        Vec3 change = vec3_scale(axis, rate / inverse_mass * weights[k] * node->inverse_mass);
+        Vec3 change = vec3_scale(axis, impulse * weights[k] * node->inverse_mass);
         node->unconstrained = vec3_add(node->unconstrained, change);
         node->solved = vec3_add(node->solved, change);
     }
@@ -156,8 +172,9 @@ bool soft_body_limit_strain(SoftBody *soft, double step) {
     // Most of the time no tet can come near the limit within a step.
     double min_stretch = 1 - soft->params->strain_limit,
            safe = 1 - min_stretch * min_stretch - 6 * MAX_STRAIN_PER_STEP;
+    size_t count = soft_body_find_stretched(soft, step, safe, min_stretch * (1 + NEAR_LIMIT));
     bool changed = false;
-    for (size_t i = 0; soft->strain >= safe && i < soft->tet_mesh->tets.count; i++)
-        changed |= is_strained(soft, i, safe) && stop_at_limit(soft, i, min_stretch, step);
+    for (size_t i = 0; i < count; i++)
+        changed |= stop_at_limit(soft, soft->stretched[i], min_stretch, step);
     return changed;
 }

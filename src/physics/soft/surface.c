@@ -1,9 +1,12 @@
-// Builds the collision surface, embeds it in the tetrahedra, and updates it as they deform.
+// Builds the collision surface, and embeds it in the tetrahedra.
 #include "physics/soft/surface.h"
 
 #include "core/geom/tessellate.h"
 
 enum { ROUND_SIDES = 16, MAX_TRIANGLES_PER_NODE = 6 };
+
+// A node with less weight than this in a point is left out of it.
+#define MIN_WEIGHT 1e-12
 
 typedef struct {
     uint32_t sorted[3];
@@ -92,6 +95,21 @@ static Mesh build_surface(const TetMesh *tet_mesh, Shape shape) {
     return mesh;
 }
 
+static void embed_vertices(SoftBody *soft) {
+    size_t count = soft->surface.mesh.points.count;
+    Embedding *embeddings = memory_new(count, sizeof *embeddings);
+    tet_mesh_embed(soft->tet_mesh, soft->surface.mesh.points.items, count, embeddings);
+    soft->surface_vertices = memory_new(count, sizeof(SurfaceVertex));
+    for (size_t i = 0; i < count; i++) {
+        SurfaceVertex *vertex = &soft->surface_vertices[i];
+        for (int k = 0; k < 4; k++)
+            if (fabs(embeddings[i].weights[k]) >= MIN_WEIGHT)
+                vertex->weights[vertex->count++] = (NodeWeight){
+                    soft->tet_mesh->tets.items[embeddings[i].tet].at[k], embeddings[i].weights[k]};
+    }
+    free(embeddings);
+}
+
 void soft_surface_create(SoftBody *soft, Shape shape) {
     Mesh mesh = build_surface(soft->tet_mesh, shape);
     if (!trimesh_connect(&soft->surface, &mesh)) { // too fine a thread to survive coarsening
@@ -99,63 +117,31 @@ void soft_surface_create(SoftBody *soft, Shape shape) {
         mesh = boundary_faces(soft->tet_mesh);
         trimesh_connect(&soft->surface, &mesh);
     }
-    size_t count = soft->surface.mesh.points.count;
-    soft->surface_embeddings = memory_new(count, sizeof(Embedding));
-    tet_mesh_embed(soft->tet_mesh, soft->surface.mesh.points.items, count,
-                   soft->surface_embeddings);
-    ARRAY_RESIZE(soft->surface_normals, count);
+    embed_vertices(soft);
     trimesh_update_bvh(&soft->surface, NULL);
+    soft->surface_points = memory_new(soft->surface.mesh.points.count, sizeof(Float4));
+    soft->surface_boxes = memory_new(soft->surface.tree.nodes.count, sizeof(SurfaceBox));
 }
 
-static void update_normals(SoftBody *soft) {
-    const Mesh *mesh = &soft->surface.mesh;
-    Vec3 *normals = soft->surface_normals.items;
-    memset(normals, 0, mesh->points.count * sizeof *normals);
-    for (size_t i = 0; i < mesh->triangles.count; i++) {
-        Facet facet = mesh_facet(mesh, i);
-        for (const uint32_t *at = mesh->triangles.items[i].at; at < mesh->triangles.items[i].at + 3;
-             at++)
-            normals[*at] = vec3_add(normals[*at], facet_normal(&facet));
-    }
-    for (size_t i = 0; i < mesh->points.count; i++)
-        normals[i] = vec3_normalize(normals[i]);
-}
-
-void soft_surface_update(SoftBody *soft, bool with_bvh) {
-    for (size_t i = 0; !soft->surface_is_current && i < soft->surface.mesh.points.count; i++) {
-        const Embedding *embedding = &soft->surface_embeddings[i];
-        Vec3 point = {0};
-        for (int k = 0; k < 4; k++)
-            point = vec3_add_scaled(
-                point, soft->positions[soft->tet_mesh->tets.items[embedding->tet].at[k]],
-                embedding->weights[k]);
-        soft->surface.mesh.points.items[i] = point;
-    }
-    soft->bvh_is_current &= soft->surface_is_current;
-    soft->surface_is_current = true;
-    if (with_bvh && !soft->bvh_is_current) {
-        update_normals(soft);
-        trimesh_update_bvh(&soft->surface, NULL);
-        soft->bvh_is_current = true;
-    }
+static void add_weight(Attachment *attachment, size_t first, NodeWeight term) {
+    size_t index = first;
+    while (index < attachment->count && attachment->items[index].node != term.node)
+        index++;
+    if (index < attachment->count)
+        attachment->items[index].weight += term.weight;
+    else
+        ARRAY_PUSH(*attachment, term);
 }
 
 void soft_surface_add_weights(const SoftBody *soft, const SurfacePoint *point,
                               Attachment *attachment) {
     size_t first = attachment->count;
-    for (int k = 0; k < 12; k++) {
-        const Embedding *embedding = &soft->surface_embeddings[point->vertices.at[k / 4]];
-        NodeWeight term = {soft->tet_mesh->tets.items[embedding->tet].at[k % 4],
-                           vec3_at(point->barycentrics, k / 4) * embedding->weights[k % 4]};
-        if (fabs(term.weight) < 1e-12)
-            continue;
-        size_t index = first;
-        while (index < attachment->count && attachment->items[index].node != term.node)
-            index++;
-        if (index < attachment->count)
-            attachment->items[index].weight += term.weight;
-        else
-            ARRAY_PUSH(*attachment, term);
+    UNROLLED for (int k = 0; k < 3; k++) {
+        const SurfaceVertex *vertex = &soft->surface_vertices[point->vertices.at[k]];
+        double share = vec3_at(point->barycentrics, k);
+        for (size_t i = 0; share >= MIN_WEIGHT && i < vertex->count; i++)
+            add_weight(attachment, first,
+                       (NodeWeight){vertex->weights[i].node, share * vertex->weights[i].weight});
     }
 }
 

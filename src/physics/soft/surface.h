@@ -28,17 +28,23 @@ typedef struct {
 
 void soft_surface_create(SoftBody *soft, Shape shape);
 
-// These replace the contacts.
-void soft_surface_collide_rigid(SoftBody *soft, const Collider *other, ContactQuery query,
+// These replace the contacts. The surfaces must be up to date, and are only read.
+void soft_surface_collide_rigid(const SoftBody *soft, const Collider *other, ContactQuery query,
                                 SoftContacts *found);
-void soft_surface_collide_soft(SoftBody *soft, SoftBody *other, ContactQuery query,
+void soft_surface_collide_soft(const SoftBody *soft, const SoftBody *other, ContactQuery query,
                                SoftContacts *found);
 
 // Appends the point's nodes to the attachment.
 void soft_surface_add_weights(const SoftBody *soft, const SurfacePoint *point,
                               Attachment *attachment);
 
-// Updates its vertices, and optionally its normals and BVH.
+// Updates its vertices and bounds, and optionally its BVH, which all but a plane need.
 void soft_surface_update(SoftBody *soft, bool with_bvh);
+
+// The distance is infinite if there is no point within `max_distance`.
+ClosestPoint soft_surface_closest_point(const SoftBody *soft, Vec3 point, double max_distance);
+
+// A vertex's outward unit normal.
+Vec3 soft_surface_normal(const SoftBody *soft, uint32_t vertex);
 
 void soft_contacts_free(SoftContacts *found);

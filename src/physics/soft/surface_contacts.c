@@ -17,7 +17,7 @@
 enum { MAX_PROBES_PER_EDGE = 4096 };
 
 typedef struct {
-    SoftBody *soft;
+    const SoftBody *soft;
     ContactQuery query;
     SoftContacts *found;
     Aabb3d bounds; // of the surface, with the margin
@@ -33,19 +33,31 @@ static bool aabb3d_contains(Aabb3d bounds, Vec3 point) {
            0;
 }
 
+static bool aabb3d_overlap(Aabb3d a, Aabb3d b) {
+    return vec3_min_component(vec3_min(vec3_sub(a.max, b.min), vec3_sub(b.max, a.min))) >= 0;
+}
+
+static Vec3 smooth_normal(const SoftBody *soft, Triangle triangle, Vec3 barycentrics) {
+    Vec3 sum = {0};
+    for (int k = 0; k < 3; k++)
+        if (vec3_at(barycentrics, k) > 0)
+            sum = vec3_add_scaled(sum, soft_surface_normal(soft, triangle.at[k]),
+                                  vec3_at(barycentrics, k));
+    return vec3_normalize(sum);
+}
+
 // The contact of a sphere with the surface, with the outward normal. A point has radius 0.
 static bool collide_sphere(const SoftBody *soft, Vec3 centre, double radius, ContactQuery query,
                            SoftContact *contact) {
     double max_distance = radius + scalar_max(query.margin, PROBE_DEPTH * soft->tet_mesh->spacing);
-    ClosestPoint closest = trimesh_closest_point(&soft->surface, centre, max_distance);
+    ClosestPoint closest = soft_surface_closest_point(soft, centre, max_distance);
     if (isinf(closest.distance))
         return false;
     Triangle triangle = soft->surface.mesh.triangles.items[closest.triangle];
     Facet facet = mesh_facet(&soft->surface.mesh, closest.triangle);
-    Facet normals = facet_of(soft->surface_normals.items, triangle);
     Vec3 offset = vec3_sub(centre, closest.point), normal = vec3_normalize(facet_normal(&facet));
     if (vec3_min_component(closest.barycentrics) == 0) {
-        normal = vec3_normalize(facet_point(&normals, closest.barycentrics));
+        normal = smooth_normal(soft, triangle, closest.barycentrics);
         if (closest.distance > 0.01 * soft->tet_mesh->spacing)
             normal = vec3_scale(offset, copysign(1, vec3_dot(offset, normal)) / closest.distance);
     }
@@ -171,10 +183,7 @@ static void collide_vertices(const SurfaceQuery *context, const Collider *other)
     double radius = other->shape.shape_data ? SHEET_CLEARANCE * soft->tet_mesh->spacing : 0;
     ContactQuery query = context->query;
     query.margin += is_sheet ? 0.2 * soft->tet_mesh->spacing : 0;
-    Aabb3d near =
-        other->shape.kind == SHAPE_PLANE
-            ? context->bounds
-            : aabb3d_expand(shape_bounds(other->shape, other->pose), query.margin + radius);
+    Aabb3d near = aabb3d_expand(shape_bounds(other->shape, other->pose), query.margin + radius);
     ContactSet *found = &context->found->found;
     for (uint32_t i = 0; i < soft->surface.mesh.points.count; i++) {
         Vec3 point = soft->surface.mesh.points.items[i];
@@ -187,7 +196,7 @@ static void collide_vertices(const SurfaceQuery *context, const Collider *other)
             ContactPoint at = {point, found->points.items[k].normal,
                                found->points.items[k].gap + (is_sheet ? 0 : radius), 0,
                                context->part};
-            if (is_sheet && vec3_dot(at.normal, soft->surface_normals.items[i]) < -0.5)
+            if (is_sheet && vec3_dot(at.normal, soft_surface_normal(soft, i)) < -0.5)
                 at = (ContactPoint){point, vec3_negate(at.normal), -at.gap - 2 * radius, 0,
                                     context->part};
             if (at.gap <= context->query.margin)
@@ -197,25 +206,32 @@ static void collide_vertices(const SurfaceQuery *context, const Collider *other)
 }
 
 static void collide_part(const SurfaceQuery *context, const Collider *other) {
+    if (!aabb3d_overlap(aabb3d_expand(context->bounds, context->soft->tet_mesh->spacing),
+                        shape_bounds(other->shape, other->pose)))
+        return;
     collide_vertices(context, other);
-    if (other->shape.kind != SHAPE_PLANE)
-        probe_shape(context, other);
+    probe_shape(context, other);
 }
 
-static Aabb3d surface_bounds(const SoftBody *soft, double margin) {
-    Aabb3d bounds = AABB3D_EMPTY;
-    for (size_t i = 0; i < soft->surface.mesh.points.count; i++)
-        bounds = aabb3d_union(
-            bounds, aabb3d_around(soft->surface.mesh.points.items[i], vec3_splat(margin)));
-    return bounds;
+static void collide_plane(const SoftBody *soft, Pose plane, double margin, SoftContacts *found) {
+    Vec3 down = vec3_negate(quat_rotate(plane.orientation, PLANE_NORMAL));
+    for (uint32_t i = 0; i < soft->surface.mesh.points.count; i++) {
+        Vec3 point = soft->surface.mesh.points.items[i];
+        double gap = vec3_dot(vec3_sub(plane.position, point), down);
+        if (gap <= margin)
+            ARRAY_PUSH(found->contacts, (SoftContact){{point, down, gap}, {vertex_point(i)}, i});
+    }
 }
 
-void soft_surface_collide_rigid(SoftBody *soft, const Collider *other, ContactQuery query,
+void soft_surface_collide_rigid(const SoftBody *soft, const Collider *other, ContactQuery query,
                                 SoftContacts *found) {
-    soft_surface_update(soft, other->shape.kind != SHAPE_PLANE);
     found->contacts.count = found->deepest.count = 0;
+    if (other->shape.kind == SHAPE_PLANE) {
+        collide_plane(soft, other->pose, query.margin, found);
+        return;
+    }
     ARRAY_EXTEND(found->deepest, soft->surface.mesh.triangles.count);
-    SurfaceQuery context = {soft, query, found, surface_bounds(soft, query.margin)};
+    SurfaceQuery context = {soft, query, found, aabb3d_expand(soft->surface_bounds, query.margin)};
     if (other->shape.kind != SHAPE_COMPOUND) {
         collide_part(&context, other);
         return;
@@ -226,16 +242,27 @@ void soft_surface_collide_rigid(SoftBody *soft, const Collider *other, ContactQu
     }
 }
 
+// The greatest dot product of a vertex with the direction.
+static double surface_support(const SoftBody *soft, Vec3 direction) {
+    double support = -INFINITY;
+    for (size_t i = 0; i < soft->surface.mesh.points.count; i++)
+        support = scalar_max(support, vec3_dot(soft->surface.mesh.points.items[i], direction));
+    return support;
+}
+
 // A vertex counts only against a surface that faces it. Otherwise the rims of two blocks that are
 // stacked flush would push each other sideways.
 static void collide_soft_vertices(const SoftBody *soft, const SoftBody *other, bool is_first,
                                   ContactQuery query, SoftContacts *found) {
-    Aabb3d near = surface_bounds(other, query.margin);
+    Aabb3d near = aabb3d_expand(other->surface_bounds, query.margin);
+    Vec3 axis = vec3_normalize(vec3_sub(aabb3d_centre(soft->surface_bounds), aabb3d_centre(near)));
+    double reach = surface_support(other, axis) + query.margin;
     for (uint32_t i = 0; i < soft->surface.mesh.points.count; i++) {
         SoftContact contact;
-        if (!aabb3d_contains(near, soft->surface.mesh.points.items[i]) ||
-            !collide_sphere(other, soft->surface.mesh.points.items[i], 0, query, &contact) ||
-            vec3_dot(contact.point.normal, soft->surface_normals.items[i]) > -0.1)
+        Vec3 point = soft->surface.mesh.points.items[i];
+        if (vec3_dot(point, axis) > reach || !aabb3d_contains(near, point) ||
+            !collide_sphere(other, point, 0, query, &contact) ||
+            vec3_dot(contact.point.normal, soft_surface_normal(soft, i)) > -0.1)
             continue;
         contact.feature = 2 * i + is_first;
         contact.sides[1] = is_first ? contact.sides[0] : vertex_point(i);
@@ -247,11 +274,11 @@ static void collide_soft_vertices(const SoftBody *soft, const SoftBody *other, b
     }
 }
 
-void soft_surface_collide_soft(SoftBody *soft, SoftBody *other, ContactQuery query,
+void soft_surface_collide_soft(const SoftBody *soft, const SoftBody *other, ContactQuery query,
                                SoftContacts *found) {
-    soft_surface_update(soft, true);
-    soft_surface_update(other, true);
     found->contacts.count = 0;
+    if (!aabb3d_overlap(aabb3d_expand(soft->surface_bounds, query.margin), other->surface_bounds))
+        return;
     collide_soft_vertices(soft, other, true, query, found);
     collide_soft_vertices(other, soft, false, query, found);
 }

@@ -17,17 +17,39 @@ enum { TET_BATCH = 16 };
 // A node has eight floats. Its velocity is premultiplied by the viscosity.
 enum { NODE_DISPLACEMENT = 0, NODE_VELOCITY = 3, NODE_PRESSURE = 6, NODE_FIELDS = 8 };
 
+// Four floats, in one register on every instruction set.
+typedef float Float4 __attribute__((vector_size(16)));
+
+// A node's sum over its tets is a force, then one float of scratch.
+enum { SUM_SCRATCH = 3 };
+
 // Unused lanes are all zeros.
 typedef struct {
     alignas(64) uint32_t nodes[4][TET_BATCH];
     float gradients[3][3][TET_BATCH]; // of the last three shape functions, at rest
     float volume[TET_BATCH];
-    // Results.
-    float dilation[TET_BATCH];     // J - 1
-    float strain[TET_BATCH];       // the squared norm of F^T F - 1
-    float strain_rate[TET_BATCH];  // the same for its rate of change
-    float hardening[TET_BATCH];    // how many times stiffer than at rest it is
-    float forces[3][3][TET_BATCH]; // on the last three nodes
+    float strain[TET_BATCH]; // a result: the squared norm of F^T F - 1
 } TetBatch;
 
-typedef void TetBatchKernel(TetBatch *batches, size_t count, const float *nodes);
+typedef struct {
+    TetBatch *batches;
+    size_t batch_count;
+    float *fields; // by node
+    Float4 *sums;  // by node; tets add to them in their own order, whatever the lane count
+} TetArrays;
+
+// The greatest of any tet.
+typedef struct {
+    float strain, strain_rate; // the squared norms of F^T F - 1, and of its rate of change
+    float hardening;           // how many times stiffer than at rest it is
+} TetMaxima;
+
+// Adds each tet's change of volume to its nodes' scratch.
+typedef void VolumeKernel(TetArrays arrays);
+
+// Adds each tet's forces to its nodes' sums.
+typedef TetMaxima ForceKernel(TetArrays arrays);
+
+// Lists the tets whose stored strain is at least `min_strain`, and which are inverted or have a
+// principal stretch below `min_stretch` or above its inverse. Returns how many.
+typedef size_t StretchKernel(TetArrays arrays, float min_strain, float min_stretch, uint32_t *tets);

@@ -6,7 +6,9 @@
 #include "core/math/real.h"
 #include "physics/soft/tet_batch.h"
 
-TetBatchKernel KERNEL_VARIANT(compute_dilations), KERNEL_VARIANT(compute_forces);
+VolumeKernel KERNEL_VARIANT(sum_volume_changes);
+ForceKernel KERNEL_VARIANT(sum_forces);
+StretchKernel KERNEL_VARIANT(find_stretched);
 
 // By columns.
 typedef struct {
@@ -92,18 +94,48 @@ static inline Real dilation_nonlinear_part(Mat3Lanes h) {
     return trace(minors) + real3_dot(h.at[0], minors.at[0]);
 }
 
-__attribute__((flatten)) void KERNEL_VARIANT(compute_dilations)(TetBatch *batches, size_t count,
-                                                                const float *nodes) {
-    for (TetBatch *batch = batches; batch < batches + count; batch++) {
-        for (int first = 0; first < TET_BATCH; first += LANES) {
-            Mat3Lanes h = load_tets(batch, first, nodes).displacement;
-            real_store_unaligned(&batch->dilation[first], trace(h) + dilation_nonlinear_part(h));
-        }
+#define FOR_EACH_LANE_GROUP(batch, first, arrays)                                                  \
+    for (TetBatch * (batch) = (arrays).batches; (batch) < (arrays).batches + (arrays).batch_count; \
+         (batch)++)                                                                                \
+        for (int(first) = 0; (first) < TET_BATCH; (first) += LANES)
+
+__attribute__((flatten)) void KERNEL_VARIANT(sum_volume_changes)(TetArrays arrays) {
+    FOR_EACH_LANE_GROUP(batch, first, arrays) {
+        Mat3Lanes h = load_tets(batch, first, arrays.fields).displacement;
+        float changes[LANES];
+        real_store_unaligned(changes, (trace(h) + dilation_nonlinear_part(h)) *
+                                          real_load(&batch->volume[first]));
+        for (int lane = 0; lane < LANES; lane++)
+            UNROLLED for (int k = 0; k < 4; k++)
+                arrays.sums[batch->nodes[k][first + lane]][SUM_SCRATCH] += changes[lane];
     }
 }
 
-static inline void compute_lane_forces(TetBatch *batch, int first, const float *nodes) {
-    TetLanes tets = load_tets(batch, first, nodes);
+// `forces` are on the last three nodes.
+static inline void scatter_forces(const TetBatch *batch, int first, Mat3Lanes forces,
+                                  Float4 *sums) {
+    static const uint32_t IN_ORDER[TET_BATCH] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                 8, 9, 10, 11, 12, 13, 14, 15};
+    const Real3 *f = forces.at;
+    Real3 rest = real3_add(real3_add(f[0], f[1]), f[2]);
+    Real zero = real_splat(0);
+    alignas(64) Float4 pairs[2][LANES][2];
+    real_scatter((float *)pairs[0], IN_ORDER,
+                 (Real[]){-rest.x, -rest.y, -rest.z, zero, f[0].x, f[0].y, f[0].z, zero});
+    real_scatter((float *)pairs[1], IN_ORDER,
+                 (Real[]){f[1].x, f[1].y, f[1].z, zero, f[2].x, f[2].y, f[2].z, zero});
+    for (int lane = 0; lane < LANES; lane++)
+        UNROLLED for (int k = 0; k < 4; k++) sums[batch->nodes[k][first + lane]] +=
+            pairs[k / 2][lane][k % 2];
+}
+
+typedef struct {
+    Real strain, strain_rate, hardening;
+} MaximaLanes;
+
+static inline void sum_lane_forces(TetArrays arrays, TetBatch *batch, int first,
+                                   MaximaLanes *maxima) {
+    TetLanes tets = load_tets(batch, first, arrays.fields);
     Mat3Lanes h = tets.displacement, f = add_diagonal(h, real_splat(1)),
               twice = add(h, transpose(h));
     Mat3Lanes cofactors = cofactors_of(f);
@@ -116,21 +148,60 @@ static inline void compute_lane_forces(TetBatch *batch, int first, const float *
     rate = add(rate, transpose(rate));
     stress = add(add(stress, multiply(f, rate)), scale(cofactors, tets.pressure));
     Mat3Lanes forces = multiply(scale(stress, -real_load(&batch->volume[first])), tets.gradients);
-    UNROLLED for (int k = 0; k < 3; k++) {
-        real_store_unaligned(&batch->forces[k][0][first], forces.at[k].x);
-        real_store_unaligned(&batch->forces[k][1][first], forces.at[k].y);
-        real_store_unaligned(&batch->forces[k][2][first], forces.at[k].z);
-    }
-    real_store_unaligned(&batch->strain[first],
-                         norm_squared(add(twice, multiply(transpose(h), h))));
-    real_store_unaligned(&batch->strain_rate[first], norm_squared(rate));
-    real_store_unaligned(&batch->hardening[first],
-                         norm_squared(cofactors) * real_max(inverse * inverse, real_splat(1)) - 2);
+    Real strain = norm_squared(add(twice, multiply(transpose(h), h)));
+    real_store_unaligned(&batch->strain[first], strain);
+    maxima->strain = real_max(maxima->strain, strain);
+    maxima->strain_rate = real_max(maxima->strain_rate, norm_squared(rate));
+    maxima->hardening =
+        real_max(maxima->hardening,
+                 norm_squared(cofactors) * real_max(inverse * inverse, real_splat(1)) - 2);
+    scatter_forces(batch, first, forces, arrays.sums);
 }
 
-__attribute__((flatten)) void KERNEL_VARIANT(compute_forces)(TetBatch *batches, size_t count,
-                                                             const float *nodes) {
-    for (TetBatch *batch = batches; batch < batches + count; batch++)
-        for (int first = 0; first < TET_BATCH; first += LANES)
-            compute_lane_forces(batch, first, nodes);
+static inline float max_lane(Real a) {
+    double greatest = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        greatest = scalar_max(greatest, real_lane(&a, lane));
+    return (float)greatest;
+}
+
+__attribute__((flatten)) TetMaxima KERNEL_VARIANT(sum_forces)(TetArrays arrays) {
+    MaximaLanes maxima = {real_splat(0), real_splat(0), real_splat(1)};
+    FOR_EACH_LANE_GROUP(batch, first, arrays)
+    sum_lane_forces(arrays, batch, first, &maxima);
+    return (TetMaxima){max_lane(maxima.strain), max_lane(maxima.strain_rate),
+                       max_lane(maxima.hardening)};
+}
+
+static inline Real determinant(Mat3Lanes m) {
+    return real3_dot(m.at[0], real3_cross(m.at[1], m.at[2]));
+}
+
+// By Sylvester's criterion, a symmetric matrix is positive definite if this is positive.
+static inline Real least_leading_minor(Mat3Lanes m) {
+    const Real3 *c = m.at;
+    return real_min(real_min(c[0].x, c[0].x * c[1].y - c[0].y * c[0].y), determinant(m));
+}
+
+__attribute__((flatten)) size_t KERNEL_VARIANT(find_stretched)(TetArrays arrays, float min_strain,
+                                                               float min_stretch, uint32_t *tets) {
+    size_t count = 0;
+    Real bound = real_splat(min_stretch * min_stretch);
+    FOR_EACH_LANE_GROUP(batch, first, arrays) {
+        unsigned lanes = mask_bits(
+            real_less_equal(real_splat(min_strain * min_strain), real_load(&batch->strain[first])));
+        if (!lanes)
+            continue;
+        Mat3Lanes f =
+            add_diagonal(load_tets(batch, first, arrays.fields).displacement, real_splat(1));
+        Mat3Lanes squares = multiply(transpose(f), f);
+        Real least =
+            real_min(least_leading_minor(add_diagonal(squares, -bound)),
+                     least_leading_minor(add_diagonal(scale(squares, -bound), real_splat(1))));
+        lanes &= ~mask_bits(real_positive(real_min(least, determinant(f))));
+        for (; lanes; lanes &= lanes - 1)
+            tets[count++] =
+                (uint32_t)((batch - arrays.batches) * TET_BATCH + first + __builtin_ctz(lanes));
+    }
+    return count;
 }

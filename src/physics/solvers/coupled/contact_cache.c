@@ -56,6 +56,8 @@ static CoupledContact *contact_reset(Coupled *solver, Pair *pair, size_t count) 
 
 static void update_soft_contact(Coupled *solver, Pair *pair, ContactQuery query) {
     SoftBody *soft_a = solver->sims[pair->a].soft, *soft_b = solver->sims[pair->b].soft;
+    soft_surface_update(soft_a ? soft_a : soft_b, true);
+    soft_surface_update(soft_b ? soft_b : soft_a, true);
     if (soft_a && soft_b)
         soft_surface_collide_soft(soft_a, soft_b, query, &solver->soft_found);
     else
