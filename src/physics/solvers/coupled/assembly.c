@@ -19,7 +19,8 @@ void assemble_begin(Coupled *solver) {
         solver->sims[solver->members.items[i]].slot = 0;
     problem_clear(&solver->problem);
     solver->members.count = solver->owners.count = 0;
-    solver->proxies.count = solver->weights.count = 0;
+    solver->proxies.count = solver->weights.count = solver->node_points.count = 0;
+    node_solver_clear(&solver->node_solver);
 }
 
 void assemble_body(Coupled *solver, uint32_t id, Twist unconstrained) {
@@ -48,6 +49,15 @@ static void add_row(Coupled *solver, ConstraintRow row, RowOwner owner) {
 void assemble_point(Coupled *solver, const Pair *pair, CoupledPoint *point, double target_speed,
                     Vec3 warm_start, Vec3 resistance) {
     const uint32_t ids[] = {pair->a, pair->b};
+    SoftBody *softs[] = {solver->sims[pair->a].soft, solver->sims[pair->b].soft};
+    if ((softs[0] || rigid_body_is_fixed(body_at(solver, pair->a))) &&
+        (softs[1] || rigid_body_is_fixed(body_at(solver, pair->b)))) {
+        node_solver_add(
+            &solver->node_solver, softs, point->sides,
+            (NodeContact){point->normal, {0}, target_speed, point->material.friction, warm_start});
+        ARRAY_PUSH(solver->node_points, point);
+        return;
+    }
     uint32_t slots[2];
     for (int k = 0; k < 2; k++) {
         SoftBody *soft = solver->sims[ids[k]].soft;
@@ -211,9 +221,18 @@ void assemble_solve(Coupled *solver, SolveKind kind) {
     if (kind != SOLVE_IMPACT)
         apply_node_impulses(solver);
     bool agrees = false;
+    double node_speed = 0;
+    for (size_t i = 0; i < solver->awake.count; i++)
+        if (solver->sims[solver->awake.items[i]].soft)
+            node_speed =
+                scalar_max(node_speed, solver->sims[solver->awake.items[i]].soft->vibration_speed);
     for (int round = 0; round < MAX_ROUNDS; round++) {
         bool strained = round == 1 && kind != SOLVE_IMPACT && limit_strains(solver);
-        if (!strained && agrees)
+        if (round < 2 ? !round || strained || solver->proxies.count : solver->proxies.count)
+            strained |= node_solver_solve(&solver->node_solver,
+                                          PROXY_TOLERANCE *
+                                              scalar_max(accuracy.min_speed, 0.1 * node_speed));
+        if (agrees && (!strained || !solver->proxies.count))
             break;
         update_proxies(solver);
         residual = island_solver_solve(&solver->island_solver, &solver->problem, accuracy);

@@ -52,6 +52,8 @@ static void destroy(void *state) {
     problem_free(&solver->problem);
     island_solver_free(&solver->island_solver);
     contact_set_free(&solver->found);
+    node_solver_free(&solver->node_solver);
+    free(solver->node_points.items);
     soft_contacts_free(&solver->soft_found);
     joint_soft_free(&solver->snapshots);
     free(solver);

@@ -10,7 +10,7 @@
 
 #include "physics/constraint/island_solver.h"
 #include "physics/dynamics/world.h"
-#include "physics/soft/surface.h"
+#include "physics/soft/node_solver.h"
 
 // A contact ends, so that the next one is a new hit, once the gap is this many slops.
 #define RELEASE_SLOPS 10
@@ -121,6 +121,8 @@ typedef struct {
     IslandSolver island_solver;
 
     ContactSet found;
+    NodeSolver node_solver;
+    ARRAY(CoupledPoint *) node_points; // by its row
     SoftContacts soft_found;
     ARRAY(CoupledPoint) old_points;
     Indices roots, queue;

@@ -121,6 +121,14 @@ static void accumulate_joint_impulses(Coupled *solver, const JointSim *joint, do
 
 void solve_accept_mean(Coupled *solver) {
     warm_start_store_points(solver, SOLVE_MEAN, solver->step / 2);
+    for (size_t i = 0; i < solver->node_points.count; i++) {
+        const NodeRow *row = &solver->node_solver.rows.items[i];
+        CoupledPoint *point = solver->node_points.items[i];
+        point->end_gap =
+            vec3_is_zero(row->contact.impulse)
+                ? point->gap + node_solver_speed(&solver->node_solver, row) * solver->step
+                : 0;
+    }
     for (size_t i = 0; i < solver->owners.count; i++) {
         CoupledPoint *point = solver->owners.items[i].point;
         const ConstraintRow *row = &solver->problem.rows.items[i];

@@ -23,6 +23,9 @@ void warm_start_match_points(const Coupled *solver, CoupledContact *contact) {
 }
 
 void warm_start_store_points(const Coupled *solver, SolveKind kind, double duration) {
+    for (size_t i = 0; i < solver->node_points.count; i++)
+        solver->node_points.items[i]->forces[kind] =
+            vec3_scale(solver->node_solver.rows.items[i].contact.impulse, 1 / duration);
     for (size_t i = 0; i < solver->owners.count; i++) {
         RowOwner owner = solver->owners.items[i];
         if (owner.point)
