@@ -81,7 +81,8 @@ static Material plane_material(Material material) {
 static Material effective_material(const Scene *scene, const BodyDesc *desc) {
     Material material = *desc->choice.material;
     bool is_plane = desc->shape == SHAPE_PLANE;
-    bool is_recolored = scene->render.color_by && (!desc->fixed || color_by_greys(&material));
+    bool is_recolored =
+        scene->render.color_by && (!body_desc_is_fixed(desc) || color_by_greys(&material));
     if (is_plane ? !render_hides_planes(&scene->render) : !is_recolored)
         return is_plane ? plane_material(material) : material;
     return (Material){.specular = is_plane ? 0 : 0.15,
@@ -128,7 +129,7 @@ void material_table_build(MaterialTable *materials, const Scene *scene, const As
         const Material *material = scene->body_descs.items[i].choice.material;
         size_t slot = (uintptr_t)material / sizeof *material % COUNT_OF(recent);
         bool is_plane = scene->body_descs.items[i].shape == SHAPE_PLANE;
-        bool is_fixed = scene->render.color_by && scene->body_descs.items[i].fixed;
+        bool is_fixed = scene->render.color_by && body_desc_is_fixed(&scene->body_descs.items[i]);
         if (!recent[slot].material || recent[slot].material != material ||
             recent[slot].is_plane != is_plane || recent[slot].is_fixed != is_fixed) {
             Material effective = effective_material(scene, &scene->body_descs.items[i]);

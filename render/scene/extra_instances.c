@@ -61,8 +61,9 @@ static Body body_for_part(ExtrasBuilder *builder, const Body *body, const BodyDe
     const BodyDesc *owner = &builder->scene->body_descs.items[body->desc_index];
     const Material *material = part->choice.material;
     if (builder->next_desc == builder->body_descs.count)
-        ARRAY_PUSH(builder->body_descs,
-                   (BodyDesc){.shape = part->shape, .fixed = owner->fixed, .choice = part->choice});
+        ARRAY_PUSH(builder->body_descs, (BodyDesc){.shape = part->shape,
+                                                   .fixed = body_desc_is_fixed(owner),
+                                                   .choice = part->choice});
     Body part_body = *body;
     part_body.desc_index = (uint32_t)builder->next_desc++;
     part_body.shape = body_desc_shape(part);
@@ -149,7 +150,8 @@ static void add_joints(ExtrasBuilder *builder, size_t count) {
             add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_LINK, extras->first + i}, link);
     }
     for (uint32_t i = 0; i < builder->scene->body_descs.count; i++)
-        if (builder->scene->body_descs.items[i].shape == SHAPE_PLANE)
+        if (builder->scene->body_descs.items[i].shape == SHAPE_PLANE &&
+            !builder->scene->body_descs.items[i].drive)
             ARRAY_PUSH(extras->planes, i);
 }
 

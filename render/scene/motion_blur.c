@@ -32,7 +32,7 @@ void motion_suppress_creep(const RenderScene *render_scene, const View *view, co
 MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
                                 const BodyState *state) {
     const Body *body = &frame_scene->render_scene->model->bodies.items[state->id];
-    if (body->fixed || !frame_scene->views.count)
+    if (body_is_scenery(body) || !frame_scene->views.count)
         return MOTION_STATIC;
     Shape shape = instance_shape(frame_scene, state);
     double radius = shape_bounding_radius(shape);

@@ -15,6 +15,8 @@
 // A box this many times wider than it is thick looks like a floor or a wall.
 #define SLAB_RATIO 5
 
+enum { DRIVE_SAMPLES = 128 };
+
 enum { LEFT, RIGHT, BOTTOM, TOP, FRUSTUM_SIDES };
 
 static bool is_orthographic(const Framing *framing) {
@@ -166,18 +168,31 @@ void framing_add(Framing *framing, const Model *model, const Frame *frame) {
         add_anchors(framing, model, frame);
 }
 
-// Adds the fixed bodies up to a size, and up to a distance from what is framed already.
+// The times are uneven, so that a shake or a spin does not alias. The last is the run's end.
+static Pose sample_drive(const Scene *scene, const Body *body, BodyState start, int sample) {
+    double fraction = sample / (DRIVE_SAMPLES - 1.0);
+    double time = scene->time.duration * fraction * sqrt(sqrt(fraction));
+    return body_state_driven(body, scene, start, 0, time).pose;
+}
+
+// Adds the fixed bodies up to a size, and up to a distance from what is framed already. A driven
+// one counts all along its path.
 static void add_fixed(Framing *framing, const Model *model, const Frame *start, double size,
                       double distance, bool includes_slabs) {
     Aabb3d action = framing->region;
     for (size_t i = 0; i < start->states.count; i++) {
         const BodyState *state = &start->states.items[i];
-        Shape shape = model->bodies.items[state->id].shape;
+        const Body *body = &model->bodies.items[state->id];
+        Shape shape = body->shape;
         bool is_slab = vec3_max_component(shape.half) > SLAB_RATIO * vec3_min_component(shape.half);
-        if (model->bodies.items[state->id].fixed && shape.kind != SHAPE_PLANE &&
-            (includes_slabs || !is_slab) && 2 * shape_bounding_radius(shape) <= size &&
-            aabb3d_distance(action, state->pose.position) <= distance)
-            framing_add_shape(framing, shape, state->pose);
+        if (!body->fixed || shape.kind == SHAPE_PLANE || (is_slab && !includes_slabs) ||
+            2 * shape_bounding_radius(shape) > size)
+            continue;
+        for (int sample = 0; sample < (body->driven ? DRIVE_SAMPLES : 1); sample++) {
+            Pose pose = sample ? sample_drive(framing->scene, body, *state, sample) : state->pose;
+            if (aabb3d_distance(action, pose.position) <= distance)
+                framing_add_shape(framing, shape, pose);
+        }
     }
 }
 

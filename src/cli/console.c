@@ -81,7 +81,7 @@ static void draw_bar(Console *console, double fraction, const char *status) {
     bool sized = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
     int columns =
         (sized ? size.ws_col : DEFAULT_COLUMNS) - 1; // a line that wraps cannot be redrawn
-    int width = columns - 48;
+    int width = columns - 60;
     width = width < 0 ? 0 : width > MAX_BAR_WIDTH ? MAX_BAR_WIDTH : width;
     char bar[MAX_BAR_WIDTH + 1] = "", line[256];
     for (int i = 0; i < width; i++)
@@ -92,16 +92,17 @@ static void draw_bar(Console *console, double fraction, const char *status) {
     console->bar_showing = true;
 }
 
-static void show_progress(Console *console, long done, long total, double elapsed) {
+static void show_progress(Console *console, long done, long total) {
     char status[128];
     int length =
         total ? snprintf(status, sizeof status, "%ld/%ld %s", done, total, unit_of(console->stage))
               : snprintf(status, sizeof status, "%ld %s", done, unit_of(console->stage));
-    if (total && done > console->stage_first) {
-        double left = elapsed * (double)(total - done) / (double)(done - console->stage_first);
-        snprintf(status + length, sizeof status - (size_t)length, ", %s left",
+    double left;
+    Trend trend = total ? time_left_estimate(&console->history, total, &left) : TREND_UNKNOWN;
+    if (trend != TREND_UNKNOWN)
+        snprintf(status + length, sizeof status - (size_t)length,
+                 trend == TREND_STEADY ? ", %s left at this rate" : ", at least %s left",
                  clock_format_duration(left).text);
-    }
     if (console->is_terminal)
         draw_bar(console, total ? (double)done / (double)total : 0, status);
     else
@@ -113,7 +114,7 @@ static bool report_progress(void *context, const char *stage, long done, long to
     double now = clock_seconds();
     if (console->stage != stage) {
         console->stage = stage;
-        console->stage_first = done;
+        console->history = (TimeLeft){0};
         console->stage_start = now;
         console->last_shown =
             now - (console->is_terminal ? BAR_INTERVAL : LOG_INTERVAL - LOG_FIRST_LINE);
@@ -121,6 +122,7 @@ static bool report_progress(void *context, const char *stage, long done, long to
     double interval = console->is_terminal ? BAR_INTERVAL : LOG_INTERVAL;
     if (console->quiet)
         return !stop_requested;
+    time_left_add(&console->history, now, done);
     if (done == total) {
         console_clear_bar(console);
         if (total > 1)
@@ -128,7 +130,7 @@ static bool report_progress(void *context, const char *stage, long done, long to
                     unit_of(stage), clock_format_duration(now - console->stage_start).text);
     } else if (now >= console->last_shown + interval) {
         console->last_shown = now;
-        show_progress(console, done, total, now - console->stage_start);
+        show_progress(console, done, total);
     }
     return !stop_requested;
 }

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/base/time_left.h"
 
 typedef struct {
     bool quiet, is_terminal;
     bool bar_showing;
     const char *stage;
-    long stage_first;               // what was done when the stage's clock started
+    TimeLeft history;               // of the stage
     double stage_start, last_shown; // s
 } Console;
 

@@ -6,6 +6,9 @@
 
 enum { MAX_SPAWN_ATTEMPTS = 16, MAX_STOPS_PER_TICK = 1024 };
 
+// A shorter delay, in ticks or in intervals between bodies, is usual and soon made up.
+enum { MAX_DELAY_TICKS = 6, MAX_DELAY_BODIES = 3 };
+
 // The minimum time in which an emitted body can go this far; infinite if it stays put.
 static double time_to_travel(const BodyDesc *desc, double gravity, double distance) {
     double speed = vec3_length(desc->velocity);
@@ -149,6 +152,26 @@ void emitters_spawn(Emitters *emitters, World *world) {
         Emitter *emitter = &emitters->list.items[i];
         while (next_due(emitter) <= world->tick_end && spawn_next(emitters, emitter, world))
             continue;
+    }
+}
+
+void emitters_warn_of_delays(Emitters *emitters, const Scene *scene, double now, const char *name,
+                             const Progress *progress) {
+    for (size_t i = 0; i < emitters->list.count; i++) {
+        Emitter *emitter = &emitters->list.items[i];
+        const Generator *generator = emitter->desc->generator;
+        double max_delay = scalar_max(rate_time(scene->time.fps, MAX_DELAY_TICKS),
+                                      MAX_DELAY_BODIES / generator->rate);
+        if (emitter->has_warned || now - next_due(emitter) <= max_delay)
+            continue;
+        emitter->has_warned = true;
+        progress_warn(
+            progress, WARNING_ORDINARY,
+            "%s: bodies[%u].generate: the emitter has fallen behind at t = %.3g s, having let out "
+            "%u of the %.0f bodies due. Its nozzle is blocked; widen it, clear it or lower the "
+            "rate",
+            name, emitter->desc_index, now, emitter->spawned,
+            scalar_min(floor((now - generator->start) * generator->rate) + 1, generator->count));
     }
 }
 

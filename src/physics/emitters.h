@@ -16,6 +16,7 @@ typedef struct {
     double nozzle;           // its diameter, m
     double max_flight_time;  // s
     Random random;
+    bool has_warned; // of its delay
 } Emitter;
 
 typedef struct {
@@ -32,6 +33,10 @@ double emitters_next_stop(const Emitters *emitters, double start, double now, do
 
 // Spawns the bodies that are due by the world's `tick_end`, as far as there is free space.
 void emitters_spawn(Emitters *emitters, World *world);
+
+// Warns once of each emitter that has fallen behind by `now`. Call it after each tick.
+void emitters_warn_of_delays(Emitters *emitters, const Scene *scene, double now, const char *name,
+                             const Progress *progress);
 
 // Warns, in messages that start with `name`, of bodies that have not spawned by `end`.
 void emitters_warn_of_unspawned(const Emitters *emitters, double end, const char *name,

@@ -126,6 +126,12 @@ void simulation_warn_of_failures(const Simulation *simulation, const char *name,
         emitters_warn_of_unspawned(&simulation->emitters, world->tick_end, name, progress);
 }
 
+void simulation_warn_of_delays(Simulation *simulation, const char *name, const Progress *progress) {
+    emitters_warn_of_delays(&simulation->emitters, simulation->scene,
+                            rate_time(simulation->scene->time.fps, simulation->ticks), name,
+                            progress);
+}
+
 static bool is_finite(const RigidBody *body) {
     Pose pose = body->collider.pose;
     Twist motion = body->motion;

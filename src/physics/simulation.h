@@ -10,6 +10,9 @@ typedef struct Simulation Simulation;
 
 // It borrows the scene and the model. `start` is frame 0, with every body that is not late.
 Simulation *simulation_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu);
+// Call it after each tick, to hear at once of an emitter that falls behind.
+void simulation_warn_of_delays(Simulation *simulation, const char *name, const Progress *progress);
+
 void simulation_destroy(Simulation *simulation);
 
 // Warns, in a message that starts with `name`, if bodies that collide overlap now.

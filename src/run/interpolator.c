@@ -66,6 +66,19 @@ static bool start_from(Interpolator *interpolator, const Run *run, size_t keyfra
     return true;
 }
 
+// A drive may shake or turn several times between keyframes, so it is evaluated, not interpolated.
+static void place_driven_bodies(const RunDesc *desc, Frame *frame, const Frame *next) {
+    for (size_t i = 0; desc->model.has_driven_bodies && i < frame->states.count; i++) {
+        BodyState *state = &frame->states.items[i];
+        const Body *body = &desc->model.bodies.items[state->id];
+        const BodyState *known = body->driven ? frame_find(next, state->id) : NULL;
+        if (known) {
+            state->pose = known->pose;
+            *state = body_state_driven(body, &desc->scene, *state, next->time, frame->time);
+        }
+    }
+}
+
 bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error) {
     const ChunkLocation *keyframes = run->tpk->keyframes.items;
     size_t count = run->tpk->keyframes.count, before = 0, after = count;
@@ -82,7 +95,9 @@ bool interpolator_read_time(Interpolator *interpolator, const Run *run, double t
     if (!start_from(interpolator, run, before, error) ||
         !load_cached(interpolator, run, after, error))
         return false;
-    frame_interpolate(&interpolator->frame, &cache_slot(interpolator, after)->frame, time);
+    const Frame *next = &cache_slot(interpolator, after)->frame;
+    frame_interpolate(&interpolator->frame, next, time);
+    place_driven_bodies(&run->desc, &interpolator->frame, next);
     return true;
 }
 

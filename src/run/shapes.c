@@ -27,6 +27,8 @@ bool shapes_load(Source *source, const SourceRequest *request, Error *error) {
 }
 
 static bool matches_desc(const Body *body, const BodyDesc *body_desc) {
+    if (body->driven && !body_desc->drive)
+        return false;
     // An imported body of a primitive shape may have any description.
     if (!SHAPE_TRAITS[body->shape.kind].has_data && !body->soft)
         return SHAPE_TRAITS[body->shape.kind].is_basic || vec3_min_component(body->shape.half) > 0;

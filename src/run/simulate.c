@@ -66,12 +66,14 @@ static bool write_ticks(Source *source, long ticks, TpkWriter *writer, const Exe
     simulation_warn_of_overlap(simulation, source->desc.name, progress);
     StepAndWrite work = {simulation, writer, frame, error};
     ok = ok && progress_update(progress, "simulating", 1, ticks + 1, error);
-    for (long tick = 1; ok && tick <= ticks; tick++)
+    for (long tick = 1; ok && tick <= ticks; tick++) {
         ok = step_and_write(&work, exec->cpu.pool) &&
              (simulation_update_frame(simulation, frame, error) ||
               FAIL_PREFIXED(error, "%s: ", source->desc.name)) &&
              scripting_update(script, simulation, frame, error) &&
              progress_update(progress, "simulating", tick + 1, ticks + 1, error);
+        simulation_warn_of_delays(simulation, source->desc.name, progress);
+    }
     simulation_warn_of_failures(simulation, source->desc.name, progress);
     script_destroy(script);
     simulation_destroy(simulation);

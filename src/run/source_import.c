@@ -177,11 +177,12 @@ static bool build_model(Source *source, const Trajectory *given, const Progress 
     size_t scene_bodies = source->desc.model.bodies.count;
     for (const Body *body = source->desc.model.bodies.items;
          body < source->desc.model.bodies.items + scene_bodies; body++)
-        if (!body->fixed)
+        if (!body_is_static(body))
             return FAIL(error,
                         "%s: bodies[%u]: a scene with a trajectory is not simulated, so its own "
-                        "bodies must be \"fixed\": true",
-                        source->desc.name, body->desc_index);
+                        "bodies must be \"fixed\": true%s",
+                        source->desc.name, body->desc_index,
+                        body->driven ? ", with no \"drive\"" : "");
     if (!import_add_bodies(import, (uint32_t)source->desc.scene.body_descs.count,
                            &source->desc.model, error) ||
         !add_body_descs(source, error))

@@ -161,8 +161,8 @@ static const char *step_reason(const Scene *scene, KeyStep step) {
     if (lists_key("pattern", parent))
         return pattern_reason(step.object, key);
     if (lists_key("physics", parent))
-        return FIRST_REASON(
-            key, {"solver collisions sleep", scene->trajectory, "a trajectory is not simulated"});
+        return FIRST_REASON(key, {"solver quality collisions sleep", scene->trajectory,
+                                  "a trajectory is not simulated"});
     if (lists_key("backdrop", parent))
         return FIRST_REASON(key, {"haze", !isnan(scene->sky.haze), "sky.haze takes its place"});
     if (lists_key("rotation", parent))

@@ -135,8 +135,8 @@ static void dead_balls_rest_when_they_meet_without_gravity(void **unused) {
                  " cut -d, -f1,17,19 out/a-audit.csv | sed -n 4,6p"),
         "frame,time,bodies,kinetic_energy,potential_energy,total_energy,energy_added,momentum_x,"
         "momentum_y,momentum_z,angular_momentum_x,angular_momentum_y,angular_momentum_z,"
-        "penetration,penetration_a,penetration_b,impacts,max_speed,still\n"
-        "0,0,2,6,0,6,0,0,0,0,0,0,0,0,,,0,3,0\n2,0,0\n3,1,1\n4,0,1\n");
+        "penetration,penetration_a,penetration_b,impacts,max_speed,still,work\n"
+        "0,0,2,6,0,6,0,0,0,0,0,0,0,0,,,0,3,0,0\n2,0,0\n3,1,1\n4,0,1\n");
 }
 
 static void penetration_is_measured_for_every_kind_of_pair(void **unused) {

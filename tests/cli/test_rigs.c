@@ -49,9 +49,9 @@ static void other_solvers_name_what_they_cannot_handle(void **unused) {
                   "soft body (bodies[1])");
     shell_refused("topple check \"$ROOT/scenes/bowls.json\" --set physics.solver=repulsion",
                   "mesh");
-    shell_refused(
-        "topple check \"$ROOT/scenes/house-mortar.json\" --set physics.solver=simultaneous",
-        "joints");
+    shell_refused("topple check \"$ROOT/scenes/house-mortar.json\" --set physics.solver=shock",
+                  "joints");
+    shell_ok("topple check a.json --set physics.solver=simultaneous");
 }
 
 static void a_damaged_mesh_is_named_with_its_line(void **unused) {

@@ -7,6 +7,7 @@
 #define SIMULATED "\"$ROOT/tests/unit/version1_simulated.tpk\""
 #define IMPORTED "\"$ROOT/tests/unit/version1_imported.tpk\""
 #define CROSSINGS "\"$ROOT/tests/unit/version1_crossings.tpk\""
+#define WORK "\"$ROOT/tests/unit/version1_work.tpk\""
 
 static void they_hold_every_chunk_and_block(void **unused) {
     const char *tags = shell_ok(
@@ -14,7 +15,7 @@ static void they_hold_every_chunk_and_block(void **unused) {
         " \"$ROOT\"/src/io/tpk/*.h | tee tags");
     assert_contains(tags, "HEAD\n");
     assert_string_equal(shell_ok("while read -r tag; do grep -q $tag " SIMULATED " " IMPORTED
-                                 " " CROSSINGS " || echo $tag; done <tags"),
+                                 " " CROSSINGS " " WORK " || echo $tag; done <tags"),
                         "");
 }
 
@@ -62,11 +63,25 @@ static void a_run_with_periodic_crossings_opens(void **unused) {
         "0,1,7 1,8,7 2,5,7 3,2,7\n");
 }
 
+// A torque of 2 N m spins up an inertia of 1 kg m^2, while a driven body goes by.
+static void a_run_with_a_motor_and_a_drive_opens(void **unused) {
+    assert_string_equal(
+        shell_ok("topple export " WORK " -o - --table audit | cut -d, -f6,19,20 | xargs"),
+        "total_energy,still,work 0,0,0 0.5,0,0.5 2,0,2\n");
+    assert_contains(shell_ok("topple export " WORK " -o - --table joints"),
+                    "\n2,1,0,hinge,wheel,,1,0,0,,2\n");
+    assert_contains(shell_ok("topple info " WORK " --json"),
+                    "\"work\": 2, \"largest_energy_gain\": 0,");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(they_hold_every_chunk_and_block),     SCRATCH_TEST(a_plain_run_opens),
-        SCRATCH_TEST(a_run_with_every_kind_of_body_opens), SCRATCH_TEST(an_imported_run_opens),
+        SCRATCH_TEST(they_hold_every_chunk_and_block),
+        SCRATCH_TEST(a_plain_run_opens),
+        SCRATCH_TEST(a_run_with_every_kind_of_body_opens),
+        SCRATCH_TEST(an_imported_run_opens),
         SCRATCH_TEST(a_run_with_periodic_crossings_opens),
+        SCRATCH_TEST(a_run_with_a_motor_and_a_drive_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,7 +42,7 @@ static void choose_type_parts(const Scene *scene, bool *by_material, bool *by_sh
     const BodyDesc *first = NULL;
     for (size_t i = 0; i < scene->body_descs.count; i++) {
         const BodyDesc *entry = &scene->body_descs.items[i];
-        if (entry->fixed || entry->shape == SHAPE_PLANE)
+        if (body_desc_is_fixed(entry))
             continue;
         first = first ? first : entry;
         *by_material |= strcmp(material_name(entry), material_name(first)) != 0;
@@ -59,7 +59,7 @@ static void categorize_entries(ColorBy *mapping, ColorKey *key, const char *name
     ARRAY_EXTEND(mapping->categories, scene->body_descs.count);
     for (size_t i = 0; i < scene->body_descs.count; i++) {
         const BodyDesc *entry = &scene->body_descs.items[i];
-        if (entry->fixed || entry->shape == SHAPE_PLANE)
+        if (body_desc_is_fixed(entry))
             continue;
         char *label = by_material && by_shape && entry->choice.name
                           ? text_format("%s %s", entry->choice.name, SHAPE_NAMES[entry->shape])

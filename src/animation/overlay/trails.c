@@ -5,15 +5,15 @@
 enum { MAX_TRAILS = 1000, MAX_POINTS = 2000000, MAX_SUBDIVISIONS = 4 };
 
 void trails_begin(Trails *trails, const Run *run, Target subject, double tolerance) {
-    *trails = (Trails){.tolerance = tolerance};
+    *trails = (Trails){.desc = &run->desc, .tolerance = tolerance};
     const Model *model = &run->desc.model;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        trails->candidates += target_has(subject, id) && !model->bodies.items[id].fixed;
+        trails->candidates += target_has(subject, id) && !body_is_scenery(&model->bodies.items[id]);
     size_t max_count =
         (size_t)scalar_clamp(MAX_POINTS / (double)run->desc.keyframe_count, 8, MAX_TRAILS);
     size_t visited = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        if (target_has(subject, id) && !model->bodies.items[id].fixed &&
+        if (target_has(subject, id) && !body_is_scenery(&model->bodies.items[id]) &&
             visited++ * max_count >= trails->selected.count * trails->candidates)
             ARRAY_PUSH(trails->selected, (Trail){id, .latest.position.x = NAN});
 }
@@ -57,6 +57,16 @@ static size_t add_bounces(Trail *trail, const Frame *frame, size_t next, double 
     return next;
 }
 
+// A drive may turn round several times between keyframes.
+static void add_drive(Trail *trail, const RunDesc *desc, const BodyState *state, double time) {
+    const Body *body = &desc->model.bodies.items[trail->id];
+    for (int step = (1 << MAX_SUBDIVISIONS) - 1; step >= 0; step--) {
+        double then = time - (time - trail->latest.time) * step / (1 << MAX_SUBDIVISIONS);
+        add_point(trail, then,
+                  body_state_driven(body, &desc->scene, *state, time, then).pose.position);
+    }
+}
+
 void trails_add(Trails *trails, const Frame *frame) {
     size_t bounce = 0;
     for (size_t i = 0; i < trails->selected.count; i++) {
@@ -69,7 +79,9 @@ void trails_add(Trails *trails, const Frame *frame) {
             (!state ||
              !vec3_is_zero(frame_images(frame, trail->id, trail->latest.position, next.position))))
             add_point(trail, frame->time, vec3_splat(NAN));
-        if (state)
+        if (state && trail->times.count && trails->desc->model.bodies.items[trail->id].driven)
+            add_drive(trail, trails->desc, state, frame->time);
+        else if (state)
             add_curve(trail, trail->latest, next, trails->tolerance,
                       frame->is_snapshot ? 0 : MAX_SUBDIVISIONS);
         trail->latest = next;

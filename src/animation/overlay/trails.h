@@ -13,6 +13,7 @@ typedef struct {
 
 // A zeroed Trails is empty.
 typedef struct {
+    const RunDesc *desc;   // borrowed until the last keyframe is added
     ARRAY(Trail) selected; // by rising id
     size_t candidates;     // if they are too many, they are subsampled evenly
     double tolerance;      // maximum distance of a segment from the path, m

@@ -80,7 +80,7 @@ char *quantity_label(const Quantity *quantity) {
 }
 
 const char *quantity_component_name(const Quantity *quantity, int component) {
-    static const char *const energies[] = {"kinetic", "potential", "total"};
+    static const char *const energies[] = {"kinetic", "potential", "total", "work done"};
     static const char *const axes[] = {"x", "y", "z"};
     return quantity->components == 1
                ? ""
@@ -142,6 +142,8 @@ void quantity_add(const Quantity *quantity, const Scene *scene, const Model *mod
 }
 
 double quantity_value(const Quantity *quantity, Accumulator accumulator, int component) {
+    if (component == COMPONENT_WORK)
+        return accumulator.work;
     double sum = vec3_at(accumulator.sum, quantity->first_component + component);
     return quantity_is_total(quantity) ? sum
            : accumulator.weight > 0    ? sum / accumulator.weight

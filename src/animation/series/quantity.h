@@ -6,7 +6,7 @@
 #include "physics/audit/totals.h"
 
 typedef enum {
-    QUANTITY_ENERGY, // kinetic, potential, total
+    QUANTITY_ENERGY, // kinetic, potential, total; a time series may add the work
     QUANTITY_MOMENTUM,
     QUANTITY_ANGULAR_MOMENTUM,
     QUANTITY_PENETRATION,
@@ -20,7 +20,9 @@ typedef enum {
     QUANTITY_COLUMN,
 } QuantityKind;
 
-// A kind has up to three components, and a quantity is a range of them.
+enum { COMPONENT_WORK = 3, MAX_COMPONENTS };
+
+// A kind has several components, and a quantity is a range of them.
 typedef struct {
     const char *name, *label, *si_unit;
     QuantityKind kind;
@@ -51,6 +53,7 @@ const char *quantity_component_name(const Quantity *quantity, int component);
 typedef struct {
     Vec3 sum;
     double weight;
+    double work; // it belongs to a whole frame, so the caller sets it
 } Accumulator;
 
 // Not for penetration, which belongs to a whole frame.

@@ -4,7 +4,7 @@
 #include "physics/audit/penetration.h"
 #include "run/interpolator.h"
 
-enum { MAX_LISTED = 40, MAX_SEPARATE_SERIES = 6 };
+enum { MAX_LISTED = 40, MAX_SEPARATE_SERIES = 6, DRIVE_SAMPLES_PER_TICK = 16 };
 
 #define MILLIMETRES_PER_METRE 1000
 
@@ -91,7 +91,9 @@ bool time_series_plan(TimeSeries *time_series, const RunDesc *desc, const char *
     *time_series = (TimeSeries){0};
     if (!quantity_find(quantity, &desc->scene, &desc->model, &time_series->quantity, error))
         return FAIL_PREFIXED(error, "%s: ", desc->name);
-
+    if (strcmp(time_series->quantity.name, "energy") == 0 && !bodies.count &&
+        scene_does_work(&desc->scene))
+        time_series->quantity.components = COMPONENT_WORK + 1;
     for (size_t i = 0; i < bodies.count; i++) {
         Target subject;
         if (!time_series_find_body(desc, bodies.items[i], &subject, error))
@@ -146,6 +148,25 @@ static void record_bounces(const SeriesReader *reader, Series *series, const Fra
     }
 }
 
+// A drive may turn round several times between keyframes.
+static void record_drive(const SeriesReader *reader, Series *series, const Frame *frame) {
+    const RunDesc *desc = &reader->run->desc;
+    const BodyState *later = frame_find(frame, series->subject.first);
+    if (!reader->done || !later || series->subject.end != series->subject.first + 1 ||
+        !desc->model.bodies.items[later->id].driven ||
+        quantity_is_total(&reader->time_series->quantity))
+        return;
+    for (int step = DRIVE_SAMPLES_PER_TICK - 1; step > 0; step--) {
+        double time = frame->time - rate_time(desc->scene.time.fps, step) / DRIVE_SAMPLES_PER_TICK;
+        BodyState state = body_state_driven(&desc->model.bodies.items[later->id], &desc->scene,
+                                            *later, frame->time, time);
+        Accumulator accumulator = {0};
+        quantity_add(&reader->time_series->quantity, &desc->scene, &desc->model, frame, &state,
+                     &accumulator);
+        record(reader->time_series, series, time, accumulator);
+    }
+}
+
 static Accumulator accumulate(SeriesReader *reader, const Series *series, const Frame *frame) {
     const Run *run = reader->run;
     TimeSeries *time_series = reader->time_series;
@@ -171,6 +192,7 @@ static Accumulator accumulate(SeriesReader *reader, const Series *series, const 
                elastic = frame->joint_soft.elastic_energy;
         accumulator.sum =
             vec3_add(accumulator.sum, (Vec3){vibration, elastic, vibration + elastic});
+        accumulator.work = frame->joint_soft.work;
     }
     // Keyframes keep about seven digits, so a sum that cancels is known no better than this.
     if (quantity_is_total(&time_series->quantity))
@@ -184,6 +206,7 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     for (size_t i = 0; i < time_series->series.count; i++) {
         Series *series = &time_series->series.items[i];
         record_bounces(reader, series, frame);
+        record_drive(reader, series, frame);
         record(time_series, series, frame->time, accumulate(reader, series, frame));
     }
     return progress_update(reader->exec->progress, "measuring", ++reader->done,
@@ -201,7 +224,7 @@ bool time_series_read(TimeSeries *time_series, const Run *run, const ExecContext
 void time_series_free(TimeSeries *time_series) {
     for (size_t i = 0; i < time_series->series.count; i++) {
         free(time_series->series.items[i].label);
-        for (int component = 0; component < 3; component++)
+        for (int component = 0; component < MAX_COMPONENTS; component++)
             free(time_series->series.items[i].components[component].items);
     }
     free(time_series->series.items);

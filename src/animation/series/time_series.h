@@ -13,7 +13,7 @@ typedef LIST(const char *) Names;
 typedef struct {
     char *label; // "" for a total over the whole run
     Target subject;
-    Points components[3];
+    Points components[MAX_COMPONENTS];
 } Series;
 
 typedef struct {

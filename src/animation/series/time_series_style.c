@@ -17,20 +17,22 @@ static void add_line(Chart *chart, Points *points, LineStyle stroke) {
 
 // Dashes let a line show through another that it matches, and survive a grey print.
 static LineStyle component_stroke(const Quantity *quantity, int component, bool is_alone) {
-    static const Dash energy_dashes[] = {DASH_LONG, DASH_DOTS, DASH_NONE};
+    static const Dash energy_dashes[] = {DASH_LONG, DASH_DOTS, DASH_NONE, DASH_MIXED};
     bool is_energy = quantity->kind == QUANTITY_ENERGY, is_total = is_energy && component == 2;
+    bool is_work = component == COMPONENT_WORK;
     if (!is_alone)
         return (LineStyle){MUTED_COLOR, is_energy ? energy_dashes[component] : (Dash)component,
                            LINE_WIDTH};
-    return (LineStyle){is_total ? vec3_splat(0.45) : pen_series_color((size_t)component),
-                       is_energy ? (component == 1 ? DASH_LONG : DASH_NONE) : (Dash)component,
-                       is_total ? 1.9 * LINE_WIDTH : LINE_WIDTH};
+    return (LineStyle){
+        is_total ? vec3_splat(0.45) : pen_series_color(is_work ? 2 : (size_t)component),
+        is_energy && !is_work ? (component == 1 ? DASH_LONG : DASH_NONE) : (Dash)component,
+        is_total ? 1.9 * LINE_WIDTH : LINE_WIDTH};
 }
 
 static void add_components(Chart *chart, const Quantity *quantity, Series *series) {
     // The total goes underneath.
     for (int i = 0; i < quantity->components; i++) {
-        int component = quantity->kind == QUANTITY_ENERGY ? (i + 2) % 3 : i;
+        int component = quantity->kind == QUANTITY_ENERGY && i < 3 ? (i + 2) % 3 : i;
         add_line(chart, &series->components[component],
                  component_stroke(quantity, component, true));
     }
@@ -45,6 +47,8 @@ static void add_series(Chart *chart, const Quantity *quantity, Series *series, s
     if (series_count > 1)
         ARRAY_PUSH(chart->legend, (LegendEntry){label, stroke});
     for (int component = 0; component < quantity->components; component++) {
+        if (component == COMPONENT_WORK && !series->components[component].count)
+            continue;
         if (quantity->components > 1)
             stroke.dash = component_stroke(quantity, component, false).dash;
         add_line(chart, &series->components[component], stroke);
@@ -131,6 +135,9 @@ static char *time_axis_name(const TimeSeries *per_run, size_t count) {
 
 Chart time_series_chart(TimeSeries *per_run, const char *const *labels, size_t count) {
     const Quantity *quantity = &per_run->quantity;
+    for (size_t run_index = 1; run_index < count; run_index++) // only some may do work
+        if (per_run[run_index].quantity.components > quantity->components)
+            quantity = &per_run[run_index].quantity;
     const char *common = common_label(per_run, count);
     Chart chart = {.y = per_run->range};
     chart.x_name = keep_text(&chart, time_axis_name(per_run, count));

@@ -27,7 +27,7 @@ static void print_description(KvPrinter *printer, const Source *source, long fra
     const Scene *scene = &source->desc.scene;
     size_t moving = 0;
     for (size_t id = 0; id < source->desc.model.bodies.count; id++)
-        moving += !source->desc.model.bodies.items[id].fixed;
+        moving += !body_is_static(&source->desc.model.bodies.items[id]);
     char rate[RATE_TEXT_BYTES];
     rate_to_text(scene_movie_rate(scene), rate);
 
@@ -101,6 +101,7 @@ static void print_totals(const AuditReport *report) {
     print_energy(report, "potential_energy_start", start.potential, true);
     print_energy(report, "potential_energy_end", end.potential, true);
     print_energy(report, "energy_added", audit->latest.energy_added, true);
+    print_energy(report, "work", audit->latest.work, false);
     print_energy(report, "largest_energy_gain", audit->energy_gain, true);
     print_time(report, "largest_energy_gain_time",
                report->has_potential ? audit->energy_gain_time : NAN,

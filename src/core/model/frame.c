@@ -153,6 +153,16 @@ void frame_interpolate(Frame *frame, const Frame *next, double time) {
     frame->bounces.count = frame->crossings.count = frame->impacts.count = 0;
 }
 
+BodyState body_state_driven(const Body *body, const Scene *scene, BodyState state, double from,
+                            double time) {
+    DriveState driven =
+        drive_state(body_drive(body, scene), body_start_pose(body, scene, state.pose, from),
+                    shape_centre(body->shape), time);
+    state.pose = driven.pose;
+    state.motion = driven.motion;
+    return state;
+}
+
 void frame_free(Frame *frame) {
     free(frame->states.items);
     free(frame->bounces.items);

@@ -103,4 +103,8 @@ HermitePoint hermite_interpolate(HermitePoint from, HermitePoint to, double time
 // bounces. Colours, radii, masses and values change only at keyframes.
 void frame_interpolate(Frame *frame, const Frame *next, double time);
 
+// A driven body's state at any time, given its state at another.
+BodyState body_state_driven(const Body *body, const Scene *scene, BodyState state, double from,
+                            double time);
+
 void frame_free(Frame *frame);

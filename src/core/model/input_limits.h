@@ -4,6 +4,7 @@
 enum {
     MAX_BODIES = 10000000,
     MAX_JOINTS = 1000000,
+    MAX_COINCIDENT_BODIES = 256, // that start inside each other, and collide
     MAX_PARTS = 10000,
     MAX_SOFT_NODES = 1000000,
     MAX_FRAMES = 10000000,

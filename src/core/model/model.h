@@ -46,6 +46,7 @@ typedef struct {
     ARRAY(SoftBodyDesc) soft_bodies; // by ascending id
     ARRAY(ValueColumn) values;
     ARRAY(Finding) findings;
+    bool has_driven_bodies;
     Arena names;
 } Model;
 
@@ -60,8 +61,13 @@ static inline const Material *body_material(const Body *body, const Scene *scene
     return scene->body_descs.items[body->desc_index].choice.material;
 }
 
-// Whether it stays where it is for the whole run.
+// Whether it never moves.
 static inline bool body_is_static(const Body *body) { return body->fixed && !body->driven; }
+
+// Whether it is background to the action: it is static, or a plane.
+static inline bool body_is_scenery(const Body *body) {
+    return body_is_static(body) || body->shape.kind == SHAPE_PLANE;
+}
 
 // NULL unless it is driven.
 static inline const Drive *body_drive(const Body *body, const Scene *scene) {

@@ -73,6 +73,7 @@ bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error) {
             .mass = record.mass,
             .color = record.color,
         };
+        model->has_driven_bodies |= body.driven;
         ARRAY_PUSH(model->bodies, body);
     }
     return true;

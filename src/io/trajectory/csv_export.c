@@ -18,12 +18,14 @@ bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, E
                       "angular_momentum_x,angular_momentum_y,angular_momentum_z,"
                       "penetration,penetration_a,penetration_b,impacts,max_speed,still",
         [CSV_IMPACTS] = "frame,time,body_a,body_b,x,y,z,nx,ny,nz,speed,impulse",
-        [CSV_JOINTS] = "frame,time,joint,type,body_a,body_b,holds,force,torque,ended",
+        [CSV_JOINTS] = "frame,time,joint,type,body_a,body_b,holds,force,torque,ended,effort",
         [CSV_SOFT] = "frame,time,body,volume,volume_ratio,least_volume_ratio,least_stretch,"
                      "greatest_stretch",
     };
-    // A last column, which repeats the time, shows that it is only a count.
-    const char *end = units->counter && table <= CSV_AUDIT ? ",step\n" : "\n";
+    // A last column, which repeats the time, shows that it is only a count. Such a run has no work.
+    const char *end = units->counter && table <= CSV_AUDIT ? ",step\n"
+                      : table == CSV_AUDIT                 ? ",work\n"
+                                                           : "\n";
     return output_file_write(file, headers[table], strlen(headers[table]), error) &&
            output_file_write(file, end, strlen(end), error);
 }
@@ -147,6 +149,7 @@ static void add_joint(Bytes *row, const Joint *joint, JointState state, const Mo
         add_text(row, joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
     add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
     add_if_known(row, !isinf(state.end), state.end);
+    add_if_known(row, desc->motor != NULL, state.effort);
 }
 
 bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
@@ -211,8 +214,7 @@ bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
         text_append(&row, ",");
     add_number(&row, sample->max_speed);
     text_append(&row, ",%d", sample->still);
-    if (units.counter)
-        add_number(&row, frame->time);
+    add_number(&row, units.counter ? frame->time : sample->work);
     bool ok = end_row(&row, file, error);
     free(row.items);
     return ok;

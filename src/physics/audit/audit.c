@@ -73,10 +73,15 @@ static double measure_speeds(Audit *audit, const Frame *frame, AuditSample *samp
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &audit->model->bodies.items[state->id];
-        if (body->fixed)
+        if (body_is_static(body))
             continue;
-        double radius = shape_bounding_radius(body_state_shape(state, body));
         double speed = vec3_length(state->motion.velocity);
+        if (body->driven) { // its motion is exact, so it needs no threshold
+            sample->max_speed = scalar_max(sample->max_speed, speed);
+            sample->still &= speed == 0 && vec3_is_zero(state->motion.spin);
+            continue;
+        }
+        double radius = shape_bounding_radius(body_state_shape(state, body));
         double surface_speed = speed + radius * vec3_length(state->motion.spin);
         double threshold = REST_FRACTION_OF_FALL * sqrt(gravity * radius);
         sample->max_speed = scalar_max(sample->max_speed, speed);
@@ -122,7 +127,7 @@ static void update_impacts(Audit *audit, const Frame *frame) {
 }
 
 static void update_extremes(Audit *audit, const AuditSample *sample) {
-    double energy = totals_energy(sample->totals) - sample->energy_added;
+    double energy = totals_energy(sample->totals) - sample->energy_added - sample->work;
     audit->min_energy = scalar_min(audit->min_energy, energy);
     if (energy - audit->min_energy > audit->energy_gain) {
         audit->energy_gain = energy - audit->min_energy;
@@ -139,13 +144,14 @@ static bool is_in_range(const AuditSample *sample) {
     Totals totals = sample->totals;
     Vec3 momenta = vec3_add(vec3_abs(totals.momentum), vec3_abs(totals.angular_momentum));
     return fabs(totals.kinetic) + fabs(totals.potential) + fabs(sample->energy_added) +
-               vec3_dot(momenta, vec3_splat(1)) <
+               fabs(sample->work) + vec3_dot(momenta, vec3_splat(1)) <
            1e300;
 }
 
 bool audit_add(Audit *audit, const Frame *frame, Penetration penetration, Error *error) {
     AuditSample sample = {.time = frame->time,
                           .energy_added = audit->latest.energy_added,
+                          .work = frame->joint_soft.work,
                           .penetration = penetration};
     bool model_changed = sum_bodies(audit, frame, &sample);
     if (!is_in_range(&sample))

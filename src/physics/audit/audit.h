@@ -13,6 +13,7 @@ typedef struct {
     double time;
     Totals totals;
     double energy_added; // so far, by bodies that entered, less that of bodies that left, J
+    double work;         // so far, by motors, drives, conveyors and a sling's hand, J
     Penetration penetration;
     double max_speed; // of any body's centre, m/s
     bool still;       // every body is too slow to count as moving
@@ -21,7 +22,8 @@ typedef struct {
 // A time is NaN if its event has not happened.
 typedef struct {
     AuditSample first, latest;
-    // The most that the energy, less what was added, has been above that of an earlier keyframe.
+    // The most that the energy, less what was added and the work, has been above that of an earlier
+    // keyframe.
     double energy_gain, energy_gain_time; // J, s
     Penetration deepest;
     double deepest_time;

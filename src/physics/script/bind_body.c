@@ -44,7 +44,8 @@ static void record_edit(BodyRef self, Indices *list, uint8_t flag) {
 static BodyRef check_dynamic_self(lua_State *lua, const char *what) {
     BodyRef self = check_self(lua);
     if (self.body->fixed)
-        sandbox_raise(lua, "\"%s\" is fixed, so its %s cannot be set", self.body->name, what);
+        sandbox_raise(lua, "\"%s\" is %s, so its %s cannot be set", self.body->name,
+                      self.body->driven ? "driven" : "fixed", what);
     record_edit(self, &self.script->edits.changed, EDIT_CHANGED);
     return self;
 }
@@ -231,6 +232,8 @@ static int index_body(lua_State *lua) {
         lua_pushstring(lua, SHAPE_NAMES[body->shape.kind]);
     else if (strcmp(key, "fixed") == 0)
         lua_pushboolean(lua, body->fixed);
+    else if (strcmp(key, "driven") == 0)
+        lua_pushboolean(lua, body->driven);
     else if (strcmp(key, "soft") == 0)
         lua_pushboolean(lua, body->soft);
     else

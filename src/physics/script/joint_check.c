@@ -34,10 +34,20 @@ static Pose relative_frame(const Script *script, const Joint *joint, bool before
 
 // The rotation about the locked axes, rad, by the small-angle approximation.
 static double angular_error(const JointDesc *desc, Quat rotation) {
-    bool is_welded = desc->type == JOINT_FIXED && isnan(desc->turn_stiffness);
+    bool is_welded =
+        desc->type == JOINT_SLIDER || (desc->type == JOINT_FIXED && isnan(desc->turn_stiffness));
     return is_welded || desc->type == JOINT_HINGE
                ? 2 * vec3_length((Vec3){is_welded ? rotation.x : 0, rotation.y, rotation.z})
                : 0;
+}
+
+// The offset along the locked axes, and past a slider's limits, m.
+static double linear_error(const JointDesc *desc, Vec3 offset) {
+    if (desc->type != JOINT_SLIDER)
+        return isnan(desc->stiffness) ? vec3_length(offset) : 0;
+    offset.x -=
+        scalar_clamp(offset.x, number_or(desc->min, -INFINITY), number_or(desc->max, INFINITY));
+    return vec3_length(offset);
 }
 
 static bool is_violated(const Script *script, const Joint *joint) {
@@ -51,8 +61,8 @@ static bool is_violated(const Script *script, const Joint *joint) {
             size = scalar_min(size, vec3_max_component(script->model->bodies.items[id].shape.half));
     }
     Pose before = relative_frame(script, joint, true), after = relative_frame(script, joint, false);
-    double separation = vec3_length(after.position) - vec3_length(before.position);
-    return (isnan(desc->stiffness) && separation > MAX_JOINT_ERROR * size) ||
+    double separation = linear_error(desc, after.position) - linear_error(desc, before.position);
+    return separation > MAX_JOINT_ERROR * size ||
            angular_error(desc, after.orientation) - angular_error(desc, before.orientation) >
                MAX_JOINT_ERROR;
 }

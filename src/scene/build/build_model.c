@@ -142,6 +142,7 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
                                drive_state(desc->drive, state.pose, vec3_splat(0), 0).motion.spin};
     else if (!body.fixed)
         state.motion = (Twist){vec3_add(desc->velocity, placement->velocity), desc->spin};
+    model->has_driven_bodies |= body.driven;
     ARRAY_PUSH(model->bodies, body);
     if (!body.late)
         ARRAY_PUSH(start->states, state);
@@ -184,7 +185,8 @@ bool scene_build_model(const Scene *scene, const char *name, Model *model, Frame
     free(placed.items);
     free(groups);
     model_assign_colors(model, scene);
-    return (ok && build_soft_bodies(scene, model, start, error) &&
+    return (ok && check_coincident_bodies(scene, model, start, error) &&
+            build_soft_bodies(scene, model, start, error) &&
             build_joints(scene, model, start, error)) ||
            FAIL_PREFIXED(error, "%s: ", name);
 }

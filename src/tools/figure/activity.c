@@ -44,7 +44,7 @@ static bool scan_frame(void *context, const Frame *frame, Error *error) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &model->bodies.items[state->id];
-        if (body->fixed || !body_selection_has(scan->selection, model, state->id))
+        if (body_is_scenery(body) || !body_selection_has(scan->selection, model, state->id))
             continue;
         Pose *before = &scan->poses[state->id];
         double step = !scan->has_pose[state->id]

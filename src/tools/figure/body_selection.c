@@ -17,5 +17,5 @@ bool body_selection_has(const BodySelection *selection, const Model *model, uint
     for (size_t i = 0; i < selection->count; i++)
         if (target_has(selection->items[i], id))
             return true;
-    return !selection->count && !model->bodies.items[id].fixed;
+    return !selection->count && !body_is_scenery(&model->bodies.items[id]);
 }

@@ -93,8 +93,9 @@ static IdSample id_sample_at(const Compositor *compositor, SampleRect samples,
         &gbuffer[(y * SUPERSAMPLING + sample / SUPERSAMPLING - samples.top) * samples.width +
                  x * SUPERSAMPLING + sample % SUPERSAMPLING - samples.left];
     uint32_t id = hit->body < 0 ? NO_BODY : compositor->frame_scene->shadings.items[hit->body].id;
-    return (IdSample){id < model->bodies.count && model->bodies.items[id].fixed ? NO_BODY : id,
-                      hit->depth};
+    return (IdSample){
+        id < model->bodies.count && body_is_scenery(&model->bodies.items[id]) ? NO_BODY : id,
+        hit->depth};
 }
 
 static size_t pixel_index(const Compositor *compositor, int x, int y) {
@@ -193,7 +194,7 @@ static bool has_moved(const Body *body, const BodyState *from, const BodyState *
     return displacement > 2 * MIN_DISPLACEMENT * radius;
 }
 
-// Keeps the fixed bodies, and the selected bodies that have moved by the next time. Returns the
+// Keeps the scenery, and the selected bodies that have moved by the next time. Returns the
 // count of the latter, which is 0 if `next` is NULL.
 static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Frame *next) {
     const Model *model = &compositor->figure_run->run.desc.model;
@@ -202,11 +203,11 @@ static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Fram
         BodyState state = frame->states.items[i];
         const Body *body = &model->bodies.items[state.id];
         const BodyState *later = next ? frame_find(next, state.id) : NULL;
-        bool is_ghost = next && !body->fixed &&
+        bool is_ghost = next && !body_is_scenery(body) &&
                         body_selection_has(&compositor->figure_run->selection, model, state.id) &&
                         (!later || has_moved(body, &state, later));
         ghosts += is_ghost;
-        if (is_ghost || body->fixed)
+        if (is_ghost || body_is_scenery(body))
             frame->states.items[kept++] = state;
     }
     frame->states.count = kept;
