@@ -173,19 +173,27 @@ static void extend_model(ExtraInstances *extras, const Scene *scene, const Model
     extras->model->bodies.count = builder.bodies.count;
 }
 
-// `slots` is a hash table of the meshes so far, counted from 1.
-static uint32_t mesh_index_for(ExtraInstances *extras, Indices *slots, const ShapeData *shape_data,
-                               bool needs_wide_bvh) {
-    size_t slot = random_mix((uintptr_t)shape_data) % slots->count;
-    for (; slots->items[slot]; slot = (slot + 1) % slots->count)
-        if (extras->meshes.items[slots->items[slot] - 1].rest == &shape_data->surface.mesh)
-            return slots->items[slot] - 1;
-    slots->items[slot] = (uint32_t)extras->meshes.count + 1;
+// Adds the shape's geometry, and returns its kind.
+static uint32_t add_geometry(ExtraInstances *extras, Shape shape, bool needs_wide_bvh) {
+    const ShapeData *shape_data = shape.shape_data;
+    if (hull_planes_suit(shape))
+        return ~hull_planes_add(&extras->hulls, shape_data);
     RenderMesh mesh = {.size = (float)vec3_max_component(shape_data->half),
                        .closed = shape_data->surface.closed};
     render_mesh_build_rigid(&mesh, &shape_data->surface.mesh, &shape_data->surface.tree,
                             needs_wide_bvh);
-    return (uint32_t)ARRAY_PUSH(extras->meshes, mesh);
+    return KIND_FIRST_MESH + (uint32_t)ARRAY_PUSH(extras->meshes, mesh);
+}
+
+// The first body to be drawn with this one's ShapeData. `slots` is a hash table of ids, from 1.
+static uint32_t first_user(const Body *bodies, uint32_t id, Indices *slots) {
+    const ShapeData *shape_data = bodies[id].shape.shape_data;
+    size_t slot = random_mix((uintptr_t)shape_data) % slots->count;
+    for (; slots->items[slot]; slot = (slot + 1) % slots->count)
+        if (bodies[slots->items[slot] - 1].shape.shape_data == shape_data)
+            return slots->items[slot] - 1;
+    slots->items[slot] = id + 1;
+    return id;
 }
 
 static bool is_skin(const ExtraInstances *extras, uint32_t id) {
@@ -199,12 +207,14 @@ static void assign_meshes(ExtraInstances *extras, const Model *model, bool needs
     ARRAY_EXTEND(slots, 2 * model->bodies.count + 1);
     for (uint32_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
-        extras->kinds.items[id] =
-            body->shape.shape_data && !body_is_drawn_as_extras(body) && !is_skin(extras, id)
-                ? KIND_FIRST_MESH +
-                      mesh_index_for(extras, &slots, body->shape.shape_data, needs_wide_bvh)
-                : body->shape.kind;
+        extras->kinds.items[id] = body->shape.kind;
+        if (!body->shape.shape_data || body_is_drawn_as_extras(body) || is_skin(extras, id))
+            continue;
+        uint32_t first = first_user(model->bodies.items, id, &slots);
+        extras->kinds.items[id] = first == id ? add_geometry(extras, body->shape, needs_wide_bvh)
+                                              : extras->kinds.items[first];
     }
+    hull_planes_finish(&extras->hulls);
     free(slots.items);
     uint32_t next = KIND_FIRST_MESH + (uint32_t)extras->meshes.count;
     for (uint32_t id = extras->first; id < model->bodies.count; id++)
@@ -245,6 +255,7 @@ void extras_free(ExtraInstances *extras) {
         skin_free(&extras->skins.items[i]);
     for (size_t i = 0; i < extras->meshes.count; i++)
         render_mesh_free(&extras->meshes.items[i]);
+    hull_planes_free(&extras->hulls);
     free(extras->scene);
     free(extras->model);
     free(extras->items.items);

@@ -3,10 +3,12 @@
 // copy of the Model, so the rest of the ray tracer need not tell them apart.
 #pragma once
 
+#include "render/accel/hull_planes.h"
 #include "render/scene/joint_geometry.h"
 #include "render/scene/skin.h"
 
 // An instance's kind is a ShapeKind, or this plus the index of a mesh. Rigid meshes come first.
+// A small hull's is negative: the complement of its index in HullPlanes.
 enum { KIND_FIRST_MESH = SHAPE_KINDS };
 
 typedef enum { EXTRA_INSTANCE_PART, EXTRA_INSTANCE_SKIN, EXTRA_INSTANCE_LINK } ExtraInstanceKind;
@@ -33,8 +35,9 @@ typedef struct {
     ARRAY(Skin) skins;
     ARRAY(JointInstance) joints;
     Indices planes;           // indices of BodyDescs
-    ARRAY(RenderMesh) meshes; // one per rigid ShapeData
-    Indices kinds;            // by id; empty if each is just its ShapeKind
+    ARRAY(RenderMesh) meshes; // one per rigid ShapeData that is not in `hulls`
+    HullPlanes hulls;
+    Indices kinds; // by id; empty if each is just its ShapeKind
 } ExtraInstances;
 
 void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,

@@ -62,13 +62,13 @@ static size_t slice_count(const SceneBuilder *builder, uint32_t index) {
                                                          : 1;
 }
 
-// A mesh can only be scaled, and an open one must stay where it is.
+// A mesh or a hull can only be scaled, and an open one must stay where it is.
 static Vec3 glass_half(const SceneBuilder *builder, uint32_t index, Vec3 half) {
     int32_t kind = builder->frame_scene->shadings.items[index].kind;
     if (kind == SHAPE_BOX || kind == SHAPE_CYLINDER)
         return vec3_sub(half, vec3_splat(GLASS_SHRINK * vec3_min_component(half)));
-    bool is_closed =
-        kind >= KIND_FIRST_MESH && frame_scene_mesh(builder->frame_scene, kind)->closed;
+    bool is_closed = kind < 0 || (kind >= KIND_FIRST_MESH &&
+                                  frame_scene_mesh(builder->frame_scene, kind)->closed);
     return is_closed ? vec3_scale(half, 1 - GLASS_SHRINK * vec3_min_component(half) /
                                                 vec3_max_component(half))
                      : half;

@@ -29,7 +29,7 @@ typedef struct {
     Float3 color;
     float pattern_scale; // the inverse of its size, 1/m
     int32_t material, handle;
-    int32_t kind; // a ShapeKind, or KIND_FIRST_MESH plus a mesh index
+    int32_t kind; // see KIND_FIRST_MESH
     uint32_t id;  // the body's, stable across frames; an extra instance has its owner's
 } InstanceShading;
 

@@ -79,3 +79,7 @@ in_both_modes shapes
 in_both_modes shapes-blur render.shutter=1
 in_both_modes shapes-glass bodies.jelly.material=glass bodies.dish.material=glass
 feature shapes-cut render.mode=phong 'render.cut={"point": [0, 0, 0.1]}' render.outlines=true
+
+base=convex
+in_both_modes convex render.shutter=0.5
+feature convex-glass bodies.egg.material=glass bodies.gem.material=glass

@@ -29,8 +29,9 @@ static HitLanes brute_force_hits(const FrameFixture *fixture, const RayHit *ray_
     HitLanes hits = ray_hit->hits;
     for (size_t body = 0; body < fixture->renderer.interpolator.frame.states.count; body++) {
         const InstanceShading *shading = &frame_scene->shadings.items[body];
-        test_instance(frame_scene, (ShapeKind)shading->kind, (uint32_t)shading->handle,
-                      &ray_hit->rays, CLOSEST_HIT, &hits);
+        bool is_basic = shading->kind >= SHAPE_SPHERE && shading->kind <= SHAPE_PLANE;
+        test_instance(frame_scene, is_basic ? (ShapeKind)shading->kind : SHAPE_GENERIC,
+                      (uint32_t)shading->handle, &ray_hit->rays, CLOSEST_HIT, &hits);
     }
     return hits;
 }
@@ -104,6 +105,29 @@ static char *crowd(int count, double size, double speed) {
     return (char *)text.items;
 }
 
+// Each hull has its own number of faces, and a packet's rays may each test another.
+static void crowds_of_hulls_and_ellipsoids(void **unused) {
+    Random random = {7};
+    for (int shutter = 0; shutter < 2; shutter++) {
+        Bytes text = {0};
+        for (int i = 0; i < 120; i++) {
+            Vec3 at = random_in_box(&random, vec3_splat(-1), vec3_splat(1));
+            text_append(&text,
+                        "%s{'position': [%g, %g, %g], 'velocity': [1, 0, 0], 'spin': [1, 2, 3], "
+                        "'shape': %s",
+                        i ? ", " : "", at.x, at.y, at.z,
+                        i % 3 ? "'hull', 'scale': 0.15, 'points': "
+                              : "'ellipsoid', 'size': [0.4, 0.1, 0.2");
+            for (int k = 0; i % 3 && k < 4 + i * 2 / 3; k++) {
+                at = random_direction(&random);
+                text_append(&text, "%s[%g, %g, %g]", k ? ", " : "[", at.x, at.y, at.z);
+            }
+            text_append(&text, "]}");
+        }
+        assert_traced_alike((char *)text.items, 1, shutter);
+    }
+}
+
 static void crowds_of_any_number(void **unused) {
     const int counts[] = {3, 16, 18, 34, 300, 5000};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
@@ -140,6 +164,7 @@ static void a_lattice_of_touching_boxes(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crowds_of_any_number),
+        cmocka_unit_test(crowds_of_hulls_and_ellipsoids),
         cmocka_unit_test(crowds_of_any_size),
         cmocka_unit_test(crowds_in_motion),
         cmocka_unit_test(thousands_of_bodies_in_one_place),

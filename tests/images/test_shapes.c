@@ -1,5 +1,5 @@
-// Images of meshes, capsules, cylinders and compounds, against those of the spheres and boxes that
-// they match, and against closed forms.
+// Images of meshes, capsules, cylinders, ellipsoids, hulls and compounds, against those of the
+// spheres and boxes that they match, and against closed forms.
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
 #include "tests/support/measures.h"
@@ -70,6 +70,39 @@ static void a_cube_of_triangles_looks_like_a_box(void **unused) {
     assert_twins("", "'shape': 'mesh', 'file': 'cube.obj'", "'shape': 'box'", "'emission': 8", 55);
 }
 
+static void a_round_ellipsoid_looks_like_a_sphere(void **unused) {
+    const char *round = "'shape': 'ellipsoid', 'size': [2, 2, 2]", *ball = "'radius': 1";
+    assert_twins(", 'cut': {'point': [0, 0, 0.3]}", round, ball, "'specular': 0.5", 55);
+    assert_twins("", round, ball, "'metallic': 1, 'roughness': 0.1", 55);
+    assert_twins("", round, ball, "'pattern': {'type': 'checker'}", 55);
+    // Only a sphere's transparent shadow is focused, so those are turned off.
+    assert_twins(", 'caustics': true", round, ball, "'transmission': 1", 55);
+}
+
+static void an_ellipsoid_looks_like_a_stretched_mesh(void **unused) {
+    write_globe("globe.obj", 200, 1);
+    assert_twins("", GLOBE ", 'scale': [1.2, 0.4, 0.7]",
+                 "'shape': 'ellipsoid', 'size': [2.4, 0.8, 1.4]", "'specular': 0.5", 45);
+}
+
+static void the_hull_of_a_cube_looks_like_a_box(void **unused) {
+    write_cube();
+    const char *const materials[] = {"'specular': 0.5", "'transmission': 1", "'emission': 8",
+                                     "'pattern': {'type': 'checker', 'size': 0.3}"};
+    for (size_t i = 0; i < COUNT_OF(materials); i++)
+        assert_twins(i ? "" : ", 'cut': {'point': [0, 0, 0.3]}",
+                     "'shape': 'hull', 'file': 'cube.obj'", "'shape': 'box'", materials[i], 55);
+}
+
+// Hulls of few faces are traced by their planes, and the others by their triangles.
+static void hulls_have_the_depth_of_their_meshes(void **unused) {
+    for (int sides = 4; sides <= 24; sides += 4) {
+        write_globe("globe.obj", sides, 1);
+        assert_twins(", 'pass': 'depth', 'far': 10", "'shape': 'hull', 'file': 'globe.obj'", GLOBE,
+                     "'specular': 0", 70);
+    }
+}
+
 static void a_compound_looks_like_its_parts(void **unused) {
 #define HEAD "'shape': 'cylinder', 'radius': 0.4, 'height': 1, 'material': 'gold'"
 #define HAFT "'shape': 'box', 'size': [1.5, 0.3, 0.3]"
@@ -108,12 +141,16 @@ static void a_coarse_mesh_has_a_smooth_shadow_terminator(void **unused) {
 static void white_bodies_vanish_under_a_uniform_sky(void **unused) {
     write_globe("bowl.obj", 24, 0.5);
     write_ring("ring.obj", 16);
-    const char *const shapes[] = {"'shape': 'capsule'",
-                                  "'shape': 'cylinder', 'radius': 0.7",
-                                  "'shape': 'cone', 'radius': 0.8",
-                                  "'shape': 'mesh', 'file': 'bowl.obj'",
-                                  "'shape': 'mesh', 'file': 'ring.obj'",
-                                  "'radius': 1, 'soft': {}"};
+    const char *const shapes[] = {
+        "'shape': 'capsule'",
+        "'shape': 'cylinder', 'radius': 0.7",
+        "'shape': 'cone', 'radius': 0.8",
+        "'shape': 'mesh', 'file': 'bowl.obj'",
+        "'shape': 'mesh', 'file': 'ring.obj'",
+        "'shape': 'ellipsoid', 'size': [2, 0.3, 1]",
+        "'shape': 'hull', 'file': 'ring.obj'",
+        "'shape': 'hull', 'points': [[1, 0, 0], [0, 1, 0], [0, 0, 1], [-1, -1, 0]]",
+        "'radius': 1, 'soft': {}"};
     const char *const materials[] = {"'specular': 0.5", "'metallic': 1, 'roughness': 0.3",
                                      "'transmission': 1"};
     for (size_t k = 0; k < COUNT_OF(shapes) * COUNT_OF(materials); k++)
@@ -153,6 +190,7 @@ static void the_clip_plane_caps_solids(void **unused) {
         double radius; // of the face, m
     } cases[] = {{"'shape': 'cylinder', 'radius': 0.6, 'height': 2", 0.6},
                  {"'shape': 'capsule', 'radius': 0.5", 0.5},
+                 {"'shape': 'ellipsoid', 'size': [1.8, 3, 0.8]", 0.6}, // of the same area
                  {"'shape': 'cone', 'radius': 0.9, 'height': 2", 0.45},
                  {"'shape': 'mesh', 'file': 'bowl.obj', 'position': [0, 0, 0.5]", 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -174,6 +212,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fine_mesh_and_a_short_capsule_look_like_a_sphere),
         cmocka_unit_test(a_cube_of_triangles_looks_like_a_box),
+        cmocka_unit_test(a_round_ellipsoid_looks_like_a_sphere),
+        cmocka_unit_test(an_ellipsoid_looks_like_a_stretched_mesh),
+        cmocka_unit_test(the_hull_of_a_cube_looks_like_a_box),
+        cmocka_unit_test(hulls_have_the_depth_of_their_meshes),
         cmocka_unit_test(a_compound_looks_like_its_parts),
         cmocka_unit_test(a_coarse_mesh_has_a_smooth_shadow_terminator),
         cmocka_unit_test(white_bodies_vanish_under_a_uniform_sky),

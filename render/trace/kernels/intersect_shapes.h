@@ -1,10 +1,11 @@
-// Ray intersection with the generic shapes: capsules, cylinders, ellipsoids and meshes. They share
-// one BVH, in which each is bounded as a box.
+// Ray intersection with the generic shapes: capsules, cylinders, ellipsoids, hulls and meshes. They
+// share one BVH, in which each is bounded as a box.
 #pragma once
 
 #include "core/geom/capsule.h"
 #include "core/geom/ellipsoid.h"
 #include "render/trace/kernels/clip_plane.h"
+#include "render/trace/kernels/intersect_hulls.h"
 #include "render/trace/kernels/trace_mesh_bvh.h"
 
 KERNEL_INLINE Rays rays_to_object(const InstanceLanes *instance, const Rays *rays) {
@@ -81,8 +82,12 @@ KERNEL_FUNCTION Real intersect_generic(const FrameScene *scene, Ints handle, con
     Rays local_rays = rays_to_object(&instance, rays);
     Real distance = real_splat(REAL_FAR);
     // In a time slice for which it is absent, an instance has zero size.
-    for (Mask remaining = active & real_positive(real3_max_component(instance.half));
-         mask_any(remaining);) {
+    active &= real_positive(real3_max_component(instance.half));
+    Mask hulls = active & are_hull_kinds(kinds);
+    if (mask_any(hulls))
+        distance = intersect_convex(
+            scene, hull_span(scene, kinds, instance.half, &local_rays, t_max, hulls), rays);
+    for (Mask remaining = mask_and_not(active, hulls); mask_any(remaining);) {
         int32_t kind = kinds[mask_first(remaining)];
         Mask same = remaining & ints_equal(kinds, ints_splat(kind));
         remaining = mask_and_not(remaining, same);
@@ -104,6 +109,19 @@ KERNEL_FUNCTION Real intersect_generic(const FrameScene *scene, Ints handle, con
         distance = real_select(mesh_query_hit(&mesh_query), mesh_query.distance, distance);
     }
     return distance;
+}
+
+// Ellipsoids come by the hundred thousand, so a packet that tests one skips intersect_generic.
+KERNEL_INLINE bool is_whole_ellipsoid(const FrameScene *scene, uint32_t handle) {
+    return !scene->cut.is_enabled &&
+           scene->shadings.items[scene->transforms.items[handle / 2].body].kind == SHAPE_ELLIPSOID;
+}
+
+KERNEL_INLINE Real intersect_ellipsoid(const InstanceLanes *instance, const Rays *rays) {
+    Rays local_rays = rays_to_object(instance, rays);
+    Span span = ellipsoid_span(local_rays.origin, local_rays.direction, instance->half);
+    span.intersects &= real_positive(instance->half.x);
+    return mask_any(span.intersects) ? span_first_hit(span) : real_splat(REAL_FAR);
 }
 
 // For any shape, with clipping. Only the active lanes are valid.

@@ -11,7 +11,7 @@ typedef struct {
     Real3 rest_point, rest_normal, rest_half;
     Real terminator_offset; // on the ray's side, m; see MeshInteraction
     Real error_scale;       // magnitude of the coordinates that the hit was computed from, m
-    Ints face;              // 0 where it is curved; else 1 to 3, by the normal's dominant axis
+    Ints face;              // 0 to 3; it mostly differs across a sharp edge
     Mask is_sphere;         // at rest
     Mask is_ellipsoid;      // at rest
     Mask is_cylindrical;    // an image wraps around its y axis
@@ -104,6 +104,13 @@ KERNEL_INLINE ShapeSurface shape_surface_at(const FrameScene *scene, const Insta
     Real3 point = real3_add_scaled(local_rays.origin, local_rays.direction, distance);
     Real3 back = real3_scale(local_rays.direction, real_splat(-1));
     ShapeSurface surface = {back, back, back, point, back, instance->half};
+    Mask hulls = remaining & are_hull_kinds(kinds);
+    if (mask_any(hulls)) {
+        HullFaceLanes face = hull_face_at(scene, kinds, instance->half, point, hulls);
+        set_normals(&surface, hulls, face.normal, face.normal);
+        surface.face = face.label;
+        remaining = mask_and_not(remaining, hulls);
+    }
     while (mask_any(remaining)) {
         int32_t kind = kinds[mask_first(remaining)];
         Mask same = remaining & ints_equal(kinds, ints_splat(kind));

@@ -26,8 +26,10 @@ KERNEL_INLINE bool may_hit(const Aabb *box, const SlabRay *slab_ray, const HitLa
 KERNEL_INLINE void test_instance(const FrameScene *scene, ShapeKind kind, uint32_t handle,
                                  const Rays *rays, RayQuery query, HitLanes *hits) {
     InstanceLanes instance = instance_broadcast(scene, kind, handle, rays->time);
-    Real distance = intersect_instance(scene, &instance, kind, ints_splat((int32_t)handle), rays,
-                                       hits->distance, hits->active, query);
+    Real distance = kind == SHAPE_GENERIC && is_whole_ellipsoid(scene, handle)
+                        ? intersect_ellipsoid(&instance, rays)
+                        : intersect_instance(scene, &instance, kind, ints_splat((int32_t)handle),
+                                             rays, hits->distance, hits->active, query);
     Mask closer = real_less(distance, hits->distance);
     if (query == ANY_HIT) {
         hits->active = mask_and_not(hits->active, closer);

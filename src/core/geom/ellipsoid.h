@@ -7,7 +7,7 @@
 enum { ELLIPSOID_MAX_ITERATIONS = 100 }; // about five are needed, except near the medial axis
 
 static inline Real3 ellipsoid_to_unit_sphere(Real3 point, Real3 half) {
-    return (Real3){point.x / half.x, point.y / half.y, point.z / half.z};
+    return real3_mul(point, (Real3){1 / half.x, 1 / half.y, 1 / half.z});
 }
 
 // The normal at a point of the surface, which needs no iteration.
@@ -43,12 +43,18 @@ static inline Real ellipsoid_distance(Real3 point, Real3 half, Real3 *normal) {
     return (shift - least) * real3_length(away);
 }
 
+// As sphere_span, in the space where it is the unit sphere. One division gives all three inverses.
 static inline Span ellipsoid_span(Real3 origin, Real3 direction, Real3 half) {
-    Real3 stretched = ellipsoid_to_unit_sphere(direction, half);
-    Real scale = 1 / real3_length(stretched);
-    Span span = sphere_span(ellipsoid_to_unit_sphere(origin, half), real3_scale(stretched, scale),
-                            real_splat(1));
-    return (Span){span.intersects, span.enter * scale, span.leave * scale};
+    Real3 inverse = real3_scale((Real3){half.y * half.z, half.z * half.x, half.x * half.y},
+                                1 / (half.x * half.y * half.z));
+    origin = real3_mul(origin, inverse);
+    direction = real3_mul(direction, inverse);
+    Real inverse_squared = 1 / real3_dot(direction, direction);
+    Real middle = -real3_dot(origin, direction) * inverse_squared;
+    Real3 nearest = real3_add_scaled(origin, direction, middle);
+    Real square = 1 - real3_dot(nearest, nearest);
+    Real half_chord = real_sqrt(real_max(square, real_splat(0)) * inverse_squared);
+    return (Span){real_less_equal(real_splat(0), square), middle - half_chord, middle + half_chord};
 }
 
 // Support function: the greatest dot product of a point with the direction.
