@@ -52,9 +52,9 @@ static void keyframes_hold_every_use_of_them(void **unused) {
 
 static void a_changed_point_is_simulated_again(void **unused) {
     write_bodies("{" CLOUD "}, {" TETRAHEDRON ", 'position': [3, 0, 0]}");
-    const char *movie = "topple movie a.json -o a.mp4 --keep run --quiet";
-    shell_ok("%s && cp run/*.tpk first.tpk && sed -i 's/v 0 1 0/v 0 2 0/' cloud.obj && %s && "
-             "! cmp -s run/*.tpk first.tpk",
+    const char *movie = "topple movie a.json -o a.mp4 --quiet";
+    shell_ok("%s && cp a.tpk first.tpk && sed -i 's/v 0 1 0/v 0 2 0/' cloud.obj && %s && "
+             "! cmp -s a.tpk first.tpk",
              movie, movie);
     shell_refused("topple render first.tpk -o a.png --set 'bodies.1.points.1=[2,0,0]'", "points");
 }

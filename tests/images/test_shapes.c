@@ -75,14 +75,14 @@ static void a_round_ellipsoid_looks_like_a_sphere(void **unused) {
     assert_twins(", 'cut': {'point': [0, 0, 0.3]}", round, ball, "'specular': 0.5", 55);
     assert_twins("", round, ball, "'metallic': 1, 'roughness': 0.1", 55);
     assert_twins("", round, ball, "'pattern': {'type': 'checker'}", 55);
-    // Only a sphere's transparent shadow is focused, so those are turned off.
-    assert_twins(", 'caustics': true", round, ball, "'transmission': 1", 55);
 }
 
 static void an_ellipsoid_looks_like_a_stretched_mesh(void **unused) {
     write_globe("globe.obj", 200, 1);
     assert_twins("", GLOBE ", 'scale': [1.2, 0.4, 0.7]",
                  "'shape': 'ellipsoid', 'size': [2.4, 0.8, 1.4]", "'specular': 0.5", 45);
+    assert_twins("", GLOBE ", 'scale': [1.2, 0.4, 0.7]",
+                 "'shape': 'ellipsoid', 'size': [2.4, 0.8, 1.4]", "'transmission': 1", 45);
 }
 
 static void the_hull_of_a_cube_looks_like_a_box(void **unused) {

@@ -37,7 +37,8 @@ void hull_translate(Hull *hull, Vec3 by);
 // Each face as a fan of triangles, with flat normals. Its points are the hull's vertices, in order.
 Mesh hull_mesh(const Hull *hull);
 
-// The vertex furthest along the direction, by hill climbing from any vertex `start`.
+// The vertex furthest along the direction, searching from any vertex `start`. A near one is
+// quickest.
 uint32_t hull_support_vertex(const Hull *hull, Vec3 direction, uint32_t start);
 
 // The next half-edge round the same face.

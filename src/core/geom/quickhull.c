@@ -1,5 +1,6 @@
 // Quickhull (Barber, Dobkin and Huhdanpaa 1996). Every decision is exact, so duplicate and coplanar
-// points cannot break the topology, and every machine finds the same hull.
+// points cannot break the topology, and every machine finds the same hull. Qhull is not used: it
+// decides in floating point, as its packager compiled it, and the hull reaches the keyframes.
 #include "core/geom/quickhull.h"
 
 #define NONE UINT32_MAX

@@ -47,6 +47,11 @@ static const ShapeTraits SHAPE_TRAITS[SHAPE_KINDS] = {
 // Indexed by ShapeKind, and ended by NULL.
 extern const char *const SHAPE_NAMES[];
 
+// For messages: the indefinite article of its name.
+static inline const char *shape_article(ShapeKind kind) {
+    return kind == SHAPE_ELLIPSOID ? "an" : "a";
+}
+
 // The centre of mass is at the origin.
 typedef struct {
     ShapeKind kind;

@@ -60,7 +60,8 @@ bool scene_find_level_set_misfit(const Scene *scene, char *feature, size_t size)
             return snprintf(feature, size, "a %s (bodies[%zu])",
                             desc->drive ? "drive" : "surface velocity", i) > 0;
         if (desc->soft || !SHAPE_TRAITS[desc->shape].is_basic)
-            return snprintf(feature, size, "a %s (bodies[%zu])",
+            return snprintf(feature, size, "%s %s (bodies[%zu])",
+                            desc->soft ? "a" : shape_article(desc->shape),
                             desc->soft ? "soft body" : SHAPE_NAMES[desc->shape], i) > 0;
     }
     return false;

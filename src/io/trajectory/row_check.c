@@ -161,7 +161,7 @@ static bool check_size(Shape shape, Error *error) {
         return true;
     if (!(shape.half.x > 0 && shape.half.y > 0 && shape.half.z > 0))
         return FAIL(error, "%s %s needs its size, above 0, in the columns sx, sy and sz",
-                    shape.kind == SHAPE_ELLIPSOID ? "an" : "a", SHAPE_NAMES[shape.kind]);
+                    shape_article(shape.kind), SHAPE_NAMES[shape.kind]);
     return shape.kind != SHAPE_CAPSULE || shape.half.y >= shape.half.x ||
            FAIL(error, "a capsule's height, sy, includes its round ends, so it is at least sx");
 }

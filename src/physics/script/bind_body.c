@@ -88,8 +88,8 @@ static int set_mass(lua_State *lua) {
 
 static void check_sphere(lua_State *lua, const Body *body) {
     if (body->shape.kind != SHAPE_SPHERE)
-        sandbox_raise(lua, "\"%s\" is a %s, and only a sphere has a radius", body->name,
-                      SHAPE_NAMES[body->shape.kind]);
+        sandbox_raise(lua, "\"%s\" is %s %s, and only a sphere has a radius", body->name,
+                      shape_article(body->shape.kind), SHAPE_NAMES[body->shape.kind]);
 }
 
 static int get_radius(lua_State *lua) {
