@@ -91,8 +91,7 @@ bool time_series_plan(TimeSeries *time_series, const RunDesc *desc, const char *
     *time_series = (TimeSeries){0};
     if (!quantity_find(quantity, &desc->scene, &desc->model, &time_series->quantity, error))
         return FAIL_PREFIXED(error, "%s: ", desc->name);
-    if (strcmp(time_series->quantity.name, "energy") == 0 && !bodies.count &&
-        scene_does_work(&desc->scene))
+    if (strcmp(time_series->quantity.name, "energy") == 0 && !bodies.count)
         time_series->quantity.components = COMPONENT_WORK + 1;
     for (size_t i = 0; i < bodies.count; i++) {
         Target subject;

@@ -47,8 +47,6 @@ static void add_series(Chart *chart, const Quantity *quantity, Series *series, s
     if (series_count > 1)
         ARRAY_PUSH(chart->legend, (LegendEntry){label, stroke});
     for (int component = 0; component < quantity->components; component++) {
-        if (component == COMPONENT_WORK && !series->components[component].count)
-            continue;
         if (quantity->components > 1)
             stroke.dash = component_stroke(quantity, component, false).dash;
         add_line(chart, &series->components[component], stroke);
@@ -133,11 +131,20 @@ static char *time_axis_name(const TimeSeries *per_run, size_t count) {
                           : text_format("Time");
 }
 
+static bool has_work(const TimeSeries *per_run, size_t count) {
+    for (const TimeSeries *run = per_run; run < per_run + count; run++) {
+        const Points *work = &run->series.items->components[COMPONENT_WORK];
+        for (size_t i = 0; i < work->count; i++)
+            if (work->items[i].y != 0)
+                return true;
+    }
+    return false;
+}
+
 Chart time_series_chart(TimeSeries *per_run, const char *const *labels, size_t count) {
-    const Quantity *quantity = &per_run->quantity;
-    for (size_t run_index = 1; run_index < count; run_index++) // only some may do work
-        if (per_run[run_index].quantity.components > quantity->components)
-            quantity = &per_run[run_index].quantity;
+    Quantity shown = per_run->quantity;
+    shown.components -= shown.components > COMPONENT_WORK && !has_work(per_run, count);
+    const Quantity *quantity = &shown;
     const char *common = common_label(per_run, count);
     Chart chart = {.y = per_run->range};
     chart.x_name = keep_text(&chart, time_axis_name(per_run, count));

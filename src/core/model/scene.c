@@ -67,17 +67,6 @@ bool scene_find_level_set_misfit(const Scene *scene, char *feature, size_t size)
     return false;
 }
 
-bool scene_does_work(const Scene *scene) {
-    for (size_t i = 0; i < scene->body_descs.count; i++)
-        if (scene->body_descs.items[i].drive ||
-            !vec3_is_zero(scene->body_descs.items[i].surface_velocity))
-            return !scene->trajectory;
-    for (size_t i = 0; i < scene->joints.count; i++)
-        if (scene->joints.items[i].motor)
-            return true;
-    return scene->sling != NULL;
-}
-
 static bool has_glass(const BodyDesc *desc) {
     for (size_t i = 0; i < desc->parts.count; i++)
         if (has_glass(&desc->parts.items[i]))

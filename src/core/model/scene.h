@@ -161,8 +161,5 @@ double body_desc_mass(const BodyDesc *desc, Shape shape);
 // handle.
 bool scene_find_level_set_misfit(const Scene *scene, char *feature, size_t size);
 
-// Whether it has a motor, a drive, a conveyor or a sling.
-bool scene_does_work(const Scene *scene);
-
 bool scene_has_glass(const Scene *scene);
 void scene_free(Scene *scene);
