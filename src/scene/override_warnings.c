@@ -145,6 +145,16 @@ static const char *pattern_reason(const Pattern *pattern, const char *key) {
         {"width", pattern_kind(pattern) != PATTERN_GRID, "it applies only to a grid"});
 }
 
+static const char *body_reason(const BodyDesc *body, const char *key) {
+    const char *from_keys = "drive.keys takes its place";
+    return FIRST_REASON(
+        key,
+        {"thickness", body->shape_data && body->shape_data->surface.closed,
+         "the mesh is closed, and so solid"},
+        {"position", body->drive && body->drive->positions.count, from_keys},
+        {"rotation", body->drive && body->drive->rotations.count && !body->generator, from_keys});
+}
+
 static const char *step_reason(const Scene *scene, KeyStep step) {
     const char *key = step.field ? step.field->key : "", *parent = step.parent_key;
     if (!*parent)
@@ -168,11 +178,8 @@ static const char *step_reason(const Scene *scene, KeyStep step) {
     if (lists_key("rotation", parent))
         return FIRST_REASON(
             key, {"axis", ((const Rotation *)step.object)->degrees == 0, "\"degrees\" is 0"});
-    if (lists_key("bodies parts decorations", parent)) {
-        const ShapeData *data = ((const BodyDesc *)step.object)->shape_data;
-        return FIRST_REASON(
-            key, {"thickness", data && data->surface.closed, "the mesh is closed, and so solid"});
-    }
+    if (lists_key("bodies parts decorations", parent))
+        return body_reason(step.object, key);
     return NULL;
 }
 

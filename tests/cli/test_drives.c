@@ -41,6 +41,8 @@ static void a_changed_drive_motor_or_quality_is_physics(void **unused) {
     assert_string_equal(
         shell_ok("topple export a.json --table joints -o - | cut -d, -f11 | head -n 2"),
         "effort\n0\n");
+    assert_contains(shell("topple check a.json --set 'bodies.0.position=[1,1,1]'")->err,
+                    "drive.keys takes its place");
     assert_contains(shell_ok("topple info a.json | tr -s ' '"), "\nwork");
     shell_ok("topple figure plot a.json -o plot.png");
 }
