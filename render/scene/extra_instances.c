@@ -203,8 +203,8 @@ static bool is_skin(const ExtraInstances *extras, uint32_t id) {
 
 static void assign_meshes(ExtraInstances *extras, const Model *model, bool needs_wide_bvh) {
     ARRAY_RESIZE(extras->kinds, model->bodies.count);
-    Indices slots = {0};
-    ARRAY_EXTEND(slots, 2 * model->bodies.count + 1);
+    size_t slot_count = 2 * model->bodies.count + 1;
+    Indices slots = {memory_new(slot_count, sizeof(uint32_t)), slot_count};
     for (uint32_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
         extras->kinds.items[id] = body->shape.kind;
