@@ -336,14 +336,36 @@ static void bodies_that_start_inside_each_other_part_gently(void **unused) {
     }
 }
 
+static void a_light_lever_tips_toward_the_heavier_load(void **unused) {
+    for (int trial = 0; trial < 2; trial++) {
+        TestSim *sim = with_alternate_solver(
+            trial,
+            sim_start(
+                "{'time': {'duration': 0.1}, 'bodies': ["
+                " {'shape': 'box', 'size': [0.002, 0.3, 0.5], 'position': [0, 0.15, 0], 'fixed': "
+                "true},"
+                " {'shape': 'box', 'size': [2, 0.05, 0.4], 'position': [0, 0.325, 0], 'mass': 1},"
+                " {'shape': 'box', 'size': [0.2, 0.2, 0.2], 'position': [-0.8, 0.45, 0], 'mass': "
+                "100},"
+                " {'name': 'a', 'shape': 'box', 'size': [0.2, 0.2, 0.2], 'position': [0.8, 0.45, "
+                "0], 'mass': 200}]}"));
+        sim_to_end(sim);
+        double inertia = 300 * (0.8 * 0.8 + 0.15 * 0.15 + 0.2 * 0.2 / 6) + 1.0 / 3;
+        double spin = (200 * 0.799 - 100 * 0.801) * GRAVITY / inertia * 0.1;
+        assert_near(velocity_of(sim, "a").y / (-0.799 * spin), 1, 0.03);
+        assert_false(sim_warned_unconverged(sim));
+        sim_free(sim);
+    }
+}
+
 static void a_run_that_the_method_cannot_do_is_warned_of(void **unused) {
     const char *stack = "{'shape': 'plane'}, {'shape': 'box', 'mass': 1, 'position': [0, 0.5, 0]},"
-                        " {'shape': 'box', 'mass': 1e4, 'position': [0, 1.5, 0]}";
+                        " {'shape': 'box', 'mass': 1e6, 'position': [0, 1.5, 0]}";
     const char *seesaw =
         "{'shape': 'box', 'size': [0.1, 0.3, 0.5], 'position': [0, 0.15, 0], 'fixed': true},"
         " {'shape': 'box', 'size': [2, 0.05, 0.4], 'position': [0, 0.325, 0], 'mass': 1},"
-        " {'shape': 'box', 'size': [0.2, 0.2, 0.2], 'position': [-0.8, 0.45, 0], 'mass': 100},"
-        " {'shape': 'box', 'size': [0.2, 0.2, 0.2], 'position': [0.8, 0.45, 0], 'mass': 200},"
+        " {'shape': 'box', 'size': [0.2, 0.2, 0.2], 'position': [-0.8, 0.45, 0], 'mass': 1e3},"
+        " {'shape': 'box', 'size': [0.2, 0.2, 0.2], 'position': [0.8, 0.45, 0], 'mass': 2e3},"
         " {'shape': 'plane'}";
     const char *wedged =
         "{'shape': 'plane'}, {'position': [0, 0.3, 0]},"
@@ -361,7 +383,7 @@ static void a_run_that_the_method_cannot_do_is_warned_of(void **unused) {
             with_alternate_solver(trial, sim_start("{'time': {'duration': 0.6}, 'bodies': [%s]}",
                                                    cases[trial / 2].bodies));
         sim_to_end(sim);
-        assert_int_equal(sim_warned_unconverged(sim), cases[trial / 2].warns[trial % 2]);
+        check(sim_warned_unconverged(sim) == cases[trial / 2].warns[trial % 2], "trial %d", trial);
         sim_free(sim);
     }
 }
@@ -473,6 +495,42 @@ static void the_house_stands_and_is_broken_into(void **unused) {
     }
 }
 
+enum { CROWD = 200 };
+
+// A ball bounces, a ball glances off another, a block slides and a stack sags, all far apart.
+static TestSim *run_with_bystanders(int trial, int count) {
+    TestSim *sim = with_alternate_solver(
+        trial,
+        sim_start(
+            "{'time': {'duration': 0.7}, 'materials': {'m': {'restitution': 0.7}}, 'bodies': ["
+            " {'shape': 'plane'}, {'position': [0, 1, 0], 'material': 'm'},"
+            " {'position': [5, 5, 0], 'velocity': [3, 0, 0], 'material': 'm'}, {'position': [7, 5, "
+            "0.6]},"
+            " {'shape': 'box', 'position': [15, 0.5, 0], 'velocity': [2, 0, 0]},"
+            " {'shape': 'box', 'position': [20, 2, 0], 'generate': {'type': 'grid', 'count': [1, "
+            "4, 1]}},"
+            " {'position': [0, 0.8, 70], 'generate': {'type': 'grid', 'count': [%d, 1, 1], "
+            "'spacing': 2}},"
+            " {'shape': 'box', 'position': [0, 0.8, 80], 'generate': {'type': 'grid', 'count': "
+            "[%d, 1, 1], 'spacing': 2}}]}",
+            count, count));
+    sim_to_end(sim);
+    return sim;
+}
+
+static void far_off_bystanders_change_nothing(void **unused) {
+    for (int trial = 0; trial < 2; trial++) {
+        TestSim *few = run_with_bystanders(trial, 1), *many = run_with_bystanders(trial, CROWD / 2);
+        for (size_t id = 0; id < few->frame.states.count - 2; id++) {
+            const BodyState *a = &few->frame.states.items[id], *b = &many->frame.states.items[id];
+            // The stack's iterations do not converge, so the order of its pairs tells a little.
+            assert_vec3_near(b->pose.position, a->pose.position, id < 5 ? 1e-9 : 1e-4);
+        }
+        sim_free(few);
+        sim_free(many);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_balls_part_as_the_formulas_say),
@@ -488,11 +546,13 @@ int main(void) {
         cmocka_unit_test(shock_holds_stacks_that_sag_on_springs),
         cmocka_unit_test(a_leaning_stack_falls_only_if_it_is_out_of_balance),
         cmocka_unit_test(bodies_that_start_inside_each_other_part_gently),
+        cmocka_unit_test(a_light_lever_tips_toward_the_heavier_load),
         cmocka_unit_test(a_run_that_the_method_cannot_do_is_warned_of),
         cmocka_unit_test(poured_boxes_settle_in_bounds_and_the_same_way_every_time),
         cmocka_unit_test(a_sleeping_stack_wakes_when_its_base_is_struck),
         cmocka_unit_test(a_tumbling_box_keeps_its_angular_momentum),
         cmocka_unit_test(the_swarms_keep_their_energy_and_follow_their_rules),
+        cmocka_unit_test(far_off_bystanders_change_nothing),
         cmocka_unit_test(the_house_stands_and_is_broken_into),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

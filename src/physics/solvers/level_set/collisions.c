@@ -8,16 +8,21 @@ enum { MAX_COLLISIONS = 12 };
 // Normals with a larger dot product belong to one face.
 #define SAME_NORMAL 0.9999
 
+// The part of their relative acceleration along the normal that gravity gives.
+static double normal_gravity(const LevelSet *solver, const LevelSetContact *contact,
+                             const SdfSample *sample) {
+    int falling = (contact->b->inverse_mass > 0) - (contact->a->inverse_mass > 0);
+    return falling * vec3_dot(solver->world->physics->gravity, sample->normal);
+}
+
 // The level set's value at the predicted position, or infinity if the sample does not approach.
 static double predicted_gap(const LevelSet *solver, const LevelSetContact *contact,
                             const SdfSample *sample, double threshold) {
     double normal_speed = sample_normal_speed(contact->a->motion, contact->b->motion, sample);
     if (normal_speed >= -threshold)
         return INFINITY;
-    // Gravity moves the predicted position, though the impulse sees only the old velocity.
-    int falling = (contact->b->inverse_mass > 0) - (contact->a->inverse_mass > 0);
-    double fall = falling * vec3_dot(solver->world->physics->gravity, sample->normal);
-    return sample->gap + solver->step * (normal_speed + solver->step * fall);
+    return sample->gap +
+           solver->step * (normal_speed + solver->step * normal_gravity(solver, contact, sample));
 }
 
 // The deepest approaching sample. Those that tie are averaged, so a box that lands flat stays flat.
@@ -68,6 +73,38 @@ static Vec3 friction_impulse(const LevelSetBody *a, const LevelSetBody *b, const
         -scalar_min(speed / inverse_effective_mass(a, b, sample, tangent, tangent), limit));
 }
 
+// How far into the step they meet, s. Bodies with other neighbours collide at its start, since
+// move_to_impact could put them inside those.
+static double impact_delay(const LevelSet *solver, const LevelSetContact *contact,
+                           const SdfSample *sample, double speed) {
+    if (contact->a->contact_count > 1 || contact->b->contact_count > 1 ||
+        contact->collision_count || sample->gap <= 0)
+        return 0;
+    double squared = speed * speed - 2 * normal_gravity(solver, contact, sample) * sample->gap;
+    return scalar_min(2 * sample->gap / (speed + sqrt(scalar_max(squared, 0))), solver->step);
+}
+
+// Moves a body so that its new velocity takes it, after the delay, to where its old one would have.
+static Vec3 move_to_impact(LevelSet *solver, uint32_t id, double delay) {
+    RigidBody *body = &solver->world->bodies.items[id];
+    LevelSetBody *sim = &solver->sims[id];
+    if (sim->inverse_mass == 0)
+        return vec3_splat(0);
+    Vec3 shift = vec3_scale(vec3_sub(body->motion.velocity, sim->motion.velocity), delay);
+    body->collider.pose.position = vec3_add(body->collider.pose.position, shift);
+    sim->impact_delay = delay;
+    return shift;
+}
+
+static void delay_collision(LevelSet *solver, const LevelSetContact *contact, double delay) {
+    const Pair *pair = &solver->world->broad_phase.pairs.items[contact->pair];
+    Vec3 shift =
+        vec3_sub(move_to_impact(solver, pair->b, delay), move_to_impact(solver, pair->a, delay));
+    LevelSetPoint *points = &solver->points.items[contact->first];
+    for (size_t i = 0; i < contact->count; i++)
+        points[i].sample.gap += vec3_dot(shift, points[i].sample.normal);
+}
+
 // The normal impulse, then friction on the slip that it leaves. Neither can add energy.
 static void resolve_collision(LevelSet *solver, LevelSetContact *contact) {
     SdfSample sample;
@@ -77,6 +114,8 @@ static void resolve_collision(LevelSet *solver, LevelSetContact *contact) {
     double speed = -sample_normal_speed(a->motion, b->motion, &sample);
     if (speed <= 0)
         return;
+    double delay = impact_delay(solver, contact, &sample, speed);
+    speed = scalar_max(speed - delay * normal_gravity(solver, contact, &sample), 0);
     double impulse = (1 + contact->material.restitution) * speed /
                      inverse_effective_mass(a, b, &sample, sample.normal, sample.normal);
     impulse_apply(a, b, &sample, vec3_scale(sample.normal, impulse));
@@ -86,6 +125,8 @@ static void resolve_collision(LevelSet *solver, LevelSetContact *contact) {
     contact->collision_count++;
     contact_mark_changed(solver, contact);
     contact_record_impact(solver, contact, &sample, speed, impulse);
+    if (delay > 0)
+        delay_collision(solver, contact, delay);
 }
 
 static int compare_pending(const void *first, const void *second) {

@@ -2,12 +2,15 @@
 // persistent ones.
 #include "physics/solvers/level_set/impulse.h"
 
+// A body that moves against another faster than so many resting speeds is no load on it.
+#define LOAD_SPEED 10
+
 // An inelastic collision stops bodies up to a step's travel apart, and that is still one contact.
 static bool have_separated(const LevelSet *solver, const RigidBody *a, const RigidBody *b,
                            SdfQuery query, const SdfSample *samples, size_t count) {
     if (query.separation <= proximity_margin(a, b))
         return false;
-    if (query.separation > proximity_margin(a, b) + level_set_max_travel(solver, a, b))
+    if (query.separation > proximity_margin(a, b) + level_set_max_travel(a, b))
         return true;
     for (size_t i = 0; i < count; i++)
         if (sample_normal_speed(a->motion, b->motion, &samples[i]) <=
@@ -16,11 +19,26 @@ static bool have_separated(const LevelSet *solver, const RigidBody *a, const Rig
     return count > 0;
 }
 
+static void record_load(LevelSet *solver, const Pair *pair, const SdfSample *sample) {
+    const World *world = solver->world;
+    const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
+    double upward = -vec3_dot(world->physics->gravity, sample->normal);
+    if (!pair_both_move(a, b) || fabs(upward) <= MIN_UPWARD * world->gravity ||
+        fabs(sample_normal_speed(a->motion, b->motion, sample)) >
+            LOAD_SPEED * level_set_resting_speed(solver))
+        return;
+    double *ratio = &solver->sims[upward > 0 ? pair->a : pair->b].load_ratio;
+    *ratio = scalar_max(*ratio, upward > 0 ? a->inverse_mass / b->inverse_mass
+                                           : b->inverse_mass / a->inverse_mass);
+}
+
 static void add_contact(LevelSet *solver, uint32_t index, double max_speed) {
     const World *world = solver->world;
     Pair *pair = &world->broad_phase.pairs.items[index];
     const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
-    SdfQuery query = {.separation = solver->separations.items[index], .step = solver->step};
+    SdfQuery query = {.separation = solver->separations.items[index],
+                      .step = solver->step,
+                      .resting_speed = level_set_resting_speed(solver)};
     // A ball's one sample is cheap, so it allows for any speed that a collision could hand on.
     bool has_sphere =
         a->collider.shape.kind == SHAPE_SPHERE || b->collider.shape.kind == SHAPE_SPHERE;
@@ -36,6 +54,9 @@ static void add_contact(LevelSet *solver, uint32_t index, double max_speed) {
         pair->flags &= ~(uint32_t)PAIR_HAS_TOUCHED;
     if (!count)
         return;
+    solver->sims[pair->a].contact_count += !rigid_body_is_fixed(a);
+    solver->sims[pair->b].contact_count += !rigid_body_is_fixed(b);
+    record_load(solver, pair, samples);
     ARRAY_PUSH(solver->contacts, (LevelSetContact){.pair = index,
                                                    .a = &solver->sims[pair->a],
                                                    .b = &solver->sims[pair->b],

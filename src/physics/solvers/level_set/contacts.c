@@ -3,13 +3,20 @@
 // starts them.
 #include "physics/solvers/level_set/impulse.h"
 
+// The most in a step, with a warm start and without.
+enum { WARM_ITERATIONS = 10, COLD_ITERATIONS = 16 };
+
+// Successive over-relaxation, without which cold iterations carry little weight down a stack.
+#define RELAXATION 1.75
+
 // These return the change of speed that they make, m/s.
 
-static double solve_normal(LevelSetBody *a, LevelSetBody *b, LevelSetPoint *point, double step) {
+static double solve_normal(LevelSetBody *a, LevelSetBody *b, LevelSetPoint *point, double step,
+                           double relaxation) {
     const SdfSample *sample = &point->sample;
     double residual =
         -sample_normal_speed(a->motion, b->motion, sample) - scalar_max(sample->gap, 0) / step;
-    double impulse = scalar_max(residual * point->normal_mass, -point->normal_impulse);
+    double impulse = scalar_max(relaxation * residual * point->normal_mass, -point->normal_impulse);
     point->normal_impulse += impulse;
     return point_apply_normal(a, b, point, impulse);
 }
@@ -43,9 +50,11 @@ static double solve_angular_friction(LevelSetContact *contact, const LevelSetPoi
 
 double contact_solve(LevelSet *solver, LevelSetContact *contact) {
     LevelSetPoint *points = &solver->points.items[contact->first];
-    double change = 0;
+    int a = contact->a->contact_count, b = contact->b->contact_count;
+    bool is_in_stack = a > 0 && b > 0 && a + b > 2;
+    double change = 0, relaxation = is_in_stack && !solver->shock ? RELAXATION : 1;
     for (size_t i = 0; i < contact->count; i++)
-        change += solve_normal(contact->a, contact->b, &points[i], solver->step);
+        change += solve_normal(contact->a, contact->b, &points[i], solver->step, relaxation);
     for (size_t i = 0; i < contact->count; i++)
         change +=
             point_solve_friction(contact->a, contact->b, &points[i], contact->material.friction);
@@ -72,7 +81,8 @@ static void record_slow_contact(LevelSet *solver, const LevelSetContact *contact
 
 void level_set_resolve_contacts(LevelSet *solver) {
     contacts_iterate(solver, solver->all_contacts.items, solver->all_contacts.count,
-                     solver->iterations, contact_solve);
+                     solver->shock ? WARM_ITERATIONS : COLD_ITERATIONS, contact_solve);
+    contacts_iterate_overloaded(solver, contact_solve);
     for (size_t i = 0; i < solver->contacts.count; i++)
         record_slow_contact(solver, &solver->contacts.items[i]);
 }

@@ -10,6 +10,10 @@
 #define MAX_LOAD 500
 #define OVERLOAD_FALLS 4
 
+// A fixed body's push only repeats the load from above, unless it comes with an overlap of this
+// fraction of the `min_extent`.
+#define WEDGED_OVERLAP 0.1
+
 // Shock propagation may add this fraction of the bodies' energy, taken as their kinetic energy plus
 // that of a fall through their own sizes.
 #define MAX_ENERGY_GAIN 0.05
@@ -36,6 +40,29 @@ void diagnostics_check_overlaps(LevelSet *solver) {
         world_record_unconverged(solver->world, solver->step_start, worst);
 }
 
+static void add_overload(LevelSet *solver, uint32_t id, double duration, double speed) {
+    World *world = solver->world;
+    solver->overloads[id] += duration;
+    if (solver->overloads[id] <=
+        OVERLOAD_FALLS * sqrt(world->bodies.items[id].size / world->gravity))
+        return;
+    solver->overloads[id] = 0;
+    world_record_unconverged(world, solver->step_start, speed);
+}
+
+// A frozen level hides its load from the springs. That is harmless while the body keeps still, but
+// a lever turns too slowly.
+static void check_frozen_load(LevelSet *solver, uint32_t id) {
+    const LevelSetBody *sim = &solver->sims[id];
+    if (sim->load_ratio <= MAX_LOAD)
+        return;
+    const RigidBody *body = &solver->world->bodies.items[id];
+    double speed =
+        vec3_length(sim->motion.velocity) + body->sweep_radius * vec3_length(sim->motion.spin);
+    if (speed > level_set_resting_speed(solver))
+        add_overload(solver, id, OVERLOAD_FALLS * solver->step, speed);
+}
+
 void diagnostics_check_loads(LevelSet *solver) {
     const World *world = solver->world;
     if (world->gravity == 0)
@@ -43,24 +70,24 @@ void diagnostics_check_loads(LevelSet *solver) {
     for (size_t i = 0; i < world->moving.count; i++) {
         double *overload = &solver->overloads[world->moving.items[i]];
         *overload = scalar_max(*overload - solver->step, 0);
+        if (solver->shock && is_active(solver, world->moving.items[i]))
+            check_frozen_load(solver, world->moving.items[i]);
     }
     for (size_t i = 0; i < solver->contacts.count; i++) {
         const LevelSetContact *contact = &solver->contacts.items[i];
         const Pair *pair = &world->broad_phase.pairs.items[contact->pair];
         const LevelSetPoint *points = &solver->points.items[contact->first];
-        if (!pair_both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]))
-            continue;
         uint32_t id = contact->a->inverse_mass > contact->b->inverse_mass ? pair->a : pair->b;
         const RigidBody *lighter = &world->bodies.items[id];
-        double *overload = &solver->overloads[id];
-        for (size_t k = 0; k < contact->count; k++)
-            *overload += points[k].repulsion * lighter->inverse_mass / (MAX_LOAD * world->gravity);
-        if (*overload <= OVERLOAD_FALLS * sqrt(lighter->size / world->gravity))
+        if (!pair_both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]) &&
+            solver->separations.items[contact->pair] > -WEDGED_OVERLAP * lighter->min_extent)
             continue;
-        *overload = 0;
-        world_record_unconverged(
-            solver->world, solver->step_start,
-            vec3_length(relative_velocity(contact->a, contact->b, &points->sample)));
+        double impulse = 0;
+        for (size_t k = 0; k < contact->count; k++)
+            impulse += points[k].repulsion;
+        if (impulse > 0)
+            add_overload(solver, id, impulse * lighter->inverse_mass / (MAX_LOAD * world->gravity),
+                         vec3_length(relative_velocity(contact->a, contact->b, &points->sample)));
     }
 }
 

@@ -4,6 +4,9 @@
 // A change of speed under this fraction of what gravity gives in a step needs no further iteration.
 #define ITERATION_TOLERANCE 2e-4
 
+// A body that bears over so many times its mass gets extra sweeps for each further multiple.
+enum { MIN_OVERLOAD = 5, SWEEPS_PER_RATIO = 5, MAX_OVERLOAD_SWEEPS = 4000 };
+
 void contact_prepare(LevelSet *solver, LevelSetContact *contact) {
     const LevelSetBody *a = contact->a, *b = contact->b;
     for (size_t i = 0; i < contact->count; i++) {
@@ -45,20 +48,42 @@ double point_solve_friction(LevelSetBody *a, LevelSetBody *b, LevelSetPoint *poi
     return vec3_max_component(vec3_abs(change)) / point->tangent_mass;
 }
 
+// Returns whether any contact made a change.
+static bool sweep(LevelSet *solver, const uint32_t *contacts, size_t count, ContactVisitor *visit) {
+    double tolerance = ITERATION_TOLERANCE * solver->world->gravity * solver->step;
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        LevelSetContact *contact = &solver->contacts.items[contacts[i]];
+        if (contact_begin_visit(solver, contact) && visit(solver, contact) > tolerance) {
+            contact_mark_changed(solver, contact);
+            any = true;
+        }
+    }
+    return any;
+}
+
 void contacts_iterate(LevelSet *solver, const uint32_t *contacts, size_t count, int iterations,
                       ContactVisitor *visit) {
-    double tolerance = ITERATION_TOLERANCE * solver->world->gravity * solver->step;
     for (size_t i = 0; i < count; i++)
         solver->contacts.items[contacts[i]].visited_at = 0;
     bool any = true;
-    for (int iteration = 0; any && iteration < iterations; iteration++) {
-        any = false;
-        for (size_t i = 0; i < count; i++) {
-            LevelSetContact *contact = &solver->contacts.items[contacts[i]];
-            if (contact_begin_visit(solver, contact) && visit(solver, contact) > tolerance) {
-                contact_mark_changed(solver, contact);
-                any = true;
-            }
+    for (int iteration = 0; any && iteration < iterations; iteration++)
+        any = sweep(solver, contacts, count, visit);
+}
+
+void contacts_iterate_overloaded(LevelSet *solver, ContactVisitor *visit) {
+    Indices *list = &solver->overloaded;
+    ARRAY_COPY(*list, solver->all_contacts);
+    for (int sweeps = 0; list->count && sweeps < MAX_OVERLOAD_SWEEPS; sweeps++) {
+        double ratio = MIN_OVERLOAD + (double)sweeps / SWEEPS_PER_RATIO;
+        size_t kept = 0;
+        for (size_t i = 0; i < list->count; i++) {
+            const LevelSetContact *contact = &solver->contacts.items[list->items[i]];
+            if (scalar_max(contact->a->load_ratio, contact->b->load_ratio) > ratio)
+                list->items[kept++] = list->items[i];
         }
+        list->count = kept;
+        if (!sweep(solver, list->items, kept, visit))
+            break;
     }
 }

@@ -78,3 +78,7 @@ typedef double ContactVisitor(LevelSet *solver, LevelSetContact *contact);
 // out.
 void contacts_iterate(LevelSet *solver, const uint32_t *contacts, size_t count, int iterations,
                       ContactVisitor *visit);
+
+// A light body under a heavy one needs iterations in proportion to their mass ratio. These are for
+// such bodies' contacts alone, after contacts_iterate on all.
+void contacts_iterate_overloaded(LevelSet *solver, ContactVisitor *visit);

@@ -44,11 +44,17 @@ static void sample_sphere(const SampleContext *context) {
     double gap = shape_distance(solid->shape, centre) - radius;
     if (gap > context->query.margin)
         return;
-    // The gradient halfway along the path predicts the distance at its end to second order.
-    Vec3 velocity = vec3_sub(context->sampled->motion.velocity, context->solid->motion.velocity);
-    Vec3 path = vec3_clamp_length(vec3_scale(velocity, context->query.step / 2), radius / 2);
-    Vec3 halfway = vec3_add(centre, quat_unrotate(frame.orientation, path));
-    Vec3 normal = quat_rotate(frame.orientation, shape_normal(solid->shape, halfway));
+    // A collision takes the gradient at the time of impact. Otherwise the one halfway along the
+    // path predicts the distance at its end to second order.
+    Vec3 velocity = quat_unrotate(frame.orientation, vec3_sub(context->sampled->motion.velocity,
+                                                              context->solid->motion.velocity));
+    double step = context->query.step,
+           approach = -vec3_dot(velocity, shape_normal(solid->shape, centre));
+    bool collides = approach > context->query.resting_speed && approach * step > gap;
+    Vec3 path = vec3_scale(velocity, collides ? scalar_max(gap, 0) / approach : step / 2);
+    Vec3 normal = quat_rotate(
+        frame.orientation,
+        shape_normal(solid->shape, vec3_add(centre, vec3_clamp_length(path, radius / 2))));
     add_sample(context, 0, vec3_add_scaled(sphere->pose.position, normal, -radius), normal, gap);
     // The normal must pass through both centres, or smooth balls would gain spin.
     if (solid->shape.kind == SHAPE_SPHERE) {

@@ -22,9 +22,10 @@ static inline double sample_normal_speed(Twist a, Twist b, const SdfSample *samp
 }
 
 typedef struct {
-    double margin;     // samples further out than this are left out, m
-    double separation; // of the two bodies, m: no sample is deeper
-    double step;       // s: it chooses between normals by where the bodies are going
+    double margin;        // samples further out than this are left out, m
+    double separation;    // of the two bodies, m: no sample is deeper
+    double step;          // s: it chooses between normals by where the bodies are going
+    double resting_speed; // a slower approach is no collision, m/s
 } SdfQuery;
 
 // Returns how many it found.

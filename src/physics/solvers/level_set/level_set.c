@@ -27,6 +27,7 @@ static void destroy(void *state) {
     free(solver->separations.items);
     free(solver->contacts.items);
     free(solver->points.items);
+    free(solver->overloaded.items);
     free(solver->pending.items);
     free(solver->all_contacts.items);
     free(solver->cached_pairs.items);
@@ -59,19 +60,44 @@ static void update_velocities(LevelSet *solver) {
     }
 }
 
+static void mark_supported(LevelSet *solver) {
+    for (size_t i = 0; i < solver->contacts.count; i++) {
+        const LevelSetContact *contact = &solver->contacts.items[i];
+        const LevelSetPoint *points = &solver->points.items[contact->first];
+        for (size_t k = 0; k < contact->count; k++)
+            if (points[k].normal_impulse + points[k].repulsion > 0)
+                contact->a->is_supported = contact->b->is_supported = true;
+    }
+}
+
+static void record_bounce(LevelSet *solver, uint32_t id) {
+    const RigidBody *body = &solver->world->bodies.items[id];
+    const LevelSetBody *sim = &solver->sims[id];
+    Pose pose = body->collider.pose;
+    pose.position = vec3_add_scaled(pose.position, sim->motion.velocity, sim->impact_delay);
+    pose.orientation =
+        quat_integrate(pose.orientation, vec3_scale(sim->motion.spin, sim->impact_delay));
+    world_record_bounce(solver->world, (Bounce){id, solver->step_start + sim->impact_delay, pose,
+                                                body->motion, sim->motion});
+}
+
+// A body in free flight follows its parabola.
 static void update_positions(LevelSet *solver) {
     World *world = solver->world;
+    mark_supported(solver);
     for (size_t i = 0; i < world->moving.count; i++) {
         uint32_t id = world->moving.items[i];
         if (!is_active(solver, id))
             continue;
         RigidBody *body = &world->bodies.items[id];
-        Twist motion = solver->sims[id].motion;
-        Pose from = body->collider.pose, *to = &body->collider.pose;
-        if (solver->sims[id].had_impact)
-            world_record_bounce(world,
-                                (Bounce){id, solver->step_start, from, body->motion, motion});
-        to->position = vec3_add_scaled(from.position, motion.velocity, solver->step);
+        const LevelSetBody *sim = &solver->sims[id];
+        Twist motion = sim->motion;
+        Pose *to = &body->collider.pose;
+        if (sim->had_impact)
+            record_bounce(solver, id);
+        Vec3 mean = vec3_add_scaled(motion.velocity, world->physics->gravity,
+                                    sim->is_supported ? 0 : -solver->step / 2);
+        to->position = vec3_add_scaled(to->position, mean, solver->step);
         rigid_body_integrate_rotation(body, solver->step, &to->orientation, &motion.spin);
         body->motion = motion;
         body->grew = false;
@@ -124,7 +150,7 @@ static void advance(void *state) {
     LevelSet *solver = state;
     const World *world = solver->world;
     if (solver->max_step == 0) // the length of a tick is not known before the first
-        level_set_choose_scales(solver);
+        solver->max_step = level_set_max_step(world);
     if (!wake_resized_bodies(solver))
         return;
     double tick = world->tick_end - world->tick_start, done = 0;

@@ -14,13 +14,20 @@ enum { PAIR_HAS_TOUCHED = 1 };
 // The flags' other bits hold the index of its CachedPair.
 enum { PAIR_CACHE_SHIFT = 1 };
 
+// A body rests on another where the normal has at least this much upward part.
+#define MIN_UPWARD 0.5
+
 // A body as impulses see it. A fixed or frozen one has no inverse mass or inertia.
 typedef struct {
     Twist motion;
     double inverse_mass;
     Mat3 inverse_inertia; // in world space
     uint64_t changed_at;  // by the solver's clock
-    bool had_impact;      // in this step
+    // In this step.
+    int contact_count; // 0 for a fixed body
+    double load_ratio; // the greatest mass that rests on it, over its own
+    bool had_impact, is_supported;
+    double impact_delay; // from its start, s
 } LevelSetBody;
 
 static inline void body_set_mass(LevelSetBody *sim, const RigidBody *body) {
@@ -100,11 +107,7 @@ typedef struct {
 typedef struct {
     World *world;
     bool shock;
-    // Set once, from the scene.
-    double max_step; // s
-    double travel;   // how far bodies may close in a step, in their `min_extent`s
-    int iterations;  // the maximum number of contact iterations
-
+    double max_step;          // set once, from the scene, s
     double step_start, step;  // s
     uint64_t clock;           // counts visits to contacts
     LevelSetBody *sims;       // by body
@@ -114,6 +117,7 @@ typedef struct {
     ARRAY(LevelSetContact) contacts; // those with a fixed body come last
     ARRAY(LevelSetPoint) points;
     Indices all_contacts; // their indices
+    Indices overloaded;   // scratch: some of those
     ARRAY(PendingCollision) pending;
     // Only for shock propagation.
     ContactGraph graph;
@@ -124,7 +128,7 @@ typedef struct {
 
 // timestep.c
 
-void level_set_choose_scales(LevelSet *solver);
+double level_set_max_step(const World *world);
 
 // Sets the step, the pairs and their separations. Returns whether it uses all the remaining time.
 bool level_set_choose_step(LevelSet *solver, double remaining);
@@ -136,7 +140,7 @@ double level_set_max_speed(const World *world);
 double level_set_closing_speed(const RigidBody *a, const RigidBody *b);
 
 // How far two bodies that touch may move against each other in a step, m.
-double level_set_max_travel(const LevelSet *solver, const RigidBody *a, const RigidBody *b);
+double level_set_max_travel(const RigidBody *a, const RigidBody *b);
 
 // Contact iterations can leave an approach this slow, which is therefore no collision, m/s.
 static inline double level_set_resting_speed(const LevelSet *solver) {

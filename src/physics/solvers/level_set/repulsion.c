@@ -13,6 +13,8 @@
 // The same with no gravity, in sizes a second.
 #define WEIGHTLESS_MAX_SPEED 0.3
 
+enum { ITERATIONS = 10 };
+
 // A heavy body on a light one needs many iterations, and shows it by sinking. So they are
 // multiplied by how many times the deepest overlap exceeds this fraction of a `min_extent`, up to a
 // limit.
@@ -70,5 +72,5 @@ static double iteration_scale(const LevelSet *solver) {
 
 void level_set_repel(LevelSet *solver) {
     contacts_iterate(solver, solver->all_contacts.items, solver->all_contacts.count,
-                     (int)(solver->iterations * iteration_scale(solver)), repel);
+                     (int)(ITERATIONS * iteration_scale(solver)), repel);
 }

@@ -5,9 +5,6 @@
 
 #define NO_EDGE UINT32_MAX
 
-// A body rests on another where the normal has at least this much upward part.
-#define MIN_UPWARD 0.5
-
 // The maximum iterations over one level. What they leave undone is never made up.
 enum { LEVEL_ITERATIONS = 40 };
 

@@ -1,37 +1,22 @@
-// Adaptive time step. The method is first order, so this sets its accuracy.
+// Adaptive time step. Lasting contact is first order in it, so this sets the accuracy.
 #include "physics/solvers/level_set/level_set.h"
 
-// The values for many bodies. Steps are cheap with few bodies, and those are the scenes that get
-// measured closely, so they get finer ones.
-#define MANY_BODIES 100
-#define STEPS_PER_FALL 150 // in sqrt(size / gravity) of the smallest body
+#define STEPS_PER_FALL 160 // in sqrt(size / gravity) of the smallest body
+
+// How far near bodies may close in a step, in their `min_extent`s, and how far a box rotates, rad.
 #define TRAVEL 0.2
-#define ITERATIONS 10
-
-// With more bodies than this, the longest step grows again, by at most three times.
-#define VERY_MANY_BODIES 400
-
-// The furthest that a box rotates in a step, in radians per unit of travel.
-#define MAX_ROTATION 0.25
+#define MAX_ROTATION 0.05
 
 // With little or no gravity, this still gives the repulsion spring a time scale.
 #define MIN_STEPS_PER_TICK 4
 
-void level_set_choose_scales(LevelSet *solver) {
-    const World *world = solver->world;
-    double min_size = INFINITY, count = 0, tick = world->tick_end - world->tick_start;
+double level_set_max_step(const World *world) {
+    double min_size = INFINITY, tick = world->tick_end - world->tick_start;
     for (size_t i = 0; i < world->bodies.count; i++)
-        if (!rigid_body_is_fixed(&world->bodies.items[i])) {
+        if (!rigid_body_is_fixed(&world->bodies.items[i]))
             min_size = scalar_min(min_size, world->bodies.items[i].size);
-            count++;
-        }
-    double fineness = sqrt(MANY_BODIES / scalar_clamp(count, 1, MANY_BODIES));
-    double coarseness = sqrt(scalar_clamp(count / VERY_MANY_BODIES, 1, 9));
     double fall = world->gravity > 0 ? sqrt(min_size / world->gravity) : INFINITY;
-    solver->max_step = scalar_clamp(fall * coarseness / (STEPS_PER_FALL * fineness),
-                                    world_min_step(world), tick / MIN_STEPS_PER_TICK);
-    solver->travel = TRAVEL / (fineness * fineness);
-    solver->iterations = (int)(ITERATIONS * sqrt(fineness));
+    return scalar_clamp(fall / STEPS_PER_FALL, world_min_step(world), tick / MIN_STEPS_PER_TICK);
 }
 
 double level_set_max_speed(const World *world) {
@@ -54,11 +39,11 @@ double level_set_closing_speed(const RigidBody *a, const RigidBody *b) {
            b->sweep_radius * vec3_length(b->motion.spin);
 }
 
-double level_set_max_travel(const LevelSet *solver, const RigidBody *a, const RigidBody *b) {
+double level_set_max_travel(const RigidBody *a, const RigidBody *b) {
     if (a->collider.shape.kind == SHAPE_SPHERE && b->collider.shape.kind == SHAPE_SPHERE)
-        return solver->travel * (a->size + b->size) / 2;
-    return solver->travel * scalar_min(rigid_body_is_fixed(a) ? INFINITY : a->min_extent,
-                                       rigid_body_is_fixed(b) ? INFINITY : b->min_extent);
+        return TRAVEL * (a->size + b->size) / 2;
+    return TRAVEL * scalar_min(rigid_body_is_fixed(a) ? INFINITY : a->min_extent,
+                               rigid_body_is_fixed(b) ? INFINITY : b->min_extent);
 }
 
 static bool may_collide(const LevelSet *solver, const Pair *pair) {
@@ -82,8 +67,7 @@ static double limit_by_pairs(LevelSet *solver, double step) {
                 continue;
             const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
             separations[i] = world_separation(world, pair);
-            double speed = level_set_closing_speed(a, b),
-                   min_travel = level_set_max_travel(solver, a, b);
+            double speed = level_set_closing_speed(a, b), min_travel = level_set_max_travel(a, b);
             double max_travel = scalar_max(min_travel, 0.9 * separations[i]);
             if (speed * step > max_travel)
                 step = max_travel / speed;
@@ -104,8 +88,8 @@ static double limit_by_spins(const LevelSet *solver, double step) {
     for (size_t i = 0; i < world->moving.count; i++) {
         const RigidBody *body = &world->bodies.items[world->moving.items[i]];
         double spin = body->sweep_radius > 0 ? vec3_length(body->motion.spin) : 0;
-        if (spin * step > MAX_ROTATION * solver->travel)
-            step = MAX_ROTATION * solver->travel / spin;
+        if (spin * step > MAX_ROTATION)
+            step = MAX_ROTATION / spin;
     }
     return step;
 }
