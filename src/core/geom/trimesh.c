@@ -1,10 +1,17 @@
 // Data derived from a mesh's vertices and adjacency: smooth normals, the shrunken core and the BVH.
 #include "core/geom/trimesh.h"
 
+#include "core/base/union_find.h"
 #include "core/math/mat3.h"
 
 // Triangles that meet at under 35 degrees are shaded as one smooth surface.
 #define SMOOTH_COSINE 0.819
+
+// Areas within this factor are alike, in weighing normals.
+#define SIMILAR_AREAS 3
+
+// Normals in files have few digits. Within this angle of a triangle's own, they shade it flat, rad.
+#define FLAT_SHADING 1e-3
 
 // A closed mesh's skin, as a fraction of the radius of a sphere with the same volume per area.
 #define SKIN_FRACTION 0.004
@@ -15,17 +22,41 @@ typedef struct {
     TriMesh *surface;
     Vec3 *normals; // by triangle; unit vectors
     double *areas;
+    Vec3 *weights;
 } TriMeshJob;
 
+// Max's weights (1999) are exact for a sphere, however its quads are split. A triangle that is far
+// smaller than its neighbour counts for less, so that a bevel does not bend a flat face.
 static Vec3 corner_normal(const TriMeshJob *job, uint32_t triangle, uint32_t point) {
     const uint32_t *starts = job->surface->ring_starts.items;
+    const Mesh *mesh = &job->surface->mesh;
     if (starts[point + 1] - starts[point] > MAX_SMOOTH_VALENCE)
         return job->normals[triangle];
-    Vec3 sum = {0};
+    double largest = 1e-300;
     FOR_EACH_IN_RING(other, job->surface, point)
     if (vec3_dot(job->normals[*other], job->normals[triangle]) > SMOOTH_COSINE)
-        sum = vec3_add_scaled(sum, job->normals[*other], job->areas[*other]);
+        largest = scalar_max(largest, job->areas[*other]);
+    Vec3 sum = {0};
+    FOR_EACH_IN_RING(other, job->surface, point) {
+        if (vec3_dot(job->normals[*other], job->normals[triangle]) <= SMOOTH_COSINE)
+            continue;
+        const uint32_t *at = mesh->triangles.items[*other].at;
+        double area = job->areas[*other], share = scalar_min(SIMILAR_AREAS * area, largest);
+        double weight = vec3_at(job->weights[*other], (at[1] == point) + 2 * (at[2] == point));
+        sum = vec3_add_scaled(sum, job->normals[*other], weight * share * share);
+    }
     return vec3_normalize(sum);
+}
+
+// By corner: the area, over the squared lengths of the two edges that meet there.
+static Vec3 corner_weights(const Facet *facet, double area) {
+    double squares[3];
+    for (int k = 0; k < 3; k++) {
+        Vec3 opposite = vec3_sub(facet->at[(k + 1) % 3], facet->at[(k + 2) % 3]);
+        squares[k] = vec3_dot(opposite, opposite);
+    }
+    return vec3_scale((Vec3){squares[0], squares[1], squares[2]},
+                      area / (squares[0] * squares[1] * squares[2] + 1e-300));
 }
 
 static void fill_normals(void *context, PoolRange triangles) {
@@ -59,18 +90,60 @@ static void fill_core(void *context, PoolRange points) {
     }
 }
 
+// The greatest sagitta of an arc along an edge, at right angles to a corner's normal.
+static double triangle_bulge(const Mesh *mesh, size_t triangle) {
+    Facet facet = mesh_facet(mesh, triangle);
+    double bulge = 0;
+    for (size_t k = 0; k < 6; k++) {
+        Vec3 edge = vec3_sub(facet.at[(k / 2 + 1 + k % 2) % 3], facet.at[k / 2]);
+        double rise = fabs(vec3_dot(edge, vec3_from(mesh->normals.items[3 * triangle + k / 2])));
+        if (rise * rise > FLAT_SHADING * FLAT_SHADING * vec3_dot(edge, edge))
+            bulge = scalar_max(bulge, rise / 4);
+    }
+    return bulge;
+}
+
+static void find_bulges(TriMesh *surface) {
+    const Mesh *mesh = &surface->mesh;
+    Indices regions = {0};
+    union_find_reset(&regions, mesh->points.count);
+    for (size_t i = 0; i < mesh->triangles.count; i++) {
+        double bulge = triangle_bulge(mesh, i);
+        if (bulge == 0)
+            continue;
+        ARRAY_EXTEND(surface->bulges, mesh->points.count);
+        const uint32_t *at = mesh->triangles.items[i].at;
+        for (int k = 0; k < 3; k++) {
+            bulge = scalar_max(bulge, surface->bulges.items[union_find_root(regions.items, at[k])]);
+            union_find_merge(regions.items, at[k], at[0]);
+        }
+        surface->bulges.items[union_find_root(regions.items, at[0])] = (float)bulge;
+    }
+    surface->min_bulge = INFINITY;
+    for (uint32_t i = 0; i < surface->bulges.count; i++) {
+        float bulge = surface->bulges.items[union_find_root(regions.items, i)];
+        surface->bulges.items[i] = bulge;
+        surface->min_bulge = scalar_min(surface->min_bulge, bulge > 0 ? bulge : INFINITY);
+        surface->max_bulge = scalar_max(surface->max_bulge, bulge);
+    }
+    free(regions.items);
+}
+
 void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *pool) {
     Mesh *mesh = &surface->mesh;
     size_t count = mesh->triangles.count;
-    TriMeshJob job = {surface, memory_new(count, sizeof(Vec3)), memory_new(count, sizeof(double))};
+    TriMeshJob job = {surface, memory_new(count, sizeof(Vec3)), memory_new(count, sizeof(double)),
+                      memory_new(count, sizeof(Vec3))};
     double area = 0;
     for (size_t i = 0; i < count; i++) {
         Facet facet = mesh_facet(mesh, i);
         job.normals[i] = vec3_normalize(facet_normal(&facet));
         area += job.areas[i] = vec3_length(facet_normal(&facet)) / 2;
+        job.weights[i] = corner_weights(&facet, job.areas[i]);
     }
     ARRAY_EXTEND(mesh->normals, 3 * count);
     pool_run_ranges(pool, count, ITEMS_PER_TASK, fill_normals, &job);
+    find_bulges(surface);
     surface->skin = surface->closed ? SKIN_FRACTION * 3 * volume / area : thickness / 2;
     if (surface->closed) {
         ARRAY_RESIZE(surface->core, mesh->points.count);
@@ -80,6 +153,7 @@ void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *poo
     trimesh_build_normal_cones(surface, job.normals);
     free(job.normals);
     free(job.areas);
+    free(job.weights);
 }
 
 void trimesh_update_bvh(TriMesh *surface, Pool *pool) {
@@ -105,6 +179,7 @@ void trimesh_free(TriMesh *surface) {
     free(surface->rings.items);
     free(surface->opposite.items);
     free(surface->core.items);
+    free(surface->bulges.items);
     free(surface->cones.items);
     bvh_free(&surface->tree);
     *surface = (TriMesh){0};

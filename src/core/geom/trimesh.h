@@ -23,6 +23,11 @@ typedef struct {
     ARRAY(NormalCone) cones; // by BVH node; a sheet also has their opposites
     bool closed;             // it bounds a volume, and faces out of it
     bool doubled;            // it is a sheet with a triangle for each side
+    bool has_seams;          // it is closed, and made of several solids that may lie flush
+    // By vertex: how far the smooth surface that its normals describe strays from the triangles, at
+    // most, in the curved region that it belongs to. Empty if every triangle is shaded flat.
+    ARRAY(float) bulges;
+    double min_bulge, max_bulge; // of those regions
     // It collides as its core inflated by `skin`, the convex radius, so that touching is not yet
     // crossing. A sheet is its own core. A closed mesh's lies that far inside it.
     double skin;

@@ -371,7 +371,8 @@ bool trimesh_connect(TriMesh *surface, Mesh *mesh) {
     find_components(surface, &order, &components);
     if (drop_back_faces(surface, &order, &components))
         find_components(surface, &order, &components);
-    if (components.count > 1)
+    bool has_pieces = components.count > 1;
+    if (has_pieces)
         merge_open_components(mesh, &order, &components);
     double volume = 0, unsigned_volume = 0;
     for (size_t i = 0; i < components.count; i++) {
@@ -385,6 +386,7 @@ bool trimesh_connect(TriMesh *surface, Mesh *mesh) {
         unsigned_volume > 1e-9 * extent * extent * extent &&
         (balanced || trimesh_hole_area(surface) * extent < MAX_LEAK * unsigned_volume);
     surface->doubled = balanced && !surface->closed;
+    surface->has_seams = has_pieces && surface->closed;
     if (surface->closed && orient_outward(mesh, &order, &components, volume))
         find_neighbours(surface);
     free(order.items);

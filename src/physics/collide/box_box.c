@@ -1,176 +1,266 @@
 // Box against box, by the separating axis test (SAT) on the 6 face normals and the 9 cross products
 // of edges. The axis of maximum separation is the contact normal. For a face, the incident face is
 // clipped to the reference face; for two edges, the contact is at their closest points.
-#include "physics/collide/manifold.h"
+#include "physics/collide/closest_points.h"
+#include "physics/collide/convex_contacts.h"
 
-#include <string.h>
-
-// An edge axis this close to a face's normal (about 4 degrees) is treated as that face, since
-// nearly flat contact on a single point would rock.
+// With SAT alone, an edge axis this close to a face's normal (about 4 degrees) is treated as that
+// face, since nearly flat contact on a single point would rock.
 #define NEARLY_PARALLEL 0.9975
 
+static const int NEXT[4] = {1, 2, 0, 1};
+
+// One box, and the other as it lies in that box's frame.
 typedef struct {
-    Vec3 centre, half;
-    Mat3 axes;
-} Obb;
+    const Convex *box;
+    double half[3];
+    double offset[3];  // of the other's centre
+    double axes[3][3]; // [i][j] is the dot product of its axis i and the other's axis j
+    double gaps[3];    // along its axes
+    int face;          // the axis with the widest
+} BoxFrame;
 
 typedef struct {
-    Vec3 normal; // from a toward b
-    double gap;
-    int index_a, index_b; // of the axes of a and b that gave it
-} SatAxis;
+    BoxFrame a, b;
+    const BoxFrame *reference, *incident;
+    double face_gap, edge_gap;
+    int edge_a, edge_b;
+} BoxPair;
 
-typedef struct {
-    int count;
-    Vec3 vertices[MANIFOLD_MAX_POINTS + 1];
-} ClipPolygon;
-
-static Obb obb_from_collider(const Collider *box) {
-    return (Obb){box->pose.position, box->shape.half, quat_to_mat3(box->pose.orientation)};
-}
-
-static double projected_radius(const Obb *box, Vec3 direction) {
-    return vec3_dot(vec3_abs(mat3_apply_transposed(&box->axes, direction)), box->half);
-}
-
-static void test_axis(const Obb *a, const Obb *b, SatAxis candidate, SatAxis *best) {
-    double offset = vec3_dot(vec3_sub(b->centre, a->centre), candidate.normal);
-    candidate.gap = fabs(offset) - projected_radius(a, candidate.normal) -
-                    projected_radius(b, candidate.normal);
-    if (offset < 0)
-        candidate.normal = vec3_negate(candidate.normal);
-    if (candidate.gap > best->gap)
-        *best = candidate;
-}
-
-static SatAxis query_faces(const Obb *a, const Obb *b, const Obb *reference) {
-    SatAxis best = {.gap = -INFINITY};
-    for (int i = 0; i < 3; i++)
-        test_axis(a, b, (SatAxis){.normal = reference->axes.column[i], .index_a = i}, &best);
-    return best;
-}
-
-static SatAxis query_edges(const Obb *a, const Obb *b) {
-    SatAxis best = {.gap = -INFINITY};
+static inline void query_faces(BoxFrame *frame, const Convex *box, const Convex *other) {
+    Vec3 between = vec3_sub(other->centre, box->centre);
+    frame->box = box;
+    UNROLLED
     for (int i = 0; i < 3; i++) {
+        const double *row = frame->axes[i];
+        frame->half[i] = vec3_at(box->half, i);
+        frame->offset[i] = vec3_dot(between, box->axes.column[i]);
+        frame->gaps[i] = fabs(frame->offset[i]) - frame->half[i] -
+                         vec3_dot(vec3_abs((Vec3){row[0], row[1], row[2]}), other->half);
+    }
+    int face = frame->gaps[1] > frame->gaps[0];
+    frame->face = frame->gaps[2] > frame->gaps[face] ? 2 : face;
+}
+
+// Gaps are compared as signed squares, which needs no roots.
+static void query_edges(BoxPair *pair) {
+    const BoxFrame *a = &pair->a, *b = &pair->b;
+    double best = -INFINITY;
+    int index = 0;
+    UNROLLED
+    for (int i = 0; i < 3; i++) {
+        UNROLLED
         for (int j = 0; j < 3; j++) {
-            Vec3 cross = vec3_cross(a->axes.column[i], b->axes.column[j]);
-            double length_squared = vec3_dot(cross, cross);
-            if (length_squared > 1e-8)
-                test_axis(a, b, (SatAxis){vec3_scale(cross, 1 / sqrt(length_squared)), 0, i, j},
-                          &best);
+            int i1 = NEXT[i], i2 = NEXT[i + 1], j1 = NEXT[j], j2 = NEXT[j + 1];
+            double u = a->axes[i1][j], v = a->axes[i2][j], square = u * u + v * v;
+            double gap = fabs(a->offset[i2] * u - a->offset[i1] * v) - a->half[i1] * fabs(v) -
+                         a->half[i2] * fabs(u) - b->half[j1] * fabs(a->axes[i][j2]) -
+                         b->half[j2] * fabs(a->axes[i][j1]);
+            double rank = square > 1e-8 ? gap * fabs(gap) / square : -INFINITY;
+            index = rank > best ? 4 * i + j : index;
+            best = scalar_max(rank, best);
         }
     }
-    return best;
+    pair->edge_gap = copysign(sqrt(fabs(best)), best);
+    pair->edge_a = index / 4;
+    pair->edge_b = index % 4;
 }
 
-// Sutherland-Hodgman: keeps the part with dot(point, direction) <= limit. A vertex within `slop` of
-// the limit is kept whole, so that flush faces do not gain and lose points through rounding.
-static void clip(ClipPolygon *polygon, Vec3 direction, double limit, double slop) {
-    ClipPolygon kept;
-    kept.count = 0;
-    for (int i = 0; i < polygon->count && kept.count < MANIFOLD_MAX_POINTS; i++) {
-        Vec3 from = polygon->vertices[i], to = polygon->vertices[(i + 1) % polygon->count];
-        double start = vec3_dot(from, direction) - limit, end = vec3_dot(to, direction) - limit;
-        if (start <= slop)
-            kept.vertices[kept.count++] = from;
-        if ((start < -slop && end > slop) || (start > slop && end < -slop))
-            kept.vertices[kept.count++] = vec3_lerp(from, to, start / (start - end));
+static Vec3 edge_normal(const BoxPair *pair) {
+    const Convex *a = pair->a.box, *b = pair->b.box;
+    Vec3 cross = vec3_cross(a->axes.column[pair->edge_a], b->axes.column[pair->edge_b]);
+    return vec3_scale(
+        cross, copysign(1 / vec3_length(cross), vec3_dot(cross, vec3_sub(b->centre, a->centre))));
+}
+
+// Sets the manifold's separation, and its normal to the best face's. Fails beyond the margin.
+static bool run_sat(BoxPair *pair, const Convex *a, const Convex *b, ContactQuery query,
+                    Manifold *manifold) {
+    UNROLLED
+    for (int i = 0; i < 3; i++) {
+        UNROLLED
+        for (int j = 0; j < 3; j++)
+            pair->a.axes[i][j] = pair->b.axes[j][i] =
+                vec3_dot(a->axes.column[i], b->axes.column[j]);
     }
-    polygon->count = kept.count;
-    memcpy(polygon->vertices, kept.vertices, (size_t)kept.count * sizeof *kept.vertices);
+    query_faces(&pair->a, a, b);
+    query_faces(&pair->b, b, a);
+    // The bias makes ties go the same way each step, which keeps the manifold coherent.
+    bool is_a = pair->a.gaps[pair->a.face] >= pair->b.gaps[pair->b.face] - 0.1 * query.slop;
+    const BoxFrame *frame = pair->reference = is_a ? &pair->a : &pair->b;
+    pair->incident = is_a ? &pair->b : &pair->a;
+    manifold->count = 0;
+    manifold->normal = vec3_scale(frame->box->axes.column[frame->face],
+                                  copysign(1, frame->offset[frame->face]) * (2 * is_a - 1));
+    manifold->separation = pair->face_gap = frame->gaps[frame->face];
+    if (pair->face_gap > query.margin)
+        return false;
+    query_edges(pair);
+    manifold->separation = scalar_max(pair->face_gap, pair->edge_gap);
+    if (pair->edge_gap > query.margin)
+        manifold->normal = edge_normal(pair);
+    return pair->edge_gap <= query.margin;
 }
 
-// The face that is most anti-parallel to `direction`, with vertices relative to `origin`.
-static ClipPolygon incident_face(const Obb *box, Vec3 direction, Vec3 origin) {
-    Vec3 along = mat3_apply_transposed(&box->axes, direction), size = vec3_abs(along);
-    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+// Sutherland-Hodgman: keeps the part with sign * x <= limit, and swaps x and y for the next side. A
+// vertex within `slop` of the limit is kept whole, so that flush faces do not gain and lose points
+// through rounding.
+static int clip(const Vec3 *polygon, int count, double sign, double limit, double slop,
+                Vec3 *kept) {
+    int total = 0;
+    for (int i = count - 1, j = 0; j < count && total < MANIFOLD_MAX_POINTS; i = j++) {
+        Vec3 from = {polygon[i].y, polygon[i].x, polygon[i].z},
+             to = {polygon[j].y, polygon[j].x, polygon[j].z};
+        double start = sign * from.y - limit, end = sign * to.y - limit;
+        kept[total] = from;
+        total += start <= slop;
+        kept[total] = vec3_lerp(from, to, start / (start - end));
+        total += (scalar_min(start, end) < -slop) & (scalar_max(start, end) > slop);
+    }
+    return total;
+}
+
+// The incident face, along the reference face's two sides and above it.
+static void incident_face(const BoxPair *pair, Vec3 *corners) {
+    const BoxFrame *frame = pair->reference;
+    int w = frame->face, u = NEXT[w], v = NEXT[w + 1];
+    const double *row = frame->axes[w];
+    double sign = copysign(1, frame->offset[w]);
+    int axis = fabs(row[1]) > fabs(row[0]);
+    axis = fabs(row[2]) > fabs(row[axis]) ? 2 : axis;
     Vec3 arms[3];
     for (int k = 0; k < 3; k++)
-        arms[k] = vec3_scale(box->axes.column[(axis + k) % 3], vec3_at(box->half, (axis + k) % 3));
-    Vec3 middle =
-        vec3_add_scaled(vec3_sub(box->centre, origin), arms[0], vec3_at(along, axis) > 0 ? -1 : 1);
-    Vec3 sum = vec3_add(arms[1], arms[2]), difference = vec3_sub(arms[1], arms[2]);
-    return (ClipPolygon){4,
-                         {vec3_add(middle, sum), vec3_add(middle, difference),
-                          vec3_sub(middle, sum), vec3_sub(middle, difference)}};
+        arms[k] = vec3_scale((Vec3){frame->axes[u][k], frame->axes[v][k], sign * row[k]},
+                             pair->incident->half[k]);
+    Vec3 centre = {frame->offset[u], frame->offset[v], fabs(frame->offset[w]) - frame->half[w]};
+    Vec3 middle = vec3_add_scaled(centre, arms[axis], -copysign(1, arms[axis].z)),
+         sum = vec3_add(arms[NEXT[axis]], arms[NEXT[axis + 1]]),
+         difference = vec3_sub(arms[NEXT[axis]], arms[NEXT[axis + 1]]);
+    corners[0] = vec3_add(middle, sum);
+    corners[1] = vec3_add(middle, difference);
+    corners[2] = vec3_sub(middle, sum);
+    corners[3] = vec3_sub(middle, difference);
 }
 
-// `outward` is the normal of the reference face.
-static void clip_to_face(const Obb *reference, int axis, Vec3 outward, const Obb *incident,
-                         double margin, double slop, Manifold *manifold) {
-    ClipPolygon polygon = incident_face(incident, outward, reference->centre);
-    for (int k = 1; k < 3; k++) {
-        Vec3 side = reference->axes.column[(axis + k) % 3];
-        double half = vec3_at(reference->half, (axis + k) % 3);
-        // Boxes that meet only along a border, like diagonal bricks, cannot press on each other,
-        // and a contact there would be a ghost collision for a body that slides across the seam.
-        if (fabs(vec3_dot(vec3_sub(incident->centre, reference->centre), side)) >
-            half + projected_radius(incident, side) - 2 * slop)
-            return;
-        clip(&polygon, side, half, slop);
-        clip(&polygon, vec3_negate(side), half, slop);
-    }
-    for (int i = 0; i < polygon.count; i++) {
-        Vec3 vertex = polygon.vertices[i];
-        double gap = vec3_dot(vertex, outward) - vec3_at(reference->half, axis);
-        manifold_add(manifold,
-                     vec3_add(reference->centre, vec3_add_scaled(vertex, outward, -gap / 2)), gap,
-                     margin);
-    }
+static double side_gap(const BoxFrame *frame) {
+    return scalar_max(frame->gaps[NEXT[frame->face]], frame->gaps[NEXT[frame->face + 1]]);
 }
 
-// The midpoint of the edge along `axis` that lies furthest in `direction`.
-static Vec3 support_edge(const Obb *box, int axis, Vec3 direction) {
-    Vec3 middle = box->centre;
-    for (int k = 0; k < 3; k++) {
-        double sign = k == axis ? 0 : vec3_dot(box->axes.column[k], direction) > 0 ? 1 : -1;
-        middle = vec3_add_scaled(middle, box->axes.column[k], sign * vec3_at(box->half, k));
+// Adds the points in order round the patch, and returns the least gap.
+static double clip_to_face(const BoxPair *pair, ContactQuery query, Manifold *manifold) {
+    const BoxFrame *frame = pair->reference;
+    // Boxes that meet only along a border cannot press on each other.
+    if (side_gap(frame) > -2 * query.slop)
+        return INFINITY;
+    int w = frame->face, u = NEXT[w], v = NEXT[w + 1], count = 4;
+    Vec3 polygon[MANIFOLD_MAX_POINTS + 2], other[MANIFOLD_MAX_POINTS + 2];
+    incident_face(pair, polygon);
+    Vec3 reach = vec3_max(vec3_max(vec3_abs(polygon[0]), vec3_abs(polygon[1])),
+                          vec3_max(vec3_abs(polygon[2]), vec3_abs(polygon[3])));
+    bool overhangs = scalar_max(reach.x - frame->half[u], reach.y - frame->half[v]) > query.slop;
+    for (int sign = 1; overhangs && sign >= -1; sign -= 2) {
+        count = clip(polygon, count, sign, frame->half[u], query.slop, other);
+        count = clip(other, count, sign, frame->half[v], query.slop, polygon);
     }
-    return middle;
+    const Vec3 *axes = frame->box->axes.column;
+    Mat3 basis = {{axes[u], axes[v], vec3_scale(axes[w], copysign(1, frame->offset[w]))}};
+    Vec3 origin = vec3_add_scaled(frame->box->centre, basis.column[2], frame->half[w]);
+    double least = INFINITY;
+    for (const Vec3 *point = polygon; point < polygon + count; point++) {
+        Vec3 middle = mat3_apply(&basis, (Vec3){point->x, point->y, point->z / 2});
+        manifold_add(manifold, vec3_add(origin, middle), point->z, query.margin);
+        least = scalar_min(least, point->z);
+    }
+    return least;
 }
 
-static void collide_edges(const Obb *a, const Obb *b, SatAxis axis, double margin,
+// The edge along `axis` that lies furthest in `direction`.
+static Segment support_edge(const BoxFrame *frame, int axis, Vec3 direction) {
+    const Vec3 *axes = frame->box->axes.column;
+    Vec3 middle = frame->box->centre;
+    for (int k = 0; k < 2; k++) {
+        int side = NEXT[axis + k];
+        middle = vec3_add_scaled(middle, axes[side],
+                                 copysign(frame->half[side], vec3_dot(axes[side], direction)));
+    }
+    return (Segment){middle, axes[axis], frame->half[axis]};
+}
+
+static Separation edge_to_edge(const BoxPair *pair, Vec3 normal) {
+    Segment a = support_edge(&pair->a, pair->edge_a, normal),
+            b = support_edge(&pair->b, pair->edge_b, vec3_negate(normal));
+    return segment_to_segment(&a, &b);
+}
+
+void collide_boxes_by_sat(const Convex *a, const Convex *b, double margin, double slop,
                           Manifold *manifold) {
-    Vec3 point_a = support_edge(a, axis.index_a, axis.normal),
-         edge_a = a->axes.column[axis.index_a];
-    Vec3 point_b = support_edge(b, axis.index_b, vec3_negate(axis.normal));
-    Vec3 edge_b = b->axes.column[axis.index_b], between = vec3_sub(point_b, point_a);
-    double cosine = vec3_dot(edge_a, edge_b);
-    double s =
-        (vec3_dot(between, edge_a) - cosine * vec3_dot(between, edge_b)) / (1 - cosine * cosine);
-    double half_a = vec3_at(a->half, axis.index_a), half_b = vec3_at(b->half, axis.index_b);
-    point_a = vec3_add_scaled(point_a, edge_a, scalar_clamp(s, -half_a, half_a));
-    double t = vec3_dot(vec3_sub(point_a, point_b), edge_b);
-    point_b = vec3_add_scaled(point_b, edge_b, scalar_clamp(t, -half_b, half_b));
-    manifold->normal = axis.normal;
-    manifold_add(manifold, vec3_lerp(point_a, point_b, 0.5), axis.gap, margin);
+    BoxPair pair;
+    ContactQuery query = {margin, 0, slop};
+    if (!run_sat(&pair, a, b, query, manifold))
+        return;
+    bool prefer_edges = pair.edge_gap > pair.face_gap + slop;
+    Vec3 normal = prefer_edges ? edge_normal(&pair) : manifold->normal;
+    if (vec3_dot(normal, manifold->normal) > NEARLY_PARALLEL)
+        clip_to_face(&pair, query, manifold);
+    if (!prefer_edges || manifold->count > 0)
+        return;
+    Separation edges = edge_to_edge(&pair, normal);
+    manifold->normal = normal;
+    manifold_add(manifold, vec3_add_scaled(edges.witness, edges.normal, edges.distance / 2),
+                 pair.edge_gap, margin);
 }
 
-void collide_boxes(const Collider *a, const Collider *b, double margin, double slop,
-                   Manifold *manifold) {
-    Obb obb_a = obb_from_collider(a), obb_b = obb_from_collider(b);
-    SatAxis face_a = query_faces(&obb_a, &obb_b, &obb_a);
-    SatAxis face_b = query_faces(&obb_a, &obb_b, &obb_b);
-    // The bias makes ties go the same way each step, which keeps the manifold coherent.
-    bool a_is_reference = face_a.gap >= face_b.gap - 0.1 * slop;
-    SatAxis face = a_is_reference ? face_a : face_b;
-    manifold->normal = face.normal;
-    manifold->separation = face.gap;
-    if (face.gap > margin)
-        return;
-    SatAxis edges = query_edges(&obb_a, &obb_b);
-    manifold->separation = scalar_max(face.gap, edges.gap);
-    if (edges.gap > margin)
-        return;
-    bool prefer_edges = edges.gap > face.gap + slop;
-    if (!prefer_edges || vec3_dot(edges.normal, face.normal) > NEARLY_PARALLEL) {
-        if (a_is_reference)
-            clip_to_face(&obb_a, face.index_a, face.normal, &obb_b, margin, slop, manifold);
-        else
-            clip_to_face(&obb_b, face.index_a, vec3_negate(face.normal), &obb_a, margin, slop,
-                         manifold);
+// Drops the points that the query's rotation cannot bring to touch before the deepest.
+static void finish_face(Manifold *manifold, double least, ContactQuery query) {
+    ManifoldPoint points[MANIFOLD_MAX_POINTS];
+    int deepest = 0, count = 0;
+    for (int k = 1; k < manifold->count; k++)
+        deepest = manifold->points[k].gap == least ? k : deepest;
+    double slope = slopes_within_reach(query).face;
+    for (int k = 0; k < manifold->count; k++) {
+        points[count] = manifold->points[k];
+        Vec3 arm = vec3_sub(points[count].position, manifold->points[deepest].position);
+        double rise = scalar_max(points[count].gap - least - query.slop, 0);
+        count += rise * rise <= slope * slope * vec3_dot(arm, arm);
     }
-    if (prefer_edges && manifold->count == 0)
-        collide_edges(&obb_a, &obb_b, edges, margin, manifold);
+    if (count != 4) {
+        manifold_reduce(manifold, points, (size_t)count, 0, query.slop);
+        return;
+    }
+    manifold->count = count;
+    memcpy(manifold->points, points, 4 * sizeof *points);
+    manifold_measure_twist(manifold);
+}
+
+// Whether the boxes are square to each other, and meet only along a border, like diagonal bricks.
+static bool are_flush(const BoxPair *pair, double slop) {
+    const double *row = pair->reference->axes[pair->reference->face];
+    return fabs(side_gap(pair->reference)) < 2 * slop &&
+           vec3_max_component(vec3_abs((Vec3){row[0], row[1], row[2]})) > 1 - 1e-8;
+}
+
+void collide_boxes(const Convex *a, const Convex *b, ContactQuery query, Manifold *manifold) {
+    BoxPair pair;
+    if (!run_sat(&pair, a, b, query, manifold) || are_flush(&pair, query.slop))
+        return;
+    double allowance = 0.2 * query.slop + separation_tolerance(a, b);
+    Vec3 normal = manifold->normal;
+    if (pair.edge_gap > pair.face_gap + allowance) {
+        normal = edge_normal(&pair);
+        Separation edges = edge_to_edge(&pair, normal);
+        if (edges.distance <= fabs(pair.edge_gap) + separation_tolerance(a, b)) {
+            collide_at_closest(a, b, &(Separation){pair.edge_gap, normal, edges.witness}, query,
+                               manifold);
+            return;
+        }
+    } else {
+        double least = clip_to_face(&pair, query, manifold);
+        if (least <= pair.face_gap + 5 * allowance) {
+            if (manifold->count > 0)
+                finish_face(manifold, least, query);
+            return;
+        }
+    }
+    // Off a corner, the closest points lie along none of the axes.
+    collide_convex(a, b, query, normal, manifold);
 }

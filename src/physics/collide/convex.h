@@ -1,17 +1,20 @@
-// Rounded convex shapes in world space: support functions, features, GJK distance and SAT
-// penetration. Every shape but a plane decomposes into them.
+// Convex shapes in world space: support functions, and the signed distance between two of them.
+// Every shape but a plane decomposes into them.
 //
-// Each is a core shape plus a convex radius. Bodies touch long before their cores do, so the
-// closest points between the cores nearly always give the normal.
+// Each is a core plus a radius. Only spheres, capsules and a mesh's triangles have a radius: edges
+// and rims are sharp, so flush faces leave no groove.
 #pragma once
 
-#include "core/geom/triangle.h"
+#include "core/geom/shape_data.h"
 #include "physics/collide/manifold.h"
 
 typedef enum {
-    CONVEX_POINT = 1, // these three equal their vertex counts
-    CONVEX_SEGMENT,
+    CONVEX_POINT,
+    CONVEX_SEGMENT, // along y, as are the axes of cylinders and cones
     CONVEX_TRIANGLE,
+    CONVEX_ELLIPSOID,
+    CONVEX_CONE, // its apex is at half.y, and its base at a third of that below the centre
+    CONVEX_HULL,
     CONVEX_BOX,
     CONVEX_CYLINDER,
 } ConvexKind;
@@ -19,42 +22,61 @@ typedef enum {
 typedef struct {
     ConvexKind kind;
     double radius;
-    Facet vertices;
-    Vec3 centre, half; // of a box or a cylinder
-    Mat3 axes;
+    double size; // the greatest half extent, which sets tolerances, m
+    Vec3 centre, half;
+    union {
+        Mat3 axes;
+        Facet facet; // a triangle's, in world space
+    };
+    const Hull *hull;
+    double scale; // of the hull
 } Convex;
 
-// Of a sphere, a capsule, a box or a cylinder.
-Convex convex_from_collider(const Collider *collider);
+// Whether convex_from_collider takes it.
+static inline bool shape_is_convex(const Shape *shape) {
+    return shape->shape_data ? shape->shape_data->hull != NULL : shape->kind != SHAPE_PLANE;
+}
+
+void convex_from_collider(const Collider *collider, Convex *convex);
 
 // Support function: the core's furthest point in a direction.
 Vec3 convex_support(const Convex *convex, Vec3 direction);
 
-enum { FEATURE_MAX_VERTICES = 20 };
+// How far that point is from the centre, along a unit direction.
+static inline double convex_extent(const Convex *convex, Vec3 direction) {
+    Vec3 local = mat3_apply_transposed(&convex->axes, direction), half = convex->half;
+    if (convex->kind == CONVEX_BOX || convex->kind <= CONVEX_SEGMENT)
+        return vec3_dot(vec3_abs(local), half);
+    if (convex->kind == CONVEX_CYLINDER)
+        return half.x * sqrt(local.x * local.x + local.z * local.z) + half.y * fabs(local.y);
+    return vec3_dot(vec3_sub(convex_support(convex, direction), convex->centre), direction);
+}
 
-// A face, an edge or a vertex of a core.
+// The gap between two cores along a unit axis from a toward b. It is a lower bound on their signed
+// distance, which is its maximum over all axes.
+static inline double separation_along(const Convex *a, const Convex *b, Vec3 axis) {
+    return vec3_dot(vec3_sub(b->centre, a->centre), axis) - convex_extent(a, axis) -
+           convex_extent(b, vec3_negate(axis));
+}
+
+// Between two cores.
 typedef struct {
-    int count;
-    Vec3 vertices[FEATURE_MAX_VERTICES]; // a face's wind anticlockwise
-    Vec3 normal;                         // a face's
-} ConvexFeature;
-
-// The feature that is best aligned with a direction.
-void convex_feature(const Convex *convex, Vec3 direction, ConvexFeature *feature);
-
-// Between two cores, with witness points.
-typedef struct {
-    double distance; // negative if they overlap
+    double distance; // signed: if they overlap, the least translation that parts them, negated
     Vec3 normal;     // from a toward b
-    Vec3 point_a, point_b;
+    Vec3 witness;    // on a; the one on b is `distance` along the normal
 } Separation;
 
-// Fails if the cores are further apart than `max_distance`. A distance of 0 says only that they
-// overlap.
-bool gjk_distance(const Convex *a, const Convex *b, double max_distance, Separation *result);
+static inline Separation separation_flipped(Separation separation) {
+    return (Separation){
+        separation.distance, vec3_negate(separation.normal),
+        vec3_add_scaled(separation.witness, separation.normal, separation.distance)};
+}
 
-// The separation along one axis: negative by as much as b must move along it to clear a.
-Separation sat_separation_along(const Convex *a, const Convex *b, Vec3 normal);
+// To which distances are found, m. On a curved surface, normals are then good to about 1e-4 rad.
+static inline double separation_tolerance(const Convex *a, const Convex *b) {
+    return 1e-8 * scalar_min(a->size, b->size) + 1e-12 * scalar_max(a->size, b->size);
+}
 
-// Approximately the axis of minimum penetration.
-Separation sat_penetration(const Convex *a, const Convex *b);
+// Beyond `max_distance`, it may give only a separating axis and its gap. `guess` is an axis to
+// start from, or zero.
+Separation convex_separation(const Convex *a, const Convex *b, double max_distance, Vec3 guess);

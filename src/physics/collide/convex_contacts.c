@@ -1,252 +1,157 @@
-// Contact points of two convex pieces: GJK or SAT for the normal, clipping for the manifold, and a
-// test of each triangle against its neighbours to reject internal edges.
+// Contact manifolds of convex shapes: the closest points give the normal, and clipping the features
+// that face along it gives the other points.
 #include "physics/collide/convex_contacts.h"
 
-// Angles, rad. Directions closer than the first are the same. Faces within the second of each other
-// are parallel even if they are not rotating.
-#define SAME_ANGLE 2e-3
-#define FLAT_ANGLE 1e-2
+#include "core/geom/capsule.h"
+#include "core/geom/ellipsoid.h"
 
-// Whether a triangle is locally its mesh's support feature in some direction.
-typedef enum {
-    SUPPORTING,
-    BEHIND_CONVEX_EDGE,  // a neighbour is, and lies behind the triangle's plane
-    BEHIND_CONCAVE_EDGE, // a neighbour is, and rises in front of that plane
-} FeatureState;
+// A face that is further than this from the normal is beside the contact.
+#define BORDER_COSINE 0.9
 
-static bool rises(Vec3 offset, Vec3 direction, double angle) {
-    double rise = vec3_dot(offset, direction);
-    return rise > 0 && rise * rise > angle * angle * vec3_dot(offset, offset);
-}
+enum { MAX_BORDER_FACES = 64 };
 
-static FeatureState classify_neighbour(FeatureState state, Vec3 offset, Vec3 direction, Vec3 front,
-                                       double angle) {
-    if (state == BEHIND_CONCAVE_EDGE || !rises(offset, direction, angle))
-        return state;
-    return rises(offset, front, SAME_ANGLE) ? BEHIND_CONCAVE_EDGE : BEHIND_CONVEX_EDGE;
-}
-
-// To within an angle. The back face of a closed mesh's triangle is never supporting.
-static FeatureState classify_feature(const ConvexPiece *piece, Vec3 direction, double angle) {
-    const TriMesh *surface = piece->surface;
-    if (!surface)
-        return SUPPORTING;
-    direction = mat3_apply_transposed(piece->rotation, direction);
-    const Vec3 *core = trimesh_core(surface);
-    Triangle triangle = surface->mesh.triangles.items[piece->triangle];
-    Facet facet = facet_of(core, triangle);
-    Vec3 front = vec3_normalize(facet_normal(&facet));
-    if (surface->closed && vec3_dot(front, direction) < -FLAT_ANGLE)
-        return BEHIND_CONVEX_EDGE;
-    front = vec3_dot(front, direction) < 0 ? vec3_negate(front) : front;
-    int top = 0;
-    for (int k = 1; k < 3; k++)
-        top = vec3_dot(vec3_sub(facet.at[k], facet.at[top]), direction) > 0 ? k : top;
-    Vec3 support = facet.at[top];
-    bool next_ties = !rises(vec3_sub(support, facet.at[(top + 1) % 3]), direction, angle);
-    bool previous_ties = !rises(vec3_sub(support, facet.at[(top + 2) % 3]), direction, angle);
-    if (vec3_dot(front, direction) > 1 - angle * angle / 2)
-        return SUPPORTING;
-    if (next_ties || previous_ties) {
-        int edge = next_ties ? top : (top + 2) % 3;
-        uint32_t opposite = surface->opposite.items[piece->triangle].at[edge];
-        Vec3 along = vec3_normalize(vec3_sub(facet.at[(edge + 1) % 3], facet.at[edge]));
-        return opposite == NO_VERTEX
-                   ? SUPPORTING
-                   : classify_neighbour(SUPPORTING,
-                                        vec3_reject(vec3_sub(core[opposite], support), along),
-                                        direction, front, angle);
+// One look-up in the other's signed distance function.
+void collide_with_sphere(const Collider *other, const Collider *sphere, double margin,
+                         Manifold *manifold) {
+    const Shape *shape = &other->shape;
+    Vec3 centre = vec3_sub(sphere->pose.position, other->pose.position), normal;
+    double distance, radius = shape_radius(sphere->shape);
+    if (shape->kind == SHAPE_SPHERE) { // it needs no rotation, which is most of the cost
+        distance = sphere_distance(centre, shape_radius(*shape));
+        normal = sphere_normal(centre);
+    } else {
+        centre = quat_unrotate(other->pose.orientation, centre);
+        if (shape->kind == SHAPE_ELLIPSOID) {
+            distance = ellipsoid_distance(centre, shape->half, &normal);
+        } else {
+            distance = shape_distance(*shape, centre);
+            normal = shape_normal(*shape, centre);
+        }
+        normal = quat_rotate(other->pose.orientation, normal);
     }
-    FeatureState state = SUPPORTING;
-    FOR_EACH_IN_RING(other, surface, triangle.at[top]) {
-        for (int k = 0; k < 3; k++)
-            state = classify_neighbour(
-                state, vec3_sub(core[surface->mesh.triangles.items[*other].at[k]], support),
-                direction, front, angle);
-    }
-    return state;
+    double gap = distance - radius;
+    manifold->normal = normal;
+    manifold->separation = gap;
+    manifold->twist_ratio = 0.5;
+    manifold->count = gap <= margin;
+    manifold->points[0] =
+        (ManifoldPoint){vec3_add_scaled(sphere->pose.position, normal, -radius - gap / 2), gap};
 }
 
-// Two pieces, in either order.
-typedef struct {
-    const ConvexPiece *reference, *incident;
-    double sign; // 1 if `reference` is the first of the pair, else -1
-    ContactQuery query;
-    ContactSet *found;
-} PiecePair;
-
-// For a point of the incident core, at `height` above the reference core along `outward`.
-static void add_point(const PiecePair *pair, Vec3 point, Vec3 outward, double height) {
-    double radius = pair->incident->convex.radius,
-           gap = height - pair->reference->convex.radius - radius;
-    contact_set_add(pair->found, vec3_add_scaled(point, outward, -radius - gap / 2),
-                    vec3_scale(outward, pair->sign), gap, pair->query);
-}
-
-// Sutherland-Hodgman: keeps what lies left of the line from `from` to `to`, seen down the normal.
-static void clip(ConvexFeature *feature, Vec3 from, Vec3 to, Vec3 normal, double slop) {
-    Vec3 outward = vec3_normalize(vec3_cross(vec3_sub(to, from), normal)),
-         kept[FEATURE_MAX_VERTICES];
-    int count = 0;
-    for (int i = 0; i < feature->count && count + 2 <= FEATURE_MAX_VERTICES; i++) {
-        Vec3 here = feature->vertices[i], next = feature->vertices[(i + 1) % feature->count];
-        double start = vec3_dot(vec3_sub(here, from), outward),
-               end = vec3_dot(vec3_sub(next, from), outward);
-        if (start <= slop)
-            kept[count++] = here;
-        if (((start < -slop && end > slop) || (start > slop && end < -slop)) &&
-            (feature->count > 2 || i == 0))
-            kept[count++] = vec3_lerp(here, next, start / (start - end));
-    }
-    feature->count = count;
-    memcpy(feature->vertices, kept, (size_t)count * sizeof *kept);
-}
-
-// Clips the incident feature to a face. Keeps the points that rotation could bring to touch first.
-static void add_face_contacts(const PiecePair *pair, const ConvexFeature *face, double distance) {
-    Vec3 down = vec3_negate(face->normal);
-    double angle = FLAT_ANGLE + pair->query.max_rotation;
-    if (classify_feature(pair->incident, down, angle) != SUPPORTING)
+void collide_plane_convex(const Collider *plane, const Convex *convex, ContactQuery query,
+                          Manifold *manifold) {
+    Vec3 normal = quat_rotate(plane->pose.orientation, PLANE_NORMAL), down = vec3_negate(normal);
+    manifold->normal = normal;
+    manifold->count = 0;
+    manifold->separation = vec3_dot(vec3_sub(convex->centre, plane->pose.position), normal) -
+                           convex_extent(convex, down) - convex->radius;
+    if (manifold->separation > query.margin)
         return;
-    ConvexFeature clipped;
-    convex_feature(&pair->incident->convex, down, &clipped);
-    for (int k = 0; k < face->count && clipped.count; k++)
-        clip(&clipped, face->vertices[k], face->vertices[(k + 1) % face->count], face->normal,
-             pair->query.slop);
-    Vec3 lowest = convex_support(&pair->incident->convex, down);
-    for (const Vec3 *point = clipped.vertices; point < clipped.vertices + clipped.count; point++) {
-        double height = vec3_dot(vec3_sub(*point, face->vertices[0]), face->normal);
-        if ((height > 0 || distance < 0) &&
-            !rises(vec3_add_scaled(vec3_sub(*point, lowest), down, pair->query.slop), face->normal,
-                   angle))
-            add_point(pair, *point, face->normal, scalar_max(height, distance));
+    Feature feature;
+    convex_feature(convex, down, slopes_within_reach(query), &feature);
+    for (int k = 0; k < feature.count; k++) {
+        Vec3 vertex = feature.vertices[k];
+        double gap = vec3_dot(vec3_sub(vertex, plane->pose.position), normal) - feature.padding;
+        manifold_add(manifold, vec3_add_scaled(vertex, down, feature.padding + gap / 2), gap,
+                     query.margin);
     }
+    if (feature.radius > 0 && manifold->count == feature.count)
+        manifold->twist_ratio = 2.0 / 3;
+    else
+        manifold_measure_twist(manifold);
 }
 
-// Leaves the feature's support edge in its first two vertices.
-static void keep_support_edge(ConvexFeature *feature, Vec3 direction) {
-    int best = 0, count = feature->count;
-    double highest = -INFINITY;
-    for (int k = 0; k < count; k++) {
-        double height =
-            vec3_dot(vec3_add(feature->vertices[k], feature->vertices[(k + 1) % count]), direction);
-        best = height > highest ? k : best;
-        highest = scalar_max(highest, height);
-    }
-    Vec3 end = feature->vertices[(best + 1) % count];
-    feature->vertices[0] = feature->vertices[best];
-    feature->vertices[1] = end;
+// Whether the other shape ends at the plane of a face, `offset` from the centre along `outward`.
+static bool is_flush(const Convex *own, const Convex *other, const Separation *closest,
+                     Vec3 outward, double offset, double slop) {
+    double facing = vec3_dot(closest->normal, outward);
+    double height = vec3_dot(vec3_sub(closest->witness, own->centre), outward) - offset;
+    return height > -2 * slop && facing < BORDER_COSINE &&
+           height + facing * closest->distance < 2 * slop &&
+           separation_along(own, other, outward) - other->radius > -2 * slop;
 }
 
-// Parallel edges, as of logs side by side, touch at both ends of their overlap.
-static void add_parallel_edge_contacts(const PiecePair *pair, ConvexFeature *reference,
-                                       ConvexFeature *incident, const Separation *separation) {
-    if (reference->count < 2 || reference->count > 4 || incident->count < 2 || incident->count > 4)
-        return;
-    keep_support_edge(reference, separation->normal);
-    keep_support_edge(incident, vec3_negate(separation->normal));
-    Vec3 direction = vec3_normalize(vec3_sub(reference->vertices[1], reference->vertices[0]));
-    Vec3 other_direction = vec3_normalize(vec3_sub(incident->vertices[1], incident->vertices[0]));
-    double angle = FLAT_ANGLE + pair->query.max_rotation;
-    if (vec3_length(vec3_cross(direction, other_direction)) > angle ||
-        fabs(vec3_dot(direction, separation->normal)) > angle)
-        return;
-    incident->count = 2;
-    Vec3 side = vec3_cross(direction, separation->normal);
-    clip(incident, reference->vertices[0], vec3_add(reference->vertices[0], side),
-         separation->normal, 0);
-    clip(incident, reference->vertices[1], vec3_sub(reference->vertices[1], side),
-         separation->normal, 0);
-    for (int k = 0; k < incident->count; k++) {
-        Vec3 offset =
-            vec3_reject(vec3_sub(incident->vertices[k], reference->vertices[0]), direction);
-        bool is_separated = separation->distance > 0;
-        add_point(pair, incident->vertices[k],
-                  is_separated ? vec3_normalize(offset) : separation->normal,
-                  is_separated ? vec3_length(offset) : vec3_dot(offset, separation->normal));
-    }
-}
-
-// A body that slides toward the far side of a concave edge hits it before it is the closest
-// feature, so it needs a speculative point.
-static void add_concave_edge_contact(const PiecePair *pair, const ConvexFeature *face, Vec3 point) {
-    double height = vec3_dot(vec3_sub(point, face->vertices[0]), face->normal);
-    if (height > pair->reference->convex.radius + pair->incident->convex.radius &&
-        classify_feature(pair->incident, vec3_negate(face->normal),
-                         FLAT_ANGLE + pair->query.max_rotation) == SUPPORTING)
-        add_point(pair, point, face->normal, height);
-}
-
-// If the axis of minimum penetration is an internal edge's, the triangle's face normal is used.
-static Separation resolve_penetration(const ConvexPiece *a, const ConvexPiece *b,
-                                      Vec3 common_point) {
-    Separation separation = sat_penetration(&a->convex, &b->convex);
-    const ConvexPiece *sides[2] = {a, b};
-    Separation best = {.distance = -INFINITY};
-    bool is_supporting = true;
-    for (int k = 0; k < 2; k++) {
-        if (!sides[k]->surface)
-            continue;
-        double sign = k ? -1 : 1;
-        is_supporting &= classify_feature(sides[k], vec3_scale(separation.normal, sign),
-                                          FLAT_ANGLE) == SUPPORTING;
-        Vec3 normal = vec3_scale(vec3_normalize(facet_normal(&sides[k]->convex.vertices)), sign);
-        for (int side = 0; side < (sides[k]->surface->closed ? 1 : 2); side++) {
-            Separation through =
-                sat_separation_along(&a->convex, &b->convex, side ? vec3_negate(normal) : normal);
-            best = through.distance > best.distance ? through : best;
+// Shapes that meet only along the border of a face, like diagonal bricks, cannot press on each
+// other, and a contact there would be a ghost collision for a body that slides across the seam.
+static bool meets_at_border(const Convex *own, const Convex *other, const Separation *closest,
+                            double slop) {
+    if (own->kind == CONVEX_HULL && own->hull->face_count <= MAX_BORDER_FACES) {
+        Vec3 local = mat3_apply_transposed(&own->axes, vec3_sub(closest->witness, own->centre));
+        for (uint32_t i = 0; i < own->hull->face_count; i++) {
+            const HullFace *face = &own->hull->faces[i];
+            if (vec3_dot(local, face->normal) > face->offset * own->scale - 2 * slop &&
+                is_flush(own, other, closest, mat3_apply(&own->axes, face->normal),
+                         face->offset * own->scale, slop))
+                return true;
         }
     }
-    separation = is_supporting ? separation : best;
-    separation.point_b = vec3_add_scaled(common_point, separation.normal, separation.distance / 2);
-    return separation;
+    for (int k = 0; k < 3 && own->kind >= CONVEX_BOX; k++) {
+        Vec3 axis = own->axes.column[k];
+        double side = vec3_dot(vec3_sub(other->centre, own->centre), axis);
+        if (fabs(side) > vec3_at(own->half, k) && (k == 1 || own->kind == CONVEX_BOX) &&
+            is_flush(own, other, closest, vec3_scale(axis, copysign(1, side)),
+                     vec3_at(own->half, k), slop))
+            return true;
+    }
+    return false;
 }
 
-static double alignment(const ConvexFeature *feature, Vec3 direction) {
-    return feature->count > 2 ? vec3_dot(feature->normal, direction) : -1;
+// An edge that lies along the border of a sloping face may overhang it, and clipping loses that
+// end.
+static void add_along_border(Patch *patch, const Convex *owner, const Feature *face,
+                             const Feature *edge, Vec3 normal, ContactQuery query) {
+    if (edge->count > 2 || face->radius > 0 ||
+        vec3_dot(face->normal, normal) > 1 - FLAT_ANGLE * FLAT_ANGLE)
+        return;
+    Feature border;
+    convex_feature(owner, normal, (Slopes){0, FLAT_ANGLE}, &border);
+    if (border.count == 2)
+        patch_add_edges(patch, &border, edge, normal, face->normal, query);
 }
 
-void collide_convex_pieces(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
-                           ContactSet *found) {
-    Separation separation;
-    if (!gjk_distance(&a->convex, &b->convex, a->convex.radius + b->convex.radius + query.margin,
-                      &separation))
+static void add_features(Patch *patch, const Convex *a, const Convex *b, Vec3 normal,
+                         ContactQuery query) {
+    Slopes slopes = slopes_within_reach(query);
+    Feature first, second;
+    convex_feature(a, normal, slopes, &first);
+    if (first.count == 1)
         return;
-    bool overlap = separation.distance == 0;
-    if (overlap)
-        separation = resolve_penetration(a, b, separation.point_a);
-    if (vec3_is_zero(separation.normal)) // a degenerate triangle
+    convex_feature(b, vec3_negate(normal), slopes, &second);
+    if (second.count == 1)
         return;
-    Vec3 back = vec3_negate(separation.normal);
-    ConvexFeature feature_a, feature_b;
-    convex_feature(&a->convex, separation.normal, &feature_a);
-    convex_feature(&b->convex, back, &feature_b);
-    PiecePair forward = {a, b, 1, query, found}, backward = {b, a, -1, query, found};
-    FeatureState first = classify_feature(a, separation.normal, SAME_ANGLE),
-                 second = classify_feature(b, back, SAME_ANGLE);
-    if (first == BEHIND_CONCAVE_EDGE && !overlap)
-        add_concave_edge_contact(&forward, &feature_a, separation.point_b);
-    if (second == BEHIND_CONCAVE_EDGE && !overlap)
-        add_concave_edge_contact(&backward, &feature_b, separation.point_a);
+    if (first.count == 2 && second.count == 2) {
+        patch_add_edges(patch, &first, &second, normal, vec3_splat(0), query);
+        return;
+    }
+    patch_clip(patch, &first, &second, normal, query);
+    if (first.count > 2)
+        add_along_border(patch, a, &first, &second, normal, query);
+    else
+        add_along_border(patch, b, &second, &first, vec3_negate(normal), query);
+}
 
-    size_t before = found->points.count;
-    bool a_is_reference =
-        alignment(&feature_a, separation.normal) >= alignment(&feature_b, back) - 1e-12;
-    double cosine =
-        a_is_reference ? alignment(&feature_a, separation.normal) : alignment(&feature_b, back);
-    double angle = FLAT_ANGLE + query.max_rotation;
-    const PiecePair *pair = a_is_reference ? &forward : &backward;
-    const ConvexFeature *face = a_is_reference ? &feature_a : &feature_b;
-    if (cosine > 1 - angle * angle &&
-        classify_feature(pair->reference, face->normal, FLAT_ANGLE) == SUPPORTING)
-        add_face_contacts(pair, face, separation.distance);
-    if (!(first == SUPPORTING && second == SUPPORTING) && !overlap)
+void collide_at_closest(const Convex *a, const Convex *b, const Separation *closest,
+                        ContactQuery query, Manifold *manifold) {
+    manifold->normal = closest->normal;
+    manifold->separation = closest->distance - a->radius - b->radius;
+    manifold->count = 0;
+    if (manifold->separation > query.margin)
         return;
-    if (found->points.count == before)
-        add_parallel_edge_contacts(&forward, &feature_a, &feature_b, &separation);
-    double min_gap = INFINITY;
-    for (size_t i = before; i < found->points.count; i++)
-        min_gap = scalar_min(min_gap, found->points.items[i].gap);
-    if (min_gap > separation.distance - a->convex.radius - b->convex.radius + query.slop)
-        add_point(&forward, separation.point_b, separation.normal, separation.distance);
+    if (a->radius + b->radius == 0 && query.slop > 0) {
+        Separation flipped = separation_flipped(*closest);
+        if (meets_at_border(a, b, closest, query.slop) ||
+            meets_at_border(b, a, &flipped, query.slop))
+            return;
+    }
+    Patch patch;
+    patch_clear(&patch);
+    add_features(&patch, a, b, closest->normal, query);
+    patch_add_closest(&patch, a, b, closest, query);
+    manifold_reduce(manifold, patch.points, (size_t)patch.count, patch.rim_area, query.slop);
+}
+
+void collide_convex(const Convex *a, const Convex *b, ContactQuery query, Vec3 guess,
+                    Manifold *manifold) {
+    Separation closest = convex_separation(a, b, query.margin + a->radius + b->radius, guess);
+    collide_at_closest(a, b, &closest, query, manifold);
 }

@@ -1,18 +1,27 @@
-// Contact generation between two convex pieces. A mesh's triangle defers to its neighbours, so that
-// the internal edges of a smooth surface cause no ghost collisions.
+// The manifold of two convex shapes, or of a plane and one. Each routine sets its normal,
+// separation, points and twist ratio. Beyond the margin, the normal is a separating axis.
 #pragma once
 
-#include "core/geom/trimesh.h"
-#include "physics/collide/convex.h"
-#include "physics/collide/narrow_phase.h"
+#include "physics/collide/patch.h"
 
-typedef struct {
-    Convex convex;
-    // For a triangle: its mesh, its index there, and the mesh's local-to-world rotation.
-    const TriMesh *surface;
-    uint32_t triangle;
-    const Mat3 *rotation;
-} ConvexPiece;
+// The other shape has no ShapeData.
+void collide_with_sphere(const Collider *other, const Collider *sphere, double margin,
+                         Manifold *manifold);
 
-void collide_convex_pieces(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
-                           ContactSet *found);
+void collide_plane_convex(const Collider *plane, const Convex *convex, ContactQuery query,
+                          Manifold *manifold);
+
+// `guess` is a separating axis to start from, or zero.
+void collide_convex(const Convex *a, const Convex *b, ContactQuery query, Vec3 guess,
+                    Manifold *manifold);
+
+// The same, from their closest points.
+void collide_at_closest(const Convex *a, const Convex *b, const Separation *closest,
+                        ContactQuery query, Manifold *manifold);
+
+void collide_boxes(const Convex *a, const Convex *b, ContactQuery query, Manifold *manifold);
+
+// By SAT and clipping alone: every point within the margin, none for boxes that lie corner to
+// corner, and no twist ratio.
+void collide_boxes_by_sat(const Convex *a, const Convex *b, double margin, double slop,
+                          Manifold *manifold);

@@ -1,24 +1,6 @@
-// Manifolds for pairs with a sphere or a plane, and the dispatch on the kinds of shape.
-#include "physics/collide/manifold.h"
-
+// One manifold for any pair of shapes, for callers that keep no state.
+#include "physics/collide/convex_contacts.h"
 #include "physics/collide/narrow_phase.h"
-
-// A sphere against anything is one look-up in the other's signed distance function.
-static void collide_with_sphere(const Collider *other, const Collider *sphere, double margin,
-                                Manifold *manifold) {
-    // Two spheres need no rotation, which is most of the cost.
-    bool both_spheres = other->shape.kind == SHAPE_SPHERE;
-    Vec3 centre = vec3_sub(sphere->pose.position, other->pose.position);
-    if (!both_spheres)
-        centre = quat_unrotate(other->pose.orientation, centre);
-    double radius = shape_radius(sphere->shape);
-    double gap = manifold->separation = shape_distance(other->shape, centre) - radius;
-    Vec3 normal = shape_normal(other->shape, centre);
-    manifold->normal = both_spheres ? normal : quat_rotate(other->pose.orientation, normal);
-    manifold_add(manifold,
-                 vec3_add_scaled(sphere->pose.position, manifold->normal, -radius - gap / 2), gap,
-                 margin);
-}
 
 static void collide_plane_with_box(const Collider *plane, const Collider *box, double margin,
                                    Manifold *manifold) {
@@ -38,19 +20,25 @@ static void collide_plane_with_box(const Collider *plane, const Collider *box, d
     }
 }
 
-// Such pairs have no single normal, so only their deepest point is given.
 __attribute__((noinline)) static void collide_deepest_point(const Collider *a, const Collider *b,
                                                             ContactQuery query,
                                                             Manifold *manifold) {
-    ContactSet found = {0};
-    narrow_phase_collide(a, b, query, &found);
-    ContactPoint deepest = {.normal = PLANE_NORMAL, .gap = INFINITY};
-    for (size_t i = 0; i < found.points.count; i++)
-        deepest = found.points.items[i].gap < deepest.gap ? found.points.items[i] : deepest;
-    contact_set_free(&found);
-    manifold->normal = deepest.normal;
-    manifold->separation = scalar_min(deepest.gap, query.margin);
-    manifold_add(manifold, deepest.position, deepest.gap, query.margin);
+    ManifoldSet found = {0};
+    collide_manifolds(a, b, query, &(SeparationCache){0}, &found);
+    ManifoldPoint deepest = {.gap = INFINITY};
+    manifold->normal = PLANE_NORMAL;
+    manifold->separation = found.separation;
+    for (size_t i = 0; i < found.manifolds.count; i++) {
+        const Manifold *patch = &found.manifolds.items[i];
+        for (int k = 0; k < patch->count; k++) {
+            manifold->normal =
+                patch->points[k].gap < deepest.gap ? patch->normal : manifold->normal;
+            deepest = patch->points[k].gap < deepest.gap ? patch->points[k] : deepest;
+        }
+    }
+    if (found.manifolds.count)
+        manifold_add(manifold, deepest.position, deepest.gap, query.margin);
+    manifold_set_free(&found);
 }
 
 void collide(const Collider *a, const Collider *b, double margin, double slop, Manifold *manifold) {
@@ -65,6 +53,9 @@ void collide(const Collider *a, const Collider *b, double margin, double slop, M
     } else if (a->shape.kind == SHAPE_PLANE) {
         collide_plane_with_box(a, b, margin, manifold);
     } else {
-        collide_boxes(a, b, margin, slop, manifold);
+        Convex first, second;
+        convex_from_collider(a, &first);
+        convex_from_collider(b, &second);
+        collide_boxes_by_sat(&first, &second, margin, slop, manifold);
     }
 }

@@ -1,4 +1,4 @@
-// Contact manifolds: the narrow phase for pairs of shapes that touch with a single normal.
+// Contact manifolds: the points at which two shapes touch, or soon may, with one normal.
 #pragma once
 
 #include "core/geom/shape.h"
@@ -28,8 +28,16 @@ typedef struct {
     Pose pose;
 } Collider;
 
+// The margins of a speculative contact query.
+typedef struct {
+    double margin;       // the widest gap that is wanted, m
+    double max_rotation; // how far the two may rotate relative to each other, rad
+    double slop;         // shorter lengths are rounding, m
+} ContactQuery;
+
 // Finds the points with a gap of at most `margin`, so they may be speculative. Lengths under `slop`
-// are taken as rounding. The two must not both be planes.
+// are taken as rounding. The two must not both be planes. It leaves the twist ratio and parts
+// unset.
 void collide(const Collider *a, const Collider *b, double margin, double slop, Manifold *manifold);
 
 // For other pairs, `collide` gives only the deepest point; narrow_phase.h gives them all.
@@ -45,6 +53,3 @@ static inline void manifold_add(Manifold *manifold, Vec3 position, double gap, d
     if (gap <= margin && manifold->count < MANIFOLD_MAX_POINTS)
         manifold->points[manifold->count++] = (ManifoldPoint){position, gap};
 }
-
-void collide_boxes(const Collider *a, const Collider *b, double margin, double slop,
-                   Manifold *manifold);

@@ -1,81 +1,216 @@
-// Manifold reduction. Among points that share a normal, a rigid body can only come to rest on those
-// that are deepest under some tilt of the patch. So a few tilts select the ones that matter.
-#include "physics/collide/narrow_phase.h"
+// Manifold reduction, and the lever arm of twisting friction. The points' convex hull is built
+// greedily, largest triangle first, so that its first few vertices span the most area.
+#include "physics/collide/patch.h"
 
-enum { MAX_UNREDUCED_POINTS = 4, TILTS = 8 };
+enum { MAX_OUTLINE = 32, FEW_POINTS = 4 };
 
-// Normals within 3 degrees form one patch. A patch at rest is tilted by the minimum slope.
-#define PATCH_COSINE 0.9986
-#define MIN_SLOPE 2e-3
+// Four points are enough if they span this fraction of the area.
+#define ENOUGH_AREA 0.8
 
-static void swap(ContactPoint *a, ContactPoint *b) {
-    ContactPoint kept = *a;
-    *a = *b;
-    *b = kept;
-}
+// A vertex that adds less than this fraction of the area is left out.
+#define NEGLIGIBLE_AREA 1e-3
 
-static ContactPoint *deepest_point(ContactPoint *first, const ContactPoint *end, Vec3 origin,
-                                   Vec3 tilt) {
-    ContactPoint *deepest = first;
-    double min_height = INFINITY;
-    for (ContactPoint *point = first; point < end; point++) {
-        double height = point->gap - vec3_dot(vec3_sub(point->position, origin), tilt);
-        deepest = height < min_height ? point : deepest;
-        min_height = scalar_min(min_height, height);
-    }
+// A patch at rest may be tilted by this much, rad.
+#define RESTING_SLOPE 2e-3
+
+typedef struct {
+    const ManifoldPoint *point;
+    int next;                     // anticlockwise
+    const ManifoldPoint *outside; // the furthest point beyond the edge to the next
+    double gain;                  // twice the area that it would add
+} OutlineVertex;
+
+typedef struct {
+    const ManifoldPoint *first, *end;
+    Vec3 normal;
+    int count;
+    double area, area_of_few; // twice each
+    OutlineVertex vertices[MAX_OUTLINE];
+} Outline;
+
+static const ManifoldPoint *deepest_of(const ManifoldPoint *points, size_t count) {
+    const ManifoldPoint *deepest = points;
+    for (size_t i = 1; i < count; i++)
+        deepest = points[i].gap < deepest->gap ? &points[i] : deepest;
     return deepest;
 }
 
-static bool is_duplicate(const ContactPoint *a, const ContactPoint *b, double slop) {
-    return vec3_distance(a->position, b->position) < 20 * slop &&
-           vec3_dot(a->normal, b->normal) > 1 - 1e-6;
+static double distance_squared(Vec3 a, Vec3 b) { return vec3_dot(vec3_sub(a, b), vec3_sub(a, b)); }
+
+static const ManifoldPoint *furthest_from(const Outline *outline, const ManifoldPoint *from) {
+    const ManifoldPoint *furthest = from;
+    double most = 0;
+    for (const ManifoldPoint *point = outline->first; point < outline->end; point++) {
+        double square = distance_squared(point->position, from->position);
+        furthest = square > most ? point : furthest;
+        most = scalar_max(most, square);
+    }
+    return furthest;
 }
 
-// Moves the point up among those that are kept, unless it is a duplicate. Returns their end.
-static ContactPoint *keep(ContactPoint *first, ContactPoint *kept_end, ContactPoint *point,
+static void look_outside(Outline *outline, OutlineVertex *vertex) {
+    Vec3 from = vertex->point->position, to = outline->vertices[vertex->next].point->position,
+         outward = vec3_cross(vec3_sub(to, from), outline->normal);
+    const ManifoldPoint *outside = vertex->point;
+    double most = 0;
+    for (const ManifoldPoint *point = outline->first; point < outline->end; point++) {
+        double gain = vec3_dot(vec3_sub(point->position, from), outward);
+        outside = gain > most ? point : outside;
+        most = scalar_max(most, gain);
+    }
+    vertex->outside = outside;
+    vertex->gain = most;
+}
+
+static void outline_build(Outline *outline, const ManifoldPoint *points, size_t count, Vec3 normal,
                           double slop) {
-    for (const ContactPoint *kept = first; kept < kept_end; kept++)
-        if (is_duplicate(kept, point, slop))
-            return kept_end;
-    swap(kept_end, point);
-    return kept_end + 1;
+    OutlineVertex *vertices = outline->vertices;
+    outline->first = points;
+    outline->end = points + count;
+    outline->normal = normal;
+    outline->area = outline->area_of_few = 0;
+    vertices[0] = (OutlineVertex){furthest_from(outline, points), 1};
+    vertices[1] = (OutlineVertex){furthest_from(outline, vertices[0].point), 0};
+    double length = vec3_distance(vertices[0].point->position, vertices[1].point->position);
+    outline->count = length > 4 * slop ? 2 : 1;
+    OutlineVertex *split = vertices;
+    while (outline->count > 1 && outline->count < MAX_OUTLINE && outline->count < (int)count) {
+        look_outside(outline, split);
+        look_outside(outline, &vertices[outline->count - 1]);
+        for (int k = 0; k < outline->count; k++)
+            split = vertices[k].gain > split->gain ? &vertices[k] : split;
+        if (split->gain <= (2 * slop + 1e-9 * length) * length + NEGLIGIBLE_AREA * outline->area)
+            break;
+        outline->area += split->gain;
+        vertices[outline->count] = (OutlineVertex){split->outside, split->next};
+        split->next = outline->count++;
+        outline->area_of_few = outline->count <= FEW_POINTS ? outline->area : outline->area_of_few;
+    }
 }
 
-// The first is the deepest. Returns the end of those that are kept.
-static ContactPoint *reduce_patch(ContactPoint *first, ContactPoint *end, ContactQuery query) {
-    ContactPoint *kept_end = first + 1;
-    if (end - first <= MAX_UNREDUCED_POINTS) {
-        for (ContactPoint *point = first + 1; point < end; point++)
-            kept_end = keep(first, kept_end, point, query.slop);
-        return kept_end;
-    }
-    // No tilt runs along an axis, where rounding would choose among the points of a straight edge.
-    Vec3 normal = first->normal, origin = first->position, tangent = vec3_perpendicular(normal);
-    Vec3 tilt = vec3_normalize(vec3_add_scaled(tangent, vec3_cross(normal, tangent), 0.3));
-    const double slopes[] = {MIN_SLOPE, 5 * MIN_SLOPE + 2 * query.max_rotation};
-    for (int k = 0; k < 2 * TILTS; k++) {
-        ContactPoint *deepest =
-            deepest_point(first, end, origin, vec3_scale(tilt, slopes[k / TILTS]));
-        kept_end = keep(first, kept_end, deepest, query.slop);
-        tilt = vec3_scale(vec3_add(tilt, vec3_cross(normal, tilt)), M_SQRT1_2);
-    }
-    return kept_end;
+// Twice the integral of sqrt(height^2 + t^2) from 0 to `along`, where that root is `length`. The
+// inverse hyperbolic sine in it is a rational approximation, which leaves an error under 0.4%.
+static double distance_integral(double along, double height, double length) {
+    return along * (length + 3.3 * height * height / (2.3 * height + length + 1e-300));
 }
 
-void contact_set_reduce(ContactSet *found, ContactQuery query) {
-    if (found->points.count < 2)
+// Of a convex polygon's area from its centroid, which is a sum over the triangles of a fan. Area
+// beyond its sides is taken to enlarge it evenly.
+static double mean_distance(const ManifoldPoint *corners, int count, Vec3 normal, double rim_area) {
+    Vec3 arms[MAX_OUTLINE], moment = {0};
+    double area = 0, sum = 0, lengths[MAX_OUTLINE];
+    for (int k = 0; k < count; k++)
+        arms[k] = vec3_reject(vec3_sub(corners[k].position, corners[0].position), normal);
+    for (int k = 2; k < count; k++) {
+        double part = fabs(vec3_dot(vec3_cross(arms[k - 1], arms[k]), normal));
+        moment = vec3_add_scaled(moment, vec3_add(arms[k - 1], arms[k]), part);
+        area += part;
+    }
+    if (area <= 1e-12 * vec3_dot(arms[1], arms[1]))
+        return vec3_length(arms[count / 2]) / 4;
+    Vec3 centroid = vec3_scale(moment, 1 / (3 * area));
+    for (int k = 0; k < count; k++) {
+        arms[k] = vec3_sub(arms[k], centroid);
+        lengths[k] = vec3_length(arms[k]);
+    }
+    for (int i = count - 1, j = 0; j < count; i = j++) {
+        Vec3 edge = vec3_sub(arms[j], arms[i]);
+        double inverse = 1 / (vec3_length(edge) + 1e-300);
+        double height = fabs(vec3_dot(vec3_cross(arms[i], edge), normal)) * inverse;
+        sum += height * (distance_integral(vec3_dot(arms[j], edge) * inverse, height, lengths[j]) -
+                         distance_integral(vec3_dot(arms[i], edge) * inverse, height, lengths[i]));
+    }
+    return sum / (3 * area) * (rim_area > 0 ? sqrt(1 + scalar_min(2 * rim_area / area, 0.2)) : 1);
+}
+
+static double spread(const Manifold *manifold) {
+    Vec3 sum = {0};
+    double squares = 0, share = 1.0 / manifold->count;
+    for (int k = 1; k < manifold->count; k++) {
+        Vec3 arm = vec3_sub(manifold->points[k].position, manifold->points[0].position);
+        sum = vec3_add(sum, arm);
+        squares += vec3_dot(arm, arm);
+    }
+    return sqrt(scalar_max((squares - vec3_dot(sum, sum) * share) * share, 1e-300));
+}
+
+void manifold_measure_twist(Manifold *manifold) {
+    manifold->twist_ratio = manifold->count < 3 ? 0.5
+                                                : mean_distance(manifold->points, manifold->count,
+                                                                manifold->normal, 0) /
+                                                      spread(manifold);
+}
+
+// Takes the outline's first vertices, and the deepest point if none of them is as deep.
+static void keep_outline(Manifold *manifold, const Outline *outline, double slop) {
+    int count =
+        outline->area_of_few >= ENOUGH_AREA * outline->area ? FEW_POINTS : MANIFOLD_MAX_POINTS;
+    count = count < outline->count ? count : outline->count;
+    for (int k = 0; k < count; k++)
+        manifold->points[k] = *outline->vertices[k].point;
+    const ManifoldPoint *deepest =
+        deepest_of(outline->first, (size_t)(outline->end - outline->first));
+    if (deepest_of(manifold->points, (size_t)count)->gap > deepest->gap + 0.1 * slop) {
+        count += count > 1 && count < MANIFOLD_MAX_POINTS;
+        manifold->points[count - 1] = *deepest;
+    }
+    manifold->count = count;
+}
+
+void manifold_reduce(Manifold *manifold, const ManifoldPoint *points, size_t count, double rim_area,
+                     double slop) {
+    manifold->twist_ratio = 0.5;
+    if (count <= 2) {
+        const ManifoldPoint *last = points + count - 1;
+        bool are_two = distance_squared(points->position, last->position) > 16 * slop * slop;
+        manifold->count = 1 + are_two;
+        manifold->points[0] = are_two || points->gap <= last->gap ? *points : *last;
+        manifold->points[1] = *last;
         return;
-    ContactPoint *kept = found->points.items, *end = kept + found->points.count;
-    for (ContactPoint *first = kept; first < end;) {
-        swap(first, deepest_point(first, end, vec3_splat(0), vec3_splat(0)));
-        ContactPoint *patch_end = first + 1;
-        for (ContactPoint *point = patch_end; point < end; point++)
-            if (vec3_dot(point->normal, first->normal) > PATCH_COSINE)
-                swap(patch_end++, point);
-        size_t count = (size_t)(reduce_patch(first, patch_end, query) - first);
-        memmove(kept, first, count * sizeof *kept);
-        kept += count;
-        first = patch_end;
     }
-    found->points.count = (size_t)(kept - found->points.items);
+    Outline outline;
+    outline_build(&outline, points, count, manifold->normal, slop);
+    keep_outline(manifold, &outline, slop);
+    if (manifold->count < 3)
+        return;
+    ManifoldPoint corners[MAX_OUTLINE];
+    for (int k = 0, vertex = 0; k < outline.count; k++, vertex = outline.vertices[vertex].next)
+        corners[k] = *outline.vertices[vertex].point;
+    manifold->twist_ratio =
+        mean_distance(corners, outline.count, manifold->normal, rim_area) / spread(manifold);
+}
+
+// Moves to the front the points that rise from the deepest by at most a slope, and counts them.
+static size_t gather_below(ManifoldPoint *points, size_t count, double slope, double slop) {
+    ManifoldPoint deepest = *deepest_of(points, count);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        ManifoldPoint point = points[i];
+        double rise = scalar_max(point.gap - deepest.gap - slop, 0);
+        if (rise * rise > slope * slope * distance_squared(point.position, deepest.position))
+            continue;
+        points[i] = points[kept];
+        points[kept++] = point;
+    }
+    return kept;
+}
+
+void manifold_reduce_curved(Manifold *manifold, ManifoldPoint *points, size_t count,
+                            double rim_area, ContactQuery query) {
+    count = gather_below(points, count, FLAT_ANGLE + query.max_rotation, query.slop);
+    size_t touching = gather_below(points, count, RESTING_SLOPE, query.slop);
+    manifold_reduce(manifold, points, touching, rim_area, query.slop);
+    if (touching == count)
+        return;
+    Outline outline;
+    outline_build(&outline, points, count, manifold->normal, query.slop);
+    double arm = manifold->twist_ratio * spread(manifold);
+    int limit = outline.area_of_few >= ENOUGH_AREA * outline.area ? FEW_POINTS : outline.count;
+    bool is_point = manifold->count == 1;
+    for (int k = 0; k < outline.count && k < limit; k++) {
+        const ManifoldPoint *point = outline.vertices[k].point;
+        if (point >= points + touching)
+            manifold_add(manifold, point->position, point->gap, query.margin);
+    }
+    manifold->twist_ratio = is_point ? 0.5 : arm / spread(manifold);
 }

@@ -1,0 +1,229 @@
+// The signed distance between two convex cores. GJK converges slowly on rims, so for boxes,
+// cylinders and capsules, likely pairs of features are solved first. The answer stands if the gap
+// along its normal bears it out, and no other axis tried has a wider one.
+#include "physics/collide/closest_points.h"
+#include "physics/collide/gjk.h"
+
+enum { MAX_EDGES_TRIED = 4 };
+
+// Deeper overlaps, as a fraction of the least half extent, may have many local optima.
+#define MAX_SHALLOW_DEPTH 0.1
+
+typedef struct {
+    const Convex *a, *b;
+    double max_distance, tolerance;
+    Separation best; // the axis with the widest gap so far
+    bool is_rim_to_rim;
+} AxisSearch;
+
+static void try_axis(AxisSearch *search, Vec3 axis) {
+    axis = vec3_scale(axis,
+                      copysign(1, vec3_dot(axis, vec3_sub(search->b->centre, search->a->centre))));
+    double gap = separation_along(search->a, search->b, axis);
+    if (gap > search->best.distance) {
+        search->best.distance = gap;
+        search->best.normal = axis;
+    }
+}
+
+static void try_cross_product(AxisSearch *search, Vec3 first, Vec3 second) {
+    Vec3 axis = vec3_cross(first, second);
+    double square = vec3_dot(axis, axis);
+    if (square > 1e-8)
+        try_axis(search, vec3_scale(axis, 1 / sqrt(square)));
+}
+
+static bool is_out_of_range(const AxisSearch *search) {
+    return search->best.distance > search->max_distance;
+}
+
+// Returns whether the search is over.
+static bool try_features(AxisSearch *search, Separation features) {
+    if (vec3_is_zero(features.normal))
+        return false;
+    double gap = separation_along(search->a, search->b, features.normal);
+    bool is_confirmed =
+        gap >= scalar_max(features.distance, search->best.distance) - search->tolerance;
+    if (is_confirmed || gap > search->best.distance)
+        search->best = (Separation){gap, features.normal, features.witness};
+    return is_confirmed || is_out_of_range(search);
+}
+
+static Separation to_point(const Convex *convex, Vec3 point) {
+    return convex->kind == CONVEX_BOX ? box_to_point(convex, point)
+                                      : cylinder_to_point(convex, point);
+}
+
+static Separation to_segment(const Convex *convex, const Segment *segment) {
+    return convex->kind == CONVEX_BOX ? box_to_segment(convex, segment)
+                                      : cylinder_to_segment(convex, segment);
+}
+
+static bool try_support_of_b(AxisSearch *search) {
+    return try_features(
+        search, to_point(search->a, convex_support(search->b, vec3_negate(search->best.normal))));
+}
+
+static bool try_support_of_a(AxisSearch *search) {
+    return try_features(search, separation_flipped(to_point(
+                                    search->b, convex_support(search->a, search->best.normal))));
+}
+
+// Walks over the edges of the box b, from the one that best faces a. Across a face, the direction
+// cannot choose, and a's support point does.
+static bool try_edges_of_b(AxisSearch *search) {
+    const Convex *box = search->b;
+    const Vec3 *axes = box->axes.column;
+    const double half[3] = {box->half.x, box->half.y, box->half.z};
+    Vec3 near = vec3_sub(convex_support(search->a, search->best.normal), box->centre);
+    double corner[3], least = INFINITY, tie = 1e-9 / box->size;
+    int along = 0;
+    for (int k = 0; k < 3; k++) {
+        double facing = -vec3_dot(search->best.normal, axes[k]), at = vec3_dot(near, axes[k]);
+        double rank = fabs(facing) + tie * (fabs(at) - half[k]);
+        corner[k] = copysign(half[k], facing + tie * at);
+        along = rank < least ? k : along;
+        least = scalar_min(least, rank);
+    }
+    for (int tried = 0; tried < MAX_EDGES_TRIED; tried++) {
+        int i = (along + 1) % 3, j = (along + 2) % 3;
+        Segment edge = {
+            vec3_add_scaled(vec3_add_scaled(box->centre, axes[i], corner[i]), axes[j], corner[j]),
+            axes[along], half[along]};
+        Separation features = to_segment(search->a, &edge);
+        if (try_features(search, features))
+            return true;
+        Vec3 on_edge = vec3_sub(separation_flipped(features).witness, box->centre);
+        corner[along] = copysign(half[along], vec3_dot(on_edge, axes[along]));
+        along = corner[i] * vec3_dot(features.normal, axes[i]) >
+                        corner[j] * vec3_dot(features.normal, axes[j])
+                    ? i
+                    : j;
+    }
+    return false;
+}
+
+static void try_faces(AxisSearch *search, const Convex *box) {
+    for (int k = 0; k < 3; k++)
+        try_axis(search, box->axes.column[k]);
+}
+
+static bool search_cylinder_and_box(AxisSearch *search) {
+    Vec3 axis = search->a->axes.column[1];
+    try_faces(search, search->b);
+    if (is_out_of_range(search) || try_support_of_a(search))
+        return true;
+    try_axis(search, axis);
+    for (int k = 0; k < 3; k++)
+        try_cross_product(search, axis, search->b->axes.column[k]);
+    return is_out_of_range(search) || try_edges_of_b(search);
+}
+
+// The side of one cylinder against the other, as if it had no ends. Returns whether the witness is
+// between them.
+static bool side_to_cylinder(const Convex *side, const Convex *other, Separation *found) {
+    Segment axis = convex_axis(side);
+    double along;
+    *found = cylinder_to_line(other, &axis, &along);
+    found->distance -= side->half.x;
+    return fabs(along) <= axis.half;
+}
+
+static bool search_cylinders(AxisSearch *search) {
+    const Convex *a = search->a, *b = search->b;
+    try_axis(search, a->axes.column[1]);
+    double cap_a = search->best.distance;
+    try_axis(search, b->axes.column[1]);
+    if (is_out_of_range(search))
+        return true;
+    bool is_cap_of_a = search->best.distance == cap_a;
+    Separation side_a, side_b;
+    bool on_side_b = side_to_cylinder(b, a, &side_b);
+    if ((on_side_b ? side_b.distance > 0 : side_b.distance > search->max_distance) &&
+        try_features(search, side_b))
+        return true;
+    bool on_side_a = side_to_cylinder(a, b, &side_a);
+    Vec3 near;
+    if (search->best.distance > scalar_max(side_a.distance, side_b.distance)) {
+        near = is_cap_of_a ? convex_support(b, vec3_negate(search->best.normal))
+                           : convex_support(a, search->best.normal);
+        if (is_cap_of_a ? try_support_of_b(search) : try_support_of_a(search))
+            return true;
+    } else {
+        bool is_side_of_a = side_a.distance > side_b.distance;
+        Separation side = is_side_of_a ? separation_flipped(side_a) : side_b;
+        near = is_side_of_a ? side_a.witness : side_b.witness;
+        if (!(is_side_of_a ? on_side_a : on_side_b))
+            try_axis(search, side.normal);
+        else if (try_features(search, side))
+            return true;
+    }
+    search->is_rim_to_rim = true;
+    return is_out_of_range(search) || try_features(search, rim_to_rim(a, b, near));
+}
+
+// `a` is a box or a cylinder.
+static bool search_features(AxisSearch *search, Vec3 guess) {
+    const Convex *a = search->a, *b = search->b;
+    if (b->kind <= CONVEX_SEGMENT) {
+        Segment segment = convex_axis(b);
+        search->best = to_segment(a, &segment);
+        if (search->best.distance > search->tolerance && a->kind == CONVEX_BOX)
+            return true;
+        Separation features = search->best;
+        search->best.distance = -INFINITY;
+        return try_features(search, features) && search->best.distance > 0;
+    }
+    if (a->kind == CONVEX_CYLINDER)
+        return b->kind == CONVEX_CYLINDER
+                   ? search_cylinders(search)
+                   : b->kind == CONVEX_BOX && search_cylinder_and_box(search);
+    if (b->kind == CONVEX_BOX) {
+        try_axis(search, guess);
+        return search->best.distance > 0 && try_edges_of_b(search);
+    }
+    try_faces(search, a);
+    return is_out_of_range(search) || try_support_of_b(search);
+}
+
+// Of a box's vertex or a cylinder's rim.
+static bool is_near_corner(const Convex *convex, Vec3 point, double reach) {
+    Vec3 local = vec3_abs(mat3_apply_transposed(&convex->axes, vec3_sub(point, convex->centre)));
+    if (convex->kind == CONVEX_CYLINDER)
+        local.x = local.z = sqrt(local.x * local.x + local.z * local.z);
+    return vec3_max_component(vec3_sub(convex->half, local)) < reach;
+}
+
+// An overlap may have another way out if it is deep, or near a corner of both shapes.
+static bool may_be_local_optimum(const AxisSearch *search) {
+    const Convex *a = search->a, *b = search->b;
+    double depth = -search->best.distance;
+    if (depth <= 0)
+        return false;
+    return depth > MAX_SHALLOW_DEPTH * vec3_min_component(vec3_min(a->half, b->half)) ||
+           (a->kind == CONVEX_CYLINDER && !search->is_rim_to_rim &&
+            is_near_corner(b, separation_flipped(search->best).witness, 2 * depth) &&
+            is_near_corner(a, search->best.witness, 2 * depth));
+}
+
+Separation convex_separation(const Convex *a, const Convex *b, double max_distance, Vec3 guess) {
+    if (a->kind < b->kind)
+        return separation_flipped(convex_separation(b, a, max_distance, vec3_negate(guess)));
+    if (a->kind <= CONVEX_SEGMENT) {
+        Segment first = convex_axis(a), second = convex_axis(b);
+        return segment_to_segment(&first, &second);
+    }
+    if (a->kind == CONVEX_TRIANGLE && b->kind == CONVEX_POINT) {
+        Vec3 witness = facet_point(&a->facet, facet_closest_barycentrics(&a->facet, b->centre));
+        double distance = vec3_distance(b->centre, witness);
+        if (distance > separation_tolerance(a, b))
+            return (Separation){distance, vec3_scale(vec3_sub(b->centre, witness), 1 / distance),
+                                witness};
+    }
+    if (a->kind < CONVEX_BOX || b->kind == CONVEX_TRIANGLE)
+        return gjk_separation(a, b, max_distance, guess);
+    AxisSearch search = {a, b, max_distance, separation_tolerance(a, b), {-INFINITY}};
+    if (search_features(&search, guess) && !may_be_local_optimum(&search))
+        return search.best;
+    return gjk_separation(a, b, max_distance, vec3_is_zero(guess) ? search.best.normal : guess);
+}
