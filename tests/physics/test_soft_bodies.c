@@ -143,26 +143,53 @@ static TestSim *start_spinning(const char *shape, int resolution, Vec3 spin, dou
                      shape, XYZ(spin), resolution, damping);
 }
 
-static const char *const SPINNING_SHAPES[] = {
-    "\"radius\": 0.2",
-    "\"shape\": \"capsule\", \"radius\": 0.1",
-    "\"shape\": \"box\", \"size\": [0.5, 0.3, 0.4]",
-    "\"shape\": \"box\", \"size\": [0.6, 0.03, 0.4]",
-    "\"shape\": \"cylinder\", \"radius\": 0.3",
-    "\"shape\": \"mesh\", \"file\": \"ring.obj\", \"scale\": 0.3"};
+static const char *const SHAPES[] = {"\"radius\": 0.2",
+                                     "\"shape\": \"capsule\", \"radius\": 0.1",
+                                     "\"shape\": \"box\", \"size\": [0.5, 0.3, 0.4]",
+                                     "\"shape\": \"box\", \"size\": [0.6, 0.03, 0.4]",
+                                     "\"shape\": \"cylinder\", \"radius\": 0.3",
+                                     "\"shape\": \"mesh\", \"file\": \"ring.obj\", \"scale\": 0.3"};
 
 static void a_spinning_body_never_gains_energy(void **unused) {
     write_ring("ring.obj", 16);
     Random random = {3};
-    for (size_t trial = 0; trial < 5 * COUNT_OF(SPINNING_SHAPES); trial++) {
+    for (size_t trial = 0; trial < 5 * COUNT_OF(SHAPES); trial++) {
         Vec3 spin =
             vec3_scale(random_direction(&random), pow(30, random_uniform(&random, -0.5, 1)));
-        TestSim *sim = start_spinning(SPINNING_SHAPES[trial / 5], 2 + (int)(trial % 5), spin,
-                                      trial % 2 ? 0.1 : 0);
-        double lowest = sim_energy(sim);
+        TestSim *sim =
+            start_spinning(SHAPES[trial / 5], 2 + (int)(trial % 5), spin, trial % 2 ? 0.1 : 0);
+        double start = sim_energy(sim), lowest = start;
         while (sim_tick(sim)) {
-            assert_below(sim_energy(sim), (1 + 1e-6) * lowest);
+            assert_below(sim_energy(sim), (1 + 1e-6) * start);
+            assert_below(sim_energy(sim), (1 + 1e-5) * lowest); // Verlet's energy ripples
             lowest = fmin(lowest, sim_energy(sim));
+        }
+        sim_free(sim);
+    }
+}
+
+static void a_drop_is_stable_for_any_material_and_mesh(void **unused) {
+    write_ring("ring.obj", 16);
+    Random random = {4};
+    for (size_t trial = 0; trial < 7 * COUNT_OF(SHAPES); trial++) {
+        double young = pow(10, random_uniform(&random, 4, 5.5)),
+               poisson = (double)(trial / 6 % 3) * 0.235;
+        double damping = trial % 5 < 2 ? 0 : pow(10, random_uniform(&random, -1.5, 1)),
+               limit = random_uniform(&random, 0.15, 0.7);
+        double speed = random_uniform(&random, 0, 12);
+        Vec3 axis = random_direction(&random);
+        TestSim *sim =
+            sim_start("{'time': {'duration': 0.4}, 'bodies': [{'shape': 'plane'}, {%s, 'position': "
+                      "[0, 0.6, 0],"
+                      " 'velocity': [1, %g, 0], 'rotation': {'axis': %v, 'degrees': 50}, 'soft': "
+                      "{'young': %g,"
+                      " 'poisson': %g, 'damping': %g, 'strain_limit': %g, 'resolution': %d}}]}",
+                      SHAPES[trial % COUNT_OF(SHAPES)], -speed, XYZ(axis), young, poisson, damping,
+                      limit, 2 + (int)(trial % 7) / 2);
+        double energy = sim_energy(sim);
+        while (sim_tick(sim)) {
+            assert_below(sim_energy(sim), 1.005 * energy);
+            assert_below(0.1, first_strain(sim).min_volume);
         }
         sim_free(sim);
     }
@@ -171,8 +198,8 @@ static void a_spinning_body_never_gains_energy(void **unused) {
 // Too slowly to bulge.
 static void a_spinning_body_has_the_inertia_of_its_shape(void **unused) {
     write_ring("ring.obj", 16);
-    for (size_t k = 0; k < COUNT_OF(SPINNING_SHAPES); k++) {
-        TestSim *sim = start_spinning(SPINNING_SHAPES[k], 6, (Vec3){0.03, 0.05, -0.04}, 0.1);
+    for (size_t k = 0; k < COUNT_OF(SHAPES); k++) {
+        TestSim *sim = start_spinning(SHAPES[k], 6, (Vec3){0.03, 0.05, -0.04}, 0.1);
         double energy = sim_energy(sim);
         Vec3 momentum = sim_angular_momentum(sim);
         sim_tick(sim);
@@ -180,6 +207,24 @@ static void a_spinning_body_has_the_inertia_of_its_shape(void **unused) {
         assert_vec3_near(sim_angular_momentum(sim), momentum, 0.01 * vec3_length(momentum));
         sim_free(sim);
     }
+}
+
+static void every_instruction_set_gives_the_same_motion(void **unused) {
+    TestSim *sims[2];
+    for (int k = 0; k < 2; k++) {
+        sims[k] = sim_start("{'time': {'duration': 0.2}, 'bodies': [{'shape': 'plane'}, {'radius': "
+                            "0.15, 'position': [0, 0.35, 0],"
+                            " 'velocity': [1, -9, 0], 'soft': {'resolution': 3}, 'generate': "
+                            "{'type': 'grid', 'count': [1, 2, 1]}}]}");
+        if (k)
+            sims[k]->cpu.isa = ISA_PORTABLE;
+        sim_to_end(sims[k]);
+    }
+    const JointSoftState *a = &sims[0]->frame.joint_soft, *b = &sims[1]->frame.joint_soft;
+    assert_memory_equal(a->nodes.items, b->nodes.items, a->nodes.count * sizeof *a->nodes.items);
+    assert_true(a->elastic_energy == b->elastic_energy);
+    sim_free(sims[0]);
+    sim_free(sims[1]);
 }
 
 int main(void) {
@@ -190,7 +235,9 @@ int main(void) {
         cmocka_unit_test(the_strain_limit_holds_under_a_crushing_weight),
         cmocka_unit_test(no_weight_turns_it_inside_out),
         cmocka_unit_test(a_sliding_ball_rolls_and_then_stops),
+        cmocka_unit_test(every_instruction_set_gives_the_same_motion),
         SCRATCH_TEST(a_closed_mesh_can_be_soft),
+        SCRATCH_TEST(a_drop_is_stable_for_any_material_and_mesh),
         SCRATCH_TEST(a_spinning_body_never_gains_energy),
         SCRATCH_TEST(a_spinning_body_has_the_inertia_of_its_shape),
     };

@@ -3,11 +3,16 @@
 // node.
 #include "physics/soft/soft_body.h"
 
-// Steps are this fraction of the longest stable one.
-#define CFL_NUMBER 0.6
+// A mode of frequency w, damped at a rate c, is stable for steps h with (w h)^2 + 2 c h < 4. This
+// leaves a margin for what a step may stiffen.
+#define STABILITY_BOUND 3.2
+
+// The strain limit's penalty stiffens faster, so it counts this many times.
+#define PENALTY_MARGIN 2
 
 DECLARE_KERNEL(VolumeKernel, sum_volume_changes);
 DECLARE_KERNEL(ForceKernel, sum_forces);
+DECLARE_KERNEL(EnergyKernel, sum_energy);
 DECLARE_KERNEL(StretchKernel, find_stretched);
 
 void soft_body_batch_elements(SoftBody *soft) {
@@ -33,12 +38,6 @@ void soft_body_batch_elements(SoftBody *soft) {
     }
 }
 
-// Of a node that is `offset` from the first, in the corotated frame.
-static inline Vec3 displacement(const SoftBody *soft, const Mat3 *axes, size_t node, Vec3 offset) {
-    const Vec3 *rest = soft->tet_mesh->nodes.items;
-    return vec3_sub(mat3_apply_transposed(axes, offset), vec3_sub(rest[node], rest[0]));
-}
-
 static inline void set_field(const SoftBody *soft, size_t node, int field, Vec3 value) {
     float *fields = &soft->arrays.fields[node * NODE_FIELDS + (size_t)field];
     fields[0] = (float)value.x;
@@ -46,18 +45,27 @@ static inline void set_field(const SoftBody *soft, size_t node, int field, Vec3 
     fields[2] = (float)value.z;
 }
 
-static void set_fields(SoftBody *soft, const Mat3 *axes) {
+// From the first node, in the corotated frame, after a step with the `solved` velocities.
+static inline void set_displacements(const SoftBody *soft, double step) {
+    Mat3 axes = quat_to_mat3(soft->orientation);
+    const Vec3 *rest = soft->tet_mesh->nodes.items;
     double per_unit = 1 / soft->tet_mesh->spacing;
-    Mat3 rate_axes = mat3_scale(*axes, soft->viscosity / soft->mu * per_unit);
-    Vec3 origin = soft->positions[0], velocity = soft->nodes[0].solved;
+    Vec3 origin = vec3_add_scaled(soft->positions[0], soft->nodes[0].solved, step);
     for (size_t i = 0; i < soft->node_count; i++) {
+        Vec3 position = step > 0 ? vec3_add_scaled(soft->positions[i], soft->nodes[i].solved, step)
+                                 : soft->positions[i];
+        Vec3 local = mat3_apply_transposed(&axes, vec3_sub(position, origin));
         set_field(soft, i, NODE_DISPLACEMENT,
-                  vec3_scale(displacement(soft, axes, i, vec3_sub(soft->positions[i], origin)),
-                             per_unit));
-        set_field(soft, i, NODE_VELOCITY,
-                  mat3_apply_transposed(&rate_axes, vec3_sub(soft->nodes[i].solved, velocity)));
+                  vec3_scale(vec3_sub(local, vec3_sub(rest[i], rest[0])), per_unit));
     }
-    memset(soft->arrays.sums, 0, soft->node_count * sizeof(Float4));
+}
+
+static void set_velocities(const SoftBody *soft, Mat3 axes) {
+    axes = mat3_scale(axes, soft->viscosity / (soft->mu * soft->tet_mesh->spacing));
+    Vec3 origin = soft->nodes[0].solved;
+    for (size_t i = 0; i < soft->node_count; i++)
+        set_field(soft, i, NODE_VELOCITY,
+                  mat3_apply_transposed(&axes, vec3_sub(soft->nodes[i].solved, origin)));
 }
 
 static void set_pressures(SoftBody *soft) {
@@ -87,7 +95,9 @@ static void set_accelerations(SoftBody *soft, Mat3 axes) {
 
 void soft_body_compute_forces(SoftBody *soft) {
     Mat3 axes = quat_to_mat3(soft->orientation);
-    set_fields(soft, &axes);
+    set_displacements(soft, 0);
+    set_velocities(soft, axes);
+    memset(soft->arrays.sums, 0, soft->node_count * sizeof(Float4));
     sum_volume_changes[soft->isa](soft->arrays);
     set_pressures(soft);
     TetMaxima maxima = sum_forces[soft->isa](soft->arrays);
@@ -103,15 +113,8 @@ size_t soft_body_find_stretched(SoftBody *soft, double step, double min_strain,
                                 double min_stretch) {
     if (soft->strain < min_strain)
         return 0;
-    Mat3 axes = quat_to_mat3(soft->orientation);
-    double per_unit = 1 / soft->tet_mesh->spacing;
-    Vec3 origin = vec3_add_scaled(soft->positions[0], soft->nodes[0].solved, step);
-    for (size_t i = 0; step > 0 && i < soft->node_count; i++) {
-        Vec3 offset =
-            vec3_sub(vec3_add_scaled(soft->positions[i], soft->nodes[i].solved, step), origin);
-        set_field(soft, i, NODE_DISPLACEMENT,
-                  vec3_scale(displacement(soft, &axes, i, offset), per_unit));
-    }
+    if (step > 0)
+        set_displacements(soft, step);
     size_t count = find_stretched[soft->isa](soft->arrays, (float)scalar_max(min_strain, 0),
                                              (float)min_stretch, soft->stretched);
     while (count && soft->stretched[count - 1] >= soft->tet_mesh->tets.count) // unused lanes
@@ -120,31 +123,21 @@ size_t soft_body_find_stretched(SoftBody *soft, double step, double min_strain,
 }
 
 double soft_body_max_step(const SoftBody *soft) {
-    double frequency_squared =
-        soft->frequency * soft->frequency * soft->hardening + soft->limit_frequency_squared;
-    double stable = CFL_NUMBER * 2 / (sqrt(frequency_squared));
+    double squared = soft->frequency * soft->frequency * soft->hardening +
+                     PENALTY_MARGIN * soft->limit_frequency_squared;
+    double viscous = soft->viscosity / soft->mu * soft->shear_frequency * soft->shear_frequency;
+    // soft_body_damp never takes more than all of the velocity, however long the step.
+    double damping = soft->damping_rate / (1 + soft->damping_rate / sqrt(squared));
+    double rate = viscous * soft->hardening + damping;
+    double stable = STABILITY_BOUND / (rate + sqrt(rate * rate + STABILITY_BOUND * squared));
     return scalar_min(stable, 2 * MAX_STRAIN_PER_STEP / (soft->strain_rate + 1e-300));
 }
 
-// Of a ratio of volumes. Near 1, a short series is exact to rounding.
-static double log_volume(double ratio) {
-    double z = (ratio - 1) / (ratio + 1), s = z * z;
-    if (s > 0.01)
-        return scalar_log(scalar_max(ratio, MIN_VOLUME));
-    return 2 * z *
-           (1 +
-            s * (1.0 / 3 +
-                 s * (1.0 / 5 + s * (1.0 / 7 + s * (1.0 / 9 + s * (1.0 / 11 + s * (1.0 / 13)))))));
-}
-
 double soft_body_elastic_energy(const SoftBody *soft) {
-    double energy = soft->limit_energy;
-    for (size_t i = 0; i < soft->tet_mesh->tets.count; i++) {
-        const TetElement *element = &soft->elements[i];
-        Mat3 f = soft_body_deformation_gradient(soft, i);
-        energy += element->volume * soft->mu *
-                  ((mat3_norm_squared(f) - 3) / 2 - log_volume(mat3_determinant(f)));
-    }
+    double unit = soft->tet_mesh->spacing;
+    set_displacements(soft, 0);
+    double energy =
+        soft->limit_energy + soft->mu * unit * unit * unit * sum_energy[soft->isa](soft->arrays);
     for (const SoftNode *node = soft->nodes; node < soft->nodes + soft->node_count; node++)
         energy += node->volume * soft->lambda * node->dilation * node->dilation / 2;
     return energy;

@@ -50,6 +50,9 @@ typedef void VolumeKernel(TetArrays arrays);
 // Adds each tet's forces to its nodes' sums.
 typedef TetMaxima ForceKernel(TetArrays arrays);
 
+// The tets' elastic energy, without the pressure's.
+typedef double EnergyKernel(TetArrays arrays);
+
 // Lists the tets whose stored strain is at least `min_strain`, and which are inverted or have a
 // principal stretch below `min_stretch` or above its inverse. Returns how many.
 typedef size_t StretchKernel(TetArrays arrays, float min_strain, float min_stretch, uint32_t *tets);

@@ -8,6 +8,7 @@
 
 VolumeKernel KERNEL_VARIANT(sum_volume_changes);
 ForceKernel KERNEL_VARIANT(sum_forces);
+EnergyKernel KERNEL_VARIANT(sum_energy);
 StretchKernel KERNEL_VARIANT(find_stretched);
 
 // By columns.
@@ -171,6 +172,29 @@ __attribute__((flatten)) TetMaxima KERNEL_VARIANT(sum_forces)(TetArrays arrays) 
     sum_lane_forces(arrays, batch, first, &maxima);
     return (TetMaxima){max_lane(maxima.strain), max_lane(maxima.strain_rate),
                        max_lane(maxima.hardening)};
+}
+
+// d - ln(1 + d). Near 0 that would cancel, so there it is a series in d / (2 + d).
+static inline Real log_remainder(Real d) {
+    Real z = d / real_max(2 + d, real_splat(1)), s = z * z;
+    Real series =
+        d * z -
+        2 * z * s * (1.0f / 3 + s * (1.0f / 5 + s * (1.0f / 7 + s * (1.0f / 9 + s * (1.0f / 11)))));
+    Real direct = d - 0.69314718f * real_log2(real_max(1 + d, real_splat(MIN_VOLUME)));
+    return real_select(real_less(s, real_splat(0.1f)), series, direct);
+}
+
+__attribute__((flatten)) double KERNEL_VARIANT(sum_energy)(TetArrays arrays) {
+    double sum = 0;
+    FOR_EACH_LANE_GROUP(batch, first, arrays) {
+        Mat3Lanes h = load_tets(batch, first, arrays.fields).displacement;
+        Real nonlinear = dilation_nonlinear_part(h);
+        Real energy = real_load(&batch->volume[first]) *
+                      (norm_squared(h) / 2 - nonlinear + log_remainder(trace(h) + nonlinear));
+        for (int lane = 0; lane < LANES; lane++)
+            sum += real_lane(&energy, lane);
+    }
+    return sum;
 }
 
 static inline Real determinant(Mat3Lanes m) {
