@@ -46,10 +46,13 @@ static Vec3 smooth_normal(const SoftBody *soft, Triangle triangle, Vec3 barycent
     return vec3_normalize(sum);
 }
 
-// The contact of a sphere with the surface, with the outward normal. A point has radius 0.
-static bool collide_sphere(const SoftBody *soft, Vec3 centre, double radius, ContactQuery query,
-                           SoftContact *contact) {
-    double max_distance = radius + scalar_max(query.margin, PROBE_DEPTH * soft->tet_mesh->spacing);
+// The contact of a sphere with the surface, with the outward normal. A point has radius 0. Its
+// centre is known to be no deeper inside than `max_depth`.
+static bool collide_sphere(const SoftBody *soft, Vec3 centre, double radius, double max_depth,
+                           ContactQuery query, SoftContact *contact) {
+    double max_distance =
+        radius +
+        scalar_max(query.margin, scalar_min(max_depth, PROBE_DEPTH * soft->tet_mesh->spacing));
     ClosestPoint closest = soft_surface_closest_point(soft, centre, max_distance);
     if (isinf(closest.distance))
         return false;
@@ -72,7 +75,7 @@ static bool collide_sphere(const SoftBody *soft, Vec3 centre, double radius, Con
 static void add_probe(const SurfaceQuery *context, Vec3 centre, double radius) {
     SoftContact contact;
     if (!aabb3d_contains(aabb3d_expand(context->bounds, radius), centre) ||
-        !collide_sphere(context->soft, centre, radius, context->query, &contact))
+        !collide_sphere(context->soft, centre, radius, INFINITY, context->query, &contact))
         return;
     contact.point.part_b = context->part;
     SoftContacts *found = context->found;
@@ -260,8 +263,9 @@ static void collide_soft_vertices(const SoftBody *soft, const SoftBody *other, b
     for (uint32_t i = 0; i < soft->surface.mesh.points.count; i++) {
         SoftContact contact;
         Vec3 point = soft->surface.mesh.points.items[i];
-        if (vec3_dot(point, axis) > reach || !aabb3d_contains(near, point) ||
-            !collide_sphere(other, point, 0, query, &contact) ||
+        double clearance = reach - vec3_dot(point, axis);
+        if (clearance < 0 || !aabb3d_contains(near, point) ||
+            !collide_sphere(other, point, 0, clearance, query, &contact) ||
             vec3_dot(contact.point.normal, soft_surface_normal(soft, i)) > -0.1)
             continue;
         contact.feature = 2 * i + is_first;
