@@ -102,26 +102,27 @@ static bool run_sat(BoxPair *pair, const Convex *a, const Convex *b, ContactQuer
     return pair->edge_gap <= query.margin;
 }
 
-// Sutherland-Hodgman: keeps the part with sign * x <= limit, and swaps x and y for the next side. A
+// Sutherland-Hodgman: keeps the part whose x, or y, is at most `limit` when multiplied by `sign`. A
 // vertex within `slop` of the limit is kept whole, so that flush faces do not gain and lose points
-// through rounding.
-static int clip(const Vec3 *polygon, int count, double sign, double limit, double slop,
-                Vec3 *kept) {
+// through rounding. Two vertices are an edge.
+static inline int clip(const Vec3 *polygon, int count, bool is_y, double sign, double limit,
+                       double slop, Vec3 *kept) {
     int total = 0;
     for (int i = count - 1, j = 0; j < count && total < MANIFOLD_MAX_POINTS; i = j++) {
-        Vec3 from = {polygon[i].y, polygon[i].x, polygon[i].z},
-             to = {polygon[j].y, polygon[j].x, polygon[j].z};
-        double start = sign * from.y - limit, end = sign * to.y - limit;
-        kept[total] = from;
+        double start = sign * (is_y ? polygon[i].y : polygon[i].x) - limit,
+               end = sign * (is_y ? polygon[j].y : polygon[j].x) - limit;
+        kept[total] = polygon[i];
         total += start <= slop;
-        kept[total] = vec3_lerp(from, to, start / (start - end));
-        total += (scalar_min(start, end) < -slop) & (scalar_max(start, end) > slop);
+        if (scalar_min(scalar_max(start, end), -scalar_min(start, end)) > slop &&
+            (count > 2 || j == 0))
+            kept[total++] = vec3_lerp(polygon[i], polygon[j], start / (start - end));
     }
     return total;
 }
 
-// The incident face, along the reference face's two sides and above it.
-static void incident_face(const BoxPair *pair, Vec3 *corners) {
+// The incident face, or its lowest edge or vertex if it slopes too much, along the reference face's
+// two sides and above it. Returns how many corners it has.
+static int incident_feature(const BoxPair *pair, Slopes slopes, Vec3 *corners) {
     const BoxFrame *frame = pair->reference;
     int w = frame->face, u = NEXT[w], v = NEXT[w + 1];
     const double *row = frame->axes[w];
@@ -131,15 +132,18 @@ static void incident_face(const BoxPair *pair, Vec3 *corners) {
     Vec3 arms[3];
     for (int k = 0; k < 3; k++)
         arms[k] = vec3_scale((Vec3){frame->axes[u][k], frame->axes[v][k], sign * row[k]},
-                             pair->incident->half[k]);
+                             copysign(pair->incident->half[k], -sign * row[k]));
+    int level = NEXT[axis + (fabs(row[NEXT[axis + 1]]) < fabs(row[NEXT[axis]]))];
     Vec3 centre = {frame->offset[u], frame->offset[v], fabs(frame->offset[w]) - frame->half[w]};
-    Vec3 middle = vec3_add_scaled(centre, arms[axis], -copysign(1, arms[axis].z)),
-         sum = vec3_add(arms[NEXT[axis]], arms[NEXT[axis + 1]]),
-         difference = vec3_sub(arms[NEXT[axis]], arms[NEXT[axis + 1]]);
+    Vec3 middle = vec3_add(centre, arms[axis]), sum = vec3_add(arms[3 - axis - level], arms[level]),
+         difference = vec3_sub(arms[3 - axis - level], arms[level]);
     corners[0] = vec3_add(middle, sum);
     corners[1] = vec3_add(middle, difference);
     corners[2] = vec3_sub(middle, sum);
     corners[3] = vec3_sub(middle, difference);
+    return row[axis] * row[axis] >= 1 - slopes.face * slopes.face
+               ? 4
+               : 1 + (fabs(row[level]) <= slopes.edge);
 }
 
 static double side_gap(const BoxFrame *frame) {
@@ -147,21 +151,29 @@ static double side_gap(const BoxFrame *frame) {
 }
 
 // Adds the points in order round the patch, and returns the least gap.
-static double clip_to_face(const BoxPair *pair, ContactQuery query, Manifold *manifold) {
+static double clip_to_face(const BoxPair *pair, ContactQuery query, Slopes slopes,
+                           Manifold *manifold) {
     const BoxFrame *frame = pair->reference;
     // Boxes that meet only along a border cannot press on each other.
     if (side_gap(frame) > -2 * query.slop)
         return INFINITY;
-    int w = frame->face, u = NEXT[w], v = NEXT[w + 1], count = 4;
-    Vec3 polygon[MANIFOLD_MAX_POINTS + 2], other[MANIFOLD_MAX_POINTS + 2];
-    incident_face(pair, polygon);
-    Vec3 reach = vec3_max(vec3_max(vec3_abs(polygon[0]), vec3_abs(polygon[1])),
-                          vec3_max(vec3_abs(polygon[2]), vec3_abs(polygon[3])));
-    bool overhangs = scalar_max(reach.x - frame->half[u], reach.y - frame->half[v]) > query.slop;
-    for (int sign = 1; overhangs && sign >= -1; sign -= 2) {
-        count = clip(polygon, count, sign, frame->half[u], query.slop, other);
-        count = clip(other, count, sign, frame->half[v], query.slop, polygon);
+    int w = frame->face, u = NEXT[w], v = NEXT[w + 1];
+    Vec3 buffers[2][MANIFOLD_MAX_POINTS + 2], *polygon = buffers[0];
+    int count = incident_feature(pair, slopes, polygon);
+    Aabb3d bounds = {polygon[0], polygon[0]};
+    for (int k = 1; k < count; k++)
+        bounds = aabb3d_union(bounds, (Aabb3d){polygon[k], polygon[k]});
+    const double reach[4] = {bounds.max.x, bounds.max.y, -bounds.min.x, -bounds.min.y};
+    UNROLLED
+    for (int side = 0; side < 4; side++) {
+        double limit = frame->half[side % 2 ? v : u];
+        if (reach[side] <= limit + query.slop)
+            continue;
+        Vec3 *kept = buffers[polygon == buffers[0]];
+        count = clip(polygon, count, side % 2, side < 2 ? 1 : -1, limit, query.slop, kept);
+        polygon = kept;
     }
+
     const Vec3 *axes = frame->box->axes.column;
     Mat3 basis = {{axes[u], axes[v], vec3_scale(axes[w], copysign(1, frame->offset[w]))}};
     Vec3 origin = vec3_add_scaled(frame->box->centre, basis.column[2], frame->half[w]);
@@ -201,7 +213,7 @@ void collide_boxes_by_sat(const Convex *a, const Convex *b, double margin, doubl
     bool prefer_edges = pair.edge_gap > pair.face_gap + slop;
     Vec3 normal = prefer_edges ? edge_normal(&pair) : manifold->normal;
     if (vec3_dot(normal, manifold->normal) > NEARLY_PARALLEL)
-        clip_to_face(&pair, query, manifold);
+        clip_to_face(&pair, query, (Slopes){1, 1}, manifold);
     if (!prefer_edges || manifold->count > 0)
         return;
     Separation edges = edge_to_edge(&pair, normal);
@@ -210,26 +222,14 @@ void collide_boxes_by_sat(const Convex *a, const Convex *b, double margin, doubl
                  pair.edge_gap, margin);
 }
 
-// Drops the points that the query's rotation cannot bring to touch before the deepest.
-static void finish_face(Manifold *manifold, double least, ContactQuery query) {
-    ManifoldPoint points[MANIFOLD_MAX_POINTS];
-    int deepest = 0, count = 0;
-    for (int k = 1; k < manifold->count; k++)
-        deepest = manifold->points[k].gap == least ? k : deepest;
-    double slope = slopes_within_reach(query).face;
-    for (int k = 0; k < manifold->count; k++) {
-        points[count] = manifold->points[k];
-        Vec3 arm = vec3_sub(points[count].position, manifold->points[deepest].position);
-        double rise = scalar_max(points[count].gap - least - query.slop, 0);
-        count += rise * rise <= slope * slope * vec3_dot(arm, arm);
-    }
-    if (count != 4) {
-        manifold_reduce(manifold, points, (size_t)count, 0, query.slop);
+static void finish_face(Manifold *manifold, double slop) {
+    if (manifold->count <= 4) {
+        manifold_measure_twist(manifold);
         return;
     }
-    manifold->count = count;
-    memcpy(manifold->points, points, 4 * sizeof *points);
-    manifold_measure_twist(manifold);
+    ManifoldPoint points[MANIFOLD_MAX_POINTS];
+    memcpy(points, manifold->points, sizeof points);
+    manifold_reduce(manifold, points, (size_t)manifold->count, 0, slop);
 }
 
 // Whether the boxes are square to each other, and meet only along a border, like diagonal bricks.
@@ -254,10 +254,9 @@ void collide_boxes(const Convex *a, const Convex *b, ContactQuery query, Manifol
             return;
         }
     } else {
-        double least = clip_to_face(&pair, query, manifold);
+        double least = clip_to_face(&pair, query, slopes_within_reach(query), manifold);
         if (least <= pair.face_gap + 5 * allowance) {
-            if (manifold->count > 0)
-                finish_face(manifold, least, query);
+            finish_face(manifold, query.slop);
             return;
         }
     }

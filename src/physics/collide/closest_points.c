@@ -109,7 +109,7 @@ static bool closest_on_ellipse(double major, double minor, double x, double y, S
                up = minor * y + focal * sine * sine * sine;
         if (across < 0 || up <= 0)
             return false;
-        bool is_done = fabs(across * sine - up * cosine) < 1e-4 * up;
+        bool is_done = fabs(across * sine - up * cosine) < 3e-3 * up;
         double scale = 1 / sqrt(across * across + up * up);
         cosine = across * scale;
         sine = up * scale;

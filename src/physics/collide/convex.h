@@ -12,11 +12,11 @@ typedef enum {
     CONVEX_POINT,
     CONVEX_SEGMENT, // along y, as are the axes of cylinders and cones
     CONVEX_TRIANGLE,
-    CONVEX_ELLIPSOID,
     CONVEX_CONE, // its apex is at half.y, and its base at a third of that below the centre
     CONVEX_HULL,
     CONVEX_BOX,
     CONVEX_CYLINDER,
+    CONVEX_ELLIPSOID,
 } ConvexKind;
 
 typedef struct {
@@ -49,6 +49,8 @@ static inline double convex_extent(const Convex *convex, Vec3 direction) {
         return vec3_dot(vec3_abs(local), half);
     if (convex->kind == CONVEX_CYLINDER)
         return half.x * sqrt(local.x * local.x + local.z * local.z) + half.y * fabs(local.y);
+    if (convex->kind == CONVEX_ELLIPSOID)
+        return vec3_length(vec3_mul(local, half));
     return vec3_dot(vec3_sub(convex_support(convex, direction), convex->centre), direction);
 }
 

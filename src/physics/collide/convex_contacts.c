@@ -85,7 +85,7 @@ static bool meets_at_border(const Convex *own, const Convex *other, const Separa
                 return true;
         }
     }
-    for (int k = 0; k < 3 && own->kind >= CONVEX_BOX; k++) {
+    for (int k = 0; k < 3 && (own->kind == CONVEX_BOX || own->kind == CONVEX_CYLINDER); k++) {
         Vec3 axis = own->axes.column[k];
         double side = vec3_dot(vec3_sub(other->centre, own->centre), axis);
         if (fabs(side) > vec3_at(own->half, k) && (k == 1 || own->kind == CONVEX_BOX) &&
@@ -111,6 +111,9 @@ static void add_along_border(Patch *patch, const Convex *owner, const Feature *f
 
 static void add_features(Patch *patch, const Convex *a, const Convex *b, Vec3 normal,
                          ContactQuery query) {
+    if (a->kind == CONVEX_SEGMENT && b->kind == CONVEX_SEGMENT &&
+        !lie_side_by_side(a->axes.column[1], b->axes.column[1], query))
+        return;
     Slopes slopes = slopes_within_reach(query);
     Feature first, second;
     convex_feature(a, normal, slopes, &first);
@@ -137,7 +140,7 @@ void collide_at_closest(const Convex *a, const Convex *b, const Separation *clos
     manifold->count = 0;
     if (manifold->separation > query.margin)
         return;
-    if (a->radius + b->radius == 0 && query.slop > 0) {
+    if (a->radius + b->radius == 0 && query.slop > 0 && closest->distance > -2 * query.slop) {
         Separation flipped = separation_flipped(*closest);
         if (meets_at_border(a, b, closest, query.slop) ||
             meets_at_border(b, a, &flipped, query.slop))
@@ -146,6 +149,11 @@ void collide_at_closest(const Convex *a, const Convex *b, const Separation *clos
     Patch patch;
     patch_clear(&patch);
     add_features(&patch, a, b, closest->normal, query);
+    if (patch.count == 0) {
+        manifold->points[manifold->count++] = closest_point(a, b, closest);
+        manifold->twist_ratio = 0.5;
+        return;
+    }
     patch_add_closest(&patch, a, b, closest, query);
     manifold_reduce(manifold, patch.points, (size_t)patch.count, patch.rim_area, query.slop);
 }

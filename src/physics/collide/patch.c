@@ -5,9 +5,6 @@
 // Between a circle of unit radius and one side of its inscribed octagon.
 #define OCTAGON_SEGMENT_AREA 0.039146
 
-// Edges that cross at less than this, plus their rotation, lie side by side, rad.
-#define SIDE_BY_SIDE 0.1
-
 // A face, extruded along the contact normal.
 typedef struct {
     const Feature *face;
@@ -149,10 +146,9 @@ void patch_add_edges(Patch *patch, const Feature *a, const Feature *b, Vec3 norm
                      ContactQuery query) {
     Vec3 edge = vec3_sub(a->vertices[1], a->vertices[0]),
          other = vec3_sub(b->vertices[1], b->vertices[0]);
-    double square = vec3_dot(edge, edge), span = vec3_dot(edge, other),
-           sine = scalar_min(SIDE_BY_SIDE + query.max_rotation, 0.7);
-    if (span * span <= (1 - sine * sine) * square * vec3_dot(other, other))
+    if (!lie_side_by_side(edge, other, query))
         return;
+    double square = vec3_dot(edge, edge), span = vec3_dot(edge, other);
     double start = vec3_dot(vec3_sub(b->vertices[0], a->vertices[0]), edge);
     double ends[2] = {scalar_clamp(start, 0, square), scalar_clamp(start + span, 0, square)};
     for (int k = 0; k < 2 && ends[0] != ends[1]; k++) {
@@ -174,10 +170,9 @@ void patch_add_edges(Patch *patch, const Feature *a, const Feature *b, Vec3 norm
 
 void patch_add_closest(Patch *patch, const Convex *a, const Convex *b, const Separation *closest,
                        ContactQuery query) {
-    double gap = closest->distance - a->radius - b->radius;
+    ManifoldPoint point = closest_point(a, b, closest);
     for (int k = 0; k < patch->count; k++)
-        if (patch->points[k].gap <= gap + 0.1 * query.slop + separation_tolerance(a, b))
+        if (patch->points[k].gap <= point.gap + 0.1 * query.slop + separation_tolerance(a, b))
             return;
-    patch->points[patch->count++] = (ManifoldPoint){
-        vec3_add_scaled(closest->witness, closest->normal, a->radius + gap / 2), gap};
+    patch->points[patch->count++] = point;
 }

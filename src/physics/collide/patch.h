@@ -48,12 +48,25 @@ static inline void patch_clear(Patch *patch) {
 // no order. One must be a face.
 void patch_clip(Patch *patch, const Feature *a, const Feature *b, Vec3 normal, ContactQuery query);
 
+// Whether two edges cross at under a tenth of a radian, besides their rotation.
+static inline bool lie_side_by_side(Vec3 edge, Vec3 other, ContactQuery query) {
+    double span = vec3_dot(edge, other), sine = scalar_min(0.1 + query.max_rotation, 0.7);
+    return span * span > (1 - sine * sine) * vec3_dot(edge, edge) * vec3_dot(other, other);
+}
+
 // Adds the ends of the overlap of two edges that lie side by side. It leaves out an end of b that
 // lies to the `excluded` side of a, which may be zero.
 void patch_add_edges(Patch *patch, const Feature *a, const Feature *b, Vec3 normal, Vec3 excluded,
                      ContactQuery query);
 
-// Adds the closest point of two cores, unless the patch has one that is as close.
+static inline ManifoldPoint closest_point(const Convex *a, const Convex *b,
+                                          const Separation *closest) {
+    double gap = closest->distance - a->radius - b->radius;
+    return (ManifoldPoint){vec3_add_scaled(closest->witness, closest->normal, a->radius + gap / 2),
+                           gap};
+}
+
+// Adds that point, unless the patch has one that is as close.
 void patch_add_closest(Patch *patch, const Convex *a, const Convex *b, const Separation *closest,
                        ContactQuery query);
 

@@ -1,6 +1,6 @@
-// The signed distance between two convex cores. GJK converges slowly on rims, so for boxes,
-// cylinders and capsules, likely pairs of features are solved first. The answer stands if the gap
-// along its normal bears it out, and no other axis tried has a wider one.
+// The signed distance between two convex cores. GJK converges slowly on curves, so for boxes,
+// cylinders, ellipsoids and capsules, likely pairs of features are solved first. The answer stands
+// if the gap along its normal bears it out, and no other axis tried has a wider one.
 #include "physics/collide/closest_points.h"
 #include "physics/collide/gjk.h"
 
@@ -8,6 +8,9 @@ enum { MAX_EDGES_TRIED = 4 };
 
 // Deeper overlaps, as a fraction of the least half extent, may have many local optima.
 #define MAX_SHALLOW_DEPTH 0.1
+
+// So may one that is within this many times its depth of two corners that face each other.
+#define CORNER_DEPTHS 3
 
 typedef struct {
     const Convex *a, *b;
@@ -50,13 +53,15 @@ static bool try_features(AxisSearch *search, Separation features) {
 }
 
 static Separation to_point(const Convex *convex, Vec3 point) {
-    return convex->kind == CONVEX_BOX ? box_to_point(convex, point)
-                                      : cylinder_to_point(convex, point);
+    return convex->kind == CONVEX_BOX        ? box_to_point(convex, point)
+           : convex->kind == CONVEX_CYLINDER ? cylinder_to_point(convex, point)
+                                             : ellipsoid_to_point(convex, point);
 }
 
 static Separation to_segment(const Convex *convex, const Segment *segment) {
-    return convex->kind == CONVEX_BOX ? box_to_segment(convex, segment)
-                                      : cylinder_to_segment(convex, segment);
+    return convex->kind == CONVEX_BOX        ? box_to_segment(convex, segment)
+           : convex->kind == CONVEX_CYLINDER ? cylinder_to_segment(convex, segment)
+                                             : ellipsoid_to_segment(convex, segment);
 }
 
 static bool try_support_of_b(AxisSearch *search) {
@@ -108,14 +113,16 @@ static void try_faces(AxisSearch *search, const Convex *box) {
         try_axis(search, box->axes.column[k]);
 }
 
-static bool search_cylinder_and_box(AxisSearch *search) {
+static bool search_curved_and_box(AxisSearch *search) {
     Vec3 axis = search->a->axes.column[1];
     try_faces(search, search->b);
     if (is_out_of_range(search) || try_support_of_a(search))
         return true;
-    try_axis(search, axis);
-    for (int k = 0; k < 3; k++)
-        try_cross_product(search, axis, search->b->axes.column[k]);
+    if (search->a->kind == CONVEX_CYLINDER) {
+        try_axis(search, axis);
+        for (int k = 0; k < 3; k++)
+            try_cross_product(search, axis, search->b->axes.column[k]);
+    }
     return is_out_of_range(search) || try_edges_of_b(search);
 }
 
@@ -162,7 +169,7 @@ static bool search_cylinders(AxisSearch *search) {
     return is_out_of_range(search) || try_features(search, rim_to_rim(a, b, near));
 }
 
-// `a` is a box or a cylinder.
+// `a` is a box, a cylinder or an ellipsoid.
 static bool search_features(AxisSearch *search, Vec3 guess) {
     const Convex *a = search->a, *b = search->b;
     if (b->kind <= CONVEX_SEGMENT) {
@@ -174,10 +181,14 @@ static bool search_features(AxisSearch *search, Vec3 guess) {
         search->best.distance = -INFINITY;
         return try_features(search, features) && search->best.distance > 0;
     }
-    if (a->kind == CONVEX_CYLINDER)
-        return b->kind == CONVEX_CYLINDER
-                   ? search_cylinders(search)
-                   : b->kind == CONVEX_BOX && search_cylinder_and_box(search);
+    if (a->kind != CONVEX_BOX && b->kind == CONVEX_BOX)
+        return search_curved_and_box(search);
+    if (a->kind != CONVEX_BOX)
+        return a->kind == b->kind &&
+               (a->kind == CONVEX_CYLINDER
+                    ? search_cylinders(search)
+                    : try_features(search, ellipsoid_to_ellipsoid(a, b, guess)));
+
     if (b->kind == CONVEX_BOX) {
         try_axis(search, guess);
         return search->best.distance > 0 && try_edges_of_b(search);
@@ -186,24 +197,32 @@ static bool search_features(AxisSearch *search, Vec3 guess) {
     return is_out_of_range(search) || try_support_of_b(search);
 }
 
-// Of a box's vertex or a cylinder's rim.
-static bool is_near_corner(const Convex *convex, Vec3 point, double reach) {
-    Vec3 local = vec3_abs(mat3_apply_transposed(&convex->axes, vec3_sub(point, convex->centre)));
+// The unit direction in which a box's vertex or a cylinder's rim points, or zero if the point is
+// not within reach of one.
+static Vec3 corner_near(const Convex *convex, Vec3 point, double reach) {
+    Vec3 local = mat3_apply_transposed(&convex->axes, vec3_sub(point, convex->centre)),
+         size = vec3_abs(local);
     if (convex->kind == CONVEX_CYLINDER)
-        local.x = local.z = sqrt(local.x * local.x + local.z * local.z);
-    return vec3_max_component(vec3_sub(convex->half, local)) < reach;
+        size.x = size.z = sqrt(local.x * local.x + local.z * local.z);
+    if (vec3_max_component(vec3_sub(convex->half, size)) >= reach)
+        return vec3_splat(0);
+    return vec3_normalize(mat3_apply(&convex->axes, vec3_div(local, convex->half)));
 }
 
-// An overlap may have another way out if it is deep, or near a corner of both shapes.
+// Whether an overlap may have a shorter way out.
 static bool may_be_local_optimum(const AxisSearch *search) {
     const Convex *a = search->a, *b = search->b;
     double depth = -search->best.distance;
     if (depth <= 0)
         return false;
-    return depth > MAX_SHALLOW_DEPTH * vec3_min_component(vec3_min(a->half, b->half)) ||
-           (a->kind == CONVEX_CYLINDER && !search->is_rim_to_rim &&
-            is_near_corner(b, separation_flipped(search->best).witness, 2 * depth) &&
-            is_near_corner(a, search->best.witness, 2 * depth));
+    if (depth > MAX_SHALLOW_DEPTH * vec3_min_component(vec3_min(a->half, b->half)))
+        return true;
+    if (a->kind != CONVEX_CYLINDER || search->is_rim_to_rim)
+        return false;
+    Vec3 corner = corner_near(a, search->best.witness, CORNER_DEPTHS * depth);
+    return !vec3_is_zero(corner) &&
+           vec3_dot(corner, corner_near(b, separation_flipped(search->best).witness,
+                                        CORNER_DEPTHS * depth)) < -0.3;
 }
 
 Separation convex_separation(const Convex *a, const Convex *b, double max_distance, Vec3 guess) {
