@@ -3,6 +3,8 @@
 
 #include "core/geom/ellipsoid.h"
 
+enum { LARGE_HULL = 33 }; // vertices; smaller ones are scanned
+
 void convex_from_collider(const Collider *collider, Convex *convex) {
     const Shape *shape = &collider->shape;
     convex->radius = 0;
@@ -39,6 +41,16 @@ void convex_from_collider(const Collider *collider, Convex *convex) {
     convex->kind = CONVEX_HULL;
     convex->hull = shape->shape_data->hull;
     convex->scale = shape_data_scale(*shape);
+    convex->start = 0;
+}
+
+void convex_aim(Convex *convex, Vec3 direction, uint16_t *hint) {
+    if (convex->kind != CONVEX_HULL || convex->hull->vertex_count < LARGE_HULL)
+        return;
+    convex->start =
+        hull_support_vertex(convex->hull, mat3_apply_transposed(&convex->axes, direction),
+                            *hint % convex->hull->vertex_count);
+    *hint = (uint16_t)convex->start;
 }
 
 static Vec3 rim_support(Vec3 direction, double radius, double y) {
@@ -75,8 +87,9 @@ Vec3 convex_support(const Convex *convex, Vec3 direction) {
         point = ellipsoid_support_point(local, half);
         break;
     case CONVEX_HULL:
-        point = vec3_scale(convex->hull->vertices[hull_support_vertex(convex->hull, local, 0)],
-                           convex->scale);
+        point = vec3_scale(
+            convex->hull->vertices[hull_support_vertex(convex->hull, local, convex->start)],
+            convex->scale);
         break;
     }
     return vec3_add(convex->centre, mat3_apply(&convex->axes, point));

@@ -29,7 +29,8 @@ typedef struct {
         Facet facet; // a triangle's, in world space
     };
     const Hull *hull;
-    double scale; // of the hull
+    double scale;   // of the hull
+    uint32_t start; // its vertex from which hill climbing starts
 } Convex;
 
 // Whether convex_from_collider takes it.
@@ -38,6 +39,10 @@ static inline bool shape_is_convex(const Shape *shape) {
 }
 
 void convex_from_collider(const Collider *collider, Convex *convex);
+
+// Moves a large hull's starting vertex to its support vertex, near which the rest will be. `hint`
+// is where it last was.
+void convex_aim(Convex *convex, Vec3 direction, uint16_t *hint);
 
 // Support function: the core's furthest point in a direction.
 Vec3 convex_support(const Convex *convex, Vec3 direction);

@@ -158,7 +158,7 @@ static void set_hull_face(const Convex *convex, const HullFace *face, Feature *f
 
 static void hull_feature(const Convex *convex, Vec3 local, Slopes slopes, Feature *feature) {
     const Hull *hull = convex->hull;
-    uint32_t top = hull_support_vertex(hull, local, 0), end = top;
+    uint32_t top = hull_support_vertex(hull, local, convex->start), end = top;
     const HullFace *face = hull->faces;
     double facing = -INFINITY, least = INFINITY;
     FOR_EACH_SPOKE(edge, hull, top) {

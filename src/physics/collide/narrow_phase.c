@@ -27,6 +27,11 @@ static void collide_convex_pair(const NarrowPhase *phase, const Collider *a, con
     }
     convex_from_collider(a, &first);
     Vec3 axis = vec3_from(cache->axis);
+    if (first.kind == CONVEX_HULL || second.kind == CONVEX_HULL) {
+        Vec3 toward = vec3_is_zero(axis) ? vec3_sub(second.centre, first.centre) : axis;
+        convex_aim(&first, toward, &cache->vertices[0]);
+        convex_aim(&second, vec3_negate(toward), &cache->vertices[1]);
+    }
     if (!vec3_is_zero(axis)) {
         manifold->count = 0;
         manifold->separation = separation_along(&first, &second, axis) * (1 - FLOAT_ROUNDING) -
@@ -87,20 +92,23 @@ static bool goes_by_triangles(const NarrowPhase *phase, const Shape *own, const 
             is_smooth_pair(phase, own, other));
 }
 
-// The shape that is taken apart goes first, and a sphere last.
-static int precedence(const NarrowPhase *phase, const Shape *own, const Shape *other) {
-    return own->kind == SHAPE_COMPOUND            ? 4
-           : goes_by_triangles(phase, own, other) ? 3
-           : own->kind == SHAPE_PLANE             ? 2
-                                                  : own->kind != SHAPE_SPHERE;
+// Of two shapes, the one of higher precedence goes first.
+typedef enum { AS_SPHERE, AS_CONVEX, AS_PLANE, AS_MESH, AS_COMPOUND } Precedence;
+
+static Precedence precedence(const NarrowPhase *phase, const Shape *own, const Shape *other) {
+    return own->kind == SHAPE_COMPOUND            ? AS_COMPOUND
+           : goes_by_triangles(phase, own, other) ? AS_MESH
+           : own->kind == SHAPE_PLANE             ? AS_PLANE
+           : own->kind == SHAPE_SPHERE            ? AS_SPHERE
+                                                  : AS_CONVEX;
 }
 
 static void collide_in_order(const NarrowPhase *phase, const Collider *a, const Collider *b,
-                             int rank, SeparationCache *cache) {
+                             Precedence rank, SeparationCache *cache) {
     ManifoldSet *found = phase->found;
-    if (rank == 4) {
+    if (rank == AS_COMPOUND) {
         collide_compound(phase, a, b);
-    } else if (rank == 3) {
+    } else if (rank == AS_MESH) {
         double bound = vec3_distance(a->pose.position, b->pose.position) -
                        shape_bounding_radius(a->shape) - shape_bounding_radius(b->shape);
         if (b->shape.kind != SHAPE_PLANE && bound > phase->query.margin)
@@ -122,8 +130,8 @@ static void collide_in_order(const NarrowPhase *phase, const Collider *a, const 
 
 static void collide_shapes(const NarrowPhase *phase, const Collider *a, const Collider *b,
                            SeparationCache *cache) {
-    int rank_a = precedence(phase, &a->shape, &b->shape),
-        rank_b = precedence(phase, &b->shape, &a->shape);
+    Precedence rank_a = precedence(phase, &a->shape, &b->shape),
+               rank_b = precedence(phase, &b->shape, &a->shape);
     bool is_swapped = rank_b > rank_a;
     size_t first = phase->found->manifolds.count;
     collide_in_order(phase, is_swapped ? b : a, is_swapped ? a : b, is_swapped ? rank_b : rank_a,

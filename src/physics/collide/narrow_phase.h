@@ -22,6 +22,7 @@ static inline ContactPoint contact_point_flipped(ContactPoint point) {
 // The last separating axis of a pair of shapes. It is zero in a new pair, and affects only speed.
 typedef struct {
     Float3 axis;
+    uint16_t vertices[2]; // of large hulls, for hill climbing
 } SeparationCache;
 
 // For the contacts of a mesh, before they are gathered into manifolds.

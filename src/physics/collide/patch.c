@@ -104,8 +104,9 @@ static unsigned add_vertices(Patch *patch, const Prism *prism, const Feature *ow
 
 static void add_crossings(Patch *patch, const Prism *prism, const Feature *own, unsigned inside,
                           ContactQuery query) {
-    for (int i = own->count - 1, j = 0; j < (own->count > 2 ? own->count : own->count - 1);
-         i = j++) {
+    int edges = own->count > 2 ? own->count : own->count - 1;
+    for (int i = 0; i < edges; i++) {
+        int j = i + 1 < own->count ? i + 1 : 0;
         bool starts_in = inside >> i & 1, ends_in = inside >> j & 1;
         if (starts_in && ends_in)
             continue;

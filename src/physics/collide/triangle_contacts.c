@@ -26,8 +26,8 @@ void load_triangle(const MeshInstance *mesh, uint32_t triangle, ConvexPiece *pie
 // Whether a triangle is locally its mesh's support feature in some direction.
 typedef enum {
     SUPPORTING,
-    BEHIND_CONVEX_EDGE,  // a neighbour is, and lies behind the triangle's plane
-    BEHIND_CONCAVE_EDGE, // a neighbour is, and rises in front of that plane
+    BEHIND_CONVEX_EDGE,  // a neighbour is, and they form no valley that the direction leads into
+    BEHIND_CONCAVE_EDGE, // a neighbour is, and they do
 } FeatureState;
 
 static bool rises(Vec3 offset, Vec3 direction, double angle) {
@@ -39,7 +39,9 @@ static FeatureState classify_neighbour(FeatureState state, Vec3 offset, Vec3 dir
                                        double angle) {
     if (state == BEHIND_CONCAVE_EDGE || !rises(offset, direction, angle))
         return state;
-    return rises(offset, front, SAME_ANGLE) ? BEHIND_CONCAVE_EDGE : BEHIND_CONVEX_EDGE;
+    bool is_in_valley = rises(offset, front, SAME_ANGLE) &&
+                        !rises(offset, front, vec3_dot(direction, front) + FLAT_ANGLE);
+    return is_in_valley ? BEHIND_CONCAVE_EDGE : BEHIND_CONVEX_EDGE;
 }
 
 // To within an angle. The back face of a closed mesh's triangle is never supporting.
@@ -74,13 +76,15 @@ static FeatureState classify_feature(const ConvexPiece *piece, Vec3 direction, d
                                         direction, front, angle);
     }
     FeatureState state = SUPPORTING;
+    bool is_saddle = false;
     FOR_EACH_IN_RING(other, surface, triangle.at[top]) {
-        for (int k = 0; k < 3; k++)
-            state = classify_neighbour(
-                state, vec3_sub(core[surface->mesh.triangles.items[*other].at[k]], support),
-                direction, front, angle);
+        for (int k = 0; k < 3; k++) {
+            Vec3 offset = vec3_sub(core[surface->mesh.triangles.items[*other].at[k]], support);
+            state = classify_neighbour(state, offset, direction, front, angle);
+            is_saddle |= rises(offset, vec3_negate(front), SAME_ANGLE);
+        }
     }
-    return state;
+    return is_saddle && state == BEHIND_CONCAVE_EDGE ? BEHIND_CONVEX_EDGE : state;
 }
 
 static Vec3 front_of(const ConvexPiece *triangle) {
@@ -251,7 +255,15 @@ static void add_edge_contacts(const Side *side, size_t before, ContactQuery quer
 void collide_triangle(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
                       MeshScratch *found) {
     double range = a->convex.radius + b->convex.radius + query.margin;
-    Separation closest = convex_separation(&a->convex, &b->convex, range, vec3_splat(0));
+    Vec3 front = facet_normal(&a->convex.facet);
+    double height = vec3_dot(vec3_sub(b->convex.centre, a->convex.centre), front);
+    // Nothing that is wholly behind a closed mesh's triangle can touch it first.
+    if (height < 0 && a->mesh->surface->closed &&
+        vec3_dot(vec3_sub(convex_support(&b->convex, front), a->convex.centre), front) <
+            -b->convex.radius * vec3_length(front))
+        return;
+    Separation closest =
+        convex_separation(&a->convex, &b->convex, range, vec3_scale(front, copysign(1, height)));
     if (closest.distance > range)
         return;
     bool overlap = closest.distance <= 0;
