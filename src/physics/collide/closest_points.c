@@ -2,6 +2,7 @@
 #include "physics/collide/closest_points.h"
 
 #include "core/geom/box.h"
+#include "core/geom/sphere.h"
 
 enum { MAX_NEWTON_STEPS = 12 };
 
@@ -97,6 +98,25 @@ Separation cylinder_to_point(const Convex *cylinder, Vec3 point) {
     return ending_at(point,
                      vec3_add_scaled(vec3_scale(radial, side / distance), axis, cap / distance),
                      distance);
+}
+
+// Its section through the point is a triangle.
+Separation cone_to_point(const Convex *cone, Vec3 point) {
+    Vec3 offset = vec3_sub(point, cone->centre), axis = cone->axes.column[1],
+         radial = radial_direction(cone, offset);
+    Vec3 rim = vec3_add_scaled(vec3_scale(radial, cone->half.x), axis, -cone->half.y / 3),
+         slant = vec3_sub(vec3_scale(axis, cone->half.y), rim), from_rim = vec3_sub(offset, rim);
+    double length = vec3_length(slant);
+    Vec3 outward = vec3_add_scaled(vec3_scale(radial, 4 * cone->half.y / (3 * length)), axis,
+                                   cone->half.x / length);
+    double side = vec3_dot(from_rim, outward), base = -vec3_dot(from_rim, axis),
+           along = vec3_dot(from_rim, slant) / (length * length);
+    if (base >= scalar_min(side, 0) && vec3_dot(from_rim, radial) <= 0)
+        return ending_at(point, vec3_negate(axis), base);
+    if (along >= 0 && along <= 1)
+        return ending_at(point, outward, side);
+    Vec3 beyond = along > 1 ? vec3_sub(from_rim, slant) : from_rim;
+    return ending_at(point, sphere_normal(beyond), vec3_length(beyond));
 }
 
 // The point (major cos, minor sin) of an ellipse's first quadrant that is closest to (x, y), x >=

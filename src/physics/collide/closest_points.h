@@ -1,5 +1,5 @@
-// Closed forms for the signed distance from a box, a cylinder, an ellipsoid or a segment to a point
-// or a segment, and the closest points of two rims or two ellipsoids.
+// Closed forms for the signed distance from a box, a cylinder, a cone, an ellipsoid or a segment to
+// a point or a segment, and the closest points of two rims or two ellipsoids.
 #pragma once
 
 #include "physics/collide/convex.h"
@@ -16,6 +16,7 @@ static inline Segment convex_axis(const Convex *convex) {
 
 Separation box_to_point(const Convex *box, Vec3 point);
 Separation cylinder_to_point(const Convex *cylinder, Vec3 point);
+Separation cone_to_point(const Convex *cone, Vec3 point);
 Separation ellipsoid_to_point(const Convex *ellipsoid, Vec3 point);
 Separation segment_to_segment(const Segment *a, const Segment *b);
 

@@ -86,12 +86,12 @@ static Vec3 face_weights(const Polytope *polytope, const PolytopeFace *face) {
 }
 
 // Of the faces that tie for nearest, it takes the one that holds the origin's projection.
-static Vec3 find_witness(const Polytope *polytope, double max_offset) {
+static Vec3 find_witness(const Polytope *polytope, double depth, double tolerance) {
     Vec3 witness = polytope->vertices[0].on_a;
     double best = -INFINITY;
     for (int i = 0; i < polytope->face_count; i++) {
         const PolytopeFace *face = &polytope->faces[i];
-        if (face->offset > max_offset)
+        if (fabs(face->offset - depth) > tolerance)
             continue;
         Vec3 weights = face_weights(polytope, face);
         if (vec3_min_component(weights) <= best)
@@ -102,6 +102,20 @@ static Vec3 find_witness(const Polytope *polytope, double max_offset) {
             &(Facet){{at[face->at[0]].on_a, at[face->at[1]].on_a, at[face->at[2]].on_a}}, weights);
     }
     return witness;
+}
+
+// The depth can only grow, so a face that is nearer than `least` is a sliver that rounding has
+// turned.
+static const PolytopeFace *nearest_face(const Polytope *polytope, double least) {
+    const PolytopeFace *nearest = NULL;
+    double depth = INFINITY;
+    for (const PolytopeFace *face = polytope->faces; face < polytope->faces + polytope->face_count;
+         face++) {
+        bool is_nearer = face->offset < depth && face->offset >= least;
+        nearest = is_nearer ? face : nearest;
+        depth = is_nearer ? face->offset : depth;
+    }
+    return nearest;
 }
 
 Separation epa_penetration(const Convex *a, const Convex *b, Simplex *simplex) {
@@ -122,14 +136,14 @@ Separation epa_penetration(const Convex *a, const Convex *b, Simplex *simplex) {
     add_face(&polytope, 0, 3, left);
     add_face(&polytope, left, 3, right);
     add_face(&polytope, right, 3, 0);
-    double tolerance = separation_tolerance(a, b), depth = INFINITY;
+    double tolerance = separation_tolerance(a, b), depth = -INFINITY;
     for (best.distance = -INFINITY;;) {
-        Vec3 axis = best.normal;
-        depth = INFINITY;
-        for (int i = 0; i < polytope.face_count; i++) {
-            axis = polytope.faces[i].offset < depth ? vec3_negate(polytope.faces[i].normal) : axis;
-            depth = scalar_min(depth, polytope.faces[i].offset);
-        }
+        const PolytopeFace *nearest = nearest_face(&polytope, depth - tolerance);
+        if (!nearest)
+            break;
+        depth = nearest->offset;
+        Vec3 axis = vec3_negate(nearest->normal);
+
         MinkowskiPoint apex = minkowski_support(a, b, axis);
         double lower = vec3_dot(apex.point, axis);
         if (lower > best.distance)
@@ -138,6 +152,6 @@ Separation epa_penetration(const Convex *a, const Convex *b, Simplex *simplex) {
             break;
         expand(&polytope, apex, 1e-3 * tolerance);
     }
-    best.witness = find_witness(&polytope, depth + tolerance);
+    best.witness = find_witness(&polytope, depth, tolerance);
     return best;
 }

@@ -232,6 +232,8 @@ Separation convex_separation(const Convex *a, const Convex *b, double max_distan
         Segment first = convex_axis(a), second = convex_axis(b);
         return segment_to_segment(&first, &second);
     }
+    if (a->kind == CONVEX_CONE && b->kind == CONVEX_POINT)
+        return cone_to_point(a, b->centre);
     if (a->kind == CONVEX_TRIANGLE && b->kind == CONVEX_POINT) {
         Vec3 witness = facet_point(&a->facet, facet_closest_barycentrics(&a->facet, b->centre));
         double distance = vec3_distance(b->centre, witness);
