@@ -54,8 +54,6 @@ C_SOURCES := $(sort $(shell find src render -name '[a-z]*.c'))
 # What lies in a kernels/ folder is built once for each instruction set.
 KERNELS := $(basename $(foreach file,$(C_SOURCES),$(if $(findstring /kernels/,$(file)),$(file))))
 SOURCES := $(filter-out $(KERNELS:=.c),$(C_SOURCES))
-# Small problems use the contact solver's kernel as it stands, in doubles.
-SOURCES += src/physics/solvers/sequential/kernels/solve.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/%.$(set).o))
 OBJECTS += $(BUILD)/version.o
 CLI_OBJECTS := $(filter $(BUILD)/src/cli/%,$(OBJECTS))

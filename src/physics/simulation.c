@@ -22,13 +22,12 @@ struct Simulation {
 
 static const Solver *choose_solver(const Scene *scene) {
     static const Solver *const solvers[] = {
-        [SOLVER_SEQUENTIAL] = &SEQUENTIAL_SOLVER,
-        [SOLVER_SIMULTANEOUS] = &SIMULTANEOUS_SOLVER,
+        [SOLVER_SEQUENTIAL] = &ENGINE_SOLVER,
+        [SOLVER_SIMULTANEOUS] = &ENGINE_SOLVER,
         [SOLVER_REPULSION] = &REPULSION_SOLVER,
         [SOLVER_SHOCK] = &SHOCK_SOLVER,
     };
-    return scene_find_level_set_misfit(scene, NULL, 0) ? &COUPLED_SOLVER
-                                                       : solvers[scene->physics.solver];
+    return solvers[scene->physics.solver];
 }
 
 // The world needs a state for every body, so the late ones are given their emitter's.
@@ -132,14 +131,6 @@ void simulation_warn_of_delays(Simulation *simulation, const char *name, const P
                             progress);
 }
 
-static bool is_finite(const RigidBody *body) {
-    Pose pose = body->collider.pose;
-    Twist motion = body->motion;
-    return vec3_dot(pose.position, pose.position) + quat_dot(pose.orientation, pose.orientation) +
-               vec3_dot(motion.velocity, motion.velocity) + vec3_dot(motion.spin, motion.spin) <
-           1e100;
-}
-
 // Bodies can spawn only while the solver is stopped, so a tick in which some are due is subdivided.
 void simulation_advance(Simulation *simulation) {
     World *world = &simulation->world;
@@ -197,7 +188,7 @@ bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error)
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
         const RigidBody *body = &world->bodies.items[state->id];
-        if (!is_finite(body))
+        if (!rigid_body_is_finite(body))
             return FAIL(error, "the simulation blew up: body \"%s\" ran away at t = %g s",
                         simulation->model->bodies.items[state->id].name, frame->time);
         state->pose = body->collider.pose;

@@ -1,6 +1,4 @@
 // The `simultaneous` solver: the textbook cases, impacts at several points, and its tolerance.
-#include "core/math/random.h"
-#include "physics/constraint/island_solver.h"
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 
@@ -105,80 +103,6 @@ static void a_heavy_ball_is_pushed_out_of_a_light_box(void **unused) {
     }
 }
 
-// Bodies of very different masses, joined at random to each other and to the ground.
-static ConstraintProblem random_problem(Random *random, uint32_t bodies, double friction) {
-    ConstraintProblem problem = {0};
-    problem_clear(&problem);
-    for (uint32_t b = 1; b <= bodies; b++) {
-        double inverse_mass = pow(10, random_uniform(random, -1.5, 1.5));
-        Mat3 inverse_inertia = {
-            {{inverse_mass, 0, 0}, {0, 2 * inverse_mass, 0}, {0, 0, 3 * inverse_mass}}};
-        Twist unconstrained = {random_direction(random), random_direction(random)};
-        ARRAY_PUSH(problem.bodies,
-                   (ProblemBody){inverse_mass, inverse_inertia, unconstrained, unconstrained});
-        for (int k = 0; k < 3; k++) {
-            ConstraintRow row = {
-                .a = (uint32_t)random_uniform(random, 0, b), .b = b, .friction = friction};
-            row.normal = random_direction(random);
-            row.arm_a = vec3_add_scaled(row.normal, random_direction(random), 0.5);
-            row.arm_b = vec3_sub(vec3_scale(random_direction(random), 0.5), row.normal);
-            row.target_speed = k == 0 ? random_uniform(random, -0.2, 0) : 0;
-            ARRAY_PUSH(problem.rows, row);
-        }
-    }
-    return problem;
-}
-
-// Returns whether the row bears load.
-static bool check_coulombs_law(const ConstraintRow *row, Vec3 velocity, double tolerance) {
-    double load = vec3_dot(row->impulse, row->normal), rounding = 1e-9 * vec3_length(row->impulse);
-    double opening = vec3_dot(velocity, row->normal) - row->target_speed;
-    Vec3 slip = vec3_reject(velocity, row->normal),
-         friction = vec3_reject(row->impulse, row->normal);
-    assert_true(load >= -rounding && opening >= -tolerance);
-    assert_true(vec3_length(friction) <= row->friction * load + rounding);
-    if (load < 1e-2)
-        return false;
-    assert_below(opening, tolerance);
-    // Friction takes all the energy that its limit allows.
-    assert_near(vec3_dot(friction, slip) / load, -row->friction * vec3_length(slip), 2 * tolerance);
-    return true;
-}
-
-static void solutions_meet_the_signorini_and_coulomb_conditions(void **unused) {
-    Random random = {3};
-    IslandSolver islands = {0};
-    for (uint32_t k = 0; k < 60; k++) {
-        ConstraintProblem problem = random_problem(&random, 2 + k, k % 3 * 0.4);
-        assert_true(island_solver_solve(&islands, &problem, (SolveAccuracy){0}) == 0);
-        problem_apply_impulses(&problem);
-        double tolerance = TOLERANCE * problem_speed(&problem);
-        uint32_t loaded = 0;
-        for (const ConstraintRow *row = problem.rows.items;
-             row < problem.rows.items + problem.rows.count; row++)
-            loaded += check_coulombs_law(row, row_velocity(row, problem.bodies.items), tolerance);
-        assert_true(loaded > k / 2);
-        problem_free(&problem);
-    }
-    island_solver_free(&islands);
-}
-
-// A body between two walls cannot part from both.
-static void a_problem_with_no_solution_is_reported(void **unused) {
-    for (int k = 1; k <= 3; k++) {
-        ConstraintProblem problem = {0};
-        IslandSolver islands = {0};
-        problem_clear(&problem);
-        ARRAY_PUSH(problem.bodies, (ProblemBody){k, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}});
-        for (int side = -1; side <= 1; side += 2)
-            ARRAY_PUSH(problem.rows,
-                       (ConstraintRow){.b = 1, .normal = {side, 0, 0}, .target_speed = k});
-        assert_below(0.99 * k, island_solver_solve(&islands, &problem, (SolveAccuracy){0}));
-        island_solver_free(&islands);
-        problem_free(&problem);
-    }
-}
-
 // Runs it on one thread, beside a twin on three with the portable kernels. Returns the fraction of
 // its energy that is left.
 static double check_collapse(const char *scene) {
@@ -210,7 +134,7 @@ static void a_wall_falls_within_the_tolerance_and_the_same_way_every_time(void *
         0.6);
 }
 
-// It grows into an island of more than LARGE_ISLAND bodies.
+// It grows into an island of more than 200 bodies.
 static void a_heap_of_balls_does_too(void **unused) {
     assert_below(check_collapse("{'time': {'duration': 1.5, 'fps': 10}, 'physics': {'bounds':"
                                 " {'min': [0, 0, 0], 'max': [7, 9, 7]}}, 'bodies': [{'generate':"
@@ -225,8 +149,6 @@ int main(void) {
         cmocka_unit_test(two_balls_struck_at_once_share_the_impulse),
         cmocka_unit_test(a_box_that_lands_flat_rebounds_flat_in_one_impact),
         cmocka_unit_test(a_heavy_ball_is_pushed_out_of_a_light_box),
-        cmocka_unit_test(solutions_meet_the_signorini_and_coulomb_conditions),
-        cmocka_unit_test(a_problem_with_no_solution_is_reported),
         cmocka_unit_test(a_wall_falls_within_the_tolerance_and_the_same_way_every_time),
         cmocka_unit_test(a_heap_of_balls_does_too),
     };

@@ -50,6 +50,7 @@ static bool read_mesh(void *unused, const char *file, bool needs_faces, Mesh *me
 
 TestSim *sim_try(const char *json, Overrides overrides, Error *error) {
     TestSim *sim = memory_new(1, sizeof *sim);
+    sim->json = text_format("%s", json);
     Bytes text = {0};
     bytes_append(&text, json, strlen(json));
     bool ok = scene_read(&text, "test.json", overrides, &sim->scene, NULL, error) &&
@@ -120,6 +121,7 @@ void sim_free(TestSim *sim) {
     frame_free(&sim->frame);
     model_free(&sim->model);
     scene_free(&sim->scene);
+    free(sim->json);
     free(sim);
 }
 
@@ -154,7 +156,7 @@ static Vec3 spin_momentum(const BodyState *state, const Body *body) {
 
 double sim_energy(const TestSim *sim) {
     double energy = sim->frame.joint_soft.elastic_energy + sim->frame.joint_soft.vibration_energy;
-    for (size_t i = 0; i < sim->frame.states.count; i++) {
+    for (size_t i = 0; i < sim_own_count(sim); i++) {
         const BodyState *state = &sim->frame.states.items[i];
         const Body *body = &sim->model.bodies.items[state->id];
         Twist motion = state->motion;
@@ -168,7 +170,7 @@ double sim_energy(const TestSim *sim) {
 
 Vec3 sim_momentum(const TestSim *sim) {
     Vec3 sum = {0};
-    for (size_t i = 0; i < sim->frame.states.count; i++) {
+    for (size_t i = 0; i < sim_own_count(sim); i++) {
         const BodyState *state = &sim->frame.states.items[i];
         sum = vec3_add_scaled(sum, state->motion.velocity, sim->model.bodies.items[state->id].mass);
     }
@@ -177,7 +179,7 @@ Vec3 sim_momentum(const TestSim *sim) {
 
 Vec3 sim_angular_momentum(const TestSim *sim) {
     Vec3 sum = {0};
-    for (size_t i = 0; i < sim->frame.states.count; i++) {
+    for (size_t i = 0; i < sim_own_count(sim); i++) {
         const BodyState *state = &sim->frame.states.items[i];
         const Body *body = &sim->model.bodies.items[state->id];
         sum = vec3_add_scaled(vec3_add(sum, spin_momentum(state, body)),
@@ -190,7 +192,7 @@ double sim_deepest_overlap(const TestSim *sim) {
     const Body *bodies = sim->model.bodies.items;
     const BodyState *states = sim->frame.states.items;
     double deepest = 0;
-    for (size_t i = 0; i < sim->frame.states.count; i++) {
+    for (size_t i = 0; i < sim_own_count(sim); i++) {
         for (size_t k = 0; k < i; k++) {
             const Body *first = &bodies[states[i].id], *second = &bodies[states[k].id];
             if (first->fixed && second->fixed)

@@ -13,7 +13,13 @@ typedef struct {
     Cpu cpu; // one thread and the fastest kernels, unless set before the first tick
     Simulation *simulation;
     long ticks_left;
+    char *json;
+    size_t bystanders; // so many of the last bodies, which the sums and overlaps below leave out
 } TestSim;
+
+static inline size_t sim_own_count(const TestSim *sim) {
+    return sim->frame.states.count - sim->bystanders;
+}
 
 // The caller frees it.
 char *json_text(const char *format, ...);
@@ -46,3 +52,12 @@ Vec3 sim_angular_momentum(const TestSim *sim);
 
 // Between any two bodies that are not both fixed, m; 0 if none overlap.
 double sim_deepest_overlap(const TestSim *sim);
+
+// As assert_near, and names the run by its time and its scene. Needs check.h.
+#define assert_sim_near(sim, actual, expected, tolerance)                                          \
+    do {                                                                                           \
+        double actual_ = (actual), expected_ = (expected), tolerance_ = (tolerance);               \
+        check(fabs(actual_ - expected_) <= tolerance_,                                             \
+              "%s is %.9g, not within %g of %.9g, at %g s in %s", #actual, actual_, tolerance_,    \
+              expected_, (sim)->frame.time, (sim)->json);                                          \
+    } while (0)

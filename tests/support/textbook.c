@@ -1,6 +1,8 @@
 // Runs scaled by Froude similarity.
 #include "tests/support/textbook.h"
 
+#include "tests/support/bystanders.h"
+
 static BodyState scale_state(BodyState state, double length, double speed) {
     state.pose.position = vec3_scale(state.pose.position, length);
     state.radius *= length;
@@ -9,7 +11,21 @@ static BodyState scale_state(BodyState state, double length, double speed) {
     return state;
 }
 
+int textbook_setup(void **state) {
+    const TextbookConfig *config = *state;
+    if (config->bystander_runs)
+        *config->bystander_runs = 0;
+    return 0;
+}
+
+// The crowd is costly. Run 13 is in the second half of the tests that change at 12.
+static unsigned bystanders_of_run(int run) {
+    return BYSTANDERS_SHAPES | BYSTANDERS_ROPE | (run == 0 || run == 13 ? BYSTANDERS_CROWD : 0);
+}
+
 ScaledSim scaled_sim_begin(const TextbookConfig *config, TestSim *sim) {
+    if (config->bystander_runs && !sim->scene.physics.bounds)
+        sim = sim_with_bystanders(sim, bystanders_of_run((*config->bystander_runs)++));
     double length = config->scale, speed = sqrt(length);
     for (size_t id = 0; id < sim->model.bodies.count; id++) {
         Body *body = &sim->model.bodies.items[id];
@@ -41,7 +57,7 @@ BodyState scaled_sim_state(ScaledSim scaled, const char *name) {
 }
 
 double scaled_sim_max_drift(ScaledSim scaled) {
-    size_t count = scaled.sim->frame.states.count;
+    size_t count = sim_own_count(scaled.sim);
     Vec3 *starts = memory_new(count, sizeof *starts);
     for (size_t id = 0; id < count; id++)
         starts[id] = scaled_sim_body(scaled, id).pose.position;

@@ -12,6 +12,9 @@ typedef struct {
     double scale; // s above
     int32_t fps;  // of the scaled run
     bool brief;   // the costly cases get fewer sets of numbers, or less time
+    // Only at scale 1. If it is set, every run without bounds gets shapes and a rope as bystanders,
+    // and a few runs of each test get the crowd too. It counts the current test's runs.
+    int *bystander_runs;
 } TextbookConfig;
 
 #define TEXTBOOK_DEFAULT ((TextbookConfig){SOLVER_SEQUENTIAL, .scale = 1, .fps = 60})
@@ -21,7 +24,7 @@ typedef struct {
     double length, speed; // what 1 m and 1 m/s have become
 } ScaledSim;
 
-// Takes over a simulation that has not begun. The caller still frees it.
+// Takes over a simulation that has not begun. The caller frees the one in the result.
 ScaledSim scaled_sim_begin(const TextbookConfig *config, TestSim *sim);
 
 double scaled_sim_time(ScaledSim scaled);
@@ -30,6 +33,11 @@ BodyState scaled_sim_state(ScaledSim scaled, const char *name);
 
 // Runs to the end, and frees the run. Returns the furthest that any body got from where it started.
 double scaled_sim_max_drift(ScaledSim scaled);
+
+// For a test whose state is the TextbookConfig.
+int textbook_setup(void **state);
+#define TEXTBOOK_TEST(test, config)                                                                \
+    cmocka_unit_test_prestate_setup_teardown(test, textbook_setup, NULL, config)
 
 // Each runs a cmocka group, and returns how many tests failed.
 int textbook_test_impacts(TextbookConfig config);

@@ -75,7 +75,8 @@ static void a_tower_of_twenty_cubes_stands(void **state) {
                       " {'shape': 'box', 'size': %v, 'position': [0, %g, 0], 'material':"
                       " {'friction': %g}, 'generate': {'type': 'grid', 'count': [1, 20, 1]}},"
                       " {'shape': 'plane'}]}",
-                      cases[k].duration, side, side, side, 10 * side, cases[k].friction);
+                      config->bystander_runs ? 4 : cases[k].duration, side, side, side, 10 * side,
+                      cases[k].friction);
         Random random = {k};
         for (size_t id = 0; id < 20; id++)
             sim->frame.states.items[id].pose.orientation =
@@ -126,12 +127,12 @@ static void rolling_and_spinning_resistance_slow_a_ball_steadily(void **config) 
 
 int textbook_test_contacts(TextbookConfig config) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(a_sliding_ball_rolls_on_at_five_sevenths, &config),
-        cmocka_unit_test_prestate(a_block_holds_or_slides_on_any_slope, &config),
-        cmocka_unit_test_prestate(a_tower_of_twenty_cubes_stands, &config),
-        cmocka_unit_test_prestate(a_heavy_cube_rests_on_a_light_one, &config),
-        cmocka_unit_test_prestate(an_overhang_stands_or_falls_by_its_centre_of_mass, &config),
-        cmocka_unit_test_prestate(rolling_and_spinning_resistance_slow_a_ball_steadily, &config),
+        TEXTBOOK_TEST(a_sliding_ball_rolls_on_at_five_sevenths, &config),
+        TEXTBOOK_TEST(a_block_holds_or_slides_on_any_slope, &config),
+        TEXTBOOK_TEST(a_tower_of_twenty_cubes_stands, &config),
+        TEXTBOOK_TEST(a_heavy_cube_rests_on_a_light_one, &config),
+        TEXTBOOK_TEST(an_overhang_stands_or_falls_by_its_centre_of_mass, &config),
+        TEXTBOOK_TEST(rolling_and_spinning_resistance_slow_a_ball_steadily, &config),
     };
     return cmocka_run_group_tests_name("textbook contacts", tests, NULL, NULL);
 }

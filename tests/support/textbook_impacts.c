@@ -3,9 +3,10 @@
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 
-static void two_balls_follow_the_formulas(void **config) {
+static void two_balls_follow_the_formulas(void **state) {
+    const TextbookConfig *config = *state;
     Random random = {1};
-    for (int k = 0; k < 200; k++) {
+    for (int k = 0; k < (config->bystander_runs ? 20 : 200); k++) {
         double m1 = pow(10, random_uniform(&random, -2, 2));
         double m2 = pow(10, random_uniform(&random, -2, 2));
         double r1 = random_uniform(&random, 0.1, 1), r2 = random_uniform(&random, 0.1, 1);
@@ -16,13 +17,12 @@ static void two_balls_follow_the_formulas(void **config) {
         Vec3 v1 = vec3_add_scaled(v2, slant, random_uniform(&random, 1, 40));
         Vec3 p1 = vec3_scale(v1, -0.4), p2 = vec3_add_scaled(vec3_scale(normal, r1 + r2), v2, -0.4);
         ScaledSim scaled = scaled_sim_begin(
-            *config,
-            sim_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
-                      " 'materials': {'m': {'friction': 0, 'restitution': %g}}, 'bodies': ["
-                      " {'radius': %g, 'mass': %g, 'position': %v, 'velocity': %v,"
-                      "  'material': 'm'}, {'radius': %g, 'mass': %g, 'position': %v,"
-                      "  'velocity': %v, 'material': 'm'}]}",
-                      e, r1, m1, XYZ(p1), XYZ(v1), r2, m2, XYZ(p2), XYZ(v2)));
+            config, sim_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
+                              " 'materials': {'m': {'friction': 0, 'restitution': %g}}, 'bodies': ["
+                              " {'radius': %g, 'mass': %g, 'position': %v, 'velocity': %v,"
+                              "  'material': 'm'}, {'radius': %g, 'mass': %g, 'position': %v,"
+                              "  'velocity': %v, 'material': 'm'}]}",
+                              e, r1, m1, XYZ(p1), XYZ(v1), r2, m2, XYZ(p2), XYZ(v2)));
         sim_to_end(scaled.sim);
         double tolerance = 1e-4 * fmin(1, vec3_distance(v1, v2));
         double impulse = (1 + e) * vec3_dot(vec3_sub(v1, v2), normal) / (1 / m1 + 1 / m2);
@@ -263,15 +263,15 @@ static void a_tumbling_box_keeps_its_angular_momentum_and_energy(void **config) 
 
 int textbook_test_impacts(TextbookConfig config) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(two_balls_follow_the_formulas, &config),
-        cmocka_unit_test_prestate(slow_balls_on_a_floor_follow_them_too, &config),
-        cmocka_unit_test_prestate(each_bounce_rises_to_e_squared_of_the_last, &config),
-        cmocka_unit_test_prestate(a_bouncing_ball_comes_to_rest, &config),
-        cmocka_unit_test_prestate(newtons_cradle_gives_the_solvers_own_answer, &config),
-        cmocka_unit_test_prestate(an_elastic_gas_keeps_its_energy_and_its_balls, &config),
-        cmocka_unit_test_prestate(nothing_fast_passes_through_a_thin_wall, &config),
-        cmocka_unit_test_prestate(crossed_edges_collide, &config),
-        cmocka_unit_test_prestate(a_tumbling_box_keeps_its_angular_momentum_and_energy, &config),
+        TEXTBOOK_TEST(two_balls_follow_the_formulas, &config),
+        TEXTBOOK_TEST(slow_balls_on_a_floor_follow_them_too, &config),
+        TEXTBOOK_TEST(each_bounce_rises_to_e_squared_of_the_last, &config),
+        TEXTBOOK_TEST(a_bouncing_ball_comes_to_rest, &config),
+        TEXTBOOK_TEST(newtons_cradle_gives_the_solvers_own_answer, &config),
+        TEXTBOOK_TEST(an_elastic_gas_keeps_its_energy_and_its_balls, &config),
+        TEXTBOOK_TEST(nothing_fast_passes_through_a_thin_wall, &config),
+        TEXTBOOK_TEST(crossed_edges_collide, &config),
+        TEXTBOOK_TEST(a_tumbling_box_keeps_its_angular_momentum_and_energy, &config),
     };
     return cmocka_run_group_tests_name("textbook impacts", tests, NULL, NULL);
 }

@@ -49,6 +49,13 @@ void memory_trim(void);
     (ARRAY_RESIZE(to, (from).count),                                                               \
      (from).count ? memcpy((to).items, (from).items, (from).count * sizeof *(to).items) : NULL)
 
+#define ARRAY_APPEND(to, from)                                                                     \
+    ((from).count ? (void)(ARRAY_RESERVE(to, (to).count + (from).count),                           \
+                           memcpy((to).items + (to).count, (from).items,                           \
+                                  (from).count * sizeof *(to).items),                              \
+                           (to).count += (from).count)                                             \
+                  : (void)0)
+
 // Grows it to at least `wanted` items, with any new items zeroed.
 #define ARRAY_EXTEND(array, wanted)                                                                \
     ((wanted) > (array).count ? (void)(ARRAY_RESERVE(array, wanted),                               \

@@ -21,7 +21,7 @@ extern const char *const JOINT_NAMES[];
 
 typedef enum { JOIN_PAIR, JOIN_CHAIN, JOIN_TOUCHING } JoinKind;
 
-// The joints that a sling adds to a scene.
+// The joints that a sling adds to a scene, which are drawn differently.
 typedef enum {
     SLING_ROLE_NONE,
     SLING_ROLE_BAND, // from the fork to the pouch
@@ -34,6 +34,19 @@ typedef struct {
     double speed;  // rad/s or m/s
     double effort; // the most that it gives, N m or N; may be infinite
 } Motor;
+
+// What a scene's own joints cannot ask for, and those that it generates can.
+typedef struct {
+    // A driven anchor: the base eases this far in this time, and pulls with at most `strength`, N.
+    Vec3 travel;
+    double travel_time, strength;
+    // A latch: after `latch_time`, the joint lets go as its body passes this plane, or stalls.
+    Vec3 latch_point, latch_normal;
+    double latch_time;
+    // A spring that has a load to throw is stepped only for stability, and gets this fraction of
+    // critical damping once its body has no rigid joints left.
+    double idle_damping;
+} JointControl;
 
 // One item of `joints`: a joint, or the template for many.
 typedef struct {
@@ -50,6 +63,7 @@ typedef struct {
     Switch collide;
     SlingRole role;
     const Motor *motor;
+    const JointControl *control; // NULL for most
 } JointDesc;
 
 // Distance, rope and spring joints act between two anchors. In the others they start together.

@@ -6,18 +6,18 @@ enum {
     SORT_COST = 16, // in overlap tests per body
 };
 
-void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fixed) {
+void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fixed, bool driven) {
     uint32_t body = (uint32_t)broad_phase->proxies.count;
     ProxyKind kind = collider->shape.kind == SHAPE_PLANE ? PROXY_PLANE
                      : fixed                             ? PROXY_FIXED
                                                          : PROXY_MOVING;
     ARRAY_PUSH(broad_phase->proxies, (Proxy){FAT_AABB_EMPTY, 0});
     ARRAY_PUSH(broad_phase->kinds, (uint8_t)kind);
-    ARRAY_PUSH(broad_phase->first_pairs, NO_PAIR);
+    ARRAY_PUSH(broad_phase->pair_lists, (PairList){NO_PAIR});
     Pose pose = collider->pose;
     if (kind == PROXY_PLANE)
         ARRAY_PUSH(broad_phase->planes,
-                   (ProxyPlane){body, pose.position, quat_rotate(pose.orientation, PLANE_NORMAL)});
+                   (ProxyPlane){body, pose.position, driven ? vec3_splat(0) : quat_rotate(pose.orientation, PLANE_NORMAL)});
     else
         ARRAY_PUSH(broad_phase->tree.order, body);
 }
@@ -96,21 +96,19 @@ static void query_task(void *context, PoolRange range) {
     broad_phase->queries.items[range.index] = query;
 }
 
-static void link_pair(Pair *pair, uint32_t index, uint32_t *heads) {
-    pair->next_a = heads[pair->a];
-    pair->next_b = heads[pair->b];
-    heads[pair->a] = heads[pair->b] = index;
+static Pair *add_pair(BroadPhase *broad_phase, uint32_t one, uint32_t other) {
+    uint32_t a = one < other ? one : other, b = one < other ? other : one;
+    PairList *lists = broad_phase->pair_lists.items;
+    uint32_t index = (uint32_t)ARRAY_PUSH(broad_phase->pairs, (Pair){a, b, lists[a].first, lists[b].first});
+    lists[a] = (PairList){index, lists[a].count + 1};
+    lists[b] = (PairList){index, lists[b].count + 1};
+    return &broad_phase->pairs.items[index];
 }
 
-static void add_pair(BroadPhase *broad_phase, uint32_t one, uint32_t other) {
-    uint32_t index = (uint32_t)broad_phase->pairs.count;
-    ARRAY_PUSH(broad_phase->pairs,
-               (Pair){.a = one < other ? one : other, .b = one < other ? other : one});
-    link_pair(&broad_phase->pairs.items[index], index, broad_phase->first_pairs.items);
-}
-
-// Searches the pair list of `body`.
-static Pair *find_pair(const BroadPhase *broad_phase, uint32_t body, uint32_t other) {
+// A large body may have very many pairs, so the shorter list is searched.
+Pair *broad_phase_find_pair(const BroadPhase *broad_phase, uint32_t a, uint32_t b) {
+    const PairList *lists = broad_phase->pair_lists.items;
+    uint32_t body = lists[a].count <= lists[b].count ? a : b, other = a ^ b ^ body;
     FOR_EACH_PAIR_OF(index, broad_phase, body) {
         if (pair_other(&broad_phase->pairs.items[index], body) == other)
             return &broad_phase->pairs.items[index];
@@ -118,39 +116,48 @@ static Pair *find_pair(const BroadPhase *broad_phase, uint32_t body, uint32_t ot
     return NULL;
 }
 
+static bool may_pair(const BroadPhase *broad_phase, uint32_t a, uint32_t b) {
+    int moving = (broad_phase->kinds.items[a] == PROXY_MOVING) + (broad_phase->kinds.items[b] == PROXY_MOVING);
+    return moving == 1 || (moving == 2 && !broad_phase->only_with_fixed);
+}
+
+static void move_solver_data(Pair *to, Pair *from) {
+    *to = (Pair){to->a, to->b, to->next_a, to->next_b, from->flags, from->stamp, from->cache, from->contact};
+    from->contact = NULL;
+}
+
 static void transfer_old_pairs(void *context, PoolRange range) {
     const BroadPhase *broad_phase = context;
     for (size_t i = range.first; i < range.end; i++) {
-        const Pair *old = &broad_phase->old_pairs.items[i];
-        // A fixed body may have very many pairs.
-        uint32_t body = broad_phase->kinds.items[old->a] == PROXY_MOVING ? old->a : old->b;
-        Pair *pair = find_pair(broad_phase, body, pair_other(old, body));
-        if (pair) {
-            pair->flags = old->flags;
-            pair->contact = old->contact;
-        } else {
-            free(old->contact);
-        }
+        Pair *old = &broad_phase->old_pairs.items[i];
+        Pair *pair = broad_phase_find_pair(broad_phase, old->a, old->b);
+        if (pair)
+            move_solver_data(pair, old);
     }
 }
 
 static void replace_pairs(BroadPhase *broad_phase, Pool *pool) {
     broad_phase->old_pairs.count = 0;
-    for (size_t i = 0; i < broad_phase->pairs.count; i++)
-        if (broad_phase->pairs.items[i].flags || broad_phase->pairs.items[i].contact)
-            ARRAY_PUSH(broad_phase->old_pairs, broad_phase->pairs.items[i]);
+    for (size_t i = 0; i < broad_phase->pairs.count; i++) {
+        const Pair *pair = &broad_phase->pairs.items[i];
+        if (pair->flags || pair->stamp || pair->contact)
+            ARRAY_PUSH(broad_phase->old_pairs, *pair);
+    }
     broad_phase->pairs.count = 0;
-    for (size_t body = 0; body < broad_phase->first_pairs.count; body++)
-        broad_phase->first_pairs.items[body] = NO_PAIR;
-    const uint8_t *kinds = broad_phase->kinds.items;
+    for (size_t body = 0; body < broad_phase->pair_lists.count; body++)
+        broad_phase->pair_lists.items[body] = (PairList){NO_PAIR};
     for (size_t i = 0; i < broad_phase->queries.count; i++) {
         const Indices *found = &broad_phase->queries.items[i].bodies;
         for (size_t k = 0; k < found->count; k += 2)
-            if (kinds[found->items[k]] == PROXY_MOVING ||
-                kinds[found->items[k + 1]] == PROXY_MOVING)
+            if (may_pair(broad_phase, found->items[k], found->items[k + 1]))
                 add_pair(broad_phase, found->items[k], found->items[k + 1]);
     }
-    pool_run_ranges(pool, broad_phase->old_pairs.count, 2048, transfer_old_pairs, broad_phase);
+    pool_run_ranges(pool, broad_phase->old_pairs.count, 1024, transfer_old_pairs, broad_phase);
+    for (size_t i = 0; i < broad_phase->old_pairs.count; i++) {
+        Pair *old = &broad_phase->old_pairs.items[i];
+        if (old->contact)
+            move_solver_data(add_pair(broad_phase, old->a, old->b), old);
+    }
 }
 
 static const FatAabb *proxy_aabb(const void *broad_phase, uint32_t body) {
@@ -204,7 +211,7 @@ void broad_phase_move_proxy(BroadPhase *broad_phase, uint32_t body, FatAabb aabb
     broad_phase_query(broad_phase, &aabb);
     for (size_t k = 0; k < broad_phase->found.count; k++) {
         uint32_t other = broad_phase->found.items[k];
-        if (other != body && !find_pair(broad_phase, body, other))
+        if (other != body && may_pair(broad_phase, body, other) && !broad_phase_find_pair(broad_phase, body, other))
             add_pair(broad_phase, body, other);
     }
 }
@@ -219,7 +226,7 @@ void broad_phase_free(BroadPhase *broad_phase) {
     free(broad_phase->queries.items);
     free(broad_phase->proxies.items);
     free(broad_phase->kinds.items);
-    free(broad_phase->first_pairs.items);
+    free(broad_phase->pair_lists.items);
     free(broad_phase->planes.items);
     free(broad_phase->pairs.items);
     free(broad_phase->old_pairs.items);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "physics/collide/aabb_tree.h"
-#include "physics/collide/manifold.h"
+#include "physics/collide/narrow_phase.h"
 
 #define NO_PAIR UINT32_MAX
 
@@ -14,9 +14,14 @@ typedef struct {
     uint32_t a, b;           // a < b
     uint32_t next_a, next_b; // next in each body's pair list
     // Solver data. It is zero in a new pair, and persists as long as the pair does.
-    uint32_t flags;
-    struct Contact *contact; // released with free() when the pair ends
+    uint32_t flags, stamp;
+    SeparationCache cache;
+    struct Contact *contact; // it keeps the pair in the list; released with free()
 } Pair;
+
+typedef struct {
+    uint32_t first, count;
+} PairList;
 
 typedef enum {
     PROXY_MOVING,
@@ -44,17 +49,22 @@ typedef struct {
 typedef struct {
     ARRAY(Proxy) proxies;
     Bytes kinds;         // a ProxyKind for each body
-    Indices first_pairs; // by body
+    ARRAY(PairList) pair_lists; // by body
     ARRAY(ProxyPlane) planes;
     ARRAY(Pair) pairs, old_pairs;
     AabbTree tree;
     ARRAY(PairQuery) queries;
     Indices leaves, found;
+    bool only_with_fixed; // moving bodies do not pair with each other
     size_t moves;                           // since the last rebuild
     size_t tests_when_sorted, excess_tests; // overlap tests: after the last sort, and extra since
 } BroadPhase;
 
-void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fixed);
+// A plane that is driven pairs with every moving body.
+void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fixed, bool driven);
+
+// NULL if the two are no pair.
+Pair *broad_phase_find_pair(const BroadPhase *broad_phase, uint32_t a, uint32_t b);
 
 // Pairs are renumbered.
 void broad_phase_rebuild(BroadPhase *broad_phase, Cpu cpu);
@@ -76,5 +86,5 @@ static inline uint32_t pair_next(const Pair *pair, uint32_t body) {
 }
 
 #define FOR_EACH_PAIR_OF(index, broad_phase, body)                                                 \
-    for (uint32_t index = (broad_phase)->first_pairs.items[body]; (index) != NO_PAIR;              \
+    for (uint32_t index = (broad_phase)->pair_lists.items[body].first; (index) != NO_PAIR;              \
          (index) = pair_next(&(broad_phase)->pairs.items[index], body))

@@ -1,8 +1,6 @@
 // Rigid body mass properties, and a symplectic splitting integrator for torque-free rotation.
 #include "physics/dynamics/rigid_body.h"
 
-// The maximum rotation in one substep, rad. The energy error goes with its square.
-#define MAX_SUBSTEP_ANGLE 0.02
 #define MAX_ROTATION_SUBSTEPS 256
 
 void rigid_body_set_shape(RigidBody *body, Shape shape) {
@@ -24,64 +22,87 @@ Mat3 rigid_body_inverse_inertia(const RigidBody *body, Quat orientation) {
     double moment = body->inverse_inertia.x;
     if (rigid_body_is_isotropic(body))
         return (Mat3){{{moment, 0, 0}, {0, moment, 0}, {0, 0, moment}}};
-    Mat3 axes = quat_to_mat3(orientation), tensor;
+    Mat3 axes = quat_to_mat3(rigid_body_axes(body, orientation)), tensor;
     for (int k = 0; k < 3; k++)
         tensor.column[k] = mat3_apply(
             &axes, vec3_mul(body->inverse_inertia, mat3_apply_transposed(&axes, vec3_axis(k))));
     return tensor;
 }
 
-static Vec3 angular_momentum(const RigidBody *body, Vec3 spin, Quat orientation) {
-    return quat_rotate(orientation,
-                       vec3_div(quat_unrotate(orientation, spin), body->inverse_inertia));
+double rigid_body_kinetic_energy(const RigidBody *body, Twist motion, Quat orientation) {
+    Vec3 spin = quat_unrotate(rigid_body_axes(body, orientation), motion.spin);
+    return (vec3_dot(motion.velocity, motion.velocity) / body->inverse_mass +
+            vec3_dot(spin, vec3_div(spin, body->inverse_inertia))) /
+           2;
 }
 
-static Vec3 angular_velocity(const RigidBody *body, Vec3 momentum, Quat orientation) {
-    return quat_rotate(orientation,
-                       vec3_mul(quat_unrotate(orientation, momentum), body->inverse_inertia));
+static Vec3 angular_velocity(const RigidBody *body, Vec3 momentum, Quat axes) {
+    return quat_rotate(axes, vec3_mul(quat_unrotate(axes, momentum), body->inverse_inertia));
 }
 
 Vec3 rigid_body_transport_spin(const RigidBody *body, Vec3 spin, Quat from, Quat to) {
-    return rigid_body_is_isotropic(body)
-               ? spin
-               : angular_velocity(body, angular_momentum(body, spin, from), to);
+    if (rigid_body_is_isotropic(body))
+        return spin;
+    from = rigid_body_axes(body, from);
+    Vec3 momentum = quat_rotate(from, vec3_div(quat_unrotate(from, spin), body->inverse_inertia));
+    return angular_velocity(body, momentum, rigid_body_axes(body, to));
 }
 
-static Quat rotate_about_local_axis(Quat orientation, int axis, Vec3 momentum, double factor) {
-    Vec3 direction = quat_rotate(orientation, vec3_axis(axis));
-    return quat_integrate(orientation,
-                          vec3_scale(direction, factor * vec3_dot(direction, momentum)));
+// A rotation in the body's principal frame, and its angular momentum there.
+typedef struct {
+    double w, vector[3], momentum[3];
+} Tumble;
+
+// By `factor` times the momentum about the axis. Cayley's form is a rotation at any angle.
+static inline void turn_about_axis(Tumble *tumble, int axis, double factor) {
+    int second = (axis + 1) % 3, third = (axis + 2) % 3;
+    double quarter = factor * tumble->momentum[axis] / 4, tangent = quarter * (1 + quarter * quarter / 3);
+    double scale = 1 / (1 + tangent * tangent), c = 2 * scale - 1, s = 2 * tangent * scale;
+    double cosine = c * c - s * s, sine = 2 * c * s;
+    Tumble old = *tumble;
+    tumble->w = c * old.w - s * old.vector[axis];
+    tumble->vector[axis] = c * old.vector[axis] + s * old.w;
+    tumble->vector[second] = c * old.vector[second] + s * old.vector[third];
+    tumble->vector[third] = c * old.vector[third] - s * old.vector[second];
+    tumble->momentum[second] = cosine * old.momentum[second] + sine * old.momentum[third];
+    tumble->momentum[third] = cosine * old.momentum[third] - sine * old.momentum[second];
 }
 
 // The kinetic energy splits into a sphere's, with the middle moment, and one extra term for each of
 // the other two axes. Each part alone is a plain rotation, so composing them conserves angular
-// momentum exactly and lets no energy drift (Dullweber, Leimkuhler and McLachlan, 1997).
-void rigid_body_integrate_rotation(const RigidBody *body, double duration, Quat *orientation,
-                                   Vec3 *spin) {
+// momentum exactly and lets no energy drift (Dullweber, Leimkuhler and McLachlan, 1997). A body with
+// two equal moments has only one extra term, which is exact.
+void rigid_body_integrate_rotation(const RigidBody *body, double duration, double max_angle,
+                                   Quat *orientation, Vec3 *spin) {
     if (duration == 0 || vec3_is_zero(*spin))
         return;
     if (rigid_body_is_isotropic(body)) {
         *orientation = quat_integrate(*orientation, vec3_scale(*spin, duration));
         return;
     }
-    Vec3 inverse = body->inverse_inertia, momentum = angular_momentum(body, *spin, *orientation);
+    Quat axes = rigid_body_axes(body, *orientation);
+    Vec3 inverse = body->inverse_inertia, local = vec3_div(quat_unrotate(axes, *spin), inverse);
+    Vec3 momentum = quat_rotate(axes, local);
     int fast = 0, slow = 0;
     for (int axis = 1; axis < 3; axis++) {
         fast = vec3_at(inverse, axis) > vec3_at(inverse, fast) ? axis : fast;
         slow = vec3_at(inverse, axis) < vec3_at(inverse, slow) ? axis : slow;
     }
     double middle = vec3_at(inverse, 3 - fast - slow);
-    double angle = vec3_length(*spin) * duration;
-    int substeps = (int)scalar_min(1 + angle / MAX_SUBSTEP_ANGLE, MAX_ROTATION_SUBSTEPS);
+    double fast_factor = vec3_at(inverse, fast) - middle, slow_factor = vec3_at(inverse, slow) - middle;
+    double angle = vec3_length(*spin) * duration / (fast_factor * slow_factor == 0 ? COARSE_ROTATION : max_angle);
+    int substeps = (int)scalar_min(1 + angle, MAX_ROTATION_SUBSTEPS);
     double substep = duration / substeps;
-    double fast_factor = (vec3_at(inverse, fast) - middle) * substep / 2;
-    double slow_factor = (vec3_at(inverse, slow) - middle) * substep;
-    Quat rotated = *orientation;
-    for (int i = 0; i < substeps; i++) {
-        rotated = rotate_about_local_axis(rotated, fast, momentum, fast_factor);
-        rotated = rotate_about_local_axis(rotated, slow, momentum, slow_factor);
-        rotated = rotate_about_local_axis(rotated, fast, momentum, fast_factor);
+    Tumble tumble = {1, {0, 0, 0}, {local.x, local.y, local.z}};
+    turn_about_axis(&tumble, fast, fast_factor * substep / 2);
+    for (int left = substeps; left > 0; left--) {
+        turn_about_axis(&tumble, slow, slow_factor * substep);
+        turn_about_axis(&tumble, fast, fast_factor * (left > 1 ? substep : substep / 2));
     }
-    *orientation = quat_integrate(rotated, vec3_scale(momentum, middle * duration));
-    *spin = angular_velocity(body, momentum, *orientation);
+    axes = quat_mul(axes, (Quat){tumble.w, tumble.vector[0], tumble.vector[1], tumble.vector[2]});
+    axes = quat_integrate(axes, vec3_scale(momentum, middle * duration));
+    *spin = angular_velocity(body, momentum, axes);
+    *orientation = body->collider.shape.shape_data
+                       ? quat_mul(axes, quat_inverse(shape_principal_axes(body->collider.shape)))
+                       : axes;
 }

@@ -14,8 +14,11 @@ typedef struct {
     double size;         // its median half extent
     double min_extent;   // its smallest half extent
     double sweep_radius; // how far rotation moves its surface per radian; 0 for a sphere
+    // What its fat AABB must allow for: a duration of its own, unless 0; and a margin, m.
+    double sweep_time, sweep_margin;
     uint32_t hit_count;  // in this tick
     bool absent;         // it has yet to spawn
+    bool is_ghost;       // it collides with nothing
     bool resized, grew;  // by a rule, at the end of the last tick
     bool scripted;       // a script has changed it since then
 } RigidBody;
@@ -37,14 +40,36 @@ static inline bool rigid_body_rolls_freely(const RigidBody *body) {
     return body->sweep_radius == 0 && body->material->rolling_resistance == 0;
 }
 
+// Otherwise the simulation has blown up.
+static inline bool rigid_body_is_finite(const RigidBody *body) {
+    Pose pose = body->collider.pose;
+    Twist motion = body->motion;
+    return vec3_dot(pose.position, pose.position) + quat_dot(pose.orientation, pose.orientation) +
+               vec3_dot(motion.velocity, motion.velocity) + vec3_dot(motion.spin, motion.spin) <
+           1e100;
+}
+
 // Also sets the extents and the inertia.
 void rigid_body_set_shape(RigidBody *body, Shape shape);
 
 // The inverse inertia tensor in world space.
 Mat3 rigid_body_inverse_inertia(const RigidBody *body, Quat orientation);
 
+// Its principal axes in world space.
+static inline Quat rigid_body_axes(const RigidBody *body, Quat orientation) {
+    return body->collider.shape.shape_data
+               ? quat_mul(orientation, shape_principal_axes(body->collider.shape))
+               : orientation;
+}
+
+double rigid_body_kinetic_energy(const RigidBody *body, Twist motion, Quat orientation);
+
+// The rotation in one substep, rad. The energy error goes with its square.
+#define FINE_ROTATION 0.05
+#define COARSE_ROTATION 0.5
+
 // Integrates orientation and angular velocity with no torque.
-void rigid_body_integrate_rotation(const RigidBody *body, double duration, Quat *orientation,
+void rigid_body_integrate_rotation(const RigidBody *body, double duration, double max_angle, Quat *orientation,
                                    Vec3 *spin);
 
 // The angular velocity that gives the same angular momentum at another orientation.

@@ -50,6 +50,7 @@ World world_create(const Scene *scene, const Model *model, const Frame *start, C
             .inverse_mass = body->fixed ? 0 : 1 / body->mass,
             .material = body_material(body, scene),
             .absent = body->late,
+            .is_ghost = body->ghost,
         };
         add_body(&world, rigid, body->shape);
     }

@@ -63,12 +63,12 @@ static inline bool pair_both_move(const RigidBody *a, const RigidBody *b) {
     return !rigid_body_is_fixed(a) && !rigid_body_is_fixed(b);
 }
 
-// For loops over `moving`, whose bodies may be far more than the caches hold.
-static inline void world_prefetch_ahead(const World *world, size_t index) {
+// For loops over bodies may be far more than the caches hold.
+static inline void world_prefetch_ahead(const World *world, const Indices *ids, size_t index) {
     enum { PREFETCH_DISTANCE = 12 };
-    if (index + PREFETCH_DISTANCE < world->moving.count) {
+    if (index + PREFETCH_DISTANCE < ids->count) {
         const RigidBody *body =
-            &world->bodies.items[world->moving.items[index + PREFETCH_DISTANCE]];
+            &world->bodies.items[ids->items[index + PREFETCH_DISTANCE]];
         prefetch_range(body, body + 1);
     }
 }
@@ -102,8 +102,13 @@ ContactMaterial mix_materials(const RigidBody *a, const Material *first, const R
 // For world_create.
 void world_init_pairs(World *world);
 
-// Updates the broad phase for the coming `duration` seconds. It may renumber the pairs.
-void world_update_pairs(World *world, double duration);
+// Updates the broad phase for these bodies' next `duration` seconds, or their own `sweep_time`. It
+// may renumber the pairs.
+void world_update_proxies(World *world, const Indices *ids, double duration);
+
+static inline void world_update_pairs(World *world, double duration) {
+    world_update_proxies(world, &world->moving, duration);
+}
 
 // The same for one body whose velocity has changed. Pairs keep their indices.
 void world_move_proxy(World *world, uint32_t id, Pose pose, Twist motion, double duration);

@@ -10,7 +10,7 @@
 #define GAS_MARGIN 0.01
 
 enum {
-    BODIES_PER_TASK = 1024,
+    BODIES_PER_TASK = 256,
     SAMPLE_SIZE = 64,      // bodies from which to estimate how many have left their fat AABBs
     MOVE_COST = 5,         // moving one proxy costs as much as rebuilding for this many
     SCATTERING_RATIO = 10, // bodies scatter if more than one in so many is deflected in a step
@@ -38,12 +38,17 @@ static inline Aabb3d extend(Aabb3d box, Vec3 displacement) {
                     vec3_add(box.max, vec3_max(displacement, vec3_splat(0)))};
 }
 
+static inline double sweep_time(const RigidBody *body, double duration) {
+    return body->sweep_time > 0 ? body->sweep_time : duration;
+}
+
 static inline SweptBounds swept_bounds(const World *world, const RigidBody *body, const Pose *pose,
                                        const Twist *motion, double duration) {
     SweptBounds swept = body_bounds(body, pose);
+    duration = sweep_time(body, duration);
     swept.core = extend(swept.core, vec3_scale(motion->velocity, duration));
     double margin = world->gravity == 0 && world->scattering_speed > 0 ? GAS_MARGIN : STEP_MARGIN;
-    swept.radius += world->gravity * duration * duration + margin * body->size;
+    swept.radius += world->gravity * duration * duration + margin * body->size + body->sweep_margin;
     if (body->sweep_radius > 0)
         swept.radius += body->sweep_radius * scalar_min(vec3_length(motion->spin) * duration, 1);
     return swept;
@@ -54,6 +59,7 @@ static inline SweptBounds swept_bounds(const World *world, const RigidBody *body
 static inline FatAabb next_fat_aabb(const World *world, const RigidBody *body, const Pose *pose,
                                     const Twist *motion, double duration) {
     SweptBounds swept = swept_bounds(world, body, pose, motion, duration);
+    duration = sweep_time(body, duration);
     Vec3 displacement = vec3_scale(motion->velocity, duration);
     double margin = AABB_MARGIN * body->size, scattered = world->scattering_speed * duration;
     if (scattered > margin && vec3_dot(displacement, displacement) < 4 * scattered * scattered)
@@ -87,6 +93,7 @@ void world_move_proxy(World *world, uint32_t id, Pose pose, Twist motion, double
 
 typedef struct {
     const World *world;
+    const Indices *ids;
     double duration;
 } ProxyJob;
 
@@ -94,31 +101,37 @@ __attribute__((flatten)) static void update_fat_aabbs(void *context, PoolRange r
     const ProxyJob *job = context;
     const World *world = job->world;
     for (size_t i = range.first; i < range.end; i++) {
-        uint32_t id = world->moving.items[i];
+        uint32_t id = job->ids->items[i];
         const RigidBody *body = &world->bodies.items[id];
-        world_prefetch_ahead(world, i);
+        world_prefetch_ahead(world, job->ids, i);
         world->broad_phase.proxies.items[id].aabb =
             next_fat_aabb(world, body, &body->collider.pose, &body->motion, job->duration);
     }
 }
 
-static void rebuild(World *world, double duration) {
-    pool_run_ranges(world->cpu.pool, world->moving.count, BODIES_PER_TASK, update_fat_aabbs,
-                    &(ProxyJob){world, duration});
+static void rebuild(World *world, const Indices *ids, double duration) {
+    pool_run_ranges(world->cpu.pool, ids->count, BODIES_PER_TASK, update_fat_aabbs,
+                    &(ProxyJob){world, ids, duration});
     broad_phase_rebuild(&world->broad_phase, world->cpu);
     world->pairs_at_rebuild = world->broad_phase.pairs.count;
 }
 
 void world_init_pairs(World *world) {
+    bool has_late_bodies = false;
     for (size_t id = 0; id < world->bodies.count; id++) {
         const RigidBody *body = &world->bodies.items[id];
-        broad_phase_add(&world->broad_phase, &body->collider, rigid_body_is_fixed(body));
+        has_late_bodies |= body->absent;
+        broad_phase_add(&world->broad_phase, &body->collider, rigid_body_is_fixed(body),
+ id < world->model->bodies.count && world->model->bodies.items[id].driven);
         if (rigid_body_is_fixed(body) && body->collider.shape.kind != SHAPE_PLANE) {
             SweptBounds bounds = body_bounds(body, &body->collider.pose);
             world->broad_phase.proxies.items[id].aabb = fat_aabb_make(bounds.core, bounds.radius);
         }
     }
-    rebuild(world, 0);
+    // Scripts can turn collisions on, and rules and emitters ask what touches.
+    world->broad_phase.only_with_fixed = !world->physics->collisions && !world->scene->script && !world->has_rules &&
+ !has_late_bodies;
+    rebuild(world, &world->moving, 0);
 }
 
 static void find_escaped(void *context, PoolRange range) {
@@ -127,17 +140,17 @@ static void find_escaped(void *context, PoolRange range) {
     Indices escaped = world->escaped.items[range.index];
     escaped.count = 0;
     for (size_t i = range.first; i < range.end; i++)
-        if (!is_in_fat_aabb(world, world->moving.items[i], job->duration))
-            ARRAY_PUSH(escaped, world->moving.items[i]);
+        if (!is_in_fat_aabb(world, job->ids->items[i], job->duration))
+            ARRAY_PUSH(escaped, job->ids->items[i]);
     world->escaped.items[range.index] = escaped;
 }
 
-static bool many_have_escaped(const World *world, double duration) {
+static bool many_have_escaped(const World *world, const Indices *ids, double duration) {
     size_t escaped = 0;
-    for (size_t i = 0; i < SAMPLE_SIZE && world->moving.count > BODIES_PER_TASK; i++)
+    for (size_t i = 0; i < SAMPLE_SIZE && ids->count > BODIES_PER_TASK; i++)
         escaped += !is_in_fat_aabb(
-            world, world->moving.items[i * world->moving.count / SAMPLE_SIZE], duration);
-    return escaped * MOVE_COST > SAMPLE_SIZE;
+            world, ids->items[i * ids->count / SAMPLE_SIZE], duration);
+    return escaped * ids->count * MOVE_COST > SAMPLE_SIZE * world->bodies.count;
 }
 
 static void estimate_scattering(World *world) {
@@ -149,32 +162,33 @@ static void estimate_scattering(World *world) {
     world->deflections.speed_sum = 0;
 }
 
-void world_update_pairs(World *world, double duration) {
-    estimate_scattering(world);
+void world_update_proxies(World *world, const Indices *ids, double duration) {
+    if (2 * ids->count > world->moving.count)
+        estimate_scattering(world);
     const BroadPhase *broad_phase = &world->broad_phase;
     size_t count = world->bodies.count,
-           tasks = pool_range_count(world->moving.count, BODIES_PER_TASK);
+           tasks = pool_range_count(ids->count, BODIES_PER_TASK);
     // Moving a proxy removes no pairs, so stale ones build up.
     if (broad_phase->moves > count / 2 ||
         3 * broad_phase->pairs.count > 4 * world->pairs_at_rebuild + count ||
-        many_have_escaped(world, duration)) {
-        rebuild(world, duration);
+        many_have_escaped(world, ids, duration)) {
+        rebuild(world, ids, duration);
         return;
     }
     ARRAY_EXTEND(world->escaped, tasks);
-    pool_run_ranges(world->cpu.pool, world->moving.count, BODIES_PER_TASK, find_escaped,
-                    &(ProxyJob){world, duration});
+    pool_run_ranges(world->cpu.pool, ids->count, BODIES_PER_TASK, find_escaped,
+                    &(ProxyJob){world, ids, duration});
     size_t escaped = 0;
     for (size_t i = 0; i < tasks; i++)
         escaped += world->escaped.items[i].count;
     if (escaped * MOVE_COST > count) {
-        rebuild(world, duration);
+        rebuild(world, ids, duration);
         return;
     }
-    for (const Indices *ids = world->escaped.items; tasks--; ids++) {
-        for (size_t i = 0; i < ids->count; i++) {
-            const RigidBody *body = &world->bodies.items[ids->items[i]];
-            move_proxy(world, ids->items[i], &body->collider.pose, &body->motion, duration);
+    for (const Indices *list = world->escaped.items; tasks--; list++) {
+        for (size_t i = 0; i < list->count; i++) {
+            const RigidBody *body = &world->bodies.items[list->items[i]];
+            move_proxy(world, list->items[i], &body->collider.pose, &body->motion, duration);
         }
     }
 }

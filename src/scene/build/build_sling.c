@@ -16,6 +16,12 @@
 // The empty pouch's angular damping, 1/s.
 #define POUCH_DAMPING 1.0
 
+// The pouch is drawn back for this fraction of the time before its release, and then held.
+#define DRAW_FRACTION 0.7
+
+// Of the bands, once their load has gone, as a fraction of critical damping.
+#define BAND_DAMPING 0.25
+
 enum { POUCH_COLUMNS = 24, POUCH_ROWS = 6, SLING_JOINTS = 5 };
 
 // It shoots along x, and its ends are on the z axis.
@@ -70,6 +76,20 @@ static void add_joint(Scene *scene, JointDesc desc, SlingRole role, uint32_t bod
     scene->joints.items[scene->joints.count++] = desc;
 }
 
+static const JointControl *add_control(Scene *scene, JointControl control) {
+    return memcpy(arena_new(&scene->arena, 1, sizeof control), &control, sizeof control);
+}
+
+// The hand is strong enough to stretch the bands and move the load, so what is in the way stops it.
+static JointControl hand_control(const Scene *scene, const BodyDesc *load, Vec3 aim) {
+    const Sling *sling = scene->sling;
+    Vec3 travel = vec3_scale(aim, -sling->pull);
+    double drawn = vec3_distance(vec3_add(body_desc_com_pose(load).position, travel), sling->right);
+    double acceleration = 4 * vec3_length(scene->physics.gravity) + 30 * sling->pull / (sling->release * sling->release);
+    return (JointControl){travel, DRAW_FRACTION * sling->release,
+                          2 * sling->stiffness * drawn + body_desc_mass(load, body_desc_shape(load)) * acceleration};
+}
+
 static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 ends[2],
                        double radius) {
     const Sling *sling = scene->sling;
@@ -79,6 +99,11 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
     JointDesc hand = *defaults, band = *defaults, tie = *defaults;
     hand.choice = tie.choice = band.choice = sling->choice;
     hand.radius = tie.radius = 0;
+    Vec3 aim = sling_aim(sling, scene->physics.gravity);
+    hand.control = add_control(scene, hand_control(scene, &scene->body_descs.items[load], aim));
+    band.control = add_control(scene, (JointControl){.idle_damping = BAND_DAMPING});
+    tie.control = add_control(scene, (JointControl){.latch_point = vec3_lerp(sling->left, sling->right, 0.5),
+                                                    .latch_normal = aim, .latch_time = sling->release});
     hand.type = JOINT_FIXED;
     hand.name = "sling_hand";
     hand.release = sling->release;
