@@ -61,12 +61,6 @@ typedef struct {
 void narrow_phase_collide(const Collider *a, const Collider *b, ContactQuery query,
                           ContactSet *found);
 
-// The points come already reduced.
-static inline void contact_set_reduce(ContactSet *found, ContactQuery query) {
-    (void)found;
-    (void)query;
-}
-
 static inline void contact_set_free(ContactSet *found) {
     free(found->points.items);
     manifold_set_free(&found->scratch);

@@ -194,7 +194,6 @@ static void collide_vertices(const SurfaceQuery *context, const Collider *other)
             continue;
         narrow_phase_collide(&(Collider){shape_sphere(radius), {point, QUAT_IDENTITY}}, other,
                              query, found);
-        contact_set_reduce(found, query);
         for (size_t k = 0; k < found->points.count; k++) {
             ContactPoint at = {point, found->points.items[k].normal,
                                found->points.items[k].gap + (is_sheet ? 0 : radius), 0,
