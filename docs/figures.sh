@@ -54,6 +54,7 @@ for path in scenes/*.json; do
     house*) moment=first-collision+0.45 ;;
     tower | wrecking-ball) moment=first-collision+0.8 ;;
     bird) moment=first-collision+0.1 ;;
+    drum) moment=85% ;;
     *) moment=45% ;;
     esac
     topple render "$path" -o "docs/gallery/$scene.png" --at $moment --size 400x225 --samples 32
