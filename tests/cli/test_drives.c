@@ -63,6 +63,17 @@ static void a_script_reads_a_driven_body_and_cannot_move_it(void **unused) {
     assert_contains(shell(run, "car:set_pos(vec(6.1, 0, 0))")->err, "from its slider joint");
 }
 
+// The ball meets a floor that rises at 1 m/s, and then rides it.
+static void a_driven_plane_lifts_a_ball(void **unused) {
+    write_scene("a.json",
+                json_text("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane', 'drive': "
+                          "{'velocity': [0, 1, 0]}}, {'position': [0, 0.6, 0], 'material': "
+                          "{'restitution': 0}}]}"));
+    assert_near(strtod(shell_ok("topple export a.json -o - | tail -n 1 | cut -d, -f5"), NULL), 1.5,
+                1e-3);
+    shell_ok("topple render a.json --frame 20 --size 32x18 --set render.shutter=1 -o a.png");
+}
+
 static void a_trajectory_has_no_driven_bodies(void **unused) {
     shell_ok("printf 'time,id,x,y,z\\n0,1,0,0,0\\n1,1,1,0,0\\n' > t.csv");
     write_scene(
@@ -89,6 +100,7 @@ int main(void) {
         SCRATCH_TEST(slow_motion_follows_the_drive_between_keyframes),
         SCRATCH_TEST(a_changed_drive_motor_or_quality_is_physics),
         SCRATCH_TEST(a_script_reads_a_driven_body_and_cannot_move_it),
+        SCRATCH_TEST(a_driven_plane_lifts_a_ball),
         SCRATCH_TEST(a_trajectory_has_no_driven_bodies),
         SCRATCH_TEST(an_emitter_warns_once_when_it_first_falls_behind),
     };

@@ -28,7 +28,9 @@ static bool overlaps_plane(const FatAabb *aabb, const ProxyPlane *plane) {
     Vec3 lowest = {normal.x > 0 ? box->min[0] : box->max[0],
                    normal.y > 0 ? box->min[1] : box->max[1],
                    normal.z > 0 ? box->min[2] : box->max[2]};
-    return vec3_dot(vec3_sub(lowest, plane->point), normal) <= aabb->radius;
+    // A driven plane has no normal here, and would otherwise overlap an empty slot too.
+    return vec3_dot(vec3_sub(lowest, plane->point), normal) <= aabb->radius &&
+           box->min[0] <= box->max[0];
 }
 
 static void output_pair(PairQuery *query, uint32_t one, uint32_t other) {
