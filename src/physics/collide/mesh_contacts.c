@@ -123,12 +123,17 @@ static bool cones_may_oppose(const MeshPair *meshes, const BvhNode *a, const Bvh
     return (is_one_sided ? cosine : fabs(cosine)) >= 1 - angle_squared / 2;
 }
 
-// Whether all of `other` lies more than `margin` to one side of the facet's plane.
-static bool is_separated_by_plane(const Facet *facet, const Facet *other, double margin) {
+// Whether all of `other` lies more than `margin` to one side of the triangle's plane, or behind a
+// closed mesh's.
+static bool is_separated_by_plane(const MeshInstance *mesh, const Facet *facet, const Facet *other,
+                                  double margin) {
+
     Vec3 normal = facet_normal(facet), heights = {0};
     for (int k = 0; k < 3; k++)
         heights = vec3_add_scaled(heights, vec3_axis(k),
                                   vec3_dot(vec3_sub(other->at[k], facet->at[0]), normal));
+    if (mesh->surface->closed && vec3_max_component(heights) < 0)
+        return true;
     double distance = scalar_max(vec3_min_component(heights), -vec3_max_component(heights));
     return distance > 0 && distance * distance > margin * margin * vec3_dot(normal, normal);
 }
@@ -140,8 +145,8 @@ static void collide_leaves(MeshPair *meshes, const BvhNode *a, const BvhNode *b)
         for (uint32_t k = b->first; k < b->first + b->count; k++) {
             load_triangle(&meshes->b, meshes->b.surface->tree.items.items[k].id, &meshes->piece_b);
             double margin = first->radius + second->radius + meshes->query.margin;
-            if (!is_separated_by_plane(&first->facet, &second->facet, margin) &&
-                !is_separated_by_plane(&second->facet, &first->facet, margin))
+            if (!is_separated_by_plane(&meshes->a, &first->facet, &second->facet, margin) &&
+                !is_separated_by_plane(&meshes->b, &second->facet, &first->facet, margin))
                 collide_triangle(&meshes->piece_a, &meshes->piece_b, meshes->query, meshes->found);
         }
     }

@@ -169,6 +169,31 @@ static bool search_cylinders(AxisSearch *search) {
     return is_out_of_range(search) || try_features(search, rim_to_rim(a, b, near));
 }
 
+// The face, if a's support point lies over it, and otherwise the edges that it lies beyond.
+static bool search_curved_and_triangle(AxisSearch *search) {
+    const Facet *facet = &search->b->facet;
+    Vec3 front = vec3_normalize(facet_normal(facet));
+    if (vec3_is_zero(front))
+        return false;
+    try_axis(search, front);
+    if (is_out_of_range(search))
+        return true;
+    Vec3 support = search->best.witness = convex_support(search->a, search->best.normal);
+    bool is_over_face = true;
+    for (int k = 0; k < 3; k++) {
+        Vec3 edge = vec3_sub(facet->at[(k + 1) % 3], facet->at[k]);
+        if (vec3_dot(vec3_cross(edge, vec3_sub(support, facet->at[k])), front) >= 0)
+            continue;
+        is_over_face = false;
+        double length = vec3_length(edge);
+        Segment segment = {vec3_add_scaled(facet->at[k], edge, 0.5), vec3_scale(edge, 1 / length),
+                           length / 2};
+        if (try_features(search, to_segment(search->a, &segment)))
+            return true;
+    }
+    return is_over_face;
+}
+
 // `a` is a box, a cylinder or an ellipsoid.
 static bool search_features(AxisSearch *search, Vec3 guess) {
     const Convex *a = search->a, *b = search->b;
@@ -181,6 +206,8 @@ static bool search_features(AxisSearch *search, Vec3 guess) {
         search->best.distance = -INFINITY;
         return try_features(search, features) && search->best.distance > 0;
     }
+    if (b->kind == CONVEX_TRIANGLE)
+        return a->kind != CONVEX_BOX && search_curved_and_triangle(search);
     if (a->kind != CONVEX_BOX && b->kind == CONVEX_BOX)
         return search_curved_and_box(search);
     if (a->kind != CONVEX_BOX)
@@ -241,7 +268,7 @@ Separation convex_separation(const Convex *a, const Convex *b, double max_distan
             return (Separation){distance, vec3_scale(vec3_sub(b->centre, witness), 1 / distance),
                                 witness};
     }
-    if (a->kind < CONVEX_BOX || b->kind == CONVEX_TRIANGLE)
+    if (a->kind < CONVEX_BOX)
         return gjk_separation(a, b, max_distance, guess);
     AxisSearch search = {a, b, max_distance, separation_tolerance(a, b), {-INFINITY}};
     if (search_features(&search, guess) && !may_be_local_optimum(&search))

@@ -17,6 +17,8 @@
 // Corner normals that differ by over a degree across an edge make a crease.
 #define CREASE_COSINE 0.9998
 
+#define FAR_OUTSIDE (-0.5) // a barycentric coordinate
+
 enum { PROJECTION_STEPS = 3 };
 
 // In the mesh's units.
@@ -79,7 +81,7 @@ static bool project(const CurvedTriangle *triangle, Vec3 centre, Vec3 *weights) 
                                      vec3_dot(vec3_cross(moved.at[2], moved.at[0]), normal),
                                      vec3_dot(vec3_cross(moved.at[0], moved.at[1]), normal)},
                               1 / vec3_dot(normal, normal));
-        if (vec3_min_component(*weights) < -0.5)
+        if (vec3_min_component(*weights) < FAR_OUTSIDE)
             break;
     }
     return true;
@@ -121,6 +123,8 @@ typedef struct {
     ContactQuery query;
     MeshScratch *found;
     double least_gap; // of the smooth contacts, within the margin or not
+    double distance;  // to the nearest point of the smooth surface, at most
+    Vec3 nearest;
 } SmoothQuery;
 
 // For a point of the smooth surface, in the mesh's frame.
@@ -149,28 +153,32 @@ static double region_bulge(const TriMesh *surface, uint32_t triangle) {
     return vec3_max_component((Vec3){bulges[at[0]], bulges[at[1]], bulges[at[2]]});
 }
 
-// Returns the smooth surface's point over the flat triangle's closest one.
-static Vec3 collide_curved(SmoothQuery *smooth, uint32_t index, const CurvedTriangle *triangle) {
+static void collide_curved(SmoothQuery *smooth, uint32_t index, const CurvedTriangle *triangle,
+                           double max_bulge) {
     Vec3 weights;
     bool is_projected = project(triangle, smooth->centre, &weights);
     bool is_inside = is_projected && vec3_min_component(weights) >= -1e-5;
+    bool is_at_crease =
+        is_projected && !is_inside && is_beyond_crease(smooth->mesh->surface, index, weights);
+    if (is_projected && !is_at_crease && vec3_min_component(weights) < FAR_OUTSIDE)
+        return;
     Vec3 at = is_inside ? weights : facet_closest_barycentrics(&triangle->facet, smooth->centre);
     Vec3 bulge = bulge_at(triangle, at), point = vec3_add(facet_point(&triangle->facet, at), bulge);
     if (is_inside)
         add_smooth_contact(smooth, point, vec3_normalize(facet_point(&triangle->normals, at)));
-    else if (!is_projected)
-        collide_flat(smooth, index, vec3_splat(0));
-    else if (is_beyond_crease(smooth->mesh->surface, index, weights))
-        collide_flat(smooth, index, bulge);
-    return point;
+    else if (!is_projected || is_at_crease)
+        collide_flat(smooth, index, is_at_crease ? bulge : vec3_splat(0));
+    double distance = vec3_distance(point, smooth->centre) + max_bulge;
+    smooth->nearest = distance < smooth->distance ? point : smooth->nearest;
+    smooth->distance = scalar_min(smooth->distance, distance);
 }
 
 void collide_smooth_mesh(const MeshInstance *mesh, const ConvexPiece *sphere, ContactQuery query,
                          MeshScratch *found) {
-    SmoothQuery smooth = {mesh,  sphere, mesh_from_world(mesh, sphere->convex.centre),
-                          query, found,  INFINITY};
-    double limit = bulge_limit(sphere->convex.radius, mesh->size, mesh->scale), least = INFINITY;
-    Vec3 nearest = {0};
+    SmoothQuery smooth = {mesh,    sphere, mesh_from_world(mesh, sphere->convex.centre),
+                          query,   found,  INFINITY,
+                          INFINITY};
+    double limit = bulge_limit(sphere->convex.radius, mesh->size, mesh->scale);
     for (size_t i = 0; i < found->indices.count; i++) {
         uint32_t index = found->indices.items[i];
         double bulge = region_bulge(mesh->surface, index);
@@ -178,16 +186,14 @@ void collide_smooth_mesh(const MeshInstance *mesh, const ConvexPiece *sphere, Co
         if (bulge == 0 || bulge > limit) {
             collide_flat(&smooth, index, vec3_splat(0));
         } else if (load_curved(mesh->surface, index, smooth.centre, &triangle)) {
-            Vec3 point = collide_curved(&smooth, index, &triangle);
-            double distance = vec3_distance(point, smooth.centre) + bulge;
-            nearest = distance < least ? point : nearest;
-            least = scalar_min(least, distance);
+            collide_curved(&smooth, index, &triangle, bulge);
         }
     }
     // Where normals are irregular, the projections can leave a hole, which the nearest point fills.
     for (size_t i = 0; i < found->points.count; i++)
         smooth.least_gap = scalar_min(smooth.least_gap, found->points.items[i].gap);
-    double gap = mesh->scale * least - sphere->convex.radius - mesh_padding(mesh);
+    double gap = mesh->scale * smooth.distance - sphere->convex.radius - mesh_padding(mesh);
     if (gap < scalar_min(smooth.least_gap, query.margin) - query.slop)
-        add_smooth_contact(&smooth, nearest, vec3_normalize(vec3_sub(smooth.centre, nearest)));
+        add_smooth_contact(&smooth, smooth.nearest,
+                           vec3_normalize(vec3_sub(smooth.centre, smooth.nearest)));
 }

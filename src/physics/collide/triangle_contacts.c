@@ -44,6 +44,26 @@ static FeatureState classify_neighbour(FeatureState state, Vec3 offset, Vec3 dir
     return is_in_valley ? BEHIND_CONCAVE_EDGE : BEHIND_CONVEX_EDGE;
 }
 
+static FeatureState classify_vertex(const TriMesh *surface, uint32_t vertex, Vec3 direction,
+                                    Vec3 front, double angle) {
+    const Vec3 *core = trimesh_core(surface);
+    FeatureState state = SUPPORTING;
+    bool falls_away = false; // somewhere, which rules out a valley
+    FOR_EACH_IN_RING(other, surface, vertex) {
+        const uint32_t *at = surface->mesh.triangles.items[*other].at;
+        int own = (at[1] == vertex) + 2 * (at[2] == vertex);
+        // Round a closed mesh's vertex, every neighbour comes next in some triangle.
+        for (int k = 1; k < 3 - surface->closed; k++) {
+            Vec3 offset = vec3_sub(core[at[(own + k) % 3]], core[vertex]);
+            state = classify_neighbour(state, offset, direction, front, angle);
+            falls_away |= rises(offset, vec3_negate(front), SAME_ANGLE);
+        }
+        if (falls_away && state != SUPPORTING)
+            return BEHIND_CONVEX_EDGE;
+    }
+    return state;
+}
+
 // To within an angle. The back face of a closed mesh's triangle is never supporting.
 static FeatureState classify_feature(const ConvexPiece *piece, Vec3 direction, double angle) {
     if (!piece->mesh)
@@ -75,16 +95,7 @@ static FeatureState classify_feature(const ConvexPiece *piece, Vec3 direction, d
                                         vec3_reject(vec3_sub(core[opposite], support), along),
                                         direction, front, angle);
     }
-    FeatureState state = SUPPORTING;
-    bool is_saddle = false;
-    FOR_EACH_IN_RING(other, surface, triangle.at[top]) {
-        for (int k = 0; k < 3; k++) {
-            Vec3 offset = vec3_sub(core[surface->mesh.triangles.items[*other].at[k]], support);
-            state = classify_neighbour(state, offset, direction, front, angle);
-            is_saddle |= rises(offset, vec3_negate(front), SAME_ANGLE);
-        }
-    }
-    return is_saddle && state == BEHIND_CONCAVE_EDGE ? BEHIND_CONVEX_EDGE : state;
+    return classify_vertex(surface, triangle.at[top], direction, front, angle);
 }
 
 static Vec3 front_of(const ConvexPiece *triangle) {
