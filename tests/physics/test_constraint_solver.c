@@ -104,7 +104,7 @@ static void solutions_meet_the_signorini_and_coulomb_conditions(void **unused) {
     for (uint32_t k = 0; k < 60; k++) {
         TestProblem *test = memory_new(1, sizeof *test);
         fill_at_random(test, &random, 2 + k, k % 3 * 0.4, k % 4 < 2 ? 1 : MAX_POINTS);
-        SolveResult result = solve(test, (SolveBudget){1e-5, 50, 1e-4, 150, 250, k % 2});
+        SolveResult result = solve(test, (SolveBudget){1e-5, 50, 1e-4, 150, 250, k % 2, 1});
         assert_below(result.residual, 1e-4);
         uint32_t loaded = 0;
         for (size_t i = 0; i < test->problem.links.count; i++)
@@ -123,7 +123,7 @@ static void a_problem_with_no_solution_is_reported(void **unused) {
         ARRAY_PUSH(test->problem.bodies, (SolverBody){k, {1, 1, 1}, QUAT_IDENTITY});
         for (int side = -1; side <= 1; side += 2)
             add_contact(test, FIXED_SLOT, 0, (Constraint){{side, 0, 0}, .count = 1})->points->target = k;
-        SolveResult result = solve(test, (SolveBudget){1e-5, 50, 1e-4, 150, 12});
+        SolveResult result = solve(test, (SolveBudget){1e-5, 50, 1e-4, 150, 12, true, 1});
         assert_false(result.converged);
         assert_below(0.99 * k, result.residual);
         problem_destroy(test);

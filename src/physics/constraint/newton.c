@@ -15,9 +15,10 @@ enum { FIRST_SWEEPS = 40, RECOVERY_SWEEPS = 20 };
 
 // Stiffer penalties gain more in a round, but make it harder. So they stiffen after each easy
 // round, and soften after each that fails.
-#define FIRST_STIFFNESS 1e3
+#define FIRST_STIFFNESS 1e2
 #define JOINT_STIFFNESS 1e5
-#define MAX_STIFFNESS 1e8
+#define NEAR_STIFFNESS 1e7 // at the tolerance, where few rows will change state
+#define MAX_STIFFNESS 1e10
 #define STIFFENING 10
 #define SOFTENING 0.1
 
@@ -251,8 +252,10 @@ static double newton_begin(Newton *newton) {
 static double newton_iterate(Newton *newton) {
     const SolveBudget *budget = &newton->pgs.job->budget;
     double stiffness = newton_begin(newton), best = row_residual(newton), residual = best;
+    double nearness = budget->tolerance / best;
+    stiffness = scalar_clamp(NEAR_STIFFNESS * nearness * nearness, stiffness, NEAR_STIFFNESS);
     save_impulses(newton, newton->best);
-    for (int work = 0; best > budget->tolerance;) {
+    for (int work = 0; best > budget->polish * budget->tolerance;) {
         if (work >= (best <= budget->max_residual ? 1 : 8) * budget->newton_steps)
             break;
         save_impulses(newton, newton->last);

@@ -70,13 +70,14 @@ SolveResult solver_solve(SolverWorkspace *workspace, const ConstraintProblem *pr
         return newton_solve(&job);
     if (tries_newton) {
         SolveJob trial = in_floats;
-        trial.max_sweeps = TRIAL_SWEEPS + budget.iterations / 4;
+        trial.max_sweeps = TRIAL_SWEEPS;
         SolveResult result = sweep[cpu.isa](&trial);
         if (result.converged)
             return result;
-        job.budget.iterations = 1;
-        if (newton_prepare(&job))
-            return newton_solve(&job);
+        SolveJob rest = job;
+        rest.budget.iterations = 1;
+        if (newton_prepare(&rest))
+            return newton_solve(&rest);
     }
     in_floats.unconverged_weight = problem->kind == SOLVE_IMPACT ? 1 : UNCONVERGED_WEIGHT;
     return sweep[cpu.isa](&in_floats);

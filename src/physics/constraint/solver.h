@@ -15,6 +15,7 @@ typedef struct {
     double newton_products;
     int newton_steps;
     bool in_doubles;
+    double polish; // once Newton steps are taken, they go on to this fraction of the tolerance
 } SolveBudget;
 
 typedef struct {

@@ -10,16 +10,17 @@
 
 // Sweeps: a calm island may make this many updates of constraints, within limits, and more if it
 // has no warm start.
-enum { CALM_UPDATES = 4000, MIN_SWEEPS = 16, MAX_SWEEPS = 200, COLD_START_FACTOR = 20 };
+enum { CALM_UPDATES = 30000, MIN_SWEEPS = 16, MAX_SWEEPS = 200, COLD_SWEEPS = 2000 };
 
 // Beyond those, a solve goes on while points still sink by so many slops in a step. The larger the
 // island, the more is allowed.
 enum { MIN_SINKING = 10, MAX_SINKING = 100 };
 
-// Block products that a Newton step may need for each constraint: in a small island or a chain; in
-// a large one that is nearly in equilibrium, such as a wall; and in a busy one, which leaves only
-// stacks.
-enum { SMALL_PRODUCTS = 150, QUIET_PRODUCTS = 60, BUSY_PRODUCTS = 4, SMALL_ISLAND = 32 };
+// Block products that a Newton step may need for each constraint: in a small island or a chain,
+// and otherwise, which leaves only stacks.
+enum { MANY_PRODUCTS = 150, STACK_PRODUCTS = 5 };
+
+enum { FEW_BODIES = 4, SMALL_ISLAND = 32, MAX_SWEPT_MASS_RATIO = 300 };
 
 // A solve that misplaces a joint by this many slops in a step is warned of.
 #define JOINT_WARNING_SLOPS 2000
@@ -49,34 +50,64 @@ static SolveBudget budget_for_impact(const Island *island) {
     double tolerance = (is_small ? IMPACT_TOLERANCE : 1e-5) * island->violation;
     return (SolveBudget){tolerance, is_small ? MAX_SWEEPS : 4 * MIN_SWEEPS,
                          (is_small ? 1e-6 : 1e-3) * island->violation,
-                         is_small ? SMALL_PRODUCTS : BUSY_PRODUCTS, 24, is_small};
+                         is_small ? MANY_PRODUCTS : STACK_PRODUCTS, 24, is_small, 1};
+}
+
+static double mass_ratio(const Island *island) {
+    double least = INFINITY, greatest = 0;
+    for (size_t i = 0; i < island->members.count; i++) {
+        least = scalar_min(least, island->problem.bodies.items[i].inverse_mass);
+        greatest = scalar_max(greatest, island->problem.bodies.items[i].inverse_mass);
+    }
+    return greatest / least;
+}
+
+// What a small calm island needs, which is where results are measured closely.
+static void refine_small(const Island *island, bool is_quiet, double gravity_kick, SolveBudget *budget) {
+    size_t bodies = island->members.count;
+    // Sweeps hardly see a stack lean, so one that should stand needs a fine tolerance too.
+    bool is_stack = is_quiet && island->problem.links.count <= bodies + bodies / 2;
+    if (!island->has_soft && (bodies <= FEW_BODIES || is_stack)) {
+        budget->tolerance *= FINE_FACTOR;
+        budget->in_doubles |= is_stack;
+    }
+    if (is_quiet)
+        budget->max_residual = scalar_min(budget->max_residual, 1e-2 * gravity_kick);
+    budget->newton_products = MANY_PRODUCTS;
 }
 
 static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
     size_t bodies = island->members.count, links = island->problem.links.count;
     double gravity_kick = engine->world->gravity * island->step, slop_speed = island->slop / island->step;
-    bool is_fine = !island->has_soft && (bodies == 1 || (bodies <= 4 && !island->is_busy));
     bool is_quiet = island->violation < 2 * gravity_kick;
     bool is_chain = 2 * island->joints.count > links && links <= 2 * bodies;
     SolveBudget budget = {
-        (is_fine ? FINE_FACTOR : 1) * (GRAVITY_TOLERANCE * gravity_kick + SPEED_TOLERANCE * island->violation) +
-            1e-12 * island->max_speed + 1e-10 * slop_speed,
-        (int)scalar_clamp(CALM_UPDATES / ((double)links + 1), MIN_SWEEPS, MAX_SWEEPS),
-        scalar_clamp((double)bodies / 5, MIN_SINKING, MAX_SINKING) * slop_speed, 0, 12,
-        bodies <= 2};
+        .tolerance = GRAVITY_TOLERANCE * gravity_kick + SPEED_TOLERANCE * island->violation,
+        .iterations = (int)scalar_clamp(CALM_UPDATES / ((double)links + 1), MIN_SWEEPS, MAX_SWEEPS),
+        .max_residual = scalar_clamp((double)bodies / 5, MIN_SINKING, MAX_SINKING) * slop_speed,
+        .newton_products = is_chain ? MANY_PRODUCTS : is_quiet ? STACK_PRODUCTS : 0,
+        .newton_steps = 12,
+        .in_doubles = bodies <= 2,
+        .polish = is_quiet ? FINE_FACTOR : 1};
     if (island->is_busy && !is_chain && !engine->is_simultaneous) {
+        budget.tolerance += 0 * island->violation;
         budget.iterations = (int)(engine->is_draft ? 6 : 12);
         budget.max_residual = (engine->is_draft ? 400 : 100) * slop_speed;
-        budget.newton_products = is_quiet ? BUSY_PRODUCTS : 0;
-    } else {
-        budget.iterations *= island->is_cold && bodies > SMALL_ISLAND ? COLD_START_FACTOR : 1;
-        budget.newton_products = bodies <= SMALL_ISLAND || is_chain ? SMALL_PRODUCTS
-                                 : is_quiet ? QUIET_PRODUCTS : 0;
+    } else if (bodies <= SMALL_ISLAND) {
+        refine_small(island, is_quiet, gravity_kick, &budget);
+    } else if (is_quiet && island->is_cold) {
+        budget.iterations = (int)COLD_SWEEPS;
+        budget.tolerance *= FINE_FACTOR;
     }
-    if (engine->is_simultaneous)
+    if (is_quiet && !island->is_busy && bodies > SMALL_ISLAND && mass_ratio(island) > MAX_SWEPT_MASS_RATIO)
+        budget.newton_products = MANY_PRODUCTS / 4;
+    if (engine->is_simultaneous) {
         budget.max_residual = scalar_min(budget.max_residual, (bodies <= 200 ? 1e-4 : 1e-2) * (gravity_kick + island->violation));
-    if (island->newton_wait)
-        budget.newton_products = 0;
+        budget.newton_products = scalar_max(budget.newton_products, STACK_PRODUCTS);
+    }
+    budget.newton_steps *= island->is_cold && is_quiet ? 5 : 1;
+    budget.newton_products *= !island->newton_wait;
+    budget.tolerance += 1e-12 * island->max_speed + 1e-10 * slop_speed; // rounding
     return budget;
 }
 

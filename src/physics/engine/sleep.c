@@ -8,10 +8,10 @@
 #define JOINED_SLEEP_SPEED 5e-5
 #define FREE_SLEEP_SPEED 1e-6
 
-// For this many times sqrt(radius / gravity). Time counts this much more for a body that is in
-// equilibrium, at under the last of those speeds, so that what starts at rest sleeps at once.
+// For this many times sqrt(radius / gravity). Time counts for more the stiller it is, up to this
+// much, which catches the same accelerations and lets what starts at rest sleep at once.
 #define TIME_TO_SLEEP 3
-#define EQUILIBRIUM_FACTOR 16
+#define MAX_STILLNESS 16
 
 static double sleep_fraction(const Engine *engine, const Island *island, const Member *member) {
     const RigidBody *body = body_at(engine, member->id);
@@ -33,9 +33,8 @@ bool sleep_update_member(const Engine *engine, const Island *island, const Membe
     double speed = scalar_max(vec3_length(body->motion.velocity) + radius * vec3_length(body->motion.spin),
                               sim->soft ? sim->soft->vibration_speed : vec3_length(member->mean.velocity));
     double fraction = speed / sqrt(gravity * body->size);
-    sim->sleep_time = fraction < sleep_fraction(engine, island, member)
-                          ? sim->sleep_time + island->step * (fraction < FREE_SLEEP_SPEED ? EQUILIBRIUM_FACTOR : 1)
-                          : 0;
+    double stillness = scalar_min(sleep_fraction(engine, island, member) / fraction, MAX_STILLNESS);
+    sim->sleep_time = stillness > 1 && gravity > 0 ? sim->sleep_time + island->step * stillness : 0;
     return gravity * sim->sleep_time * sim->sleep_time > TIME_TO_SLEEP * TIME_TO_SLEEP * radius;
 }
 
