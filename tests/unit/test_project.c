@@ -29,7 +29,7 @@ static const struct {
     {"physics/soft", "physics/collide physics/dynamics"},
     {"physics/solvers", "physics/dynamics"},
     {"physics", "physics/dynamics physics/solvers"},
-    {"physics/engine", "physics/dynamics physics/constraint physics/soft physics/solvers"},
+    {"physics/engine", "physics/collide physics/dynamics physics/constraint physics/soft physics/solvers"},
     {"physics/solvers/level_set", "physics/dynamics physics/solvers"},
     {"scene/fields", "io/json"},
     {"scene/schema", "scene/fields"},

@@ -184,18 +184,19 @@ static inline Real3 block_apply(Row *rows, BodyPair *pair, Real3 old, Real3 impu
     return change;
 }
 
-// One Gauss-Seidel update: each point in turn, and then each block, gets the impulse that satisfies
-// it alone. `limits` is the batch's, passed apart so that the compiler can specialise.
+// One Gauss-Seidel update: the points, and then each block, move toward the impulses that satisfy them
+// alone. `limits` is the batch's, passed apart so that the compiler can specialise.
 static inline void batch_solve_rows(Batch *batch, const RowLimits *limits, PackedBody *bodies,
                                     Real fraction, LaneSums *sums) {
     BodyPair pair;
     batch_gather(batch, bodies, &pair);
-    Real zero = real_splat(0), load = zero, total = zero, response = pair_response(&pair);
+    Real zero = real_splat(0), load = zero, total = zero;
     Real speed = real3_dot(pair.velocity, batch->normal);
     Row *row = batch->rows;
+        BodyPair before = pair;
     for (; row < batch->rows + batch->point_count; row++) {
         Real old = extrapolate(row->impulse, &row->previous, fraction);
-        Real error = row->target - (speed + total * response) - row_angular_speed(row, &pair);
+        Real error = row->target - speed - row_angular_speed(row, &before);
         row->impulse = project_point(limits, old + error * row->mass);
         Real change = row->impulse - old;
         row_apply_angular(row, &pair, change);

@@ -225,6 +225,21 @@ static inline void share_mass(Row *rows, int count, Real response, Real relaxati
     }
 }
 
+// The points are updated all at once, which keeps a symmetric stack symmetric. Gershgorin's bound on
+// their response keeps that from overshooting.
+static inline void share_point_masses(Batch *batch, const Mask *is_on, Real linear) {
+    Row *rows = batch->rows;
+    Real zero = real_splat(0);
+    for (int k = 0; k < batch->point_count; k++) {
+        for (int other = k + 1; other < batch->point_count; other++) {
+            Real coupling = real_select(is_on[k] & is_on[other], real_abs(linear + rows_coupling(&rows[k], &rows[other])), zero);
+            rows[k].response += coupling;
+            rows[other].response += coupling;
+        }
+        rows[k].mass = real_select(is_on[k], inverse_or_zero(rows[k].response), zero);
+    }
+}
+
 static inline void pack_friction(Batch *batch, const Anchors *anchors, const SpinBasis bases[2],
                                  Real linear, Mask has_points) {
     Row *rows = batch->rows + batch->point_count;
@@ -286,16 +301,17 @@ static inline void pack_rows(const PackContext *context, Batch *batch, const Anc
     Real along_x = real_select(real_less(real_abs(normal.x), real_splat(0.6f)), real_splat(1), zero);
     batch->tangents[0] = real3_normalize(real3_cross(normal, (Real3){along_x, 1 - along_x, zero}));
     batch->tangents[1] = real3_cross(normal, batch->tangents[0]);
-    Mask has_points = real_positive(zero);
+    Mask has_points = real_positive(zero), is_on[MANIFOLD_MAX_POINTS];
     for (int k = 0; k < batch->point_count; k++) {
         PointLanes point = load_point(context, anchors, k);
         Row *row = &batch->rows[k];
         *row = make_row(bases, real3_cross(real3_add(anchors->arm_a, point.offset), normal),
                         real3_cross(real3_add(anchors->arm_b, point.offset), normal), linear,
                         point.target, point.impulse);
-        row->mass = real_select(point.is_on, inverse_or_zero(row->response), zero);
+        is_on[k] = point.is_on;
         has_points |= point.is_on;
     }
+    share_point_masses(batch, is_on, linear);
     pack_friction(batch, anchors, bases, linear, has_points);
     if (batch->limits)
         pack_angular(context, batch, anchors, bases, has_points);
