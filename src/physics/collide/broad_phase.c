@@ -124,7 +124,7 @@ static bool may_pair(const BroadPhase *broad_phase, uint32_t a, uint32_t b) {
 }
 
 static void move_solver_data(Pair *to, Pair *from) {
-    *to = (Pair){to->a, to->b, to->next_a, to->next_b, from->flags, from->stamp, from->cache, from->contact};
+    *to = (Pair){to->a, to->b, to->next_a, to->next_b, from->flags, from->stamp, from->clearance, from->cache, from->contact};
     from->contact = NULL;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t next_a, next_b; // next in each body's pair list
     // Solver data. It is zero in a new pair, and persists as long as the pair does.
     uint32_t flags, stamp;
+    float clearance;
     SeparationCache cache;
     struct Contact *contact; // it keeps the pair in the list; released with free()
 } Pair;

@@ -83,6 +83,7 @@ typedef struct {
     Constraint *constraint;
     uint32_t a, b; // indices of the problem's bodies
     uint8_t kind;
+    bool is_off; // see solver_drop_links
 } ConstraintLink;
 
 typedef struct {

@@ -153,6 +153,27 @@ void schedule_build(Schedule *schedule, const ConstraintProblem *problem, Pool *
         schedule_serial(schedule, problem);
 }
 
+static void drop_task(void *context, size_t index) {
+    const ColoringJob *job = context;
+    SolverTask *task = &job->tasks[index];
+    size_t kept = 0;
+    for (size_t i = 0; i < task->links.count; i++) {
+        task->links.items[kept] = task->links.items[i];
+        task->colors.items[kept] = task->colors.items[i];
+        kept += !job->links[task->links.items[i]].is_off;
+    }
+    if (kept == task->links.count)
+        return;
+    task->links.count = kept;
+    task->groups.count = 0;
+    group_constraints(job->links, task);
+}
+
+void schedule_drop_links(Schedule *schedule, const ConstraintProblem *problem, Pool *pool) {
+    if (schedule->is_colored)
+        pool_run(pool, schedule_task_count(schedule), drop_task, &(ColoringJob){problem->links.items, schedule->tasks.items});
+}
+
 void schedule_free(Schedule *schedule) {
     for (size_t i = 0; i < schedule->tasks.count; i++) {
         SolverTask *task = &schedule->tasks.items[i];

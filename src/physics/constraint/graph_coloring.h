@@ -52,4 +52,8 @@ static inline size_t schedule_task_count(const Schedule *schedule) {
 }
 
 void schedule_build(Schedule *schedule, const ConstraintProblem *problem, Pool *pool);
+
+// The rest keep their colours.
+void schedule_drop_links(Schedule *schedule, const ConstraintProblem *problem, Pool *pool);
+
 void schedule_free(Schedule *schedule);

@@ -36,6 +36,9 @@ void solver_workspace_destroy(SolverWorkspace *workspace);
 // Call it whenever the problem's links have changed.
 void solver_schedule(SolverWorkspace *workspace, const ConstraintProblem *problem, Pool *pool);
 
+// Leaves out of the order the links that are now off.
+void solver_drop_links(SolverWorkspace *workspace, const ConstraintProblem *problem, Pool *pool);
+
 // Whether a solve since then has found Newton steps too costly.
 bool solver_refused_newton(const SolverWorkspace *workspace);
 

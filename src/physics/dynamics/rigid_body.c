@@ -1,6 +1,10 @@
 // Rigid body mass properties, and a symplectic splitting integrator for torque-free rotation.
 #include "physics/dynamics/rigid_body.h"
 
+// The maximum rotation in one substep, rad. The energy error goes with its square, unless the
+// splitting is exact.
+#define MAX_SUBSTEP_ANGLE 0.05
+#define MAX_EXACT_ANGLE 0.5
 #define MAX_ROTATION_SUBSTEPS 256
 
 void rigid_body_set_shape(RigidBody *body, Shape shape) {
@@ -48,6 +52,24 @@ Vec3 rigid_body_transport_spin(const RigidBody *body, Vec3 spin, Quat from, Quat
     return angular_velocity(body, momentum, rigid_body_axes(body, to));
 }
 
+// The midpoint rule on Euler's equations, with the exponential map as a series.
+Quat rigid_body_turn_roughly(const RigidBody *body, double duration, Quat orientation, Vec3 spin) {
+    if (vec3_dot(spin, spin) * duration * duration > 1) {
+        rigid_body_integrate_rotation(body, duration, &orientation, &spin);
+        return orientation;
+    }
+    if (!rigid_body_is_isotropic(body)) {
+        Quat axes = rigid_body_axes(body, orientation);
+        Vec3 local = quat_unrotate(axes, spin);
+        Vec3 torque = vec3_cross(vec3_div(local, body->inverse_inertia), local);
+        spin = vec3_add_scaled(spin, quat_rotate(axes, vec3_mul(torque, body->inverse_inertia)), duration / 2);
+    }
+    Vec3 half = vec3_scale(spin, duration / 2);
+    double squared = vec3_dot(half, half);
+    Vec3 tangent = vec3_scale(half, 1 + squared * (1.0 / 3 + squared * (2.0 / 15)));
+    return quat_normalize(quat_mul((Quat){1, tangent.x, tangent.y, tangent.z}, orientation));
+}
+
 // A rotation in the body's principal frame, and its angular momentum there.
 typedef struct {
     double w, vector[3], momentum[3];
@@ -72,7 +94,7 @@ static inline void turn_about_axis(Tumble *tumble, int axis, double factor) {
 // the other two axes. Each part alone is a plain rotation, so composing them conserves angular
 // momentum exactly and lets no energy drift (Dullweber, Leimkuhler and McLachlan, 1997). A body with
 // two equal moments has only one extra term, which is exact.
-void rigid_body_integrate_rotation(const RigidBody *body, double duration, double max_angle,
+void rigid_body_integrate_rotation(const RigidBody *body, double duration, 
                                    Quat *orientation, Vec3 *spin) {
     if (duration == 0 || vec3_is_zero(*spin))
         return;
@@ -90,7 +112,7 @@ void rigid_body_integrate_rotation(const RigidBody *body, double duration, doubl
     }
     double middle = vec3_at(inverse, 3 - fast - slow);
     double fast_factor = vec3_at(inverse, fast) - middle, slow_factor = vec3_at(inverse, slow) - middle;
-    double angle = vec3_length(*spin) * duration / (fast_factor * slow_factor == 0 ? COARSE_ROTATION : max_angle);
+    double angle = vec3_length(*spin) * duration / (fast_factor * slow_factor == 0 ? MAX_EXACT_ANGLE : MAX_SUBSTEP_ANGLE);
     int substeps = (int)scalar_min(1 + angle, MAX_ROTATION_SUBSTEPS);
     double substep = duration / substeps;
     Tumble tumble = {1, {0, 0, 0}, {local.x, local.y, local.z}};

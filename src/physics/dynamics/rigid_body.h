@@ -64,12 +64,11 @@ static inline Quat rigid_body_axes(const RigidBody *body, Quat orientation) {
 
 double rigid_body_kinetic_energy(const RigidBody *body, Twist motion, Quat orientation);
 
-// The rotation in one substep, rad. The energy error goes with its square.
-#define FINE_ROTATION 0.05
-#define COARSE_ROTATION 0.5
+// A quicker, second-order rotation with no torque, for a short time between collisions.
+Quat rigid_body_turn_roughly(const RigidBody *body, double duration, Quat orientation, Vec3 spin);
 
 // Integrates orientation and angular velocity with no torque.
-void rigid_body_integrate_rotation(const RigidBody *body, double duration, double max_angle, Quat *orientation,
+void rigid_body_integrate_rotation(const RigidBody *body, double duration, Quat *orientation,
                                    Vec3 *spin);
 
 // The angular velocity that gives the same angular momentum at another orientation.

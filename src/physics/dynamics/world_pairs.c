@@ -25,6 +25,14 @@ static inline SweptBounds body_bounds(const RigidBody *body, const Pose *pose) {
     if (body->collider.shape.kind == SHAPE_SPHERE)
         return (SweptBounds){{pose->position, pose->position}, body->size};
     Shape shape = body->collider.shape;
+    if (SHAPE_TRAITS[shape.kind].is_round) {
+        Vec3 axis = vec3_abs(quat_rotate(pose->orientation, vec3_axis(1)));
+        if (shape.kind == SHAPE_CAPSULE)
+            return (SweptBounds){aabb3d_around(pose->position, vec3_scale(axis, shape_half_length(shape))), shape_radius(shape)};
+        Vec3 across = vec3_max(vec3_sub(vec3_splat(1), vec3_mul(axis, axis)), vec3_splat(0));
+        Vec3 rim = vec3_scale((Vec3){sqrt(across.x), sqrt(across.y), sqrt(across.z)}, shape_radius(shape));
+        return (SweptBounds){aabb3d_around(pose->position, vec3_add_scaled(rim, axis, shape.half.y)), 0};
+    }
     if (!shape.shape_data || rigid_body_is_fixed(body))
         return (SweptBounds){shape_bounds(shape, *pose), 0};
     // A mesh's exact bounds would take six support queries.

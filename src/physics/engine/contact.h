@@ -10,6 +10,7 @@ typedef struct {
     Float3 tangent_bias; // the anchor's relative acceleration that comes from curvature, m/s^2
     float twist_ratio;   // see Manifold
     double restitution;
+    bool is_off; // all of its points are
     uint32_t feature; // the same from step to step, for the same parts or place on a soft body
 } Patch;
 
@@ -23,15 +24,18 @@ typedef struct Contact {
     uint32_t a, b;
     uint32_t patch_count, capacity; // the latter in bytes
     SoftPatch *soft;                // by patch; NULL if both bodies are rigid
-    SeparationCache cache;
     float margin, drift; // of the query that found the points, and how far they have moved since, m
     float slop, noise;   // as in a PairMotion
+    float size;          // as in a ContactEdge
+    float still_speed;   // below this its bodies need no new look at it, m/s
+    bool was_busy;       // at the last look
     float turn_rate;     // how fast curvature turned its constraints in the last step, rad/s
     bool is_touching;    // so a load now is no new hit
     bool is_loaded;      // in the last step
     bool is_curved;      // its geometry is to be taken at the middle of the step
     bool only_spheres;   // among the bodies that it can move
     bool is_kinematic;   // one of its bodies is driven, or a conveyor
+    SeparationCache cache; // if it is curved
     Patch patches[];
 } Contact;
 

@@ -4,12 +4,14 @@
 #include "physics/engine/island.h"
 #include "physics/engine/joints.h"
 
-enum { BODIES_PER_TASK = 64 };
+#include <float.h>
+
+enum { BODIES_PER_TASK = 64, PAIRS_PER_TASK = 256, PREFETCH_DISTANCE = 8 };
 
 // A manifold is kept, with the gaps that the last solve left, until the bodies have moved this many
 // slops. Its margin is taken this much wider, so that it lasts too.
 #define CALM_DRIFT_SLOPS 1
-#define BUSY_DRIFT_SLOPS 50
+#define BUSY_DRIFT_SLOPS 400
 #define MARGIN_FACTOR 1.2
 
 // Curvature counts for a contact whose bodies move by this fraction of their size in a step.
@@ -35,6 +37,7 @@ typedef struct {
     ContactEdge edge;
     ContactQuery query;
     CollisionScratch *scratch;
+    double separation; // 0 unless it was measured
     bool had_ghosts;
 } Candidate;
 
@@ -43,29 +46,35 @@ static void collide_candidate(Candidate *candidate, const PairMotion *motion) {
                       &candidate->pair->cache, &candidate->scratch->found);
 }
 
-static bool can_reuse_manifolds(const Candidate *candidate, double max_slops) {
+static double max_drift(const Engine *engine, bool is_busy) {
+    return !is_busy ? CALM_DRIFT_SLOPS : engine->is_draft ? 1500 : BUSY_DRIFT_SLOPS;
+}
+
+// A margin that is too narrow can only leave out some of a manifold's points.
+static bool margin_suits(const Contact *contact, double margin, bool is_busy) {
+    return margin <= (is_busy ? 1.5 : 1) * contact->margin && 3 * margin > contact->margin;
+}
+
+static bool can_reuse_manifolds(const Candidate *candidate, bool is_busy) {
     Contact *contact = candidate->pair->contact;
     if (!contact || contact->is_kinematic)
         return false;
     const BodySim *a = &candidate->engine->sims[contact->a], *b = &candidate->engine->sims[contact->b];
-    Float3 first = a->displacement, second = b->displacement;
-    contact->drift +=
-        (float)vec3_length((Vec3){first.x - second.x, first.y - second.y, first.z - second.z}) +
-        a->swing + b->swing;
-    double margin = candidate->query.margin;
-    return contact->drift <= max_slops * candidate->motion.slop &&
-           margin + contact->drift <= contact->margin && 3 * margin > contact->margin;
+    contact->drift += (float)vec3_distance(vec3_from(a->displacement), vec3_from(b->displacement)) + a->swing + b->swing;
+    return contact->drift <= max_drift(candidate->engine, is_busy) * contact->slop &&
+           margin_suits(contact, candidate->query.margin, is_busy);
 }
 
 // Returns whether there are any.
 static bool update_manifolds(Candidate *candidate, bool is_busy) {
     Pair *pair = candidate->pair;
-    if (can_reuse_manifolds(candidate, is_busy ? BUSY_DRIFT_SLOPS : CALM_DRIFT_SLOPS))
+    if (can_reuse_manifolds(candidate, is_busy))
         return true;
     ManifoldSet *found = &candidate->scratch->found;
     PairMotion *motion = &candidate->motion;
     double margin = candidate->query.margin *= MARGIN_FACTOR;
     collide_candidate(candidate, motion);
+    candidate->separation = found->separation;
     if (!is_busy && found->separation > (pair->contact ? RELEASE_SLOPS : 1) * motion->slop)
         return false;
     if (is_busy)
@@ -85,7 +94,7 @@ static bool update_manifolds(Candidate *candidate, bool is_busy) {
 static bool classify_calm_points(Candidate *candidate) {
     Pair *pair = candidate->pair;
     const PairMotion *motion = &candidate->motion;
-    bool has_arrived = pair->flags & PAIR_ARRIVED, persists = false;
+    bool has_arrived = pair->flags & PAIR_ARRIVED, persists = has_arrived;
     FOR_EACH_PATCH(patch, pair->contact) {
         FOR_EACH_POINT(point, &patch->constraint) {
             bool is_loaded = point_is_loaded(pair->contact, patch, point, motion);
@@ -96,7 +105,7 @@ static bool classify_calm_points(Candidate *candidate) {
             point->is_watched = point->approach > rest_speed && !absorbs;
             pair->flags |= point->is_watched ? PAIR_WATCHED : 0;
             persists |= touches && !point->is_watched &&
-                        (has_arrived || point->approach >= -rest_speed || point->gap < -motion->slop);
+                        (point->approach >= -rest_speed || point->gap < -motion->slop);
             candidate->edge.is_overlapped |= point->gap < -OVERLAP_SLOPS * motion->slop;
             if (touches && fabs(point->approach) <= rest_speed)
                 pair->flags |= PAIR_TOUCHING;
@@ -144,9 +153,25 @@ static bool update_contact(Candidate *candidate, bool is_busy, bool has_soft) {
                             (isinf(motion->a.body->size) || isinf(motion->b.body->size));
     contact->is_curved = !is_busy && !has_soft && !is_ball_on_plane && !candidate->had_ghosts &&
                          motion->speed * step > MIN_CURVED_TRAVEL * candidate->edge.size;
-    contact->cache = pair->cache;
+    if (contact->is_curved)
+        contact->cache = pair->cache;
+    else
+        contact->turn_rate = 0;
+    double still_speed = is_busy ? engine->world->gravity * motion->step : motion->noise;
+    bool is_still = motion->speed < still_speed && !has_soft && !contact->is_kinematic && !(pair->flags & PAIR_WATCHED) && !candidate->edge.is_overlapped;
+    contact->still_speed = is_still ? (float)still_speed : 0;
+    contact->was_busy = is_busy;
+    contact->size = candidate->edge.size;
     contact->is_touching = pair->flags & PAIR_TOUCHING;
     return true;
+}
+
+// A pair that has no contact though it is all but touching stays so until it has moved.
+static float clearance_of(const Engine *engine, const Pair *pair, const Candidate *candidate) {
+    double slop = candidate->motion.slop;
+    double clearance = engine->bounds[pair->a].odometer + engine->bounds[pair->b].odometer +
+                       scalar_max(candidate->separation - RELEASE_SLOPS * slop, (pair->flags & PAIR_HIT_FLAGS) ? 0 : slop / 2);
+    return (float)(clearance * (1 - FLT_EPSILON));
 }
 
 // The body is ready. Others that must join it go in the output's `bodies`.
@@ -166,10 +191,11 @@ static void gather_pair(const Engine *engine, Pair *pair, uint32_t id, TaskOutpu
     contact_sync_touching(pair);
     pair->flags &= ~(uint32_t)PAIR_WATCHED;
     Candidate candidate;
+    candidate.had_ghosts = false;
+    candidate.separation = 0;
     if (pair_collides(engine, pair)) {
         candidate.engine = engine;
         candidate.pair = pair;
-        candidate.had_ghosts = false;
         candidate.scratch = &output->scratch;
         pair_motion_at(engine, pair, engine->now, &candidate.motion);
         candidate.query = timestep_for_pair(engine, pair, &candidate.motion, is_busy, &candidate.edge);
@@ -179,13 +205,15 @@ static void gather_pair(const Engine *engine, Pair *pair, uint32_t id, TaskOutpu
                 ARRAY_PUSH(output->bodies, other);
             else
                 pair->stamp = engine->stamp;
+            pair->clearance = 0;
             return;
         }
         has_contact = update_contact(&candidate, is_busy, has_soft);
     }
     pair->flags &= ~(uint32_t)PAIR_ARRIVED;
-    if (has_contact || is_busy || has_soft)
-        pair->stamp = engine->stamp;
+    pair->stamp = engine->stamp;
+    pair->flags |= !has_contact && !is_busy && !has_soft ? PAIR_WATCHED : 0;
+    pair->clearance = has_contact || has_soft || candidate.separation == 0 ? 0 : clearance_of(engine, pair, &candidate);
     if (has_contact) {
         // Soft bodies' nodes take the contacts that move no rigid body.
         bool is_on_nodes = has_soft && (own->is_soft && (theirs->is_soft || theirs->status < BODY_ASLEEP));
@@ -199,84 +227,181 @@ static void gather_pair(const Engine *engine, Pair *pair, uint32_t id, TaskOutpu
     if (!has_contact && is_busy)
         pair->flags = 0;
     // A sleeper that has lost its support wakes too.
-    if (theirs->status >= BODY_ASLEEP && engine->sims[other].round < engine->round &&
+    if (theirs->status >= BODY_ASLEEP && engine->bounds[other].round < engine->round &&
         (has_contact || (had_contact && theirs->status == BODY_ASLEEP)))
         ARRAY_PUSH(output->bodies, other);
 }
 
+// Two bodies that hardly move keep their contact as it is. Returns whether they do.
+static bool keep_still_contact(const Engine *engine, const Pair *pair, bool is_busy, TaskOutput *output) {
+    Contact *contact = pair->contact;
+    const MotionBounds *a = &engine->bounds[pair->a], *b = &engine->bounds[pair->b];
+    float speed = a->speed + b->speed, drift = contact->drift + a->moved + b->moved;
+    if (!(speed < contact->still_speed && drift <= max_drift(engine, is_busy) * contact->slop) || contact->was_busy != is_busy)
+        return false;
+    double step = timestep_next_limit(engine, pair);
+    double margin = (speed + scalar_max(engine->sims[pair->a].speed_margin, engine->sims[pair->b].speed_margin) + engine->world->gravity * step) * step + RELEASE_SLOPS * contact->slop;
+    if (step == 0 || !margin_suits(contact, margin, is_busy))
+        return false;
+    contact->drift = drift;
+    ARRAY_PUSH(output->edges, (ContactEdge){contact, pair->a, pair->b, .link_count = contact->patch_count, .speed = speed,
+                                            .spin = a->spin + b->spin, .size = contact->size, .slop = contact->slop, .max_step = (float)step});
+    return true;
+}
+
+// Most pairs of a heap are either well apart or at rest.
+static inline void visit_pair(const Engine *engine, Pair *pair, uint32_t id, bool is_busy, TaskOutput *output) {
+    if (pair->stamp == engine->stamp)
+        return;
+    uint32_t other = pair_other(pair, id);
+    const MotionBounds *theirs = &engine->bounds[other];
+    bool is_known = theirs->round >= engine->first_round || engine->paths[other].status == BODY_STATIC;
+    if (is_known && !(pair->flags & PAIR_ARRIVED)) {
+        bool is_done = pair->contact ? keep_still_contact(engine, pair, is_busy, output)
+                                     : pair_is_clear(engine, pair, is_busy ? engine->bounds[id].reach + theirs->reach : 0);
+        if (is_done) {
+            pair->stamp = engine->stamp;
+            pair->flags = (pair->flags & ~(uint32_t)PAIR_WATCHED) | (is_busy || pair->contact ? 0 : PAIR_WATCHED);
+            return;
+        }
+    }
+    gather_pair(engine, pair, id, output);
+}
+
 typedef struct {
-    const Engine *engine;
+    Engine *engine;
     const Indices *frontier;
+    bool is_busy;
+    double step, speed_margin; // the greatest among the busy bodies so far
 } GatherJob;
 
-__attribute__((flatten)) static void gather_task(void *context, PoolRange range) {
-    const GatherJob *job = context;
-    const Engine *engine = job->engine;
+static TaskOutput *begin_output(const Engine *engine, PoolRange range) {
     TaskOutput *output = &engine->outputs.items[range.index];
     output->edges.count = output->bodies.count = output->watchers.count = 0;
+    return output;
+}
+
+__attribute__((flatten)) static void gather_by_body(void *context, PoolRange range) {
+    const GatherJob *job = context;
+    const Engine *engine = job->engine;
+    TaskOutput *output = begin_output(engine, range);
     for (size_t i = range.first; i < range.end; i++) {
         uint32_t id = job->frontier->items[i];
         FOR_EACH_PAIR_OF(index, &engine->world->broad_phase, id) {
-            Pair *pair = pair_at(engine, index);
-            uint32_t other = pair_other(pair, id);
-            // Of two bodies in one round, the choice is mixed so that tasks get equal shares.
-            bool is_theirs = engine->sims[other].round == engine->round &&
-                             (other < id) == ((other ^ id) & 1);
-            if (!is_theirs && pair->stamp != engine->stamp)
-                gather_pair(engine, pair, id, output);
-        }
-        FOR_EACH_JOINT_OF(index, engine, id) {
-            const JointSim *joint = &engine->joints.items[*index];
-            uint32_t other = joint->def->ids[joint->def->ids[END_BODY] == id];
-            if (joint_is_intact(joint) && is_dynamic(engine, other) &&
-                engine->sims[other].round < engine->round)
-                ARRAY_PUSH(output->bodies, other);
+            uint32_t other = pair_other(pair_at(engine, index), id);
+            if (other > id || engine->bounds[other].round != engine->round)
+                visit_pair(engine, pair_at(engine, index), id, job->is_busy, output);
         }
     }
 }
 
-// Puts a ready body in the next round, unless it has had its turn since `first_round`.
-static void enlist(Engine *engine, uint32_t id, uint32_t first_round, Indices *next) {
-    BodySim *sim = &engine->sims[id];
-    if (sim->round >= first_round || engine->paths[id].status != BODY_READY)
+__attribute__((flatten)) static void gather_by_pair(void *context, PoolRange range) {
+    const GatherJob *job = context;
+    const Engine *engine = job->engine;
+    TaskOutput *output = begin_output(engine, range);
+    for (size_t i = range.first; i < range.end; i++) {
+        Pair *pair = pair_at(engine, i);
+        if (i + PREFETCH_DISTANCE < range.end)
+            contact_prefetch(pair[PREFETCH_DISTANCE].contact);
+        bool has_a = engine->bounds[pair->a].round == engine->round;
+        if (has_a || engine->bounds[pair->b].round == engine->round)
+            visit_pair(engine, pair, has_a ? pair->a : pair->b, job->is_busy, output);
+    }
+}
+
+// Bounds the bodies' motion, and finds what is joined to them. Busy bodies make busy all that they
+// reach, and give it their step and speed margin.
+static void prepare_bodies(void *context, PoolRange range) {
+    const GatherJob *job = context;
+    const Engine *engine = job->engine;
+    TaskOutput *output = begin_output(engine, range);
+    double max_step = 0, max_speed = 0;
+    for (size_t i = range.first; i < range.end; i++) {
+        uint32_t id = job->frontier->items[i];
+        BodySim *sim = &engine->sims[id];
+        if (job->is_busy && !engine->paths[id].is_busy) {
+            engine->paths[id].is_busy = true;
+            sim->last_step = job->step;
+            sim->speed_margin = job->speed_margin;
+        }
+        max_step = scalar_max(max_step, sim->last_step);
+        max_speed = scalar_max(max_speed, sim->speed_margin);
+        timestep_bound_motion(engine, id);
+        FOR_EACH_JOINT_OF(index, engine, id) {
+            const JointSim *joint = &engine->joints.items[*index];
+            uint32_t other = joint->def->ids[joint->def->ids[END_BODY] == id];
+            if (joint_is_intact(joint) && is_dynamic(engine, other) && engine->bounds[other].round < engine->first_round)
+                ARRAY_PUSH(output->bodies, other);
+        }
+    }
+    output->max_step = max_step;
+    output->max_speed = max_speed;
+}
+
+// Puts a ready body in the next round, unless it has had its turn.
+static void enlist(Engine *engine, uint32_t id, Indices *next) {
+    MotionBounds *bounds = &engine->bounds[id];
+    if (bounds->round >= engine->first_round || engine->paths[id].status != BODY_READY)
         return;
-    sim->round = engine->round + 1;
+    bounds->round = engine->round + 1;
     ARRAY_PUSH(*next, id);
 }
 
-// Busy bodies make busy all that they reach, and give it their longest step and speed margin.
-static void spread(Engine *engine, bool is_busy, uint32_t first_round) {
+// Makes ready all that the round has reached, with their islands, and lists them for the next.
+static void take_in_reached(Engine *engine, Indices *next) {
+    size_t known = engine->ready.count;
+    islands_cut(engine, &engine->reached);
+    for (size_t i = 0; i < engine->reached.count; i++) {
+        path_interrupt(engine, engine->reached.items[i]);
+        enlist(engine, engine->reached.items[i], next);
+    }
+    for (size_t i = known; i < engine->ready.count; i++)
+        enlist(engine, engine->ready.items[i], next);
+    engine->reached.count = 0;
+}
+
+// When most bodies are in the round, it is quicker to go through all the pairs in order.
+static void run_round(GatherJob *job) {
+    Engine *engine = job->engine;
+    World *world = engine->world;
+    size_t count = job->frontier->count;
+    engine->round++;
+    size_t tasks = engine_parallel_for(engine, count, 4 * BODIES_PER_TASK, prepare_bodies, job);
+    for (const TaskOutput *output = engine->outputs.items; tasks--; output++) {
+        job->step = scalar_max(job->step, output->max_step);
+        job->speed_margin = scalar_max(job->speed_margin, output->max_speed);
+        ARRAY_APPEND(engine->reached, output->bodies);
+    }
+    if (job->is_busy)
+        world_update_proxies(world, job->frontier, 0);
+    tasks = count > BODIES_PER_TASK && 4 * count > world->moving.count
+                ? engine_parallel_for(engine, world->broad_phase.pairs.count, PAIRS_PER_TASK, gather_by_pair, job)
+                : engine_parallel_for(engine, count, BODIES_PER_TASK / 4, gather_by_body, job);
+    for (const TaskOutput *output = engine->outputs.items; tasks--; output++) {
+        ARRAY_APPEND(engine->edges, output->edges);
+        ARRAY_APPEND(engine->reached, output->bodies);
+        for (size_t i = 0; i < output->watchers.count; i++)
+            path_renew(engine, output->watchers.items[i]);
+    }
+}
+
+static void spread(Engine *engine, bool is_busy) {
     Indices *frontier = &engine->scratch;
-    double step = 0, speed_margin = 0;
+    GatherJob job = {engine, frontier, is_busy};
     frontier->count = 0;
     for (size_t i = 0; i < engine->ready.count; i++)
         if (engine->paths[engine->ready.items[i]].is_busy || !is_busy)
-            enlist(engine, engine->ready.items[i], first_round, frontier);
+            enlist(engine, engine->ready.items[i], frontier);
     while (frontier->count) {
-        engine->round++;
-        if (is_busy)
-            timestep_sweep_busy(engine, frontier, &step, &speed_margin);
-        size_t tasks = engine_parallel_for(engine, frontier->count, BODIES_PER_TASK, gather_task,
-                                           &(GatherJob){engine, frontier});
-        size_t known = engine->ready.count;
+        run_round(&job);
         frontier->count = 0;
-        for (const TaskOutput *output = engine->outputs.items; tasks--; output++) {
-            ARRAY_APPEND(engine->edges, output->edges);
-            for (size_t i = 0; i < output->watchers.count; i++)
-                path_renew(engine, output->watchers.items[i]);
-            for (size_t i = 0; i < output->bodies.count; i++) {
-                path_interrupt(engine, output->bodies.items[i]);
-                enlist(engine, output->bodies.items[i], first_round, frontier);
-            }
-        }
-        for (size_t i = known; i < engine->ready.count; i++)
-            enlist(engine, engine->ready.items[i], first_round, frontier);
+        take_in_reached(engine, frontier);
     }
 }
 
 void contacts_gather(Engine *engine) {
-    uint32_t first_round = engine->round + 1;
+    engine->first_round = engine->round + 1;
     engine->edges.count = 0;
-    spread(engine, true, first_round);
-    spread(engine, false, first_round);
+    spread(engine, true);
+    spread(engine, false);
 }

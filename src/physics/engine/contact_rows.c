@@ -35,7 +35,7 @@ static void predict_middle(StepTimes step, uint32_t id, SweptBody *swept) {
     Pose *pose = &swept->collider.pose;
     pose->position = vec3_add_scaled(pose->position, mean.velocity, half);
     if (swept->body->sweep_radius > 0)
-        rigid_body_integrate_rotation(swept->body, half, FINE_ROTATION, &pose->orientation,
+        rigid_body_integrate_rotation(swept->body, half, &pose->orientation,
                                       &mean.spin);
     swept->motion = twist_add_scaled(mean, acceleration, half / 2);
 }
@@ -149,7 +149,7 @@ static Vec3 gyroscopic_spin(StepTimes step, uint32_t id) {
         return vec3_splat(0);
     Quat orientation = body->collider.pose.orientation;
     Vec3 spin = body->motion.spin;
-    rigid_body_integrate_rotation(body, step.duration / 2, FINE_ROTATION, &orientation, &spin);
+    rigid_body_integrate_rotation(body, step.duration / 2, &orientation, &spin);
     return vec3_sub(spin, body->motion.spin);
 }
 
@@ -213,9 +213,12 @@ double contact_target_end(StepTimes step, Contact *contact) {
     double crushed = -CRUSHED_SLOPS * contact->slop, crush_speed = 0, end = step.start + step.duration;
     // A loaded point opens and closes with the solver's errors, so it is slow to release.
     double max_gap = (contact->is_loaded ? RELEASE_SLOPS : 1) * contact->slop, min_gap = INFINITY;
-    HiddenMotion hidden = kinematic_motion(step.engine, contact, step.start, end);
+    HiddenMotion hidden;
+    if (contact->is_kinematic)
+        hidden = kinematic_motion(step.engine, contact, step.start, end);
     FOR_EACH_PATCH(patch, contact) {
         Constraint *constraint = &patch->constraint;
+        patch->is_off = true;
         FOR_EACH_POINT(point, constraint) {
             double speed = point->speed;
             if (contact->is_kinematic)
@@ -227,6 +230,11 @@ double contact_target_end(StepTimes step, Contact *contact) {
             point->gap = gap;
             point->target = !point->is_watched && (pushed || gap <= max_gap) ? 0 : ROW_OFF;
             min_gap = scalar_min(min_gap, gap);
+            patch->is_off &= !point_is_on(point);
+        }
+        if (patch->is_off) {
+            constraint_clear_forces(constraint, SOLVE_END);
+            constraint->load = 0;
         }
     }
     contact->is_touching &= min_gap <= RELEASE_SLOPS * contact->slop;

@@ -25,6 +25,7 @@ void drives_create(Engine *engine) {
         if (drive->shake)
             kinematic->max_step = 1 / (STEPS_PER_SHAKE * drive->shake->frequency);
         engine->paths[id].status = BODY_DRIVEN;
+        engine->bounds[id] = (MotionBounds){.since = UINT32_MAX, .speed = INFINITY};
         ARRAY_PUSH(engine->driven, id);
     }
 }

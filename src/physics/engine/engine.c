@@ -26,6 +26,7 @@ static void *create(World *world) {
     engine->is_draft = world->physics->quality == PHYSICS_DRAFT;
     engine->paths = bytes_reserve_aligned(&engine->path_memory, count * sizeof(BodyPath));
     memset(engine->paths, 0, count * sizeof(BodyPath));
+    engine->bounds = memory_new(count, sizeof(MotionBounds));
     engine->sims = memory_new(count + 1, sizeof(BodySim));
     for (size_t id = 0; id < count; id++)
         engine->sims[id] = (BodySim){.impact_time = -INFINITY, .base_step = INFINITY};
@@ -61,9 +62,9 @@ static void destroy(void *state) {
     joints_free(engine);
     event_queue_free(&engine->events);
     joint_soft_free(&engine->snapshots);
-    void *arrays[] = {engine->path_memory.items, engine->sims,          engine->driven.items,
+    void *arrays[] = {engine->path_memory.items, engine->sims, engine->bounds, engine->driven.items,
                       engine->ready.items,       engine->renewed.items, engine->edges.items,
-                      engine->batch.items,       engine->outputs.items, engine->roots.items,
+                      engine->batch.items,       engine->outputs.items, engine->roots.items, engine->reached.items,
                       engine->scratch.items, engine->exported.items, engine};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
@@ -81,8 +82,7 @@ static void take_in_changes(Engine *engine, uint32_t id, bool is_new) {
         sim->unrest = 1;
         path->status = BODY_ASLEEP;
     }
-    if (body->scripted || body->size != path->size)
-        sim->swing = INFINITY; // its manifolds must be regenerated
+    path_break_odometer(engine, id);
     path->size = body->size;
     sim->base_step = timestep_base(engine, body->size);
     sim->sleep_time = 0;
@@ -115,6 +115,8 @@ static void set_aside_runaways(Engine *engine) {
 
 // Gives new paths to the bodies that events have interrupted.
 static void replan(Engine *engine) {
+    if (!engine->ready.count && !engine->renewed.count)
+        return;
     if (engine->ready.count) {
         contacts_gather(engine);
         islands_build(engine);

@@ -25,15 +25,12 @@
 // Times that differ by less are the same, s.
 #define TIME_ROUNDING 1e-12
 
-#include <stdlib.h>
-#define TUNE(name, value) (__extension__({ static double tuned = -1; if (tuned < 0) tuned = getenv("T_" name) ? atof(getenv("T_" name)) : (value); tuned; }))
-
 // Pair.flags
 enum {
     PAIR_TOUCHING = 1 << 0,  // so a contact now is no new hit
     PAIR_REBOUNDED = 1 << 1, // and has not been seen apart since
     PAIR_ARRIVED = 1 << 2,   // its event found no impact, so it is a persistent contact
-    PAIR_WATCHED = 1 << 3,   // its contact has points that need a TOI
+    PAIR_WATCHED = 1 << 3,   // gathering has left it, or some of its points, to a TOI
     PAIR_INCLUDED = 1 << 4,  // in the impact that is being solved
     PAIR_HIT_FLAGS = PAIR_TOUCHING | PAIR_REBOUNDED,
 };
@@ -57,6 +54,17 @@ typedef struct {
     bool is_free_sphere : 1, is_busy : 1, is_soft : 1;
 } BodyPath;
 
+// Bounds on a body's motion, which spare most pairs a look at its RigidBody. A Pair's `clearance` is
+// the sum of its bodies' odometers at which they could touch.
+typedef struct {
+    double odometer;   // how far any of its surface has moved, m; it has gaps before the stamp `since`
+    uint32_t since;
+    uint32_t round;    // of gathering, in which its pairs were last visited
+    float speed, spin; // of its surface, m/s; rad/s
+    float moved;       // in its last step, m
+    float reach;       // how far it could move in its next, m
+} MotionBounds;
+
 // A fixed body that moves, or whose surface does.
 typedef struct {
     const Drive *drive; // NULL for a conveyor that stays put
@@ -75,13 +83,13 @@ typedef struct {
 
     struct Island *island; // while it is stepping
     uint32_t slot;         // its index in the list or the island that is being worked on
-    uint32_t round;        // of gathering, in which its pairs were last visited
     double last_step;      // what its last island called for, s; 0 if it had none
     double speed_margin;   // how much faster than its velocity says any part of it may go, m/s
     Float3 displacement;   // in its last step, m
     float swing;           // how far rotation then moved its surface, m
     double sleep_time;
     float tension_squared; // of the frequency of the swing that its joints' tension gives it, 1/s^2
+    float effort; // its last island's
     uint8_t newton_wait;   // its last island's
     float support; // the force of its contacts in its last step, N
     float unrest; // its acceleration as a fraction of gravity, at most 1
@@ -120,7 +128,7 @@ typedef struct {
     ContactEdges edges;
     Indices bodies, watchers;
     Events events;
-    double size_sum, speed_sum;
+    double size_sum, speed_sum, max_step, max_speed;
     char padding[CACHE_LINE];
 } TaskOutput;
 
@@ -131,6 +139,7 @@ typedef struct Engine {
     bool is_simultaneous; // touching bodies take an impact all at once, not pair by pair
     bool is_draft;
     BodyPath *paths; // by body
+    MotionBounds *bounds; // likewise
     BodySim *sims;   // likewise
     Bytes path_memory;
     size_t spawned; // how many of the world's moving bodies it has seen
@@ -143,7 +152,7 @@ typedef struct Engine {
     double flight_end;            // when free bodies next get new paths
     double stride;                // how far they go until then on average, in their sizes
     EventQueue events;
-    uint32_t stamp, round;
+    uint32_t stamp, round, first_round; // the last is of this gathering
     Indices ready;   // bodies
     Indices renewed; // bodies with new paths, whose pairs need new times of impact
     ContactEdges edges;
@@ -151,7 +160,7 @@ typedef struct Engine {
     IslandList spares[2]; // small ones, and large ones
     struct Island *impact;
     ARRAY(TaskOutput) outputs;
-    Indices roots, scratch;
+    Indices roots, reached, scratch;
 
     double work;              // done by drives and motors so far, J
     JointSoftState snapshots; // of soft bodies, within this tick
@@ -205,6 +214,19 @@ void path_begin_free(const Engine *engine, uint32_t id);
 // Brings a dynamic body up to date and makes it ready, with all of its island. Others stay as they
 // are.
 void path_interrupt(Engine *engine, uint32_t id);
+
+// For a body that has moved in some way that its odometer has not counted.
+static inline void path_break_odometer(const Engine *engine, uint32_t id) {
+    engine->bounds[id].since = engine->stamp;
+    engine->bounds[id].moved = INFINITY;
+    engine->sims[id].swing = INFINITY;
+}
+
+// Whether the pair's last separation shows that it cannot come within `margin`.
+static inline bool pair_is_clear(const Engine *engine, const Pair *pair, double margin) {
+    const MotionBounds *a = &engine->bounds[pair->a], *b = &engine->bounds[pair->b];
+    return (a->odometer + b->odometer + margin < pair->clearance) & (pair->stamp >= a->since) & (pair->stamp >= b->since);
+}
 
 // Lists the body among the renewed.
 void path_renew(Engine *engine, uint32_t id);

@@ -17,11 +17,15 @@ static inline double predict(const Engine *engine, Pair *pair, TaskOutput *outpu
         if (time == INFINITY)
             return time;
         if (!isnan(time))
-            return pair_collides(engine, pair) ? time : INFINITY;
+            return engine->world->physics->collisions ? time : INFINITY;
     }
     bool is_covered = pair->stamp == engine->stamp && !(pair->flags & PAIR_WATCHED);
     if (is_covered || a->status == BODY_READY || b->status == BODY_READY ||
-        (a->status < BODY_FREE && b->status < BODY_FREE) || !pair_collides(engine, pair))
+        (a->status < BODY_FREE && b->status < BODY_FREE))
+        return INFINITY;
+    // Only those that were just planned have odometers that are up to date.
+    if ((pair->stamp == engine->stamp && pair_is_clear(engine, pair, engine->bounds[pair->a].reach + engine->bounds[pair->b].reach)) ||
+        !pair_collides(engine, pair))
         return INFINITY;
     return time_of_impact(engine, pair, &output->scratch);
 }

@@ -107,6 +107,7 @@ static Touch examine(Engine *engine, Pair *pair) {
     Contact *contact = pair->contact;
     contact_measure_approach(contact, motion);
     contact->drift = INFINITY;
+    contact->still_speed = 0;
     contact->is_curved = false;
     contact->is_touching = pair->flags & PAIR_TOUCHING;
     FOR_EACH_PATCH(patch, contact) {

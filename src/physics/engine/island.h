@@ -42,9 +42,10 @@ typedef struct Island {
     double busy_level;       // its members' greatest
     double max_speed, slop;  // over its contacts: the greatest relative speed, and the least slop
     double violation;        // the greatest change of speed that its constraints ask for, m/s
+    double effort;           // multiplies its sweeps; it grows while they leave energy added
     int newton_wait;         // steps until Newton's method, found too costly, is tried again
     bool is_busy, is_cold;   // the latter if it has no forces to warm start from
-    bool has_soft;
+    bool has_soft, is_cut;
     bool is_driven; // something can do work on it
 
     // Results, for the serial part of a step.
@@ -100,8 +101,8 @@ void islands_plan(Engine *engine);
 // Ends the batch's steps now. Their bodies are then ready, or asleep.
 void islands_finish(Engine *engine);
 
-// The same for one island, before its time.
-void island_cut(Engine *engine, Island *island);
+// The same, before their time, for the islands of those of these bodies that are stepping.
+void islands_cut(Engine *engine, const Indices *bodies);
 
 // island_step.c
 
@@ -133,6 +134,9 @@ static inline SolverBody solver_body(const RigidBody *body, Twist start) {
 
 // timestep.c
 
+// A step may be this much longer than the island's last, for which its contacts' margins allow.
+#define MAX_STEP_GROWTH 1.15
+
 // For a body of this size, s.
 double timestep_base(const Engine *engine, double size);
 
@@ -148,9 +152,13 @@ double timestep_end(const Engine *engine, double max_step);
 ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const PairMotion *motion,
                                bool is_busy, ContactEdge *edge);
 
-// Makes these bodies busy, and their fat AABBs large enough for their next step. The first of them
-// set `step` and `speed_margin`, which later ones take.
-void timestep_sweep_busy(Engine *engine, const Indices *bodies, double *step, double *speed_margin);
+// The longest that the pair's next step can be; or 0 if neither body has had one.
+static inline double timestep_next_limit(const Engine *engine, const Pair *pair) {
+    return MAX_STEP_GROWTH * scalar_max(engine->sims[pair->a].last_step, engine->sims[pair->b].last_step);
+}
+
+// Sets a ready body's MotionBounds for its next step and, if it is busy, its sweep.
+void timestep_bound_motion(const Engine *engine, uint32_t id);
 
 // Sets the island's nominal step, and returns the longest that it may take.
 double timestep_for_island(const Engine *engine, Island *island);

@@ -105,6 +105,7 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
         budget.max_residual = scalar_min(budget.max_residual, (bodies <= 200 ? 1e-4 : 1e-2) * (gravity_kick + island->violation));
         budget.newton_products = scalar_max(budget.newton_products, STACK_PRODUCTS);
     }
+    budget.iterations = (int)(budget.iterations * island->effort);
     budget.newton_steps *= island->is_cold && is_quiet ? 5 : 1;
     budget.newton_products *= !island->newton_wait;
     budget.tolerance += 1e-12 * island->max_speed + 1e-10 * slop_speed; // rounding

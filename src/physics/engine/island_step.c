@@ -114,6 +114,7 @@ static void set_path(const Engine *engine, const Island *island, size_t slot) {
         return;
     body->sweep_time = island->step;
     body->sweep_margin = (vec3_length(change.velocity) + body->sweep_radius * vec3_length(change.spin)) * island->step;
+    engine->bounds[id].reach = (float)(engine->bounds[id].speed * island->step + body->sweep_margin);
 }
 
 static void set_paths_task(void *context, PoolRange range) {
@@ -145,6 +146,8 @@ static void target_end_task(void *context, PoolRange range) {
     for (size_t i = range.first; i < range.end; i++) {
         ContactEdge *edge = edge_at(job->island, i, range);
         edge->violation = (float)contact_target_end(island_times(job->engine, job->island), edge->contact);
+        for (uint32_t k = 0; k < edge->link_count; k++)
+            job->island->problem.links.items[edge->first_link + k].is_off = edge->contact->patches[k].is_off;
     }
 }
 
@@ -162,11 +165,16 @@ static void drift_member(const Engine *engine, Island *island, size_t slot) {
     Pose *pose = &body->collider.pose, start = *pose;
     Vec3 displacement = vec3_scale(member->mean.velocity, island->step), spin = member->mean.spin;
     pose->position = vec3_add(pose->position, displacement);
-    rigid_body_integrate_rotation(body, island->step, island->is_busy ? COARSE_ROTATION : FINE_ROTATION,
-                                  &pose->orientation, &spin);
+    if (island->is_busy)
+        pose->orientation = rigid_body_turn_roughly(body, island->step, pose->orientation, spin);
+    else
+        rigid_body_integrate_rotation(body, island->step, &pose->orientation, &spin);
     world_clamp_to_bounds(engine->world, body);
     sim->displacement = float3_from(vec3_sub(pose->position, start.position));
     sim->swing = (float)(body->sweep_radius * vec3_length(spin) * island->step);
+    MotionBounds *bounds = &engine->bounds[member->id];
+    bounds->moved = (float)vec3_distance(pose->position, start.position) + sim->swing;
+    bounds->odometer += bounds->moved;
     body->motion = member->mean;
     Twist free = {vec3_add_scaled(member->start.velocity, engine->world->physics->gravity, island->step),
                   rigid_body_transport_spin(body, member->start.spin, start.orientation, pose->orientation)};
@@ -288,10 +296,25 @@ static void settle_task(void *context, PoolRange range) {
         sim->time = engine->now;
         sim->last_step = island->nominal_step;
         sim->busy_level = island->busy_level;
+        sim->effort = (float)island->effort;
         sim->newton_wait = (uint8_t)island->newton_wait;
-        sim->speed_margin = island->is_busy ? 0.5 * island->max_speed : sim->speed_margin / 2;
+        sim->speed_margin = island->is_busy ? (engine->is_draft ? 0.05 : 0.2) * island->max_speed : sim->speed_margin / 2;
         member->is_still = sleep_update_member(engine, island, member);
     }
+}
+
+// Sweeps that run out leave a deep pile springy. It then gains energy, which contacts cannot give.
+static void update_effort(const Engine *engine, Island *island, SolveResult result) {
+    double gain = result.slope + result.curvature / 2;
+    Vec3 gravity = engine->world->physics->gravity;
+    for (size_t i = 0; i < island->members.count && !result.converged; i++) {
+        const Member *member = &island->members.items[i];
+        Vec3 lift = vec3_sub(vec3_add_scaled(member->start.velocity, gravity, island->step / 2), member->mean.velocity);
+        gain += (vec3_dot(gravity, lift) * island->step - 1e-2 * engine->world->gravity * island->slop) /
+                island->problem.bodies.items[i].inverse_mass;
+    }
+    bool needs_more = !result.converged && gain > 0 && !island->is_driven && !island->has_soft && !island->joints.count;
+    island->effort = scalar_clamp(island->effort * (needs_more ? 1.2 : 0.98), 1, 16);
 }
 
 static void solve_end(const Engine *engine, Island *island) {
@@ -303,7 +326,9 @@ static void solve_end(const Engine *engine, Island *island) {
     for (size_t i = 0; i < island->members.count && island->has_soft; i++)
         if (engine->sims[island->members.items[i].id].soft)
             soft_begin_end(engine, island, &island->members.items[i]);
+    solver_drop_links(island->workspace, &island->problem, engine->world->cpu.pool);
     SolveResult result = island_solve(engine, island, SOLVE_END);
+    update_effort(engine, island, result);
     double work = island_work(engine, island);
     island->work += work;
     joints_take_results(engine, island, SOLVE_END, 1);
@@ -324,8 +349,7 @@ static void abandon_step(const Engine *engine, Island *island) {
         if (!sim->soft)
             path_advance(engine, member->id);
         sim->time = engine->now;
-        sim->displacement = (Float3){0};
-        sim->swing = 0;
+        path_break_odometer(engine, member->id);
         sim->busy_level = island->busy_level;
     }
 }

@@ -40,7 +40,8 @@ void island_clear(const Engine *engine, Island *island) {
     island->work = island->shortfall = 0;
     island->slop = INFINITY;
     island->newton_wait = 0;
-    island->is_busy = island->has_soft = island->is_driven = island->is_cold = false;
+    island->is_busy = island->has_soft = island->is_driven = island->is_cold = island->is_cut = false;
+    island->effort = 1;
     island->failed_joint = NULL;
 }
 
@@ -52,6 +53,7 @@ void island_add_member(const Engine *engine, Island *island, uint32_t id) {
     island->members.items[sim->slot].id = id;
     island->busy_level = scalar_max(island->busy_level, sim->busy_level);
     island->newton_wait = sim->newton_wait > island->newton_wait ? sim->newton_wait : island->newton_wait;
+    island->effort = scalar_max(island->effort, sim->effort);
     island->is_busy |= engine->paths[id].is_busy;
     island->has_soft |= sim->soft != NULL;
     FOR_EACH_JOINT_OF(index, engine, id) {
@@ -219,10 +221,13 @@ static void release(Engine *engine, Island *island) {
         path->version++;
         path->is_busy = island->busy_level >= 1;
         path->status = BODY_READY;
-        if (island->falls_asleep)
-            sleep_begin(engine, member->id);
-        else
+        if (!island->falls_asleep) {
             ARRAY_PUSH(engine->ready, member->id);
+            continue;
+        }
+        sleep_begin(engine, member->id);
+        if (engine->now < engine->span) // others have watched it only up to now
+            path_renew(engine, member->id);
     }
     ARRAY_PUSH(engine->spares[island->members.count >= LARGE_ISLAND], island);
 }
@@ -234,7 +239,15 @@ void islands_finish(Engine *engine) {
     engine->batch.count = 0;
 }
 
-void island_cut(Engine *engine, Island *island) {
-    island_finish(engine, island);
-    release(engine, island);
+void islands_cut(Engine *engine, const Indices *bodies) {
+    for (size_t i = 0; i < bodies->count; i++) {
+        uint32_t id = bodies->items[i];
+        Island *island = engine->sims[id].island;
+        if (engine->paths[id].status == BODY_STEPPING && !island->is_cut) {
+            island->is_cut = true;
+            ARRAY_PUSH(engine->batch, island);
+        }
+    }
+    if (engine->batch.count)
+        islands_finish(engine);
 }

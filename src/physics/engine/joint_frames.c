@@ -49,7 +49,7 @@ JointFrame joint_frame_predicted(const Engine *engine, const Island *island, con
         Pose pose = body->collider.pose;
         end.motion = (Twist){twist_velocity_at(mean, end.arm), mean.spin};
         pose.position = vec3_add_scaled(pose.position, mean.velocity, island->step);
-        rigid_body_integrate_rotation(body, island->step, FINE_ROTATION, &pose.orientation, &mean.spin);
+        rigid_body_integrate_rotation(body, island->step, &pose.orientation, &mean.spin);
         end.pose = pose_compose(pose, joint->def->frames[side]);
     }
     return end;

@@ -9,7 +9,7 @@ static inline void follow(const RigidBody *body, const BodySim *sim, double dura
     Twist mean = twist_add_scaled(*motion, sim->acceleration, duration / 2);
     pose->position = vec3_add_scaled(pose->position, mean.velocity, duration);
     if (turns)
-        rigid_body_integrate_rotation(body, duration, FINE_ROTATION, &pose->orientation, &mean.spin);
+        rigid_body_integrate_rotation(body, duration, &pose->orientation, &mean.spin);
     *motion = twist_add_scaled(mean, sim->acceleration, duration / 2);
 }
 
@@ -65,10 +65,11 @@ void path_begin_free(const Engine *engine, uint32_t id) {
         RigidBody *body = body_at(engine, id);
         BodySim *sim = &engine->sims[id];
         sim->acceleration = (Twist){engine->world->physics->gravity};
-        sim->busy_level = scalar_min(sim->busy_level, 0.5);
+        sim->busy_level = path->is_busy ? 0.5 : sim->busy_level;
         sim->last_step = sim->speed_margin = sim->sleep_time = 0;
         sim->unrest = 1;
         body->sweep_time = body->sweep_margin = 0;
+        engine->bounds[id].since = UINT32_MAX;
         path->status = BODY_FREE;
         path->is_busy = false;
         path->is_free_sphere = body->collider.shape.kind == SHAPE_SPHERE;
@@ -82,11 +83,13 @@ void path_interrupt(Engine *engine, uint32_t id) {
     BodyPath *path = &engine->paths[id];
     BodySim *sim = &engine->sims[id];
     if (path->status == BODY_STEPPING)
-        island_cut(engine, sim->island);
+        islands_cut(engine, &(Indices){&id, 1});
     if (path->status == BODY_READY)
         return;
-    if (path->status == BODY_FREE)
+    if (path->status == BODY_FREE) {
         path_advance(engine, id);
+        path_break_odometer(engine, id);
+    }
     sim->time = engine->now;
     path->status = BODY_READY;
     path->is_free_sphere = false;

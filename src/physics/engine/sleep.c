@@ -62,6 +62,7 @@ void sleep_begin(const Engine *engine, uint32_t id) {
     engine->paths[id].status = BODY_ASLEEP;
     engine->paths[id].is_busy = false;
     body_at(engine, id)->motion = sim->acceleration = (Twist){0};
+    engine->bounds[id].speed = engine->bounds[id].spin = engine->bounds[id].reach = 0;
     sim->speed_margin = sim->busy_level = sim->last_step = sim->sleep_time = 0;
     for (size_t i = 0; sim->soft && i < sim->soft->node_count; i++)
         sim->soft->nodes[i].velocity = vec3_splat(0);

@@ -22,9 +22,6 @@ static StepLimits limits_for(const Engine *engine, bool is_busy) {
                    : (StepLimits){0.12, 0.05, STEPS_PER_FALL};
 }
 
-// A step may be this much longer than the island's last, for which its contacts' margins allow.
-#define MAX_GROWTH 1.25
-
 // Among this many bodies, one that is under half their mean size no longer shortens the step.
 #define MIN_CROWD 32
 
@@ -89,7 +86,7 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
         speed += (a->soft ? a->soft->vibration_speed : 0) + (b->soft ? b->soft->vibration_speed : 0);
     if (pair->contact && !is_busy)
         spin = scalar_max(spin, pair->contact->turn_rate);
-    double step = MAX_GROWTH * scalar_max(a->last_step, b->last_step);
+    double step = timestep_next_limit(engine, pair);
     if (step == 0)
         step = 1 / scalar_max(scalar_max(speed / (limits.travel * size), spin / limits.rotation), 1 / motion->step);
     if (motion->a.collider.shape.shape_data || motion->b.collider.shape.shape_data) {
@@ -111,25 +108,20 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
                           scalar_min((motion->spin + extra / size) * step, 0.5), motion->slop};
 }
 
-void timestep_sweep_busy(Engine *engine, const Indices *bodies, double *step, double *speed_margin) {
-    double longest = *step, widest = *speed_margin;
-    for (size_t i = 0; i < bodies->count; i++) {
-        uint32_t id = bodies->items[i];
-        BodySim *sim = &engine->sims[id];
-        RigidBody *body = body_at(engine, id);
-        if (!engine->paths[id].is_busy) {
-            sim->last_step = *step;
-            sim->speed_margin = *speed_margin;
-        }
-        engine->paths[id].is_busy = true;
-        longest = scalar_max(longest, sim->last_step);
-        widest = scalar_max(widest, sim->speed_margin);
-        body->sweep_time = sim->last_step > 0 ? MAX_GROWTH * sim->last_step : sim->base_step;
-        body->sweep_margin = sim->speed_margin * body->sweep_time / 2;
+void timestep_bound_motion(const Engine *engine, uint32_t id) {
+    const BodySim *sim = &engine->sims[id];
+    RigidBody *body = body_at(engine, id);
+    MotionBounds *bounds = &engine->bounds[id];
+    double spin = body->sweep_radius > 0 ? vec3_length(body->motion.spin) : 0;
+    double speed = vec3_length(body->motion.velocity) + body->sweep_radius * spin;
+    double step = sim->last_step > 0 ? MAX_STEP_GROWTH * sim->last_step : sim->base_step;
+    bounds->spin = (float)spin;
+    bounds->speed = (float)speed;
+    bounds->reach = (float)((speed + (sim->speed_margin + engine->world->gravity * step) / 2) * step);
+    if (engine->paths[id].is_busy) {
+        body->sweep_time = step;
+        body->sweep_margin = sim->speed_margin * step / 2;
     }
-    *step = longest;
-    *speed_margin = widest;
-    world_update_proxies(engine->world, bodies, 0);
 }
 
 static double limit_for_joints(const Engine *engine, const Island *island, double limit) {

@@ -6,7 +6,7 @@
 
 // In a large island, friction is under-relaxed by this factor. It follows the normal impulse but
 // does not act back on it, and at full strength that makes accelerated sweeps spiral.
-#define FRICTION_RELAXATION (LANES == 1 ? 1.0f : 0.5f)
+#define FRICTION_RELAXATION (LANES == 1 ? 1.0f : (float)0.5)
 
 // A body's principal axes, and the square roots of its inverse inertias about them.
 typedef struct {
@@ -98,21 +98,25 @@ typedef struct {
     Real twist_radius, twist_target, twist_force, tangent_limit;
 } Anchors;
 
+// Constraints lie anywhere in memory, so the next batch's are prefetched during this one. Their
+// points usually follow them.
+static inline void prefetch_next(const PackContext *context, const Batch *batch, int lane, size_t from) {
+    if (LANES == 1 || !batch->next || lane >= batch->next->lanes)
+        return;
+    const char *next = (const char *)context->problem->links.items[batch->next->links[lane]].constraint;
+    prefetch_range(next + from, next + sizeof(Constraint) + CACHE_LINE / 2 + (size_t)batch->next->point_count * sizeof(ConstraintPoint));
+}
+
 static inline void load_anchors(const PackContext *context, Batch *batch, uint32_t fixed,
                                 Anchors *anchors) {
     const ConstraintLink *links = context->problem->links.items;
     const Constraint **of = anchors->of;
     for (int lane = 0; lane < LANES; lane++) {
         const ConstraintLink *link = lane < batch->lanes ? &links[batch->links[lane]] : NULL;
+        prefetch_next(context, batch, lane, 0);
         of[lane] = link ? link->constraint : &NO_CONSTRAINT;
         batch->a[lane] = link && link->a != FIXED_SLOT ? link->a : fixed;
         batch->b[lane] = link && link->b != FIXED_SLOT ? link->b : fixed;
-    }
-    // Constraints lie anywhere in memory, so the next batch's are prefetched during this one.
-    for (int lane = 0; LANES > 1 && batch->next && lane < batch->next->lanes; lane++) {
-        const char *next = (const char *)links[batch->next->links[lane]].constraint;
-        prefetch_range(next, next + sizeof(Constraint) + CACHE_LINE +
-                                 (size_t)batch->next->point_count * sizeof(ConstraintPoint));
     }
     Real fields[8];
     double speed = context->speed, force = context->force;
@@ -332,9 +336,7 @@ static inline void batch_pack(const PackContext *context, Batch *batch, uint32_t
 // Moves a cached force by `weight` of the way to the solved one. One that decayed for ever would
 // reach denormals, which are slow.
 static inline void store_force(double *force, double impulse, double to_force, double weight) {
-    double solved = impulse * to_force;
-    *force = weight == 1 || fabs(*force) < 1e-12 * to_force ? solved
-                                                             : *force + weight * (solved - *force);
+    *force = (1 - weight) * (fabs(*force) < 1e-12 * to_force ? 0 : *force) + weight * to_force * impulse;
 }
 
 static inline void store_forces(Vec3 *force, Vec3 impulse, double to_force, double weight) {
@@ -375,6 +377,7 @@ static inline void batch_unpack(const PackContext *context, const Batch *batch, 
     SolveKind kind = context->problem->kind;
     double to_force = 1 / context->force, to_speed = 1 / context->speed;
     for (int lane = 0; lane < batch->lanes; lane++) {
+        prefetch_next(context, batch, lane, offsetof(Constraint, friction_force));
         Constraint *constraint = context->problem->links.items[batch->links[lane]].constraint;
         for (int k = 0; k < constraint->count; k++) {
             ConstraintPoint *point = &constraint->points[k];

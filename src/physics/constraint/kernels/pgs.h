@@ -221,7 +221,6 @@ static inline void pgs_begin(Pgs *pgs, const SolveJob *job) {
 // its limits.
 static inline double pgs_iterate(Pgs *pgs, int max_sweeps) {
     const SolveBudget *budget = &pgs->job->budget;
-    double max_fraction = scalar_max(1 - MIN_MOMENTUM_DECAY / budget->iterations, 0.5);
     double min_energy = INFINITY;
     pgs->fraction = 0;
     for (int count = 1, since_restart = 0;; count++, since_restart++) {
@@ -236,6 +235,7 @@ static inline double pgs_iterate(Pgs *pgs, int max_sweeps) {
         since_restart = sums.change_energy > 2 * min_energy ? 0 : since_restart;
         min_energy =
             since_restart ? scalar_min(min_energy, sums.change_energy) : sums.change_energy;
+        double max_fraction = scalar_max(1 - MIN_MOMENTUM_DECAY / scalar_max(budget->iterations, count), 0.5);
         pgs->fraction = scalar_min(since_restart / (since_restart + 3.0), max_fraction);
     }
 }

@@ -98,7 +98,7 @@ static void update_positions(LevelSet *solver) {
         Vec3 mean = vec3_add_scaled(motion.velocity, world->physics->gravity,
                                     sim->is_supported ? 0 : -solver->step / 2);
         to->position = vec3_add_scaled(to->position, mean, solver->step);
-        rigid_body_integrate_rotation(body, solver->step, FINE_ROTATION, &to->orientation, &motion.spin);
+        rigid_body_integrate_rotation(body, solver->step, &to->orientation, &motion.spin);
         body->motion = motion;
         body->grew = false;
         world_clamp_to_bounds(world, body);
