@@ -14,8 +14,9 @@ static void check_seam(const Collider *tiles, int count, Collider body, double h
         for (int k = 0; k < count; k++) {
             collide_afresh(&tiles[k], &body, QUERY);
             for (size_t i = 0; i < found_manifolds.manifolds.count; i++) {
-                least = fmin(least, least_gap(&found_manifolds.manifolds.items[i]));
-                if (is_flat || count == 1)
+                double gap = least_gap(&found_manifolds.manifolds.items[i]);
+                least = fmin(least, gap);
+                if (is_flat || count == 1 || gap < height + SLOP)
                     assert_vec3_near(found_manifolds.manifolds.items[i].normal, PLANE_NORMAL, 1e-4);
             }
         }

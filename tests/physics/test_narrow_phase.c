@@ -41,6 +41,9 @@ static void check_points(const Collider *a, const Collider *b, const Manifold *m
     }
 }
 
+// With next to no slop, no round shape is levelled onto a face that it overhangs.
+#define EXACT_QUERY ((ContactQuery){0.05, 0.2, 1e-4 * SLOP})
+
 static void check_convex_pair(Random *random, Collider a, Collider b) {
     Vec3 axis;
     double wanted = random_uniform(random, -1, 1);
@@ -49,7 +52,7 @@ static void check_convex_pair(Random *random, Collider a, Collider b) {
     double distance = sampled_distance(random, &a, &b, &axis);
     b.pose.position = vec3_add_scaled(b.pose.position, axis, wanted - distance);
     distance = fmax(wanted, sampled_distance(random, &a, &b, &axis));
-    if (!collide_afresh(&a, &b, QUERY))
+    if (!collide_afresh(&a, &b, EXACT_QUERY))
         check(found_manifolds.separation > QUERY.margin ||
                   fabs(found_manifolds.separation) < 3 * SLOP,
               "%s and %s have no contact", SHAPE_NAMES[a.shape.kind], SHAPE_NAMES[b.shape.kind]);
@@ -64,12 +67,12 @@ static void check_convex_pair(Random *random, Collider a, Collider b) {
     assert_near(least_gap(&manifold), gap, SLOP);
     check_points(&a, &b, &manifold);
 
-    const Manifold *other = collide_afresh(&b, &a, QUERY);
+    const Manifold *other = collide_afresh(&b, &a, EXACT_QUERY);
     assert_near(least_gap(other), gap, SLOP);
     assert_near(gap_along(&b, &a, other->normal), gap, SLOP);
     SeparationCache cache = {float3_from(random_direction(random))};
     for (int pass = 0; pass < 2; pass++) {
-        collide_manifolds(&a, &b, QUERY, &cache, &found_manifolds);
+        collide_manifolds(&a, &b, EXACT_QUERY, &cache, &found_manifolds);
         assert_int_equal(found_manifolds.manifolds.count, 1);
         assert_near(least_gap(found_manifolds.manifolds.items), least_gap(&manifold), SLOP / 2);
         assert_vec3_near(found_manifolds.manifolds.items->normal, manifold.normal,
@@ -77,7 +80,8 @@ static void check_convex_pair(Random *random, Collider a, Collider b) {
     }
     // Beyond the margin, the bound holds with the cache cold and warm.
     for (int pass = 0; pass < 2 && gap > 2 * SLOP; pass++) {
-        collide_manifolds(&a, &b, (ContactQuery){gap / 4, 0, SLOP}, &cache, &found_manifolds);
+        collide_manifolds(&a, &b, (ContactQuery){gap / 4, 0, EXACT_QUERY.slop}, &cache,
+                          &found_manifolds);
         assert_int_equal(found_manifolds.manifolds.count, 0);
         assert_true(found_manifolds.separation > gap / 4 &&
                     found_manifolds.separation < gap + SLOP);

@@ -90,15 +90,18 @@ static void fill_core(void *context, PoolRange points) {
     }
 }
 
-// The greatest sagitta of an arc along an edge, at right angles to a corner's normal.
-static double triangle_bulge(const Mesh *mesh, size_t triangle) {
+// The greatest sagittas of arcs along the edges, at right angles to the corners' normals.
+static Bulge triangle_bulge(const Mesh *mesh, size_t triangle) {
     Facet facet = mesh_facet(mesh, triangle);
-    double bulge = 0;
+    Bulge bulge = {0};
     for (size_t k = 0; k < 6; k++) {
-        Vec3 edge = vec3_sub(facet.at[(k / 2 + 1 + k % 2) % 3], facet.at[k / 2]);
-        double rise = fabs(vec3_dot(edge, vec3_from(mesh->normals.items[3 * triangle + k / 2])));
+        Vec3 edge = vec3_sub(facet.at[(k / 2 + 1 + k % 2) % 3], facet.at[k / 2]),
+             normal = vec3_from(mesh->normals.items[3 * triangle + k / 2]);
+        double rise = vec3_dot(edge, normal);
+        float *side =
+            rise * vec3_dot(normal, facet_normal(&facet)) < 0 ? &bulge.front : &bulge.back;
         if (rise * rise > FLAT_SHADING * FLAT_SHADING * vec3_dot(edge, edge))
-            bulge = scalar_max(bulge, rise / 4);
+            *side = fmaxf(*side, (float)fabs(rise) / 4);
     }
     return bulge;
 }
@@ -108,23 +111,24 @@ static void find_bulges(TriMesh *surface) {
     Indices regions = {0};
     union_find_reset(&regions, mesh->points.count);
     for (size_t i = 0; i < mesh->triangles.count; i++) {
-        double bulge = triangle_bulge(mesh, i);
-        if (bulge == 0)
+        Bulge bulge = triangle_bulge(mesh, i);
+        if (bulge_size(bulge) == 0)
             continue;
         ARRAY_EXTEND(surface->bulges, mesh->points.count);
         const uint32_t *at = mesh->triangles.items[i].at;
         for (int k = 0; k < 3; k++) {
-            bulge = scalar_max(bulge, surface->bulges.items[union_find_root(regions.items, at[k])]);
+            bulge =
+                bulge_union(bulge, surface->bulges.items[union_find_root(regions.items, at[k])]);
             union_find_merge(regions.items, at[k], at[0]);
         }
-        surface->bulges.items[union_find_root(regions.items, at[0])] = (float)bulge;
+        surface->bulges.items[union_find_root(regions.items, at[0])] = bulge;
     }
     surface->min_bulge = INFINITY;
     for (uint32_t i = 0; i < surface->bulges.count; i++) {
-        float bulge = surface->bulges.items[union_find_root(regions.items, i)];
-        surface->bulges.items[i] = bulge;
-        surface->min_bulge = scalar_min(surface->min_bulge, bulge > 0 ? bulge : INFINITY);
-        surface->max_bulge = scalar_max(surface->max_bulge, bulge);
+        surface->bulges.items[i] = surface->bulges.items[union_find_root(regions.items, i)];
+        double size = bulge_size(surface->bulges.items[i]);
+        surface->min_bulge = scalar_min(surface->min_bulge, size > 0 ? size : INFINITY);
+        surface->max_bulge = scalar_max(surface->max_bulge, size);
     }
     free(regions.items);
 }

@@ -12,6 +12,17 @@ typedef struct {
     double angle; // rad; a right angle or more says nothing
 } NormalCone;
 
+// How far a smooth surface stands out from its triangles, to each side.
+typedef struct {
+    float front, back;
+} Bulge;
+
+static inline double bulge_size(Bulge bulge) { return scalar_max(bulge.front, bulge.back); }
+
+static inline Bulge bulge_union(Bulge a, Bulge b) {
+    return (Bulge){fmaxf(a.front, b.front), fmaxf(a.back, b.back)};
+}
+
 // A zeroed one is empty.
 typedef struct {
     Mesh mesh;                  // with a normal at every corner
@@ -26,7 +37,7 @@ typedef struct {
     bool has_seams;          // it is closed, and made of several solids that may lie flush
     // By vertex: how far the smooth surface that its normals describe strays from the triangles, at
     // most, in the curved region that it belongs to. Empty if every triangle is shaded flat.
-    ARRAY(float) bulges;
+    ARRAY(Bulge) bulges;
     double min_bulge, max_bulge; // of those regions
     // It collides as its core inflated by `skin`, the convex radius, so that touching is not yet
     // crossing. A sheet is its own core. A closed mesh's lies that far inside it.

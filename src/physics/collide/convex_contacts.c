@@ -10,8 +10,26 @@
 
 enum { MAX_BORDER_FACES = 64 };
 
+// A round body that is over an edge takes the normal of the face beside it, if that changes its gap
+// by less than this many slops. So it neither trips on the next tile nor rolls into a seam.
+#define LEVEL_SLOPS 1.5
+
+// The sine of the greatest angle between the two normals.
+#define LEVEL_SINE 0.03
+
+static void level_sphere(ShapeKind kind, double slop, Vec3 *normal, double *distance) {
+    Vec3 size = vec3_abs(*normal);
+    double cosine = kind == SHAPE_BOX ? vec3_max_component(size) : size.y;
+    if (cosine == 1 || *distance <= 0 || *distance * (1 - cosine) >= LEVEL_SLOPS * slop ||
+        cosine < BORDER_COSINE)
+        return;
+    *normal = vec3_normalize(
+        vec3_mul(*normal, (Vec3){size.x == cosine, size.y == cosine, size.z == cosine}));
+    *distance *= cosine;
+}
+
 // One look-up in the other's signed distance function.
-void collide_with_sphere(const Collider *other, const Collider *sphere, double margin,
+void collide_with_sphere(const Collider *other, const Collider *sphere, ContactQuery query,
                          Manifold *manifold) {
     const Shape *shape = &other->shape;
     Vec3 centre = vec3_sub(sphere->pose.position, other->pose.position), normal;
@@ -26,6 +44,8 @@ void collide_with_sphere(const Collider *other, const Collider *sphere, double m
         } else {
             distance = shape_distance(*shape, centre);
             normal = shape_normal(*shape, centre);
+            if (shape->kind == SHAPE_BOX || shape->kind == SHAPE_CYLINDER)
+                level_sphere(shape->kind, query.slop, &normal, &distance);
         }
         normal = quat_rotate(other->pose.orientation, normal);
     }
@@ -33,7 +53,7 @@ void collide_with_sphere(const Collider *other, const Collider *sphere, double m
     manifold->normal = normal;
     manifold->separation = gap;
     manifold->twist_ratio = 0.5;
-    manifold->count = gap <= margin;
+    manifold->count = gap <= query.margin;
     manifold->points[0] =
         (ManifoldPoint){vec3_add_scaled(sphere->pose.position, normal, -radius - gap / 2), gap};
 }
@@ -158,8 +178,50 @@ void collide_at_closest(const Convex *a, const Convex *b, const Separation *clos
     manifold_reduce(manifold, patch.points, (size_t)patch.count, patch.rim_area, query.slop);
 }
 
+// How far to slide `own` so that its face lies under the round shape's lowest point; or zero.
+static Vec3 levelling_shift(const Convex *own, const Convex *round, Vec3 normal, double distance,
+                            double slop) {
+    if (own->kind < CONVEX_CONE || round->kind == CONVEX_BOX || round->kind == CONVEX_HULL)
+        return vec3_splat(0);
+    // A mesh's edges are rounded so finely that they may rise steeply.
+    double max_sine = round->kind == CONVEX_TRIANGLE ? 0.5 : LEVEL_SINE;
+    double cosine = vec3_max_component(vec3_abs(mat3_apply_transposed(&own->axes, normal)));
+    if (own->kind != CONVEX_HULL && (cosine < 1 - max_sine * max_sine / 2 || cosine > 1 - 1e-14))
+        return vec3_splat(0);
+    Feature face;
+    convex_feature(own, normal, (Slopes){max_sine, 0}, &face);
+    if (face.count < 3)
+        return vec3_splat(0);
+    Vec3 aside = vec3_reject(normal, face.normal);
+    double sine = vec3_length(aside), rise = distance - separation_along(own, round, face.normal);
+    if (sine < 1e-7 || rise >= LEVEL_SLOPS * slop)
+        return vec3_splat(0);
+    // A circle that rises this much at this slope has its lowest point 2 rise / sine away.
+    return vec3_scale(aside, scalar_clamp(3 * rise / sine, slop, LEVEL_SINE * round->size) / sine);
+}
+
+Separation levelled_separation(const Convex *pair[2], ContactQuery query, Vec3 guess,
+                               Convex *moved) {
+    double range = query.margin + pair[0]->radius + pair[1]->radius;
+    Separation closest = convex_separation(pair[0], pair[1], range, guess);
+    for (int side = 0; side < 2 && closest.distance <= range && query.slop > 0; side++) {
+        Vec3 shift =
+            levelling_shift(pair[side], pair[!side], vec3_scale(closest.normal, 1 - 2 * side),
+                            closest.distance, query.slop);
+        if (vec3_is_zero(shift))
+            continue;
+        *moved = *pair[side];
+        moved->centre = vec3_add(moved->centre, shift);
+        pair[side] = moved;
+        return convex_separation(pair[0], pair[1], range, closest.normal);
+    }
+    return closest;
+}
+
 void collide_convex(const Convex *a, const Convex *b, ContactQuery query, Vec3 guess,
                     Manifold *manifold) {
-    Separation closest = convex_separation(a, b, query.margin + a->radius + b->radius, guess);
-    collide_at_closest(a, b, &closest, query, manifold);
+    const Convex *pair[2] = {a, b};
+    Convex moved;
+    Separation closest = levelled_separation(pair, query, guess, &moved);
+    collide_at_closest(pair[0], pair[1], &closest, query, manifold);
 }

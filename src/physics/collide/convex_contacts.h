@@ -5,7 +5,7 @@
 #include "physics/collide/patch.h"
 
 // The other shape has no ShapeData.
-void collide_with_sphere(const Collider *other, const Collider *sphere, double margin,
+void collide_with_sphere(const Collider *other, const Collider *sphere, ContactQuery query,
                          Manifold *manifold);
 
 void collide_plane_convex(const Collider *plane, const Convex *convex, ContactQuery query,
@@ -15,7 +15,12 @@ void collide_plane_convex(const Collider *plane, const Convex *convex, ContactQu
 void collide_convex(const Convex *a, const Convex *b, ContactQuery query, Vec3 guess,
                     Manifold *manifold);
 
-// The same, from their closest points.
+// The closest points, within the margin. Where a round shape all but lies on a face of the other,
+// that one is replaced with a copy in `moved`, slid along until it does.
+Separation levelled_separation(const Convex *pair[2], ContactQuery query, Vec3 guess,
+                               Convex *moved);
+
+// The manifold, from their closest points.
 void collide_at_closest(const Convex *a, const Convex *b, const Separation *closest,
                         ContactQuery query, Manifold *manifold);
 

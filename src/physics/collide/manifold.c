@@ -46,7 +46,7 @@ void collide(const Collider *a, const Collider *b, double margin, double slop, M
     if (!has_single_normal(a->shape.kind, b->shape.kind)) {
         collide_deepest_point(a, b, (ContactQuery){margin, 0, slop}, manifold);
     } else if (b->shape.kind == SHAPE_SPHERE) {
-        collide_with_sphere(a, b, margin, manifold);
+        collide_with_sphere(a, b, (ContactQuery){margin, 0, slop}, manifold);
     } else if (a->shape.kind == SHAPE_SPHERE || b->shape.kind == SHAPE_PLANE) {
         collide(b, a, margin, slop, manifold);
         manifold->normal = vec3_negate(manifold->normal);

@@ -16,6 +16,13 @@ typedef struct {
 static void collide_shapes(const NarrowPhase *phase, const Collider *a, const Collider *b,
                            SeparationCache *cache);
 
+// With no slop, there are no rules for borders.
+static ContactQuery convex_query(const NarrowPhase *phase) {
+    ContactQuery query = phase->query;
+    query.slop = phase->is_plain ? 0 : query.slop;
+    return query;
+}
+
 static void collide_convex_pair(const NarrowPhase *phase, const Collider *a, const Collider *b,
                                 SeparationCache *cache, Manifold *manifold) {
     ContactQuery query = phase->query;
@@ -45,8 +52,7 @@ static void collide_convex_pair(const NarrowPhase *phase, const Collider *a, con
     } else if (are_boxes) {
         collide_boxes(&first, &second, query, manifold);
     } else {
-        query.slop = phase->is_plain ? 0 : query.slop;
-        collide_convex(&first, &second, query, axis, manifold);
+        collide_convex(&first, &second, convex_query(phase), axis, manifold);
     }
     // The axis is of no use while they are within the margin, unless GJK starts from it.
     bool is_useful = manifold->separation > query.margin || a->shape.shape_data ||
@@ -119,7 +125,7 @@ static void collide_in_order(const NarrowPhase *phase, const Collider *a, const 
         ARRAY_RESERVE(found->manifolds, found->manifolds.count + 1);
         Manifold *manifold = &found->manifolds.items[found->manifolds.count];
         if (b->shape.kind == SHAPE_SPHERE && !a->shape.shape_data)
-            collide_with_sphere(a, b, phase->query.margin, manifold);
+            collide_with_sphere(a, b, convex_query(phase), manifold);
         else
             collide_convex_pair(phase, a, b, cache, manifold);
         manifold->part_a = manifold->part_b = 0;

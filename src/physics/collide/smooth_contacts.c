@@ -10,6 +10,10 @@
 #define MAX_BULGE_OF_RADIUS 0.2
 #define MAX_BULGE_OF_MESH 0.004
 
+// So does one that would stand out toward the sphere, which would then hit what it is seen to miss,
+// by more than this fraction of its radius.
+#define MAX_STANDOFF 0.005
+
 // Near a centre of curvature, as in the neck of a funnel, the projection shrinks triangles to less
 // than this fraction of their area, and the sphere touches all round.
 #define MIN_AREA_RATIO 0.02
@@ -27,8 +31,10 @@ static double bulge_limit(double radius, double size, double scale) {
 }
 
 bool mesh_is_smooth_for(const Shape *mesh, double radius) {
+    double scale = shape_data_scale(*mesh);
     return mesh->shape_data->surface.min_bulge <=
-           bulge_limit(radius, vec3_max_component(mesh->half), shape_data_scale(*mesh));
+           (mesh->shape_data->hull ? MAX_STANDOFF * radius / scale
+                                   : bulge_limit(radius, vec3_max_component(mesh->half), scale));
 }
 
 // As seen from the side that the sphere is on.
@@ -36,6 +42,7 @@ typedef struct {
     Facet facet, normals;
     Vec3 front;
     double height; // of the sphere's centre
+    bool is_back;
 } CurvedTriangle;
 
 static Vec3 corner_normal(const Mesh *mesh, uint32_t triangle, uint32_t vertex) {
@@ -52,6 +59,7 @@ static bool load_curved(const TriMesh *surface, uint32_t index, Vec3 centre,
     double height = vec3_dot(vec3_sub(centre, triangle->facet.at[0]), front);
     triangle->front = vec3_scale(front, copysign(1, height));
     triangle->height = fabs(height);
+    triangle->is_back = height < 0;
     for (size_t k = 0; k < 3; k++) {
         Vec3 normal = vec3_from(surface->mesh.normals.items[3 * (size_t)index + k]);
         triangle->normals.at[k] =
@@ -147,10 +155,10 @@ static void collide_flat(const SmoothQuery *smooth, uint32_t index, Vec3 bulge) 
     collide_triangle(&triangle, smooth->sphere, smooth->query, smooth->found);
 }
 
-static double region_bulge(const TriMesh *surface, uint32_t triangle) {
+static Bulge region_bulge(const TriMesh *surface, uint32_t triangle) {
     const uint32_t *at = surface->mesh.triangles.items[triangle].at;
-    const float *bulges = surface->bulges.items;
-    return vec3_max_component((Vec3){bulges[at[0]], bulges[at[1]], bulges[at[2]]});
+    const Bulge *bulges = surface->bulges.items;
+    return bulge_union(bulge_union(bulges[at[0]], bulges[at[1]]), bulges[at[2]]);
 }
 
 static void collide_curved(SmoothQuery *smooth, uint32_t index, const CurvedTriangle *triangle,
@@ -181,13 +189,15 @@ void collide_smooth_mesh(const MeshInstance *mesh, const ConvexPiece *sphere, Co
     double limit = bulge_limit(sphere->convex.radius, mesh->size, mesh->scale);
     for (size_t i = 0; i < found->indices.count; i++) {
         uint32_t index = found->indices.items[i];
-        double bulge = region_bulge(mesh->surface, index);
+        Bulge bulge = region_bulge(mesh->surface, index);
         CurvedTriangle triangle;
-        if (bulge == 0 || bulge > limit) {
+        bool faces_sphere = load_curved(mesh->surface, index, smooth.centre, &triangle);
+        double standoff = mesh->scale * (triangle.is_back ? bulge.back : bulge.front);
+        if (bulge_size(bulge) == 0 || bulge_size(bulge) > limit ||
+            standoff > MAX_STANDOFF * sphere->convex.radius)
             collide_flat(&smooth, index, vec3_splat(0));
-        } else if (load_curved(mesh->surface, index, smooth.centre, &triangle)) {
-            collide_curved(&smooth, index, &triangle, bulge);
-        }
+        else if (faces_sphere)
+            collide_curved(&smooth, index, &triangle, bulge_size(bulge));
     }
     // Where normals are irregular, the projections can leave a hole, which the nearest point fills.
     for (size_t i = 0; i < found->points.count; i++)

@@ -1,5 +1,6 @@
 // Contact points of a mesh's triangle and a convex piece: GJK for the normal, clipping for the
 // other points, and tests against the triangle's neighbours to reject internal edges.
+#include "physics/collide/convex_contacts.h"
 #include "physics/collide/mesh_contacts.h"
 
 // Directions closer than this are the same, rad.
@@ -273,8 +274,12 @@ void collide_triangle(const ConvexPiece *a, const ConvexPiece *b, ContactQuery q
         vec3_dot(vec3_sub(convex_support(&b->convex, front), a->convex.centre), front) <
             -b->convex.radius * vec3_length(front))
         return;
+    const Convex *pair[2] = {&a->convex, &b->convex};
+    ConvexPiece moved;
     Separation closest =
-        convex_separation(&a->convex, &b->convex, range, vec3_scale(front, copysign(1, height)));
+        levelled_separation(pair, query, vec3_scale(front, copysign(1, height)), &moved.convex);
+    moved.mesh = NULL;
+    b = pair[1] == &moved.convex ? &moved : b;
     if (closest.distance > range)
         return;
     bool overlap = closest.distance <= 0;

@@ -74,7 +74,7 @@ static inline Vec3 smaller_arm(const Constraint *constraint, const PairMotion *m
 }
 
 static inline bool point_is_loaded(const Contact *contact, const Patch *patch, const ConstraintPoint *point, const PairMotion *motion) {
-    return contact->is_loaded && (point->force[SOLVE_END] > 0 ||
+    return contact->is_loaded && point->gap <= RELEASE_SLOPS * motion->slop && (point->force[SOLVE_END] > 0 ||
            contact_is_loaded_near(contact, motion, patch->feature, patch->constraint.normal, vec3_add(smaller_arm(&patch->constraint, motion), point->offset)));
 }
 

@@ -109,7 +109,7 @@ void contact_look_ahead(StepTimes step, Contact *contact, ManifoldSet *found) {
     PairMotion middle = {.slop = contact->slop};
     predict_middle(step, contact->a, &middle.a);
     predict_middle(step, contact->b, &middle.b);
-    ContactQuery query = {contact->margin, 0, contact->slop};
+    ContactQuery query = {scalar_min(contact->margin, 5 * RELEASE_SLOPS * contact->slop), 0, contact->slop};
     collide_manifolds(&middle.a.collider, &middle.b.collider, query, &contact->cache, found);
     double max_bias = 0;
     FOR_EACH_PATCH(patch, contact) {

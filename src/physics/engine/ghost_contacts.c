@@ -6,6 +6,13 @@
 // The bodies are tried at most this many of their sizes further on.
 #define MAX_PROBE_TRAVEL 0.2
 
+enum { MAX_PROBES = 3 };
+
+// A busy island holds thin bodies less closely than their slop, so its grazes go by their size.
+#define MAX_GRAZE_SLOPS 500
+
+#define SAME_COSINE 0.9999 // of two normals
+
 static double approach_at(const PairMotion *motion, const Manifold *manifold, int k) {
     return -vec3_dot(pair_velocity_at(motion, manifold->points[k].position), manifold->normal);
 }
@@ -65,9 +72,11 @@ static bool goes_on_sinking(const ManifoldSet *found, const PairMotion *later, u
     return false;
 }
 
-static bool has_feature(const ManifoldSet *found, size_t count, uint32_t feature) {
-    for (size_t i = 0; i < count; i++)
-        if (manifold_feature(&found->manifolds.items[i]) == feature && found->manifolds.items[i].count)
+// Whether one of the same parts, that faces the same way, has been kept.
+static bool has_like(const ManifoldSet *found, const Manifold *manifold) {
+    for (const Manifold *other = found->manifolds.items; other < found->manifolds.items + found->manifolds.count; other++)
+        if (other->count && manifold_feature(other) == manifold_feature(manifold) &&
+            vec3_dot(other->normal, manifold->normal) > SAME_COSINE)
             return true;
     return false;
 }
@@ -79,7 +88,7 @@ static void adopt_manifolds(CollisionScratch *scratch, const PairMotion *motion,
     Vec3 shift = vec3_scale((b_is_smaller ? &motion->b : &motion->a)->motion.velocity, -delay);
     for (size_t i = 0; i < scratch->probe.manifolds.count; i++) {
         Manifold manifold = scratch->probe.manifolds.items[i];
-        if (manifold_feature(&manifold) != feature)
+        if (manifold_feature(&manifold) != feature || has_like(&scratch->found, &manifold))
             continue;
         rewind_gaps(&manifold, later, delay, min_gap);
         for (int k = 0; k < manifold.count; k++)
@@ -104,8 +113,7 @@ bool ghosts_replace(const Engine *engine, Pair *pair, const PairMotion *motion, 
         if (goes_on_sinking(&scratch->probe, &later, feature, hit, delay))
             continue;
         found->manifolds.items[i].count = 0;
-        if (!has_feature(found, found->manifolds.count, feature))
-            adopt_manifolds(scratch, motion, &later, feature, delay, scalar_min(hit.gap, 0));
+        adopt_manifolds(scratch, motion, &later, feature, delay, scalar_min(hit.gap, 0));
         any = true;
     }
     size_t kept = 0;
@@ -116,15 +124,21 @@ bool ghosts_replace(const Engine *engine, Pair *pair, const PairMotion *motion, 
     return any;
 }
 
-// When the first point that will close in the step would be past a graze; or INFINITY.
-static double first_hit_time(const Engine *engine, const PairMotion *motion, const ManifoldSet *found, double step) {
+// When the first point that will close in the step would be past a graze; or INFINITY. After a
+// probe, it is INFINITY too if some point has sunk that far. If none has, the surfaces curve apart,
+// and a circle takes twice as long to close a gap as its tangent.
+static double first_hit_time(const Engine *engine, const PairMotion *motion, const ManifoldSet *found, double step, bool is_probed) {
     double min_speed = motion->noise + engine->world->gravity * motion->step, earliest = INFINITY;
+    const RigidBody *a = motion->a.body, *b = motion->b.body;
+    double graze = scalar_min(GRAZE_SLOPS * SLOP * scalar_min(a->size, b->size), MAX_GRAZE_SLOPS * motion->slop);
     for (size_t i = 0; i < found->manifolds.count && motion->speed > min_speed; i++) {
         const Manifold *manifold = &found->manifolds.items[i];
         for (int k = 0; k < manifold->count; k++) {
             double approach = approach_at(motion, manifold, k), gap = manifold->points[k].gap;
-            if (approach > min_speed && approach * step > gap && gap > -GRAZE_SLOPS * motion->slop)
-                earliest = scalar_min(earliest, (gap + GRAZE_SLOPS * motion->slop) / approach);
+            if (is_probed && approach > min_speed && gap < -graze / 2)
+                return INFINITY;
+            if (approach > min_speed && approach * step > gap && gap > -graze)
+                earliest = scalar_min(earliest, ((1 + is_probed) * gap + graze) / approach);
         }
     }
     return earliest;
@@ -134,10 +148,13 @@ void ghosts_collide_at_impact(const Engine *engine, Pair *pair, PairMotion *moti
     bool is_flat = isinf(motion->a.body->size) || isinf(motion->b.body->size);
     if (is_flat || (pair->contact && pair->contact->is_loaded && found->manifolds.count == 1))
         return;
-    double delay = first_hit_time(engine, motion, found, step), min_gap = scalar_min(found->separation, 0);
-    if (isinf(delay))
-        return;
-    probe(motion, delay, query, &pair->cache, found);
-    for (size_t i = 0; i < found->manifolds.count; i++)
-        rewind_gaps(&found->manifolds.items[i], motion, delay, min_gap);
+    double delay = 0, min_gap = scalar_min(found->separation, 0);
+    for (int k = 0; k < MAX_PROBES; k++) {
+        double more = first_hit_time(engine, motion, found, step - delay, k > 0);
+        if (isinf(more))
+            break;
+        probe(motion, more, query, &pair->cache, found);
+        delay += more;
+    }
+    for (size_t i = 0; i < found->manifolds.count && delay > 0; i++) rewind_gaps(&found->manifolds.items[i], motion, delay, min_gap);
 }
