@@ -2,11 +2,6 @@
 // gathers their contacts into manifolds.
 #include "physics/collide/mesh_contacts.h"
 
-#include "core/math/mat3.h"
-
-// More than the angle within which faces are taken as parallel, rad.
-#define CONE_MARGIN 0.03
-
 // Normals within 3 degrees form one patch.
 #define PATCH_COSINE 0.9986
 
@@ -81,107 +76,6 @@ static void collide_mesh_convex(const MeshInstance *mesh, const Collider *other,
     }
 }
 
-// Traversal of two BVHs, with b expressed in a's local frame and units.
-typedef struct {
-    MeshInstance a, b;
-    Vec3 translation;
-    Mat3 rotation, abs_rotation;
-    double scale, margin;
-    ContactQuery query;
-    MeshScratch *found;
-    ConvexPiece piece_a, piece_b;
-} MeshPair;
-
-// A lower bound on the distance between two nodes' boxes, from their six face axes.
-static double obb_separation(const MeshPair *meshes, const Aabb *first, const Aabb *second) {
-    Aabb3d a = aabb_to_aabb3d(first), b = aabb_to_aabb3d(second);
-    Vec3 half_a = vec3_sub(a.max, aabb3d_centre(a));
-    Vec3 half_b = vec3_scale(vec3_sub(b.max, aabb3d_centre(b)), meshes->scale);
-    Vec3 offset = vec3_add_scaled(vec3_sub(meshes->translation, aabb3d_centre(a)),
-                                  mat3_apply(&meshes->rotation, aabb3d_centre(b)), meshes->scale);
-    Vec3 along_a =
-        vec3_sub(vec3_abs(offset), vec3_add(half_a, mat3_apply(&meshes->abs_rotation, half_b)));
-    if (vec3_max_component(along_a) > meshes->margin)
-        return INFINITY;
-    Vec3 along_b = vec3_sub(vec3_abs(mat3_apply_transposed(&meshes->rotation, offset)),
-                            vec3_add(half_b, mat3_apply_transposed(&meshes->abs_rotation, half_a)));
-    return scalar_max(vec3_max_component(along_a), vec3_max_component(along_b));
-}
-
-static NormalCone node_cone(const MeshInstance *mesh, const BvhNode *node) {
-    return mesh->surface->cones.items[node - mesh->surface->tree.nodes.items];
-}
-
-static bool cones_may_oppose(const MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
-    NormalCone first = node_cone(&meshes->a, a), second = node_cone(&meshes->b, b);
-    double angle = first.angle + second.angle + meshes->query.max_rotation + CONE_MARGIN,
-           angle_squared = angle * angle;
-    if (angle >= PI / 2)
-        return true;
-    double cosine = -vec3_dot(first.axis, mat3_apply(&meshes->rotation, second.axis));
-    bool is_one_sided = meshes->a.surface->closed && meshes->b.surface->closed;
-    return (is_one_sided ? cosine : fabs(cosine)) >= 1 - angle_squared / 2;
-}
-
-// Whether all of `other` lies more than `margin` to one side of the triangle's plane, or behind a
-// closed mesh's.
-static bool is_separated_by_plane(const MeshInstance *mesh, const Facet *facet, const Facet *other,
-                                  double margin) {
-
-    Vec3 normal = facet_normal(facet), heights = {0};
-    for (int k = 0; k < 3; k++)
-        heights = vec3_add_scaled(heights, vec3_axis(k),
-                                  vec3_dot(vec3_sub(other->at[k], facet->at[0]), normal));
-    if (mesh->surface->closed && vec3_max_component(heights) < 0)
-        return true;
-    double distance = scalar_max(vec3_min_component(heights), -vec3_max_component(heights));
-    return distance > 0 && distance * distance > margin * margin * vec3_dot(normal, normal);
-}
-
-static void collide_leaves(MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
-    const Convex *first = &meshes->piece_a.convex, *second = &meshes->piece_b.convex;
-    for (uint32_t i = a->first; i < a->first + a->count; i++) {
-        load_triangle(&meshes->a, meshes->a.surface->tree.items.items[i].id, &meshes->piece_a);
-        for (uint32_t k = b->first; k < b->first + b->count; k++) {
-            load_triangle(&meshes->b, meshes->b.surface->tree.items.items[k].id, &meshes->piece_b);
-            double margin = first->radius + second->radius + meshes->query.margin;
-            if (!is_separated_by_plane(&meshes->a, &first->facet, &second->facet, margin) &&
-                !is_separated_by_plane(&meshes->b, &second->facet, &first->facet, margin))
-                collide_triangle(&meshes->piece_a, &meshes->piece_b, meshes->query, meshes->found);
-        }
-    }
-}
-
-static void collide_nodes(MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
-    // Meshes that already overlap must be separated whichever way they face.
-    double separation = obb_separation(meshes, &a->box, &b->box);
-    if (separation > meshes->margin || (separation > 0 && !cones_may_oppose(meshes, a, b)))
-        return;
-    if (a->count && b->count) {
-        collide_leaves(meshes, a, b);
-        return;
-    }
-    bool descend_a =
-        b->count || (!a->count && aabb_half_area(a->box) >
-                                      meshes->scale * meshes->scale * aabb_half_area(b->box));
-    for (uint32_t side = 0; side < 2; side++)
-        collide_nodes(meshes, descend_a ? &meshes->a.surface->tree.nodes.items[a->first + side] : a,
-                      descend_a ? b : &meshes->b.surface->tree.nodes.items[b->first + side]);
-}
-
-static void collide_mesh_mesh(const MeshInstance *a, const Collider *b, ContactQuery query,
-                              MeshScratch *found) {
-    MeshPair meshes = {*a, mesh_instance(b), .query = query, .found = found};
-    meshes.translation = mesh_from_world(&meshes.a, b->pose.position);
-    meshes.rotation = mat3_mul(mat3_transpose(meshes.a.rotation), meshes.b.rotation);
-    for (int k = 0; k < 3; k++)
-        meshes.abs_rotation.column[k] = vec3_abs(meshes.rotation.column[k]);
-    meshes.scale = meshes.b.scale / meshes.a.scale;
-    meshes.margin =
-        (query.margin + mesh_padding(&meshes.a) + mesh_padding(&meshes.b)) / meshes.a.scale;
-    collide_nodes(&meshes, meshes.a.surface->tree.nodes.items, meshes.b.surface->tree.nodes.items);
-}
-
 // Takes the deepest point, and those that share its normal, out of the scratch.
 static void gather_patch(MeshScratch *scratch, ContactQuery query, Manifold *manifold) {
     ContactPoint *points = scratch->points.items, deepest = points[0];
@@ -213,12 +107,14 @@ void collide_mesh(const Collider *mesh, const Collider *other, ContactQuery quer
     wider.margin += query.slop;
     scratch->points.count = 0;
     scratch->rim_area = 0;
-    if (other->shape.kind == SHAPE_PLANE)
+    if (other->shape.kind == SHAPE_PLANE) {
         collide_mesh_plane(&instance, other->pose, wider, scratch);
-    else if (shape_is_convex(&other->shape))
+    } else if (shape_is_convex(&other->shape)) {
         collide_mesh_convex(&instance, other, wider, is_smooth, scratch);
-    else
-        collide_mesh_mesh(&instance, other, wider, scratch);
+    } else {
+        MeshInstance second = mesh_instance(other);
+        collide_mesh_pair(&instance, &second, wider, scratch);
+    }
     found->separation = scalar_min(found->separation, wider.margin);
     size_t kept = 0;
     for (size_t i = 0; i < scratch->points.count; i++) {

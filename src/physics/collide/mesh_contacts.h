@@ -15,6 +15,15 @@ bool mesh_is_smooth_for(const Shape *mesh, double radius);
 
 // The rest is shared among the mesh routines.
 
+// Directions closer than this are the same, rad.
+#define SAME_ANGLE 2e-3
+
+// Whether an offset rises along a unit direction by more than this sine.
+static inline bool rises(Vec3 offset, Vec3 direction, double sine) {
+    double rise = vec3_dot(offset, direction);
+    return rise > 0 && rise * rise > sine * sine * vec3_dot(offset, offset);
+}
+
 // A mesh with its local-to-world transform.
 typedef struct {
     const TriMesh *surface;
@@ -32,9 +41,13 @@ static inline Vec3 mesh_from_world(const MeshInstance *mesh, Vec3 point) {
                       1 / mesh->scale);
 }
 
+static inline double mesh_skin(const MeshInstance *mesh) {
+    return mesh->scale * mesh->surface->skin;
+}
+
 // How far the collision surface lies beyond the mesh's vertices, m.
 static inline double mesh_padding(const MeshInstance *mesh) {
-    return mesh->surface->closed ? 0 : mesh->scale * mesh->surface->skin;
+    return mesh->surface->closed ? 0 : mesh_skin(mesh);
 }
 
 static inline void add_contact(MeshScratch *found, Vec3 position, Vec3 normal, double gap,
@@ -56,6 +69,25 @@ void load_triangle(const MeshInstance *mesh, uint32_t triangle, ConvexPiece *pie
 // collisions.
 void collide_triangle(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
                       MeshScratch *found);
+
+// A triangle of a mesh's core, in world space, with the vertices and edges that belong to it.
+typedef struct {
+    const MeshInstance *mesh;
+    uint32_t index;
+    unsigned vertices, edges; // a bit for each; an edge that is flat, or hollow, belongs to none
+    Facet facet;
+    Vec3 front;
+    Vec3 wings[3]; // from the start of each of those edges to the far vertex of the neighbour
+} MeshTriangle;
+
+void mesh_triangle_load(const MeshInstance *mesh, uint32_t index, MeshTriangle *triangle);
+
+// Fails, and adds nothing, if they cross.
+bool collide_triangles_apart(const MeshTriangle *a, const MeshTriangle *b, ContactQuery query,
+                             MeshScratch *found);
+
+void collide_mesh_pair(const MeshInstance *a, const MeshInstance *b, ContactQuery query,
+                       MeshScratch *found);
 
 // With the triangles in `found->indices`.
 void collide_smooth_mesh(const MeshInstance *mesh, const ConvexPiece *sphere, ContactQuery query,

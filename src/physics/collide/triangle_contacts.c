@@ -3,9 +3,6 @@
 #include "physics/collide/convex_contacts.h"
 #include "physics/collide/mesh_contacts.h"
 
-// Directions closer than this are the same, rad.
-#define SAME_ANGLE 2e-3
-
 // In skins: how far beyond a face or an edge to look for a flush solid of the same mesh.
 #define SEAM_REACH 1.5
 
@@ -16,7 +13,7 @@ void load_triangle(const MeshInstance *mesh, uint32_t triangle, ConvexPiece *pie
         convex->facet.at[k] = world_from_mesh(
             mesh, trimesh_core(surface)[surface->mesh.triangles.items[triangle].at[k]]);
     convex->kind = CONVEX_TRIANGLE;
-    convex->radius = mesh->scale * surface->skin;
+    convex->radius = mesh_skin(mesh);
     convex->size = mesh->size;
     convex->centre = facet_point(&convex->facet, vec3_splat(1.0 / 3));
     convex->half = vec3_splat(0);
@@ -30,11 +27,6 @@ typedef enum {
     BEHIND_CONVEX_EDGE,  // a neighbour is, and they form no valley that the direction leads into
     BEHIND_CONCAVE_EDGE, // a neighbour is, and they do
 } FeatureState;
-
-static bool rises(Vec3 offset, Vec3 direction, double angle) {
-    double rise = vec3_dot(offset, direction);
-    return rise > 0 && rise * rise > angle * angle * vec3_dot(offset, offset);
-}
 
 static FeatureState classify_neighbour(FeatureState state, Vec3 offset, Vec3 direction, Vec3 front,
                                        double angle) {
