@@ -36,16 +36,10 @@ typedef struct {
 } ContactQuery;
 
 // Finds the points with a gap of at most `margin`, so they may be speculative. Lengths under `slop`
-// are taken as rounding. The two must not both be planes. It leaves the twist ratio and parts
-// unset.
+// are taken as rounding. The two must not both be planes. It may leave the twist ratio and parts
+// unset. Unless both are spheres, boxes or planes, it gives only the deepest point; narrow_phase.h
+// gives them all.
 void collide(const Collider *a, const Collider *b, double margin, double slop, Manifold *manifold);
-
-// For other pairs, `collide` gives only the deepest point; narrow_phase.h gives them all.
-static inline bool has_single_normal(ShapeKind a, ShapeKind b) {
-    return (SHAPE_TRAITS[a].is_basic && SHAPE_TRAITS[b].is_basic) ||
-           (a == SHAPE_SPHERE && !SHAPE_TRAITS[b].has_data) ||
-           (b == SHAPE_SPHERE && !SHAPE_TRAITS[a].has_data);
-}
 
 // For the collision routines of each pair of shapes.
 

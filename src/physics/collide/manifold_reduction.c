@@ -88,39 +88,35 @@ static void outline_build(Outline *outline, const ManifoldPoint *points, size_t 
     }
 }
 
-// Twice the integral of sqrt(height^2 + t^2) from 0 to `along`, where that root is `length`. The
-// inverse hyperbolic sine in it is a rational approximation, which leaves an error under 0.4%.
-static double distance_integral(double along, double height, double length) {
-    return along * (length + 3.3 * height * height / (2.3 * height + length + 1e-300));
-}
-
-// Of a convex polygon's area from its centroid, which is a sum over the triangles of a fan. Area
-// beyond its sides is taken to enlarge it evenly.
+// Of a convex polygon's area from its centroid. That is its radius of gyration times 0.866 for a
+// strip and 0.94 for a square or a disc, and the fit between them goes by the ratio of the
+// geometric to the arithmetic mean of its principal moments. Area beyond its sides enlarges it
+// evenly.
 static double mean_distance(const ManifoldPoint *corners, int count, Vec3 normal, double rim_area) {
-    Vec3 arms[MAX_OUTLINE], moment = {0};
-    double area = 0, sum = 0, lengths[MAX_OUTLINE];
-    for (int k = 0; k < count; k++)
-        arms[k] = vec3_reject(vec3_sub(corners[k].position, corners[0].position), normal);
-    for (int k = 2; k < count; k++) {
-        double part = fabs(vec3_dot(vec3_cross(arms[k - 1], arms[k]), normal));
-        moment = vec3_add_scaled(moment, vec3_add(arms[k - 1], arms[k]), part);
+    Vec3 u = vec3_reject(vec3_sub(corners[count / 2].position, corners->position), normal),
+         v = vec3_cross(normal, u);
+    double area = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0, x0 = 0, y0 = 0, square = vec3_dot(u, u);
+    for (int k = 1; k < count; k++) { // over a fan of triangles
+        Vec3 arm = vec3_sub(corners[k].position, corners->position);
+        double x1 = vec3_dot(arm, u), y1 = vec3_dot(arm, v), part = fabs(x0 * y1 - x1 * y0);
         area += part;
+        x += part * (x0 + x1);
+        y += part * (y0 + y1);
+        xx += part * (x0 * (x0 + x1) + x1 * x1);
+        yy += part * (y0 * (y0 + y1) + y1 * y1);
+        xy += part * (x0 * (y0 + y1 / 2) + x1 * (y1 + y0 / 2));
+        x0 = x1;
+        y0 = y1;
     }
-    if (area <= 1e-12 * vec3_dot(arms[1], arms[1]))
-        return vec3_length(arms[count / 2]) / 4;
-    Vec3 centroid = vec3_scale(moment, 1 / (3 * area));
-    for (int k = 0; k < count; k++) {
-        arms[k] = vec3_sub(arms[k], centroid);
-        lengths[k] = vec3_length(arms[k]);
-    }
-    for (int i = count - 1, j = 0; j < count; i = j++) {
-        Vec3 edge = vec3_sub(arms[j], arms[i]);
-        double inverse = 1 / (vec3_length(edge) + 1e-300);
-        double height = fabs(vec3_dot(vec3_cross(arms[i], edge), normal)) * inverse;
-        sum += height * (distance_integral(vec3_dot(arms[j], edge) * inverse, height, lengths[j]) -
-                         distance_integral(vec3_dot(arms[i], edge) * inverse, height, lengths[i]));
-    }
-    return sum / (3 * area) * (rim_area > 0 ? sqrt(1 + scalar_min(2 * rim_area / area, 0.2)) : 1);
+    if (area <= 1e-12 * square * square)
+        return sqrt(square) / 4;
+    double share = 1 / (3 * area);
+    xx = (xx / 2 - x * x * share) * share;
+    yy = (yy / 2 - y * y * share) * share;
+    xy = (xy / 2 - x * y * share) * share;
+    double roundness = 2 * sqrt(scalar_max(xx * yy - xy * xy, 0)) / (xx + yy);
+    return (0.866 + roundness * (0.034 + 0.041 * roundness)) *
+           sqrt((xx + yy) * (1 / square + scalar_clamp(6 * rim_area * share, 0, 0.2 / square)));
 }
 
 static double spread(const Manifold *manifold) {

@@ -1,6 +1,7 @@
 // Narrow phase dispatch: takes compounds apart, and sends each pair of shapes to its routine.
 #include "physics/collide/narrow_phase.h"
 
+#include "core/geom/box.h"
 #include "physics/collide/convex_contacts.h"
 #include "physics/collide/mesh_contacts.h"
 
@@ -72,8 +73,11 @@ static void collide_compound(const NarrowPhase *phase, const Collider *compound,
     for (uint32_t index = 0; index < compound->shape.shape_data->parts.count; index++) {
         Part part = shape_part(compound->shape, index);
         Vec3 between = vec3_sub(part.pose.position, relative.position);
-        double bound = (is_plane ? vec3_dot(between, up) : vec3_length(between) - radius) -
-                       shape_bounding_radius(part.shape);
+        double bound =
+            is_plane ? vec3_dot(between, up) - shape_bounding_radius(part.shape)
+                     : vec3_max_component(box_excess(quat_unrotate(part.pose.orientation, between),
+                                                     part.shape.half)) -
+                           radius;
         if (bound > phase->query.margin) {
             found->separation = scalar_min(found->separation, bound);
             continue;

@@ -1,4 +1,5 @@
 // Time of impact (TOI) by conservative advancement.
+#include "physics/collide/convex.h"
 #include "physics/engine/contact.h"
 
 // A predicted impact has been reached when the gap is under this many slops.
@@ -7,6 +8,9 @@
 // In one advancement, bodies rotate at most this far, rad, and slide this many of their sizes.
 #define MAX_ROTATION 0.2
 #define MAX_SLIDE 0.5
+
+// A mesh costs more the further it is searched.
+#define MAX_MESH_SLIDE 0.1
 
 enum { MAX_ITERATIONS = 100 };
 
@@ -76,6 +80,10 @@ static bool points_persist(const RigidBody *a, const RigidBody *b) {
            (b->sweep_radius == 0 && !a->collider.shape.shape_data);
 }
 
+static bool is_concave(const RigidBody *body) {
+    return body->collider.shape.kind == SHAPE_MESH && !shape_is_convex(&body->collider.shape);
+}
+
 double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratch) {
     ManifoldSet *found = &scratch->found;
     double time = engine->now, end = scalar_min(path_end(engine, pair->a), path_end(engine, pair->b));
@@ -90,9 +98,10 @@ double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratc
                                               remaining;
         double reach = max_speed * remaining + RELEASE_SLOPS * motion.slop;
         bool persist = points_persist(a, b);
+        double max_slide = is_concave(a) || is_concave(b) ? MAX_MESH_SLIDE : MAX_SLIDE;
         double margin = persist && !b->collider.shape.shape_data && !a->collider.shape.shape_data
                             ? reach
-                            : scalar_min(reach, MAX_SLIDE * size);
+                            : scalar_min(reach, max_slide * size);
         ContactQuery query = {margin, scalar_min(motion.spin * remaining, MAX_ROTATION), motion.slop};
         collide_manifolds(&motion.a.collider, &motion.b.collider, query, &pair->cache, found);
         double separation = found->separation;
@@ -107,7 +116,7 @@ double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratc
         if (step.hits || (has_soft && separation <= motion.slop) ||
             (step.rests && (!pair->contact || (had_ghosts && iteration > 0))))
             return time;
-        double slide = persist && margin == reach && !had_ghosts ? INFINITY : found->manifolds.count ? MAX_SLIDE : 0.02;
+        double slide = persist && margin == reach && !had_ghosts ? INFINITY : found->manifolds.count ? max_slide : 0.02;
         double feature_time = scalar_min(MAX_ROTATION / motion.spin, slide * size / max_speed);
         step.safe_time = scalar_max(scalar_min(step.safe_time, feature_time), separation / max_speed);
         if (!(time + step.safe_time < end))
