@@ -146,7 +146,8 @@ static double first_hit_time(const Engine *engine, const PairMotion *motion, con
 
 void ghosts_collide_at_impact(const Engine *engine, Pair *pair, PairMotion *motion, ContactQuery query, double step, ManifoldSet *found) {
     bool is_flat = isinf(motion->a.body->size) || isinf(motion->b.body->size);
-    if (is_flat || (pair->contact && pair->contact->is_loaded && found->manifolds.count == 1))
+    bool is_support = pair->contact && pair->contact->is_loaded && found->separation <= motion->slop;
+    if (is_flat || (is_support && found->manifolds.count == 1))
         return;
     double delay = 0, min_gap = scalar_min(found->separation, 0);
     for (int k = 0; k < MAX_PROBES; k++) {

@@ -24,6 +24,7 @@ static double time_to_close(double gap, double approach, double acceleration) {
 
 typedef struct {
     bool hits, rests;
+    bool lands;       // it rests on a part that its contact does not hold it to
     double safe_time; // how far time can be advanced, s
 } Advancement;
 
@@ -39,6 +40,16 @@ static double unknown_acceleration(const Engine *engine, const Pair *pair, const
            drive_acceleration(engine, pair->b) +
            motion->a.body->sweep_radius * vec3_length(engine->sims[pair->a].acceleration.spin) +
            motion->b.body->sweep_radius * vec3_length(engine->sims[pair->b].acceleration.spin);
+}
+
+static bool holds_feature(const Contact *contact, uint32_t feature) {
+    for (uint32_t i = 0; contact && i < contact->patch_count; i++) {
+        FOR_EACH_POINT(point, &contact->patches[i].constraint) {
+            if (contact->patches[i].feature == feature && !point->is_watched)
+                return true;
+        }
+    }
+    return false;
 }
 
 // Taking each point's surface as flat is conservative, since each patch is of convex parts.
@@ -57,6 +68,7 @@ static Advancement advance_points(const Engine *engine, const Pair *pair, const 
             if (point->gap <= (is_loaded ? RELEASE_SLOPS : 1) * motion->slop &&
                 (fabs(approach) <= rest_speed || (approach < 0 && point->gap < -motion->slop))) {
                 result.rests = true;
+                result.lands |= !holds_feature(pair->contact, manifold_feature(manifold));
                 continue;
             }
             result.hits |= point->gap <= hit_slops * motion->slop && approach > rest_speed;
@@ -114,7 +126,7 @@ double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratc
         bool had_ghosts = !has_soft && ghosts_replace(engine, pair, &motion, scratch);
         Advancement step = advance_points(engine, pair, &motion, found, max_speed, TOI_TOLERANCE);
         if (step.hits || (has_soft && separation <= motion.slop) ||
-            (step.rests && (!pair->contact || (had_ghosts && iteration > 0))))
+            (step.rests && (!pair->contact || ((had_ghosts || step.lands) && iteration > 0))))
             return time;
         double slide = persist && margin == reach && !had_ghosts ? INFINITY : found->manifolds.count ? max_slide : 0.02;
         double feature_time = scalar_min(MAX_ROTATION / motion.spin, slide * size / max_speed);
