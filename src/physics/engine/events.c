@@ -9,6 +9,7 @@ enum { MIN_PREFETCHED_BODIES = 2048, MAX_PREFETCHED = 32, MAX_PREFETCHED_PAIRS =
 #define IMPACT_COST (1.0 / 32768)
 #define INELASTIC_COST (1.0 / 24)
 #define INSTANT_COST (1.0 / 256)
+#define ARRIVAL_LOSS 0.2 // an arrival with no impact, as on the next tile, counts as losing this much
 
 static inline double predict(const Engine *engine, Pair *pair, TaskOutput *output) {
     const BodyPath *a = &engine->paths[pair->a], *b = &engine->paths[pair->b];
@@ -155,7 +156,7 @@ static void process_impact(Engine *engine, const Event *event) {
         restitution = is_speculative ? NAN : impact_resolve(engine, pair);
         pair->flags |= isnan(restitution) ? PAIR_ARRIVED : 0;
     }
-    double loss = isnan(restitution) ? 1 : 1 - restitution;
+    double loss = isnan(restitution) ? ARRIVAL_LOSS : 1 - restitution;
     for (int k = 0; k < 2; k++)
         if (is_dynamic(engine, ids[k]))
             path_add_cost(engine, ids[k], costs[k] + INELASTIC_COST * loss * loss);
