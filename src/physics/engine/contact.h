@@ -54,6 +54,14 @@ static inline void contact_prefetch(const Contact *contact) {
 
 static inline bool point_is_on(const ConstraintPoint *point) { return point->target > ROW_OFF / 2; }
 
+static inline double contact_min_gap(Contact *contact) {
+    double gap = INFINITY;
+    FOR_EACH_PATCH(patch, contact) {
+        FOR_EACH_POINT(point, &patch->constraint) { gap = scalar_min(gap, point->gap); }
+    }
+    return gap;
+}
+
 // While a pair has a contact, its island keeps track of this there.
 static inline void contact_sync_touching(Pair *pair) {
     if (pair->contact)

@@ -75,6 +75,8 @@ static bool update_manifolds(Candidate *candidate, bool is_busy) {
     double margin = candidate->query.margin *= MARGIN_FACTOR;
     collide_candidate(candidate, motion);
     candidate->separation = found->separation;
+    if (is_busy && pair->contact)
+        candidate->edge.error = (float)(scalar_min(contact_min_gap(pair->contact), 0) - found->separation);
     if (!is_busy && found->separation > (pair->contact ? RELEASE_SLOPS : 1) * motion->slop)
         return false;
     if (is_busy)
@@ -212,7 +214,6 @@ static void gather_pair(const Engine *engine, Pair *pair, uint32_t id, TaskOutpu
     }
     pair->flags &= ~(uint32_t)PAIR_ARRIVED;
     pair->stamp = engine->stamp;
-    pair->flags |= !has_contact && !is_busy && !has_soft ? PAIR_WATCHED : 0;
     pair->clearance = has_contact || has_soft || candidate.separation == 0 ? 0 : clearance_of(engine, pair, &candidate);
     if (has_contact) {
         // Soft bodies' nodes take the contacts that move no rigid body.
@@ -261,7 +262,7 @@ static inline void visit_pair(const Engine *engine, Pair *pair, uint32_t id, boo
                                      : pair_is_clear(engine, pair, is_busy ? engine->bounds[id].reach + theirs->reach : 0);
         if (is_done) {
             pair->stamp = engine->stamp;
-            pair->flags = (pair->flags & ~(uint32_t)PAIR_WATCHED) | (is_busy || pair->contact ? 0 : PAIR_WATCHED);
+            
             return;
         }
     }

@@ -7,7 +7,7 @@
 
 // Baumgarte stabilisation: the fraction of the penetration that is corrected in a step, and the
 // limit on that, in slops.
-#define BAUMGARTE 0.4
+#define BAUMGARTE 0.8
 #define MAX_CORRECTION_SLOPS 2500
 
 // Correction strains a soft body, so it goes no faster than about this fraction of its speed of

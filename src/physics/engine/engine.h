@@ -30,7 +30,7 @@ enum {
     PAIR_TOUCHING = 1 << 0,  // so a contact now is no new hit
     PAIR_REBOUNDED = 1 << 1, // and has not been seen apart since
     PAIR_ARRIVED = 1 << 2,   // its event found no impact, so it is a persistent contact
-    PAIR_WATCHED = 1 << 3,   // gathering has left it, or some of its points, to a TOI
+    PAIR_WATCHED = 1 << 3,   // gathering has left some of its contact's points to a TOI
     PAIR_INCLUDED = 1 << 4,  // in the impact that is being solved
     PAIR_HIT_FLAGS = PAIR_TOUCHING | PAIR_REBOUNDED,
 };
@@ -106,7 +106,8 @@ typedef struct {
     uint32_t first_link, link_count; // its constraints, in the island's problem
     float speed, spin;    // relative: m/s, and rad/s
     float size, slop;     // m
-    float max_step;       // s
+    float max_step; // s
+    float error; // how much deeper it has sunk than its last steps' linear model gave, m
     bool is_driven, is_curved, is_overlapped;
     // Results of the step.
     bool had_hit, is_new; // the latter if the two were not touching

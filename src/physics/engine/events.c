@@ -20,7 +20,9 @@ static inline double predict(const Engine *engine, Pair *pair, TaskOutput *outpu
         if (!isnan(time))
             return engine->world->physics->collisions ? time : INFINITY;
     }
-    bool is_covered = pair->stamp == engine->stamp && !(pair->flags & PAIR_WATCHED);
+    bool is_speculative = a->is_busy | b->is_busy | a->is_soft | b->is_soft;
+    bool is_covered = pair->stamp == engine->stamp &&
+                      (pair->contact ? !(pair->flags & PAIR_WATCHED) : is_speculative);
     if (is_covered || a->status == BODY_READY || b->status == BODY_READY ||
         (a->status < BODY_FREE && b->status < BODY_FREE))
         return INFINITY;

@@ -146,11 +146,15 @@ static double first_hit_time(const Engine *engine, const PairMotion *motion, con
 
 void ghosts_collide_at_impact(const Engine *engine, Pair *pair, PairMotion *motion, ContactQuery query, double step, ManifoldSet *found) {
     bool is_flat = isinf(motion->a.body->size) || isinf(motion->b.body->size);
-    bool is_support = pair->contact && pair->contact->is_loaded && found->separation <= motion->slop;
-    if (is_flat || (is_support && found->manifolds.count == 1))
+    bool is_loaded = pair->contact && pair->contact->is_loaded;
+    bool is_curved = is_loaded && motion->spin * motion->speed * step * step > 150 * motion->slop;
+    bool is_support = is_loaded && found->separation <= motion->slop;
+    if (!is_curved && (is_flat || (is_support && found->manifolds.count == 1)))
         return;
     double delay = 0, min_gap = scalar_min(found->separation, 0);
-    for (int k = 0; k < MAX_PROBES; k++) {
+    if (is_curved)
+        probe(motion, delay = step / 2, query, &pair->cache, found);
+    for (int k = 0; k < MAX_PROBES && !is_curved; k++) {
         double more = first_hit_time(engine, motion, found, step - delay, k > 0);
         if (isinf(more))
             break;

@@ -10,7 +10,7 @@ enum { MAX_ATTEMPTS = 6 };
 enum { NEWTON_WAIT = 24 }; // steps; see Island.newton_wait
 
 // What a hit or a cut adds to the island's busy level: this much for each member, within limits.
-#define COST_PER_MEMBER (1.0 / 128)
+#define COST_PER_MEMBER (1.0 / 32)
 #define MAX_HIT_COST 2
 #define MAX_BUSY_LEVEL 4
 
@@ -314,7 +314,7 @@ static void update_effort(const Engine *engine, Island *island, SolveResult resu
                 island->problem.bodies.items[i].inverse_mass;
     }
     bool needs_more = !result.converged && gain > 0 && !island->is_driven && !island->has_soft && !island->joints.count;
-    island->effort = scalar_clamp(island->effort * (needs_more ? 1.2 : 0.98), 1, 16);
+    island->effort = scalar_clamp(island->effort * (needs_more ? 1.2 : 0.98), 1, 4);
 }
 
 static void solve_end(const Engine *engine, Island *island) {

@@ -13,14 +13,18 @@
 typedef struct {
     double travel, rotation;
     double steps_per_fall;
+    double error; // the most that a contact may sink unforeseen, in its sizes
 } StepLimits;
 
 static StepLimits limits_for(const Engine *engine, bool is_busy) {
     if (engine->is_draft)
-        return is_busy ? (StepLimits){1.5, 0.8, 6} : (StepLimits){0.4, 0.2, 10};
-    return is_busy && !engine->is_simultaneous ? (StepLimits){0.6, 0.3, 15}
-                   : (StepLimits){0.12, 0.05, STEPS_PER_FALL};
+        return is_busy ? (StepLimits){1.5, 0.8, 6, 0.2} : (StepLimits){0.4, 0.2, 10, 1};
+    return is_busy && !engine->is_simultaneous ? (StepLimits){0.6, 0.3, 15, 0.03}
+                   : (StepLimits){0.12, 0.05, STEPS_PER_FALL, 0.01};
 }
+
+// A busy island of fewer bodies costs little, so it takes shorter steps.
+#define MIN_COARSE_BODIES 8
 
 // Among this many bodies, one that is under half their mean size no longer shortens the step.
 #define MIN_CROWD 32
@@ -105,7 +109,7 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
                           .is_driven = is_driving(a, &motion->a) || is_driving(b, &motion->b)};
     double extra = scalar_max(a->speed_margin, b->speed_margin) + engine->world->gravity * step;
     return (ContactQuery){(speed + extra) * step + RELEASE_SLOPS * motion->slop,
-                          scalar_min((motion->spin + extra / size) * step, 0.5), motion->slop};
+                          scalar_min((motion->spin + 3 * extra / size) * step, 0.5), motion->slop};
 }
 
 void timestep_bound_motion(const Engine *engine, uint32_t id) {
@@ -133,6 +137,11 @@ static double limit_for_joints(const Engine *engine, const Island *island, doubl
 
 double timestep_for_island(const Engine *engine, Island *island) {
     StepLimits limits = limits_for(engine, island->is_busy);
+    if (island->is_busy) {
+        double share = scalar_clamp((double)island->members.count / MIN_COARSE_BODIES, 0.4, 1);
+        limits.travel *= share;
+        limits.rotation *= share;
+    }
     double count = (double)island->members.count, sizes = 0, min_size = INFINITY, unrest = 0, limit = INFINITY;
     FOR_EACH_MEMBER(member, island) {
         const BodySim *sim = &engine->sims[member->id];
@@ -155,6 +164,9 @@ double timestep_for_island(const Engine *engine, Island *island) {
         double own_rate = scalar_max(edge->speed / limits.travel, edge->spin * edge->size / limits.rotation);
         rate = scalar_max(rate, own_rate / scalar_max(edge->size, floor));
         max_step = scalar_min(max_step, edge->max_step);
+        double excess = edge->error / (limits.error * scalar_max(edge->size, floor));
+        if (excess > 1) // it goes as the step squared
+            limit = scalar_min(limit, edge->max_step / MAX_STEP_GROWTH / scalar_min(sqrt(excess), 3));
     }
     limit = scalar_min(scalar_min(limit, 1 / rate), rate_time(engine->world->scene->time.fps, 1));
     island->nominal_step = island->joints.count ? limit_for_joints(engine, island, limit) : limit;
