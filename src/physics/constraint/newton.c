@@ -251,13 +251,18 @@ static double newton_begin(Newton *newton) {
 // Returns the residual.
 static double newton_iterate(Newton *newton) {
     const SolveBudget *budget = &newton->pgs.job->budget;
-    double stiffness = newton_begin(newton), best = row_residual(newton), residual = best;
+    double stiffness = newton_begin(newton), best = row_residual(newton), residual = best, first = best;
+    save_impulses(newton, newton->best);
+    bool is_mostly_joints = stiffness >= JOINT_STIFFNESS;
     double nearness = budget->tolerance / best;
     stiffness = scalar_clamp(NEAR_STIFFNESS * nearness * nearness, stiffness, NEAR_STIFFNESS);
-    save_impulses(newton, newton->best);
     for (int work = 0; best > budget->polish * budget->tolerance;) {
-        if (work >= (best <= budget->max_residual ? 1 : 8) * budget->newton_steps)
+        if (work >= (best <= budget->max_residual ? 1 : 8) * budget->newton_steps) {
+            // Friction that keeps changing state defeats it, and will in the next steps too.
+            if (!is_mostly_joints && best > budget->tolerance && first <= 10 * budget->max_residual)
+                newton->pgs.job->workspace->newton_state = NEWTON_TOO_COSTLY;
             break;
+        }
         save_impulses(newton, newton->last);
         double before = residual;
         int steps = newton_round(newton, stiffness, ROUND_TOLERANCE * before);

@@ -107,6 +107,7 @@ typedef struct {
     float speed, spin;    // relative: m/s, and rad/s
     float size, slop;     // m
     float max_step; // s
+    float closing_speed; // of a gap that will close within two steps, m/s
     float error; // how much deeper it has sunk than its last steps' linear model gave, m
     bool is_driven, is_curved, is_overlapped;
     // Results of the step.
@@ -129,7 +130,7 @@ typedef struct {
     ContactEdges edges;
     Indices bodies, watchers;
     Events events;
-    double size_sum, speed_sum, max_step, max_speed;
+    double size_sum, speed_sum, max_step, min_margin;
     char padding[CACHE_LINE];
 } TaskOutput;
 

@@ -10,7 +10,7 @@
 
 // Sweeps: a calm island may make this many updates of constraints, within limits, and more if it
 // has no warm start.
-enum { CALM_UPDATES = 30000, MIN_SWEEPS = 16, MAX_SWEEPS = 200, COLD_SWEEPS = 2000 };
+enum { CALM_UPDATES = 10000, MIN_SWEEPS = 16, MAX_SWEEPS = 200, COLD_SWEEPS = 2000 };
 
 // Beyond those, a solve goes on while points still sink by so many slops in a step. The larger the
 // island, the more is allowed.
@@ -45,8 +45,8 @@ void island_assemble(const Engine *engine, Island *island) {
     solver_schedule(island->workspace, &island->problem, engine->world->cpu.pool);
 }
 
-static SolveBudget budget_for_impact(const Island *island) {
-    bool is_small = island->members.count <= SMALL_ISLAND;
+static SolveBudget budget_for_impact(const Engine *engine, const Island *island) {
+    bool is_small = island->members.count <= (island->joints.count || engine->is_simultaneous ? SMALL_ISLAND : 8);
     double tolerance = (is_small ? IMPACT_TOLERANCE : 1e-5) * island->violation;
     return (SolveBudget){tolerance, is_small ? MAX_SWEEPS : 4 * MIN_SWEEPS,
                          (is_small ? 1e-6 : 1e-3) * island->violation,
@@ -118,7 +118,7 @@ SolveResult island_solve(const Engine *engine, Island *island, SolveKind kind) {
     problem->duration = kind == SOLVE_IMPACT ? 1 : kind == SOLVE_MEAN ? island->step / 2 : island->step;
     if (island->joints.count)
         joints_limit_forces(engine, island);
-    SolveBudget budget = island->step > 0 ? budget_for_step(engine, island) : budget_for_impact(island);
+    SolveBudget budget = island->step > 0 ? budget_for_step(engine, island) : budget_for_impact(engine, island);
     SolveResult result = island->has_soft && kind != SOLVE_IMPACT
                              ? soft_solve(engine, island, budget)
                              : solver_solve(island->workspace, problem, budget, engine->world->cpu);

@@ -7,10 +7,10 @@
 // A step is chosen again at most so often, after unexpected speeds or tensions.
 enum { MAX_ATTEMPTS = 6 };
 
-enum { NEWTON_WAIT = 24 }; // steps; see Island.newton_wait
+enum { NEWTON_WAIT = 64 }; // steps; see Island.newton_wait
 
 // What a hit or a cut adds to the island's busy level: this much for each member, within limits.
-#define COST_PER_MEMBER (1.0 / 32)
+#define COST_PER_MEMBER (1.0 / 16)
 #define MAX_HIT_COST 2
 #define MAX_BUSY_LEVEL 4
 
@@ -178,8 +178,7 @@ static void drift_member(const Engine *engine, Island *island, size_t slot) {
     body->motion = member->mean;
     Twist free = {vec3_add_scaled(member->start.velocity, engine->world->physics->gravity, island->step),
                   rigid_body_transport_spin(body, member->start.spin, start.orientation, pose->orientation)};
-    if (!island->is_busy)
-        member->energy_gain = -rigid_body_kinetic_energy(body, member->start, start.orientation) -
+member->energy_gain = -rigid_body_kinetic_energy(body, member->start, start.orientation) -
                               vec3_dot(engine->world->physics->gravity, displacement) / body->inverse_mass;
     *solved = solver_body(body, free);
     sim->acceleration = (Twist){vec3_negate(member->start.velocity), vec3_negate(free.spin)};
@@ -235,6 +234,7 @@ static bool sum_contacts(const Engine *engine, Island *island) {
             member->loaded_contacts += edge->force > 0;
             member->force += edge->force;
             member->had_hit |= edge->had_hit;
+ member->closing_speed = scalar_max(member->closing_speed, edge->force > 0 ? 0 : edge->closing_speed);
         }
     }
     if (island->is_busy)
@@ -242,10 +242,10 @@ static bool sum_contacts(const Engine *engine, Island *island) {
     return rebounds;
 }
 
-// Contacts can only take energy away. What a calm island's step has added is an error of its
+// Contacts can only take energy away. What a step has added is an error of its
 // linearisation, so its velocities are scaled back, as in a projection method.
 static double energy_correction(const Engine *engine, const Island *island) {
-    if (island->is_busy || island->is_driven || island->has_soft || island->joints.count)
+    if (island->is_driven || island->has_soft || island->joints.count)
         return 1;
     bool is_grounded = false;
     FOR_EACH_EDGE(edge, island) {
@@ -298,7 +298,7 @@ static void settle_task(void *context, PoolRange range) {
         sim->busy_level = island->busy_level;
         sim->effort = (float)island->effort;
         sim->newton_wait = (uint8_t)island->newton_wait;
-        sim->speed_margin = island->is_busy ? (engine->is_draft ? 0.05 : 0.2) * island->max_speed : sim->speed_margin / 2;
+        sim->speed_margin = island->is_busy ? scalar_max((engine->is_draft ? 0.05 : 0.1) * island->max_speed, member->closing_speed) : sim->speed_margin / 2;
         member->is_still = sleep_update_member(engine, island, member);
     }
 }
@@ -373,8 +373,8 @@ void island_finish(const Engine *engine, Island *island) {
     for_members(engine, island, drift_task);
     solve_end(engine, island);
     island->busy_level = timestep_decay_busy_level(scalar_min(island->busy_level, MAX_BUSY_LEVEL), island->step, base_step);
-    island->newton_wait = solver_refused_newton(island->workspace) ? NEWTON_WAIT
-                          : island->newton_wait ? island->newton_wait - 1 : 0;
+    island->newton_wait = solver_refused_newton(island->workspace) ? (int)NEWTON_WAIT
+ : island->newton_wait ? island->newton_wait - 1 : 0;
     for_members(engine, island, settle_task);
     island->falls_asleep = sleep_is_due(engine, island);
     for (size_t i = 0; i < island->joints.count && island->falls_asleep; i++)
