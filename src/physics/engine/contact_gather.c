@@ -130,16 +130,6 @@ static void add_speed_gained(Contact *contact, const PairMotion *motion) {
     }
 }
 
-static double closing_speed(Contact *contact, double duration) {
-    double speed = 0;
-    for (uint32_t i = 0; i < contact->patch_count && !contact->is_loaded; i++) {
-        FOR_EACH_POINT(point, &contact->patches[i].constraint) {
-            speed = scalar_max(speed, point->approach * duration > point->gap ? point->approach : 0);
-        }
-    }
-    return 1 * speed;
-}
-
 // Returns whether the pair has a contact for this step.
 static bool update_contact(Candidate *candidate, bool is_busy, bool has_soft) {
     const Engine *engine = candidate->engine;
@@ -159,10 +149,8 @@ static bool update_contact(Candidate *candidate, bool is_busy, bool has_soft) {
         return false;
     double step = candidate->edge.max_step;
     FOR_EACH_PATCH(patch, contact) { patch_centre_anchor(patch, motion->slop, step); }
-    if (is_busy) {
-        candidate->edge.closing_speed = (float)closing_speed(contact, 2 * step);
+    if (is_busy)
         add_speed_gained(contact, motion);
-    }
     bool is_ball_on_plane = motion->spin == 0 && contact->only_spheres && !contact->is_kinematic &&
                             (isinf(motion->a.body->size) || isinf(motion->b.body->size));
     contact->is_curved = !is_busy && !has_soft && !is_ball_on_plane && !candidate->had_ghosts &&
@@ -285,7 +273,7 @@ typedef struct {
     Engine *engine;
     const Indices *frontier;
     bool is_busy;
-    double step, speed_margin; // the greatest among the busy bodies so far
+    double step, speed; // the greatest among the busy bodies so far
 } GatherJob;
 
 static TaskOutput *begin_output(const Engine *engine, PoolRange range) {
@@ -323,23 +311,22 @@ __attribute__((flatten)) static void gather_by_pair(void *context, PoolRange ran
 }
 
 // Bounds the bodies' motion, and finds what is joined to them. Busy bodies make busy all that they
-// reach, and give it their step and speed margin.
+// reach, and give it their step and island speed.
 static void prepare_bodies(void *context, PoolRange range) {
     const GatherJob *job = context;
     const Engine *engine = job->engine;
     TaskOutput *output = begin_output(engine, range);
-    double max_step = 0, min_margin = INFINITY;
+    double max_step = 0, max_speed = 0;
     for (size_t i = range.first; i < range.end; i++) {
         uint32_t id = job->frontier->items[i];
         BodySim *sim = &engine->sims[id];
         if (job->is_busy && !engine->paths[id].is_busy) {
             engine->paths[id].is_busy = true;
             sim->last_step = job->step;
-            sim->speed_margin = scalar_max(sim->speed_margin, job->speed_margin);
-        } else {
-            min_margin = scalar_min(min_margin, sim->speed_margin);
+            sim->island_speed = (float)job->speed;
         }
         max_step = scalar_max(max_step, sim->last_step);
+        max_speed = scalar_max(max_speed, sim->island_speed);
         timestep_bound_motion(engine, id);
         FOR_EACH_JOINT_OF(index, engine, id) {
             const JointSim *joint = &engine->joints.items[*index];
@@ -349,7 +336,7 @@ static void prepare_bodies(void *context, PoolRange range) {
         }
     }
     output->max_step = max_step;
-    output->min_margin = min_margin;
+    output->max_speed = max_speed;
 }
 
 // Puts a ready body in the next round, unless it has had its turn.
@@ -374,15 +361,6 @@ static void take_in_reached(Engine *engine, Indices *next) {
     engine->reached.count = 0;
 }
 
-// A free body that is about to hit may be stopped dead, in the way of those behind it.
-static void expect_impact(const Engine *engine, const ContactEdge *edge) {
-    for (int side = 0; side < 2 && edge->closing_speed > 0; side++) {
-        uint32_t id = side ? edge->b : edge->a;
-        if (engine->paths[id].status == BODY_FREE)
-            engine->sims[id].speed_margin = scalar_max(engine->sims[id].speed_margin, edge->closing_speed);
-    }
-}
-
 // When most bodies are in the round, it is quicker to go through all the pairs in order.
 static void run_round(GatherJob *job) {
     Engine *engine = job->engine;
@@ -392,8 +370,7 @@ static void run_round(GatherJob *job) {
     size_t tasks = engine_parallel_for(engine, count, 4 * BODIES_PER_TASK, prepare_bodies, job);
     for (const TaskOutput *output = engine->outputs.items; tasks--; output++) {
         job->step = scalar_max(job->step, output->max_step);
-        if (isfinite(output->min_margin))
- job->speed_margin = scalar_max(job->speed_margin, output->min_margin);
+        job->speed = scalar_max(job->speed, output->max_speed);
         ARRAY_APPEND(engine->reached, output->bodies);
     }
     if (job->is_busy)
@@ -403,8 +380,7 @@ static void run_round(GatherJob *job) {
                 : engine_parallel_for(engine, count, BODIES_PER_TASK / 4, gather_by_body, job);
     for (const TaskOutput *output = engine->outputs.items; tasks--; output++) {
         ARRAY_APPEND(engine->edges, output->edges);
-        for (size_t i = 0; i < output->edges.count && job->is_busy; i++)
-            expect_impact(engine, &output->edges.items[i]);
+        
         ARRAY_APPEND(engine->reached, output->bodies);
         for (size_t i = 0; i < output->watchers.count; i++)
             path_renew(engine, output->watchers.items[i]);

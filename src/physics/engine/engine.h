@@ -85,7 +85,8 @@ typedef struct {
     uint32_t slot;         // its index in the list or the island that is being worked on
     double last_step;      // what its last island called for, s; 0 if it had none
     double speed_margin;   // how much faster than its velocity says any part of it may go, m/s
-    Float3 displacement;   // in its last step, m
+    float island_speed; // its last island's `max_speed`
+ Float3 displacement;   // in its last step, m
     float swing;           // how far rotation then moved its surface, m
     double sleep_time;
     float tension_squared; // of the frequency of the swing that its joints' tension gives it, 1/s^2
@@ -107,7 +108,7 @@ typedef struct {
     float speed, spin;    // relative: m/s, and rad/s
     float size, slop;     // m
     float max_step; // s
-    float closing_speed; // of a gap that will close within two steps, m/s
+    
     float error; // how much deeper it has sunk than its last steps' linear model gave, m
     bool is_driven, is_curved, is_overlapped;
     // Results of the step.
@@ -130,7 +131,7 @@ typedef struct {
     ContactEdges edges;
     Indices bodies, watchers;
     Events events;
-    double size_sum, speed_sum, max_step, min_margin;
+    double size_sum, speed_sum, max_step, max_speed;
     char padding[CACHE_LINE];
 } TaskOutput;
 

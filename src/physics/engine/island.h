@@ -16,8 +16,7 @@ typedef struct {
     uint32_t id;
     uint32_t loaded_contacts;
     double force;       // of those, N
-    double closing_speed; // the greatest among its contacts that have yet to close, m/s
-    double energy_gain; // in the step, J
+        double energy_gain; // in the step, J
     Twist start, mean;
     Twist impulse; // from springs and joints, on the end velocity
     bool had_hit, is_still;

@@ -10,7 +10,7 @@
 
 // Sweeps: a calm island may make this many updates of constraints, within limits, and more if it
 // has no warm start.
-enum { CALM_UPDATES = 10000, MIN_SWEEPS = 16, MAX_SWEEPS = 200, COLD_SWEEPS = 2000 };
+enum { CALM_UPDATES = 30000, MIN_SWEEPS = 16, MAX_SWEEPS = 200, COLD_SWEEPS = 2000 };
 
 // Beyond those, a solve goes on while points still sink by so many slops in a step. The larger the
 // island, the more is allowed.

@@ -12,6 +12,7 @@ enum { NEWTON_WAIT = 64 }; // steps; see Island.newton_wait
 // What a hit or a cut adds to the island's busy level: this much for each member, within limits.
 #define COST_PER_MEMBER (1.0 / 16)
 #define MAX_HIT_COST 2
+#define MAX_CUT_COST 0.6
 #define MAX_BUSY_LEVEL 4
 
 // A box is slender if it bears so many times its weight through no more than so many contacts.
@@ -234,7 +235,7 @@ static bool sum_contacts(const Engine *engine, Island *island) {
             member->loaded_contacts += edge->force > 0;
             member->force += edge->force;
             member->had_hit |= edge->had_hit;
- member->closing_speed = scalar_max(member->closing_speed, edge->force > 0 ? 0 : edge->closing_speed);
+ 
         }
     }
     if (island->is_busy)
@@ -298,7 +299,8 @@ static void settle_task(void *context, PoolRange range) {
         sim->busy_level = island->busy_level;
         sim->effort = (float)island->effort;
         sim->newton_wait = (uint8_t)island->newton_wait;
-        sim->speed_margin = island->is_busy ? scalar_max((engine->is_draft ? 0.05 : 0.1) * island->max_speed, member->closing_speed) : sim->speed_margin / 2;
+        sim->speed_margin /= 2;
+ sim->island_speed = (float)island->max_speed;
         member->is_still = sleep_update_member(engine, island, member);
     }
 }
@@ -358,7 +360,7 @@ void island_finish(const Engine *engine, Island *island) {
     double base_step = engine->sims[island->members.items->id].base_step;
     island->falls_asleep = false;
     if (engine->now < island->end) {
-        island->busy_level += scalar_min((double)(island->members.count - 1) * COST_PER_MEMBER, MAX_HIT_COST);
+        island->busy_level += scalar_min((double)(island->members.count - 1) / 48, MAX_CUT_COST);
         double planned = island->step;
         island->end = engine->now;
         island->step = island->end - island->start;

@@ -113,12 +113,14 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
 }
 
 void timestep_bound_motion(const Engine *engine, uint32_t id) {
-    const BodySim *sim = &engine->sims[id];
+    BodySim *sim = &engine->sims[id];
     RigidBody *body = body_at(engine, id);
     MotionBounds *bounds = &engine->bounds[id];
     double spin = body->sweep_radius > 0 ? vec3_length(body->motion.spin) : 0;
     double speed = vec3_length(body->motion.velocity) + body->sweep_radius * spin;
     double step = sim->last_step > 0 ? MAX_STEP_GROWTH * sim->last_step : sim->base_step;
+    if (engine->paths[id].is_busy)
+        sim->speed_margin = (engine->is_draft ? 0.03 : 0.05) * sim->island_speed + (engine->is_draft ? 0.3 : 0.5) * scalar_min(vec3_length(body->motion.velocity), sim->island_speed);
     bounds->spin = (float)spin;
     bounds->speed = (float)speed;
     bounds->reach = (float)((speed + (sim->speed_margin + engine->world->gravity * step) / 2) * step);
