@@ -319,6 +319,8 @@ static void prepare_bodies(void *context, PoolRange range) {
     double max_step = 0, max_speed = 0;
     for (size_t i = range.first; i < range.end; i++) {
         uint32_t id = job->frontier->items[i];
+        if (i + PREFETCH_DISTANCE < range.end)
+            body_prefetch(engine, job->frontier->items[i + PREFETCH_DISTANCE]);
         BodySim *sim = &engine->sims[id];
         if (job->is_busy && !engine->paths[id].is_busy) {
             engine->paths[id].is_busy = true;

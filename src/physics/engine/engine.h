@@ -175,6 +175,11 @@ static inline RigidBody *body_at(const Engine *engine, uint32_t id) {
     return &engine->world->bodies.items[id];
 }
 
+static inline void body_prefetch(const Engine *engine, uint32_t id) {
+    prefetch_range(body_at(engine, id), body_at(engine, id) + 1);
+    prefetch_range(&engine->sims[id], &engine->sims[id + 1]);
+}
+
 static inline Pair *pair_at(const Engine *engine, size_t index) {
     return &engine->world->broad_phase.pairs.items[index];
 }

@@ -16,7 +16,8 @@ typedef struct {
     uint32_t id;
     uint32_t loaded_contacts;
     double force;       // of those, N
-        double energy_gain; // in the step, J
+        double lift; // the potential energy that it has beyond a free fall's, J
+    double energy_gain; // in the step, J
     Twist start, mean;
     Twist impulse; // from springs and joints, on the end velocity
     bool had_hit, is_still;
@@ -72,6 +73,14 @@ typedef struct Island {
 
 static inline StepTimes island_times(const Engine *engine, const Island *island) {
     return (StepTimes){engine, island->start, island->step};
+}
+
+// For a loop over the members, whose bodies lie all over memory.
+static inline Member *member_at(const Engine *engine, const Island *island, size_t index) {
+    enum { PREFETCH_DISTANCE = 6 };
+    if (index + PREFETCH_DISTANCE < island->members.count)
+        body_prefetch(engine, island->members.items[index + PREFETCH_DISTANCE].id);
+    return &island->members.items[index];
 }
 
 // The id may be WORLD_ID.

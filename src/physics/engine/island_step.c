@@ -50,7 +50,7 @@ static void begin_mean_task(void *context, PoolRange range) {
     Island *island = job->island;
     Twist gravity = {job->engine->world->physics->gravity};
     for (size_t i = range.first; i < range.end; i++) {
-        Member *member = &island->members.items[i];
+        Member *member = member_at(job->engine, island, i);
         const RigidBody *body = body_at(job->engine, member->id);
         *member = (Member){member->id, .start = body->motion};
         island->problem.bodies.items[i] =
@@ -106,7 +106,7 @@ static void solve_mean(const Engine *engine, Island *island, bool is_first) {
 
 // A calm body's pairs are watched along the path that the mean solve gave it.
 static void set_path(const Engine *engine, const Island *island, size_t slot) {
-    uint32_t id = island->members.items[slot].id;
+    uint32_t id = member_at(engine, island, slot)->id;
     RigidBody *body = body_at(engine, id);
     BodySim *sim = &engine->sims[id];
     Twist change = twist_add_scaled(island->problem.bodies.items[slot].motion, body->motion, -1);
@@ -154,7 +154,7 @@ static void target_end_task(void *context, PoolRange range) {
 
 // The body keeps its mean velocity for now, which is what dampers should see.
 static void drift_member(const Engine *engine, Island *island, size_t slot) {
-    Member *member = &island->members.items[slot];
+    Member *member = member_at(engine, island, slot);
     RigidBody *body = body_at(engine, member->id);
     BodySim *sim = &engine->sims[member->id];
     SolverBody *solved = &island->problem.bodies.items[slot];
@@ -179,7 +179,8 @@ static void drift_member(const Engine *engine, Island *island, size_t slot) {
     body->motion = member->mean;
     Twist free = {vec3_add_scaled(member->start.velocity, engine->world->physics->gravity, island->step),
                   rigid_body_transport_spin(body, member->start.spin, start.orientation, pose->orientation)};
-member->energy_gain = -rigid_body_kinetic_energy(body, member->start, start.orientation) -
+member->lift = vec3_dot(engine->world->physics->gravity, vec3_sub(vec3_lerp(member->start.velocity, free.velocity, 0.5), member->mean.velocity)) * island->step / body->inverse_mass;
+    member->energy_gain = -rigid_body_kinetic_energy(body, member->start, start.orientation) -
                               vec3_dot(engine->world->physics->gravity, displacement) / body->inverse_mass;
     *solved = solver_body(body, free);
     sim->acceleration = (Twist){vec3_negate(member->start.velocity), vec3_negate(free.spin)};
@@ -281,7 +282,7 @@ static void settle_task(void *context, PoolRange range) {
     const Engine *engine = job->engine;
     const Island *island = job->island;
     for (size_t i = range.first; i < range.end; i++) {
-        Member *member = &island->members.items[i];
+        Member *member = member_at(engine, island, i);
         RigidBody *body = body_at(engine, member->id);
         BodySim *sim = &engine->sims[member->id];
         if (sim->soft) {
@@ -305,17 +306,21 @@ static void settle_task(void *context, PoolRange range) {
     }
 }
 
-// Sweeps that run out leave a deep pile springy. It then gains energy, which contacts cannot give.
-static void update_effort(const Engine *engine, Island *island, SolveResult result) {
-    double gain = result.slope + result.curvature / 2;
-    Vec3 gravity = engine->world->physics->gravity;
-    for (size_t i = 0; i < island->members.count && !result.converged; i++) {
-        const Member *member = &island->members.items[i];
-        Vec3 lift = vec3_sub(vec3_add_scaled(member->start.velocity, gravity, island->step / 2), member->mean.velocity);
-        gain += (vec3_dot(gravity, lift) * island->step - 1e-2 * engine->world->gravity * island->slop) /
-                island->problem.bodies.items[i].inverse_mass;
+// What the end solve and the bodies' rise have added to the energy, beyond a tolerance, J. Contacts
+// cannot add any, so it is 0 where anything else could.
+static double energy_gain(const Engine *engine, const Island *island, SolveResult result) {
+    if (island->is_driven || island->has_soft || island->joints.count)
+        return 0;
+    double gain = result.slope + result.curvature / 2, mass = 0;
+    for (size_t i = 0; i < island->members.count; i++) {
+        gain += island->members.items[i].lift;
+        mass += 1 / island->problem.bodies.items[i].inverse_mass;
     }
-    bool needs_more = !result.converged && gain > 0 && !island->is_driven && !island->has_soft && !island->joints.count;
+    return gain - 1e-2 * mass * engine->world->gravity * island->slop;
+}
+
+// Sweeps that run out leave a deep pile springy, which shows as a gain of energy.
+static void update_effort(Island *island, bool needs_more) {
     island->effort = scalar_clamp(island->effort * (needs_more ? 1.2 : 0.98), 1, 4);
 }
 
@@ -330,14 +335,15 @@ static void solve_end(const Engine *engine, Island *island) {
             soft_begin_end(engine, island, &island->members.items[i]);
     solver_drop_links(island->workspace, &island->problem, engine->world->cpu.pool);
     SolveResult result = island_solve(engine, island, SOLVE_END);
-    update_effort(engine, island, result);
+    double gain = energy_gain(engine, island, result);
+    update_effort(island, !result.converged && gain > 0);
     double work = island_work(engine, island);
     island->work += work;
     joints_take_results(engine, island, SOLVE_END, 1);
     for_edges(engine, island, read_contacts_task);
     if (sum_contacts(engine, island))
         island_rebound(engine, island, work - result.slope - result.curvature / 2);
-    double scale = energy_correction(engine, island);
+    double scale = island->is_busy && gain <= 0 ? 1 : energy_correction(engine, island);
     for (size_t i = 0; i < island->members.count && scale < 1; i++) {
         Twist *motion = &island->problem.bodies.items[i].motion;
         *motion = twist_add_scaled((Twist){0}, *motion, scale);

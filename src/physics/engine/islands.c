@@ -8,6 +8,8 @@ enum { LARGE_ISLAND = 64 };
 // Small islands are shared out in runs with about this many members and edges.
 enum { WORK_PER_TASK = 24 };
 
+enum { PREFETCH_DISTANCE = 8 };
+
 Island *island_create(void) {
     Island *island = memory_new(1, sizeof *island);
     island->workspace = solver_workspace_create();
@@ -130,6 +132,8 @@ void islands_build(Engine *engine) {
     engine->batch.count = 0;
     for (uint32_t i = 0; i < ready->count; i++) {
         uint32_t id = ready->items[i], root = engine->roots.items[i];
+        if (i + PREFETCH_DISTANCE < ready->count)
+            body_prefetch(engine, ready->items[i + PREFETCH_DISTANCE]);
         if (!sizes[root]) {
             path_begin_free(engine, id);
             path_renew(engine, id);

@@ -145,7 +145,8 @@ double timestep_for_island(const Engine *engine, Island *island) {
         limits.rotation *= share;
     }
     double count = (double)island->members.count, sizes = 0, min_size = INFINITY, unrest = 0, limit = INFINITY;
-    FOR_EACH_MEMBER(member, island) {
+    for (size_t i = 0; i < island->members.count; i++) {
+        const Member *member = member_at(engine, island, i);
         const BodySim *sim = &engine->sims[member->id];
         double size = engine->paths[member->id].size;
         sizes += size;
