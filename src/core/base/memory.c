@@ -3,13 +3,12 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-enum { ARENA_BLOCK_BYTES = 1 << 16, PAGE_BYTES = 1 << 12, HUGE_PAGE_BYTES = 1 << 21 };
+enum { ARENA_BLOCK_BYTES = 1 << 16 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
@@ -34,26 +33,14 @@ void *memory_require(void *allocated) {
     return allocated;
 }
 
-// Huge pages make a large array quicker to fill and to access at random. It is only a hint.
-static void *prefer_huge_pages(char *start, size_t bytes) {
-#ifdef MADV_HUGEPAGE
-    size_t page_offset = (uintptr_t)start % PAGE_BYTES;
-    if (bytes >= HUGE_PAGE_BYTES)
-        madvise(start - page_offset, bytes + page_offset, MADV_HUGEPAGE);
-#endif
-    return start;
-}
-
 void *memory_new(size_t count, size_t size) {
-    size_t bytes = total_bytes(count, size);
-    return prefer_huge_pages(memory_require(calloc(1, bytes)), bytes);
+    return memory_require(calloc(1, total_bytes(count, size)));
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t count, size_t size) {
     size_t grown = *capacity + *capacity / 2 + 8;
     *capacity = count > grown ? count : grown;
-    size_t bytes = total_bytes(*capacity, size);
-    return prefer_huge_pages(memory_require(realloc(items, bytes)), bytes);
+    return memory_require(realloc(items, total_bytes(*capacity, size)));
 }
 
 void memory_trim(void) {
