@@ -17,20 +17,18 @@
 
 static bool open_scene(Source *source, const SourceRequest *request, const Progress *progress,
                        Error *error) {
-    Bytes text = {0}, original = {0};
+    Bytes text = {0};
     bool ok = path_has_extension(request->path, ".json")
                   ? path_read_file(source->desc.name, MAX_SCENE_BYTES, &text, error)
                   : source_import_open_text(source, request, &text, progress, error);
     if (ok && !source->import) {
-        bytes_append(&original, text.items, text.count);
         ok = scene_read_parallel(request->pool, &text, source->desc.name, request->overrides,
                                  &source->desc.scene,
                                  request->will_save ? &source->scene_text : NULL, error) &&
              (!source->desc.scene.trajectory ||
-              source_import_open_named(source, request, &original, progress, error));
+              source_import_open_named(source, request, &text, progress, error));
     }
     free(text.items);
-    free(original.items);
     if (!ok || source->import)
         return ok;
     source->desc.keyframe_count = scene_ticks(&source->desc.scene) + 1;

@@ -4,7 +4,7 @@
 #include "scene/resolve_materials.h"
 #include "scene/schema/schema.h"
 
-enum { BODIES_PER_TASK = 2048 };
+enum { BODIES_PER_TASK = 2048, TREES_PER_ARENA = 16 };
 
 typedef struct {
     Arena arena;
@@ -32,15 +32,21 @@ static bool read_body(const BodyListReader *reader, size_t index, BodyChunk *chu
         ARRAY_PUSH(chunk->canonical, index ? ',' : '[');
         json_print(node, JSON_CANONICAL, &chunk->canonical);
     }
-    cJSON_Delete(node);
     return ok;
 }
 
 static void read_chunk(void *context, PoolRange bodies) {
     const BodyListReader *reader = context;
     BodyChunk chunk = {.ok = true};
-    for (size_t i = bodies.first; chunk.ok && i < bodies.end; i++)
+    Arena trees = {0};
+    json_use_arena(&trees);
+    for (size_t i = bodies.first; chunk.ok && i < bodies.end; i++) {
+        if (i % TREES_PER_ARENA == 0)
+            arena_free(&trees);
         chunk.ok = read_body(reader, i, &chunk);
+    }
+    json_use_arena(NULL);
+    arena_free(&trees);
     reader->chunks[bodies.index] = chunk;
 }
 

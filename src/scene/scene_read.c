@@ -89,17 +89,23 @@ static bool check_list_length(const JsonScan *scan, const char *name, Error *err
                 MAX_BODIES);
 }
 
-// The list's text is spliced in at a marker, as cJSON would hold three more copies of it.
-static void print_with_bodies(cJSON *tree, const Bytes *bodies, Bytes *canonical) {
+// The list's text goes in at a marker, as cJSON would hold three more copies of it.
+static bool read_and_print_bodies(Pool *pool, const JsonScan *scan, cJSON *tree, Scene *scene,
+                                  Bytes *canonical) {
     static const char MARKER[] = "\1"; // escaped wherever else it occurs
     cJSON_ReplaceItemInObjectCaseSensitive(tree, BODIES_KEY, cJSON_CreateRaw(MARKER));
     Bytes rest = {0};
     json_print(tree, JSON_CANONICAL, &rest);
     size_t before = strcspn((const char *)rest.items, MARKER);
     bytes_append(canonical, rest.items, before);
-    bytes_append(canonical, bodies->items, bodies->count);
+    bool ok = body_list_read(pool, scan, scene, canonical);
     bytes_append(canonical, rest.items + before + 1, rest.count - before - 1);
+    if (!ok) {
+        free(canonical->items);
+        *canonical = (Bytes){0};
+    }
     free(rest.items);
+    return ok;
 }
 
 // Reads the scene with no bodies, then streams those. It fails on any mistake, and leaves it to
@@ -107,17 +113,14 @@ static void print_with_bodies(cJSON *tree, const Bytes *bodies, Bytes *canonical
 static bool read_streaming(Pool *pool, const JsonScan *scan, Overrides overrides, Scene *scene,
                            Bytes *canonical) {
     cJSON *tree = json_tree_without_items(scan);
-    Bytes bodies_text = {0};
     Error unused;
     bool ok = read_tree(tree, "", overrides, scene, &unused);
-    if (ok && !body_list_read(pool, scan, scene, canonical ? &bodies_text : NULL)) {
+    if (ok && !(canonical ? read_and_print_bodies(pool, scan, tree, scene, canonical)
+                          : body_list_read(pool, scan, scene, NULL))) {
         scene_free(scene);
         ok = false;
     }
-    if (ok && canonical)
-        print_with_bodies(tree, &bodies_text, canonical);
     cJSON_Delete(tree);
-    free(bodies_text.items);
     return ok;
 }
 

@@ -11,6 +11,7 @@
 __extension__ typedef unsigned __int128 Uint128;
 
 enum { CELL_DIGITS = 12, SHORT_DIGITS = 15, FULL_DIGITS = 17, MANTISSA_BITS = 53, MIN_POWER = -4 };
+enum { EXPONENT_BIAS = 1023 };
 
 // All exact as doubles.
 static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
@@ -19,26 +20,36 @@ static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
 
 // magnitude * 10^places, rounded to the nearest integer, with ties to even.
 static uint64_t scaled(double magnitude, int places) {
-    int exponent;
-    Uint128 exact = (uint64_t)ldexp(frexp(magnitude, &exponent), MANTISSA_BITS);
-    exact *= (uint64_t)ldexp(POWERS_OF_TEN[places], -places);
-    int shift = MANTISSA_BITS - exponent - places;
+    uint64_t bits, implicit_one = (uint64_t)1 << (MANTISSA_BITS - 1);
+    memcpy(&bits, &magnitude, sizeof bits);
+    Uint128 exact = bits % implicit_one + implicit_one;
+    exact *= (uint64_t)(POWERS_OF_TEN[places] / (1 << places));
+    int shift = EXPONENT_BIAS + MANTISSA_BITS - 1 - (int)(bits / implicit_one) - places;
     Uint128 below_half = ((Uint128)1 << (shift - 1)) - 1;
     return (uint64_t)((exact + below_half + (exact >> shift & 1)) >> shift);
 }
 
+// Three runs of digits, since each is a chain of divisions and the processor can overlap them.
 static void write_decimal(uint64_t digits, int places, char *text) {
-    for (; places > 0 && digits % 10 == 0; places--)
-        digits /= 10;
-    char reversed[NUMBER_TEXT_BYTES], *at = reversed;
-    for (int place = 0; digits || place <= places; place++, digits /= 10) {
-        if (place == places && place)
-            *at++ = '.';
-        *at++ = (char)('0' + digits % 10);
+    enum { RUN = 7, RUN_LIMIT = 10000000 };
+    uint32_t runs[] = {(uint32_t)(digits / RUN_LIMIT / RUN_LIMIT),
+                       (uint32_t)(digits / RUN_LIMIT % RUN_LIMIT), (uint32_t)(digits % RUN_LIMIT)};
+    char padded[3 * RUN], *first = padded, *end = padded + sizeof padded, *point = end - places;
+    UNROLLED for (int k = RUN - 1; k >= 0; k--) {
+        UNROLLED for (int run = 0; run < 3; run++) {
+            padded[run * RUN + k] = (char)('0' + runs[run] % 10);
+            runs[run] /= 10;
+        }
     }
-    while (at > reversed)
-        *text++ = *--at;
-    *text = '\0';
+    while (first + 1 < point && *first == '0')
+        first++;
+    while (end > point && end[-1] == '0')
+        end--;
+    while (first < point)
+        *text++ = *first++;
+    *text = '.';
+    memcpy(text + 1, point, (size_t)(end - point));
+    text[end - point + (end > point)] = '\0';
 }
 
 static bool is_in_fast_range(double magnitude) {

@@ -32,6 +32,10 @@ cJSON *json_tree(const JsonScan *scan);
 cJSON *json_item_tree(const JsonScan *scan, size_t index);
 cJSON *json_tree_without_items(const JsonScan *scan);
 
+// Until it is called with NULL, this thread's new nodes come from the arena, and deleting nodes
+// frees nothing. For many small trees, malloc and free would be a sixth of the time.
+void json_use_arena(Arena *arena);
+
 // Each node of a parsed tree knows its origin, kept in the `valueint` that nothing else reads: a
 // line of the text, or else an override, which may be given a tag above 0.
 enum { JSON_FROM_OVERRIDE = -1 };

@@ -7,11 +7,22 @@
 
 #include <math.h>
 
-static void *allocate(size_t size) { return memory_require(malloc(size)); }
+static _Thread_local Arena *node_arena;
+
+void json_use_arena(Arena *arena) { node_arena = arena; }
+
+static void *allocate(size_t size) {
+    return node_arena ? arena_new(node_arena, size, 1) : memory_require(malloc(size));
+}
+
+static void release(void *memory) {
+    if (!node_arena)
+        free(memory);
+}
 
 // cJSON would otherwise drop a value when memory runs out, and every caller would have to check.
 __attribute__((constructor)) static void install_allocator(void) {
-    cJSON_InitHooks(&(cJSON_Hooks){allocate, free});
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
 }
 
 // cJSON changes the last digit of about a fifth of all doubles, so numbers go in as raw text.
