@@ -71,7 +71,7 @@ static bool apply_body_edit(EditContext *context, BodyState *state) {
         world_depenetrate(world, state->id);
     if (is_moved && !model_body->soft)
         world_clamp_to_bounds(world, body);
-    world_move_proxy(world, state->id, body->collider.pose, body->motion, 0);
+    world_move_proxy(world, state->id, 0);
     state->pose = body->collider.pose;
     return is_moved || is_kicked || growth > 0;
 }

@@ -195,7 +195,7 @@ static void the_broad_phase_misses_no_pair_and_repeats_none(void **unused) {
         Cpu cpu = {pool_create(1), isa};
         BroadPhase broad_phase = {0};
         for (int i = 0; i < PROXY_COUNT; i++) {
-            broad_phase_add(&broad_phase, &(Collider){shape_sphere(1)}, i % 7 == 0);
+            broad_phase_add(&broad_phase, &(Collider){shape_sphere(1)}, i % 7 == 0, false);
             broad_phase.proxies.items[i].aabb = random_fat_aabb(&random, i < 40 ? 0 : 10);
         }
         for (int round = 0; round < 4; round++) {

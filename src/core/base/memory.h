@@ -92,6 +92,12 @@ static inline void prefetch_range(const void *start, const void *end) {
     prefetch((const char *)end - 1);
 }
 
+// Prefetches the space for a later push, in an array that fills too slowly for the processor to.
+#define ARRAY_PREFETCH_END(array)                                                                  \
+    ((array).count + 8 < (array).capacity                                                          \
+         ? prefetch_range((array).items + (array).count + 7, (array).items + (array).count + 8)    \
+         : (void)0)
+
 // Returns `size` bytes, aligned to a cache line. Earlier contents are lost.
 __attribute__((returns_nonnull)) void *bytes_reserve_aligned(Bytes *bytes, size_t size);
 

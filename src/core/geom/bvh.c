@@ -12,18 +12,6 @@ enum {
     SUBTREES_PER_THREAD = 8,
 };
 
-Aabb aabb_from_aabb3d(Aabb3d bounds) {
-    Aabb box;
-    for (int axis = 0; axis < 3; axis++) {
-        // The limit keeps areas finite, whatever a runaway body does.
-        double low = scalar_clamp(vec3_at(bounds.min, axis), -1e14, 1e14);
-        double high = scalar_clamp(vec3_at(bounds.max, axis), -1e14, 1e14);
-        box.min[axis] = (float)(low - fabs(low) * FLT_EPSILON);
-        box.max[axis] = (float)(high + fabs(high) * FLT_EPSILON);
-    }
-    return box;
-}
-
 static Aabb children_bounds(const BvhNode *nodes, uint32_t first) {
     return aabb_union(nodes[first].box, nodes[first + 1].box);
 }

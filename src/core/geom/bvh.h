@@ -5,6 +5,8 @@
 #include "core/base/pool.h"
 #include "core/geom/aabb3d.h"
 
+#include <float.h>
+
 enum { BVH_MAX_DEPTH = 80 };
 
 // An axis-aligned bounding box in floats.
@@ -12,8 +14,19 @@ typedef struct {
     float min[3], max[3];
 } Aabb;
 
+// Rounds down (-1) or up (1). The limit keeps areas finite, whatever a runaway body does.
+static inline float aabb_round(double bound, double direction) {
+    if (!(fabs(bound) <= 1e14))
+        bound = bound > 0 ? 1e14 : -1e14;
+    return (float)(bound + fabs(bound) * (direction * FLT_EPSILON));
+}
+
 // Rounds outward.
-Aabb aabb_from_aabb3d(Aabb3d bounds);
+static inline Aabb aabb_from_aabb3d(Aabb3d bounds) {
+    Vec3 low = bounds.min, high = bounds.max;
+    return (Aabb){{aabb_round(low.x, -1), aabb_round(low.y, -1), aabb_round(low.z, -1)},
+                  {aabb_round(high.x, 1), aabb_round(high.y, 1), aabb_round(high.z, 1)}};
+}
 
 static inline Aabb3d aabb_to_aabb3d(const Aabb *box) {
     return (Aabb3d){{box->min[0], box->min[1], box->min[2]},

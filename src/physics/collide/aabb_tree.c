@@ -4,13 +4,14 @@
 #include <float.h>
 
 DECLARE_KERNEL(OverlapKernel, aabb_overlap16);
+DECLARE_KERNEL(LeafPairsKernel, aabb_leaf_pairs);
 
-enum { LEAVES_PER_TASK = 128 };
+enum { LEAVES_PER_TASK = 128, PREFETCH_DISTANCE = 48 };
 
 // Rounds outward.
 static Aabb enclosing_aabb(const FatAabb *aabb) {
     Aabb box;
-    for (int axis = 0; axis < 3; axis++) {
+    UNROLLED for (int axis = 0; axis < 3; axis++) {
         float low = aabb->core.min[axis] - aabb->radius;
         float high = aabb->core.max[axis] + aabb->radius;
         box.min[axis] = low - fabsf(low) * FLT_EPSILON;
@@ -19,15 +20,24 @@ static Aabb enclosing_aabb(const FatAabb *aabb) {
     return box;
 }
 
+static inline float lower(float a, float b) { return a < b ? a : b; }
+static inline float higher(float a, float b) { return a > b ? a : b; }
+
 static FatAabb node_bounds(const FatAabbNode *node) {
+    enum { GROUP = 4 }; // of running extremes, so that the compiler can vectorise
     FatAabb bounds = FAT_AABB_EMPTY;
-    for (int axis = 0; axis < 3; axis++) {
-        for (int k = 0; k < NODE_WIDTH; k++) {
-            float low = node->min[axis][k] - node->radius[k],
-                  high = node->max[axis][k] + node->radius[k];
-            bounds.core.min[axis] = low < bounds.core.min[axis] ? low : bounds.core.min[axis];
-            bounds.core.max[axis] = high > bounds.core.max[axis] ? high : bounds.core.max[axis];
+    UNROLLED for (int axis = 0; axis < 3; axis++) {
+        float lows[GROUP], highs[GROUP];
+        for (int k = 0; k < GROUP; k++)
+            highs[k] = -(lows[k] = bounds.core.min[axis]);
+        UNROLLED for (int first = 0; first < NODE_WIDTH; first += GROUP) {
+            for (int k = 0; k < GROUP; k++) {
+                lows[k] = lower(node->min[axis][first + k] - node->radius[first + k], lows[k]);
+                highs[k] = higher(node->max[axis][first + k] + node->radius[first + k], highs[k]);
+            }
         }
+        bounds.core.min[axis] = lower(lower(lows[0], lows[1]), lower(lows[2], lows[3]));
+        bounds.core.max[axis] = higher(higher(highs[0], highs[1]), higher(highs[2], highs[3]));
     }
     return (FatAabb){enclosing_aabb(&bounds), 0};
 }
@@ -54,27 +64,35 @@ static void set_bounds(AabbTree *tree, int level, size_t node) {
 
 typedef struct {
     AabbTree *tree;
-    FatAabbGetter *get_aabb;
-    const void *context;
+    const Proxy *proxies;
 } RefitJob;
 
 static void refit_leaves(void *context, PoolRange range) {
     const RefitJob *job = context;
     AabbTree *tree = job->tree;
+    const uint32_t *order = tree->order.items;
+    size_t count = tree->order.count;
     for (size_t leaf = range.first; leaf < range.end; leaf++) {
-        for (size_t slot = leaf * NODE_WIDTH;
-             slot < (leaf + 1) * NODE_WIDTH && slot < tree->order.count; slot++)
+        for (size_t slot = leaf * NODE_WIDTH; slot < (leaf + 1) * NODE_WIDTH && slot < count;
+             slot++) {
+            if (slot + PREFETCH_DISTANCE < count) {
+                const Proxy *later = &job->proxies[order[slot + PREFETCH_DISTANCE]];
+                prefetch(later);
+                prefetch(&later->aabb.radius);
+            }
             aabb_node_set(&tree->nodes[0][leaf], slot % NODE_WIDTH,
-                          job->get_aabb(job->context, tree->order.items[slot]));
+                          &job->proxies[order[slot]].aabb);
+        }
         set_bounds(tree, 0, leaf);
     }
 }
 
-void aabb_tree_refit(AabbTree *tree, Cpu cpu, FatAabbGetter *get_aabb, const void *context) {
+void aabb_tree_refit(AabbTree *tree, Cpu cpu, const Proxy *proxies) {
     tree->overlap = aabb_overlap16[cpu.isa];
+    tree->leaf_pairs = aabb_leaf_pairs[cpu.isa];
     allocate_levels(tree);
     pool_run_ranges(cpu.pool, tree->node_count[0], LEAVES_PER_TASK, refit_leaves,
-                    &(RefitJob){tree, get_aabb, context});
+                    &(RefitJob){tree, proxies});
     for (int level = 1; level + 1 < tree->levels; level++)
         for (size_t node = 0; node < tree->node_count[level]; node++)
             set_bounds(tree, level, node);

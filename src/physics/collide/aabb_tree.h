@@ -16,14 +16,19 @@ typedef struct {
     size_t node_count[AABB_TREE_MAX_LEVELS];
     Bytes memory;
     OverlapKernel *overlap;
+    LeafPairsKernel *leaf_pairs;
 } AabbTree;
 
-typedef const FatAabb *FatAabbGetter(const void *context, uint32_t body);
+// A body's entry. An array of them is indexed by body.
+typedef struct {
+    FatAabb aabb; // FAT_AABB_EMPTY for a body that is absent
+    uint32_t slot;
+} Proxy;
 
-// Reorders `order` so that neighbours in it are neighbours in space.
-void aabb_tree_sort(AabbTree *tree, Cpu cpu, FatAabbGetter *get_aabb, const void *context);
+// Reorders `order` so that neighbours in it are neighbours in space, and sets the slots.
+void aabb_tree_sort(AabbTree *tree, Cpu cpu, Proxy *proxies);
 
-void aabb_tree_refit(AabbTree *tree, Cpu cpu, FatAabbGetter *get_aabb, const void *context);
+void aabb_tree_refit(AabbTree *tree, Cpu cpu, const Proxy *proxies);
 
 // Updates one body's AABB. Its ancestors grow as needed, and never shrink.
 void aabb_tree_set(AabbTree *tree, uint32_t slot, const FatAabb *aabb);

@@ -80,17 +80,17 @@ static void sort_range(void *ranges, size_t index) {
     }
 }
 
-void aabb_tree_sort(AabbTree *tree, Cpu cpu, FatAabbGetter *get_aabb, const void *context) {
+void aabb_tree_sort(AabbTree *tree, Cpu cpu, Proxy *proxies) {
     CentroidRange all = {cpu.pool, memory_new(tree->order.count, sizeof(Centroid)),
                          tree->order.count};
     for (size_t i = 0; i < all.count; i++) {
-        const Aabb *core = &get_aabb(context, tree->order.items[i])->core;
+        const Aabb *core = &proxies[tree->order.items[i]].aabb.core;
         all.centroids[i].body = tree->order.items[i];
         for (int axis = 0; axis < 3; axis++)
             all.centroids[i].at[axis] = core->min[axis] + core->max[axis];
     }
     sort_range(&all, 0);
-    for (size_t i = 0; i < all.count; i++)
-        tree->order.items[i] = all.centroids[i].body;
+    for (uint32_t slot = 0; slot < all.count; slot++)
+        proxies[tree->order.items[slot] = all.centroids[slot].body].slot = slot;
     free(all.centroids);
 }

@@ -16,8 +16,10 @@ void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fix
     ARRAY_PUSH(broad_phase->pair_lists, (PairList){NO_PAIR});
     Pose pose = collider->pose;
     if (kind == PROXY_PLANE)
-        ARRAY_PUSH(broad_phase->planes,
-                   (ProxyPlane){body, pose.position, driven ? vec3_splat(0) : quat_rotate(pose.orientation, PLANE_NORMAL)});
+        ARRAY_PUSH(
+            broad_phase->planes,
+            (ProxyPlane){body, pose.position,
+                         driven ? vec3_splat(0) : quat_rotate(pose.orientation, PLANE_NORMAL)});
     else
         ARRAY_PUSH(broad_phase->tree.order, body);
 }
@@ -33,32 +35,10 @@ static bool overlaps_plane(const FatAabb *aabb, const ProxyPlane *plane) {
            box->min[0] <= box->max[0];
 }
 
-static void output_pair(PairQuery *query, uint32_t one, uint32_t other) {
-    ARRAY_RESERVE(query->bodies, query->bodies.count + 2);
-    query->bodies.items[query->bodies.count++] = one;
-    query->bodies.items[query->bodies.count++] = other;
-}
-
-// Tests the masked bodies of one leaf against all of another, or the later ones of the same.
-static void query_leaf_pair(const AabbTree *tree, uint32_t leaf, unsigned mask, uint32_t other,
-                            PairQuery *query) {
-    const uint32_t *order = tree->order.items;
-    // Testing them all before reading any result avoids many branch mispredictions.
-    uint64_t overlaps[NODE_WIDTH / 4] = {0};
-    FOR_EACH_BIT(i, mask) {
-        FatAabb aabb = aabb_node_get(&tree->nodes[0][leaf], i);
-        unsigned bits = tree->overlap(&tree->nodes[0][other], &aabb);
-        overlaps[i / 4] |= (uint64_t)(bits & (leaf == other ? ~1U << i : ~0U))
-                           << i % 4 * NODE_WIDTH;
-        query->tests++;
-    }
-    for (unsigned word = 0; word < NODE_WIDTH / 4; word++) {
-        for (uint64_t remaining = overlaps[word]; remaining; remaining &= remaining - 1) {
-            unsigned bit = 64 * word + (unsigned)__builtin_ctzll(remaining);
-            output_pair(query, order[leaf * NODE_WIDTH + bit / NODE_WIDTH],
-                        order[other * NODE_WIDTH + bit % NODE_WIDTH]);
-        }
-    }
+static bool may_pair(const BroadPhase *broad_phase, uint32_t a, uint32_t b) {
+    int moving = (broad_phase->kinds.items[a] == PROXY_MOVING) +
+                 (broad_phase->kinds.items[b] == PROXY_MOVING);
+    return moving == 1 || (moving == 2 && !broad_phase->only_with_fixed);
 }
 
 static void query_planes(const BroadPhase *broad_phase, uint32_t leaf, const FatAabb *bounds,
@@ -69,7 +49,8 @@ static void query_planes(const BroadPhase *broad_phase, uint32_t leaf, const Fat
         for (unsigned k = overlaps_plane(bounds, plane) ? 0 : NODE_WIDTH; k < NODE_WIDTH; k++) {
             FatAabb aabb = aabb_node_get(&tree->nodes[0][leaf], k);
             if (overlaps_plane(&aabb, plane))
-                output_pair(query, tree->order.items[leaf * NODE_WIDTH + k], plane->body);
+                ARRAY_PUSH(query->pairs,
+                           (IndexPair){tree->order.items[leaf * NODE_WIDTH + k], plane->body});
         }
     }
 }
@@ -78,30 +59,27 @@ static void query_task(void *context, PoolRange range) {
     const BroadPhase *broad_phase = context;
     const AabbTree *tree = &broad_phase->tree;
     PairQuery query = broad_phase->queries.items[range.index];
-    query.bodies.count = query.tests = 0;
+    query.pairs.count = query.tests = 0;
     for (uint32_t leaf = (uint32_t)range.first; leaf < range.end; leaf++) {
         FatAabb bounds = aabb_tree_leaf_bounds(tree, leaf);
         aabb_tree_query_leaves(tree, &bounds, leaf, &query.leaves);
-        for (size_t i = 0; i < query.leaves.count; i++) {
-            uint32_t other = query.leaves.items[i];
-            FatAabb other_bounds = aabb_tree_leaf_bounds(tree, other);
-            unsigned leaf_mask = tree->overlap(&tree->nodes[0][leaf], &other_bounds);
-            unsigned other_mask = leaf_mask ? tree->overlap(&tree->nodes[0][other], &bounds) : 0;
-            if (__builtin_popcount(leaf_mask) <= __builtin_popcount(other_mask))
-                query_leaf_pair(tree, leaf, leaf_mask, other, &query);
-            else
-                query_leaf_pair(tree, other, other_mask, leaf, &query);
+        size_t first = query.pairs.count;
+        query.tests +=
+            tree->leaf_pairs(tree->nodes[0], tree->nodes[1], leaf, query.leaves, &query.pairs);
+        for (size_t i = first; i < query.pairs.count; i++) {
+            IndexPair *pair = &query.pairs.items[i];
+            *pair = (IndexPair){tree->order.items[pair->a], tree->order.items[pair->b]};
         }
-        query.tests += 2 * query.leaves.count;
         query_planes(broad_phase, leaf, &bounds, &query);
     }
     broad_phase->queries.items[range.index] = query;
 }
 
-static Pair *add_pair(BroadPhase *broad_phase, uint32_t one, uint32_t other) {
+static inline Pair *add_pair(BroadPhase *broad_phase, uint32_t one, uint32_t other) {
     uint32_t a = one < other ? one : other, b = one < other ? other : one;
     PairList *lists = broad_phase->pair_lists.items;
-    uint32_t index = (uint32_t)ARRAY_PUSH(broad_phase->pairs, (Pair){a, b, lists[a].first, lists[b].first});
+    uint32_t index =
+        (uint32_t)ARRAY_PUSH(broad_phase->pairs, (Pair){a, b, lists[a].first, lists[b].first});
     lists[a] = (PairList){index, lists[a].count + 1};
     lists[b] = (PairList){index, lists[b].count + 1};
     return &broad_phase->pairs.items[index];
@@ -118,13 +96,9 @@ Pair *broad_phase_find_pair(const BroadPhase *broad_phase, uint32_t a, uint32_t 
     return NULL;
 }
 
-static bool may_pair(const BroadPhase *broad_phase, uint32_t a, uint32_t b) {
-    int moving = (broad_phase->kinds.items[a] == PROXY_MOVING) + (broad_phase->kinds.items[b] == PROXY_MOVING);
-    return moving == 1 || (moving == 2 && !broad_phase->only_with_fixed);
-}
-
 static void move_solver_data(Pair *to, Pair *from) {
-    *to = (Pair){to->a, to->b, to->next_a, to->next_b, from->flags, from->stamp, from->clearance, from->cache, from->contact};
+    *to = (Pair){to->a,       to->b,           to->next_a,  to->next_b,   from->flags,
+                 from->stamp, from->clearance, from->cache, from->contact};
     from->contact = NULL;
 }
 
@@ -149,10 +123,10 @@ static void replace_pairs(BroadPhase *broad_phase, Pool *pool) {
     for (size_t body = 0; body < broad_phase->pair_lists.count; body++)
         broad_phase->pair_lists.items[body] = (PairList){NO_PAIR};
     for (size_t i = 0; i < broad_phase->queries.count; i++) {
-        const Indices *found = &broad_phase->queries.items[i].bodies;
-        for (size_t k = 0; k < found->count; k += 2)
-            if (may_pair(broad_phase, found->items[k], found->items[k + 1]))
-                add_pair(broad_phase, found->items[k], found->items[k + 1]);
+        const IndexPairs *found = &broad_phase->queries.items[i].pairs;
+        for (size_t k = 0; k < found->count; k++)
+            if (may_pair(broad_phase, found->items[k].a, found->items[k].b))
+                add_pair(broad_phase, found->items[k].a, found->items[k].b);
     }
     pool_run_ranges(pool, broad_phase->old_pairs.count, 1024, transfer_old_pairs, broad_phase);
     for (size_t i = 0; i < broad_phase->old_pairs.count; i++) {
@@ -162,19 +136,12 @@ static void replace_pairs(BroadPhase *broad_phase, Pool *pool) {
     }
 }
 
-static const FatAabb *proxy_aabb(const void *broad_phase, uint32_t body) {
-    return &((const BroadPhase *)broad_phase)->proxies.items[body].aabb;
-}
-
 void broad_phase_rebuild(BroadPhase *broad_phase, Cpu cpu) {
     AabbTree *tree = &broad_phase->tree;
     bool sorts = !tree->levels || broad_phase->excess_tests > SORT_COST * tree->order.count;
-    if (sorts) {
-        aabb_tree_sort(tree, cpu, proxy_aabb, broad_phase);
-        for (uint32_t slot = 0; slot < tree->order.count; slot++)
-            broad_phase->proxies.items[tree->order.items[slot]].slot = slot;
-    }
-    aabb_tree_refit(tree, cpu, proxy_aabb, broad_phase);
+    if (sorts)
+        aabb_tree_sort(tree, cpu, broad_phase->proxies.items);
+    aabb_tree_refit(tree, cpu, broad_phase->proxies.items);
     ARRAY_EXTEND(broad_phase->queries, pool_range_count(tree->node_count[0], LEAVES_PER_QUERY));
     pool_run_ranges(cpu.pool, tree->node_count[0], LEAVES_PER_QUERY, query_task, broad_phase);
     replace_pairs(broad_phase, cpu.pool);
@@ -213,7 +180,8 @@ void broad_phase_move_proxy(BroadPhase *broad_phase, uint32_t body, FatAabb aabb
     broad_phase_query(broad_phase, &aabb);
     for (size_t k = 0; k < broad_phase->found.count; k++) {
         uint32_t other = broad_phase->found.items[k];
-        if (other != body && may_pair(broad_phase, body, other) && !broad_phase_find_pair(broad_phase, body, other))
+        if (other != body && may_pair(broad_phase, body, other) &&
+            !broad_phase_find_pair(broad_phase, body, other))
             add_pair(broad_phase, body, other);
     }
 }
@@ -223,7 +191,7 @@ void broad_phase_free(BroadPhase *broad_phase) {
         free(broad_phase->pairs.items[i].contact);
     for (size_t i = 0; i < broad_phase->queries.count; i++) {
         free(broad_phase->queries.items[i].leaves.items);
-        free(broad_phase->queries.items[i].bodies.items);
+        free(broad_phase->queries.items[i].pairs.items);
     }
     free(broad_phase->queries.items);
     free(broad_phase->proxies.items);

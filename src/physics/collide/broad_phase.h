@@ -31,32 +31,28 @@ typedef enum {
 } ProxyKind;
 
 typedef struct {
-    FatAabb aabb;  // FAT_AABB_EMPTY for a body that is absent
-    uint32_t slot; // in the tree
-} Proxy;
-
-typedef struct {
     uint32_t body;
     Vec3 point, normal;
 } ProxyPlane;
 
 // One task's output from querying a range of leaves.
 typedef struct {
-    Indices leaves, bodies; // `bodies` holds pairs, flattened
+    Indices leaves;
+    IndexPairs pairs; // of bodies
     size_t tests;
 } PairQuery;
 
 // A zeroed BroadPhase is empty. Add every body in order, set the proxies' AABBs, then rebuild.
 typedef struct {
     ARRAY(Proxy) proxies;
-    Bytes kinds;         // a ProxyKind for each body
+    Bytes kinds;                // a ProxyKind for each body
     ARRAY(PairList) pair_lists; // by body
     ARRAY(ProxyPlane) planes;
     ARRAY(Pair) pairs, old_pairs;
     AabbTree tree;
     ARRAY(PairQuery) queries;
     Indices leaves, found;
-    bool only_with_fixed; // moving bodies do not pair with each other
+    bool only_with_fixed;                   // moving bodies do not pair with each other
     size_t moves;                           // since the last rebuild
     size_t tests_when_sorted, excess_tests; // overlap tests: after the last sort, and extra since
 } BroadPhase;
@@ -87,5 +83,5 @@ static inline uint32_t pair_next(const Pair *pair, uint32_t body) {
 }
 
 #define FOR_EACH_PAIR_OF(index, broad_phase, body)                                                 \
-    for (uint32_t index = (broad_phase)->pair_lists.items[body].first; (index) != NO_PAIR;              \
+    for (uint32_t index = (broad_phase)->pair_lists.items[body].first; (index) != NO_PAIR;         \
          (index) = pair_next(&(broad_phase)->pairs.items[index], body))

@@ -2,6 +2,7 @@
 // which fits a sphere, a swept sphere and a box alike.
 #pragma once
 
+#include "core/base/memory.h"
 #include "core/geom/bvh.h"
 
 typedef struct {
@@ -40,7 +41,7 @@ static inline FatAabb aabb_node_get(const FatAabbNode *node, unsigned k) {
 }
 
 static inline void aabb_node_set(FatAabbNode *node, unsigned k, const FatAabb *aabb) {
-    for (int axis = 0; axis < 3; axis++) {
+    UNROLLED for (int axis = 0; axis < 3; axis++) {
         node->min[axis][k] = aabb->core.min[axis];
         node->max[axis][k] = aabb->core.max[axis];
     }
@@ -49,6 +50,17 @@ static inline void aabb_node_set(FatAabbNode *node, unsigned k, const FatAabb *a
 
 // Bit k is set if the AABB overlaps the node's child k. The node must start on a cache line.
 typedef unsigned OverlapKernel(const FatAabbNode *node, const FatAabb *aabb);
+
+typedef struct {
+    uint32_t a, b;
+} IndexPair;
+
+typedef ARRAY(IndexPair) IndexPairs;
+
+// Appends the slots of each two AABBs that overlap, one in the leaf and one in any of the others,
+// which may include itself. `parents` holds the leaves' bounds. Returns how many tests it took.
+typedef size_t LeafPairsKernel(const FatAabbNode *leaves, const FatAabbNode *parents, uint32_t leaf,
+                               Indices others, IndexPairs *pairs);
 
 #define FOR_EACH_BIT(k, bits)                                                                      \
     for (unsigned k##_left = (bits), k; k##_left && ((k) = (unsigned)__builtin_ctz(k##_left), 1);  \

@@ -1,6 +1,8 @@
 // Collects a tick's bounces and impacts, and sorts them into its frame.
 #include "physics/dynamics/event_log.h"
 
+enum { PREFETCH_DISTANCE = 8 };
+
 EventLog event_log_create(size_t bodies) {
     return (EventLog){.counts = memory_new(bodies, sizeof(struct BounceCount)),
                       .body_count = bodies};
@@ -8,10 +10,12 @@ EventLog event_log_create(size_t bodies) {
 
 void event_log_add_bounce(EventLog *events, Bounce bounce) {
     struct BounceCount *counter = &events->counts[bounce.id];
-    if (counter->count && events->bounces.items[counter->latest].time >= bounce.time) {
+    if (counter->count && counter->time >= bounce.time) {
         events->bounces.items[counter->latest].after = bounce.after;
     } else if (counter->count < MAX_BOUNCES_PER_TICK) {
-        *counter = (struct BounceCount){counter->count + 1, (uint32_t)events->bounces.count};
+        *counter =
+            (struct BounceCount){counter->count + 1, (uint32_t)events->bounces.count, bounce.time};
+        ARRAY_PREFETCH_END(events->bounces);
         ARRAY_PUSH(events->bounces, bounce);
     }
 }
@@ -27,9 +31,15 @@ static void flush_bounces(EventLog *events, Frame *frame) {
         events->counts[id] = (struct BounceCount){0, start};
         start += count;
     }
-    for (size_t i = 0; i < events->bounces.count; i++) {
-        const Bounce *bounce = &events->bounces.items[i];
-        frame->bounces.items[events->counts[bounce->id].latest++] = *bounce;
+    const Bounce *bounces = events->bounces.items;
+    for (size_t i = 0, count = events->bounces.count; i < count; i++) {
+        if (i + 2 * PREFETCH_DISTANCE < count) {
+            prefetch(&events->counts[bounces[i + 2 * PREFETCH_DISTANCE].id]);
+            const Bounce *later =
+                &frame->bounces.items[events->counts[bounces[i + PREFETCH_DISTANCE].id].latest];
+            prefetch_range(later, later + 1);
+        }
+        frame->bounces.items[events->counts[bounces[i].id].latest++] = bounces[i];
     }
     events->bounces.count = 0;
 }

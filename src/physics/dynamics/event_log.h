@@ -11,7 +11,8 @@ typedef struct {
     ARRAY(Bounce) bounces;
     struct BounceCount {
         uint32_t count, latest;
-    } * counts; // by body
+        double time; // of the latest
+    } * counts;      // by body
     size_t body_count;
 } EventLog;
 

@@ -121,6 +121,7 @@ void world_record_impact(World *world, Impact impact) {
         return;
     impact.time = scalar_min(impact.time, world->tick_end);
     impact.b = rigid_body_is_wall(b) ? BOUNDS_ID : impact.b;
+    ARRAY_PREFETCH_END(world->events.impacts);
     ARRAY_PUSH(world->events.impacts, impact);
 }
 
@@ -168,7 +169,7 @@ void world_clamp_to_bounds(World *world, RigidBody *body) {
 
 void world_depenetrate(World *world, uint32_t id) {
     RigidBody *body = &world->bodies.items[id];
-    world_move_proxy(world, id, body->collider.pose, body->motion, 0);
+    world_move_proxy(world, id, 0);
     FOR_EACH_PAIR_OF(index, &world->broad_phase, id) {
         const RigidBody *other =
             &world->bodies.items[pair_other(&world->broad_phase.pairs.items[index], id)];

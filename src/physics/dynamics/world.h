@@ -63,16 +63,6 @@ static inline bool pair_both_move(const RigidBody *a, const RigidBody *b) {
     return !rigid_body_is_fixed(a) && !rigid_body_is_fixed(b);
 }
 
-// For loops over bodies may be far more than the caches hold.
-static inline void world_prefetch_ahead(const World *world, const Indices *ids, size_t index) {
-    enum { PREFETCH_DISTANCE = 12 };
-    if (index + PREFETCH_DISTANCE < ids->count) {
-        const RigidBody *body =
-            &world->bodies.items[ids->items[index + PREFETCH_DISTANCE]];
-        prefetch_range(body, body + 1);
-    }
-}
-
 // Collision filter: whether both are present, and the scene lets them collide.
 static inline bool world_pair_collides(const World *world, const Pair *pair) {
     const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
@@ -111,7 +101,7 @@ static inline void world_update_pairs(World *world, double duration) {
 }
 
 // The same for one body whose velocity has changed. Pairs keep their indices.
-void world_move_proxy(World *world, uint32_t id, Pose pose, Twist motion, double duration);
+void world_move_proxy(World *world, uint32_t id, double duration);
 
 // The distance between a pair's bodies, or a lower bound on it; negative if they overlap.
 double world_separation(const World *world, const Pair *pair);

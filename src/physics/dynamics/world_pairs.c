@@ -21,17 +21,22 @@ typedef struct {
     double radius;
 } SweptBounds;
 
-static inline SweptBounds body_bounds(const RigidBody *body, const Pose *pose) {
+static inline SweptBounds body_bounds(const RigidBody *body) {
+    const Pose *pose = &body->collider.pose;
     if (body->collider.shape.kind == SHAPE_SPHERE)
         return (SweptBounds){{pose->position, pose->position}, body->size};
     Shape shape = body->collider.shape;
     if (SHAPE_TRAITS[shape.kind].is_round) {
         Vec3 axis = vec3_abs(quat_rotate(pose->orientation, vec3_axis(1)));
         if (shape.kind == SHAPE_CAPSULE)
-            return (SweptBounds){aabb3d_around(pose->position, vec3_scale(axis, shape_half_length(shape))), shape_radius(shape)};
+            return (SweptBounds){
+                aabb3d_around(pose->position, vec3_scale(axis, shape_half_length(shape))),
+                shape_radius(shape)};
         Vec3 across = vec3_max(vec3_sub(vec3_splat(1), vec3_mul(axis, axis)), vec3_splat(0));
-        Vec3 rim = vec3_scale((Vec3){sqrt(across.x), sqrt(across.y), sqrt(across.z)}, shape_radius(shape));
-        return (SweptBounds){aabb3d_around(pose->position, vec3_add_scaled(rim, axis, shape.half.y)), 0};
+        Vec3 rim =
+            vec3_scale((Vec3){sqrt(across.x), sqrt(across.y), sqrt(across.z)}, shape_radius(shape));
+        return (SweptBounds){
+            aabb3d_around(pose->position, vec3_add_scaled(rim, axis, shape.half.y)), 0};
     }
     if (!shape.shape_data || rigid_body_is_fixed(body))
         return (SweptBounds){shape_bounds(shape, *pose), 0};
@@ -50,53 +55,50 @@ static inline double sweep_time(const RigidBody *body, double duration) {
     return body->sweep_time > 0 ? body->sweep_time : duration;
 }
 
-static inline SweptBounds swept_bounds(const World *world, const RigidBody *body, const Pose *pose,
-                                       const Twist *motion, double duration) {
-    SweptBounds swept = body_bounds(body, pose);
-    duration = sweep_time(body, duration);
-    swept.core = extend(swept.core, vec3_scale(motion->velocity, duration));
-    double margin = world->gravity == 0 && world->scattering_speed > 0 ? GAS_MARGIN : STEP_MARGIN;
-    swept.radius += world->gravity * duration * duration + margin * body->size + body->sweep_margin;
+// How far it may stray from moving in a straight line with no rotation.
+static inline double swept_margin(const World *world, const RigidBody *body, double duration) {
+    double sizes = world->gravity == 0 && world->scattering_speed > 0 ? GAS_MARGIN : STEP_MARGIN;
+    double margin = world->gravity * duration * duration + sizes * body->size + body->sweep_margin;
     if (body->sweep_radius > 0)
-        swept.radius += body->sweep_radius * scalar_min(vec3_length(motion->spin) * duration, 1);
-    return swept;
+        margin += body->sweep_radius * scalar_min(vec3_length(body->motion.spin) * duration, 1);
+    return margin;
 }
 
 // It predicts a few steps ahead, but no further than the body's own size. Among bodies that scatter
 // each other, it allows for one step in any direction instead.
-static inline FatAabb next_fat_aabb(const World *world, const RigidBody *body, const Pose *pose,
-                                    const Twist *motion, double duration) {
-    SweptBounds swept = swept_bounds(world, body, pose, motion, duration);
+static inline FatAabb next_fat_aabb(const World *world, const RigidBody *body, double duration) {
     duration = sweep_time(body, duration);
-    Vec3 displacement = vec3_scale(motion->velocity, duration);
+    SweptBounds bounds = body_bounds(body);
+    bounds.radius += swept_margin(world, body, duration);
+    Vec3 displacement = vec3_scale(body->motion.velocity, duration);
     double margin = AABB_MARGIN * body->size, scattered = world->scattering_speed * duration;
     if (scattered > margin && vec3_dot(displacement, displacement) < 4 * scattered * scattered)
-        return fat_aabb_make(body_bounds(body, pose).core,
-                             swept.radius +
-                                 scalar_max(1.01 * vec3_length(displacement), scattered));
+        return fat_aabb_make(
+            bounds.core, bounds.radius + scalar_max(1.01 * vec3_length(displacement), scattered));
     Vec3 prediction = vec3_clamp_length(vec3_scale(displacement, 4), body->size);
-    return fat_aabb_make(extend(swept.core, prediction), swept.radius + margin);
+    return fat_aabb_make(extend(extend(bounds.core, displacement), prediction),
+                         bounds.radius + margin);
 }
 
 static inline bool is_in_fat_aabb(const World *world, uint32_t id, double duration) {
     const RigidBody *body = &world->bodies.items[id];
-    SweptBounds swept = swept_bounds(world, body, &body->collider.pose, &body->motion, duration);
-    return fat_aabb_contains(&world->broad_phase.proxies.items[id].aabb, swept.core, swept.radius);
+    SweptBounds bounds = body_bounds(body);
+    duration = sweep_time(body, duration);
+    return fat_aabb_contains(&world->broad_phase.proxies.items[id].aabb,
+                             extend(bounds.core, vec3_scale(body->motion.velocity, duration)),
+                             bounds.radius + swept_margin(world, body, duration));
 }
 
-static void move_proxy(World *world, uint32_t id, const Pose *pose, const Twist *motion,
-                       double duration) {
-    const RigidBody *body = &world->bodies.items[id];
-    SweptBounds swept = swept_bounds(world, body, pose, motion, duration);
-    if (!fat_aabb_contains(&world->broad_phase.proxies.items[id].aabb, swept.core, swept.radius))
+__attribute__((flatten)) static void move_proxy(World *world, uint32_t id, double duration) {
+    if (!is_in_fat_aabb(world, id, duration))
         broad_phase_move_proxy(&world->broad_phase, id,
-                               next_fat_aabb(world, body, pose, motion, duration));
+                               next_fat_aabb(world, &world->bodies.items[id], duration));
 }
 
-void world_move_proxy(World *world, uint32_t id, Pose pose, Twist motion, double duration) {
+void world_move_proxy(World *world, uint32_t id, double duration) {
     world->deflections.count++;
-    world->deflections.speed_sum += vec3_length(motion.velocity);
-    move_proxy(world, id, &pose, &motion, duration);
+    world->deflections.speed_sum += vec3_length(world->bodies.items[id].motion.velocity);
+    move_proxy(world, id, duration);
 }
 
 typedef struct {
@@ -111,9 +113,7 @@ __attribute__((flatten)) static void update_fat_aabbs(void *context, PoolRange r
     for (size_t i = range.first; i < range.end; i++) {
         uint32_t id = job->ids->items[i];
         const RigidBody *body = &world->bodies.items[id];
-        world_prefetch_ahead(world, job->ids, i);
-        world->broad_phase.proxies.items[id].aabb =
-            next_fat_aabb(world, body, &body->collider.pose, &body->motion, job->duration);
+        world->broad_phase.proxies.items[id].aabb = next_fat_aabb(world, body, job->duration);
     }
 }
 
@@ -130,19 +130,19 @@ void world_init_pairs(World *world) {
         const RigidBody *body = &world->bodies.items[id];
         has_late_bodies |= body->absent;
         broad_phase_add(&world->broad_phase, &body->collider, rigid_body_is_fixed(body),
- id < world->model->bodies.count && world->model->bodies.items[id].driven);
+                        id < world->model->bodies.count && world->model->bodies.items[id].driven);
         if (rigid_body_is_fixed(body) && body->collider.shape.kind != SHAPE_PLANE) {
-            SweptBounds bounds = body_bounds(body, &body->collider.pose);
+            SweptBounds bounds = body_bounds(body);
             world->broad_phase.proxies.items[id].aabb = fat_aabb_make(bounds.core, bounds.radius);
         }
     }
     // Scripts can turn collisions on, and rules and emitters ask what touches.
-    world->broad_phase.only_with_fixed = !world->physics->collisions && !world->scene->script && !world->has_rules &&
- !has_late_bodies;
+    world->broad_phase.only_with_fixed = !world->physics->collisions && !world->scene->script &&
+                                         !world->has_rules && !has_late_bodies;
     rebuild(world, &world->moving, 0);
 }
 
-static void find_escaped(void *context, PoolRange range) {
+__attribute__((flatten)) static void find_escaped(void *context, PoolRange range) {
     const ProxyJob *job = context;
     const World *world = job->world;
     Indices escaped = world->escaped.items[range.index];
@@ -156,8 +156,7 @@ static void find_escaped(void *context, PoolRange range) {
 static bool many_have_escaped(const World *world, const Indices *ids, double duration) {
     size_t escaped = 0;
     for (size_t i = 0; i < SAMPLE_SIZE && ids->count > BODIES_PER_TASK; i++)
-        escaped += !is_in_fat_aabb(
-            world, ids->items[i * ids->count / SAMPLE_SIZE], duration);
+        escaped += !is_in_fat_aabb(world, ids->items[i * ids->count / SAMPLE_SIZE], duration);
     return escaped * ids->count * MOVE_COST > SAMPLE_SIZE * world->bodies.count;
 }
 
@@ -174,8 +173,7 @@ void world_update_proxies(World *world, const Indices *ids, double duration) {
     if (2 * ids->count > world->moving.count)
         estimate_scattering(world);
     const BroadPhase *broad_phase = &world->broad_phase;
-    size_t count = world->bodies.count,
-           tasks = pool_range_count(ids->count, BODIES_PER_TASK);
+    size_t count = world->bodies.count, tasks = pool_range_count(ids->count, BODIES_PER_TASK);
     // Moving a proxy removes no pairs, so stale ones build up.
     if (broad_phase->moves > count / 2 ||
         3 * broad_phase->pairs.count > 4 * world->pairs_at_rebuild + count ||
@@ -193,12 +191,9 @@ void world_update_proxies(World *world, const Indices *ids, double duration) {
         rebuild(world, ids, duration);
         return;
     }
-    for (const Indices *list = world->escaped.items; tasks--; list++) {
-        for (size_t i = 0; i < list->count; i++) {
-            const RigidBody *body = &world->bodies.items[list->items[i]];
-            move_proxy(world, list->items[i], &body->collider.pose, &body->motion, duration);
-        }
-    }
+    for (const Indices *list = world->escaped.items; tasks--; list++)
+        for (size_t i = 0; i < list->count; i++)
+            move_proxy(world, list->items[i], duration);
 }
 
 double world_separation(const World *world, const Pair *pair) {
@@ -213,7 +208,7 @@ bool world_try_spawn(World *world, uint32_t id) {
     if (world->last_spawn_time != world->tick_end) // solvers may leave bodies outside their AABBs
         world_update_pairs(world, 0);
     world->last_spawn_time = world->tick_end;
-    SweptBounds bounds = body_bounds(body, &body->collider.pose);
+    SweptBounds bounds = body_bounds(body);
     FatAabb aabb = fat_aabb_make(bounds.core, bounds.radius);
     broad_phase_query(&world->broad_phase, &aabb);
     const Indices *found = &world->broad_phase.found;
@@ -223,6 +218,6 @@ bool world_try_spawn(World *world, uint32_t id) {
             return false;
     body->absent = false;
     ARRAY_PUSH(world->moving, id);
-    move_proxy(world, id, &body->collider.pose, &body->motion, 0);
+    move_proxy(world, id, 0);
     return true;
 }

@@ -84,7 +84,7 @@ void drives_begin_span(Engine *engine) {
         body->sweep_margin =
             engine->sims[id].kinematic->max_acceleration * engine->span * engine->span / 2;
         if (body->collider.shape.kind != SHAPE_PLANE)
-            world_move_proxy(engine->world, id, body->collider.pose, body->motion, engine->span);
+            world_move_proxy(engine->world, id, engine->span);
         FOR_EACH_PAIR_OF(index, &engine->world->broad_phase, id) {
             uint32_t other = pair_other(pair_at(engine, index), id);
             if (engine->paths[other].status == BODY_ASLEEP)

@@ -1,11 +1,9 @@
-// A binary heap, fed from time buckets.
+// A binary heap beside a sorted run.
 #include "physics/engine/event_queue.h"
 
 #include "core/math/scalar.h"
 
-#include <math.h>
-
-enum { EVENTS_PER_BUCKET = 16 };
+enum { MAX_INSERTION_STEPS = 16 };
 
 static bool is_earlier(const Event *a, const Event *b) {
     return a->time < b->time || (a->time == b->time && a->order < b->order);
@@ -17,11 +15,6 @@ static void heap_push(Events *heap, Event event) {
     for (; hole > 0 && is_earlier(&event, &heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
         heap->items[hole] = heap->items[(hole - 1) / 2];
     heap->items[hole] = event;
-}
-
-static size_t bucket_of(const EventQueue *queue, double time) {
-    return (size_t)scalar_min((time - queue->start) * queue->buckets_per_second,
-                              (double)queue->bucket_ends.count - 1);
 }
 
 void event_queue_push(EventQueue *queue, Event event) {
@@ -37,53 +30,67 @@ void event_queue_add(EventQueue *queue, const Events *events) {
     }
 }
 
-// A counting sort.
+static size_t bucket_of(double delay, double rate, size_t last) {
+    double bucket = delay * rate;
+    return bucket > 0 ? (size_t)scalar_min(bucket, (double)last) : 0;
+}
+
+// A counting sort with a bucket for each event, and then an insertion sort. Times that crowd into
+// one bucket would make that quadratic, so an event with far to go is left to the heap.
 void event_queue_sort(EventQueue *queue, double from, double to) {
     const Event *unsorted = queue->unsorted.items;
-    size_t count = queue->unsorted.count, buckets = 1 + count / EVENTS_PER_BUCKET;
-    queue->unsorted.count = queue->bucket_ends.count = queue->buckets_opened = 0;
-    queue->start = from;
-    queue->buckets_per_second = (double)buckets / (to - from);
-    ARRAY_EXTEND(queue->bucket_ends, buckets);
-    ARRAY_RESIZE(queue->bucketed, count);
-    uint32_t *next = queue->bucket_ends.items, position = 0;
+    size_t count = queue->unsorted.count;
+    double rate = (double)count / (to - from);
+    queue->unsorted.count = queue->buckets.count = queue->sorted.count = queue->next = 0;
+    ARRAY_EXTEND(queue->buckets, count + 2);
+    ARRAY_RESERVE(queue->sorted, count);
+    uint32_t *starts = queue->buckets.items;
+    Event *sorted = queue->sorted.items;
     for (size_t i = 0; i < count; i++)
-        next[bucket_of(queue, unsorted[i].time)]++;
-    for (size_t bucket = 0; bucket < buckets; bucket++) {
-        position += next[bucket];
-        next[bucket] = position - next[bucket];
-    }
+        starts[bucket_of(unsorted[i].time - from, rate, count) + 1]++;
+    for (size_t bucket = 0; bucket < count; bucket++)
+        starts[bucket + 1] += starts[bucket];
     for (size_t i = 0; i < count; i++)
-        queue->bucketed.items[next[bucket_of(queue, unsorted[i].time)]++] = unsorted[i];
-}
-
-// Until the heap's first event is the earliest of all.
-static void open_buckets(EventQueue *queue) {
-    for (size_t next = queue->buckets_opened; next < queue->bucket_ends.count;
-         next = ++queue->buckets_opened) {
-        if (queue->heap.count && bucket_of(queue, queue->heap.items->time) < next)
-            return;
-        uint32_t first = next ? queue->bucket_ends.items[next - 1] : 0;
-        uint32_t end = queue->bucket_ends.items[next];
-        if (queue->prefetch)
-            queue->prefetch(queue->context, queue->bucketed.items + first, end - first);
-        for (uint32_t i = first; i < end; i++)
-            heap_push(&queue->heap, queue->bucketed.items[i]);
+        sorted[starts[bucket_of(unsorted[i].time - from, rate, count)]++] = unsorted[i];
+    for (size_t i = 0; i < count; i++) {
+        Event event = sorted[i];
+        size_t hole = queue->sorted.count;
+        if (hole >= MAX_INSERTION_STEPS &&
+            is_earlier(&event, &sorted[hole - MAX_INSERTION_STEPS])) {
+            heap_push(&queue->heap, event);
+            continue;
+        }
+        for (; hole > 0 && is_earlier(&event, &sorted[hole - 1]); hole--)
+            sorted[hole] = sorted[hole - 1];
+        sorted[hole] = event;
+        queue->sorted.count++;
     }
 }
 
-double event_queue_next_time(EventQueue *queue, double limit) {
-    open_buckets(queue);
-    return queue->heap.count ? scalar_min(queue->heap.items->time, limit) : limit;
+// NULL if there is none.
+static const Event *earliest_event(const EventQueue *queue) {
+    const Event *next = event_queue_peek(queue, 0);
+    return queue->heap.count && (!next || is_earlier(queue->heap.items, next)) ? queue->heap.items
+                                                                               : next;
+}
+
+double event_queue_next_time(const EventQueue *queue, double limit) {
+    const Event *event = earliest_event(queue);
+    return event ? scalar_min(event->time, limit) : limit;
 }
 
 bool event_queue_pop(EventQueue *queue, double time, Event *earliest) {
-    if (event_queue_next_time(queue, INFINITY) > time)
+    const Event *first = earliest_event(queue);
+    if (!first || first->time > time)
         return false;
+    *earliest = *first;
+    if (first != queue->heap.items) {
+        queue->next++;
+        return true;
+    }
     Event *heap = queue->heap.items;
     size_t count = --queue->heap.count, hole = 0;
     Event last = heap[count];
-    *earliest = heap[0];
     for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
         child += child + 1 < count && is_earlier(&heap[child + 1], &heap[child]);
         if (!is_earlier(&heap[child], &last))
@@ -95,12 +102,12 @@ bool event_queue_pop(EventQueue *queue, double time, Event *earliest) {
 }
 
 void event_queue_clear(EventQueue *queue) {
-    queue->heap.count = queue->bucket_ends.count = queue->buckets_opened = queue->next_order = 0;
+    queue->heap.count = queue->sorted.count = queue->next = queue->next_order = 0;
 }
 
 void event_queue_free(EventQueue *queue) {
     free(queue->unsorted.items);
-    free(queue->bucketed.items);
+    free(queue->sorted.items);
     free(queue->heap.items);
-    free(queue->bucket_ends.items);
+    free(queue->buckets.items);
 }

@@ -1,7 +1,7 @@
 // Priority queue of events, earliest first: times of impact, and the ends of islands' steps.
 //
-// In a gas most are predicted all at once. Those wait in time buckets, as in a calendar queue, so
-// the heap stays small and the caller can prefetch what a bucket needs.
+// In a gas most are predicted all at once. Those are sorted, so the heap stays small and the caller
+// can prefetch what the next ones need.
 #pragma once
 
 #include "core/base/memory.h"
@@ -20,32 +20,29 @@ typedef struct {
 
 typedef ARRAY(Event) Events;
 
-typedef void EventPrefetch(const void *context, const Event *events, size_t count);
-
 // A zeroed EventQueue is empty.
 typedef struct {
-    Events heap, unsorted, bucketed;
-    Indices bucket_ends;
-    size_t buckets_opened;
-    double start, buckets_per_second;
+    Events heap, unsorted, sorted;
+    Indices buckets;
+    size_t next; // in `sorted`
     uint32_t next_order;
-    EventPrefetch *prefetch; // called as each bucket opens; may be NULL
-    const void *context;
 } EventQueue;
 
 void event_queue_push(EventQueue *queue, Event event);
 
-// To add many events, mostly between two times: add them, and then sort them. No bucket of an
-// earlier sort may be left unopened.
+// To add many events, mostly between two times: add them, and then sort them. No event of an
+// earlier sort may be left.
 void event_queue_add(EventQueue *queue, const Events *events);
 void event_queue_sort(EventQueue *queue, double from, double to);
 
-static inline bool event_queue_has_buckets(const EventQueue *queue) {
-    return queue->buckets_opened < queue->bucket_ends.count;
+// The sorted event that comes so many after the next, or NULL.
+static inline const Event *event_queue_peek(const EventQueue *queue, size_t ahead) {
+    return queue->next + ahead < queue->sorted.count ? &queue->sorted.items[queue->next + ahead]
+                                                     : NULL;
 }
 
 // The earliest event's time, or `limit` if that is sooner.
-double event_queue_next_time(EventQueue *queue, double limit);
+double event_queue_next_time(const EventQueue *queue, double limit);
 
 // Takes the earliest event, unless it is later than `time`.
 bool event_queue_pop(EventQueue *queue, double time, Event *earliest);

@@ -1,8 +1,8 @@
 // Predicts times of impact, and takes the events in order.
 #include "physics/engine/island.h"
 
-enum { BODIES_PER_TASK = 64, PAIRS_PER_TASK = 1024, PREFETCH_DISTANCE = 16 };
-enum { MIN_PREFETCHED_BODIES = 2048, MAX_PREFETCHED = 32, MAX_PREFETCHED_PAIRS = 8 };
+enum { BODIES_PER_TASK = 64, PAIRS_PER_TASK = 1024, PREFETCH_DISTANCE = 48 };
+enum { MIN_PREFETCHED_BODIES = 2048 };
 
 // What an event costs its bodies; see BodySim.busy_level. Wholly inelastic impacts can go on without
 // end (inelastic collapse), and so can those at one instant, when a body is jammed between others.
@@ -43,15 +43,28 @@ static inline bool is_renewed(const Engine *engine, uint32_t id) {
     return engine->paths[id].stamp == engine->stamp;
 }
 
+// A free sphere and anything else need more than their paths.
+static inline void prefetch_obstacle_pair(const Engine *engine, const Pair *pair) {
+    bool is_first = engine->paths[pair->a].is_free_sphere;
+    if (is_first == engine->paths[pair->b].is_free_sphere)
+        return;
+    uint32_t id = is_first ? pair->a : pair->b;
+    prefetch_range(body_at(engine, id), body_at(engine, id) + 1);
+    prefetch_range(&engine->sims[id], &engine->sims[id + 1]);
+    prefetch(&engine->sims[id + 1].first_joint);
+}
+
 __attribute__((flatten)) static void predict_by_pair(void *context, PoolRange range) {
     const Engine *engine = context;
     TaskOutput *output = &engine->outputs.items[range.index];
     output->events.count = 0;
+    size_t count = engine->world->broad_phase.pairs.count;
     for (size_t index = range.first; index < range.end; index++) {
         Pair *pair = pair_at(engine, index);
-        if (index + PREFETCH_DISTANCE < range.end) {
+        if (index + PREFETCH_DISTANCE < count) {
             prefetch(&engine->paths[pair[PREFETCH_DISTANCE].a]);
             prefetch(&engine->paths[pair[PREFETCH_DISTANCE].b]);
+            prefetch_obstacle_pair(engine, pair + PREFETCH_DISTANCE / 4);
         }
         if (is_renewed(engine, pair->a) | is_renewed(engine, pair->b))
             predict_pair(engine, pair, output);
@@ -72,33 +85,49 @@ __attribute__((flatten)) static void predict_by_body(void *context, PoolRange ra
     }
 }
 
-// Impacts come from all over the world, so each would miss the cache many times over. Walking many
-// bodies' pair lists side by side lets those misses overlap.
-static void prefetch_events(const void *context, const Event *events, size_t count) {
-    const Engine *engine = context;
-    const World *world = engine->world;
-    uint32_t bodies[2 * MAX_PREFETCHED], pairs[2 * MAX_PREFETCHED];
-    size_t lists = 2 * (count < MAX_PREFETCHED ? count : MAX_PREFETCHED);
-    for (size_t i = 0; i < lists; i++) {
-        uint32_t id = bodies[i] = i % 2 ? events[i / 2].b : events[i / 2].a;
-        pairs[i] = world->broad_phase.pair_lists.items[id].first;
-        prefetch_range(body_at(engine, id), body_at(engine, id) + 1);
-        prefetch_range(&engine->sims[id], &engine->sims[id].island);
+static inline bool is_current(const Engine *engine, const Event *event) {
+    return engine->paths[event->a].version == event->version_a &&
+           (event->b == STEP_END || engine->paths[event->b].version == event->version_b);
+}
+
+// For the first `depth` of a body's pairs and their other bodies, and then one more pair.
+static inline void prefetch_pairs(const Engine *engine, uint32_t id, int depth) {
+    uint32_t index = engine->world->broad_phase.pair_lists.items[id].first;
+    for (; depth-- && index != NO_PAIR; index = pair_next(pair_at(engine, index), id))
+        prefetch(&engine->paths[pair_other(pair_at(engine, index), id)]);
+    if (index != NO_PAIR)
+        prefetch_range(pair_at(engine, index), pair_at(engine, index) + 1);
+}
+
+static inline void prefetch_body(const Engine *engine, uint32_t id) {
+    const Proxy *proxy = &engine->world->broad_phase.proxies.items[id];
+    prefetch_range(body_at(engine, id), body_at(engine, id) + 1);
+    prefetch_range(&engine->sims[id], &engine->sims[id].island);
+    prefetch_range(proxy, proxy + 1);
+    prefetch(&engine->world->events.counts[id]);
+    prefetch_pairs(engine, id, 0);
+}
+
+// Impacts come from all over the world, so each would miss the cache many times over. This is a
+// software pipeline: each stage reads what the one before has prefetched.
+static inline void prefetch_events(const Engine *engine) {
+    const Event *event = event_queue_peek(&engine->events, 8);
+    if (!event || engine->world->moving.count < MIN_PREFETCHED_BODIES)
+        return;
+    UNROLLED for (int side = 0; side < 2; side++) {
+        uint32_t id = side ? event->b : event->a;
         prefetch(&engine->paths[id]);
-        prefetch(&world->broad_phase.proxies.items[id]);
-        prefetch(&world->events.counts[id]);
+        prefetch(&engine->world->broad_phase.pair_lists.items[id]);
+        prefetch_body(engine, side ? event[-2].b : event[-2].a);
+        UNROLLED for (int depth = 1; depth <= 4; depth++)
+            prefetch_pairs(engine, side ? event[-3 - depth].b : event[-3 - depth].a, depth);
     }
-    for (int depth = 0; lists && depth < MAX_PREFETCHED_PAIRS; depth++) {
-        size_t unfinished = 0;
-        for (size_t i = 0; i < lists; i++) {
-            if (pairs[i] == NO_PAIR)
-                continue;
-            const Pair *pair = pair_at(engine, pairs[i]);
-            prefetch(&engine->paths[pair_other(pair, bodies[i])]);
-            pairs[unfinished] = pair_next(pair, bodies[i]);
-            bodies[unfinished++] = bodies[i];
+    const Event *soon = engine->events.heap.items;
+    if (engine->events.heap.count && soon->b != STEP_END && soon->time < event[-4].time) {
+        UNROLLED for (int side = 0; side < 2; side++) {
+            prefetch_body(engine, side ? soon->b : soon->a);
+            prefetch_pairs(engine, side ? soon->b : soon->a, 2);
         }
-        lists = unfinished;
     }
 }
 
@@ -112,25 +141,20 @@ void events_predict(Engine *engine) {
                                                  PAIRS_PER_TASK, predict_by_pair, engine)
                            : engine_parallel_for(engine, engine->renewed.count, BODIES_PER_TASK,
                                                  predict_by_body, engine);
-    bool uses_buckets = is_most && !event_queue_has_buckets(queue);
+    bool sorts = is_most && !event_queue_peek(queue, 0);
     for (const TaskOutput *output = engine->outputs.items; tasks--; output++) {
-        if (uses_buckets)
+        if (sorts)
             event_queue_add(queue, &output->events);
-        for (size_t i = 0; !uses_buckets && i < output->events.count; i++)
+        for (size_t i = 0; !sorts && i < output->events.count; i++)
             event_queue_push(queue, output->events.items[i]);
     }
-    if (!uses_buckets)
-        return;
-    queue->prefetch = engine->renewed.count >= MIN_PREFETCHED_BODIES ? prefetch_events : NULL;
-    queue->context = engine;
-    event_queue_sort(queue, engine->now, engine->flight_end);
+    if (sorts)
+        event_queue_sort(queue, engine->now, engine->flight_end);
 }
 
 // A sphere that has bounced needs no island, so its pairs are predicted again at once.
 __attribute__((flatten)) static void renew_sphere(Engine *engine, uint32_t id, uint32_t except) {
-    const RigidBody *body = body_at(engine, id);
-    world_move_proxy(engine->world, id, body->collider.pose, body->motion,
-                     engine->flight_end - engine->now);
+    world_move_proxy(engine->world, id, engine->flight_end - engine->now);
     FOR_EACH_PAIR_OF(index, &engine->world->broad_phase, id) {
         Pair *pair = pair_at(engine, index);
         double time =
@@ -174,11 +198,12 @@ void events_process(Engine *engine) {
     for (Event event; event_queue_pop(&engine->events, engine->now, &event);) {
         if (event.b != STEP_END && engine->batch.count)
             islands_finish(engine);
-        if (engine->paths[event.a].version != event.version_a)
+        prefetch_events(engine);
+        if (!is_current(engine, &event))
             continue;
         if (event.b == STEP_END)
             ARRAY_PUSH(engine->batch, engine->sims[event.a].island);
-        else if (engine->paths[event.b].version == event.version_b && engine->now < engine->span)
+        else if (engine->now < engine->span)
             process_impact(engine, &event);
     }
     if (engine->batch.count)

@@ -8,7 +8,7 @@ static inline void follow(const RigidBody *body, const BodySim *sim, double dura
                           Twist *motion, bool turns) {
     Twist mean = twist_add_scaled(*motion, sim->acceleration, duration / 2);
     pose->position = vec3_add_scaled(pose->position, mean.velocity, duration);
-    if (turns)
+    if (turns && !vec3_is_zero(mean.spin))
         rigid_body_integrate_rotation(body, duration, &pose->orientation, &mean.spin);
     *motion = twist_add_scaled(mean, sim->acceleration, duration / 2);
 }
@@ -48,11 +48,10 @@ void path_advance(const Engine *engine, uint32_t id) {
     sim->busy_level = timestep_decay_busy_level(sim->busy_level, duration, sim->base_step);
 }
 
-static inline void set_parabola(const Engine *engine, uint32_t id) {
+static inline void set_parabola(const Engine *engine, uint32_t id, double now) {
     const RigidBody *body = body_at(engine, id);
     BodyPath *path = &engine->paths[id];
     Vec3 gravity = engine->world->physics->gravity;
-    double now = engine->now;
     path->velocity = vec3_add_scaled(body->motion.velocity, gravity, -now);
     path->origin = vec3_add_scaled(body->collider.pose.position,
                                    vec3_add_scaled(path->velocity, gravity, now / 2), -now);
@@ -74,7 +73,7 @@ void path_begin_free(const Engine *engine, uint32_t id) {
         path->is_busy = false;
         path->is_free_sphere = body->collider.shape.kind == SHAPE_SPHERE;
     }
-    set_parabola(engine, id);
+    set_parabola(engine, id, engine->now);
 }
 
 void path_interrupt(Engine *engine, uint32_t id) {
@@ -103,7 +102,7 @@ void path_renew(Engine *engine, uint32_t id) {
     engine->paths[id].stamp = engine->stamp;
 }
 
-// At the end of the span, their clocks go back to 0 for the next.
+// At the end of the span their clocks go back to 0, so the next starts with their paths in place.
 __attribute__((flatten)) static void renew_free_task(void *context, PoolRange range) {
     const Engine *engine = context;
     TaskOutput *output = &engine->outputs.items[range.index];
@@ -115,15 +114,16 @@ __attribute__((flatten)) static void renew_free_task(void *context, PoolRange ra
         BodyPath *path = &engine->paths[id];
         if (path->status != BODY_FREE)
             continue;
-        path_advance(engine, id);
-        if (engine->now == engine->span) {
-            engine->sims[id].time = 0;
-            continue;
+        double now = engine->now == engine->span ? 0 : engine->now;
+        if (engine->now > 0) {
+            path_advance(engine, id);
+            set_parabola(engine, id, engine->sims[id].time = now);
         }
-        set_parabola(engine, id);
+        if (engine->now == engine->span)
+            continue;
         path->stamp = engine->stamp;
         size_sum += path->size;
-        speed_sum += vec3_length(body_at(engine, id)->motion.velocity);
+        speed_sum += vec3_length(vec3_add_scaled(path->velocity, engine->world->physics->gravity, now));
         ARRAY_PUSH(bodies, id);
     }
     output->bodies = bodies;
