@@ -185,6 +185,7 @@ void trimesh_free(TriMesh *surface) {
     free(surface->core.items);
     free(surface->bulges.items);
     free(surface->cones.items);
+    free(surface->hollow_sides.items);
     bvh_free(&surface->tree);
     *surface = (TriMesh){0};
 }

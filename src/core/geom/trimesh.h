@@ -23,6 +23,8 @@ static inline Bulge bulge_union(Bulge a, Bulge b) {
     return (Bulge){fmaxf(a.front, b.front), fmaxf(a.back, b.back)};
 }
 
+enum { HOLLOW_FRONT = 1, HOLLOW_BACK = 2 };
+
 // A zeroed one is empty.
 typedef struct {
     Mesh mesh;                  // with a normal at every corner
@@ -32,9 +34,12 @@ typedef struct {
     ARRAY(Triangle) opposite;
     Bvh tree;                // of the triangles
     ARRAY(NormalCone) cones; // by BVH node; a sheet also has their opposites
-    bool closed;             // it bounds a volume, and faces out of it
-    bool doubled;            // it is a sheet with a triangle for each side
-    bool has_seams;          // it is closed, and made of several solids that may lie flush
+    // By triangle: the sides on which the surface round it is flat or concave, so that none of its
+    // edges and vertices can be touched first.
+    Bytes hollow_sides;
+    bool closed;    // it bounds a volume, and faces out of it
+    bool doubled;   // it is a sheet with a triangle for each side
+    bool has_seams; // it is closed, and made of several solids that may lie flush
     // By vertex: how far the smooth surface that its normals describe strays from the triangles, at
     // most, in the curved region that it belongs to. Empty if every triangle is shaded flat.
     ARRAY(Bulge) bulges;

@@ -4,6 +4,9 @@
 
 #define FULL_CONE ((NormalCone){{0, 1, 0}, 2})
 
+// Less is rounding in a file, rad.
+#define FLAT_BEND 2e-4
+
 static double angle_between(Vec3 a, Vec3 b) {
     return scalar_atan2(vec3_length(vec3_cross(a, b)), vec3_dot(a, b));
 }
@@ -42,6 +45,24 @@ static NormalCone cone_of_triangle(const TriMesh *surface, const Vec3 *normals,
     return min_cosine > 0 ? (NormalCone){normal, angle_between(normal, furthest)} : FULL_CONE;
 }
 
+// Of a triangle whose cone is not full.
+static int hollow_sides(const TriMesh *surface, Vec3 normal, uint32_t index) {
+    const Mesh *mesh = &surface->mesh;
+    int sides = HOLLOW_FRONT | HOLLOW_BACK;
+    for (int k = 0; k < 3 && sides; k++) {
+        uint32_t point = mesh->triangles.items[index].at[k];
+        FOR_EACH_IN_RING(other, surface, point) {
+            Facet facet = mesh_facet(mesh, *other);
+            Vec3 offset =
+                vec3_sub(facet_point(&facet, vec3_splat(1.0 / 3)), mesh->points.items[point]);
+            double rise = vec3_dot(offset, normal);
+            if (rise * rise > FLAT_BEND * FLAT_BEND * vec3_dot(offset, offset))
+                sides &= rise > 0 ? HOLLOW_FRONT : HOLLOW_BACK;
+        }
+    }
+    return sides;
+}
+
 void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals) {
     const Bvh *tree = &surface->tree;
     bool *is_boundary = memory_new(surface->mesh.points.count, sizeof *is_boundary);
@@ -51,14 +72,19 @@ void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals) {
             is_boundary[at[i % 3]] = is_boundary[at[(i + 1) % 3]] = true;
     }
     ARRAY_RESIZE(surface->cones, tree->nodes.count);
+    ARRAY_RESIZE(surface->hollow_sides, surface->mesh.triangles.count);
     NormalCone *cones = surface->cones.items;
     for (size_t i = tree->nodes.count; i-- > 0;) {
         const BvhNode *node = &tree->nodes.items[i];
         if (!node->count)
             cones[i] = cone_union(cones[node->first], cones[node->first + 1]);
         for (uint32_t k = 0; k < node->count; k++) {
-            NormalCone cone = cone_of_triangle(surface, normals, is_boundary,
-                                               tree->items.items[node->first + k].id);
+            uint32_t id = tree->items.items[node->first + k].id;
+            NormalCone cone = cone_of_triangle(surface, normals, is_boundary, id);
+            surface->hollow_sides.items[id] =
+                (unsigned char)(cone.angle < PI / 2 && !surface->has_seams
+                                    ? hollow_sides(surface, normals[id], id)
+                                    : 0);
             cones[i] = k ? cone_union(cones[i], cone) : cone;
         }
     }

@@ -82,6 +82,10 @@ typedef struct {
 
 void mesh_triangle_load(const MeshInstance *mesh, uint32_t index, MeshTriangle *triangle);
 
+// Whether a point lies over the face; or, if it `may_slide`, within the margin of it over a
+// neighbour that slopes down to it. It needs no vertices, edges or wings.
+bool faces_point(const MeshTriangle *face, Vec3 point, bool may_slide, ContactQuery query);
+
 // Fails, and adds nothing, if they cross.
 bool collide_triangles_apart(const MeshTriangle *a, const MeshTriangle *b, ContactQuery query,
                              MeshScratch *found);

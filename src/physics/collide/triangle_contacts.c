@@ -256,11 +256,46 @@ static void add_edge_contacts(const Side *side, size_t before, ContactQuery quer
         add_point(side, patch.points[k], normal, query, found);
 }
 
+// On a hollow side, only the face can be touched, which needs no GJK. Fails if the two cores may
+// cross, or the side is not hollow.
+static bool collide_hollow(const ConvexPiece *a, const Convex *b, double side, ContactQuery query,
+                           MeshScratch *found) {
+    const TriMesh *surface = a->mesh->surface;
+    if (!(surface->hollow_sides.items[a->triangle] & (side > 0 ? HOLLOW_FRONT : HOLLOW_BACK)) ||
+        (side < 0 && surface->closed))
+        return false;
+    Vec3 front = front_of(a), normal = vec3_scale(front, side),
+         lowest = convex_support(b, vec3_negate(normal));
+    double height = vec3_dot(vec3_sub(lowest, a->convex.centre), normal),
+           gap = height - a->convex.radius - b->radius;
+    if (gap > query.margin || height <= 0)
+        return height > 0;
+    Feature face, incident;
+    Patch patch;
+    patch_clear(&patch);
+    convex_feature(b, vec3_negate(normal), slopes_within_reach(query), &incident);
+    if (incident.count > 1) {
+        convex_feature(&a->convex, normal, slopes_within_reach(query), &face);
+        patch_clip(&patch, &face, &incident, normal, query);
+    }
+    if (!patch.count &&
+        faces_point(&(MeshTriangle){a->mesh, a->triangle, .facet = a->convex.facet, front}, lowest,
+                    gap > 0, query))
+        add_contact(found, vec3_add_scaled(lowest, normal, -b->radius - gap / 2), normal, gap,
+                    query);
+    for (int k = 0; k < patch.count; k++)
+        add_contact(found, patch.points[k].position, normal, patch.points[k].gap, query);
+    found->rim_area += patch.rim_area;
+    return true;
+}
+
 void collide_triangle(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
                       MeshScratch *found) {
     double range = a->convex.radius + b->convex.radius + query.margin;
     Vec3 front = facet_normal(&a->convex.facet);
     double height = vec3_dot(vec3_sub(b->convex.centre, a->convex.centre), front);
+    if (!b->mesh && collide_hollow(a, &b->convex, copysign(1, height), query, found))
+        return;
     // Nothing that is wholly behind a closed mesh's triangle can touch it first.
     if (height < 0 && a->mesh->surface->closed &&
         vec3_dot(vec3_sub(convex_support(&b->convex, front), a->convex.centre), front) <

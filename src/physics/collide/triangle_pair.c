@@ -100,27 +100,20 @@ static bool vertex_supports(const TrianglePair *pair, const MeshTriangle *triang
     return is_level || is_corner;
 }
 
-// Whether a point, that is `beyond` an edge and `height` along the face's normal, lies over a
-// neighbour that rises from the edge. If it slides down that, it hits the face.
-static bool is_in_valley(const MeshTriangle *triangle, int edge, Vec3 outward, Vec3 normal,
-                         double beyond, double height) {
-    uint32_t wing = wing_vertex(triangle, edge);
+// Whether the point, from an edge's start, lies over a neighbour that rises from the edge.
+static bool is_in_valley(const MeshTriangle *face, int edge, Vec3 outward, Vec3 point) {
+    uint32_t wing = wing_vertex(face, edge);
     if (wing == NO_VERTEX)
         return false;
-    Vec3 offset =
-        vec3_sub(world_from_mesh(triangle->mesh, trimesh_core(triangle->mesh->surface)[wing]),
-                 triangle->facet.at[edge]);
-    double rise = vec3_dot(offset, normal), run = vec3_dot(offset, outward);
-    return rise > SAME_ANGLE * run && height * run >= beyond * rise;
+    Vec3 offset = vec3_sub(world_from_mesh(face->mesh, trimesh_core(face->mesh->surface)[wing]),
+                           face->facet.at[edge]);
+    double height = vec3_dot(point, face->front),
+           rise = vec3_dot(offset, face->front) * copysign(1, height),
+           run = vec3_dot(offset, outward);
+    return rise > SAME_ANGLE * run && fabs(height) * run >= vec3_dot(point, outward) * rise;
 }
 
-static void collide_vertex_face(const TrianglePair *pair, int corner, double height) {
-    const MeshTriangle *face = pair->other;
-    if (fabs(height) > pair->range || (height < 0 && face->mesh->surface->closed))
-        return;
-    Vec3 point = pair->own->facet.at[corner], normal = vec3_scale(face->front, copysign(1, height));
-    height = fabs(height);
-    bool may_be_beside = height > pair->range - pair->query.margin;
+bool faces_point(const MeshTriangle *face, Vec3 point, bool may_slide, ContactQuery query) {
     for (int k = 0; k < 3; k++) {
         Vec3 outward = vec3_cross(edge_of(face, k), face->front),
              offset = vec3_sub(point, face->facet.at[k]);
@@ -128,15 +121,24 @@ static void collide_vertex_face(const TrianglePair *pair, int corner, double hei
             continue;
         outward = vec3_normalize(outward);
         double beyond = vec3_dot(offset, outward);
-        if (beyond <= pair->query.slop + 10 * FLAT_EDGE * height)
+        if (beyond <= query.slop + 10 * FLAT_EDGE * fabs(vec3_dot(offset, face->front)))
             continue;
-        if (!may_be_beside || beyond > pair->query.margin ||
-            !is_in_valley(face, k, outward, normal, beyond, height))
-            return;
-        may_be_beside = false;
+        if (!may_slide || beyond > query.margin || !is_in_valley(face, k, outward, offset))
+            return false;
+        may_slide = false;
     }
-    if (vertex_supports(pair, pair->own, corner, vec3_negate(normal), vec3_splat(0)))
-        add_minimum(pair, point, vec3_negate(normal), height);
+    return true;
+}
+
+static void collide_vertex_face(const TrianglePair *pair, int corner, double height) {
+    const MeshTriangle *face = pair->other;
+    if (fabs(height) > pair->range || (height < 0 && face->mesh->surface->closed))
+        return;
+    Vec3 point = pair->own->facet.at[corner], down = vec3_scale(face->front, -copysign(1, height));
+    bool may_slide = fabs(height) > pair->range - pair->query.margin;
+    if (faces_point(face, point, may_slide, pair->query) &&
+        vertex_supports(pair, pair->own, corner, down, vec3_splat(0)))
+        add_minimum(pair, point, down, fabs(height));
 }
 
 // From an edge's start to the far vertices of its two triangles.
