@@ -124,6 +124,23 @@ static void so_is_one_mesh(void **unused) {
     cross_floor(MESH);
 }
 
+// A body meets several parts of a floor like this in each step.
+static void so_is_a_compound_of_small_tiles(void **unused) {
+    Bytes text = {0};
+    text_append(&text, "{'shape': 'compound', 'fixed': true, 'material': 'm', 'parts': [");
+    for (int k = 0; k < 200; k++) {
+        int column = k % 20, row = k / 20;
+        text_append(&text,
+                    "%s{'shape': 'box', 'size': [0.05, 0.01, 0.05], 'position': [%g, -0.005, %g]}",
+                    k ? ", " : "", 0.05 * column - 0.175, 0.05 * row - 0.225);
+    }
+    text_append(&text, "]}");
+    for (int k = 0; k < TEST_SOLID_COUNT; k++)
+        check_crossing(&(Launch){&TEST_SOLIDS[k], .speed = 1.3, .degrees = 4, .duration = 0.4},
+                       (char *)text.items, "small tiles");
+    free(text.items);
+}
+
 // With friction it ends at 4 - 0.2 g 1.5 = 1.057 m/s.
 static void a_puck_crosses_from_a_short_slab_to_a_long_one(void **unused) {
     const TestSolid puck = {"puck", "'shape': 'cylinder', 'radius': 0.15, 'height': 0.2", 0.1,
@@ -238,6 +255,7 @@ int main(void) {
         cmocka_unit_test(so_are_loose_tiles),
         cmocka_unit_test(so_is_a_compound),
         cmocka_unit_test(so_is_one_mesh),
+        cmocka_unit_test(so_is_a_compound_of_small_tiles),
         cmocka_unit_test(a_puck_crosses_from_a_short_slab_to_a_long_one),
         cmocka_unit_test(a_real_step_of_two_millimetres_trips),
         cmocka_unit_test(a_near_miss_is_a_miss_for_every_pair),

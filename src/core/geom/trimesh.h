@@ -20,7 +20,7 @@ typedef struct {
 static inline double bulge_size(Bulge bulge) { return scalar_max(bulge.front, bulge.back); }
 
 static inline Bulge bulge_union(Bulge a, Bulge b) {
-    return (Bulge){fmaxf(a.front, b.front), fmaxf(a.back, b.back)};
+    return (Bulge){a.front > b.front ? a.front : b.front, a.back > b.back ? a.back : b.back};
 }
 
 enum { HOLLOW_FRONT = 1, HOLLOW_BACK = 2 };

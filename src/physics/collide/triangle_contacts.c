@@ -21,74 +21,45 @@ void load_triangle(const MeshInstance *mesh, uint32_t triangle, ConvexPiece *pie
     piece->triangle = triangle;
 }
 
-// Whether a triangle is locally its mesh's support feature in some direction.
-typedef enum {
-    SUPPORTING,
-    BEHIND_CONVEX_EDGE,  // a neighbour is, and they form no valley that the direction leads into
-    BEHIND_CONCAVE_EDGE, // a neighbour is, and they do
-} FeatureState;
-
-static FeatureState classify_neighbour(FeatureState state, Vec3 offset, Vec3 direction, Vec3 front,
-                                       double angle) {
-    if (state == BEHIND_CONCAVE_EDGE || !rises(offset, direction, angle))
-        return state;
-    bool is_in_valley = rises(offset, front, SAME_ANGLE) &&
-                        !rises(offset, front, vec3_dot(direction, front) + FLAT_ANGLE);
-    return is_in_valley ? BEHIND_CONCAVE_EDGE : BEHIND_CONVEX_EDGE;
-}
-
-static FeatureState classify_vertex(const TriMesh *surface, uint32_t vertex, Vec3 direction,
-                                    Vec3 front, double angle) {
+static bool has_higher_neighbour(const TriMesh *surface, uint32_t vertex, Vec3 direction,
+                                 double angle) {
     const Vec3 *core = trimesh_core(surface);
-    FeatureState state = SUPPORTING;
-    bool falls_away = false; // somewhere, which rules out a valley
     FOR_EACH_IN_RING(other, surface, vertex) {
-        const uint32_t *at = surface->mesh.triangles.items[*other].at;
-        int own = (at[1] == vertex) + 2 * (at[2] == vertex);
-        // Round a closed mesh's vertex, every neighbour comes next in some triangle.
-        for (int k = 1; k < 3 - surface->closed; k++) {
-            Vec3 offset = vec3_sub(core[at[(own + k) % 3]], core[vertex]);
-            state = classify_neighbour(state, offset, direction, front, angle);
-            falls_away |= rises(offset, vec3_negate(front), SAME_ANGLE);
-        }
-        if (falls_away && state != SUPPORTING)
-            return BEHIND_CONVEX_EDGE;
+        for (int k = 0; k < 3; k++)
+            if (rises(vec3_sub(core[surface->mesh.triangles.items[*other].at[k]], core[vertex]),
+                      direction, angle))
+                return true;
     }
-    return state;
+    return false;
 }
 
-// To within an angle. The back face of a closed mesh's triangle is never supporting.
-static FeatureState classify_feature(const ConvexPiece *piece, Vec3 direction, double angle) {
+// Whether a triangle is locally its mesh's support feature in a direction, to within an angle. The
+// back of a closed mesh's never is.
+static bool is_supporting(const ConvexPiece *piece, Vec3 direction, double angle) {
     if (!piece->mesh)
-        return SUPPORTING;
+        return true;
     const TriMesh *surface = piece->mesh->surface;
     direction = mat3_apply_transposed(&piece->mesh->rotation, direction);
     const Vec3 *core = trimesh_core(surface);
     Triangle triangle = surface->mesh.triangles.items[piece->triangle];
     Facet facet = facet_of(core, triangle);
-    Vec3 front = vec3_normalize(facet_normal(&facet));
-    if (surface->closed && vec3_dot(front, direction) < -FLAT_ANGLE)
-        return BEHIND_CONVEX_EDGE;
-    front = vec3_dot(front, direction) < 0 ? vec3_negate(front) : front;
+    double facing = vec3_dot(vec3_normalize(facet_normal(&facet)), direction);
+    if (surface->closed && facing < -FLAT_ANGLE)
+        return false;
+    if (fabs(facing) > 1 - angle * angle / 2)
+        return true;
     int top = 0;
     for (int k = 1; k < 3; k++)
         top = vec3_dot(vec3_sub(facet.at[k], facet.at[top]), direction) > 0 ? k : top;
     Vec3 support = facet.at[top];
     bool next_ties = !rises(vec3_sub(support, facet.at[(top + 1) % 3]), direction, angle);
-    bool previous_ties = !rises(vec3_sub(support, facet.at[(top + 2) % 3]), direction, angle);
-    if (vec3_dot(front, direction) > 1 - angle * angle / 2)
-        return SUPPORTING;
-    if (next_ties || previous_ties) {
-        int edge = next_ties ? top : (top + 2) % 3;
-        uint32_t opposite = surface->opposite.items[piece->triangle].at[edge];
-        Vec3 along = vec3_normalize(vec3_sub(facet.at[(edge + 1) % 3], facet.at[edge]));
-        return opposite == NO_VERTEX
-                   ? SUPPORTING
-                   : classify_neighbour(SUPPORTING,
-                                        vec3_reject(vec3_sub(core[opposite], support), along),
-                                        direction, front, angle);
-    }
-    return classify_vertex(surface, triangle.at[top], direction, front, angle);
+    if (!next_ties && rises(vec3_sub(support, facet.at[(top + 2) % 3]), direction, angle))
+        return !has_higher_neighbour(surface, triangle.at[top], direction, angle);
+    int edge = next_ties ? top : (top + 2) % 3;
+    uint32_t opposite = surface->opposite.items[piece->triangle].at[edge];
+    Vec3 along = vec3_normalize(vec3_sub(facet.at[(edge + 1) % 3], facet.at[edge]));
+    return opposite == NO_VERTEX ||
+           !rises(vec3_reject(vec3_sub(core[opposite], support), along), direction, angle);
 }
 
 static Vec3 front_of(const ConvexPiece *triangle) {
@@ -128,8 +99,7 @@ typedef struct {
     const ConvexPiece *own, *other;
     double sign; // 1 for the first of the pair, else -1
     Separation closest;
-    FeatureState state;
-    bool is_at_seam;
+    bool supports, is_at_seam;
     Feature feature;
 } Side;
 
@@ -139,10 +109,8 @@ static void side_init(Side *side, const ConvexPiece *own, const ConvexPiece *oth
     side->other = other;
     side->sign = sign;
     side->closest = closest;
-    side->state = classify_feature(own, closest.normal, SAME_ANGLE);
-    side->is_at_seam =
-        side->state != BEHIND_CONCAVE_EDGE && is_continued(own, closest.witness, closest.normal);
-    side->state = side->is_at_seam ? BEHIND_CONVEX_EDGE : side->state;
+    side->is_at_seam = is_continued(own, closest.witness, closest.normal);
+    side->supports = !side->is_at_seam && is_supporting(own, closest.normal, SAME_ANGLE);
     convex_feature(&own->convex, side->is_at_seam ? front_of(own) : closest.normal,
                    slopes_within_reach(query), &side->feature);
 }
@@ -156,16 +124,12 @@ static void add_point(const Side *side, ManifoldPoint point, Vec3 outward, Conta
         add_contact(found, point.position, vec3_scale(outward, side->sign), point.gap, query);
 }
 
-static bool can_press(const ConvexPiece *piece, Vec3 direction, ContactQuery query) {
-    return classify_feature(piece, direction, FLAT_ANGLE + query.max_rotation) == SUPPORTING;
-}
-
 // Clips the other piece to this one's face. At a seam, the face reaches over the groove between the
 // two solids' cores.
 static void add_face_contacts(const Side *side, ContactQuery query, MeshScratch *found) {
     Vec3 normal = side->feature.normal, down = vec3_negate(normal);
-    if (classify_feature(side->own, normal, FLAT_ANGLE) != SUPPORTING ||
-        !can_press(side->other, down, query))
+    if (!is_supporting(side->own, normal, FLAT_ANGLE) ||
+        !is_supporting(side->other, down, FLAT_ANGLE + query.max_rotation))
         return;
     Feature incident;
     convex_feature(&side->other->convex, down, slopes_within_reach(query), &incident);
@@ -182,19 +146,28 @@ static void add_face_contacts(const Side *side, ContactQuery query, MeshScratch 
     found->rim_area += patch.rim_area;
 }
 
-// A body that slides toward the far side of a concave edge hits it before it is the closest
-// feature, so it needs a speculative point.
-static void add_concave_edge_contact(const Side *side, ContactQuery query, MeshScratch *found) {
-    if (side->state != BEHIND_CONCAVE_EDGE || side->closest.distance <= 0)
-        return;
-    Vec3 normal = front_of(side->own), point = separation_flipped(side->closest).witness;
-    normal = vec3_scale(normal, copysign(1, vec3_dot(normal, side->closest.normal)));
-    double radius = side->other->convex.radius,
-           gap = vec3_dot(vec3_sub(point, side->closest.witness), normal) - radius -
-                 side->own->convex.radius;
-    if (gap > 0 && can_press(side->other, vec3_negate(normal), query))
-        add_point(side, (ManifoldPoint){vec3_add_scaled(point, normal, -radius - gap / 2), gap},
-                  normal, query, found);
+// A convex shape's lowest point above a triangle's plane, on the side that the normal points to.
+typedef struct {
+    Vec3 normal, point;
+    double height, gap; // between the cores, and between the surfaces
+} Lowest;
+
+static Lowest lowest_above(const ConvexPiece *a, const Convex *b, double side) {
+    Vec3 normal = vec3_scale(front_of(a), side), point = convex_support(b, vec3_negate(normal));
+    double height = vec3_dot(vec3_sub(point, a->convex.centre), normal);
+    return (Lowest){normal, point, height, height - a->convex.radius - b->radius};
+}
+
+// A point that slides down toward a concave edge hits the face beyond before that is the closest
+// feature, so it needs a speculative contact there.
+static void add_lowest(const ConvexPiece *a, const Convex *b, Lowest lowest, ContactQuery query,
+                       MeshScratch *found) {
+    MeshTriangle face = {a->mesh, a->triangle, .facet = a->convex.facet, front_of(a)};
+    if (faces_point(&face, lowest.point, lowest.gap > 0, query) &&
+        !is_buried(a, vec3_add_scaled(lowest.point, lowest.normal, -lowest.height)))
+        add_contact(found,
+                    vec3_add_scaled(lowest.point, lowest.normal, -b->radius - lowest.gap / 2),
+                    lowest.normal, lowest.gap, query);
 }
 
 // If the axis of minimum penetration is an internal edge's, a triangle's face normal is used.
@@ -203,12 +176,12 @@ static Separation avoid_internal_edges(const ConvexPiece *a, const ConvexPiece *
     Vec3 middle = vec3_add_scaled(deepest.witness, deepest.normal, deepest.distance / 2);
     Separation best = deepest;
     double widest = -INFINITY;
-    bool is_supporting = true;
+    bool both_support = true;
     for (int k = 0; k < 1 + (b->mesh != NULL); k++) {
         const ConvexPiece *piece = k ? b : a;
         Vec3 outward = vec3_scale(deepest.normal, 1 - 2 * k);
-        is_supporting &= classify_feature(piece, outward, FLAT_ANGLE) == SUPPORTING &&
-                         !is_continued(piece, middle, outward);
+        both_support &=
+            is_supporting(piece, outward, FLAT_ANGLE) && !is_continued(piece, middle, outward);
         Vec3 normal = vec3_scale(front_of(piece), 1 - 2 * k);
         for (int side = piece->mesh->surface->closed; side < 2; side++) {
             double distance = separation_along(&a->convex, &b->convex, normal);
@@ -224,7 +197,7 @@ static Separation avoid_internal_edges(const ConvexPiece *a, const ConvexPiece *
             normal = vec3_negate(normal);
         }
     }
-    return is_supporting ? deepest : best;
+    return both_support ? deepest : best;
 }
 
 static double alignment(const Side *side) {
@@ -256,37 +229,41 @@ static void add_edge_contacts(const Side *side, size_t before, ContactQuery quer
         add_point(side, patch.points[k], normal, query, found);
 }
 
-// On a hollow side, only the face can be touched, which needs no GJK. Fails if the two cores may
-// cross, or the side is not hollow.
-static bool collide_hollow(const ConvexPiece *a, const Convex *b, double side, ContactQuery query,
+// On a hollow side, only the face can be touched, which needs no GJK.
+static void collide_hollow(const ConvexPiece *a, const Convex *b, Lowest lowest, ContactQuery query,
                            MeshScratch *found) {
-    const TriMesh *surface = a->mesh->surface;
-    if (!(surface->hollow_sides.items[a->triangle] & (side > 0 ? HOLLOW_FRONT : HOLLOW_BACK)) ||
-        (side < 0 && surface->closed))
-        return false;
-    Vec3 front = front_of(a), normal = vec3_scale(front, side),
-         lowest = convex_support(b, vec3_negate(normal));
-    double height = vec3_dot(vec3_sub(lowest, a->convex.centre), normal),
-           gap = height - a->convex.radius - b->radius;
-    if (gap > query.margin || height <= 0)
-        return height > 0;
     Feature face, incident;
     Patch patch;
     patch_clear(&patch);
-    convex_feature(b, vec3_negate(normal), slopes_within_reach(query), &incident);
+    convex_feature(b, vec3_negate(lowest.normal), slopes_within_reach(query), &incident);
     if (incident.count > 1) {
-        convex_feature(&a->convex, normal, slopes_within_reach(query), &face);
-        patch_clip(&patch, &face, &incident, normal, query);
+        convex_feature(&a->convex, lowest.normal, slopes_within_reach(query), &face);
+        patch_clip(&patch, &face, &incident, lowest.normal, query);
     }
-    if (!patch.count &&
-        faces_point(&(MeshTriangle){a->mesh, a->triangle, .facet = a->convex.facet, front}, lowest,
-                    gap > 0, query))
-        add_contact(found, vec3_add_scaled(lowest, normal, -b->radius - gap / 2), normal, gap,
-                    query);
+    if (!patch.count)
+        add_lowest(a, b, lowest, query, found);
     for (int k = 0; k < patch.count; k++)
-        add_contact(found, patch.points[k].position, normal, patch.points[k].gap, query);
+        add_contact(found, patch.points[k].position, lowest.normal, patch.points[k].gap, query);
     found->rim_area += patch.rim_area;
-    return true;
+}
+
+// For a convex shape whose centre is on this side. Returns whether the triangle has no other
+// contacts.
+static bool collide_face(const ConvexPiece *a, const Convex *b, double side, ContactQuery query,
+                         MeshScratch *found) {
+    const TriMesh *surface = a->mesh->surface;
+    if (side < 0 && surface->closed) // what is wholly behind it cannot touch it first
+        return lowest_above(a, b, side).height > b->radius;
+    Lowest lowest = lowest_above(a, b, side);
+    if (lowest.height <= 0 || lowest.gap > query.margin)
+        return lowest.height > 0;
+    bool is_hollow =
+        surface->hollow_sides.items[a->triangle] & (side > 0 ? HOLLOW_FRONT : HOLLOW_BACK);
+    if (is_hollow)
+        collide_hollow(a, b, lowest, query, found);
+    else if (lowest.gap > 0)
+        add_lowest(a, b, lowest, query, found);
+    return is_hollow;
 }
 
 void collide_triangle(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
@@ -294,12 +271,7 @@ void collide_triangle(const ConvexPiece *a, const ConvexPiece *b, ContactQuery q
     double range = a->convex.radius + b->convex.radius + query.margin;
     Vec3 front = facet_normal(&a->convex.facet);
     double height = vec3_dot(vec3_sub(b->convex.centre, a->convex.centre), front);
-    if (!b->mesh && collide_hollow(a, &b->convex, copysign(1, height), query, found))
-        return;
-    // Nothing that is wholly behind a closed mesh's triangle can touch it first.
-    if (height < 0 && a->mesh->surface->closed &&
-        vec3_dot(vec3_sub(convex_support(&b->convex, front), a->convex.centre), front) <
-            -b->convex.radius * vec3_length(front))
+    if (!b->mesh && collide_face(a, &b->convex, copysign(1, height), query, found))
         return;
     const Convex *pair[2] = {&a->convex, &b->convex};
     ConvexPiece moved;
@@ -317,13 +289,12 @@ void collide_triangle(const ConvexPiece *a, const ConvexPiece *b, ContactQuery q
     Side first, second;
     side_init(&first, a, b, 1, closest, query);
     side_init(&second, b, a, -1, separation_flipped(closest), query);
-    add_concave_edge_contact(&first, query, found);
-    add_concave_edge_contact(&second, query, found);
+
     size_t before = found->points.count;
     const Side *reference =
         first.is_at_seam || alignment(&first) >= alignment(&second) - 1e-12 ? &first : &second;
     if (reference->feature.count > 2)
         add_face_contacts(reference, query, found);
-    if (overlap || (first.state == SUPPORTING && second.state == SUPPORTING))
+    if (overlap || (first.supports && second.supports))
         add_edge_contacts(&first, before, query, found);
 }
