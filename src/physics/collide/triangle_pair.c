@@ -43,10 +43,6 @@ void mesh_triangle_load(const MeshInstance *mesh, uint32_t index, MeshTriangle *
     }
 }
 
-#define FOR_EACH_BIT(k, mask)                                                                      \
-    for (int rest_##k = (int)(mask), k; rest_##k && (k = __builtin_ctz((unsigned)rest_##k), 1);    \
-         rest_##k &= rest_##k - 1)
-
 // One order of the two triangles.
 typedef struct {
     const MeshTriangle *own, *other;
@@ -82,10 +78,10 @@ static bool vertex_supports(const TrianglePair *pair, const MeshTriangle *triang
     bool is_level = true, is_corner = false;
     FOR_EACH_IN_RING(other, surface, vertex) {
         const uint32_t *at = surface->mesh.triangles.items[*other].at;
-        int own = (at[1] == vertex) + 2 * (at[2] == vertex);
+        int own = at[0] == vertex ? 0 : at[1] == vertex ? 1 : 2;
         is_corner |= surface->opposite.items[*other].at[own] == NO_VERTEX;
         // Round a closed mesh's vertex, every neighbour comes next in some triangle.
-        for (int k = 0; k < 2 - surface->closed; k++) {
+        for (int k = 0; k < (surface->closed ? 1 : 2); k++) {
             Vec3 offset = vec3_sub(core[at[NEXT[own + k]]], core[vertex]);
             is_corner = is_corner || rises(offset, back, SAME_ANGLE);
             if (!rises(offset, direction, SAME_ANGLE))
@@ -164,7 +160,7 @@ static void collide_vertex_edge(const TrianglePair *pair, int corner, int index)
         add_minimum(pair, point, direction, distance);
 }
 
-static void collide_vertices(TrianglePair pair, int corner, int other_corner) {
+static void collide_vertex_vertex(TrianglePair pair, int corner, int other_corner) {
     Vec3 point = pair.own->facet.at[corner],
          offset = vec3_sub(pair.other->facet.at[other_corner], point);
     if (vec3_dot(offset, offset) > pair.range * pair.range)
@@ -226,6 +222,22 @@ static void collide_edges(const TrianglePair *pair, int i, int j) {
                 vec3_normalize(vec3_reject(direction, steepest.tangent)), fabs(height));
 }
 
+// With the other's face, its edges, and those of its vertices whose bits are set.
+static void collide_vertices_of(const TrianglePair *pair, const double heights[3],
+                                unsigned others) {
+    for (int corner = 0; corner < 3; corner++) {
+        if (!(pair->own->vertices >> corner & 1))
+            continue;
+        collide_vertex_face(pair, corner, heights[corner]);
+        for (int k = 0; k < 3; k++) {
+            if (pair->other->edges >> k & 1)
+                collide_vertex_edge(pair, corner, k);
+            if (others >> k & 1)
+                collide_vertex_vertex(*pair, corner, k);
+        }
+    }
+}
+
 // Whether an edge, whose ends have these heights above the other triangle, passes through it.
 static bool pierces(const TrianglePair *pair, const double heights[3]) {
     for (int i = 0; i < 3; i++) {
@@ -263,17 +275,11 @@ bool collide_triangles_apart(const MeshTriangle *a, const MeshTriangle *b, Conta
     }
     if (distance <= 0 && (pierces(&pairs[0], heights[0]) || pierces(&pairs[1], heights[1])))
         return false;
-    for (const TrianglePair *pair = pairs; pair < pairs + 2; pair++) {
-        FOR_EACH_BIT(corner, pair->own->vertices) {
-            collide_vertex_face(pair, corner, heights[pair - pairs][corner]);
-            FOR_EACH_BIT(edge, pair->other->edges) { collide_vertex_edge(pair, corner, edge); }
-            FOR_EACH_BIT(other, pair == pairs ? b->vertices : 0) {
-                collide_vertices(*pair, corner, other);
-            }
-        }
-    }
-    FOR_EACH_BIT(i, a->edges) {
-        FOR_EACH_BIT(j, b->edges) { collide_edges(pairs, i, j); }
-    }
+    collide_vertices_of(&pairs[0], heights[0], b->vertices);
+    collide_vertices_of(&pairs[1], heights[1], 0);
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3 && a->edges >> i & 1; j++)
+            if (b->edges >> j & 1)
+                collide_edges(pairs, i, j);
     return true;
 }
