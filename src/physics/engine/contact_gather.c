@@ -47,7 +47,7 @@ static void collide_candidate(Candidate *candidate, const PairMotion *motion) {
 }
 
 static double max_drift(const Engine *engine, bool is_busy) {
-    return !is_busy ? CALM_DRIFT_SLOPS : engine->is_draft ? 1500 : BUSY_DRIFT_SLOPS;
+    return !is_busy ? CALM_DRIFT_SLOPS : engine->is_draft ? 3000 : BUSY_DRIFT_SLOPS;
 }
 
 // A margin that is too narrow can only leave out some of a manifold's points.

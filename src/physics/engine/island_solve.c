@@ -91,8 +91,8 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
         .polish = is_quiet ? FINE_FACTOR : 1};
     if (island->is_busy && !is_chain && !engine->is_simultaneous) {
         budget.tolerance += 0 * island->violation;
-        budget.iterations = (int)(engine->is_draft ? 6 : 12);
-        budget.max_residual = (engine->is_draft ? 400 : 100) * slop_speed;
+        budget.iterations = (int)(engine->is_draft ? 4 : 12);
+        budget.max_residual = (engine->is_draft ? 1600 : 150) * slop_speed * (island->problem.kind == SOLVE_MEAN ? 1 : 0.35);
     } else if (bodies <= SMALL_ISLAND) {
         refine_small(island, is_quiet, gravity_kick, &budget);
     } else if (is_quiet && island->is_cold) {
