@@ -17,17 +17,28 @@ enum { BODIES_PER_TASK = 64, PAIRS_PER_TASK = 256, PREFETCH_DISTANCE = 8 };
 // Curvature counts for a contact whose bodies move by this fraction of their size in a step.
 #define MIN_CURVED_TRAVEL 1e-3
 
-bool pair_collides(const Engine *engine, const Pair *pair) {
+// Bodies in mortar may slip so many slops before a contact takes over from the breaking joint.
+#define MORTAR_SLOPS 100
+
+typedef enum { FILTER_COLLIDES, FILTER_IN_MORTAR, FILTER_IGNORES } FilterResult;
+
+static FilterResult filter_pair(const Engine *engine, const Pair *pair) {
     const World *world = engine->world;
     if (!world_pair_collides(world, pair) || body_at(engine, pair->a)->is_ghost || body_at(engine, pair->b)->is_ghost)
-        return false;
+        return FILTER_IGNORES;
+    FilterResult result = FILTER_COLLIDES;
     FOR_EACH_JOINT_OF(index, engine, is_dynamic(engine, pair->a) ? pair->a : pair->b) {
         const JointSim *joint = &engine->joints.items[*index];
-        if (joint_filters_pair(joint->def, pair->a, pair->b) && joint_is_intact(joint))
-            return false;
+        if (!joint_filters_pair(joint->def, pair->a, pair->b) || !joint_is_intact(joint))
+            continue;
+        if (joint->desc->type != JOINT_FIXED || (isnan(joint->desc->break_force) && isnan(joint->desc->break_torque)))
+            return FILTER_IGNORES;
+        result = FILTER_IN_MORTAR;
     }
-    return true;
+    return result;
 }
+
+bool pair_collides(const Engine *engine, const Pair *pair) { return filter_pair(engine, pair) == FILTER_COLLIDES; }
 
 // One pair, while it is being gathered.
 typedef struct {
@@ -38,7 +49,7 @@ typedef struct {
     ContactQuery query;
     CollisionScratch *scratch;
     double separation; // 0 unless it was measured
-    bool had_ghosts;
+    bool had_ghosts, is_in_mortar;
 } Candidate;
 
 static void collide_candidate(Candidate *candidate, const PairMotion *motion) {
@@ -65,6 +76,12 @@ static bool can_reuse_manifolds(const Candidate *candidate, bool is_busy) {
            margin_suits(contact, candidate->query.margin, is_busy);
 }
 
+static void open_gaps(Contact *contact, double clearance) {
+    FOR_EACH_PATCH(patch, contact) {
+        FOR_EACH_POINT(point, &patch->constraint) { point->gap = scalar_max(point->gap, 0) + clearance; }
+    }
+}
+
 // Returns whether there are any.
 static bool update_manifolds(Candidate *candidate, bool is_busy) {
     Pair *pair = candidate->pair;
@@ -75,7 +92,7 @@ static bool update_manifolds(Candidate *candidate, bool is_busy) {
     double margin = candidate->query.margin *= MARGIN_FACTOR;
     collide_candidate(candidate, motion);
     candidate->separation = found->separation;
-    if (is_busy && pair->contact)
+    if (is_busy && pair->contact && !candidate->is_in_mortar)
         candidate->edge.error = (float)(scalar_min(contact_min_gap(pair->contact), 0) - found->separation);
     if (!is_busy && found->separation > (pair->contact ? RELEASE_SLOPS : 1) * motion->slop)
         return false;
@@ -86,6 +103,8 @@ static bool update_manifolds(Candidate *candidate, bool is_busy) {
     if (!found->manifolds.count)
         return false;
     contact_store(candidate->engine, pair, motion, candidate->scratch);
+    if (candidate->is_in_mortar)
+        open_gaps(pair->contact, MORTAR_SLOPS * motion->slop);
     pair->contact->margin = (float)margin;
     pair->contact->drift = candidate->had_ghosts ? INFINITY : 0;
     return true;
@@ -195,7 +214,9 @@ static void gather_pair(const Engine *engine, Pair *pair, uint32_t id, TaskOutpu
     Candidate candidate;
     candidate.had_ghosts = false;
     candidate.separation = 0;
-    if (pair_collides(engine, pair)) {
+    FilterResult filter = filter_pair(engine, pair);
+    candidate.is_in_mortar = filter == FILTER_IN_MORTAR;
+    if (filter == FILTER_COLLIDES || (candidate.is_in_mortar && is_busy && !has_soft)) {
         candidate.engine = engine;
         candidate.pair = pair;
         candidate.scratch = &output->scratch;

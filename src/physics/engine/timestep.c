@@ -80,6 +80,15 @@ static bool is_driving(const BodySim *sim, const SweptBody *swept) {
                               sim->kinematic->max_acceleration > 0 || twist_dot(swept->motion, swept->motion) > 0);
 }
 
+// When a body rocks on a larger round one, their point of contact runs along it, and rotation closes
+// the gap as if the body were of that size.
+static double rocking_factor(const RigidBody *a, const RigidBody *b) {
+    const RigidBody *larger = a->size > b->size ? a : b, *smaller = a->size > b->size ? b : a;
+    if (!SHAPE_TRAITS[larger->collider.shape.kind].is_round || smaller->sweep_radius == 0)
+        return 1;
+    return sqrt(scalar_clamp(1 * larger->size / smaller->size, 1, 16));
+}
+
 ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const PairMotion *motion,
                                bool is_busy, ContactEdge *edge) {
     const BodySim *a = &engine->sims[pair->a], *b = &engine->sims[pair->b];
@@ -90,6 +99,8 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
         speed += (a->soft ? a->soft->vibration_speed : 0) + (b->soft ? b->soft->vibration_speed : 0);
     if (pair->contact && !is_busy)
         spin = scalar_max(spin, pair->contact->turn_rate);
+    else if (pair->contact && pair->contact->is_loaded)
+        spin *= rocking_factor(motion->a.body, motion->b.body);
     double step = timestep_next_limit(engine, pair);
     if (step == 0)
         step = 1 / scalar_max(scalar_max(speed / (limits.travel * size), spin / limits.rotation), 1 / motion->step);
