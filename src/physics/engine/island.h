@@ -46,7 +46,7 @@ typedef struct Island {
     double effort;           // multiplies its sweeps; it grows while they leave energy added
     int newton_wait;         // steps until Newton's method, found too costly, is tried again
     bool is_busy, is_cold;   // the latter if it has no forces to warm start from
-    bool has_soft, is_cut;
+    bool has_soft, has_springs, is_cut;
     bool is_driven; // something can do work on it
 
     // Results, for the serial part of a step.
@@ -73,6 +73,11 @@ typedef struct Island {
 
 static inline StepTimes island_times(const Engine *engine, const Island *island) {
     return (StepTimes){engine, island->start, island->step};
+}
+
+// Whether its energy is all in its bodies' motions and heights, and nothing can add to it.
+static inline bool island_is_passive(const Island *island) {
+    return !island->is_driven && !island->has_soft && !island->has_springs;
 }
 
 // For a loop over the members, whose bodies lie all over memory.

@@ -90,8 +90,9 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
         .in_doubles = bodies <= 2,
         .polish = is_quiet ? FINE_FACTOR : 1};
     if (island->is_busy && !is_chain && !engine->is_simultaneous) {
-        budget.tolerance += 0 * island->violation;
         budget.iterations = (int)(engine->is_draft ? 4 : 12);
+        // What is joined bends as a whole, which takes more sweeps to reach.
+        budget.iterations *= 1 + (int)scalar_min(8 * (double)island->joints.count / (double)bodies, 3);
         budget.max_residual = (engine->is_draft ? 1600 : 150) * slop_speed * (island->problem.kind == SOLVE_MEAN ? 1 : 0.35);
     } else if (bodies <= SMALL_ISLAND) {
         refine_small(island, is_quiet, gravity_kick, &budget);

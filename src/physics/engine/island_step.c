@@ -247,7 +247,7 @@ static bool sum_contacts(const Engine *engine, Island *island) {
 // Contacts can only take energy away. What a step has added is an error of its
 // linearisation, so its velocities are scaled back, as in a projection method.
 static double energy_correction(const Engine *engine, const Island *island) {
-    if (island->is_driven || island->has_soft || island->joints.count)
+    if (!island_is_passive(island) || (island->joints.count && !island->is_busy))
         return 1;
     bool is_grounded = false;
     FOR_EACH_EDGE(edge, island) {
@@ -309,7 +309,7 @@ static void settle_task(void *context, PoolRange range) {
 // What the end solve and the bodies' rise have added to the energy, beyond a tolerance, J. Contacts
 // cannot add any, so it is 0 where anything else could.
 static double energy_gain(const Engine *engine, const Island *island, SolveResult result) {
-    if (island->is_driven || island->has_soft || island->joints.count)
+    if (!island_is_passive(island))
         return 0;
     double gain = result.slope + result.curvature / 2, mass = 0;
     for (size_t i = 0; i < island->members.count; i++) {

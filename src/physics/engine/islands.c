@@ -43,6 +43,7 @@ void island_clear(const Engine *engine, Island *island) {
     island->slop = INFINITY;
     island->newton_wait = 0;
     island->is_busy = island->has_soft = island->is_driven = island->is_cold = island->is_cut = false;
+    island->has_springs = false;
     island->effort = 1;
     island->failed_joint = NULL;
 }
@@ -64,6 +65,7 @@ void island_add_member(const Engine *engine, Island *island, uint32_t id) {
         if (joint_is_intact(joint) && ids[is_dynamic(engine, ids[END_BODY]) ? END_BODY : END_BASE] == id) {
             ARRAY_PUSH(island->joints, *index);
             island->is_driven |= joint_is_driven(engine, joint);
+ island->has_springs |= joint->mass > 0 || joint->inertia > 0;
         }
     }
 }

@@ -55,7 +55,7 @@ void joints_free(Engine *engine) {
 static void break_joint(const Engine *engine, JointSim *joint) {
     joint->state = (JointState){.end = engine->span_start + engine->now};
     uint32_t a = joint->def->ids[END_BODY], b = joint->def->ids[END_BASE];
-    const Pair *pair = b == WORLD_ID ? NULL : broad_phase_find_pair(&engine->world->broad_phase, a < b ? a : b, a < b ? b : a);
+    const Pair *pair = b == WORLD_ID ? NULL : broad_phase_find_pair(&engine->world->broad_phase, a, b);
     if (pair && pair->contact) // its gaps were for bodies in mortar
         pair->contact->drift = INFINITY;
 }
