@@ -22,6 +22,9 @@ enum { FIRST_SWEEPS = 40, RECOVERY_SWEEPS = 20 };
 #define STIFFENING 10
 #define SOFTENING 0.1
 
+// A failure is put down to friction if the solve began within this multiple of its limit.
+#define SMALL_START 10
+
 // A round is solved to this fraction of the residual that it starts with, and a line search to this
 // fraction of its first slope.
 #define ROUND_TOLERANCE 0.2
@@ -259,7 +262,7 @@ static double newton_iterate(Newton *newton) {
     for (int work = 0; best > budget->polish * budget->tolerance;) {
         if (work >= (best <= budget->max_residual ? 1 : 8) * budget->newton_steps) {
             // Friction that keeps changing state defeats it, and will in the next steps too.
-            if (!is_mostly_joints && best > budget->tolerance && first <= 10 * budget->max_residual)
+            if (!is_mostly_joints && best > budget->tolerance && first <= SMALL_START * budget->max_residual)
                 newton->pgs.job->workspace->newton_state = NEWTON_TOO_COSTLY;
             break;
         }

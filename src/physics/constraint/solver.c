@@ -66,7 +66,7 @@ static bool scale_for_floats(SolveJob *job) {
 
 SolveResult solver_solve(SolverWorkspace *workspace, const ConstraintProblem *problem,
                          SolveBudget budget, Cpu cpu) {
-    SolveJob job = {workspace, problem, budget, cpu.pool, {1, 1}, budget.iterations + (int)EXTRA_SWEEPS,
+    SolveJob job = {workspace, problem, budget, cpu.pool, {1, 1}, budget.iterations + EXTRA_SWEEPS,
                     1};
     SolveJob in_floats = job;
     bool tries_newton = budget.newton_products > 0 && !solver_refused_newton(workspace);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physics/constraint/constraint.h"
+#include "physics/engine/accuracy.h"
 #include "physics/engine/pair_motion.h"
 
 // One manifold.

@@ -8,11 +8,11 @@
 
 enum { BODIES_PER_TASK = 64, PAIRS_PER_TASK = 256, PREFETCH_DISTANCE = 8 };
 
-// A manifold is kept, with the gaps that the last solve left, until the bodies have moved this many
-// slops. Its margin is taken this much wider, so that it lasts too.
-#define CALM_DRIFT_SLOPS 1
-#define BUSY_DRIFT_SLOPS 400
+// A manifold's margin is taken this much wider than it need be, so that it lasts. It is kept while
+// the need is between these multiples of it; the latter is for a busy island.
 #define MARGIN_FACTOR 1.2
+#define MIN_MARGIN_USE (1.0 / 3)
+#define MAX_MARGIN_USE 1.5
 
 // Curvature counts for a contact whose bodies move by this fraction of their size in a step.
 #define MIN_CURVED_TRAVEL 1e-3
@@ -57,13 +57,9 @@ static void collide_candidate(Candidate *candidate, const PairMotion *motion) {
                       &candidate->pair->cache, &candidate->scratch->found);
 }
 
-static double max_drift(const Engine *engine, bool is_busy) {
-    return !is_busy ? CALM_DRIFT_SLOPS : engine->is_draft ? 3000 : BUSY_DRIFT_SLOPS;
-}
-
 // A margin that is too narrow can only leave out some of a manifold's points.
 static bool margin_suits(const Contact *contact, double margin, bool is_busy) {
-    return margin <= (is_busy ? 1.5 : 1) * contact->margin && 3 * margin > contact->margin;
+    return margin <= (is_busy ? MAX_MARGIN_USE : 1) * contact->margin && margin > MIN_MARGIN_USE * contact->margin;
 }
 
 static bool can_reuse_manifolds(const Candidate *candidate, bool is_busy) {
@@ -72,7 +68,7 @@ static bool can_reuse_manifolds(const Candidate *candidate, bool is_busy) {
         return false;
     const BodySim *a = &candidate->engine->sims[contact->a], *b = &candidate->engine->sims[contact->b];
     contact->drift += (float)vec3_distance(vec3_from(a->displacement), vec3_from(b->displacement)) + a->swing + b->swing;
-    return contact->drift <= max_drift(candidate->engine, is_busy) * contact->slop &&
+    return contact->drift <= accuracy_for(candidate->engine, is_busy)->drift_slops * contact->slop &&
            margin_suits(contact, candidate->query.margin, is_busy);
 }
 
@@ -259,7 +255,7 @@ static bool keep_still_contact(const Engine *engine, const Pair *pair, bool is_b
     Contact *contact = pair->contact;
     const MotionBounds *a = &engine->bounds[pair->a], *b = &engine->bounds[pair->b];
     float speed = a->speed + b->speed, drift = contact->drift + a->moved + b->moved;
-    if (!(speed < contact->still_speed && drift <= max_drift(engine, is_busy) * contact->slop) || contact->was_busy != is_busy)
+    if (!(speed < contact->still_speed && drift <= accuracy_for(engine, is_busy)->drift_slops * contact->slop) || contact->was_busy != is_busy)
         return false;
     double step = timestep_next_limit(engine, pair);
     double margin = (speed + scalar_max(engine->sims[pair->a].speed_margin, engine->sims[pair->b].speed_margin) + engine->world->gravity * step) * step + RELEASE_SLOPS * contact->slop;

@@ -17,6 +17,9 @@
 // A gap or a penetration of fewer slops is left as it is. Chasing it would only wedge a stack.
 #define DEAD_ZONE_SLOPS 0.1
 
+// A point that has borne a load, and ends no more than this many slops beyond its target, has closed.
+#define PUSHED_SLOPS 100
+
 // A solve that lets bodies penetrate so far has failed, and is warned of.
 #define CRUSHED_SLOPS 2000.0
 
@@ -226,7 +229,7 @@ double contact_target_end(StepTimes step, Contact *contact) {
                                   constraint->normal);
             double gap = point->gap + speed * step.duration;
             crush_speed = gap <= crushed && point->gap > crushed ? -speed : crush_speed;
-            bool pushed = point->force[SOLVE_MEAN] > 0 && point->speed * step.duration <= point->target * step.duration + 100 * contact->slop;
+            bool pushed = point->force[SOLVE_MEAN] > 0 && point->speed * step.duration <= point->target * step.duration + PUSHED_SLOPS * contact->slop;
             point->gap = gap;
             point->target = !point->is_watched && (pushed || gap <= max_gap) ? 0 : ROW_OFF;
             min_gap = scalar_min(min_gap, gap);

@@ -147,7 +147,7 @@ static double first_hit_time(const Engine *engine, const PairMotion *motion, con
 void ghosts_collide_at_impact(const Engine *engine, Pair *pair, PairMotion *motion, ContactQuery query, double step, ManifoldSet *found) {
     bool is_flat = isinf(motion->a.body->size) || isinf(motion->b.body->size);
     bool is_loaded = pair->contact && pair->contact->is_loaded;
-    bool is_curved = is_loaded && motion->spin * motion->speed * step * step > (engine->is_draft ? 1000 : 150) * motion->slop;
+    bool is_curved = is_loaded && motion->spin * motion->speed * step * step > accuracy_for(engine, true)->curve_slops * motion->slop;
     bool is_support = is_loaded && found->separation <= motion->slop;
     if (!is_curved && (is_flat || (is_support && found->manifolds.count == 1)))
         return;

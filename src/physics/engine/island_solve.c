@@ -8,6 +8,14 @@
 #define FINE_FACTOR 1e-2
 #define IMPACT_TOLERANCE 1e-10
 
+// An island is quiet if its constraints must change no speed by more than so many times what gravity
+// adds in a step. A small one is then solved at least to the latter fraction of that.
+#define QUIET_VIOLATION 2
+#define QUIET_RESIDUAL 1e-2
+
+// An error in a busy island's end velocities lasts, so they get this fraction of the mean ones'.
+#define END_RESIDUAL 0.35
+
 // Sweeps: a calm island may make this many updates of constraints, within limits, and more if it
 // has no warm start.
 enum { CALM_UPDATES = 30000, MIN_SWEEPS = 16, MAX_SWEEPS = 200, COLD_SWEEPS = 2000 };
@@ -20,7 +28,7 @@ enum { MIN_SINKING = 10, MAX_SINKING = 100 };
 // and otherwise, which leaves only stacks.
 enum { MANY_PRODUCTS = 150, STACK_PRODUCTS = 5 };
 
-enum { FEW_BODIES = 4, SMALL_ISLAND = 32, MAX_SWEPT_MASS_RATIO = 300 };
+enum { FEW_BODIES = 4, SMALL_IMPACT = 8, SMALL_ISLAND = 32, MAX_SWEPT_MASS_RATIO = 300 };
 
 // A solve that misplaces a joint by this many slops in a step is warned of.
 #define JOINT_WARNING_SLOPS 2000
@@ -46,7 +54,7 @@ void island_assemble(const Engine *engine, Island *island) {
 }
 
 static SolveBudget budget_for_impact(const Engine *engine, const Island *island) {
-    bool is_small = island->members.count <= (island->joints.count || engine->is_simultaneous ? SMALL_ISLAND : 8);
+    bool is_small = island->members.count <= (island->joints.count || engine->is_simultaneous ? SMALL_ISLAND : SMALL_IMPACT);
     double tolerance = (is_small ? IMPACT_TOLERANCE : 1e-5) * island->violation;
     return (SolveBudget){tolerance, is_small ? MAX_SWEEPS : 4 * MIN_SWEEPS,
                          (is_small ? 1e-6 : 1e-3) * island->violation,
@@ -72,14 +80,14 @@ static void refine_small(const Island *island, bool is_quiet, double gravity_kic
         budget->in_doubles |= is_stack;
     }
     if (is_quiet)
-        budget->max_residual = scalar_min(budget->max_residual, 1e-2 * gravity_kick);
+        budget->max_residual = scalar_min(budget->max_residual, QUIET_RESIDUAL * gravity_kick);
     budget->newton_products = MANY_PRODUCTS;
 }
 
 static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
     size_t bodies = island->members.count, links = island->problem.links.count;
     double gravity_kick = engine->world->gravity * island->step, slop_speed = island->slop / island->step;
-    bool is_quiet = island->violation < 2 * gravity_kick;
+    bool is_quiet = island->violation < QUIET_VIOLATION * gravity_kick;
     bool is_chain = 2 * island->joints.count > links && links <= 2 * bodies;
     SolveBudget budget = {
         .tolerance = GRAVITY_TOLERANCE * gravity_kick + SPEED_TOLERANCE * island->violation,
@@ -90,14 +98,15 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
         .in_doubles = bodies <= 2,
         .polish = is_quiet ? FINE_FACTOR : 1};
     if (island->is_busy && !is_chain && !engine->is_simultaneous) {
-        budget.iterations = (int)(engine->is_draft ? 4 : 12);
+ const Accuracy *accuracy = accuracy_for(engine, true);
+        budget.iterations = accuracy->sweeps;
         // What is joined bends as a whole, which takes more sweeps to reach.
         budget.iterations *= 1 + (int)scalar_min(8 * (double)island->joints.count / (double)bodies, 3);
-        budget.max_residual = (engine->is_draft ? 1600 : 150) * slop_speed * (island->problem.kind == SOLVE_MEAN ? 1 : 0.35);
+        budget.max_residual = accuracy->sinking_slops * slop_speed * (island->problem.kind == SOLVE_MEAN ? 1 : END_RESIDUAL);
     } else if (bodies <= SMALL_ISLAND) {
         refine_small(island, is_quiet, gravity_kick, &budget);
     } else if (is_quiet && island->is_cold) {
-        budget.iterations = (int)COLD_SWEEPS;
+        budget.iterations = COLD_SWEEPS;
         budget.tolerance *= FINE_FACTOR;
     }
     if (is_quiet && !island->is_busy && bodies > SMALL_ISLAND && mass_ratio(island) > MAX_SWEPT_MASS_RATIO)

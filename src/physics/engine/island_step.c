@@ -9,11 +9,18 @@ enum { MAX_ATTEMPTS = 6 };
 
 enum { NEWTON_WAIT = 64 }; // steps; see Island.newton_wait
 
-// What a hit or a cut adds to the island's busy level: this much for each member, within limits.
-#define COST_PER_MEMBER (1.0 / 16)
+// What a hit in a busy island, or a cut, adds to its busy level: so much for each member, up to a
+// limit. One cut is never enough, so a row of any length passes an impulse on exactly.
+#define HIT_COST (1.0 / 16)
 #define MAX_HIT_COST 2
+#define CUT_COST (1.0 / 48)
 #define MAX_CUT_COST 0.6
 #define MAX_BUSY_LEVEL 4
+
+// An island's effort is multiplied by the first while it gains energy, and otherwise by the second.
+#define EFFORT_GROWTH 1.2
+#define EFFORT_DECAY 0.98
+#define MAX_EFFORT 4
 
 // A box is slender if it bears so many times its weight through no more than so many contacts.
 enum { SLENDER_LOAD = 12, MAX_SLENDER_CONTACTS = 6 };
@@ -240,7 +247,7 @@ static bool sum_contacts(const Engine *engine, Island *island) {
         }
     }
     if (island->is_busy)
-        island->busy_level += hits * scalar_min((double)island->members.count * COST_PER_MEMBER, MAX_HIT_COST);
+        island->busy_level += hits * scalar_min((double)island->members.count * HIT_COST, MAX_HIT_COST);
     return rebounds;
 }
 
@@ -316,12 +323,12 @@ static double energy_gain(const Engine *engine, const Island *island, SolveResul
         gain += island->members.items[i].lift;
         mass += 1 / island->problem.bodies.items[i].inverse_mass;
     }
-    return gain - 1e-2 * mass * engine->world->gravity * island->slop;
+    return gain - 10 * ENERGY_SLOPS * mass * engine->world->gravity * island->slop;
 }
 
 // Sweeps that run out leave a deep pile springy, which shows as a gain of energy.
 static void update_effort(Island *island, bool needs_more) {
-    island->effort = scalar_clamp(island->effort * (needs_more ? 1.2 : 0.98), 1, 4);
+    island->effort = scalar_clamp(island->effort * (needs_more ? EFFORT_GROWTH : EFFORT_DECAY), 1, MAX_EFFORT);
 }
 
 static void solve_end(const Engine *engine, Island *island) {
@@ -366,7 +373,7 @@ void island_finish(const Engine *engine, Island *island) {
     double base_step = engine->sims[island->members.items->id].base_step;
     island->falls_asleep = false;
     if (engine->now < island->end) {
-        island->busy_level += scalar_min((double)(island->members.count - 1) / 48, MAX_CUT_COST);
+        island->busy_level += scalar_min((double)(island->members.count - 1) * CUT_COST, MAX_CUT_COST);
         double planned = island->step;
         island->end = engine->now;
         island->step = island->end - island->start;
@@ -381,7 +388,7 @@ void island_finish(const Engine *engine, Island *island) {
     for_members(engine, island, drift_task);
     solve_end(engine, island);
     island->busy_level = timestep_decay_busy_level(scalar_min(island->busy_level, MAX_BUSY_LEVEL), island->step, base_step);
-    island->newton_wait = solver_refused_newton(island->workspace) ? (int)NEWTON_WAIT
+    island->newton_wait = solver_refused_newton(island->workspace) ? NEWTON_WAIT
  : island->newton_wait ? island->newton_wait - 1 : 0;
     for_members(engine, island, settle_task);
     island->falls_asleep = sleep_is_due(engine, island);

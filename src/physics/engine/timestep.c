@@ -3,28 +3,29 @@
 #include "core/geom/shape_data.h"
 #include "physics/engine/joints.h"
 
-// Steps in sqrt(size / gravity), the time in which a body topples. A large island that has mostly
-// come to rest accelerates little, and takes fewer.
-#define STEPS_PER_FALL 25
+// A large island that has mostly come to rest accelerates little, and takes fewer steps in a fall:
+// it needs them all only while this many of its bodies are in free fall.
 #define MIN_STEPS_PER_FALL 5
+#define MIN_UNREST 25
 
-// In a step, bodies in contact move past each other by at most this fraction of their size, and turn
-// by this many radians.
-typedef struct {
-    double travel, rotation;
-    double steps_per_fall;
-    double error; // the most that a contact may sink unforeseen, in its sizes
-} StepLimits;
+// The base step, from which speeds that count as rest follow, is the same at any quality.
+#define BASE_STEPS_PER_FALL 25
 
-static StepLimits limits_for(const Engine *engine, bool is_busy) {
-    if (engine->is_draft)
-        return is_busy ? (StepLimits){1.5, 0.8, 6, 0.2} : (StepLimits){0.4, 0.2, 10, 1};
-    return is_busy && !engine->is_simultaneous ? (StepLimits){0.6, 0.3, 15, 0.03}
-                   : (StepLimits){0.12, 0.05, STEPS_PER_FALL, 0.01};
+// The `simultaneous` method takes the steps of a calm island even when it is busy.
+static const Accuracy *limits_for(const Engine *engine, bool is_busy) {
+    return accuracy_for(engine, is_busy && (engine->is_draft || !engine->is_simultaneous));
 }
 
 // A busy island of fewer bodies costs little, so it takes shorter steps.
 #define MIN_COARSE_BODIES 8
+#define MIN_COARSE_SHARE 0.4
+
+// The most by which a round body's size counts for one that rocks on it.
+#define MAX_ROCKING_RATIO 16
+
+// A hit can turn a body by more than it moves it, so a margin of speed allows for this many times
+// its angle.
+#define SPIN_MARGIN 3
 
 // Among this many bodies, one that is under half their mean size no longer shortens the step.
 #define MIN_CROWD 32
@@ -41,7 +42,7 @@ static StepLimits limits_for(const Engine *engine, bool is_busy) {
 #define MAX_SURPRISE 0.05
 
 double timestep_base(const Engine *engine, double size) {
-    return scalar_min(sqrt(size / engine->world->gravity) / STEPS_PER_FALL,
+    return scalar_min(sqrt(size / engine->world->gravity) / BASE_STEPS_PER_FALL,
                       rate_time(engine->world->scene->time.fps, 1));
 }
 
@@ -86,13 +87,13 @@ static double rocking_factor(const RigidBody *a, const RigidBody *b) {
     const RigidBody *larger = a->size > b->size ? a : b, *smaller = a->size > b->size ? b : a;
     if (!SHAPE_TRAITS[larger->collider.shape.kind].is_round || smaller->sweep_radius == 0)
         return 1;
-    return sqrt(scalar_clamp(1 * larger->size / smaller->size, 1, 16));
+    return sqrt(scalar_clamp(larger->size / smaller->size, 1, MAX_ROCKING_RATIO));
 }
 
 ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const PairMotion *motion,
                                bool is_busy, ContactEdge *edge) {
     const BodySim *a = &engine->sims[pair->a], *b = &engine->sims[pair->b];
-    StepLimits limits = limits_for(engine, is_busy);
+    Accuracy limits = *limits_for(engine, is_busy);
     double size = scalar_min(contact_scale(engine, pair->a), contact_scale(engine, pair->b));
     double speed = motion->speed, spin = motion->spin;
     if (a->soft || b->soft)
@@ -120,7 +121,7 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
                           .is_driven = is_driving(a, &motion->a) || is_driving(b, &motion->b)};
     double extra = scalar_max(a->speed_margin, b->speed_margin) + engine->world->gravity * step;
     return (ContactQuery){(speed + extra) * step + RELEASE_SLOPS * motion->slop,
-                          scalar_min((motion->spin + 3 * extra / size) * step, 0.5), motion->slop};
+                          scalar_min((motion->spin + SPIN_MARGIN * extra / size) * step, 0.5), motion->slop};
 }
 
 void timestep_bound_motion(const Engine *engine, uint32_t id) {
@@ -130,8 +131,9 @@ void timestep_bound_motion(const Engine *engine, uint32_t id) {
     double spin = body->sweep_radius > 0 ? vec3_length(body->motion.spin) : 0;
     double speed = vec3_length(body->motion.velocity) + body->sweep_radius * spin;
     double step = sim->last_step > 0 ? MAX_STEP_GROWTH * sim->last_step : sim->base_step;
-    if (engine->paths[id].is_busy)
-        sim->speed_margin = (engine->is_draft ? 0.03 : 0.05) * sim->island_speed + (engine->is_draft ? 0.3 : 0.5) * scalar_min(vec3_length(body->motion.velocity), sim->island_speed);
+    const Accuracy *busy = accuracy_for(engine, true);
+    if (engine->paths[id].is_busy) // it may be struck, or stopped dead
+        sim->speed_margin = busy->island_speed_margin * sim->island_speed + busy->own_speed_margin * scalar_min(vec3_length(body->motion.velocity), sim->island_speed);
     bounds->spin = (float)spin;
     bounds->speed = (float)speed;
     bounds->reach = (float)((speed + (sim->speed_margin + engine->world->gravity * step) / 2) * step);
@@ -149,9 +151,9 @@ static double limit_for_joints(const Engine *engine, const Island *island, doubl
 }
 
 double timestep_for_island(const Engine *engine, Island *island) {
-    StepLimits limits = limits_for(engine, island->is_busy);
+    Accuracy limits = *limits_for(engine, island->is_busy);
     if (island->is_busy) {
-        double share = scalar_clamp((double)island->members.count / MIN_COARSE_BODIES, 0.4, 1);
+        double share = scalar_clamp((double)island->members.count / MIN_COARSE_BODIES, MIN_COARSE_SHARE, 1);
         limits.travel *= share;
         limits.rotation *= share;
     }
@@ -170,7 +172,7 @@ double timestep_for_island(const Engine *engine, Island *island) {
                                0.1 * scalar_min(size, contact_scale(engine, member->id)) / (extra_speed(sim) + 1e-300));
     }
     double floor = 0.5 * sizes / count * scalar_min(count / MIN_CROWD, 1);
-    double steps = limits.steps_per_fall * sqrt(scalar_min(scalar_max(unrest, STEPS_PER_FALL) / count, 1));
+    double steps = limits.steps_per_fall * sqrt(scalar_min(scalar_max(unrest, MIN_UNREST) / count, 1));
     double rate = scalar_max(steps, scalar_min(MIN_STEPS_PER_FALL, limits.steps_per_fall / 2)) *
                   sqrt(engine->world->gravity / scalar_max(min_size, floor));
     double max_step = INFINITY;

@@ -6,7 +6,7 @@
 
 // In a large island, friction is under-relaxed by this factor. It follows the normal impulse but
 // does not act back on it, and at full strength that makes accelerated sweeps spiral.
-#define FRICTION_RELAXATION (LANES == 1 ? 1.0f : (float)0.5)
+#define FRICTION_RELAXATION (LANES == 1 ? 1.0f : 0.5f)
 
 // A body's principal axes, and the square roots of its inverse inertias about them.
 typedef struct {
