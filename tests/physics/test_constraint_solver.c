@@ -15,27 +15,34 @@ static Constraint *add_contact(TestProblem *test, uint32_t a, uint32_t b, Constr
     size_t index = test->problem.links.count;
     contact.points = test->points[index];
     test->constraints[index] = contact;
-    ARRAY_PUSH(test->problem.links, (ConstraintLink){&test->constraints[index], a, b, constraint_kind(&contact, false)});
+    ARRAY_PUSH(test->problem.links,
+               (ConstraintLink){&test->constraints[index], a, b, constraint_kind(&contact, false)});
     return &test->constraints[index];
 }
 
 // Bodies of very different masses, in contact at random with each other and with the ground.
-static void fill_at_random(TestProblem *test, Random *random, uint32_t bodies, double friction, int points) {
+static void fill_at_random(TestProblem *test, Random *random, uint32_t bodies, double friction,
+                           int points) {
     for (uint32_t b = 0; b < bodies; b++) {
         double inverse_mass = pow(10, random_uniform(random, -1.5, 1.5));
         Twist start = {random_direction(random), random_direction(random)};
-        ARRAY_PUSH(test->problem.bodies, (SolverBody){inverse_mass, vec3_scale((Vec3){1, 2, 3}, inverse_mass),
-                                                      quat_from_turns(random_direction(random), 0.3), start});
+        ARRAY_PUSH(test->problem.bodies,
+                   (SolverBody){inverse_mass, vec3_scale((Vec3){1, 2, 3}, inverse_mass),
+                                quat_from_turns(random_direction(random), 0.3), start});
         for (int k = 0; k < CONTACTS_PER_BODY; k++) {
             Vec3 normal = random_direction(random);
-            uint32_t a = (uint32_t)random_uniform(random, 0, b + 1) - 1; // which wraps to FIXED_SLOT
-            Constraint contact = {normal, friction, vec3_add_scaled(normal, random_direction(random), 0.5), .count = k ? 1 : points};
+            uint32_t a =
+                (uint32_t)random_uniform(random, 0, b + 1) - 1; // which wraps to FIXED_SLOT
+            Constraint contact = {normal, friction,
+                                  vec3_add_scaled(normal, random_direction(random), 0.5),
+                                  .count = k ? 1 : points};
             contact.arm_b = vec3_sub(vec3_scale(random_direction(random), 0.5), normal);
             contact.twist_radius = contact.count > 1 ? 0.1 : 0;
             ConstraintPoint *point = add_contact(test, a, b, contact)->points;
             for (int i = 0; i < contact.count; i++)
-                point[i] = (ConstraintPoint){vec3_scale(vec3_reject(random_direction(random), normal), 0.2 * i),
-                                             k ? 0 : random_uniform(random, -0.2, 0)};
+                point[i] = (ConstraintPoint){
+                    vec3_scale(vec3_reject(random_direction(random), normal), 0.2 * i),
+                    k ? 0 : random_uniform(random, -0.2, 0)};
         }
     }
 }
@@ -62,17 +69,22 @@ static Twist motion_at(const TestProblem *test, uint32_t slot) {
 }
 
 // Returns whether the contact bears load.
-static bool check_coulombs_law(const TestProblem *test, const ConstraintLink *link, double tolerance) {
+static bool check_coulombs_law(const TestProblem *test, const ConstraintLink *link,
+                               double tolerance) {
     const Constraint *contact = link->constraint;
     Twist a = motion_at(test, link->a), b = motion_at(test, link->b);
-    for (const ConstraintPoint *point = contact->points; point < contact->points + contact->count; point++) {
-        double opening = vec3_dot(constraint_velocity(contact, point->offset, a, b), contact->normal) - point->target;
+    for (const ConstraintPoint *point = contact->points; point < contact->points + contact->count;
+         point++) {
+        double opening =
+            vec3_dot(constraint_velocity(contact, point->offset, a, b), contact->normal) -
+            point->target;
         assert_true(point->force[SOLVE_IMPACT] >= 0 && opening >= -tolerance);
         assert_true(point->force[SOLVE_IMPACT] < 1e-2 || opening < tolerance);
     }
     double load = constraint_normal_force(contact, SOLVE_IMPACT);
     FrictionForce friction = contact->friction_force[SOLVE_IMPACT];
-    assert_true(hypot(vec3_length(friction.tangent), friction.twist) <= contact->friction * load * (1 + 1e-6) + 1e-12);
+    assert_true(hypot(vec3_length(friction.tangent), friction.twist) <=
+                contact->friction * load * (1 + 1e-6) + 1e-12);
     if (load < 1e-2)
         return false;
     // Friction takes all the energy that its limit allows.
@@ -94,8 +106,10 @@ static void check_momentum(const TestProblem *test, uint32_t slot) {
         wrench.spin = vec3_add(wrench.spin, vec3_cross(arm, wrench.velocity));
         sum = twist_add_scaled(sum, wrench, (link->b == slot) - (link->a == slot));
     }
-    Vec3 spin = quat_rotate(body->axes, vec3_mul(quat_unrotate(body->axes, sum.spin), body->inverse_inertia));
-    assert_vec3_near(body->motion.velocity, vec3_add_scaled(body->start.velocity, sum.velocity, body->inverse_mass), 1e-3);
+    Vec3 spin = quat_rotate(body->axes,
+                            vec3_mul(quat_unrotate(body->axes, sum.spin), body->inverse_inertia));
+    assert_vec3_near(body->motion.velocity,
+                     vec3_add_scaled(body->start.velocity, sum.velocity, body->inverse_mass), 1e-3);
     assert_vec3_near(body->motion.spin, vec3_add(body->start.spin, spin), 1e-3);
 }
 
@@ -122,7 +136,8 @@ static void a_problem_with_no_solution_is_reported(void **unused) {
         TestProblem *test = memory_new(1, sizeof *test);
         ARRAY_PUSH(test->problem.bodies, (SolverBody){k, {1, 1, 1}, QUAT_IDENTITY});
         for (int side = -1; side <= 1; side += 2)
-            add_contact(test, FIXED_SLOT, 0, (Constraint){{side, 0, 0}, .count = 1})->points->target = k;
+            add_contact(test, FIXED_SLOT, 0, (Constraint){{side, 0, 0}, .count = 1})
+                ->points->target = k;
         SolveResult result = solve(test, (SolveBudget){1e-5, 50, 1e-4, 150, 12, true, 1});
         assert_false(result.converged);
         assert_below(0.99 * k, result.residual);

@@ -167,7 +167,8 @@ static void a_pusher_wakes_a_sleeping_block(void **unused) {
             "{'time': {'duration': 5}, 'bodies': [{'shape': 'plane'}, {'name': 'b', 'shape': 'box',"
             " 'size': [0.4, 0.1, 0.3], 'mass': 2, 'position': [0, 0.05, 0]}, {'shape': 'box', "
             "'size':"
-            " [0.1, 0.1, 0.6], 'position': [%g, 0.06, 0], 'material': {'friction': 0}, 'drive': {%s}}]}",
+            " [0.1, 0.1, 0.6], 'position': [%g, 0.06, 0], 'material': {'friction': 0}, 'drive': "
+            "{%s}}]}",
             k ? -0.5 : -1, drives[k]);
         EnergyBalance balance = balance_begin(sim);
         while (balance_tick(&balance))

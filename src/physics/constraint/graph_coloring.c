@@ -50,8 +50,7 @@ static void schedule_serial(Schedule *schedule, const ConstraintProblem *problem
 }
 
 // Gives each constraint the lowest colour that neither of its bodies has yet.
-static void color_constraints(const ConstraintLink *links, SolverTask *task,
-                              uint64_t *used) {
+static void color_constraints(const ConstraintLink *links, SolverTask *task, uint64_t *used) {
     ARRAY_RESIZE(task->colors, task->links.count);
     for (size_t i = 0; i < task->links.count; i++) {
         const ConstraintLink *link = &links[task->links.items[i]];
@@ -171,7 +170,8 @@ static void drop_task(void *context, size_t index) {
 
 void schedule_drop_links(Schedule *schedule, const ConstraintProblem *problem, Pool *pool) {
     if (schedule->is_colored)
-        pool_run(pool, schedule_task_count(schedule), drop_task, &(ColoringJob){problem->links.items, schedule->tasks.items});
+        pool_run(pool, schedule_task_count(schedule), drop_task,
+                 &(ColoringJob){problem->links.items, schedule->tasks.items});
 }
 
 void schedule_free(Schedule *schedule) {

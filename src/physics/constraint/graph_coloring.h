@@ -1,10 +1,10 @@
-// Constraint graph colouring: the order in which a problem's constraints are solved. It follows from
-// the problem alone, so every instruction set and any number of threads give the same bits.
+// Constraint graph colouring: the order in which a problem's constraints are solved. It follows
+// from the problem alone, so every instruction set and any number of threads give the same bits.
 //
 // The bodies are cut into partitions. In the first round each task has the constraints within one
 // partition; in later rounds, those within eight, then 64, and so on. A round's tasks share no
-// body, so they can run in parallel. Within a task, a group's constraints have one colour and so share
-// no body, and can fill the SIMD lanes.
+// body, so they can run in parallel. Within a task, a group's constraints have one colour and so
+// share no body, and can fill the SIMD lanes.
 #pragma once
 
 #include "core/base/pool.h"
@@ -43,7 +43,7 @@ typedef struct {
     ARRAY(SolverTask) tasks; // it keeps spare ones
     size_t round_starts[SCHEDULE_MAX_ROUNDS + 1];
     int rounds;
-    bool is_colored; // a few constraints are not: each is a group of its own
+    bool is_colored;             // a few constraints are not: each is a group of its own
     ARRAY(uint64_t) used_colors; // by body
 } Schedule;
 

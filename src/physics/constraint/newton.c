@@ -245,16 +245,25 @@ static double newton_begin(Newton *newton) {
     }
     double *by_row = ARRAY_RESERVE(workspace->newton_rows, 4 * rows);
     Vec6 *by_body = ARRAY_RESERVE(workspace->newton_bodies, 2 * bodies);
-    *newton = (Newton){newton->pgs,       bodies,  rows,          &workspace->matrix,
-                       1,                 by_row,  by_row + rows, by_row + 2 * rows,
-                       by_row + 3 * rows, by_body, by_body + bodies};
+    *newton = (Newton){newton->pgs,
+                       bodies,
+                       rows,
+                       &workspace->matrix,
+                       1,
+                       by_row,
+                       by_row + rows,
+                       by_row + 2 * rows,
+                       by_row + 3 * rows,
+                       by_body,
+                       by_body + bodies};
     return 2 * joints > job->problem->links.count ? JOINT_STIFFNESS : FIRST_STIFFNESS;
 }
 
 // Returns the residual.
 static double newton_iterate(Newton *newton) {
     const SolveBudget *budget = &newton->pgs.job->budget;
-    double stiffness = newton_begin(newton), best = row_residual(newton), residual = best, first = best;
+    double stiffness = newton_begin(newton), best = row_residual(newton), residual = best,
+           first = best;
     save_impulses(newton, newton->best);
     bool is_mostly_joints = stiffness >= JOINT_STIFFNESS;
     double nearness = budget->tolerance / best;
@@ -262,7 +271,8 @@ static double newton_iterate(Newton *newton) {
     for (int work = 0; best > budget->polish * budget->tolerance;) {
         if (work >= (best <= budget->max_residual ? 1 : 8) * budget->newton_steps) {
             // Friction that keeps changing state defeats it, and will in the next steps too.
-            if (!is_mostly_joints && best > budget->tolerance && first <= SMALL_START * budget->max_residual)
+            if (!is_mostly_joints && best > budget->tolerance &&
+                first <= SMALL_START * budget->max_residual)
                 newton->pgs.job->workspace->newton_state = NEWTON_TOO_COSTLY;
             break;
         }
@@ -294,7 +304,8 @@ SolveResult newton_solve(const SolveJob *job) {
     Newton newton;
     pgs_begin(&newton.pgs, job);
     bool may_step = job->budget.newton_products > 0 && !solver_refused_newton(job->workspace);
-    int first_sweeps = job->budget.iterations < FIRST_SWEEPS ? job->budget.iterations : FIRST_SWEEPS;
+    int first_sweeps =
+        job->budget.iterations < FIRST_SWEEPS ? job->budget.iterations : FIRST_SWEEPS;
     double residual = pgs_iterate(&newton.pgs, may_step ? first_sweeps : job->max_sweeps);
     if (may_step && residual > job->budget.tolerance)
         residual = newton_prepare(job) ? newton_iterate(&newton)

@@ -24,7 +24,8 @@ typedef struct {
     // Going a fraction s of the way to the result adds slope s + curvature s^2 / 2 to the kinetic
     // energy, J.
     double slope, curvature;
-    double rounding; // the margin that such sums need, as a fraction; negative if they may overlook some
+    double rounding; // the margin that such sums need, as a fraction; negative if they may overlook
+                     // some
 } SolveResult;
 
 // Scratch memory, and the order of a problem's constraints.

@@ -21,12 +21,30 @@ typedef struct {
 } Accuracy;
 
 static inline const Accuracy *accuracy_for(const Engine *engine, bool is_busy) {
-    static const Accuracy CALM = {.travel = 0.12, .rotation = 0.05, .error = 0.01, .steps_per_fall = 25, .drift_slops = 1};
-    static const Accuracy CALM_DRAFT = {.travel = 0.4, .rotation = 0.2, .error = 1, .steps_per_fall = 10, .drift_slops = 1};
-    static const Accuracy BUSY = {.travel = 0.6, .rotation = 0.3, .error = 0.03, .steps_per_fall = 15, .drift_slops = 400,
-        .curve_slops = 150, .island_speed_margin = 0.05, .own_speed_margin = 0.5, .sweeps = 12, .sinking_slops = 150};
-    static const Accuracy BUSY_DRAFT = {.travel = 1.5, .rotation = 0.8, .error = 0.2, .steps_per_fall = 6, .drift_slops = 3000,
-        .curve_slops = 1000, .island_speed_margin = 0.03, .own_speed_margin = 0.3, .sweeps = 4, .sinking_slops = 1600};
+    static const Accuracy CALM = {
+        .travel = 0.12, .rotation = 0.05, .error = 0.01, .steps_per_fall = 25, .drift_slops = 1};
+    static const Accuracy CALM_DRAFT = {
+        .travel = 0.4, .rotation = 0.2, .error = 1, .steps_per_fall = 10, .drift_slops = 1};
+    static const Accuracy BUSY = {.travel = 0.6,
+                                  .rotation = 0.3,
+                                  .error = 0.03,
+                                  .steps_per_fall = 15,
+                                  .drift_slops = 400,
+                                  .curve_slops = 150,
+                                  .island_speed_margin = 0.05,
+                                  .own_speed_margin = 0.5,
+                                  .sweeps = 12,
+                                  .sinking_slops = 150};
+    static const Accuracy BUSY_DRAFT = {.travel = 1.5,
+                                        .rotation = 0.8,
+                                        .error = 0.2,
+                                        .steps_per_fall = 6,
+                                        .drift_slops = 3000,
+                                        .curve_slops = 1000,
+                                        .island_speed_margin = 0.03,
+                                        .own_speed_margin = 0.3,
+                                        .sweeps = 4,
+                                        .sinking_slops = 1600};
     if (engine->is_draft)
         return is_busy ? &BUSY_DRAFT : &CALM_DRAFT;
     return is_busy ? &BUSY : &CALM;

@@ -11,7 +11,7 @@ typedef struct {
     Float3 tangent_bias; // the anchor's relative acceleration that comes from curvature, m/s^2
     float twist_ratio;   // see Manifold
     double restitution;
-    bool is_off; // all of its points are
+    bool is_off;      // all of its points are
     uint32_t feature; // the same from step to step, for the same parts or place on a soft body
 } Patch;
 
@@ -76,25 +76,34 @@ static inline uint32_t manifold_feature(const Manifold *manifold) {
 
 // Whether a point that is near this one, and faces its way, bore a load in the last step. The
 // contact may be NULL. `arm` is from the centre of the smaller body.
-bool contact_is_loaded_near(const Contact *contact, const PairMotion *motion, uint32_t feature, Vec3 normal, Vec3 arm);
+bool contact_is_loaded_near(const Contact *contact, const PairMotion *motion, uint32_t feature,
+                            Vec3 normal, Vec3 arm);
 
 static inline Vec3 smaller_arm(const Constraint *constraint, const PairMotion *motion) {
     return motion->b.body->size < motion->a.body->size ? constraint->arm_b : constraint->arm_a;
 }
 
-static inline bool point_is_loaded(const Contact *contact, const Patch *patch, const ConstraintPoint *point, const PairMotion *motion) {
-    return contact->is_loaded && point->gap <= RELEASE_SLOPS * motion->slop && (point->force[SOLVE_END] > 0 ||
-           contact_is_loaded_near(contact, motion, patch->feature, patch->constraint.normal, vec3_add(smaller_arm(&patch->constraint, motion), point->offset)));
+static inline bool point_is_loaded(const Contact *contact, const Patch *patch,
+                                   const ConstraintPoint *point, const PairMotion *motion) {
+    return contact->is_loaded && point->gap <= RELEASE_SLOPS * motion->slop &&
+           (point->force[SOLVE_END] > 0 ||
+            contact_is_loaded_near(
+                contact, motion, patch->feature, patch->constraint.normal,
+                vec3_add(smaller_arm(&patch->constraint, motion), point->offset)));
 }
 
-static inline bool manifold_point_is_loaded(const Contact *contact, const Manifold *manifold, const ManifoldPoint *point, const PairMotion *motion) {
-    const SweptBody *smaller = motion->b.body->size < motion->a.body->size ? &motion->b : &motion->a;
-    return contact && contact->is_loaded && contact_is_loaded_near(contact, motion, manifold_feature(manifold), manifold->normal, swept_arm(smaller, point->position));
+static inline bool manifold_point_is_loaded(const Contact *contact, const Manifold *manifold,
+                                            const ManifoldPoint *point, const PairMotion *motion) {
+    const SweptBody *smaller =
+        motion->b.body->size < motion->a.body->size ? &motion->b : &motion->a;
+    return contact && contact->is_loaded &&
+           contact_is_loaded_near(contact, motion, manifold_feature(manifold), manifold->normal,
+                                  swept_arm(smaller, point->position));
 }
 
 static inline Event pair_event(const Engine *engine, const Pair *pair, double time) {
-    return (Event){time, 0, pair->a, pair->b, engine->paths[pair->a].version,
-                   engine->paths[pair->b].version};
+    return (Event){
+        time, 0, pair->a, pair->b, engine->paths[pair->a].version, engine->paths[pair->b].version};
 }
 
 // contact_cache.c
@@ -121,11 +130,13 @@ void patch_centre_anchor(Patch *patch, double slop, double step);
 
 // Replaces those of the manifolds that were found which touch and approach, but would only graze.
 // Returns whether there were any.
-bool ghosts_replace(const Engine *engine, Pair *pair, const PairMotion *motion, CollisionScratch *scratch);
+bool ghosts_replace(const Engine *engine, Pair *pair, const PairMotion *motion,
+                    CollisionScratch *scratch);
 
 // For speculative points. If any would close within the step, moves the bodies on to when it would,
 // finds the manifolds there, and takes their gaps back to the present.
-void ghosts_collide_at_impact(const Engine *engine, Pair *pair, PairMotion *motion, ContactQuery query, double step, ManifoldSet *found);
+void ghosts_collide_at_impact(const Engine *engine, Pair *pair, PairMotion *motion,
+                              ContactQuery query, double step, ManifoldSet *found);
 
 // contact_rows.c
 

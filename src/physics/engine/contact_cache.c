@@ -36,9 +36,12 @@ void collision_scratch_free(CollisionScratch *scratch) {
     free(scratch->old_forces.items);
 }
 
-bool contact_is_loaded_near(const Contact *contact, const PairMotion *motion, uint32_t feature, Vec3 normal, Vec3 arm) {
-    double reach = NEAR_DISTANCE * scalar_min(motion->a.body->min_extent + motion->a.body->size, motion->b.body->min_extent + motion->b.body->size);
-    for (const Patch *patch = contact->patches; patch < contact->patches + contact->patch_count; patch++) {
+bool contact_is_loaded_near(const Contact *contact, const PairMotion *motion, uint32_t feature,
+                            Vec3 normal, Vec3 arm) {
+    double reach = NEAR_DISTANCE * scalar_min(motion->a.body->min_extent + motion->a.body->size,
+                                              motion->b.body->min_extent + motion->b.body->size);
+    for (const Patch *patch = contact->patches; patch < contact->patches + contact->patch_count;
+         patch++) {
         if (patch->feature != feature || vec3_dot(patch->constraint.normal, normal) < NEAR_COSINE)
             continue;
         Vec3 offset = vec3_sub(arm, smaller_arm(&patch->constraint, motion));
@@ -72,7 +75,8 @@ static size_t set_forces_aside(const Contact *contact, const PairMotion *motion,
         old->feature = contact->patches[i].feature;
         for (int kind = 0; kind < 2; kind++) {
             old->friction[kind] = constraint->friction_force[kind];
-            old->torques[kind] = constraint->angular ? constraint->angular->torque[kind] : (Vec3){0};
+            old->torques[kind] =
+                constraint->angular ? constraint->angular->torque[kind] : (Vec3){0};
         }
         old++;
     }
@@ -120,8 +124,8 @@ static Constraint *match_patch(const OldPatch *old, Contact *contact, const Pair
             continue;
         if (contact->patch_count == 1)
             return constraint;
-        double distance =
-            vec3_distance(smaller_arm(constraint, motion), old->anchor) + size * sqrt(fabs(1 - cosine));
+        double distance = vec3_distance(smaller_arm(constraint, motion), old->anchor) +
+                          size * sqrt(fabs(1 - cosine));
         nearest = distance < min_distance ? constraint : nearest;
         min_distance = scalar_min(min_distance, distance);
     }
@@ -163,7 +167,8 @@ static const Material *material_at(const Engine *engine, uint32_t id, uint32_t p
     if (body->collider.shape.kind != SHAPE_COMPOUND)
         return body->material;
     const World *world = engine->world;
-    const BodyDesc *desc = &world->scene->body_descs.items[world->model->bodies.items[id].desc_index];
+    const BodyDesc *desc =
+        &world->scene->body_descs.items[world->model->bodies.items[id].desc_index];
     return desc->parts.items[part].choice.material;
 }
 
@@ -212,7 +217,8 @@ static bool may_resist_rolling(const RigidBody *body) {
 }
 
 // One point that stays one keeps its forces where they are.
-static bool is_same_point(const Contact *contact, const ManifoldSet *found, const PairMotion *motion) {
+static bool is_same_point(const Contact *contact, const ManifoldSet *found,
+                          const PairMotion *motion) {
     return contact && contact->patch_count == 1 && found->manifolds.count == 1 &&
            contact->patches->constraint.count == 1 && found->manifolds.items->count == 1 &&
            !motion->a.collider.shape.shape_data && !motion->b.collider.shape.shape_data;
@@ -236,7 +242,8 @@ void contact_store(const Engine *engine, Pair *pair, const PairMotion *motion,
     for (size_t i = 0; i < count; i++) {
         const Manifold *manifold = &manifolds[i];
         patch_init(&contact->patches[i], manifold->count,
-                   parts_material(engine, pair, manifold->part_a, manifold->part_b), motion, &memory);
+                   parts_material(engine, pair, manifold->part_a, manifold->part_b), motion,
+                   &memory);
         set_geometry(&contact->patches[i], manifold, motion);
     }
     restore_all_forces(&scratch->old_forces, old_count, contact, motion);
@@ -251,7 +258,8 @@ void contact_store_soft(const Engine *engine, Pair *pair, const PairMotion *moti
         soft_surface_collide_soft(soft_a, soft_b, query, found);
     else
         soft_surface_collide_rigid(soft_a ? soft_a : soft_b,
-                                   soft_a ? &motion->b.collider : &motion->a.collider, query, found);
+                                   soft_a ? &motion->b.collider : &motion->a.collider, query,
+                                   found);
     size_t count = found->contacts.count;
     size_t old_count = set_forces_aside(pair->contact, motion, &scratch->old_forces);
     Contact *contact = contact_reserve(engine, pair, motion, count,
@@ -270,8 +278,7 @@ void contact_store_soft(const Engine *engine, Pair *pair, const PairMotion *moti
         constraint->arm_a = soft_a ? (Vec3){0} : swept_arm(&motion->a, point.position);
         constraint->arm_b = soft_b ? (Vec3){0} : swept_arm(&motion->b, point.position);
         constraint->points->gap = point.gap;
-        contact->soft[i] =
-            (SoftPatch){{source->sides[!soft_a], source->sides[soft_a != NULL]}};
+        contact->soft[i] = (SoftPatch){{source->sides[!soft_a], source->sides[soft_a != NULL]}};
         contact->patches[i].feature = source->feature;
     }
     restore_all_forces(&scratch->old_forces, old_count, contact, motion);

@@ -24,21 +24,25 @@ typedef enum { FILTER_COLLIDES, FILTER_IN_MORTAR, FILTER_IGNORES } FilterResult;
 
 static FilterResult filter_pair(const Engine *engine, const Pair *pair) {
     const World *world = engine->world;
-    if (!world_pair_collides(world, pair) || body_at(engine, pair->a)->is_ghost || body_at(engine, pair->b)->is_ghost)
+    if (!world_pair_collides(world, pair) || body_at(engine, pair->a)->is_ghost ||
+        body_at(engine, pair->b)->is_ghost)
         return FILTER_IGNORES;
     FilterResult result = FILTER_COLLIDES;
     FOR_EACH_JOINT_OF(index, engine, is_dynamic(engine, pair->a) ? pair->a : pair->b) {
         const JointSim *joint = &engine->joints.items[*index];
         if (!joint_filters_pair(joint->def, pair->a, pair->b) || !joint_is_intact(joint))
             continue;
-        if (joint->desc->type != JOINT_FIXED || (isnan(joint->desc->break_force) && isnan(joint->desc->break_torque)))
+        if (joint->desc->type != JOINT_FIXED ||
+            (isnan(joint->desc->break_force) && isnan(joint->desc->break_torque)))
             return FILTER_IGNORES;
         result = FILTER_IN_MORTAR;
     }
     return result;
 }
 
-bool pair_collides(const Engine *engine, const Pair *pair) { return filter_pair(engine, pair) == FILTER_COLLIDES; }
+bool pair_collides(const Engine *engine, const Pair *pair) {
+    return filter_pair(engine, pair) == FILTER_COLLIDES;
+}
 
 // One pair, while it is being gathered.
 typedef struct {
@@ -59,22 +63,28 @@ static void collide_candidate(Candidate *candidate, const PairMotion *motion) {
 
 // A margin that is too narrow can only leave out some of a manifold's points.
 static bool margin_suits(const Contact *contact, double margin, bool is_busy) {
-    return margin <= (is_busy ? MAX_MARGIN_USE : 1) * contact->margin && margin > MIN_MARGIN_USE * contact->margin;
+    return margin <= (is_busy ? MAX_MARGIN_USE : 1) * contact->margin &&
+           margin > MIN_MARGIN_USE * contact->margin;
 }
 
 static bool can_reuse_manifolds(const Candidate *candidate, bool is_busy) {
     Contact *contact = candidate->pair->contact;
     if (!contact || contact->is_kinematic)
         return false;
-    const BodySim *a = &candidate->engine->sims[contact->a], *b = &candidate->engine->sims[contact->b];
-    contact->drift += (float)vec3_distance(vec3_from(a->displacement), vec3_from(b->displacement)) + a->swing + b->swing;
-    return contact->drift <= accuracy_for(candidate->engine, is_busy)->drift_slops * contact->slop &&
+    const BodySim *a = &candidate->engine->sims[contact->a],
+                  *b = &candidate->engine->sims[contact->b];
+    contact->drift += (float)vec3_distance(vec3_from(a->displacement), vec3_from(b->displacement)) +
+                      a->swing + b->swing;
+    return contact->drift <=
+               accuracy_for(candidate->engine, is_busy)->drift_slops * contact->slop &&
            margin_suits(contact, candidate->query.margin, is_busy);
 }
 
 static void open_gaps(Contact *contact, double clearance) {
     FOR_EACH_PATCH(patch, contact) {
-        FOR_EACH_POINT(point, &patch->constraint) { point->gap = scalar_max(point->gap, 0) + clearance; }
+        FOR_EACH_POINT(point, &patch->constraint) {
+            point->gap = scalar_max(point->gap, 0) + clearance;
+        }
     }
 }
 
@@ -89,11 +99,13 @@ static bool update_manifolds(Candidate *candidate, bool is_busy) {
     collide_candidate(candidate, motion);
     candidate->separation = found->separation;
     if (is_busy && pair->contact && !candidate->is_in_mortar)
-        candidate->edge.error = (float)(scalar_min(contact_min_gap(pair->contact), 0) - found->separation);
+        candidate->edge.error =
+            (float)(scalar_min(contact_min_gap(pair->contact), 0) - found->separation);
     if (!is_busy && found->separation > (pair->contact ? RELEASE_SLOPS : 1) * motion->slop)
         return false;
     if (is_busy)
-        ghosts_collide_at_impact(candidate->engine, pair, motion, candidate->query, candidate->edge.max_step, found);
+        ghosts_collide_at_impact(candidate->engine, pair, motion, candidate->query,
+                                 candidate->edge.max_step, found);
     else
         candidate->had_ghosts = ghosts_replace(candidate->engine, pair, motion, candidate->scratch);
     if (!found->manifolds.count)
@@ -115,7 +127,8 @@ static bool classify_calm_points(Candidate *candidate) {
     FOR_EACH_PATCH(patch, pair->contact) {
         FOR_EACH_POINT(point, &patch->constraint) {
             bool is_loaded = point_is_loaded(pair->contact, patch, point, motion);
-            double rest_speed = pair_rest_speed(candidate->engine, motion, patch->constraint.normal, is_loaded);
+            double rest_speed =
+                pair_rest_speed(candidate->engine, motion, patch->constraint.normal, is_loaded);
             bool touches = point->gap <= (is_loaded ? RELEASE_SLOPS : 1) * motion->slop;
             // With no restitution, a support takes a blow as well in the step as before it.
             bool absorbs = touches && is_loaded && patch->restitution == 0;
@@ -175,7 +188,8 @@ static bool update_contact(Candidate *candidate, bool is_busy, bool has_soft) {
     else
         contact->turn_rate = 0;
     double still_speed = is_busy ? engine->world->gravity * motion->step : motion->noise;
-    bool is_still = motion->speed < still_speed && !has_soft && !contact->is_kinematic && !(pair->flags & PAIR_WATCHED) && !candidate->edge.is_overlapped;
+    bool is_still = motion->speed < still_speed && !has_soft && !contact->is_kinematic &&
+                    !(pair->flags & PAIR_WATCHED) && !candidate->edge.is_overlapped;
     contact->still_speed = is_still ? (float)still_speed : 0;
     contact->was_busy = is_busy;
     contact->size = candidate->edge.size;
@@ -187,7 +201,8 @@ static bool update_contact(Candidate *candidate, bool is_busy, bool has_soft) {
 static float clearance_of(const Engine *engine, const Pair *pair, const Candidate *candidate) {
     double slop = candidate->motion.slop;
     double clearance = engine->bounds[pair->a].odometer + engine->bounds[pair->b].odometer +
-                       scalar_max(candidate->separation - RELEASE_SLOPS * slop, (pair->flags & PAIR_HIT_FLAGS) ? 0 : slop / 2);
+                       scalar_max(candidate->separation - RELEASE_SLOPS * slop,
+                                  (pair->flags & PAIR_HIT_FLAGS) ? 0 : slop / 2);
     return (float)(clearance * (1 - FLT_EPSILON));
 }
 
@@ -217,7 +232,8 @@ static void gather_pair(const Engine *engine, Pair *pair, uint32_t id, TaskOutpu
         candidate.pair = pair;
         candidate.scratch = &output->scratch;
         pair_motion_at(engine, pair, engine->now, &candidate.motion);
-        candidate.query = timestep_for_pair(engine, pair, &candidate.motion, is_busy, &candidate.edge);
+        candidate.query =
+            timestep_for_pair(engine, pair, &candidate.motion, is_busy, &candidate.edge);
         if (is_stepping) { // its pose is only predicted, so the pair waits for its own round
             collide_candidate(&candidate, &candidate.motion);
             if (output->scratch.found.separation <= candidate.query.margin)
@@ -231,10 +247,13 @@ static void gather_pair(const Engine *engine, Pair *pair, uint32_t id, TaskOutpu
     }
     pair->flags &= ~(uint32_t)PAIR_ARRIVED;
     pair->stamp = engine->stamp;
-    pair->clearance = has_contact || has_soft || candidate.separation == 0 ? 0 : clearance_of(engine, pair, &candidate);
+    pair->clearance = has_contact || has_soft || candidate.separation == 0
+                          ? 0
+                          : clearance_of(engine, pair, &candidate);
     if (has_contact) {
         // Soft bodies' nodes take the contacts that move no rigid body.
-        bool is_on_nodes = has_soft && (own->is_soft && (theirs->is_soft || theirs->status < BODY_ASLEEP));
+        bool is_on_nodes =
+            has_soft && (own->is_soft && (theirs->is_soft || theirs->status < BODY_ASLEEP));
         candidate.edge.contact = pair->contact;
         candidate.edge.link_count = is_on_nodes ? 0 : pair->contact->patch_count;
         candidate.edge.is_curved = pair->contact->is_curved;
@@ -251,35 +270,49 @@ static void gather_pair(const Engine *engine, Pair *pair, uint32_t id, TaskOutpu
 }
 
 // Two bodies that hardly move keep their contact as it is. Returns whether they do.
-static bool keep_still_contact(const Engine *engine, const Pair *pair, bool is_busy, TaskOutput *output) {
+static bool keep_still_contact(const Engine *engine, const Pair *pair, bool is_busy,
+                               TaskOutput *output) {
     Contact *contact = pair->contact;
     const MotionBounds *a = &engine->bounds[pair->a], *b = &engine->bounds[pair->b];
     float speed = a->speed + b->speed, drift = contact->drift + a->moved + b->moved;
-    if (!(speed < contact->still_speed && drift <= accuracy_for(engine, is_busy)->drift_slops * contact->slop) || contact->was_busy != is_busy)
+    if (!(speed < contact->still_speed &&
+          drift <= accuracy_for(engine, is_busy)->drift_slops * contact->slop) ||
+        contact->was_busy != is_busy)
         return false;
     double step = timestep_next_limit(engine, pair);
-    double margin = (speed + scalar_max(engine->sims[pair->a].speed_margin, engine->sims[pair->b].speed_margin) + engine->world->gravity * step) * step + RELEASE_SLOPS * contact->slop;
+    double margin =
+        (speed +
+         scalar_max(engine->sims[pair->a].speed_margin, engine->sims[pair->b].speed_margin) +
+         engine->world->gravity * step) *
+            step +
+        RELEASE_SLOPS * contact->slop;
     if (step == 0 || !margin_suits(contact, margin, is_busy))
         return false;
     contact->drift = drift;
-    ARRAY_PUSH(output->edges, (ContactEdge){contact, pair->a, pair->b, .link_count = contact->patch_count, .speed = speed,
-                                            .spin = a->spin + b->spin, .size = contact->size, .slop = contact->slop, .max_step = (float)step});
+    ARRAY_PUSH(output->edges,
+               (ContactEdge){contact, pair->a, pair->b, .link_count = contact->patch_count,
+                             .speed = speed, .spin = a->spin + b->spin, .size = contact->size,
+                             .slop = contact->slop, .max_step = (float)step});
     return true;
 }
 
 // Most pairs of a heap are either well apart or at rest.
-static inline void visit_pair(const Engine *engine, Pair *pair, uint32_t id, bool is_busy, TaskOutput *output) {
+static inline void visit_pair(const Engine *engine, Pair *pair, uint32_t id, bool is_busy,
+                              TaskOutput *output) {
     if (pair->stamp == engine->stamp)
         return;
     uint32_t other = pair_other(pair, id);
     const MotionBounds *theirs = &engine->bounds[other];
-    bool is_known = theirs->round >= engine->first_round || engine->paths[other].status == BODY_STATIC;
+    bool is_known =
+        theirs->round >= engine->first_round || engine->paths[other].status == BODY_STATIC;
     if (is_known && !(pair->flags & PAIR_ARRIVED)) {
-        bool is_done = pair->contact ? keep_still_contact(engine, pair, is_busy, output)
-                                     : pair_is_clear(engine, pair, is_busy ? engine->bounds[id].reach + theirs->reach : 0);
+        bool is_done = pair->contact
+                           ? keep_still_contact(engine, pair, is_busy, output)
+                           : pair_is_clear(engine, pair,
+                                           is_busy ? engine->bounds[id].reach + theirs->reach : 0);
         if (is_done) {
             pair->stamp = engine->stamp;
-            
+
             return;
         }
     }
@@ -350,7 +383,8 @@ static void prepare_bodies(void *context, PoolRange range) {
         FOR_EACH_JOINT_OF(index, engine, id) {
             const JointSim *joint = &engine->joints.items[*index];
             uint32_t other = joint->def->ids[joint->def->ids[END_BODY] == id];
-            if (joint_is_intact(joint) && is_dynamic(engine, other) && engine->bounds[other].round < engine->first_round)
+            if (joint_is_intact(joint) && is_dynamic(engine, other) &&
+                engine->bounds[other].round < engine->first_round)
                 ARRAY_PUSH(output->bodies, other);
         }
     }
@@ -395,11 +429,12 @@ static void run_round(GatherJob *job) {
     if (job->is_busy)
         world_update_proxies(world, job->frontier, 0);
     tasks = count > BODIES_PER_TASK && 4 * count > world->moving.count
-                ? engine_parallel_for(engine, world->broad_phase.pairs.count, PAIRS_PER_TASK, gather_by_pair, job)
+                ? engine_parallel_for(engine, world->broad_phase.pairs.count, PAIRS_PER_TASK,
+                                      gather_by_pair, job)
                 : engine_parallel_for(engine, count, BODIES_PER_TASK / 4, gather_by_body, job);
     for (const TaskOutput *output = engine->outputs.items; tasks--; output++) {
         ARRAY_APPEND(engine->edges, output->edges);
-        
+
         ARRAY_APPEND(engine->reached, output->bodies);
         for (size_t i = 0; i < output->watchers.count; i++)
             path_renew(engine, output->watchers.items[i]);

@@ -17,7 +17,8 @@
 // A gap or a penetration of fewer slops is left as it is. Chasing it would only wedge a stack.
 #define DEAD_ZONE_SLOPS 0.1
 
-// A point that has borne a load, and ends no more than this many slops beyond its target, has closed.
+// A point that has borne a load, and ends no more than this many slops beyond its target, has
+// closed.
 #define PUSHED_SLOPS 100
 
 // A solve that lets bodies penetrate so far has failed, and is warned of.
@@ -38,19 +39,20 @@ static void predict_middle(StepTimes step, uint32_t id, SweptBody *swept) {
     Pose *pose = &swept->collider.pose;
     pose->position = vec3_add_scaled(pose->position, mean.velocity, half);
     if (swept->body->sweep_radius > 0)
-        rigid_body_integrate_rotation(swept->body, half, &pose->orientation,
-                                      &mean.spin);
+        rigid_body_integrate_rotation(swept->body, half, &pose->orientation, &mean.spin);
     swept->motion = twist_add_scaled(mean, acceleration, half / 2);
 }
 
 // The point of the manifolds that is nearest to this one and faces its way; or NULL.
-static const ManifoldPoint *follow_point(const ManifoldSet *found, uint32_t feature, Vec3 position, double reach,
-                                         Vec3 *normal) {
+static const ManifoldPoint *follow_point(const ManifoldSet *found, uint32_t feature, Vec3 position,
+                                         double reach, Vec3 *normal) {
     const ManifoldPoint *nearest = NULL;
     Vec3 old_normal = *normal;
     for (size_t i = 0; i < found->manifolds.count; i++) {
         const Manifold *manifold = &found->manifolds.items[i];
-        for (int k = 0; k < manifold->count && manifold_feature(manifold) == feature && vec3_dot(manifold->normal, old_normal) > 0.98; k++) {
+        for (int k = 0; k < manifold->count && manifold_feature(manifold) == feature &&
+                        vec3_dot(manifold->normal, old_normal) > 0.98;
+             k++) {
             double distance = vec3_distance(manifold->points[k].position, position);
             if (distance < reach) {
                 reach = distance;
@@ -76,8 +78,9 @@ static double advance_patch(Patch *patch, const PairMotion *middle, const Manifo
     for (int k = 0; k < before.count; k++) {
         const ConstraintPoint *point = &before.points[k];
         Vec3 own_normal = before.normal;
-        const ManifoldPoint *match = follow_point(found, patch->feature, vec3_add(anchor, point->offset),
-                                                  MAX_POINT_TRAVEL * smaller->body->size, &own_normal);
+        const ManifoldPoint *match =
+            follow_point(found, patch->feature, vec3_add(anchor, point->offset),
+                         MAX_POINT_TRAVEL * smaller->body->size, &own_normal);
         bool matters = point->gap <= RELEASE_SLOPS * middle->slop && !point->is_watched;
         if (matters && !match)
             return 0;
@@ -90,7 +93,8 @@ static double advance_patch(Patch *patch, const PairMotion *middle, const Manifo
     double max_bias = 0;
     for (int k = 0; k < before.count; k++) {
         ConstraintPoint *point = &constraint->points[k];
-        double old_speed = vec3_dot(constraint_velocity(&before, point->offset, a, b), before.normal);
+        double old_speed =
+            vec3_dot(constraint_velocity(&before, point->offset, a, b), before.normal);
         point->offset = vec3_sub(positions[k], anchor);
         double speed = vec3_dot(constraint_velocity(constraint, point->offset, a, b), normal);
         point->bias = (float)((speed - old_speed) / half);
@@ -112,7 +116,8 @@ void contact_look_ahead(StepTimes step, Contact *contact, ManifoldSet *found) {
     PairMotion middle = {.slop = contact->slop};
     predict_middle(step, contact->a, &middle.a);
     predict_middle(step, contact->b, &middle.b);
-    ContactQuery query = {scalar_min(contact->margin, 5 * RELEASE_SLOPS * contact->slop), 0, contact->slop};
+    ContactQuery query = {scalar_min(contact->margin, 5 * RELEASE_SLOPS * contact->slop), 0,
+                          contact->slop};
     collide_manifolds(&middle.a.collider, &middle.b.collider, query, &contact->cache, found);
     double max_bias = 0;
     FOR_EACH_PATCH(patch, contact) {
@@ -120,7 +125,8 @@ void contact_look_ahead(StepTimes step, Contact *contact, ManifoldSet *found) {
         FOR_EACH_POINT(point, &patch->constraint) { point->bias = 0; }
         max_bias = scalar_max(max_bias, advance_patch(patch, &middle, found, step.duration / 2));
     }
-    contact->turn_rate = (float)sqrt(max_bias / scalar_min(middle.a.body->size, middle.b.body->size));
+    contact->turn_rate =
+        (float)sqrt(max_bias / scalar_min(middle.a.body->size, middle.b.body->size));
     contact->drift = INFINITY;
 }
 
@@ -163,8 +169,8 @@ static void hide_motion(Constraint *constraint, const HiddenMotion *hidden) {
         point->target -=
             vec3_dot(constraint_velocity(constraint, point->offset, hidden->a, hidden->b), normal);
     }
-    constraint->tangent_target = vec3_negate(
-        vec3_add(constraint_velocity(constraint, (Vec3){0}, hidden->a, hidden->b), hidden->surface));
+    constraint->tangent_target = vec3_negate(vec3_add(
+        constraint_velocity(constraint, (Vec3){0}, hidden->a, hidden->b), hidden->surface));
     constraint->twist_target = vec3_dot(spin, normal);
     if (constraint->angular)
         constraint->angular->spin_target = vec3_scale(spin, constraint->angular->radius);
@@ -194,9 +200,9 @@ double contact_target_mean(StepTimes step, Contact *contact) {
         FOR_EACH_POINT(point, &patch->constraint) {
             double opening = scalar_max(point->gap - dead_zone, 0);
             double overlap = scalar_max(-point->gap - dead_zone, 0);
-            point->target = point->is_watched
-                                ? ROW_OFF
-                                : scalar_min(BAUMGARTE * overlap * rate, max_speed) - opening * rate;
+            point->target = point->is_watched ? ROW_OFF
+                                              : scalar_min(BAUMGARTE * overlap * rate, max_speed) -
+                                                    opening * rate;
             violation = scalar_max(violation, point->target + point->approach);
         }
     }
@@ -213,7 +219,8 @@ double contact_target_mean(StepTimes step, Contact *contact) {
 }
 
 double contact_target_end(StepTimes step, Contact *contact) {
-    double crushed = -CRUSHED_SLOPS * contact->slop, crush_speed = 0, end = step.start + step.duration;
+    double crushed = -CRUSHED_SLOPS * contact->slop, crush_speed = 0,
+           end = step.start + step.duration;
     // A loaded point opens and closes with the solver's errors, so it is slow to release.
     double max_gap = (contact->is_loaded ? RELEASE_SLOPS : 1) * contact->slop, min_gap = INFINITY;
     HiddenMotion hidden;
@@ -225,11 +232,14 @@ double contact_target_end(StepTimes step, Contact *contact) {
         FOR_EACH_POINT(point, constraint) {
             double speed = point->speed;
             if (contact->is_kinematic)
-                speed += vec3_dot(constraint_velocity(constraint, point->offset, hidden.a, hidden.b),
-                                  constraint->normal);
+                speed +=
+                    vec3_dot(constraint_velocity(constraint, point->offset, hidden.a, hidden.b),
+                             constraint->normal);
             double gap = point->gap + speed * step.duration;
             crush_speed = gap <= crushed && point->gap > crushed ? -speed : crush_speed;
-            bool pushed = point->force[SOLVE_MEAN] > 0 && point->speed * step.duration <= point->target * step.duration + PUSHED_SLOPS * contact->slop;
+            bool pushed = point->force[SOLVE_MEAN] > 0 &&
+                          point->speed * step.duration <=
+                              point->target * step.duration + PUSHED_SLOPS * contact->slop;
             point->gap = gap;
             point->target = !point->is_watched && (pushed || gap <= max_gap) ? 0 : ROW_OFF;
             min_gap = scalar_min(min_gap, gap);
@@ -310,7 +320,8 @@ Impact contact_hit(const Engine *engine, const Contact *contact) {
         FOR_EACH_POINT(point, constraint) {
             if (!point_is_on(point) || point->approach <= contact->noise)
                 continue;
-            impact.position = vec3_lerp(impact.position, vec3_add(anchor, point->offset), 1 / ++count);
+            impact.position =
+                vec3_lerp(impact.position, vec3_add(anchor, point->offset), 1 / ++count);
             impact.normal = point->approach > impact.speed ? constraint->normal : impact.normal;
             impact.speed = scalar_max(impact.speed, point->approach);
         }

@@ -19,7 +19,8 @@ void drives_create(Engine *engine) {
         if (!drive)
             continue;
         double spin = drive_max_spin(drive);
-        kinematic->start = body_start_pose(body, world->scene, body_at(engine, id)->collider.pose, 0);
+        kinematic->start =
+            body_start_pose(body, world->scene, body_at(engine, id)->collider.pose, 0);
         kinematic->max_acceleration =
             drive_max_acceleration(drive) + spin * spin * vec3_length(shape_centre(body->shape));
         if (drive->shake)
@@ -33,8 +34,9 @@ void drives_create(Engine *engine) {
 double drives_next_key(const Engine *engine, double time) {
     double next = INFINITY;
     for (size_t i = 0; i < engine->driven.count; i++)
-        next = scalar_min(next, drive_next_key(engine->sims[engine->driven.items[i]].kinematic->drive,
-                                               time + TIME_ROUNDING));
+        next =
+            scalar_min(next, drive_next_key(engine->sims[engine->driven.items[i]].kinematic->drive,
+                                            time + TIME_ROUNDING));
     return next;
 }
 
@@ -56,7 +58,8 @@ Twist drive_mean_motion(const Engine *engine, uint32_t id, double from, double t
     if (engine->sims[id].kinematic->max_acceleration == 0 || to == from)
         return mean;
     // Simpson's rule. A difference of positions would be only rounding over a short step.
-    Twist ends = twist_lerp(drive_at(engine, id, from).motion, drive_at(engine, id, to).motion, 0.5);
+    Twist ends =
+        twist_lerp(drive_at(engine, id, from).motion, drive_at(engine, id, to).motion, 0.5);
     return twist_lerp(mean, ends, 1.0 / 3);
 }
 
@@ -71,7 +74,8 @@ void drives_place(const Engine *engine, double time) {
 
 bool drive_moves(const Engine *engine, uint32_t id) {
     Twist motion = body_at(engine, id)->motion;
-    return engine->paths[id].status == BODY_DRIVEN && (twist_dot(motion, motion) > 0 || engine->sims[id].kinematic->drive->shake);
+    return engine->paths[id].status == BODY_DRIVEN &&
+           (twist_dot(motion, motion) > 0 || engine->sims[id].kinematic->drive->shake);
 }
 
 void drives_begin_span(Engine *engine) {

@@ -10,9 +10,9 @@ static void create_soft_bodies(Engine *engine) {
         const SoftBodyDesc *desc = &model->soft_bodies.items[i];
         const Body *body = &model->bodies.items[desc->id];
         SoftBody *soft = engine->sims[desc->id].soft = memory_new(1, sizeof *soft);
-        *soft = soft_body_create(&desc->tet_mesh,
-                                 world->scene->body_descs.items[body->desc_index].soft, body->shape,
-                                 body->mass, world->cpu.isa);
+        *soft =
+            soft_body_create(&desc->tet_mesh, world->scene->body_descs.items[body->desc_index].soft,
+                             body->shape, body->mass, world->cpu.isa);
         soft_body_reset(soft, body_at(engine, desc->id)->collider.pose, (Twist){0});
         engine->paths[desc->id].is_soft = true;
     }
@@ -62,10 +62,20 @@ static void destroy(void *state) {
     joints_free(engine);
     event_queue_free(&engine->events);
     joint_soft_free(&engine->snapshots);
-    void *arrays[] = {engine->path_memory.items, engine->sims, engine->bounds, engine->driven.items,
-                      engine->ready.items,       engine->renewed.items, engine->edges.items,
-                      engine->batch.items,       engine->outputs.items, engine->roots.items, engine->reached.items,
-                      engine->scratch.items, engine->exported.items, engine};
+    void *arrays[] = {engine->path_memory.items,
+                      engine->sims,
+                      engine->bounds,
+                      engine->driven.items,
+                      engine->ready.items,
+                      engine->renewed.items,
+                      engine->edges.items,
+                      engine->batch.items,
+                      engine->outputs.items,
+                      engine->roots.items,
+                      engine->reached.items,
+                      engine->scratch.items,
+                      engine->exported.items,
+                      engine};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }

@@ -54,10 +54,11 @@ typedef struct {
     bool is_free_sphere : 1, is_busy : 1, is_soft : 1;
 } BodyPath;
 
-// Bounds on a body's motion, which spare most pairs a look at its RigidBody. A Pair's `clearance` is
-// the sum of its bodies' odometers at which they could touch.
+// Bounds on a body's motion, which spare most pairs a look at its RigidBody. A Pair's `clearance`
+// is the sum of its bodies' odometers at which they could touch.
 typedef struct {
-    double odometer;   // how far any of its surface has moved, m; it has gaps before the stamp `since`
+    double
+        odometer; // how far any of its surface has moved, m; it has gaps before the stamp `since`
     uint32_t since;
     uint32_t round;    // of gathering, in which its pairs were last visited
     float speed, spin; // of its surface, m/s; rad/s
@@ -85,15 +86,15 @@ typedef struct {
     uint32_t slot;         // its index in the list or the island that is being worked on
     double last_step;      // what its last island called for, s; 0 if it had none
     double speed_margin;   // how much faster than its velocity says any part of it may go, m/s
-    float island_speed; // its last island's `max_speed`
- Float3 displacement;   // in its last step, m
+    float island_speed;    // its last island's `max_speed`
+    Float3 displacement;   // in its last step, m
     float swing;           // how far rotation then moved its surface, m
     double sleep_time;
     float tension_squared; // of the frequency of the swing that its joints' tension gives it, 1/s^2
-    float effort; // its last island's
+    float effort;          // its last island's
     uint8_t newton_wait;   // its last island's
-    float support; // the force of its contacts in its last step, N
-    float unrest; // its acceleration as a fraction of gravity, at most 1
+    float support;         // the force of its contacts in its last step, N
+    float unrest;          // its acceleration as a fraction of gravity, at most 1
 
     uint32_t first_joint; // in Engine.joints_by_body; they end at the next body's
     SoftBody *soft;
@@ -103,12 +104,12 @@ typedef struct {
 // A contact's place in the constraint graph, and what it asks of the step.
 typedef struct {
     struct Contact *contact;
-    uint32_t a, b;        // body ids; in an island, indices of its members, or FIXED_SLOT
+    uint32_t a, b; // body ids; in an island, indices of its members, or FIXED_SLOT
     uint32_t first_link, link_count; // its constraints, in the island's problem
-    float speed, spin;    // relative: m/s, and rad/s
-    float size, slop;     // m
-    float max_step; // s
-    
+    float speed, spin;               // relative: m/s, and rad/s
+    float size, slop;                // m
+    float max_step;                  // s
+
     float error; // how much deeper it has sunk than its last steps' linear model gave, m
     bool is_driven, is_curved, is_overlapped;
     // Results of the step.
@@ -141,9 +142,9 @@ typedef struct Engine {
     World *world;
     bool is_simultaneous; // touching bodies take an impact all at once, not pair by pair
     bool is_draft;
-    BodyPath *paths; // by body
+    BodyPath *paths;      // by body
     MotionBounds *bounds; // likewise
-    BodySim *sims;   // likewise
+    BodySim *sims;        // likewise
     Bytes path_memory;
     size_t spawned; // how many of the world's moving bodies it has seen
     Indices driven;
@@ -156,7 +157,7 @@ typedef struct Engine {
     double stride;                // how far they go until then on average, in their sizes
     EventQueue events;
     uint32_t stamp, round, first_round; // the last is of this gathering
-    Indices ready;   // bodies
+    Indices ready;                      // bodies
     Indices renewed; // bodies with new paths, whose pairs need new times of impact
     ContactEdges edges;
     IslandList batch;     // the islands that are being planned or finished
@@ -233,7 +234,8 @@ static inline void path_break_odometer(const Engine *engine, uint32_t id) {
 // Whether the pair's last separation shows that it cannot come within `margin`.
 static inline bool pair_is_clear(const Engine *engine, const Pair *pair, double margin) {
     const MotionBounds *a = &engine->bounds[pair->a], *b = &engine->bounds[pair->b];
-    return (a->odometer + b->odometer + margin < pair->clearance) & (pair->stamp >= a->since) & (pair->stamp >= b->since);
+    return (a->odometer + b->odometer + margin < pair->clearance) & (pair->stamp >= a->since) &
+           (pair->stamp >= b->since);
 }
 
 // Lists the body among the renewed.
@@ -278,8 +280,8 @@ void events_process(Engine *engine);
 
 // impacts.c
 
-// Resolves a pair's impact, with all that supports the two or is joined to them. They must be ready.
-// Returns its restitution, or NAN if they do not approach.
+// Resolves a pair's impact, with all that supports the two or is joined to them. They must be
+// ready. Returns its restitution, or NAN if they do not approach.
 double impact_resolve(Engine *engine, Pair *pair);
 
 // The same in closed form, where only free spheres move and they rebound. Otherwise it returns NAN,

@@ -32,7 +32,8 @@ static void record_hit(Engine *engine, Pair *pair, Impact impact, double slop, b
 static void apply_impact(Engine *engine, uint32_t id, Twist after) {
     RigidBody *body = body_at(engine, id);
     double time = engine->sims[id].impact_time = engine->span_start + engine->now;
-    world_record_bounce(engine->world, (Bounce){id, time, body->collider.pose, body->motion, after});
+    world_record_bounce(engine->world,
+                        (Bounce){id, time, body->collider.pose, body->motion, after});
     body->motion = after;
 }
 
@@ -68,8 +69,10 @@ double impact_resolve_spheres(Engine *engine, Pair *pair) {
         friction = vec3_clamp_length(vec3_scale(vec3_reject(velocity, normal), -1 / response),
                                      material.friction * load);
     }
-    record_hit(engine, pair, (Impact){engine->span_start + engine->now, pair->a, pair->b, position, normal, speed, load},
-               motion.slop, true);
+    record_hit(
+        engine, pair,
+        (Impact){engine->span_start + engine->now, pair->a, pair->b, position, normal, speed, load},
+        motion.slop, true);
     for (int side = 0; side < 2; side++) {
         uint32_t id = side ? pair->b : pair->a;
         const RigidBody *body = body_at(engine, id);
@@ -98,7 +101,8 @@ static Touch examine(Engine *engine, Pair *pair) {
     CollisionScratch *scratch = &engine->outputs.items->scratch;
     pair_motion_at(engine, pair, engine->now, motion);
     ContactQuery query = {RELEASE_SLOPS * motion->slop, 0, motion->slop};
-    collide_manifolds(&motion->a.collider, &motion->b.collider, query, &pair->cache, &scratch->found);
+    collide_manifolds(&motion->a.collider, &motion->b.collider, query, &pair->cache,
+                      &scratch->found);
     ghosts_replace(engine, pair, motion, scratch);
     if (!scratch->found.manifolds.count)
         return touch;
@@ -116,13 +120,15 @@ static Touch examine(Engine *engine, Pair *pair) {
         patch_centre_anchor(patch, motion->slop, 0);
         FOR_EACH_POINT(point, &patch->constraint) {
             bool is_loaded = point_is_loaded(contact, patch, point, motion);
-            double rest_speed = pair_rest_speed(engine, motion, patch->constraint.normal, is_loaded);
+            double rest_speed =
+                pair_rest_speed(engine, motion, patch->constraint.normal, is_loaded);
             bool touches = point->gap <= (is_loaded ? RELEASE_SLOPS : 1) * motion->slop;
             point->target = touches ? 0 : ROW_OFF;
             point->approach = touches && point->approach > rest_speed ? point->approach : 0;
             touch.touches |= touches;
             touch.is_elastic |= touches && patch->restitution > 0;
-            touch.restitution = point->approach > touch.approach ? patch->restitution : touch.restitution;
+            touch.restitution =
+                point->approach > touch.approach ? patch->restitution : touch.restitution;
             touch.approach = scalar_max(touch.approach, point->approach);
         }
     }
@@ -140,9 +146,11 @@ static double contact_normal_force(const Contact *contact, SolveKind kind) {
 }
 
 static bool contact_bears_weight(const Engine *engine, const Contact *contact) {
-    double inverse_mass = scalar_max(body_at(engine, contact->a)->inverse_mass, body_at(engine, contact->b)->inverse_mass);
+    double inverse_mass = scalar_max(body_at(engine, contact->a)->inverse_mass,
+                                     body_at(engine, contact->b)->inverse_mass);
     return contact->is_loaded && engine->world->gravity > 0 &&
-           contact_normal_force(contact, SOLVE_END) * inverse_mass > MIN_SUPPORT * engine->world->gravity;
+           contact_normal_force(contact, SOLVE_END) * inverse_mass >
+               MIN_SUPPORT * engine->world->gravity;
 }
 
 static bool contact_is_struck(const Engine *engine, Contact *contact, const PairMotion *motion) {
@@ -184,9 +192,12 @@ static void include_pair(Engine *engine, Pair *pair, const Touch *touch) {
     include_body(engine, pair->b);
     pair->flags |= PAIR_INCLUDED;
     island_add_edge(engine, engine->impact,
-                    (ContactEdge){.contact = pair->contact, .a = pair->a, .b = pair->b,
+                    (ContactEdge){.contact = pair->contact,
+                                  .a = pair->a,
+                                  .b = pair->b,
                                   .link_count = pair->contact->patch_count,
-                                  .speed = (float)touch->approach, .slop = (float)touch->motion.slop,
+                                  .speed = (float)touch->approach,
+                                  .slop = (float)touch->motion.slop,
                                   .is_driven = pair->contact->is_kinematic});
     engine->impact->violation = scalar_max(engine->impact->violation, touch->approach);
 }
@@ -196,15 +207,16 @@ static bool arrives_now(Engine *engine, Pair *pair) {
     CollisionScratch *scratch = &engine->outputs.items->scratch;
     PairMotion motion;
     pair_motion_at(engine, pair, engine->now, &motion);
-    collide_manifolds(&motion.a.collider, &motion.b.collider, (ContactQuery){motion.slop, 0, motion.slop},
-                      &pair->cache, &scratch->found);
+    collide_manifolds(&motion.a.collider, &motion.b.collider,
+                      (ContactQuery){motion.slop, 0, motion.slop}, &pair->cache, &scratch->found);
     return pair_has_real_hit(engine, pair, &motion, scratch);
 }
 
 // A box that lands on two supports takes both impacts together. In turn, they would set it
 // spinning.
 static void include_neighbours(Engine *engine, uint32_t id, bool was_struck) {
-    bool takes_all = engine->is_simultaneous || (was_struck && body_at(engine, id)->sweep_radius > 0);
+    bool takes_all =
+        engine->is_simultaneous || (was_struck && body_at(engine, id)->sweep_radius > 0);
     FOR_EACH_PAIR_OF(index, &engine->world->broad_phase, id) {
         Pair *pair = pair_at(engine, index);
         const BodyPath *other = &engine->paths[pair_other(pair, id)];
@@ -247,13 +259,16 @@ static void solve_impact(Engine *engine) {
     ARRAY_RESIZE(island->hits, island->edges.count);
     for (size_t i = 0; i < island->edges.count; i++) {
         island->hits.items[i] = contact_hit(engine, island->edges.items[i].contact);
-        island->hits.items[i].impulse = contact_normal_force(island->edges.items[i].contact, SOLVE_IMPACT);
+        island->hits.items[i].impulse =
+            contact_normal_force(island->edges.items[i].contact, SOLVE_IMPACT);
     }
     if (!rebounds)
         return;
-    double fraction = island_rebound(engine, island, island->work - result.slope - result.curvature / 2);
+    double fraction =
+        island_rebound(engine, island, island->work - result.slope - result.curvature / 2);
     for (size_t i = 0; i < island->edges.count; i++)
-        island->hits.items[i].impulse += fraction * contact_normal_force(island->edges.items[i].contact, SOLVE_IMPACT);
+        island->hits.items[i].impulse +=
+            fraction * contact_normal_force(island->edges.items[i].contact, SOLVE_IMPACT);
 }
 
 static void record_results(Engine *engine) {

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t id;
     uint32_t loaded_contacts;
     double force;       // of those, N
-        double lift; // the potential energy that it has beyond a free fall's, J
+    double lift;        // the potential energy that it has beyond a free fall's, J
     double energy_gain; // in the step, J
     Twist start, mean;
     Twist impulse; // from springs and joints, on the end velocity
@@ -51,8 +51,8 @@ typedef struct Island {
 
     // Results, for the serial part of a step.
     ARRAY(Impact) hits;
-    double work;       // J
-    double shortfall;  // the speed by which a solve failed, or 0
+    double work;      // J
+    double shortfall; // the speed by which a solve failed, or 0
     bool falls_asleep;
     const Joint *failed_joint;
 
@@ -134,8 +134,8 @@ void island_assemble(const Engine *engine, Island *island);
 // The problem's bodies must have their starting velocities.
 SolveResult island_solve(const Engine *engine, Island *island, SolveKind kind);
 
-// After a solve that lost `energy` and left the bodies' motions, solves for the rebound of the points
-// that are on. Returns the fraction of its impulses that were applied.
+// After a solve that lost `energy` and left the bodies' motions, solves for the rebound of the
+// points that are on. Returns the fraction of its impulses that were applied.
 double island_rebound(const Engine *engine, Island *island, double energy);
 
 // What the last solve's forces took from drives, conveyors and motors, J.
@@ -168,7 +168,8 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
 
 // The longest that the pair's next step can be; or 0 if neither body has had one.
 static inline double timestep_next_limit(const Engine *engine, const Pair *pair) {
-    return MAX_STEP_GROWTH * scalar_max(engine->sims[pair->a].last_step, engine->sims[pair->b].last_step);
+    return MAX_STEP_GROWTH *
+           scalar_max(engine->sims[pair->a].last_step, engine->sims[pair->b].last_step);
 }
 
 // Sets a ready body's MotionBounds for its next step and, if it is busy, its sweep.

@@ -8,8 +8,8 @@
 #define FINE_FACTOR 1e-2
 #define IMPACT_TOLERANCE 1e-10
 
-// An island is quiet if its constraints must change no speed by more than so many times what gravity
-// adds in a step. A small one is then solved at least to the latter fraction of that.
+// An island is quiet if its constraints must change no speed by more than so many times what
+// gravity adds in a step. A small one is then solved at least to the latter fraction of that.
 #define QUIET_VIOLATION 2
 #define QUIET_RESIDUAL 1e-2
 
@@ -33,7 +33,6 @@ enum { FEW_BODIES = 4, SMALL_IMPACT = 8, SMALL_ISLAND = 32, MAX_SWEPT_MASS_RATIO
 // A solve that misplaces a joint by this many slops in a step is warned of.
 #define JOINT_WARNING_SLOPS 2000
 
-
 void island_link_edge(Island *island, const ContactEdge *edge) {
     Contact *contact = edge->contact;
     ConstraintLink *link = island->problem.links.items + edge->first_link;
@@ -41,7 +40,8 @@ void island_link_edge(Island *island, const ContactEdge *edge) {
     for (uint32_t i = 0; i < edge->link_count; i++, link++) {
         Constraint *constraint = &contact->patches[i].constraint;
         if (!contact->soft || island->problem.bodies.count == island->members.count)
-            *link = (ConstraintLink){constraint, edge->a, edge->b, constraint_kind(constraint, is_plain)};
+            *link = (ConstraintLink){constraint, edge->a, edge->b,
+                                     constraint_kind(constraint, is_plain)};
     }
 }
 
@@ -54,11 +54,16 @@ void island_assemble(const Engine *engine, Island *island) {
 }
 
 static SolveBudget budget_for_impact(const Engine *engine, const Island *island) {
-    bool is_small = island->members.count <= (island->joints.count || engine->is_simultaneous ? SMALL_ISLAND : SMALL_IMPACT);
+    bool is_small = island->members.count <=
+                    (island->joints.count || engine->is_simultaneous ? SMALL_ISLAND : SMALL_IMPACT);
     double tolerance = (is_small ? IMPACT_TOLERANCE : 1e-5) * island->violation;
-    return (SolveBudget){tolerance, is_small ? MAX_SWEEPS : 4 * MIN_SWEEPS,
+    return (SolveBudget){tolerance,
+                         is_small ? MAX_SWEEPS : 4 * MIN_SWEEPS,
                          (is_small ? 1e-6 : 1e-3) * island->violation,
-                         is_small ? MANY_PRODUCTS : STACK_PRODUCTS, 24, is_small, 1};
+                         is_small ? MANY_PRODUCTS : STACK_PRODUCTS,
+                         24,
+                         is_small,
+                         1};
 }
 
 static double mass_ratio(const Island *island) {
@@ -71,7 +76,8 @@ static double mass_ratio(const Island *island) {
 }
 
 // What a small calm island needs, which is where results are measured closely.
-static void refine_small(const Island *island, bool is_quiet, double gravity_kick, SolveBudget *budget) {
+static void refine_small(const Island *island, bool is_quiet, double gravity_kick,
+                         SolveBudget *budget) {
     size_t bodies = island->members.count;
     // Sweeps hardly see a stack lean, so one that should stand needs a fine tolerance too.
     bool is_stack = is_quiet && island->problem.links.count <= bodies + bodies / 2;
@@ -86,33 +92,41 @@ static void refine_small(const Island *island, bool is_quiet, double gravity_kic
 
 static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
     size_t bodies = island->members.count, links = island->problem.links.count;
-    double gravity_kick = engine->world->gravity * island->step, slop_speed = island->slop / island->step;
+    double gravity_kick = engine->world->gravity * island->step,
+           slop_speed = island->slop / island->step;
     bool is_quiet = island->violation < QUIET_VIOLATION * gravity_kick;
     bool is_chain = 2 * island->joints.count > links && links <= 2 * bodies;
     SolveBudget budget = {
         .tolerance = GRAVITY_TOLERANCE * gravity_kick + SPEED_TOLERANCE * island->violation,
         .iterations = (int)scalar_clamp(CALM_UPDATES / ((double)links + 1), MIN_SWEEPS, MAX_SWEEPS),
         .max_residual = scalar_clamp((double)bodies / 5, MIN_SINKING, MAX_SINKING) * slop_speed,
-        .newton_products = is_chain ? MANY_PRODUCTS : is_quiet ? STACK_PRODUCTS : 0,
+        .newton_products = is_chain   ? MANY_PRODUCTS
+                           : is_quiet ? STACK_PRODUCTS
+                                      : 0,
         .newton_steps = 12,
         .in_doubles = bodies <= 2,
         .polish = is_quiet ? FINE_FACTOR : 1};
     if (island->is_busy && !is_chain && !engine->is_simultaneous) {
- const Accuracy *accuracy = accuracy_for(engine, true);
+        const Accuracy *accuracy = accuracy_for(engine, true);
         budget.iterations = accuracy->sweeps;
         // What is joined bends as a whole, which takes more sweeps to reach.
-        budget.iterations *= 1 + (int)scalar_min(8 * (double)island->joints.count / (double)bodies, 3);
-        budget.max_residual = accuracy->sinking_slops * slop_speed * (island->problem.kind == SOLVE_MEAN ? 1 : END_RESIDUAL);
+        budget.iterations *=
+            1 + (int)scalar_min(8 * (double)island->joints.count / (double)bodies, 3);
+        budget.max_residual = accuracy->sinking_slops * slop_speed *
+                              (island->problem.kind == SOLVE_MEAN ? 1 : END_RESIDUAL);
     } else if (bodies <= SMALL_ISLAND) {
         refine_small(island, is_quiet, gravity_kick, &budget);
     } else if (is_quiet && island->is_cold) {
         budget.iterations = COLD_SWEEPS;
         budget.tolerance *= FINE_FACTOR;
     }
-    if (is_quiet && !island->is_busy && bodies > SMALL_ISLAND && mass_ratio(island) > MAX_SWEPT_MASS_RATIO)
+    if (is_quiet && !island->is_busy && bodies > SMALL_ISLAND &&
+        mass_ratio(island) > MAX_SWEPT_MASS_RATIO)
         budget.newton_products = MANY_PRODUCTS / 4;
     if (engine->is_simultaneous) {
-        budget.max_residual = scalar_min(budget.max_residual, (bodies <= 200 ? 1e-4 : 1e-2) * (gravity_kick + island->violation));
+        budget.max_residual =
+            scalar_min(budget.max_residual,
+                       (bodies <= 200 ? 1e-4 : 1e-2) * (gravity_kick + island->violation));
         budget.newton_products = scalar_max(budget.newton_products, STACK_PRODUCTS);
     }
     budget.iterations = (int)(budget.iterations * island->effort);
@@ -125,10 +139,13 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
 SolveResult island_solve(const Engine *engine, Island *island, SolveKind kind) {
     ConstraintProblem *problem = &island->problem;
     problem->kind = kind;
-    problem->duration = kind == SOLVE_IMPACT ? 1 : kind == SOLVE_MEAN ? island->step / 2 : island->step;
+    problem->duration = kind == SOLVE_IMPACT ? 1
+                        : kind == SOLVE_MEAN ? island->step / 2
+                                             : island->step;
     if (island->joints.count)
         joints_limit_forces(engine, island);
-    SolveBudget budget = island->step > 0 ? budget_for_step(engine, island) : budget_for_impact(engine, island);
+    SolveBudget budget =
+        island->step > 0 ? budget_for_step(engine, island) : budget_for_impact(engine, island);
     SolveResult result = island->has_soft && kind != SOLVE_IMPACT
                              ? soft_solve(engine, island, budget)
                              : solver_solve(island->workspace, problem, budget, engine->world->cpu);
@@ -144,7 +161,8 @@ double island_work(const Engine *engine, const Island *island) {
     SolveKind kind = island->problem.kind;
     double power = joints_power(engine, island, kind);
     FOR_EACH_EDGE(edge, island) {
-        power += edge->is_driven ? contact_power(island_times(engine, island), edge->contact, kind) : 0;
+        power +=
+            edge->is_driven ? contact_power(island_times(engine, island), edge->contact, kind) : 0;
     }
     return power * island->problem.duration;
 }
@@ -155,11 +173,14 @@ double island_rebound(const Engine *engine, Island *island, double energy) {
     SolverBody *bodies = island->problem.bodies.items;
     for (size_t i = 0; i < island->problem.bodies.count; i++)
         bodies[i].start = bodies[i].motion;
-    FOR_EACH_EDGE(edge, island) { contact_target_impact(island_times(engine, island), edge->contact, 1); }
+    FOR_EACH_EDGE(edge, island) {
+        contact_target_impact(island_times(engine, island), edge->contact, 1);
+    }
     joints_prepare(engine, island, SOLVE_IMPACT);
     SolveResult result = island_solve(engine, island, SOLVE_IMPACT);
     double work = island_work(engine, island);
-    double a = result.curvature / 2, b = result.slope - work, c = result.rounding * (a + energy) - energy;
+    double a = result.curvature / 2, b = result.slope - work,
+           c = result.rounding * (a + energy) - energy;
     double fraction = a + b + c <= 0   ? 1
                       : c < 0 && a > 0 ? (sqrt(b * b - 4 * a * c) - b) / (2 * a)
                                        : 0;

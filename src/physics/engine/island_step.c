@@ -70,7 +70,8 @@ static void target_mean_task(void *context, PoolRange range) {
     Island *island = job->island;
     for (size_t i = range.first; i < range.end; i++) {
         ContactEdge *edge = edge_at(island, i, range);
-        edge->violation = (float)contact_target_mean(island_times(job->engine, island), edge->contact);
+        edge->violation =
+            (float)contact_target_mean(island_times(job->engine, island), edge->contact);
         edge->force = edge->contact->is_loaded;
         island_link_edge(island, edge);
     }
@@ -82,8 +83,10 @@ static void add_impulses(Island *island) {
         SolverBody *body = &island->problem.bodies.items[i];
         Twist impulse = island->members.items[i].impulse;
         Vec3 spin = vec3_mul(quat_unrotate(body->axes, impulse.spin), body->inverse_inertia);
-        body->start = twist_add_scaled(
-            body->start, (Twist){vec3_scale(impulse.velocity, body->inverse_mass), quat_rotate(body->axes, spin)}, 1);
+        body->start = twist_add_scaled(body->start,
+                                       (Twist){vec3_scale(impulse.velocity, body->inverse_mass),
+                                               quat_rotate(body->axes, spin)},
+                                       1);
     }
 }
 
@@ -117,12 +120,16 @@ static void set_path(const Engine *engine, const Island *island, size_t slot) {
     RigidBody *body = body_at(engine, id);
     BodySim *sim = &engine->sims[id];
     Twist change = twist_add_scaled(island->problem.bodies.items[slot].motion, body->motion, -1);
-    sim->acceleration = sim->soft ? (Twist){0} : twist_add_scaled((Twist){0}, change, 2 / island->step);
+    sim->acceleration =
+        sim->soft ? (Twist){0} : twist_add_scaled((Twist){0}, change, 2 / island->step);
     if (island->is_busy)
         return;
     body->sweep_time = island->step;
-    body->sweep_margin = (vec3_length(change.velocity) + body->sweep_radius * vec3_length(change.spin)) * island->step;
-    engine->bounds[id].reach = (float)(engine->bounds[id].speed * island->step + body->sweep_margin);
+    body->sweep_margin =
+        (vec3_length(change.velocity) + body->sweep_radius * vec3_length(change.spin)) *
+        island->step;
+    engine->bounds[id].reach =
+        (float)(engine->bounds[id].speed * island->step + body->sweep_margin);
 }
 
 static void set_paths_task(void *context, PoolRange range) {
@@ -140,7 +147,8 @@ void island_plan(const Engine *engine, Island *island) {
         island->step = island->end - island->start;
         for (size_t i = 0; i < island->edges.count && !attempt && !island->is_busy; i++)
             if (island->edges.items[i].is_curved)
-                contact_look_ahead(island_times(engine, island), island->edges.items[i].contact, &island->found);
+                contact_look_ahead(island_times(engine, island), island->edges.items[i].contact,
+                                   &island->found);
         solve_mean(engine, island, !attempt);
         max_step = timestep_check(engine, island);
         if (max_step >= island->step)
@@ -153,9 +161,11 @@ static void target_end_task(void *context, PoolRange range) {
     const IslandJob *job = context;
     for (size_t i = range.first; i < range.end; i++) {
         ContactEdge *edge = edge_at(job->island, i, range);
-        edge->violation = (float)contact_target_end(island_times(job->engine, job->island), edge->contact);
+        edge->violation =
+            (float)contact_target_end(island_times(job->engine, job->island), edge->contact);
         for (uint32_t k = 0; k < edge->link_count; k++)
-            job->island->problem.links.items[edge->first_link + k].is_off = edge->contact->patches[k].is_off;
+            job->island->problem.links.items[edge->first_link + k].is_off =
+                edge->contact->patches[k].is_off;
     }
 }
 
@@ -184,11 +194,16 @@ static void drift_member(const Engine *engine, Island *island, size_t slot) {
     bounds->moved = (float)vec3_distance(pose->position, start.position) + sim->swing;
     bounds->odometer += bounds->moved;
     body->motion = member->mean;
-    Twist free = {vec3_add_scaled(member->start.velocity, engine->world->physics->gravity, island->step),
-                  rigid_body_transport_spin(body, member->start.spin, start.orientation, pose->orientation)};
-member->lift = vec3_dot(engine->world->physics->gravity, vec3_sub(vec3_lerp(member->start.velocity, free.velocity, 0.5), member->mean.velocity)) * island->step / body->inverse_mass;
-    member->energy_gain = -rigid_body_kinetic_energy(body, member->start, start.orientation) -
-                              vec3_dot(engine->world->physics->gravity, displacement) / body->inverse_mass;
+    Twist free = {
+        vec3_add_scaled(member->start.velocity, engine->world->physics->gravity, island->step),
+        rigid_body_transport_spin(body, member->start.spin, start.orientation, pose->orientation)};
+    member->lift = vec3_dot(engine->world->physics->gravity,
+                            vec3_sub(vec3_lerp(member->start.velocity, free.velocity, 0.5),
+                                     member->mean.velocity)) *
+                   island->step / body->inverse_mass;
+    member->energy_gain =
+        -rigid_body_kinetic_energy(body, member->start, start.orientation) -
+        vec3_dot(engine->world->physics->gravity, displacement) / body->inverse_mass;
     *solved = solver_body(body, free);
     sim->acceleration = (Twist){vec3_negate(member->start.velocity), vec3_negate(free.spin)};
 }
@@ -217,7 +232,8 @@ static void read_contacts_task(void *context, PoolRange range) {
         contact->is_loaded = load > contact->noise;
         edge->force = contact->is_loaded ? (float)force : 0;
         edge->is_new = !contact->is_touching && approach > contact->noise;
-        edge->had_hit = approach > contact->noise + min_rebound / 2 && (edge->is_new || contact->is_loaded);
+        edge->had_hit =
+            approach > contact->noise + min_rebound / 2 && (edge->is_new || contact->is_loaded);
         contact->is_touching |= contact->is_loaded || approach > 0;
     }
 }
@@ -234,7 +250,8 @@ static bool sum_contacts(const Engine *engine, Island *island) {
             ARRAY_PUSH(island->hits, hit);
         }
         hits += edge->had_hit;
-        rebounds |= edge->had_hit && contact_has_rebound(edge->contact, edge->contact->noise + min_rebound);
+        rebounds |=
+            edge->had_hit && contact_has_rebound(edge->contact, edge->contact->noise + min_rebound);
         for (int side = 0; side < 2; side++) {
             uint32_t slot = side ? edge->b : edge->a;
             if (slot == FIXED_SLOT)
@@ -243,11 +260,11 @@ static bool sum_contacts(const Engine *engine, Island *island) {
             member->loaded_contacts += edge->force > 0;
             member->force += edge->force;
             member->had_hit |= edge->had_hit;
- 
         }
     }
     if (island->is_busy)
-        island->busy_level += hits * scalar_min((double)island->members.count * HIT_COST, MAX_HIT_COST);
+        island->busy_level +=
+            hits * scalar_min((double)island->members.count * HIT_COST, MAX_HIT_COST);
     return rebounds;
 }
 
@@ -269,7 +286,8 @@ static double energy_correction(const Engine *engine, const Island *island) {
                                                   body->collider.pose.orientation);
         kinetic += energy;
         gain += energy + island->members.items[i].energy_gain;
-        rounding += ENERGY_SLOPS * island->slop * engine->world->gravity / body->inverse_mass + 1e-12 * energy;
+        rounding += ENERGY_SLOPS * island->slop * engine->world->gravity / body->inverse_mass +
+                    1e-12 * energy;
     }
     return gain > rounding ? sqrt(1 - scalar_min(gain / kinetic, MAX_ENERGY_CORRECTION)) : 1;
 }
@@ -281,7 +299,8 @@ static double unrest_of(const Engine *engine, const Member *member, const RigidB
                       member->force * body->inverse_mass > SLENDER_LOAD * gravity;
     return is_slender || gravity == 0
                ? 1
-               : scalar_min(vec3_length(engine->sims[member->id].acceleration.velocity) / gravity, 1);
+               : scalar_min(vec3_length(engine->sims[member->id].acceleration.velocity) / gravity,
+                            1);
 }
 
 static void settle_task(void *context, PoolRange range) {
@@ -296,7 +315,8 @@ static void settle_task(void *context, PoolRange range) {
             soft_finish(sim->soft, body);
         } else {
             body->motion = island->problem.bodies.items[i].motion;
-            sim->acceleration = twist_add_scaled((Twist){0}, twist_add_scaled(body->motion, sim->acceleration, 1), 1 / island->step);
+            sim->acceleration = twist_add_scaled(
+                (Twist){0}, twist_add_scaled(body->motion, sim->acceleration, 1), 1 / island->step);
         }
         sim->unrest = (float)unrest_of(engine, member, body);
         if (member->had_hit) // a steady force predicts the next step; an impact does not
@@ -308,7 +328,7 @@ static void settle_task(void *context, PoolRange range) {
         sim->effort = (float)island->effort;
         sim->newton_wait = (uint8_t)island->newton_wait;
         sim->speed_margin /= 2;
- sim->island_speed = (float)island->max_speed;
+        sim->island_speed = (float)island->max_speed;
         member->is_still = sleep_update_member(engine, island, member);
     }
 }
@@ -328,7 +348,8 @@ static double energy_gain(const Engine *engine, const Island *island, SolveResul
 
 // Sweeps that run out leave a deep pile springy, which shows as a gain of energy.
 static void update_effort(Island *island, bool needs_more) {
-    island->effort = scalar_clamp(island->effort * (needs_more ? EFFORT_GROWTH : EFFORT_DECAY), 1, MAX_EFFORT);
+    island->effort =
+        scalar_clamp(island->effort * (needs_more ? EFFORT_GROWTH : EFFORT_DECAY), 1, MAX_EFFORT);
 }
 
 static void solve_end(const Engine *engine, Island *island) {
@@ -373,7 +394,8 @@ void island_finish(const Engine *engine, Island *island) {
     double base_step = engine->sims[island->members.items->id].base_step;
     island->falls_asleep = false;
     if (engine->now < island->end) {
-        island->busy_level += scalar_min((double)(island->members.count - 1) * CUT_COST, MAX_CUT_COST);
+        island->busy_level +=
+            scalar_min((double)(island->members.count - 1) * CUT_COST, MAX_CUT_COST);
         double planned = island->step;
         island->end = engine->now;
         island->step = island->end - island->start;
@@ -387,9 +409,11 @@ void island_finish(const Engine *engine, Island *island) {
     joints_take_results(engine, island, SOLVE_MEAN, 1);
     for_members(engine, island, drift_task);
     solve_end(engine, island);
-    island->busy_level = timestep_decay_busy_level(scalar_min(island->busy_level, MAX_BUSY_LEVEL), island->step, base_step);
+    island->busy_level = timestep_decay_busy_level(scalar_min(island->busy_level, MAX_BUSY_LEVEL),
+                                                   island->step, base_step);
     island->newton_wait = solver_refused_newton(island->workspace) ? NEWTON_WAIT
- : island->newton_wait ? island->newton_wait - 1 : 0;
+                          : island->newton_wait                    ? island->newton_wait - 1
+                                                                   : 0;
     for_members(engine, island, settle_task);
     island->falls_asleep = sleep_is_due(engine, island);
     for (size_t i = 0; i < island->joints.count && island->falls_asleep; i++)

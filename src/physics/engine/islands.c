@@ -20,16 +20,11 @@ void island_destroy(Island *island) {
     solver_workspace_destroy(island->workspace);
     manifold_set_free(&island->found);
     node_solver_free(&island->node_solver);
-    void *arrays[] = {island->members.items,
-                      island->edges.items,
-                      island->joints.items,
-                      island->problem.bodies.items,
-                      island->problem.links.items,
-                      island->hits.items,
-                      island->proxies.items,
-                      island->weights.items,
-                      island->node_constraints.items,
-                      island};
+    void *arrays[] = {island->members.items,          island->edges.items,
+                      island->joints.items,           island->problem.bodies.items,
+                      island->problem.links.items,    island->hits.items,
+                      island->proxies.items,          island->weights.items,
+                      island->node_constraints.items, island};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }
@@ -42,7 +37,8 @@ void island_clear(const Engine *engine, Island *island) {
     island->work = island->shortfall = 0;
     island->slop = INFINITY;
     island->newton_wait = 0;
-    island->is_busy = island->has_soft = island->is_driven = island->is_cold = island->is_cut = false;
+    island->is_busy = island->has_soft = island->is_driven = island->is_cold = island->is_cut =
+        false;
     island->has_springs = false;
     island->effort = 1;
     island->failed_joint = NULL;
@@ -55,17 +51,19 @@ void island_add_member(const Engine *engine, Island *island, uint32_t id) {
     ARRAY_RESIZE(island->members, sim->slot + 1);
     island->members.items[sim->slot].id = id;
     island->busy_level = scalar_max(island->busy_level, sim->busy_level);
-    island->newton_wait = sim->newton_wait > island->newton_wait ? sim->newton_wait : island->newton_wait;
+    island->newton_wait =
+        sim->newton_wait > island->newton_wait ? sim->newton_wait : island->newton_wait;
     island->effort = scalar_max(island->effort, sim->effort);
     island->is_busy |= engine->paths[id].is_busy;
     island->has_soft |= sim->soft != NULL;
     FOR_EACH_JOINT_OF(index, engine, id) {
         const JointSim *joint = &engine->joints.items[*index];
         const uint32_t *ids = joint->def->ids;
-        if (joint_is_intact(joint) && ids[is_dynamic(engine, ids[END_BODY]) ? END_BODY : END_BASE] == id) {
+        if (joint_is_intact(joint) &&
+            ids[is_dynamic(engine, ids[END_BODY]) ? END_BODY : END_BASE] == id) {
             ARRAY_PUSH(island->joints, *index);
             island->is_driven |= joint_is_driven(engine, joint);
- island->has_springs |= joint->mass > 0 || joint->inertia > 0;
+            island->has_springs |= joint->mass > 0 || joint->inertia > 0;
         }
     }
 }
@@ -154,7 +152,8 @@ void islands_build(Engine *engine) {
     }
     for (size_t i = 0; i < engine->edges.count; i++) {
         ContactEdge edge = engine->edges.items[i];
-        island_add_edge(engine, engine->sims[is_dynamic(engine, edge.a) ? edge.a : edge.b].island, edge);
+        island_add_edge(engine, engine->sims[is_dynamic(engine, edge.a) ? edge.a : edge.b].island,
+                        edge);
     }
     engine->ready.count = 0;
 }
@@ -221,8 +220,10 @@ static void release(Engine *engine, Island *island) {
         const RigidBody *body = body_at(engine, member->id);
         BodyPath *path = &engine->paths[member->id];
         if (member->had_hit && !path->is_soft) {
-            Twist before = twist_add_scaled(member->start, (Twist){world->physics->gravity}, island->step);
-            world_record_bounce(world, (Bounce){member->id, time, body->collider.pose, before, body->motion});
+            Twist before =
+                twist_add_scaled(member->start, (Twist){world->physics->gravity}, island->step);
+            world_record_bounce(
+                world, (Bounce){member->id, time, body->collider.pose, before, body->motion});
         }
         path->version++;
         path->is_busy = island->busy_level >= 1;

@@ -5,9 +5,9 @@ static JointFrame world_frame(const Engine *engine, const JointSim *joint, doubl
     JointFrame end = {.pose = joint->def->frames[END_BASE]};
     const JointControl *control = joint->desc->control;
     if (control && control->travel_time > 0) {
-        HermitePoint anchor =
-            hermite_interpolate((HermitePoint){0}, (HermitePoint){control->travel_time, control->travel},
-                                scalar_min(engine->span_start + time, control->travel_time));
+        HermitePoint anchor = hermite_interpolate(
+            (HermitePoint){0}, (HermitePoint){control->travel_time, control->travel},
+            scalar_min(engine->span_start + time, control->travel_time));
         end.pose.position = vec3_add(end.pose.position, anchor.position);
         end.motion.velocity = anchor.velocity;
     }
@@ -19,8 +19,9 @@ JointFrame joint_frame(const Engine *engine, const JointSim *joint, int side, do
     if (id == WORLD_ID)
         return world_frame(engine, joint, time);
     const RigidBody *body = body_at(engine, id);
-    DriveState state = engine->paths[id].status == BODY_DRIVEN ? drive_at(engine, id, time)
-                                                               : (DriveState){body->collider.pose, body->motion};
+    DriveState state = engine->paths[id].status == BODY_DRIVEN
+                           ? drive_at(engine, id, time)
+                           : (DriveState){body->collider.pose, body->motion};
     JointFrame end = {.pose = pose_compose(state.pose, joint->def->frames[side])};
     const SoftBody *soft = engine->sims[id].soft;
     if (soft) {
@@ -45,7 +46,8 @@ JointFrame joint_frame_predicted(const Engine *engine, const Island *island, con
         end.pose.position = vec3_add_scaled(end.pose.position, end.motion.velocity, island->step);
     } else {
         const RigidBody *body = body_at(engine, id);
-        Twist mean = twist_add_scaled(body->motion, engine->sims[id].acceleration, island->step / 2);
+        Twist mean =
+            twist_add_scaled(body->motion, engine->sims[id].acceleration, island->step / 2);
         Pose pose = body->collider.pose;
         end.motion = (Twist){twist_velocity_at(mean, end.arm), mean.spin};
         pose.position = vec3_add_scaled(pose.position, mean.velocity, island->step);
@@ -84,11 +86,13 @@ double joint_max_step(const Engine *engine, const Island *island, const JointSim
                base = joint_frame(engine, joint, END_BASE, island->start);
     double rate = scalar_max(vec3_length(body.motion.spin), vec3_length(base.motion.spin));
     if (joint_is_distance_type(joint->desc)) {
-        double length = scalar_max(vec3_distance(body.pose.position, base.pose.position), joint->def->length);
+        double length =
+            scalar_max(vec3_distance(body.pose.position, base.pose.position), joint->def->length);
         if (joint->mass > 0) // a spring may have no length
             length = scalar_max(length, joint_size(engine, joint));
         rate = scalar_max(vec3_is_zero(body.arm) && vec3_is_zero(base.arm) ? 0 : rate,
-                          vec3_distance(body.motion.velocity, base.motion.velocity) / (length + 1e-300));
+                          vec3_distance(body.motion.velocity, base.motion.velocity) /
+                              (length + 1e-300));
     }
     double step = max_rotation / (rate + 1e-300);
     for (const uint32_t *id = joint->def->ids; id < joint->def->ids + JOINT_ENDS; id++)
@@ -113,10 +117,14 @@ double joints_tension_squared(const Engine *engine, uint32_t id) {
     double sum = 0;
     FOR_EACH_JOINT_OF(index, engine, id) {
         const JointSim *joint = &engine->joints.items[*index];
-        if (!joint_is_intact(joint) || joint->desc->type == JOINT_FIXED || joint->desc->type == JOINT_SLIDER)
+        if (!joint_is_intact(joint) || joint->desc->type == JOINT_FIXED ||
+            joint->desc->type == JOINT_SLIDER)
             continue;
-        Vec3 arm = joint->def->frames[joint->def->ids[END_BODY] == id ? END_BODY : END_BASE].position;
-        double force = vec3_length(vec3_add(joint->spring.velocity, constraint_wrench(&joint->main.constraint, SOLVE_MEAN).velocity));
+        Vec3 arm =
+            joint->def->frames[joint->def->ids[END_BODY] == id ? END_BODY : END_BASE].position;
+        double force =
+            vec3_length(vec3_add(joint->spring.velocity,
+                                 constraint_wrench(&joint->main.constraint, SOLVE_MEAN).velocity));
         sum += force * vec3_length(arm) * max_inverse_inertia_across(body, arm);
         if (joint_is_distance_type(joint->desc))
             sum += 2 * force * body->inverse_mass / scalar_max(joint->def->length, body->size);

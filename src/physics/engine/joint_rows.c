@@ -38,13 +38,17 @@ static Vec3 anchor_offset(const JointFrame *ends) {
 // Holds a block in every direction, against an error that the predicted velocity would leave.
 static void hold(JointContext *context, int block, Vec3 error) {
     double limit = context->max_impulses[block];
-    Vec3 target = vec3_add_scaled(context->rates[block], vec3_clamp_length(error, 10 * MAX_CORRECTION * context->size), -1 / context->step);
-    context->blocks[block] = (JointBlock){context->kind == SOLVE_MEAN ? target : vec3_splat(0), -limit, limit, limit};
+    Vec3 target = vec3_add_scaled(context->rates[block],
+                                  vec3_clamp_length(error, 10 * MAX_CORRECTION * context->size),
+                                  -1 / context->step);
+    context->blocks[block] =
+        (JointBlock){context->kind == SOLVE_MEAN ? target : vec3_splat(0), -limit, limit, limit};
 }
 
 // Frees the block along the axis, but for keeping a coordinate from `low` to `high`. That is `now`,
 // and the predicted velocity would make it `predicted`.
-static void limit(JointContext *context, int index, double now, double predicted, double low, double high) {
+static void limit(JointContext *context, int index, double now, double predicted, double low,
+                  double high) {
     JointBlock *block = &context->blocks[index];
     *block = (JointBlock){vec3_reject(block->target, context->axis), 0, 0, block->across, true};
     bool is_low = predicted - low <= high - predicted, is_both = high - low <= context->slop;
@@ -55,12 +59,14 @@ static void limit(JointContext *context, int index, double now, double predicted
     block->high = !is_low && !is_both ? 0 : context->max_impulses[index];
     if (context->kind != SOLVE_MEAN)
         return;
-    double max_correction = MAX_CORRECTION * context->size, error = now - scalar_clamp(now, low, high);
+    double max_correction = MAX_CORRECTION * context->size,
+           error = now - scalar_clamp(now, low, high);
     if (fabs(error) > OVERLAP_SLOPS * context->slop && index == BLOCK_LINEAR)
         context->correction_speed = scalar_min(fabs(error), max_correction) / context->step;
     double wanted = stop + error - scalar_clamp(error, -max_correction, max_correction);
     block->target = vec3_add_scaled(block->target, context->axis,
-                                    vec3_dot(context->rates[index], context->axis) + (wanted - predicted) / context->step);
+                                    vec3_dot(context->rates[index], context->axis) +
+                                        (wanted - predicted) / context->step);
 }
 
 static void prepare_distance(JointContext *context, const JointSim *joint) {
@@ -79,21 +85,26 @@ static void prepare_distance(JointContext *context, const JointSim *joint) {
 }
 
 static Vec3 predicted_error(const JointContext *context, const JointSim *joint) {
-    return vec3_sub(anchor_offset(context->predicted), quat_rotate(context->predicted[END_BASE].pose.orientation, joint->yield));
+    return vec3_sub(anchor_offset(context->predicted),
+                    quat_rotate(context->predicted[END_BASE].pose.orientation, joint->yield));
 }
 
 static void prepare_slider(JointContext *context, const JointSim *joint) {
     const JointDesc *desc = joint->desc;
-    Vec3 error = predicted_error(context, joint), next_axis = joint_frame_axis(&context->predicted[END_BASE]);
+    Vec3 error = predicted_error(context, joint),
+         next_axis = joint_frame_axis(&context->predicted[END_BASE]);
     bool is_locked = joint->mass == 0 && desc->stiffness > 0;
     context->axis = joint_frame_axis(&context->now[END_BASE]);
     hold(context, BLOCK_LINEAR, vec3_reject(error, next_axis));
-    limit(context, BLOCK_LINEAR, vec3_dot(anchor_offset(context->now), context->axis) - joint->yield.x, vec3_dot(error, next_axis),
-          is_locked ? 0 : number_or(desc->min, -INFINITY), is_locked ? 0 : number_or(desc->max, INFINITY));
+    limit(context, BLOCK_LINEAR,
+          vec3_dot(anchor_offset(context->now), context->axis) - joint->yield.x,
+          vec3_dot(error, next_axis), is_locked ? 0 : number_or(desc->min, -INFINITY),
+          is_locked ? 0 : number_or(desc->max, INFINITY));
 }
 
 static double hinge_angle(const JointFrame *ends, const JointSim *joint) {
-    return joint_twist_angle(ends[END_BODY].pose.orientation, ends[END_BASE].pose.orientation, joint->angle);
+    return joint_twist_angle(ends[END_BODY].pose.orientation, ends[END_BASE].pose.orientation,
+                             joint->angle);
 }
 
 static void prepare_hinge(JointContext *context, const JointSim *joint) {
@@ -102,9 +113,14 @@ static void prepare_hinge(JointContext *context, const JointSim *joint) {
     double size = context->size, per_degree = size * (PI / 180);
     bool is_locked = desc->turn_stiffness > 0 && joint->inertia == 0;
     context->axis = joint_frame_axis(&context->now[END_BASE]);
-    hold(context, BLOCK_ANGULAR, vec3_scale(vec3_cross(joint_frame_axis(&predicted[END_BASE]), joint_frame_axis(&predicted[END_BODY])), size));
-    limit(context, BLOCK_ANGULAR, size * hinge_angle(context->now, joint), size * hinge_angle(predicted, joint),
-          is_locked ? 0 : per_degree * number_or(desc->min, -INFINITY), is_locked ? 0 : per_degree * number_or(desc->max, INFINITY));
+    hold(context, BLOCK_ANGULAR,
+         vec3_scale(vec3_cross(joint_frame_axis(&predicted[END_BASE]),
+                               joint_frame_axis(&predicted[END_BODY])),
+                    size));
+    limit(context, BLOCK_ANGULAR, size * hinge_angle(context->now, joint),
+          size * hinge_angle(predicted, joint),
+          is_locked ? 0 : per_degree * number_or(desc->min, -INFINITY),
+          is_locked ? 0 : per_degree * number_or(desc->max, INFINITY));
 }
 
 static double swing_angle(const JointFrame *ends) {
@@ -113,12 +129,14 @@ static double swing_angle(const JointFrame *ends) {
 }
 
 static void prepare_cone(JointContext *context, const JointSim *joint) {
-    Vec3 axis = vec3_cross(joint_frame_axis(&context->now[END_BASE]), joint_frame_axis(&context->now[END_BODY]));
+    Vec3 axis = vec3_cross(joint_frame_axis(&context->now[END_BASE]),
+                           joint_frame_axis(&context->now[END_BODY]));
     if (vec3_length(axis) < 1e-9)
         return;
     context->axis = vec3_normalize(axis);
-    limit(context, BLOCK_ANGULAR, context->size * swing_angle(context->now), context->size * swing_angle(context->predicted),
-          -INFINITY, context->size * joint->desc->max * (PI / 180));
+    limit(context, BLOCK_ANGULAR, context->size * swing_angle(context->now),
+          context->size * swing_angle(context->predicted), -INFINITY,
+          context->size * joint->desc->max * (PI / 180));
 }
 
 static void prepare_blocks(JointContext *context, const JointSim *joint) {
@@ -130,11 +148,15 @@ static void prepare_blocks(JointContext *context, const JointSim *joint) {
     else if (joint->mass == 0)
         hold(context, BLOCK_LINEAR, predicted_error(context, joint));
     const JointFrame *predicted = context->predicted;
-    bool is_weld = desc->type == JOINT_FIXED || desc->type == JOINT_SLIDER || desc->turn_stiffness > 0;
+    bool is_weld =
+        desc->type == JOINT_FIXED || desc->type == JOINT_SLIDER || desc->turn_stiffness > 0;
     if (desc->type == JOINT_HINGE)
         prepare_hinge(context, joint);
     else if (is_weld && joint->inertia == 0)
-        hold(context, BLOCK_ANGULAR, vec3_scale(joint_relative_rotation(predicted[END_BODY].pose.orientation, predicted[END_BASE].pose.orientation), context->size));
+        hold(context, BLOCK_ANGULAR,
+             vec3_scale(joint_relative_rotation(predicted[END_BODY].pose.orientation,
+                                                predicted[END_BASE].pose.orientation),
+                        context->size));
     else if (desc->type == JOINT_BALL && !isnan(desc->max))
         prepare_cone(context, joint);
 }
@@ -155,24 +177,30 @@ static Twist driven_motion(const Engine *engine, const JointSim *joint, const Jo
     return motion;
 }
 
-static JointContext begin_context(const Engine *engine, const Island *island, JointSim *joint, SolveKind kind) {
+static JointContext begin_context(const Engine *engine, const Island *island, JointSim *joint,
+                                  SolveKind kind) {
     JointContext context = {kind, .step = island->step, .size = joint_size(engine, joint)};
     context.slop = SLOP * context.size;
     for (int side = 0; side < JOINT_ENDS; side++) {
-        context.now[side] = joint_frame(engine, joint, side, kind == SOLVE_MEAN ? island->start : island->end);
-        context.predicted[side] = kind == SOLVE_MEAN ? joint_frame_predicted(engine, island, joint, side) : context.now[side];
+        context.now[side] =
+            joint_frame(engine, joint, side, kind == SOLVE_MEAN ? island->start : island->end);
+        context.predicted[side] = kind == SOLVE_MEAN
+                                      ? joint_frame_predicted(engine, island, joint, side)
+                                      : context.now[side];
     }
     if (joint->desc->type == JOINT_SLIDER) {
         Vec3 offset = anchor_offset(context.now);
         move_base_to_body(context.now, offset);
         move_base_to_body(context.predicted, offset);
     }
-    Twist relative = twist_add_scaled(context.predicted[END_BODY].motion, context.predicted[END_BASE].motion, -1);
+    Twist relative = twist_add_scaled(context.predicted[END_BODY].motion,
+                                      context.predicted[END_BASE].motion, -1);
     context.rates[BLOCK_LINEAR] = relative.velocity;
     context.rates[BLOCK_ANGULAR] = vec3_scale(relative.spin, context.size);
     double duration = kind == SOLVE_IMPACT ? 0 : island->step;
     context.max_impulses[BLOCK_LINEAR] = joint_max_impulse(joint, BLOCK_LINEAR, duration);
-    context.max_impulses[BLOCK_ANGULAR] = joint_max_impulse(joint, BLOCK_ANGULAR, duration) / context.size;
+    context.max_impulses[BLOCK_ANGULAR] =
+        joint_max_impulse(joint, BLOCK_ANGULAR, duration) / context.size;
     // With no axis, the normal follows the load, so that the limits make nearly a sphere.
     Vec3 load = vec3_normalize(constraint_wrench(&joint->main.constraint, SOLVE_END).velocity);
     context.axis = vec3_length(load) > 0.5 ? load : vec3_axis(1);
@@ -180,7 +208,8 @@ static JointContext begin_context(const Engine *engine, const Island *island, Jo
 }
 
 // `drive` is what the solver does not see of the relative motion.
-static void set_rows(JointConstraint *rows, const JointContext *context, const JointBlock *blocks, Twist drive) {
+static void set_rows(JointConstraint *rows, const JointContext *context, const JointBlock *blocks,
+                     Twist drive) {
     Constraint *constraint = &rows->constraint;
     const JointBlock *linear = &blocks[BLOCK_LINEAR], *angular = &blocks[BLOCK_ANGULAR];
     constraint->normal = context->axis;
@@ -200,20 +229,27 @@ static void set_rows(JointConstraint *rows, const JointContext *context, const J
 
 // A force along an axis turns with it. Any other stays as it is.
 static Vec3 carry_force(Vec3 force, Vec3 from, Vec3 to, bool follows_axis) {
-    return follows_axis ? vec3_add_scaled(vec3_reject(vec3_reject(force, from), to), to, vec3_dot(force, from)) : force;
+    return follows_axis ? vec3_add_scaled(vec3_reject(vec3_reject(force, from), to), to,
+                                          vec3_dot(force, from))
+                        : force;
 }
 
 // Takes the cached forces from the constraint's old normal to its new one.
-static void carry_forces(JointConstraint *rows, Vec3 from, const JointBlock *blocks, SolveKind kind, double weight) {
+static void carry_forces(JointConstraint *rows, Vec3 from, const JointBlock *blocks, SolveKind kind,
+                         double weight) {
     Constraint *constraint = &rows->constraint;
     Vec3 to = constraint->normal, *tangent = &constraint->friction_force[kind].tangent;
-    Vec3 force = vec3_scale(carry_force(vec3_add_scaled(*tangent, from, rows->point.force[kind]), from, to, blocks[BLOCK_LINEAR].has_axis), weight);
+    Vec3 force = vec3_scale(carry_force(vec3_add_scaled(*tangent, from, rows->point.force[kind]),
+                                        from, to, blocks[BLOCK_LINEAR].has_axis),
+                            weight);
     rows->point.force[kind] = vec3_dot(force, to);
     *tangent = vec3_reject(force, to);
-    rows->angular.torque[kind] = vec3_scale(carry_force(rows->angular.torque[kind], from, to, blocks[BLOCK_ANGULAR].has_axis), weight);
+    rows->angular.torque[kind] = vec3_scale(
+        carry_force(rows->angular.torque[kind], from, to, blocks[BLOCK_ANGULAR].has_axis), weight);
 }
 
-static void update_rows(JointConstraint *rows, const JointContext *context, const JointBlock *blocks, Twist drive, double weight) {
+static void update_rows(JointConstraint *rows, const JointContext *context,
+                        const JointBlock *blocks, Twist drive, double weight) {
     Vec3 from = rows->constraint.normal;
     set_rows(rows, context, blocks, drive);
     for (SolveKind kind = SOLVE_MEAN; kind < SOLVE_IMPACT; kind++)
@@ -225,31 +261,41 @@ static void prepare_motor(const JointContext *context, JointSim *joint, Twist dr
     const Motor *motor = joint->desc->motor;
     bool turns = joint->desc->type == JOINT_HINGE;
     double scale = turns ? context->size : 1;
-    double duration = context->kind == SOLVE_IMPACT ? 0 : context->step / (context->kind == SOLVE_MEAN ? 2 : 1);
-    double max_impulse = !joint_is_intact(joint) ? 0 : isinf(motor->effort) ? INFINITY : motor->effort * duration / scale;
+    double duration =
+        context->kind == SOLVE_IMPACT ? 0 : context->step / (context->kind == SOLVE_MEAN ? 2 : 1);
+    double max_impulse = !joint_is_intact(joint) ? 0
+                         : isinf(motor->effort)  ? INFINITY
+                                                 : motor->effort * duration / scale;
     JointBlock blocks[JOINT_BLOCKS] = {{.has_axis = true}, {.has_axis = true}};
     JointBlock *block = &blocks[turns ? BLOCK_ANGULAR : BLOCK_LINEAR];
     const JointBlock *stop = &context->blocks[turns ? BLOCK_ANGULAR : BLOCK_LINEAR];
     double speed = motor->speed * scale, stop_speed = vec3_dot(stop->target, context->axis);
     // With no limit on its effort, it would fight the joint's own limit for ever.
     if (isinf(max_impulse))
-        speed = scalar_clamp(speed, stop->high > 0 ? stop_speed : -INFINITY, stop->low < 0 ? stop_speed : INFINITY);
+        speed = scalar_clamp(speed, stop->high > 0 ? stop_speed : -INFINITY,
+                             stop->low < 0 ? stop_speed : INFINITY);
     *block = (JointBlock){vec3_scale(context->axis, speed), -max_impulse, max_impulse, 0, true};
     update_rows(joint->motor, context, blocks, drive, 1);
 }
 
 static bool is_tense(const Engine *engine, const Island *island, const JointSim *joint) {
     for (const uint32_t *id = joint->def->ids; id < joint->def->ids + JOINT_ENDS; id++)
-        if (is_dynamic(engine, *id) && engine->sims[*id].tension_squared * island->step * island->step > TENSE_PHASE * TENSE_PHASE)
+        if (is_dynamic(engine, *id) &&
+            engine->sims[*id].tension_squared * island->step * island->step >
+                TENSE_PHASE * TENSE_PHASE)
             return true;
     return false;
 }
 
 // Adds a multiple of the mean solve's impulse, through the present Jacobian, to the members'.
-static void push_mean_impulse(const Engine *engine, Island *island, const JointSim *joint, double multiple) {
+static void push_mean_impulse(const Engine *engine, Island *island, const JointSim *joint,
+                              double multiple) {
     const Constraint *constraint = &joint->main.constraint;
-    joint_push_members(engine, island, joint, (const Vec3[]){[END_BODY] = constraint->arm_b, [END_BASE] = constraint->arm_a},
-                       constraint_wrench(constraint, SOLVE_MEAN), multiple * island->step / 2, offsetof(SoftNode, velocity_gain));
+    joint_push_members(
+        engine, island, joint,
+        (const Vec3[]){[END_BODY] = constraint->arm_b, [END_BASE] = constraint->arm_a},
+        constraint_wrench(constraint, SOLVE_MEAN), multiple * island->step / 2,
+        offsetof(SoftNode, velocity_gain));
 }
 
 // Roughly what its ends may undergo, m/s^2.
@@ -266,7 +312,8 @@ static double acceleration_bound(const Engine *engine, const JointContext *conte
 static void prepare_joint(const Engine *engine, Island *island, JointSim *joint, SolveKind kind) {
     JointContext context = begin_context(engine, island, joint, kind);
     bool is_off = !joint_is_intact(joint) ||
-                  (kind == SOLVE_IMPACT && (joint->attachments[END_BODY].count || joint->attachments[END_BASE].count));
+                  (kind == SOLVE_IMPACT &&
+                   (joint->attachments[END_BODY].count || joint->attachments[END_BASE].count));
     if (!is_off)
         prepare_blocks(&context, joint);
     Twist drive = driven_motion(engine, joint, context.now);
@@ -279,11 +326,13 @@ static void prepare_joint(const Engine *engine, Island *island, JointSim *joint,
                 is_tense(engine, island, joint) ? TENSE_WARM_START : 1);
     if (kind == SOLVE_END) {
         push_mean_impulse(engine, island, joint, -1);
-        joint->early = twist_add_scaled(before, constraint_wrench(&joint->main.constraint, SOLVE_MEAN), -1);
+        joint->early =
+            twist_add_scaled(before, constraint_wrench(&joint->main.constraint, SOLVE_MEAN), -1);
     }
     if (joint->motor)
         prepare_motor(&context, joint, drive);
-    joint->speed_allowance = context.correction_speed + context.step * acceleration_bound(engine, &context);
+    joint->speed_allowance =
+        context.correction_speed + context.step * acceleration_bound(engine, &context);
 }
 
 void joints_prepare(const Engine *engine, Island *island, SolveKind kind) {

@@ -60,11 +60,12 @@ void springs_compute_masses(const Engine *engine, JointSim *joint) {
     }
     const JointDesc *desc = joint->desc;
     double max_squared = MAX_FREQUENCY * MAX_FREQUENCY;
-    double stiffness = desc->type == JOINT_SLIDER && desc->damping > 0 ? number_or(desc->stiffness, 0) : desc->stiffness;
+    double stiffness = desc->type == JOINT_SLIDER && desc->damping > 0
+                           ? number_or(desc->stiffness, 0)
+                           : desc->stiffness;
     bool has_angular_spring =
         !isnan(desc->turn_stiffness) || (desc->turn_damping > 0 && desc->type != JOINT_FIXED);
-    joint->mass =
-        stiffness * inverse_mass < max_squared && inverse_mass > 0 ? 1 / inverse_mass : 0;
+    joint->mass = stiffness * inverse_mass < max_squared && inverse_mass > 0 ? 1 / inverse_mass : 0;
     joint->inertia = has_angular_spring &&
                              number_or(desc->turn_stiffness, 0) * inverse_inertia < max_squared &&
                              inverse_inertia > 0
@@ -110,7 +111,8 @@ static bool is_idle(const Engine *engine, const JointSim *joint) {
     return true;
 }
 
-static Vec3 spring_force(const Engine *engine, const JointSim *joint, const JointFrame *ends, double step) {
+static Vec3 spring_force(const Engine *engine, const JointSim *joint, const JointFrame *ends,
+                         double step) {
     const JointDesc *desc = joint->desc;
     Vec3 extension = spring_extension(joint, ends);
     Vec3 velocity = vec3_sub(ends[END_BODY].motion.velocity, ends[END_BASE].motion.velocity);
@@ -134,14 +136,16 @@ static Vec3 spring_force(const Engine *engine, const JointSim *joint, const Join
 }
 
 // A slender body twists far more easily than it swings, so the damping is clamped about each axis.
-static Vec3 clamped_damping_torque(const Engine *engine, const JointSim *joint, Vec3 spin, double step) {
+static Vec3 clamped_damping_torque(const Engine *engine, const JointSim *joint, Vec3 spin,
+                                   double step) {
     Mat3 inverse_inertia = {0};
     for (const uint32_t *id = joint->def->ids; id < joint->def->ids + JOINT_ENDS; id++)
         if (moves(engine, *id))
-            inverse_inertia =
-                mat3_add_scaled(inverse_inertia,
-                                rigid_body_inverse_inertia(body_at(engine, *id), body_at(engine, *id)->collider.pose.orientation),
-                                1);
+            inverse_inertia = mat3_add_scaled(
+                inverse_inertia,
+                rigid_body_inverse_inertia(body_at(engine, *id),
+                                           body_at(engine, *id)->collider.pose.orientation),
+                1);
     Quat axes;
     Vec3 principal = mat3_eigen(inverse_inertia, &axes);
     Vec3 dampings = vec3_min(vec3_splat(joint->desc->turn_damping),
@@ -149,7 +153,8 @@ static Vec3 clamped_damping_torque(const Engine *engine, const JointSim *joint, 
     return quat_rotate(axes, vec3_negate(vec3_mul(dampings, quat_unrotate(axes, spin))));
 }
 
-static Vec3 spring_torque(const Engine *engine, const JointSim *joint, const JointFrame *ends, double step) {
+static Vec3 spring_torque(const Engine *engine, const JointSim *joint, const JointFrame *ends,
+                          double step) {
     Vec3 spin = vec3_sub(ends[END_BODY].motion.spin, ends[END_BASE].motion.spin);
     const JointDesc *desc = joint->desc;
     Vec3 torque = vec3_scale(spring_rotation(joint, ends), -number_or(desc->turn_stiffness, 0));
@@ -174,10 +179,12 @@ void springs_apply_half_step(const Engine *engine, Island *island, double time) 
             continue;
         JointFrame ends[JOINT_ENDS] = {joint_frame(engine, joint, END_BODY, time),
                                        joint_frame(engine, joint, END_BASE, time)};
-        joint->spring = (Twist){joint->mass > 0 ? spring_force(engine, joint, ends, island->step) : vec3_splat(0),
-                                joint->inertia > 0 ? spring_torque(engine, joint, ends, island->step) : vec3_splat(0)};
-        joint_push_members(engine, island, joint, (const Vec3[]){ends[0].arm, ends[1].arm}, joint->spring,
-                           island->step / 2, offsetof(SoftNode, spring_acceleration));
+        joint->spring = (Twist){
+            joint->mass > 0 ? spring_force(engine, joint, ends, island->step) : vec3_splat(0),
+            joint->inertia > 0 ? spring_torque(engine, joint, ends, island->step) : vec3_splat(0)};
+        joint_push_members(engine, island, joint, (const Vec3[]){ends[0].arm, ends[1].arm},
+                           joint->spring, island->step / 2,
+                           offsetof(SoftNode, spring_acceleration));
     }
 }
 
@@ -187,8 +194,7 @@ double springs_max_step(const Engine *engine, const Island *island, double nomin
         double body_squared = 0, body_rate = 0;
         FOR_EACH_JOINT_OF(index, engine, member->id) {
             const JointSim *joint = &engine->joints.items[*index];
-            if (throws_load(joint) &&
-                joint->mass > 0) { // it is quick only once idle
+            if (throws_load(joint) && joint->mass > 0) { // it is quick only once idle
                 band_squared += joint->desc->stiffness / joint->mass;
             } else if (joint_is_intact(joint) && joint->mass > 0) {
                 body_squared += number_or(joint->desc->stiffness, 0) / joint->mass;
@@ -217,7 +223,9 @@ double springs_energy(const Engine *engine) {
         JointFrame ends[JOINT_ENDS] = {joint_frame(engine, joint, END_BODY, engine->span),
                                        joint_frame(engine, joint, END_BASE, engine->span)};
         Vec3 extension = spring_extension(joint, ends), rotation = spring_rotation(joint, ends);
-        twice += joint->mass > 0 ? number_or(joint->desc->stiffness, 0) * vec3_dot(extension, extension) : 0;
+        twice += joint->mass > 0
+                     ? number_or(joint->desc->stiffness, 0) * vec3_dot(extension, extension)
+                     : 0;
         twice += joint->inertia > 0
                      ? number_or(joint->desc->turn_stiffness, 0) * vec3_dot(rotation, rotation)
                      : 0;

@@ -20,7 +20,8 @@ static Vec3 anchor_velocity(const Island *island, const JointSim *joint, bool is
     for (int side = 0; side < 2; side++) {
         uint32_t slot = side ? link->b : link->a;
         if (slot != FIXED_SLOT)
-            motions[side] = is_solved ? island->problem.bodies.items[slot].motion : island->problem.bodies.items[slot].start;
+            motions[side] = is_solved ? island->problem.bodies.items[slot].motion
+                                      : island->problem.bodies.items[slot].start;
     }
     return constraint_velocity(link->constraint, (Vec3){0}, motions[0], motions[1]);
 }
@@ -29,7 +30,9 @@ static Vec3 anchor_velocity(const Island *island, const JointSim *joint, bool is
 static double speed_error(const JointConstraint *rows, Vec3 error) {
     double along = vec3_dot(error, rows->constraint.normal);
     return ((along < 0 ? rows->angular.high > 0 : rows->angular.low < 0) ? fabs(along) : 0) +
-           (rows->constraint.tangent_limit > 0 ? vec3_length(vec3_reject(error, rows->constraint.normal)) : 0);
+           (rows->constraint.tangent_limit > 0
+                ? vec3_length(vec3_reject(error, rows->constraint.normal))
+                : 0);
 }
 
 // Small errors in a joint's position are left out: where they cannot be corrected, it must yield.
@@ -37,19 +40,22 @@ void joints_limit_forces(const Engine *engine, Island *island) {
     double mass = 0, speed = island->violation;
     FOR_EACH_JOINT_IN(joint, engine, island) {
         Vec3 velocity = anchor_velocity(island, joint, false);
-        double error = speed_error(&joint->main, vec3_sub(velocity, joint->main.constraint.tangent_target));
+        double error =
+            speed_error(&joint->main, vec3_sub(velocity, joint->main.constraint.tangent_target));
         double still = speed_error(&joint->main, vec3_add(velocity, joint->drive.velocity));
         speed = scalar_max(speed, scalar_min(error, still) + joint->speed_allowance);
         island->violation = scalar_max(island->violation, error);
         if (joint->motor)
-            speed = scalar_max(speed, vec3_length(vec3_add(joint->motor->constraint.tangent_target, joint->motor->angular.spin_target)));
+            speed = scalar_max(speed, vec3_length(vec3_add(joint->motor->constraint.tangent_target,
+                                                           joint->motor->angular.spin_target)));
     }
     FOR_EACH_MEMBER(member, island) { mass += 1 / body_at(engine, member->id)->inverse_mass; }
     FOR_EACH_JOINT_IN(joint, engine, island) {
         AngularRows *limits = &joint->main.angular;
         double *tangent = &joint->main.constraint.tangent_limit;
         double yield = YIELD_RATIO * (1 + yield_fraction(joint) / HARDENING_YIELD) * mass * speed;
-        bool yields = !joint->desc->control && yield < scalar_max(scalar_max(limits->high, -limits->low), *tangent);
+        bool yields = !joint->desc->control &&
+                      yield < scalar_max(scalar_max(limits->high, -limits->low), *tangent);
         joint->yield_limit = yield = yields ? yield : INFINITY;
         limits->low = scalar_max(limits->low, -yield);
         limits->high = scalar_min(limits->high, yield);
@@ -65,7 +71,9 @@ void joint_accumulate_yield(const Engine *engine, Island *island, JointSim *join
         return;
     Vec3 error = vec3_sub(anchor_velocity(island, joint, true), constraint->tangent_target);
     Quat base = joint_frame(engine, joint, END_BASE, island->start).pose.orientation;
-    Vec3 rate = joint_is_distance_type(joint->desc) ? (Vec3){vec3_dot(error, constraint->normal), 0, 0} : quat_unrotate(base, error);
+    Vec3 rate = joint_is_distance_type(joint->desc)
+                    ? (Vec3){vec3_dot(error, constraint->normal), 0, 0}
+                    : quat_unrotate(base, error);
     if (joint->desc->type == JOINT_SLIDER && along == 0)
         rate.x = 0;
     joint->yield = vec3_add_scaled(joint->yield, rate, island->step);

@@ -21,22 +21,23 @@ typedef struct JointSim {
     JointState state;
     double loads[JOINT_BLOCKS]; // smoothed over a moment, N and N m
     double angle;               // of a hinge, through any number of turns, rad
-    double mass, inertia; // that its springs act on; 0 if it has none, or they are taken as rigid
-    Vec3 yield;           // how far its anchor has yielded, in its base's frame; a line's is x; m
-    double yield_limit;   // the impulse at which it does, N s
+    double mass, inertia;   // that its springs act on; 0 if it has none, or they are taken as rigid
+    Vec3 yield;             // how far its anchor has yielded, in its base's frame; a line's is x; m
+    double yield_limit;     // the impulse at which it does, N s
     double speed_allowance; // a change of speed to allow for in that, beyond its rows', m/s
-    uint32_t link; // of `main`, in its island's problem
+    uint32_t link;          // of `main`, in its island's problem
     Twist early; // what its force in the first half of the step adds to the end solve's, twice over
-    bool is_steady; // its loads, once smoothed, would not break it
-    Twist spring;         // their force and torque on its body
-    Twist drive;          // the motion of a driven end, as part of its relative motion
+    bool is_steady;               // its loads, once smoothed, would not break it
+    Twist spring;                 // their force and torque on its body
+    Twist drive;                  // the motion of a driven end, as part of its relative motion
     JointConstraint main, *motor; // the latter is NULL if it has none
 } JointSim;
 
 static inline bool joint_is_intact(const JointSim *joint) { return isinf(joint->state.end); }
 
 #define FOR_EACH_JOINT_OF(index, engine, id)                                                       \
-    for (const uint32_t *(index) = (engine)->joints_by_body.items + (engine)->sims[id].first_joint; \
+    for (const uint32_t *(index) =                                                                 \
+             (engine)->joints_by_body.items + (engine)->sims[id].first_joint;                      \
          (engine)->joints.count &&                                                                 \
          (index) < (engine)->joints_by_body.items + (engine)->sims[(id) + 1].first_joint;          \
          (index)++)

@@ -69,7 +69,8 @@ static inline double pair_acceleration(const PairMotion *motion, Vec3 normal) {
 // left to the island. A loaded contact follows its bodies' paths only to within a step's change.
 static inline double pair_rest_speed(const Engine *engine, const PairMotion *motion, Vec3 normal,
                                      bool is_loaded) {
-    double speed = motion->noise + scalar_max(pair_acceleration(motion, normal), 0) * motion->step / 4;
+    double speed =
+        motion->noise + scalar_max(pair_acceleration(motion, normal), 0) * motion->step / 4;
     return is_loaded ? speed + engine->world->gravity * motion->step + 0.02 * motion->speed : speed;
 }
 
@@ -82,7 +83,8 @@ bool pair_collides(const Engine *engine, const Pair *pair);
 double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratch);
 
 // Whether any of the points that were found touches, and approaches fast enough for an impact.
-bool pair_has_real_hit(const Engine *engine, Pair *pair, const PairMotion *motion, CollisionScratch *scratch);
+bool pair_has_real_hit(const Engine *engine, Pair *pair, const PairMotion *motion,
+                       CollisionScratch *scratch);
 
 // The TOI in closed form for two free spheres. Returns NAN if they are too near, or too slow,
 // for it to tell.
@@ -97,7 +99,8 @@ static inline double sphere_time_of_impact(const Engine *engine, Pair *pair) {
            overlap_distance = radius_sum - slop;
     double speed_squared = vec3_dot(velocity, velocity);
     if (distance_squared <= release_distance * release_distance)
-        return approach < 0 && distance_squared > overlap_distance * overlap_distance ? INFINITY : NAN;
+        return approach < 0 && distance_squared > overlap_distance * overlap_distance ? INFINITY
+                                                                                      : NAN;
     if (pair->flags)
         pair->flags = 0;
     double clearance = distance_squared - radius_sum * radius_sum;

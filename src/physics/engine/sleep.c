@@ -2,8 +2,8 @@
 // until it is touched.
 #include "physics/engine/joints.h"
 
-// A body is still below this fraction of sqrt(gravity * size). A slower drift is real for a pendulum,
-// and slower still for a body alone or a ball that nothing would stop.
+// A body is still below this fraction of sqrt(gravity * size). A slower drift is real for a
+// pendulum, and slower still for a body alone or a ball that nothing would stop.
 #define SLEEP_SPEED 3e-4
 #define JOINED_SLEEP_SPEED 5e-5
 #define FREE_SLEEP_SPEED 1e-6
@@ -30,8 +30,9 @@ bool sleep_update_member(const Engine *engine, const Island *island, const Membe
     BodySim *sim = &engine->sims[member->id];
     double radius = scalar_max(body->sweep_radius, body->size), gravity = engine->world->gravity;
     // The mean velocity counts too, as a body under position correction has no other.
-    double speed = scalar_max(vec3_length(body->motion.velocity) + radius * vec3_length(body->motion.spin),
-                              sim->soft ? sim->soft->vibration_speed : vec3_length(member->mean.velocity));
+    double speed =
+        scalar_max(vec3_length(body->motion.velocity) + radius * vec3_length(body->motion.spin),
+                   sim->soft ? sim->soft->vibration_speed : vec3_length(member->mean.velocity));
     double fraction = speed / sqrt(gravity * body->size);
     double stillness = scalar_min(sleep_fraction(engine, island, member) / fraction, MAX_STILLNESS);
     sim->sleep_time = stillness > 1 && gravity > 0 ? sim->sleep_time + island->step * stillness : 0;
@@ -52,7 +53,8 @@ bool sleep_is_due(const Engine *engine, const Island *island) {
     FOR_EACH_JOINT_IN(joint, engine, island) {
         if (!joint_is_intact(joint) || !joint->is_steady)
             return false;
-        is_held |= !is_dynamic(engine, joint->def->ids[END_BODY]) || !is_dynamic(engine, joint->def->ids[END_BASE]);
+        is_held |= !is_dynamic(engine, joint->def->ids[END_BODY]) ||
+                   !is_dynamic(engine, joint->def->ids[END_BASE]);
     }
     return is_held;
 }

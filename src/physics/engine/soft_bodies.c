@@ -1,10 +1,10 @@
 // Soft bodies in an island's step.
 //
-// Contacts that move no rigid body are solved on the nodes. In the others, and in joints, a point of
-// a soft body is a blend of several nodes, which other constraints share. So each gets a proxy body,
-// as light as it would be if every constraint that shares its nodes pushed alike: mass splitting
-// (Tonge, Benevolenski and Voroshilov, 2012). That never overshoots, and the solve is repeated until
-// the nodes agree with their proxies.
+// Contacts that move no rigid body are solved on the nodes. In the others, and in joints, a point
+// of a soft body is a blend of several nodes, which other constraints share. So each gets a proxy
+// body, as light as it would be if every constraint that shares its nodes pushed alike: mass
+// splitting (Tonge, Benevolenski and Voroshilov, 2012). That never overshoots, and the solve is
+// repeated until the nodes agree with their proxies.
 #include "physics/engine/island.h"
 
 enum { MAX_ROUNDS = 6 };
@@ -28,9 +28,10 @@ void soft_take_in_changes(const Engine *engine, uint32_t id, bool is_new) {
     if (is_new)
         soft_body_reset(soft, body->collider.pose, body->motion);
     else
-        soft_body_transform(soft, engine->exported.items[index].pose, body->collider.pose,
-                            twist_add_scaled(body->motion, engine->exported.items[index].motion, -1),
-                            1 / body->inverse_mass);
+        soft_body_transform(
+            soft, engine->exported.items[index].pose, body->collider.pose,
+            twist_add_scaled(body->motion, engine->exported.items[index].motion, -1),
+            1 / body->inverse_mass);
     soft_body_fit_rigid(soft, body);
     soft_surface_update(soft, true);
 }
@@ -48,7 +49,8 @@ void soft_add_proxy(Island *island, SoftBody *soft, size_t first_weight, uint32_
     uint32_t slot = (uint32_t)ARRAY_PUSH(island->problem.bodies, (SolverBody){1, {1, 1, 1}});
     *(is_b ? &island->problem.links.items[link].b : &island->problem.links.items[link].a) = slot;
     ARRAY_PUSH(island->proxies, (SoftProxy){soft, (uint32_t)first_weight,
-                                            (uint32_t)(island->weights.count - first_weight), slot, link, is_b ? 1 : -1});
+                                            (uint32_t)(island->weights.count - first_weight), slot,
+                                            link, is_b ? 1 : -1});
 }
 
 void soft_add_contact_proxies(const Engine *engine, Island *island, const ContactEdge *edge) {
@@ -81,7 +83,8 @@ void soft_begin_end(const Engine *engine, const Island *island, const Member *me
                                               node_acceleration(engine, node), island->step / 2);
     }
     const RigidBody *body = body_at(engine, member->id);
-    soft_body_damp(sim->soft, island->step, sim->support * body->size * body->material->rolling_resistance);
+    soft_body_damp(sim->soft, island->step,
+                   sim->support * body->size * body->material->rolling_resistance);
 }
 
 void soft_drift(SoftBody *soft, double step) {
@@ -115,10 +118,12 @@ static void add_node_contacts(const Engine *engine, Island *island, Contact *con
             continue;
         }
         Vec3 force = constraint_wrench(constraint, kind).velocity;
-        node_solver_add(&island->node_solver, bodies, contact->soft[i].sides,
-                        (NodeContact){constraint->normal, vec3_negate(vec3_reject(constraint->tangent_target, constraint->normal)),
-                                      constraint->points->target, constraint->friction,
-                                      vec3_scale(force, island->problem.duration)});
+        node_solver_add(
+            &island->node_solver, bodies, contact->soft[i].sides,
+            (NodeContact){constraint->normal,
+                          vec3_negate(vec3_reject(constraint->tangent_target, constraint->normal)),
+                          constraint->points->target, constraint->friction,
+                          vec3_scale(force, island->problem.duration)});
         ARRAY_PUSH(island->node_constraints, constraint);
     }
 }
@@ -140,7 +145,10 @@ static void read_node_contacts(const Island *island) {
 static Vec3 proxy_impulse(const Island *island, const SoftProxy *proxy) {
     const ConstraintProblem *problem = &island->problem;
     const Constraint *constraint = problem->links.items[proxy->link].constraint;
-    return point_is_on(constraint->points) ? vec3_scale(constraint_wrench(constraint, problem->kind).velocity, proxy->sign * problem->duration) : vec3_splat(0);
+    return point_is_on(constraint->points)
+               ? vec3_scale(constraint_wrench(constraint, problem->kind).velocity,
+                            proxy->sign * problem->duration)
+               : vec3_splat(0);
 }
 
 static Vec3 proxy_velocity(const Island *island, const SoftProxy *proxy) {
@@ -163,15 +171,18 @@ static void apply_proxy_impulses(const Island *island) {
     }
 }
 
-// How far its point's speed is above its target, with the nodes as they are; or 0 if it bears a load.
+// How far its point's speed is above its target, with the nodes as they are; or 0 if it bears a
+// load.
 static double proxy_slack(const Island *island, const SoftProxy *proxy) {
     const ConstraintLink *link = &island->problem.links.items[proxy->link];
     const Constraint *constraint = link->constraint;
     if (constraint->angular || !vec3_is_zero(proxy_impulse(island, proxy)))
         return 0;
     uint32_t other = proxy->sign > 0 ? link->a : link->b;
-    Twist own = {proxy_velocity(island, proxy)}, theirs = island->problem.bodies.items[other].motion;
-    Vec3 velocity = constraint_velocity(constraint, (Vec3){0}, proxy->sign > 0 ? theirs : own, proxy->sign > 0 ? own : theirs);
+    Twist own = {proxy_velocity(island, proxy)},
+          theirs = island->problem.bodies.items[other].motion;
+    Vec3 velocity = constraint_velocity(constraint, (Vec3){0}, proxy->sign > 0 ? theirs : own,
+                                        proxy->sign > 0 ? own : theirs);
     return vec3_dot(velocity, constraint->normal) - constraint->points->target;
 }
 
@@ -189,10 +200,14 @@ static void update_proxies(Island *island) {
         double inverse_mass = 0, is_inactive = bodies[proxy->slot].inverse_mass;
         for (const NodeWeight *weight = weights; weight < weights + proxy->count; weight++) {
             const SoftNode *node = &proxy->soft->nodes[weight->node];
-            inverse_mass += fabs(weight->weight) * (node->split_count + is_inactive * fabs(weight->weight)) * node->inverse_mass;
+            inverse_mass += fabs(weight->weight) *
+                            (node->split_count + is_inactive * fabs(weight->weight)) *
+                            node->inverse_mass;
         }
-        Twist start = {vec3_add_scaled(proxy_velocity(island, proxy), proxy_impulse(island, proxy), -inverse_mass)};
-        bodies[proxy->slot] = (SolverBody){inverse_mass, vec3_splat(inverse_mass), QUAT_IDENTITY, start, start};
+        Twist start = {vec3_add_scaled(proxy_velocity(island, proxy), proxy_impulse(island, proxy),
+                                       -inverse_mass)};
+        bodies[proxy->slot] =
+            (SolverBody){inverse_mass, vec3_splat(inverse_mass), QUAT_IDENTITY, start, start};
     }
 }
 
@@ -201,7 +216,8 @@ static bool proxies_agree(const Island *island, double tolerance) {
     FOR_EACH_PROXY(proxy, island) {
         double slack = proxy_slack(island, proxy);
         Vec3 solved = island->problem.bodies.items[proxy->slot].motion.velocity;
-        if (slack == 0 ? vec3_distance(proxy_velocity(island, proxy), solved) > tolerance : slack < -tolerance)
+        if (slack == 0 ? vec3_distance(proxy_velocity(island, proxy), solved) > tolerance
+                       : slack < -tolerance)
             return false;
     }
     return true;

@@ -27,7 +27,8 @@ static void store_shapes(Engine *engine, double time) {
 
 static bool has_deformed(const Engine *engine, const SoftBodyDesc *soft_desc) {
     double threshold = SNAPSHOT_THRESHOLD * body_at(engine, soft_desc->id)->size;
-    for (size_t i = 0; engine->paths[soft_desc->id].status > BODY_ASLEEP && i < soft_desc->tet_mesh.nodes.count;
+    for (size_t i = 0;
+         engine->paths[soft_desc->id].status > BODY_ASLEEP && i < soft_desc->tet_mesh.nodes.count;
          i++) {
         Float3 now = local_node_position(engine, soft_desc, i),
                before = engine->snapshots.nodes.items[soft_desc->first_node + i];
@@ -44,17 +45,15 @@ void state_export_snapshot(Engine *engine) {
     double time = engine->span_start + engine->now;
     if (!snapshots->nodes.count)
         store_shapes(engine, time);
-    if (time < engine->snapshot_time + min_interval ||
-        time > world->tick_end - min_interval / 4)
+    if (time < engine->snapshot_time + min_interval || time > world->tick_end - min_interval / 4)
         return;
     bool any = false;
     FOR_EACH_SOFT_DESC(soft_desc, world->model) {
         const RigidBody *body = body_at(engine, soft_desc->id);
         if (!has_deformed(engine, soft_desc))
             continue;
-        event_log_add_bounce(
-            &world->events,
-            (Bounce){soft_desc->id, time, body->collider.pose, body->motion, body->motion});
+        event_log_add_bounce(&world->events, (Bounce){soft_desc->id, time, body->collider.pose,
+                                                      body->motion, body->motion});
         any = true;
     }
     if (!any)
@@ -74,8 +73,9 @@ static void export_soft_body(const Engine *engine, uint32_t id, Frame *frame) {
     if (!is_dynamic(engine, id))
         return;
     const RigidBody *rigid = body_at(engine, id);
-    Vec3 spin = quat_unrotate(quat_mul(rigid->collider.pose.orientation, shape_principal_axes(body->shape)),
-                              rigid->motion.spin);
+    Vec3 spin =
+        quat_unrotate(quat_mul(rigid->collider.pose.orientation, shape_principal_axes(body->shape)),
+                      rigid->motion.spin);
     double as_rigid = sim->soft->mass *
                       (vec3_dot(rigid->motion.velocity, rigid->motion.velocity) +
                        vec3_dot(vec3_mul(spin, shape_inertia(body->shape)), spin)) /

@@ -69,7 +69,9 @@ static double safe_depth(Shape shape) {
 // The length over which the body's side of a contact changes.
 static double contact_scale(const Engine *engine, uint32_t id) {
     const SoftBody *soft = engine->sims[id].soft;
-    return !is_dynamic(engine, id) ? INFINITY : soft ? 2 * soft->tet_mesh->spacing : body_at(engine, id)->size;
+    return !is_dynamic(engine, id) ? INFINITY
+           : soft                  ? 2 * soft->tet_mesh->spacing
+                                   : body_at(engine, id)->size;
 }
 
 static double extra_speed(const BodySim *sim) {
@@ -77,12 +79,13 @@ static double extra_speed(const BodySim *sim) {
 }
 
 static bool is_driving(const BodySim *sim, const SweptBody *swept) {
-    return sim->kinematic && (!vec3_is_zero(sim->kinematic->surface_velocity) ||
-                              sim->kinematic->max_acceleration > 0 || twist_dot(swept->motion, swept->motion) > 0);
+    return sim->kinematic &&
+           (!vec3_is_zero(sim->kinematic->surface_velocity) ||
+            sim->kinematic->max_acceleration > 0 || twist_dot(swept->motion, swept->motion) > 0);
 }
 
-// When a body rocks on a larger round one, their point of contact runs along it, and rotation closes
-// the gap as if the body were of that size.
+// When a body rocks on a larger round one, their point of contact runs along it, and rotation
+// closes the gap as if the body were of that size.
 static double rocking_factor(const RigidBody *a, const RigidBody *b) {
     const RigidBody *larger = a->size > b->size ? a : b, *smaller = a->size > b->size ? b : a;
     if (!SHAPE_TRAITS[larger->collider.shape.kind].is_round || smaller->sweep_radius == 0)
@@ -97,14 +100,16 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
     double size = scalar_min(contact_scale(engine, pair->a), contact_scale(engine, pair->b));
     double speed = motion->speed, spin = motion->spin;
     if (a->soft || b->soft)
-        speed += (a->soft ? a->soft->vibration_speed : 0) + (b->soft ? b->soft->vibration_speed : 0);
+        speed +=
+            (a->soft ? a->soft->vibration_speed : 0) + (b->soft ? b->soft->vibration_speed : 0);
     if (pair->contact && !is_busy)
         spin = scalar_max(spin, pair->contact->turn_rate);
     else if (pair->contact && pair->contact->is_loaded)
         spin *= rocking_factor(motion->a.body, motion->b.body);
     double step = timestep_next_limit(engine, pair);
     if (step == 0)
-        step = 1 / scalar_max(scalar_max(speed / (limits.travel * size), spin / limits.rotation), 1 / motion->step);
+        step = 1 / scalar_max(scalar_max(speed / (limits.travel * size), spin / limits.rotation),
+                              1 / motion->step);
     if (motion->a.collider.shape.shape_data || motion->b.collider.shape.shape_data) {
         double depth = safe_depth(motion->a.collider.shape) + safe_depth(motion->b.collider.shape);
         step = scalar_min(step, sqrt(MAX_CONTACT_DRIFT * depth / (motion->spin * speed + 1e-300)));
@@ -116,12 +121,18 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
         if (sim->soft && sim->last_step == 0)
             step = scalar_min(step, soft_body_max_step(sim->soft));
     }
-    *edge = (ContactEdge){.a = pair->a, .b = pair->b, .speed = (float)speed, .spin = (float)spin,
-                          .size = (float)size, .max_step = (float)step, .slop = (float)motion->slop,
+    *edge = (ContactEdge){.a = pair->a,
+                          .b = pair->b,
+                          .speed = (float)speed,
+                          .spin = (float)spin,
+                          .size = (float)size,
+                          .max_step = (float)step,
+                          .slop = (float)motion->slop,
                           .is_driven = is_driving(a, &motion->a) || is_driving(b, &motion->b)};
     double extra = scalar_max(a->speed_margin, b->speed_margin) + engine->world->gravity * step;
     return (ContactQuery){(speed + extra) * step + RELEASE_SLOPS * motion->slop,
-                          scalar_min((motion->spin + SPIN_MARGIN * extra / size) * step, 0.5), motion->slop};
+                          scalar_min((motion->spin + SPIN_MARGIN * extra / size) * step, 0.5),
+                          motion->slop};
 }
 
 void timestep_bound_motion(const Engine *engine, uint32_t id) {
@@ -133,10 +144,13 @@ void timestep_bound_motion(const Engine *engine, uint32_t id) {
     double step = sim->last_step > 0 ? MAX_STEP_GROWTH * sim->last_step : sim->base_step;
     const Accuracy *busy = accuracy_for(engine, true);
     if (engine->paths[id].is_busy) // it may be struck, or stopped dead
-        sim->speed_margin = busy->island_speed_margin * sim->island_speed + busy->own_speed_margin * scalar_min(vec3_length(body->motion.velocity), sim->island_speed);
+        sim->speed_margin = busy->island_speed_margin * sim->island_speed +
+                            busy->own_speed_margin *
+                                scalar_min(vec3_length(body->motion.velocity), sim->island_speed);
     bounds->spin = (float)spin;
     bounds->speed = (float)speed;
-    bounds->reach = (float)((speed + (sim->speed_margin + engine->world->gravity * step) / 2) * step);
+    bounds->reach =
+        (float)((speed + (sim->speed_margin + engine->world->gravity * step) / 2) * step);
     if (engine->paths[id].is_busy) {
         body->sweep_time = step;
         body->sweep_margin = sim->speed_margin * step / 2;
@@ -146,18 +160,22 @@ void timestep_bound_motion(const Engine *engine, uint32_t id) {
 static double limit_for_joints(const Engine *engine, const Island *island, double limit) {
     double max_rotation = MAX_JOINT_ROTATION * (engine->is_draft || island->is_busy ? 4 : 1);
     for (size_t i = 0; i < island->joints.count; i++)
-        limit = scalar_min(limit, joint_max_step(engine, island, &engine->joints.items[island->joints.items[i]], max_rotation));
+        limit = scalar_min(limit, joint_max_step(engine, island,
+                                                 &engine->joints.items[island->joints.items[i]],
+                                                 max_rotation));
     return scalar_min(limit, springs_max_step(engine, island, limit));
 }
 
 double timestep_for_island(const Engine *engine, Island *island) {
     Accuracy limits = *limits_for(engine, island->is_busy);
     if (island->is_busy) {
-        double share = scalar_clamp((double)island->members.count / MIN_COARSE_BODIES, MIN_COARSE_SHARE, 1);
+        double share =
+            scalar_clamp((double)island->members.count / MIN_COARSE_BODIES, MIN_COARSE_SHARE, 1);
         limits.travel *= share;
         limits.rotation *= share;
     }
-    double count = (double)island->members.count, sizes = 0, min_size = INFINITY, unrest = 0, limit = INFINITY;
+    double count = (double)island->members.count, sizes = 0, min_size = INFINITY, unrest = 0,
+           limit = INFINITY;
     for (size_t i = 0; i < island->members.count; i++) {
         const Member *member = member_at(engine, island, i);
         const BodySim *sim = &engine->sims[member->id];
@@ -169,20 +187,24 @@ double timestep_for_island(const Engine *engine, Island *island) {
             limit = scalar_min(limit, MAX_TENSION_PHASE / sqrt(sim->tension_squared));
         if (sim->soft) // the broad phase leaves it a margin of a tenth of its size
             limit = scalar_min(scalar_min(limit, soft_body_max_step(sim->soft)),
-                               0.1 * scalar_min(size, contact_scale(engine, member->id)) / (extra_speed(sim) + 1e-300));
+                               0.1 * scalar_min(size, contact_scale(engine, member->id)) /
+                                   (extra_speed(sim) + 1e-300));
     }
     double floor = 0.5 * sizes / count * scalar_min(count / MIN_CROWD, 1);
-    double steps = limits.steps_per_fall * sqrt(scalar_min(scalar_max(unrest, MIN_UNREST) / count, 1));
+    double steps =
+        limits.steps_per_fall * sqrt(scalar_min(scalar_max(unrest, MIN_UNREST) / count, 1));
     double rate = scalar_max(steps, scalar_min(MIN_STEPS_PER_FALL, limits.steps_per_fall / 2)) *
                   sqrt(engine->world->gravity / scalar_max(min_size, floor));
     double max_step = INFINITY;
     FOR_EACH_EDGE(edge, island) {
-        double own_rate = scalar_max(edge->speed / limits.travel, edge->spin * edge->size / limits.rotation);
+        double own_rate =
+            scalar_max(edge->speed / limits.travel, edge->spin * edge->size / limits.rotation);
         rate = scalar_max(rate, own_rate / scalar_max(edge->size, floor));
         max_step = scalar_min(max_step, edge->max_step);
         double excess = edge->error / (limits.error * scalar_max(edge->size, floor));
         if (excess > 1) // it goes as the step squared
-            limit = scalar_min(limit, edge->max_step / MAX_STEP_GROWTH / scalar_min(sqrt(excess), 3));
+            limit =
+                scalar_min(limit, edge->max_step / MAX_STEP_GROWTH / scalar_min(sqrt(excess), 3));
     }
     limit = scalar_min(scalar_min(limit, 1 / rate), rate_time(engine->world->scene->time.fps, 1));
     island->nominal_step = island->joints.count ? limit_for_joints(engine, island, limit) : limit;
@@ -221,7 +243,8 @@ double timestep_check(const Engine *engine, Island *island) {
         if (island->is_busy || !(island->joints.count || island->has_soft))
             continue;
         double error = speed_error(engine, island, i);
-        double allowed = MAX_SURPRISE * contact_scale(engine, id) + (sim->speed_margin + engine->world->gravity * step) * step;
+        double allowed = MAX_SURPRISE * contact_scale(engine, id) +
+                         (sim->speed_margin + engine->world->gravity * step) * step;
         if (error * step > 2 * allowed)
             limit = scalar_min(limit, allowed / error);
         sim->speed_margin = scalar_max(sim->speed_margin, error);

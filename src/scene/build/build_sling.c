@@ -85,9 +85,11 @@ static JointControl hand_control(const Scene *scene, const BodyDesc *load, Vec3 
     const Sling *sling = scene->sling;
     Vec3 travel = vec3_scale(aim, -sling->pull);
     double drawn = vec3_distance(vec3_add(body_desc_com_pose(load).position, travel), sling->right);
-    double acceleration = 4 * vec3_length(scene->physics.gravity) + 30 * sling->pull / (sling->release * sling->release);
+    double acceleration = 4 * vec3_length(scene->physics.gravity) +
+                          30 * sling->pull / (sling->release * sling->release);
     return (JointControl){travel, DRAW_FRACTION * sling->release,
-                          2 * sling->stiffness * drawn + body_desc_mass(load, body_desc_shape(load)) * acceleration};
+                          2 * sling->stiffness * drawn +
+                              body_desc_mass(load, body_desc_shape(load)) * acceleration};
 }
 
 static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 ends[2],
@@ -102,8 +104,10 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
     Vec3 aim = sling_aim(sling, scene->physics.gravity);
     hand.control = add_control(scene, hand_control(scene, &scene->body_descs.items[load], aim));
     band.control = add_control(scene, (JointControl){.idle_damping = BAND_DAMPING});
-    tie.control = add_control(scene, (JointControl){.latch_point = vec3_lerp(sling->left, sling->right, 0.5),
-                                                    .latch_normal = aim, .latch_time = sling->release});
+    tie.control =
+        add_control(scene, (JointControl){.latch_point = vec3_lerp(sling->left, sling->right, 0.5),
+                                          .latch_normal = aim,
+                                          .latch_time = sling->release});
     hand.type = JOINT_FIXED;
     hand.name = "sling_hand";
     hand.release = sling->release;

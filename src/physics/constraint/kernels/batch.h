@@ -51,7 +51,7 @@ typedef struct {
 typedef struct Batch {
     struct Batch *next;
     const uint32_t *links;
-    RowLimits *limits; // NULL if it has no angular block
+    RowLimits *limits;                 // NULL if it has no angular block
     int lanes, point_count, row_count; // it has no rows if it is of spheres
     int slice;                         // which part of its group it is
     uint32_t a[LANES], b[LANES];
@@ -109,7 +109,7 @@ static inline void row_apply_angular(const Row *row, BodyPair *pair, Real impuls
 // The linear part of a row's Jacobian.
 static inline Real3 row_direction(const Batch *batch, int row) {
     int index = row - batch->point_count;
-    return index < 0 ? batch->normal
+    return index < 0   ? batch->normal
            : index < 2 ? batch->tangents[index]
                        : real3_from_real(real_splat(0));
 }
@@ -184,8 +184,8 @@ static inline Real3 block_apply(Row *rows, BodyPair *pair, Real3 old, Real3 impu
     return change;
 }
 
-// One Gauss-Seidel update: the points, and then each block, move toward the impulses that satisfy them
-// alone. `limits` is the batch's, passed apart so that the compiler can specialise.
+// One Gauss-Seidel update: the points, and then each block, move toward the impulses that satisfy
+// them alone. `limits` is the batch's, passed apart so that the compiler can specialise.
 static inline void batch_solve_rows(Batch *batch, const RowLimits *limits, PackedBody *bodies,
                                     Real fraction, LaneSums *sums) {
     BodyPair pair;
@@ -193,7 +193,7 @@ static inline void batch_solve_rows(Batch *batch, const RowLimits *limits, Packe
     Real zero = real_splat(0), load = zero, total = zero;
     Real speed = real3_dot(pair.velocity, batch->normal);
     Row *row = batch->rows;
-        BodyPair before = pair;
+    BodyPair before = pair;
     for (; row < batch->rows + batch->point_count; row++) {
         Real old = extrapolate(row->impulse, &row->previous, fraction);
         Real error = row->target - speed - row_angular_speed(row, &before);
@@ -208,8 +208,9 @@ static inline void batch_solve_rows(Batch *batch, const RowLimits *limits, Packe
     Real3 slip = {real3_dot(pair.velocity, batch->tangents[0]),
                   real3_dot(pair.velocity, batch->tangents[1]), zero};
     BlockStep step = block_step(row, &pair, slip, fraction);
-    Real3 change = block_apply(
-        row, &pair, step.old, real3_clamp_length(step.free, friction_limit(batch, limits, load)), sums);
+    Real3 change =
+        block_apply(row, &pair, step.old,
+                    real3_clamp_length(step.free, friction_limit(batch, limits, load)), sums);
     if (limits) {
         step = block_step(row + BLOCK_ROWS, &pair, real3_from_real(zero), fraction);
         block_apply(row + BLOCK_ROWS, &pair, step.old, project_angular(limits, step.free, load),

@@ -22,7 +22,8 @@ typedef struct {
 
 // Newton steps need rows, so in doubles every batch has them.
 static inline int group_row_count(const ColorGroup *group) {
-    return group->general || LANES == 1 ? group->point_count + BLOCK_ROWS * (1 + group->angular) : 0;
+    return group->general || LANES == 1 ? group->point_count + BLOCK_ROWS * (1 + group->angular)
+                                        : 0;
 }
 
 static inline size_t batch_size(const ColorGroup *group) {
@@ -81,7 +82,9 @@ static inline void load_fields(const void *const records[LANES], const double sc
         load_fields(records, (const double[8]){__VA_ARGS__}, fields);                              \
     } while (0)
 
-static inline Real3 real3_at(const Real *fields) { return (Real3){fields[0], fields[1], fields[2]}; }
+static inline Real3 real3_at(const Real *fields) {
+    return (Real3){fields[0], fields[1], fields[2]};
+}
 
 // Unused lanes and points are loaded from these.
 static const ConstraintPoint NO_POINT = {.target = ROW_OFF};
@@ -100,11 +103,14 @@ typedef struct {
 
 // Constraints lie anywhere in memory, so the next batch's are prefetched during this one. Their
 // points usually follow them.
-static inline void prefetch_next(const PackContext *context, const Batch *batch, int lane, size_t from) {
+static inline void prefetch_next(const PackContext *context, const Batch *batch, int lane,
+                                 size_t from) {
     if (LANES == 1 || !batch->next || lane >= batch->next->lanes)
         return;
-    const char *next = (const char *)context->problem->links.items[batch->next->links[lane]].constraint;
-    prefetch_range(next + from, next + sizeof(Constraint) + CACHE_LINE / 2 + (size_t)batch->next->point_count * sizeof(ConstraintPoint));
+    const char *next =
+        (const char *)context->problem->links.items[batch->next->links[lane]].constraint;
+    prefetch_range(next + from, next + sizeof(Constraint) + CACHE_LINE / 2 +
+                                    (size_t)batch->next->point_count * sizeof(ConstraintPoint));
 }
 
 static inline void load_anchors(const PackContext *context, Batch *batch, uint32_t fixed,
@@ -163,9 +169,8 @@ static inline void pack_spheres(const PackContext *context, Batch *batch, const 
     Real zero = real_splat(0), response = pair_response(pair);
     Real lever_a = real3_dot(anchors->arm_a, batch->normal) * pair->a.spin_scale;
     Real lever_b = -real3_dot(anchors->arm_b, batch->normal) * pair->b.spin_scale;
-    Real3 friction =
-        real3_select(point.is_on, real3_reject(anchors->tangent_force, batch->normal),
-                     real3_from_real(zero));
+    Real3 friction = real3_select(point.is_on, real3_reject(anchors->tangent_force, batch->normal),
+                                  real3_from_real(zero));
     batch->spheres = (SphereRows){
         lever_a,
         lever_b,
@@ -229,14 +234,16 @@ static inline void share_mass(Row *rows, int count, Real response, Real relaxati
     }
 }
 
-// The points are updated all at once, which keeps a symmetric stack symmetric. Gershgorin's bound on
-// their response keeps that from overshooting.
+// The points are updated all at once, which keeps a symmetric stack symmetric. Gershgorin's bound
+// on their response keeps that from overshooting.
 static inline void share_point_masses(Batch *batch, const Mask *is_on, Real linear) {
     Row *rows = batch->rows;
     Real zero = real_splat(0);
     for (int k = 0; k < batch->point_count; k++) {
         for (int other = k + 1; other < batch->point_count; other++) {
-            Real coupling = real_select(is_on[k] & is_on[other], real_abs(linear + rows_coupling(&rows[k], &rows[other])), zero);
+            Real coupling =
+                real_select(is_on[k] & is_on[other],
+                            real_abs(linear + rows_coupling(&rows[k], &rows[other])), zero);
             rows[k].response += coupling;
             rows[other].response += coupling;
         }
@@ -250,10 +257,10 @@ static inline void pack_friction(Batch *batch, const Anchors *anchors, const Spi
     Real zero = real_splat(0), radius = anchors->twist_radius;
     for (int k = 0; k < 2; k++) {
         Real3 tangent = batch->tangents[k];
-        rows[k] = make_row(bases, real3_cross(anchors->arm_a, tangent),
-                           real3_cross(anchors->arm_b, tangent), linear,
-                           real3_dot(anchors->tangent_target, tangent),
-                           real_select(has_points, real3_dot(anchors->tangent_force, tangent), zero));
+        rows[k] = make_row(
+            bases, real3_cross(anchors->arm_a, tangent), real3_cross(anchors->arm_b, tangent),
+            linear, real3_dot(anchors->tangent_target, tangent),
+            real_select(has_points, real3_dot(anchors->tangent_force, tangent), zero));
     }
     Real3 twist = real3_scale(batch->normal, radius);
     rows[2] = make_row(bases, twist, twist, zero, anchors->twist_target * radius,
@@ -277,8 +284,9 @@ static inline void pack_angular(const PackContext *context, Batch *batch, const 
     LOAD_FIELDS(first, angular_rows(anchors->of[lane]), speed, speed, speed, impulse, impulse,
                 impulse, impulse, impulse);
     LOAD_FIELDS(second, &angular_rows(anchors->of[lane])->rolling, 1, 1, 1);
-    *batch->limits = (RowLimits){first[3], first[4], anchors->tangent_limit, first[5],
-                                 first[6], first[7], second[0],              second[1]};
+    *batch->limits =
+        (RowLimits){first[3],  first[4], anchors->tangent_limit, first[5], first[6], first[7],
+                    second[0], second[1]};
     Real3 torque = real3_from_real(zero);
     for (int lane = 0; lane < LANES; lane++)
         real3_set_lane(
@@ -291,8 +299,8 @@ static inline void pack_angular(const PackContext *context, Batch *batch, const 
         rows[k] = make_row(bases, lever, lever, zero, real3_dot(real3_at(first), axis),
                            real_select(has_points, real3_dot(torque, axis), zero));
     }
-    Real coupling = real_abs(rows_coupling(rows, rows + 2)) +
-                    real_abs(rows_coupling(rows + 1, rows + 2));
+    Real coupling =
+        real_abs(rows_coupling(rows, rows + 2)) + real_abs(rows_coupling(rows + 1, rows + 2));
     share_mass(rows, 2, max_response(rows) + coupling, real_splat(1));
     share_mass(rows + 2, 1, rows[2].response + coupling, real_splat(1));
 }
@@ -302,7 +310,8 @@ static inline void pack_rows(const PackContext *context, Batch *batch, const Anc
     const SpinBasis bases[2] = {load_basis(context, batch->a), load_basis(context, batch->b)};
     Real3 normal = batch->normal;
     Real zero = real_splat(0), linear = pair_response(pair);
-    Real along_x = real_select(real_less(real_abs(normal.x), real_splat(0.6f)), real_splat(1), zero);
+    Real along_x =
+        real_select(real_less(real_abs(normal.x), real_splat(0.6f)), real_splat(1), zero);
     batch->tangents[0] = real3_normalize(real3_cross(normal, (Real3){along_x, 1 - along_x, zero}));
     batch->tangents[1] = real3_cross(normal, batch->tangents[0]);
     Mask has_points = real_positive(zero), is_on[MANIFOLD_MAX_POINTS];
@@ -336,7 +345,8 @@ static inline void batch_pack(const PackContext *context, Batch *batch, uint32_t
 // Moves a cached force by `weight` of the way to the solved one. One that decayed for ever would
 // reach denormals, which are slow.
 static inline void store_force(double *force, double impulse, double to_force, double weight) {
-    *force = (1 - weight) * (fabs(*force) < 1e-12 * to_force ? 0 : *force) + weight * to_force * impulse;
+    *force =
+        (1 - weight) * (fabs(*force) < 1e-12 * to_force ? 0 : *force) + weight * to_force * impulse;
 }
 
 static inline void store_forces(Vec3 *force, Vec3 impulse, double to_force, double weight) {

@@ -88,8 +88,9 @@ static inline void pack_body(const Pgs *pgs, size_t i) {
     Vec3 scales = {sqrt(inverse.x), sqrt(inverse.y), sqrt(inverse.z)};
     double scale = sqrt(body->inverse_mass * units.mass);
     Vec3 velocity = vec3_scale(body->start.velocity, 1 / (scale * units.speed));
-    Vec3 spin = vec3_div(is_isotropic(body) ? body->start.spin : quat_unrotate(axes, body->start.spin),
-                         vec3_scale(scales, units.speed));
+    Vec3 spin =
+        vec3_div(is_isotropic(body) ? body->start.spin : quat_unrotate(axes, body->start.spin),
+                 vec3_scale(scales, units.speed));
     pgs->now[i] = pgs->start[i] =
         (PackedBody){{(Scalar)velocity.x, (Scalar)velocity.y, (Scalar)velocity.z},
                      (Scalar)scale,
@@ -207,12 +208,9 @@ static inline void pgs_begin(Pgs *pgs, const SolveJob *job) {
     PackedBody *memory = bytes_reserve_aligned(&job->workspace->bodies, 4 * count * sizeof *memory);
     PackedInertia *inertias = (PackedInertia *)(memory + 3 * count);
     double impulse = 1 / (job->units.mass * job->units.speed);
-    PackContext context = {job->problem,
-                           memory,
-                           inertias,
-                           1 / job->units.speed,
-                           job->problem->duration * impulse,
-                           impulse};
+    PackContext context = {
+        job->problem, memory, inertias, 1 / job->units.speed, job->problem->duration * impulse,
+        impulse};
     *pgs = (Pgs){job, schedule, context, memory, memory + count, memory + 2 * count, inertias};
     limit_energy(pgs, run_stage(pgs, pack_task, schedule->rounds).target_work);
 }
@@ -228,14 +226,16 @@ static inline double pgs_iterate(Pgs *pgs, int max_sweeps) {
         double change = sqrt(sums.max_change_squared) * pgs->job->units.speed;
         if (!(change > budget->tolerance))
             return change;
-        if (count >= max_sweeps || (count >= budget->iterations && change <= budget->max_residual)) {
+        if (count >= max_sweeps ||
+            (count >= budget->iterations && change <= budget->max_residual)) {
             limit_energy(pgs, sums.target_work);
             return change;
         }
         since_restart = sums.change_energy > 2 * min_energy ? 0 : since_restart;
         min_energy =
             since_restart ? scalar_min(min_energy, sums.change_energy) : sums.change_energy;
-        double max_fraction = scalar_max(1 - MIN_MOMENTUM_DECAY / scalar_max(budget->iterations, count), 0.5);
+        double max_fraction =
+            scalar_max(1 - MIN_MOMENTUM_DECAY / scalar_max(budget->iterations, count), 0.5);
         pgs->fraction = scalar_min(since_restart / (since_restart + 3.0), max_fraction);
     }
 }
@@ -253,5 +253,6 @@ static inline SolveResult pgs_finish(Pgs *pgs, double residual) {
     pgs->fraction = converged ? 1 : job->unconverged_weight;
     TaskSums sums = run_stage(pgs, unpack_task, pgs->schedule->rounds);
     double energy = job->units.mass * job->units.speed * job->units.speed;
-    return (SolveResult){residual, converged, sums.slope * energy, sums.curvature * energy, LANES == 1 ? -1e-12 : 2e-6};
+    return (SolveResult){residual, converged, sums.slope * energy, sums.curvature * energy,
+                         LANES == 1 ? -1e-12 : 2e-6};
 }
