@@ -106,6 +106,12 @@ static inline Event pair_event(const Engine *engine, const Pair *pair, double ti
         time, 0, pair->a, pair->b, engine->paths[pair->a].version, engine->paths[pair->b].version};
 }
 
+// An island's step, as its contacts see it.
+typedef struct {
+    const Engine *engine;
+    double start, duration; // s; the duration is 0 for an impact
+} StepTimes;
+
 // contact_cache.c
 
 // Replaces the pair's patches with the manifolds that were found, and carries the forces over.
@@ -126,6 +132,16 @@ void contact_measure_approach(Contact *contact, const PairMotion *motion);
 // points that will close within `step` share it.
 void patch_centre_anchor(Patch *patch, double slop, double step);
 
+// contact_update.c
+
+// For a pair of the ready body `id`. Its edge, if it has one, goes in the output's `edges`, and
+// another body that must join this one in its `bodies`.
+void contact_update(const Engine *engine, Pair *pair, uint32_t id, TaskOutput *output);
+
+// Two bodies that hardly move keep their contact as it is. Returns whether they do.
+bool contact_keep_if_still(const Engine *engine, const Pair *pair, bool is_busy,
+                           TaskOutput *output);
+
 // ghost_contacts.c
 
 // Replaces those of the manifolds that were found which touch and approach, but would only graze.
@@ -138,16 +154,12 @@ bool ghosts_replace(const Engine *engine, Pair *pair, const PairMotion *motion,
 void ghosts_collide_at_impact(const Engine *engine, Pair *pair, PairMotion *motion,
                               ContactQuery query, double step, ManifoldSet *found);
 
-// contact_rows.c
-
-// An island's step, as its contacts see it.
-typedef struct {
-    const Engine *engine;
-    double start, duration; // s; the duration is 0 for an impact
-} StepTimes;
+// contact_look_ahead.c
 
 // Takes the geometry on to the middle of the step, which makes rolling and pivoting second order.
 void contact_look_ahead(StepTimes step, Contact *contact, ManifoldSet *found);
+
+// contact_rows.c
 
 // Sets the targets for the mean solve. Returns the greatest change of speed that they ask for.
 double contact_target_mean(StepTimes step, Contact *contact);

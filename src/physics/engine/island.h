@@ -118,10 +118,27 @@ void islands_finish(Engine *engine);
 // The same, before their time, for the islands of those of these bodies that are stepping.
 void islands_cut(Engine *engine, const Indices *bodies);
 
-// island_step.c
+// island_plan.c
 
 void island_plan(const Engine *engine, Island *island);
+
+// It uses half of the step's forces. The first of a step assembles the problem.
+void island_solve_mean(const Engine *engine, Island *island, bool is_first);
+
+// Adds the impulses of springs and joints to the problem's bodies.
+void island_add_impulses(Island *island);
+
+// island_finish.c
+
 void island_finish(const Engine *engine, Island *island);
+
+// island_energy.c
+
+// After the end solve. Returns whether the step has clearly added energy, and sets the effort.
+bool island_check_energy(const Engine *engine, Island *island, SolveResult result);
+
+// Scales the solved velocities, to take back what it has added.
+void island_project_energy(const Engine *engine, Island *island);
 
 // island_solve.c
 

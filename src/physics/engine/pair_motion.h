@@ -74,8 +74,20 @@ static inline double pair_rest_speed(const Engine *engine, const PairMotion *mot
     return is_loaded ? speed + engine->world->gravity * motion->step + 0.02 * motion->speed : speed;
 }
 
-// Collision filter, for two bodies of which one at least is dynamic.
-bool pair_collides(const Engine *engine, const Pair *pair);
+// pair_filter.c
+
+typedef enum {
+    FILTER_COLLIDES,
+    FILTER_IN_MORTAR, // a fixed joint that may break holds the two
+    FILTER_IGNORES,
+} FilterResult;
+
+// One of the two at least is dynamic.
+FilterResult pair_filter(const Engine *engine, const Pair *pair);
+
+static inline bool pair_collides(const Engine *engine, const Pair *pair) {
+    return pair_filter(engine, pair) == FILTER_COLLIDES;
+}
 
 // time_of_impact.c
 
