@@ -178,12 +178,17 @@ void broad_phase_move_proxy(BroadPhase *broad_phase, uint32_t body, FatAabb aabb
     aabb_tree_set(&broad_phase->tree, proxy->slot, &aabb);
     broad_phase->moves++;
     broad_phase_query(broad_phase, &aabb);
-    for (size_t k = 0; k < broad_phase->found.count; k++) {
-        uint32_t other = broad_phase->found.items[k];
-        if (other != body && may_pair(broad_phase, body, other) &&
-            !broad_phase_find_pair(broad_phase, body, other))
-            add_pair(broad_phase, body, other);
+    ARRAY_EXTEND(broad_phase->is_paired, broad_phase->proxies.count);
+    uint8_t *is_paired = broad_phase->is_paired.items;
+    const Indices *found = &broad_phase->found;
+    for (size_t k = 0; k < found->count; k++)
+        is_paired[found->items[k]] = found->items[k] == body;
+    FOR_EACH_PAIR_OF(index, broad_phase, body) {
+        is_paired[pair_other(&broad_phase->pairs.items[index], body)] = true;
     }
+    for (size_t k = 0; k < found->count; k++)
+        if (!is_paired[found->items[k]] && may_pair(broad_phase, body, found->items[k]))
+            add_pair(broad_phase, body, found->items[k]);
 }
 
 void broad_phase_free(BroadPhase *broad_phase) {
@@ -195,6 +200,7 @@ void broad_phase_free(BroadPhase *broad_phase) {
     }
     free(broad_phase->queries.items);
     free(broad_phase->proxies.items);
+    free(broad_phase->is_paired.items);
     free(broad_phase->kinds.items);
     free(broad_phase->pair_lists.items);
     free(broad_phase->planes.items);

@@ -52,6 +52,7 @@ typedef struct {
     AabbTree tree;
     ARRAY(PairQuery) queries;
     Indices leaves, found;
+    Bytes is_paired; // scratch, by body
     bool only_with_fixed;                   // moving bodies do not pair with each other
     size_t moves;                           // since the last rebuild
     size_t tests_when_sorted, excess_tests; // overlap tests: after the last sort, and extra since
@@ -75,11 +76,12 @@ void broad_phase_move_proxy(BroadPhase *broad_phase, uint32_t body, FatAabb aabb
 void broad_phase_free(BroadPhase *broad_phase);
 
 static inline uint32_t pair_other(const Pair *pair, uint32_t body) {
-    return pair->a == body ? pair->b : pair->a;
+    return pair->a ^ pair->b ^ body;
 }
 
+// With no branch, since it would be mispredicted half the time.
 static inline uint32_t pair_next(const Pair *pair, uint32_t body) {
-    return pair->a == body ? pair->next_a : pair->next_b;
+    return pair->next_a ^ ((pair->next_a ^ pair->next_b) & (0U - (pair->a != body)));
 }
 
 #define FOR_EACH_PAIR_OF(index, broad_phase, body)                                                 \

@@ -47,8 +47,8 @@ static inline SweptBounds body_bounds(const RigidBody *body) {
 }
 
 static inline Aabb3d extend(Aabb3d box, Vec3 displacement) {
-    return (Aabb3d){vec3_add(box.min, vec3_min(displacement, vec3_splat(0))),
-                    vec3_add(box.max, vec3_max(displacement, vec3_splat(0)))};
+    Vec3 forward = vec3_positive_part(displacement);
+    return (Aabb3d){vec3_add(box.min, vec3_sub(displacement, forward)), vec3_add(box.max, forward)};
 }
 
 static inline double sweep_time(const RigidBody *body, double duration) {
