@@ -52,7 +52,7 @@ typedef struct {
     AabbTree tree;
     ARRAY(PairQuery) queries;
     Indices leaves, found;
-    Bytes is_paired; // scratch, by body
+    Bytes is_paired;                        // scratch, by body
     bool only_with_fixed;                   // moving bodies do not pair with each other
     size_t moves;                           // since the last rebuild
     size_t tests_when_sorted, excess_tests; // overlap tests: after the last sort, and extra since

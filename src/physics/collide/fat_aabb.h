@@ -24,7 +24,7 @@ static inline Vec3 vec3_positive_part(Vec3 v) { return vec3_scale(vec3_add(v, ve
 static inline bool fat_aabb_contains(const FatAabb *aabb, Aabb3d core, double radius) {
     const float *min = aabb->core.min, *max = aabb->core.max;
     Vec3 excess = vec3_positive_part(vec3_max(vec3_sub((Vec3){min[0], min[1], min[2]}, core.min),
-                                    vec3_sub(core.max, (Vec3){max[0], max[1], max[2]})));
+                                              vec3_sub(core.max, (Vec3){max[0], max[1], max[2]})));
     double slack = aabb->radius * (1 - 5e-7) - radius;
     return slack >= 0 && vec3_dot(excess, excess) <= slack * slack;
 }

@@ -11,6 +11,7 @@
 
 enum {
     BODIES_PER_TASK = 256,
+    PREFETCH_DISTANCE = 8,
     SAMPLE_SIZE = 64,      // bodies from which to estimate how many have left their fat AABBs
     MOVE_COST = 5,         // moving one proxy costs as much as rebuilding for this many
     SCATTERING_RATIO = 10, // bodies scatter if more than one in so many is deflected in a step
@@ -70,12 +71,12 @@ static inline FatAabb next_fat_aabb(const World *world, const RigidBody *body, d
     duration = sweep_time(body, duration);
     SweptBounds bounds = body_bounds(body);
     bounds.radius += swept_margin(world, body, duration);
-    Vec3 displacement = vec3_scale(body->motion.velocity, duration);
     double margin = AABB_MARGIN * body->size, scattered = world->scattering_speed * duration;
-    if (scattered > margin && vec3_dot(displacement, displacement) < 4 * scattered * scattered)
-        return fat_aabb_make(
-            bounds.core, bounds.radius + scalar_max(1.01 * vec3_length(displacement), scattered));
-    Vec3 prediction = vec3_clamp_length(vec3_scale(displacement, 4), body->size);
+    double travel = vec3_length(body->motion.velocity) * duration;
+    if (scattered > margin && travel < 2 * scattered)
+        return fat_aabb_make(bounds.core, bounds.radius + scalar_max(1.01 * travel, scattered));
+    Vec3 displacement = vec3_scale(body->motion.velocity, duration);
+    Vec3 prediction = vec3_scale(displacement, scalar_min(body->size / travel, 4));
     return fat_aabb_make(extend(extend(bounds.core, displacement), prediction),
                          bounds.radius + margin);
 }
@@ -147,9 +148,16 @@ __attribute__((flatten)) static void find_escaped(void *context, PoolRange range
     const World *world = job->world;
     Indices escaped = world->escaped.items[range.index];
     escaped.count = 0;
-    for (size_t i = range.first; i < range.end; i++)
-        if (!is_in_fat_aabb(world, job->ids->items[i], job->duration))
-            ARRAY_PUSH(escaped, job->ids->items[i]);
+    const uint32_t *ids = job->ids->items;
+    for (size_t i = range.first; i < range.end; i++) {
+        if (i + PREFETCH_DISTANCE < range.end) {
+            const Proxy *later = &world->broad_phase.proxies.items[ids[i + PREFETCH_DISTANCE]];
+            prefetch(later);
+            prefetch(&later->aabb.radius);
+        }
+        if (!is_in_fat_aabb(world, ids[i], job->duration))
+            ARRAY_PUSH(escaped, ids[i]);
+    }
     world->escaped.items[range.index] = escaped;
 }
 

@@ -2,7 +2,7 @@
 #include "physics/engine/island.h"
 
 enum { BODIES_PER_TASK = 64, PAIRS_PER_TASK = 1024, PREFETCH_DISTANCE = 48 };
-enum { MIN_PREFETCHED_BODIES = 2048 };
+enum { MIN_PREFETCHED_BODIES = 8192 };
 
 // What an event costs its bodies; see BodySim.busy_level. Wholly inelastic impacts can go on without
 // end (inelastic collapse), and so can those at one instant, when a body is jammed between others.
