@@ -61,20 +61,16 @@ static void the_shipped_script_agrees_with_the_solver_and_the_textbook(void **un
     assert_near(cell("chased", 192, "vx"), 1.6, 1e-6);
 }
 
-// One more than are named, since a capsule anywhere in a scene calls for the coupled solver.
 static void export_scene(size_t solver, const char *settings, const char *bodies) {
-    bool is_coupled = solver == COUNT_OF(SOLVERS);
-    write_scene("a.json",
-                json_text("{'script': 'a.lua', %s, 'bodies': [%s%s]}", settings, bodies,
-                          is_coupled ? ", {'shape': 'capsule', 'position': [0, 1, 50]}" : ""));
-    export_with(SOLVERS[is_coupled ? 0 : solver]);
+    write_scene("a.json", json_text("{'script': 'a.lua', %s, 'bodies': [%s]}", settings, bodies));
+    export_with(SOLVERS[solver]);
 }
 
 static void a_new_mass_and_radius_count_in_the_next_impact(void **unused) {
     write_script("bodies.a:set_vel(2, 0, 0)\n"
                  "function update() if get_tick() == 6 then bodies.a:set_mass(3) "
                  "bodies.b:set_radius(1) end end");
-    for (size_t k = 0; k <= COUNT_OF(SOLVERS); k++) {
+    for (size_t k = 0; k < COUNT_OF(SOLVERS); k++) {
         export_scene(k, "'time': {'duration': 1.5}, 'physics': {'gravity': [0, 0, 0]}",
                      "{'name': 'a', 'mass': 1, 'material': {'restitution': 1}},"
                      "{'name': 'b', 'mass': 1, 'position': [2.5, 0, 0]}");
@@ -92,7 +88,7 @@ static void a_sleeping_stack_wakes_when_its_base_is_moved(void **unused) {
                  "  if get_tick() == 120 then bodies.foot:set_pos(5, 0.5, 0) bodies.far:set_vel(0, "
                  "4, 0) end\n"
                  "end");
-    for (size_t k = 0; k <= COUNT_OF(SOLVERS); k++) {
+    for (size_t k = 0; k < COUNT_OF(SOLVERS); k++) {
         export_scene(k, "'time': {'duration': 3.5}",
                      GROUND "," BOX("foot", 0.5) "," BOX("middle", 1.5) "," BOX(
                          "top", 2.5) ", {'name': 'far', 'shape': 'box', 'position': [-5, 0.5, 0]}");
@@ -111,7 +107,7 @@ static void a_stack_stays_put_when_its_masses_change(void **unused) {
         "  if get_tick() == 30 then bodies.foot:set_mass(1e-3) bodies.top:set_mass(1e-3) end\n"
         "  if get_tick() == 60 then set_collisions(false) end\n"
         "end");
-    for (size_t k = 0; k <= COUNT_OF(SOLVERS); k++) {
+    for (size_t k = 0; k < COUNT_OF(SOLVERS); k++) {
         export_scene(k, "'time': {'duration': 2}", GROUND "," BOX("foot", 0.5) "," BOX("top", 1.5));
         assert_near(cell("top", 32, "vy"), 0, 0.02);
         assert_near(cell("top", 60, "y"), 1.5, 0.02);

@@ -135,8 +135,8 @@ static uint64_t hash_image(uint64_t hash, Scene scene, size_t render_case, const
     return hash;
 }
 
-static uint64_t hash_coupled_motion(uint64_t hash, Scene scene, const Model *model, Frame *frame,
-                                    Cpu cpu) {
+static uint64_t hash_soft_motion(uint64_t hash, Scene scene, const Model *model, Frame *frame,
+                                 Cpu cpu) {
     BodyDesc entries[COUNT_OF(MATERIALS)];
     memcpy(entries, scene.body_descs.items, sizeof entries);
     entries[1].soft =
@@ -163,7 +163,7 @@ static uint64_t hash_generic_shapes(uint64_t hash, Scene scene, Model *model, Fr
     model->bodies.items[1].soft = true;
     ARRAY_PUSH(model->soft_bodies,
                (SoftBodyDesc){1, 0, tetrahedralize(model->bodies.items[1].shape, 3)});
-    hash = hash_coupled_motion(hash, scene, model, frame, cpu);
+    hash = hash_soft_motion(hash, scene, model, frame, cpu);
     frame->joint_soft.nodes.count = frame->joint_soft.intermediate_times.count = 0;
     for (size_t i = 0; i < model_node_count(model); i++) {
         Vec3 rest = model->soft_bodies.items->tet_mesh.nodes.items[i];

@@ -11,8 +11,7 @@ static Vec3 velocity_of(const TestSim *sim, int id) {
     return sim->frame.states.items[id].motion.velocity;
 }
 
-// With e = 1 and four in the row, that is -3v/5 and 2v/5. The longest row is too large an island to
-// substep to the time of impact.
+// With e = 1 and four in the row, that is -3v/5 and 2v/5. A large island is solved less closely.
 static void a_struck_row_moves_off_as_one_body(void **unused) {
     const int rows[] = {4, 2, 9, 40};
     for (int k = 0; k < 12; k++) {
