@@ -153,8 +153,7 @@ void world_clamp_to_bounds(World *world, RigidBody *body) {
         return;
     // Along an axis where it no longer fits, both limits become the middle.
     Vec3 half = vec3_sub(box.max, body->collider.pose.position), middle = aabb3d_centre(*bounds);
-    Vec3 below =
-        body->collider.shape.shape_data ? vec3_sub(body->collider.pose.position, box.min) : half;
+    Vec3 below = vec3_sub(body->collider.pose.position, box.min);
     Vec3 low = vec3_min(vec3_add(bounds->min, below), middle);
     Vec3 high = vec3_max(vec3_sub(bounds->max, half), middle);
     body->collider.pose.position = vec3_min(vec3_max(body->collider.pose.position, low), high);

@@ -135,5 +135,7 @@ double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratc
             return INFINITY;
         time += step.safe_time;
     }
-    return time;
+    // An absurd spin could otherwise fill a tick with events that take no time.
+    time = scalar_max(time, engine->now + world_min_step(engine->world));
+    return time < end ? time : INFINITY;
 }
