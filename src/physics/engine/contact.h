@@ -27,7 +27,9 @@ typedef struct Contact {
     SoftPatch *soft;                // by patch; NULL if both bodies are rigid
     float margin, drift; // of the query that found the points, and how far they have moved since, m
     float slop, noise;   // as in a PairMotion
-    float size;          // as in a ContactEdge
+    uint8_t jammed_steps; // in a row
+ float jam; // overlap that correction has failed to remove, and leaves, m
+ float size;          // as in a ContactEdge
     float still_speed;   // below this its bodies need no new look at it, m/s
     bool was_busy;       // at the last look
     float turn_rate;     // how fast curvature turned its constraints in the last step, rad/s

@@ -17,6 +17,10 @@
 // A gap or a penetration of fewer slops is left as it is. Chasing it would only wedge a stack.
 #define DEAD_ZONE_SLOPS 0.1
 
+// Bodies that correction has failed to part for so many steps are jammed, and may be left this many
+// slops deep. Forcing them apart would never end.
+enum { MIN_JAMMED_STEPS = 8, MAX_JAM_SLOPS = 50 };
+
 // A point that has borne a load, and ends no more than this many slops beyond its target, has
 // closed.
 #define PUSHED_SLOPS 100
@@ -93,7 +97,7 @@ double contact_target_mean(StepTimes step, Contact *contact) {
         patch->constraint.twist_target = 0;
         FOR_EACH_POINT(point, &patch->constraint) {
             double opening = scalar_max(point->gap - dead_zone, 0);
-            double overlap = scalar_max(-point->gap - dead_zone, 0);
+            double overlap = scalar_max(-point->gap - dead_zone - contact->jam, 0);
             point->target = point->is_watched ? ROW_OFF
                                               : scalar_min(BAUMGARTE * overlap * rate, max_speed) -
                                                     opening * rate;
@@ -117,6 +121,7 @@ double contact_target_end(StepTimes step, Contact *contact) {
            end = step.start + step.duration;
     // A loaded point opens and closes with the solver's errors, so it is slow to release.
     double max_gap = (contact->is_loaded ? RELEASE_SLOPS : 1) * contact->slop, min_gap = INFINITY;
+    bool is_jammed = false;
     HiddenMotion hidden;
     if (contact->is_kinematic)
         hidden = kinematic_motion(step.engine, contact, step.start, end);
@@ -134,6 +139,7 @@ double contact_target_end(StepTimes step, Contact *contact) {
             bool pushed = point->force[SOLVE_MEAN] > 0 &&
                           point->speed * step.duration <=
                               point->target * step.duration + PUSHED_SLOPS * contact->slop;
+            is_jammed |= point->target > 0 && speed < point->target / 2;
             point->gap = gap;
             point->target = !point->is_watched && (pushed || gap <= max_gap) ? 0 : ROW_OFF;
             min_gap = scalar_min(min_gap, gap);
@@ -144,6 +150,9 @@ double contact_target_end(StepTimes step, Contact *contact) {
             constraint->load = 0;
         }
     }
+    contact->jammed_steps = is_jammed && !contact->was_busy ? contact->jammed_steps + 1 : 0;
+    if (contact->jammed_steps >= MIN_JAMMED_STEPS)
+        contact->jam = (float)scalar_clamp(-min_gap, contact->jam, MAX_JAM_SLOPS * contact->slop);
     contact->is_touching &= min_gap <= RELEASE_SLOPS * contact->slop;
     if (!contact->is_kinematic && !contact->is_curved)
         return crush_speed;

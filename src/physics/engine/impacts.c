@@ -213,17 +213,18 @@ static bool arrives_now(Engine *engine, Pair *pair) {
 }
 
 // A box that lands on two supports takes both impacts together. In turn, they would set it
-// spinning.
+// spinning. So does a wall that lands on the floor.
 static void include_neighbours(Engine *engine, uint32_t id, bool was_struck) {
     bool takes_all =
         engine->is_simultaneous || (was_struck && body_at(engine, id)->sweep_radius > 0);
     FOR_EACH_PAIR_OF(index, &engine->world->broad_phase, id) {
         Pair *pair = pair_at(engine, index);
         const BodyPath *other = &engine->paths[pair_other(pair, id)];
+        bool may_arrive = takes_all || (other->status < BODY_ASLEEP && body_at(engine, id)->sweep_radius > 0);
         if ((pair->flags & PAIR_INCLUDED) || other->is_soft || other->is_busy ||
-            !(pair->contact || takes_all) || !pair_collides(engine, pair))
+            !(pair->contact || may_arrive) || !pair_collides(engine, pair))
             continue;
-        bool is_arriving = takes_all && arrives_now(engine, pair);
+        bool is_arriving = may_arrive && arrives_now(engine, pair);
         if (!pair->contact && !is_arriving)
             continue;
         path_interrupt(engine, pair_other(pair, id));

@@ -47,7 +47,8 @@ typedef struct Island {
     int newton_wait;         // steps until Newton's method, found too costly, is tried again
     bool is_busy, is_cold;   // the latter if it has no forces to warm start from
     bool has_soft, has_springs, is_cut;
-    bool is_driven; // something can do work on it
+    bool is_grounded; // in the step, something fixed has borne a load from it
+ bool is_driven; // something can do work on it
 
     // Results, for the serial part of a step.
     ARRAY(Impact) hits;
@@ -136,6 +137,9 @@ void island_finish(const Engine *engine, Island *island);
 
 // After the end solve. Returns whether the step has clearly added energy, and sets the effort.
 bool island_check_energy(const Engine *engine, Island *island, SolveResult result);
+
+// Takes from each wedged body the speed that it has kept without moving.
+void island_stop_wedged(const Engine *engine, Island *island);
 
 // Scales the solved velocities, to take back what it has added.
 void island_project_energy(const Engine *engine, Island *island);

@@ -16,14 +16,12 @@
 static double energy_correction(const Engine *engine, const Island *island) {
     if (!island_is_passive(island) || (island->joints.count && !island->is_busy))
         return 1;
-    bool is_grounded = false;
     FOR_EACH_EDGE(edge, island) {
         if (edge->is_overlapped)
             return 1;
-        is_grounded |= edge->force > 0 && (edge->a == FIXED_SLOT || edge->b == FIXED_SLOT);
     }
     double gain = 0, kinetic = 0, rounding = 0;
-    for (size_t i = 0; i < island->members.count && is_grounded; i++) {
+    for (size_t i = 0; i < island->members.count && island->is_grounded; i++) {
         const RigidBody *body = body_at(engine, island->members.items[i].id);
         double energy = rigid_body_kinetic_energy(body, island->problem.bodies.items[i].motion,
                                                   body->collider.pose.orientation);
@@ -61,5 +59,25 @@ void island_project_energy(const Engine *engine, Island *island) {
     for (size_t i = 0; i < island->members.count && scale < 1; i++) {
         Twist *motion = &island->problem.bodies.items[i].motion;
         *motion = twist_add_scaled((Twist){0}, *motion, scale);
+    }
+}
+
+// The product of two motions whose square is twice the kinetic energy, roughly, per unit mass.
+static double motion_product(Twist a, Twist b, double radius) {
+    return vec3_dot(a.velocity, b.velocity) + radius * radius * vec3_dot(a.spin, b.spin);
+}
+
+// Forces that correct penetration give friction in the mean solve alone. That can hold a body in
+// place while its end velocity goes on growing.
+void island_stop_wedged(const Engine *engine, Island *island) {
+    for (size_t i = 0; i < island->members.count && island->is_grounded && !island->has_soft; i++) {
+        const Member *member = &island->members.items[i];
+        Twist *end = &island->problem.bodies.items[i].motion;
+        double radius = engine->paths[member->id].size;
+        double start = motion_product(member->start, member->start, radius);
+        double kept = scalar_min(motion_product(*end, member->start, radius), start);
+        double moved = scalar_max(motion_product(member->mean, member->start, radius), 0);
+        if (member->loaded_contacts && moved < kept / 2)
+            *end = twist_add_scaled(*end, member->start, (moved - kept) / start);
     }
 }

@@ -110,6 +110,7 @@ static bool sum_contacts(const Engine *engine, Island *island) {
             hit.impulse = edge->force * island->step;
             ARRAY_PUSH(island->hits, hit);
         }
+        island->is_grounded |= edge->force > 0 && (edge->a == FIXED_SLOT || edge->b == FIXED_SLOT);
         hits += edge->had_hit;
         rebounds |=
             edge->had_hit && contact_has_rebound(edge->contact, edge->contact->noise + min_rebound);
@@ -186,7 +187,9 @@ static void solve_end(const Engine *engine, Island *island) {
     island->work += work;
     joints_take_results(engine, island, SOLVE_END, 1);
     for_edges(engine, island, read_contacts_task);
-    if (sum_contacts(engine, island))
+    bool rebounds = sum_contacts(engine, island);
+    island_stop_wedged(engine, island);
+    if (rebounds)
         island_rebound(engine, island, work - result.slope - result.curvature / 2);
     if (has_gained || !island->is_busy)
         island_project_energy(engine, island);

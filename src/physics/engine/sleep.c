@@ -46,10 +46,7 @@ bool sleep_is_due(const Engine *engine, const Island *island) {
         if (!member->is_still)
             return false;
     }
-    bool is_held = false;
-    FOR_EACH_EDGE(edge, island) {
-        is_held |= edge->force > 0 && (edge->a == FIXED_SLOT || edge->b == FIXED_SLOT);
-    }
+    bool is_held = island->is_grounded;
     FOR_EACH_JOINT_IN(joint, engine, island) {
         if (!joint_is_intact(joint) || !joint->is_steady)
             return false;
