@@ -62,7 +62,8 @@ Quat rigid_body_turn_roughly(const RigidBody *body, double duration, Quat orient
         Quat axes = rigid_body_axes(body, orientation);
         Vec3 local = quat_unrotate(axes, spin);
         Vec3 torque = vec3_cross(vec3_div(local, body->inverse_inertia), local);
-        spin = vec3_add_scaled(spin, quat_rotate(axes, vec3_mul(torque, body->inverse_inertia)), duration / 2);
+        spin = vec3_add_scaled(spin, quat_rotate(axes, vec3_mul(torque, body->inverse_inertia)),
+                               duration / 2);
     }
     Vec3 half = vec3_scale(spin, duration / 2);
     double squared = vec3_dot(half, half);
@@ -78,7 +79,8 @@ typedef struct {
 // By `factor` times the momentum about the axis. Cayley's form is a rotation at any angle.
 static inline void turn_about_axis(Tumble *tumble, int axis, double factor) {
     int second = (axis + 1) % 3, third = (axis + 2) % 3;
-    double quarter = factor * tumble->momentum[axis] / 4, tangent = quarter * (1 + quarter * quarter / 3);
+    double quarter = factor * tumble->momentum[axis] / 4,
+           tangent = quarter * (1 + quarter * quarter / 3);
     double scale = 1 / (1 + tangent * tangent), c = 2 * scale - 1, s = 2 * tangent * scale;
     double cosine = c * c - s * s, sine = 2 * c * s;
     Tumble old = *tumble;
@@ -92,10 +94,10 @@ static inline void turn_about_axis(Tumble *tumble, int axis, double factor) {
 
 // The kinetic energy splits into a sphere's, with the middle moment, and one extra term for each of
 // the other two axes. Each part alone is a plain rotation, so composing them conserves angular
-// momentum exactly and lets no energy drift (Dullweber, Leimkuhler and McLachlan, 1997). A body with
-// two equal moments has only one extra term, which is exact.
-void rigid_body_integrate_rotation(const RigidBody *body, double duration, 
-                                   Quat *orientation, Vec3 *spin) {
+// momentum exactly and lets no energy drift (Dullweber, Leimkuhler and McLachlan, 1997). A body
+// with two equal moments has only one extra term, which is exact.
+void rigid_body_integrate_rotation(const RigidBody *body, double duration, Quat *orientation,
+                                   Vec3 *spin) {
     if (duration == 0 || vec3_is_zero(*spin))
         return;
     if (rigid_body_is_isotropic(body)) {
@@ -111,8 +113,10 @@ void rigid_body_integrate_rotation(const RigidBody *body, double duration,
         slow = vec3_at(inverse, axis) < vec3_at(inverse, slow) ? axis : slow;
     }
     double middle = vec3_at(inverse, 3 - fast - slow);
-    double fast_factor = vec3_at(inverse, fast) - middle, slow_factor = vec3_at(inverse, slow) - middle;
-    double angle = vec3_length(*spin) * duration / (fast_factor * slow_factor == 0 ? MAX_EXACT_ANGLE : MAX_SUBSTEP_ANGLE);
+    double fast_factor = vec3_at(inverse, fast) - middle,
+           slow_factor = vec3_at(inverse, slow) - middle;
+    double angle = vec3_length(*spin) * duration /
+                   (fast_factor * slow_factor == 0 ? MAX_EXACT_ANGLE : MAX_SUBSTEP_ANGLE);
     int substeps = (int)scalar_min(1 + angle, MAX_ROTATION_SUBSTEPS);
     double substep = duration / substeps;
     Tumble tumble = {1, {0, 0, 0}, {local.x, local.y, local.z}};

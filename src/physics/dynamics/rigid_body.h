@@ -16,11 +16,11 @@ typedef struct {
     double sweep_radius; // how far rotation moves its surface per radian; 0 for a sphere
     // What its fat AABB must allow for: a duration of its own, unless 0; and a margin, m.
     double sweep_time, sweep_margin;
-    uint32_t hit_count;  // in this tick
-    bool absent;         // it has yet to spawn
-    bool is_ghost;       // it collides with nothing
-    bool resized, grew;  // by a rule, at the end of the last tick
-    bool scripted;       // a script has changed it since then
+    uint32_t hit_count; // in this tick
+    bool absent;        // it has yet to spawn
+    bool is_ghost;      // it collides with nothing
+    bool resized, grew; // by a rule, at the end of the last tick
+    bool scripted;      // a script has changed it since then
 } RigidBody;
 
 static inline bool rigid_body_is_fixed(const RigidBody *body) { return body->inverse_mass == 0; }

@@ -150,7 +150,8 @@ void world_clamp_to_bounds(World *world, RigidBody *body) {
     Vec3 under = vec3_max(vec3_sub(bounds->min, box.min), vec3_splat(0));
     Vec3 over = vec3_max(vec3_sub(box.max, bounds->max), vec3_splat(0));
     // A cone collides as a true one, and its mesh's corners stand 0.15% of its radius beyond that.
-    double excess = body->collider.shape.kind == SHAPE_CONE ? 0.0015 * body->collider.shape.half.x : 0;
+    double excess =
+        body->collider.shape.kind == SHAPE_CONE ? 0.0015 * body->collider.shape.half.x : 0;
     if (vec3_max_component(vec3_max(under, over)) <= SLOP * body->min_extent + excess)
         return;
     // Along an axis where it no longer fits, both limits become the middle.

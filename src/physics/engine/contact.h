@@ -27,17 +27,17 @@ typedef struct Contact {
     SoftPatch *soft;                // by patch; NULL if both bodies are rigid
     float margin, drift; // of the query that found the points, and how far they have moved since, m
     float slop, noise;   // as in a PairMotion
-    uint8_t jammed_steps; // in a row
- float jam; // overlap that correction has failed to remove, and leaves, m
- float size;          // as in a ContactEdge
-    float still_speed;   // below this its bodies need no new look at it, m/s
-    bool was_busy;       // at the last look
-    float turn_rate;     // how fast curvature turned its constraints in the last step, rad/s
-    bool is_touching;    // so a load now is no new hit
-    bool is_loaded;      // in the last step
-    bool is_curved;      // its geometry is to be taken at the middle of the step
-    bool only_spheres;   // among the bodies that it can move
-    bool is_kinematic;   // one of its bodies is driven, or a conveyor
+    uint8_t jammed_steps;  // in a row
+    float jam;             // overlap that correction has failed to remove, and leaves, m
+    float size;            // as in a ContactEdge
+    float still_speed;     // below this its bodies need no new look at it, m/s
+    bool was_busy;         // at the last look
+    float turn_rate;       // how fast curvature turned its constraints in the last step, rad/s
+    bool is_touching;      // so a load now is no new hit
+    bool is_loaded;        // in the last step
+    bool is_curved;        // its geometry is to be taken at the middle of the step
+    bool only_spheres;     // among the bodies that it can move
+    bool is_kinematic;     // one of its bodies is driven, or a conveyor
     SeparationCache cache; // if it is curved
     Patch patches[];
 } Contact;

@@ -16,6 +16,7 @@
 
 // A gap or a penetration of fewer slops is left as it is. Chasing it would only wedge a stack.
 #define DEAD_ZONE_SLOPS 0.1
+#define SOFT_DEAD_ZONE_SLOPS 2 // or keep a soft body ringing
 
 // Bodies that correction has failed to part for so many steps are jammed, and may be left this many
 // slops deep. Forcing them apart would never end.
@@ -90,7 +91,8 @@ static double max_correction_speed(StepTimes step, const Contact *contact) {
 }
 
 double contact_target_mean(StepTimes step, Contact *contact) {
-    double rate = 1 / step.duration, dead_zone = DEAD_ZONE_SLOPS * contact->slop, violation = 0;
+    double rate = 1 / step.duration, violation = 0;
+    double dead_zone = (contact->soft ? SOFT_DEAD_ZONE_SLOPS : DEAD_ZONE_SLOPS) * contact->slop;
     double max_speed = max_correction_speed(step, contact);
     FOR_EACH_PATCH(patch, contact) {
         patch->constraint.tangent_target = vec3_splat(0);

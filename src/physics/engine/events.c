@@ -4,12 +4,14 @@
 enum { BODIES_PER_TASK = 64, PAIRS_PER_TASK = 1024, PREFETCH_DISTANCE = 48 };
 enum { MIN_PREFETCHED_BODIES = 8192 };
 
-// What an event costs its bodies; see BodySim.busy_level. Wholly inelastic impacts can go on without
-// end (inelastic collapse), and so can those at one instant, when a body is jammed between others.
+// What an event costs its bodies; see BodySim.busy_level. Wholly inelastic impacts can go on
+// without end (inelastic collapse), and so can those at one instant, when a body is jammed between
+// others.
 #define IMPACT_COST (1.0 / 32768)
 #define INELASTIC_COST (1.0 / 24)
 #define INSTANT_COST (1.0 / 256)
-#define ARRIVAL_LOSS 0.2 // an arrival with no impact, as on the next tile, counts as losing this much
+#define ARRIVAL_LOSS                                                                               \
+    0.2 // an arrival with no impact, as on the next tile, counts as losing this much
 
 static inline double predict(const Engine *engine, Pair *pair, TaskOutput *output) {
     const BodyPath *a = &engine->paths[pair->a], *b = &engine->paths[pair->b];
@@ -27,7 +29,9 @@ static inline double predict(const Engine *engine, Pair *pair, TaskOutput *outpu
         (a->status < BODY_FREE && b->status < BODY_FREE))
         return INFINITY;
     // Only those that were just planned have odometers that are up to date.
-    if ((pair->stamp == engine->stamp && pair_is_clear(engine, pair, engine->bounds[pair->a].reach + engine->bounds[pair->b].reach)) ||
+    if ((pair->stamp == engine->stamp &&
+         pair_is_clear(engine, pair,
+                       engine->bounds[pair->a].reach + engine->bounds[pair->b].reach)) ||
         !pair_collides(engine, pair))
         return INFINITY;
     return time_of_impact(engine, pair, &output->scratch);
@@ -135,8 +139,8 @@ static inline void prefetch_events(const Engine *engine) {
 void events_predict(Engine *engine) {
     const World *world = engine->world;
     EventQueue *queue = &engine->events;
-    bool is_most = engine->renewed.count > BODIES_PER_TASK &&
-                   2 * engine->renewed.count > world->moving.count;
+    bool is_most =
+        engine->renewed.count > BODIES_PER_TASK && 2 * engine->renewed.count > world->moving.count;
     size_t tasks = is_most ? engine_parallel_for(engine, world->broad_phase.pairs.count,
                                                  PAIRS_PER_TASK, predict_by_pair, engine)
                            : engine_parallel_for(engine, engine->renewed.count, BODIES_PER_TASK,
@@ -157,8 +161,8 @@ __attribute__((flatten)) static void renew_sphere(Engine *engine, uint32_t id, u
     world_move_proxy(engine->world, id, engine->flight_end - engine->now);
     FOR_EACH_PAIR_OF(index, &engine->world->broad_phase, id) {
         Pair *pair = pair_at(engine, index);
-        double time =
-            pair_other(pair, id) == except ? INFINITY : predict(engine, pair, engine->outputs.items);
+        double time = pair_other(pair, id) == except ? INFINITY
+                                                     : predict(engine, pair, engine->outputs.items);
         if (time < INFINITY)
             event_queue_push(&engine->events, pair_event(engine, pair, time));
     }

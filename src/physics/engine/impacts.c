@@ -220,7 +220,8 @@ static void include_neighbours(Engine *engine, uint32_t id, bool was_struck) {
     FOR_EACH_PAIR_OF(index, &engine->world->broad_phase, id) {
         Pair *pair = pair_at(engine, index);
         const BodyPath *other = &engine->paths[pair_other(pair, id)];
-        bool may_arrive = takes_all || (other->status < BODY_ASLEEP && body_at(engine, id)->sweep_radius > 0);
+        bool may_arrive =
+            takes_all || (other->status < BODY_ASLEEP && body_at(engine, id)->sweep_radius > 0);
         if ((pair->flags & PAIR_INCLUDED) || other->is_soft || other->is_busy ||
             !(pair->contact || may_arrive) || !pair_collides(engine, pair))
             continue;

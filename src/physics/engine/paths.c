@@ -123,7 +123,8 @@ __attribute__((flatten)) static void renew_free_task(void *context, PoolRange ra
             continue;
         path->stamp = engine->stamp;
         size_sum += path->size;
-        speed_sum += vec3_length(vec3_add_scaled(path->velocity, engine->world->physics->gravity, now));
+        speed_sum +=
+            vec3_length(vec3_add_scaled(path->velocity, engine->world->physics->gravity, now));
         ARRAY_PUSH(bodies, id);
     }
     output->bodies = bodies;
@@ -140,9 +141,10 @@ static double flight_duration(Engine *engine, double size_sum, double speed_sum)
     double size_time = size_sum / speed_sum, pairs = (double)world->broad_phase.pairs.count;
     double growth = scalar_clamp(2 * (double)world->moving.count / (pairs + 1), 0.5, 1.25);
     engine->stride = scalar_max(scalar_min(engine->stride * growth, engine->span / size_time), 1);
-    return scalar_max(engine->stride * size_time,
-                      scalar_max(engine->span / (double)(engine->renewed.count + engine->ready.count),
-                                 world_min_step(world)));
+    return scalar_max(
+        engine->stride * size_time,
+        scalar_max(engine->span / (double)(engine->renewed.count + engine->ready.count),
+                   world_min_step(world)));
 }
 
 void paths_renew_free(Engine *engine) {

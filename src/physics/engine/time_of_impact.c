@@ -62,7 +62,8 @@ static Advancement advance_points(const Engine *engine, const Pair *pair, const 
         double acceleration = pair_acceleration(motion, manifold->normal) + unknown;
         for (const ManifoldPoint *point = manifold->points;
              point < manifold->points + manifold->count; point++) {
-            double approach = -vec3_dot(pair_velocity_at(motion, point->position), manifold->normal);
+            double approach =
+                -vec3_dot(pair_velocity_at(motion, point->position), manifold->normal);
             bool is_loaded = manifold_point_is_loaded(pair->contact, manifold, point, motion);
             double rest_speed = pair_rest_speed(engine, motion, manifold->normal, is_loaded);
             if (point->gap <= (is_loaded ? RELEASE_SLOPS : 1) * motion->slop &&
@@ -79,7 +80,8 @@ static Advancement advance_points(const Engine *engine, const Pair *pair, const 
     return result;
 }
 
-bool pair_has_real_hit(const Engine *engine, Pair *pair, const PairMotion *motion, CollisionScratch *scratch) {
+bool pair_has_real_hit(const Engine *engine, Pair *pair, const PairMotion *motion,
+                       CollisionScratch *scratch) {
     ghosts_replace(engine, pair, motion, scratch);
     return advance_points(engine, pair, motion, &scratch->found, motion->speed, 1).hits;
 }
@@ -98,23 +100,26 @@ static bool is_concave(const RigidBody *body) {
 
 double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratch) {
     ManifoldSet *found = &scratch->found;
-    double time = engine->now, end = scalar_min(path_end(engine, pair->a), path_end(engine, pair->b));
+    double time = engine->now,
+           end = scalar_min(path_end(engine, pair->a), path_end(engine, pair->b));
     bool has_soft = engine->paths[pair->a].is_soft || engine->paths[pair->b].is_soft;
     for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
         PairMotion motion;
         pair_motion_at(engine, pair, time, &motion);
         const RigidBody *a = motion.a.body, *b = motion.b.body;
         double remaining = end - time, size = scalar_min(a->size, b->size);
-        double max_speed = motion.speed + (vec3_distance(motion.a.acceleration, motion.b.acceleration) +
-                                           unknown_acceleration(engine, pair, &motion, 0)) *
-                                              remaining;
+        double max_speed =
+            motion.speed + (vec3_distance(motion.a.acceleration, motion.b.acceleration) +
+                            unknown_acceleration(engine, pair, &motion, 0)) *
+                               remaining;
         double reach = max_speed * remaining + RELEASE_SLOPS * motion.slop;
         bool persist = points_persist(a, b);
         double max_slide = is_concave(a) || is_concave(b) ? MAX_MESH_SLIDE : MAX_SLIDE;
         double margin = persist && !b->collider.shape.shape_data && !a->collider.shape.shape_data
                             ? reach
                             : scalar_min(reach, max_slide * size);
-        ContactQuery query = {margin, scalar_min(motion.spin * remaining, MAX_ROTATION), motion.slop};
+        ContactQuery query = {margin, scalar_min(motion.spin * remaining, MAX_ROTATION),
+                              motion.slop};
         collide_manifolds(&motion.a.collider, &motion.b.collider, query, &pair->cache, found);
         double separation = found->separation;
         if (iteration == 0 && separation > RELEASE_SLOPS * motion.slop)
@@ -128,9 +133,12 @@ double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratc
         if (step.hits || (has_soft && separation <= motion.slop) ||
             (step.rests && (!pair->contact || ((had_ghosts || step.lands) && iteration > 0))))
             return time;
-        double slide = persist && margin == reach && !had_ghosts ? INFINITY : found->manifolds.count ? max_slide : 0.02;
+        double slide = persist && margin == reach && !had_ghosts ? INFINITY
+                       : found->manifolds.count                  ? max_slide
+                                                                 : 0.02;
         double feature_time = scalar_min(MAX_ROTATION / motion.spin, slide * size / max_speed);
-        step.safe_time = scalar_max(scalar_min(step.safe_time, feature_time), separation / max_speed);
+        step.safe_time =
+            scalar_max(scalar_min(step.safe_time, feature_time), separation / max_speed);
         if (!(time + step.safe_time < end))
             return INFINITY;
         time += step.safe_time;

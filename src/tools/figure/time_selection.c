@@ -293,6 +293,8 @@ const char *time_selection_format(ParameterSweep *sweep, const Run *run, double 
     // Imported times are often large whole numbers.
     bool is_whole =
         !units.is_si && time == floor(time) && run->desc.end_time >= 100 && fabs(time) < 1e15;
+    if (!is_whole && decimals <= 6) // so that an impact's last digits do not decide a tie
+        time = round(time * 1e8) / 1e8;
     return !is_whole && (decimals > 6 || fabs(time) >= 1e6)
                ? sweep_format(sweep, "%.4g%s", time, unit)
                : sweep_format(sweep, "%.*f%s", is_whole ? 0 : decimals, time, unit);
