@@ -47,7 +47,8 @@ static void compounds_in_a_narrow_bin_fall_asleep(void **unused) {
     for (int seed = 1; seed <= 4; seed++) {
         Outcome outcome = run_to_end(sim_start(
             "{'time': {'duration': 3}, 'physics': {'bounds': {'min': [-0.13, 0, -0.13], 'max':"
-            " [0.13, 1.6, 0.13]}}, 'bodies': [{'shape': 'compound', 'parts': [{'shape': 'box',"
+            " [0.13, 1.6, 0.13]}}, 'bodies': [{'shape': 'plane'}, {'shape': 'compound', 'parts': "
+            "[{'shape': 'box',"
             " 'size': [0.02, 0.04, 0.06], 'position': [-0.02, 0, 0]}, {'shape': 'box', 'size':"
             " [0.02, 0.04, 0.06], 'position': [0.02, 0, 0]}], 'material': {'restitution': 0.3},"
             " 'generate': {'type': 'fill', 'count': 20, 'seed': %d}}]}",
