@@ -163,20 +163,42 @@ static void restore_edits(const Simulation *simulation, Frame *frame) {
     }
 }
 
-static bool fail_for_joint(const Simulation *simulation, Error *error) {
-    const Joint *joint = simulation->world.joint_failure.joint;
+static bool fail_for_contradiction(const Simulation *simulation, Error *error) {
+    const Failure *failure = &simulation->world.failure;
+    const Body *bodies = simulation->model->bodies.items;
+    const Joint *joint = failure->joint;
+    if (!joint)
+        return FAIL(error,
+                    "the drive of \"%s\" crushes \"%s\" at t = %.3g s: that has nowhere to go, and "
+                    "nothing can stop a drive. Leave it room, or use a joint whose motor has a "
+                    "\"force\" or \"torque\"",
+                    bodies[failure->driven].name, bodies[failure->body].name, failure->time);
+    const char *name = bodies[joint->ids[END_BODY]].name;
+    const char *limit =
+        simulation->scene->joints.items[joint->desc_index].type == JOINT_HINGE ? "torque" : "force";
+    if (failure->kind == FAILURE_CRUSH)
+        return FAIL(error,
+                    "the motor of joints[%u], which moves \"%s\", crushes \"%s\" at t = %.3g s: "
+                    "that has nowhere to go, and the motor has no limit. Leave it room, or give "
+                    "the motor a \"%s\"",
+                    joint->desc_index, name, bodies[failure->body].name, failure->time, limit);
+    if (failure->kind == FAILURE_MOTOR)
+        return FAIL(error,
+                    "the motor of joints[%u] cannot keep \"%s\" at its speed at t = %.3g s: it has "
+                    "no limit, and is at odds with another motor or joint, or with a body in its "
+                    "way. Give the motor a \"%s\"",
+                    joint->desc_index, name, failure->time, limit);
     return FAIL(error,
                 "joints[%u] cannot hold \"%s\" at t = %.3g s: it is at odds with another joint, or "
                 "holds a body inside another. Move them apart, or join the two with \"collide\": "
                 "false",
-                joint->desc_index, simulation->model->bodies.items[joint->ids[END_BODY]].name,
-                simulation->world.joint_failure.time);
+                joint->desc_index, name, failure->time);
 }
 
 bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error) {
     World *world = &simulation->world;
-    if (world->joint_failure.joint)
-        return fail_for_joint(simulation, error);
+    if (world->failure.kind)
+        return fail_for_contradiction(simulation, error);
     frame->time = world->tick_end;
     if (world->moving.count > simulation->moving_before)
         list_present_bodies(simulation, frame);

@@ -131,11 +131,9 @@ void world_record_unconverged(World *world, double time, double speed) {
     world->unconverged.max_residual = scalar_max(world->unconverged.max_residual, speed);
 }
 
-void world_record_joint_failure(World *world, const Joint *joint, double time) {
-    if (!world->joint_failure.joint) {
-        world->joint_failure.joint = joint;
-        world->joint_failure.time = time;
-    }
+void world_record_failure(World *world, Failure failure) {
+    if (!world->failure.kind)
+        world->failure = failure;
 }
 
 void world_clamp_to_bounds(World *world, RigidBody *body) {

@@ -12,6 +12,19 @@
 // An overlap of fewer slops than this is only contact: positions are often typed to three digits.
 #define OVERLAP_SLOPS 100
 
+// A contradiction in the scene, which ends the run.
+typedef struct {
+    enum {
+        FAILURE_NONE,
+        FAILURE_JOINT, // the rest of the scene has pulled it apart
+        FAILURE_MOTOR, // one with no limit cannot keep its speed
+        FAILURE_CRUSH, // by the joint's motor or, if there is no joint, by the driven body
+    } kind;
+    const Joint *joint;
+    uint32_t driven, body; // the latter is the one crushed
+    double time;           // s
+} Failure;
+
 typedef struct {
     const Scene *scene;
     const Model *model;
@@ -37,11 +50,7 @@ typedef struct {
         size_t count;
         double first_time, max_residual; // s, m/s
     } unconverged;
-    // The first joint that the rest of the scene has pulled apart, which ends the run.
-    struct {
-        const Joint *joint;
-        double time;
-    } joint_failure;
+    Failure failure;                    // the first
     const RigidBody *_Atomic too_large; // the first that has not fitted in the bounds, or NULL
 } World;
 
@@ -120,7 +129,7 @@ void world_record_impact(World *world, Impact impact);
 // Records that a solve left this velocity residual, m/s. The run will end with a warning.
 void world_record_unconverged(World *world, double time, double speed);
 
-void world_record_joint_failure(World *world, const Joint *joint, double time);
+void world_record_failure(World *world, Failure failure);
 
 // Moves back a body that has been squeezed, or was placed, beyond a wall of the bounds. Threads may
 // do so for different bodies at once.

@@ -153,6 +153,10 @@ static void run_span(Engine *engine) {
         events_process(engine);
         if (engine->world->model->soft_bodies.count)
             state_export_snapshot(engine);
+        if (engine->world->failure.kind) { // steps in a crush get ever shorter
+            islands_cut(engine, &engine->world->moving);
+            return;
+        }
     }
     paths_renew_free(engine);
     event_queue_clear(&engine->events);
@@ -174,7 +178,7 @@ static void advance(void *state) {
             take_in_changes(engine, id, i >= engine->spawned);
     }
     engine->spawned = world->moving.count;
-    for (double time = world->tick_start; time < world->tick_end && !world->joint_failure.joint;) {
+    for (double time = world->tick_start; time < world->tick_end && !world->failure.kind;) {
         engine->span_start = time;
         double next = scalar_min(joints_release(engine), drives_next_key(engine, time));
         time = next < world->tick_end - TIME_ROUNDING ? next : world->tick_end;

@@ -74,6 +74,11 @@ typedef struct {
     double max_acceleration, max_step; // of its centre, m/s^2; s
 } Kinematic;
 
+// When something was last jammed without a break, from the start of the run, s.
+typedef struct {
+    double start, end;
+} Jam;
+
 // Cold data: the rest of what the engine keeps for a body.
 typedef struct {
     double time;        // at which its RigidBody's state holds
@@ -99,6 +104,7 @@ typedef struct {
     uint32_t first_joint; // in Engine.joints_by_body; they end at the next body's
     SoftBody *soft;
     Kinematic *kinematic;
+    Jam jam;
 } BodySim;
 
 // A contact's place in the constraint graph, and what it asks of the step.
@@ -141,7 +147,7 @@ typedef ARRAY(struct Island *) IslandList;
 typedef struct Engine {
     World *world;
     bool is_simultaneous; // touching bodies take an impact all at once, not pair by pair
-    bool is_draft;
+    bool is_draft, has_unlimited_motors;
     BodyPath *paths;      // by body
     MotionBounds *bounds; // likewise
     BodySim *sims;        // likewise

@@ -55,7 +55,7 @@ typedef struct Island {
     double work;      // J
     double shortfall; // the speed by which a solve failed, or 0
     bool falls_asleep;
-    const Joint *failed_joint;
+    Failure failure;
 
     ManifoldSet found;
     ARRAY(SoftProxy) proxies;
@@ -201,6 +201,17 @@ double timestep_for_island(const Engine *engine, Island *island);
 
 // After the mean solve: a shorter step if that shows that this one is too long, or else this one.
 double timestep_check(const Engine *engine, Island *island);
+
+// jams.c
+
+// A jam that lasts this long will not clear, s.
+#define JAM_TIME 0.25
+
+// Adds the island's step to the jam. Returns whether that has now lasted JAM_TIME.
+bool jam_lasts(const Engine *engine, const Island *island, Jam *jam);
+
+// After a step, fails the run if a drive or a motor is crushing one of its bodies.
+void jams_check(const Engine *engine, const Island *island);
 
 // sleep.c
 

@@ -41,7 +41,7 @@ void island_clear(const Engine *engine, Island *island) {
         false;
     island->has_springs = island->is_grounded = false;
     island->effort = 1;
-    island->failed_joint = NULL;
+    island->failure.kind = FAILURE_NONE;
 }
 
 void island_add_member(const Engine *engine, Island *island, uint32_t id) {
@@ -213,8 +213,9 @@ static void release(Engine *engine, Island *island) {
     // Rules can grow bodies until nothing could keep them apart.
     if (island->shortfall > 0 && !world->has_rules)
         world_record_unconverged(world, engine->span_start + island->start, island->shortfall);
-    if (island->failed_joint)
-        world_record_joint_failure(world, island->failed_joint, time);
+    jams_check(engine, island);
+    if (island->failure.kind)
+        world_record_failure(world, island->failure);
     engine->work += island->work;
     FOR_EACH_MEMBER(member, island) {
         const RigidBody *body = body_at(engine, member->id);

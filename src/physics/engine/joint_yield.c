@@ -8,6 +8,15 @@
 #define HARDENING_YIELD 1e-4
 #define MAX_YIELD 0.02
 
+// A motor slips if it misses its speed by this fraction.
+#define MOTOR_SLIP 1e-3
+
+static void fail(const Engine *engine, Island *island, Failure failure) {
+    failure.time = engine->span_start + engine->now;
+    if (!island->failure.kind)
+        island->failure = failure;
+}
+
 static double yield_fraction(const JointSim *joint) {
     double length = joint_is_distance_type(joint->desc) ? joint->def->length : 0;
     return vec3_length(joint->yield) / scalar_max(joint->main.angular.radius, length);
@@ -57,6 +66,7 @@ void joints_limit_forces(const Engine *engine, Island *island) {
         bool yields = !joint->desc->control &&
                       yield < scalar_max(scalar_max(limits->high, -limits->low), *tangent);
         joint->yield_limit = yield = yields ? yield : INFINITY;
+        joint->stall_impulse = YIELD_RATIO * mass * speed;
         limits->low = scalar_max(limits->low, -yield);
         limits->high = scalar_min(limits->high, yield);
         *tangent = scalar_min(*tangent, yield);
@@ -77,6 +87,32 @@ void joint_accumulate_yield(const Engine *engine, Island *island, JointSim *join
     if (joint->desc->type == JOINT_SLIDER && along == 0)
         rate.x = 0;
     joint->yield = vec3_add_scaled(joint->yield, rate, island->step);
-    if (yield_fraction(joint) > MAX_YIELD && !island->failed_joint)
-        island->failed_joint = joint->def;
+    if (yield_fraction(joint) <= MAX_YIELD)
+        return;
+    bool is_motors_doing =
+        joint_has_unlimited_motor(joint) && joint_motor_force(joint) > force / 10;
+    fail(engine, island, (Failure){is_motors_doing ? FAILURE_MOTOR : FAILURE_JOINT, joint->def});
+}
+
+// The relative spin that the solve has found, rad/s.
+static Vec3 solved_spin(const Island *island, const JointSim *joint) {
+    const ConstraintLink *link = &island->problem.links.items[joint->link];
+    const SolverBody *bodies = island->problem.bodies.items;
+    return vec3_sub(link->b == FIXED_SLOT ? (Vec3){0} : bodies[link->b].motion.spin,
+                    link->a == FIXED_SLOT ? (Vec3){0} : bodies[link->a].motion.spin);
+}
+
+void joint_check_motor(const Engine *engine, Island *island, JointSim *joint) {
+    if (!joint_has_unlimited_motor(joint) ||
+        joint_motor_force(joint) * island->step / 2 <= joint->stall_impulse)
+        return;
+    const JointConstraint *motor = joint->motor;
+    bool turns = joint->desc->type == JOINT_HINGE;
+    Vec3 target = turns ? motor->angular.spin_target : motor->constraint.tangent_target;
+    Vec3 velocity = turns ? vec3_scale(solved_spin(island, joint), motor->angular.radius)
+                          : anchor_velocity(island, joint, true);
+    double slip = fabs(vec3_dot(vec3_sub(velocity, target), motor->constraint.normal));
+    if (slip > MOTOR_SLIP * (vec3_length(target) + engine->world->gravity * island->step) &&
+        jam_lasts(engine, island, &joint->jam))
+        fail(engine, island, (Failure){FAILURE_MOTOR, joint->def});
 }

@@ -25,6 +25,7 @@ void joints_create(Engine *engine) {
         constraint_init(&joint->main);
         if (joint->desc->motor)
             constraint_init(joint->motor = memory_new(1, sizeof *joint->motor));
+        engine->has_unlimited_motors |= joint_has_unlimited_motor(joint);
         for (int side = 0; side < JOINT_ENDS; side++) {
             if (def->ids[side] == WORLD_ID)
                 continue;
@@ -214,10 +215,12 @@ void joints_take_results(const Engine *engine, Island *island, SolveKind kind, d
     FOR_EACH_JOINT_IN(joint, engine, island) {
         if (!joint_is_intact(joint))
             continue;
-        if (kind == SOLVE_MEAN)
+        if (kind == SOLVE_MEAN) {
             joint_accumulate_yield(engine, island, joint);
-        else
+            joint_check_motor(engine, island, joint);
+        } else {
             update_load(engine, island, joint, kind, fraction);
+        }
     }
 }
 

@@ -25,6 +25,8 @@ typedef struct JointSim {
     Vec3 yield;             // how far its anchor has yielded, in its base's frame; a line's is x; m
     double yield_limit;     // the impulse at which it does, N s
     double speed_allowance; // a change of speed to allow for in that, beyond its rows', m/s
+    double stall_impulse;   // an unlimited motor that gives more, and still slips, is jammed, N s
+    Jam jam;                // of that motor
     uint32_t link;          // of `main`, in its island's problem
     Twist early; // what its force in the first half of the step adds to the end solve's, twice over
     bool is_steady;               // its loads, once smoothed, would not break it
@@ -34,6 +36,16 @@ typedef struct JointSim {
 } JointSim;
 
 static inline bool joint_is_intact(const JointSim *joint) { return isinf(joint->state.end); }
+
+static inline bool joint_has_unlimited_motor(const JointSim *joint) {
+    return joint->motor && isinf(joint->desc->motor->effort);
+}
+
+// In the mean solve; for a hinge, the torque over its radius, N.
+static inline double joint_motor_force(const JointSim *joint) {
+    return fabs(joint->motor->point.force[SOLVE_MEAN]) +
+           vec3_length(joint->motor->angular.torque[SOLVE_MEAN]);
+}
 
 #define FOR_EACH_JOINT_OF(index, engine, id)                                                       \
     for (const uint32_t *(index) =                                                                 \
@@ -131,6 +143,9 @@ void joints_limit_forces(const Engine *engine, Island *island);
 
 // Takes up what it has yielded in the mean solve. If that is too much, the run fails.
 void joint_accumulate_yield(const Engine *engine, Island *island, JointSim *joint);
+
+// After the mean solve. The run fails if its motor has no limit, and yet cannot keep its speed.
+void joint_check_motor(const Engine *engine, Island *island, JointSim *joint);
 
 // joint_springs.c
 
