@@ -240,7 +240,7 @@ static double newton_begin(Newton *newton) {
     SolverWorkspace *workspace = job->workspace;
     size_t joints = 0, rows = 0, bodies = job->problem->bodies.count;
     FOR_ALL_BATCHES(newton) {
-        rows += (size_t)batch->row_count;
+        rows = first + (size_t)batch->row_count;
         joints += batch->limits && batch->friction == 0;
     }
     double *by_row = ARRAY_RESERVE(workspace->newton_rows, 4 * rows);

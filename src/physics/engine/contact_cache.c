@@ -195,8 +195,10 @@ static void set_geometry(Patch *patch, const Manifold *manifold, const PairMotio
 // `*memory` gives its points and angular rows, and moves past them.
 static void patch_init(Patch *patch, int count, ContactMaterial material, const PairMotion *motion,
                        char **memory) {
-    *patch = (Patch){{.friction = material.friction, .points = (void *)*memory, .count = count},
-                     .restitution = material.restitution};
+    *patch = (Patch){.restitution = material.restitution};
+    patch->constraint.friction = material.friction;
+    patch->constraint.points = (void *)*memory;
+    patch->constraint.count = count;
     for (int k = 0; k < count; k++)
         patch->constraint.points[k] = (ConstraintPoint){.gap = 0};
     *memory += (size_t)count * sizeof(ConstraintPoint);

@@ -122,7 +122,8 @@ double contact_target_end(StepTimes step, Contact *contact) {
     double crushed = -CRUSHED_SLOPS * contact->slop, crush_speed = 0,
            end = step.start + step.duration;
     // A loaded point opens and closes with the solver's errors, so it is slow to release.
-    double max_gap = (contact->is_loaded ? RELEASE_SLOPS : 1) * contact->slop, min_gap = INFINITY;
+    double max_gap = (contact->is_loaded ? RELEASE_SLOPS : 1.0f) * contact->slop,
+           min_gap = INFINITY;
     bool is_jammed = false;
     HiddenMotion hidden;
     if (contact->is_kinematic)

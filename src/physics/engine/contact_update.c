@@ -196,7 +196,7 @@ __attribute__((flatten)) void contact_update(const Engine *engine, Pair *pair, u
     pair->flags &= ~(uint32_t)PAIR_WATCHED;
     Candidate candidate;
     candidate.had_ghosts = false;
-    candidate.separation = 0;
+    candidate.separation = candidate.motion.slop = 0;
     FilterResult filter = pair_filter(engine, pair);
     candidate.is_in_mortar = filter == FILTER_IN_MORTAR;
     if (filter == FILTER_COLLIDES || (candidate.is_in_mortar && is_busy && !has_soft)) {

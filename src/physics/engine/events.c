@@ -70,7 +70,7 @@ __attribute__((flatten)) static void predict_by_pair(void *context, PoolRange ra
             prefetch(&engine->paths[pair[PREFETCH_DISTANCE].b]);
             prefetch_obstacle_pair(engine, pair + PREFETCH_DISTANCE / 4);
         }
-        if (is_renewed(engine, pair->a) | is_renewed(engine, pair->b))
+        if (is_renewed(engine, pair->a) || is_renewed(engine, pair->b))
             predict_pair(engine, pair, output);
     }
 }
@@ -206,7 +206,7 @@ void events_process(Engine *engine) {
         if (!is_current(engine, &event))
             continue;
         if (event.b == STEP_END)
-            ARRAY_PUSH(engine->batch, engine->sims[event.a].island);
+            island_list_add(&engine->batch, engine->sims[event.a].island);
         else if (engine->now < engine->span)
             process_impact(engine, &event);
     }

@@ -94,6 +94,10 @@ static inline uint32_t island_slot(const Engine *engine, uint32_t id) {
     return is_dynamic(engine, id) ? engine->sims[id].slot : FIXED_SLOT;
 }
 
+static inline void island_list_add(IslandList *list, Island *island) {
+    ARRAY_PUSH(*list, island); // NOLINT(bugprone-sizeof-expression): it holds pointers
+}
+
 // islands.c
 
 Island *island_create(void);

@@ -122,7 +122,7 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
     }
     if (is_quiet && !island->is_busy && bodies > SMALL_ISLAND &&
         mass_ratio(island) > MAX_SWEPT_MASS_RATIO)
-        budget.newton_products = MANY_PRODUCTS / 4;
+        budget.newton_products = MANY_PRODUCTS / 4.0;
     if (engine->is_simultaneous) {
         budget.max_residual =
             scalar_min(budget.max_residual,

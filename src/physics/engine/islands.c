@@ -144,7 +144,7 @@ void islands_build(Engine *engine) {
             IslandList *spares = &engine->spares[sizes[root] >= LARGE_ISLAND];
             island = spares->count ? spares->items[--spares->count] : island_create();
             island_clear(engine, island);
-            ARRAY_PUSH(engine->batch, island);
+            island_list_add(&engine->batch, island);
         }
         island_add_member(engine, island, id);
         if (!engine->paths[id].is_busy)
@@ -237,7 +237,7 @@ static void release(Engine *engine, Island *island) {
         if (engine->now < engine->span) // others have watched it only up to now
             path_renew(engine, member->id);
     }
-    ARRAY_PUSH(engine->spares[island->members.count >= LARGE_ISLAND], island);
+    island_list_add(&engine->spares[island->members.count >= LARGE_ISLAND], island);
 }
 
 void islands_finish(Engine *engine) {
@@ -253,7 +253,7 @@ void islands_cut(Engine *engine, const Indices *bodies) {
         Island *island = engine->sims[id].island;
         if (engine->paths[id].status == BODY_STEPPING && !island->is_cut) {
             island->is_cut = true;
-            ARRAY_PUSH(engine->batch, island);
+            island_list_add(&engine->batch, island);
         }
     }
     if (engine->batch.count)

@@ -124,6 +124,7 @@ static void add_node_contacts(const Engine *engine, Island *island, Contact *con
                           vec3_negate(vec3_reject(constraint->tangent_target, constraint->normal)),
                           constraint->points->target, constraint->friction,
                           vec3_scale(force, island->problem.duration)});
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): it holds pointers
         ARRAY_PUSH(island->node_constraints, constraint);
     }
 }

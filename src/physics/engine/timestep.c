@@ -30,6 +30,9 @@ static const Accuracy *limits_for(const Engine *engine, bool is_busy) {
 // Among this many bodies, one that is under half their mean size no longer shortens the step.
 #define MIN_CROWD 32
 
+// Nor does one that is this many times smaller still tighten the tolerance.
+#define TINY_RATIO 8
+
 // Radians in a step: of a joined body's rotation, and of the swing that its joints' tension gives
 // it.
 #define MAX_JOINT_ROTATION 0.04
@@ -54,7 +57,7 @@ double timestep_end(const Engine *engine, double max_step) {
 
 // How deep something can sink into it before it would tunnel, m.
 static double safe_depth(Shape shape) {
-    if (shape.kind == SHAPE_COMPOUND) {
+    if (shape.shape_data && shape.kind == SHAPE_COMPOUND) {
         double smallest = INFINITY;
         for (size_t i = 0; i < shape.shape_data->parts.count; i++)
             smallest = scalar_min(smallest, safe_depth(shape_part(shape, i).shape));
@@ -184,13 +187,15 @@ double timestep_for_island(const Engine *engine, Island *island) {
         min_size = scalar_min(min_size, size);
         unrest += sim->unrest;
         if (sim->tension_squared > 0)
-            limit = scalar_min(limit, MAX_TENSION_PHASE / sqrt(sim->tension_squared));
+            limit = scalar_min(limit, MAX_TENSION_PHASE / sqrt((double)sim->tension_squared));
         if (sim->soft) // the broad phase leaves it a margin of a tenth of its size
             limit = scalar_min(scalar_min(limit, soft_body_max_step(sim->soft)),
                                0.1 * scalar_min(size, contact_scale(engine, member->id)) /
                                    (extra_speed(sim) + 1e-300));
     }
     double floor = 0.5 * sizes / count * scalar_min(count / MIN_CROWD, 1);
+    if (floor > TINY_RATIO * min_size)
+        island->slop *= floor / min_size;
     double steps =
         limits.steps_per_fall * sqrt(scalar_min(scalar_max(unrest, MIN_UNREST) / count, 1));
     double rate = scalar_max(steps, scalar_min(MIN_STEPS_PER_FALL, limits.steps_per_fall / 2)) *
@@ -239,7 +244,7 @@ double timestep_check(const Engine *engine, Island *island) {
         BodySim *sim = &engine->sims[id];
         sim->tension_squared = (float)joints_tension_squared(engine, id);
         if (sim->tension_squared * step * step > 4 * MAX_TENSION_PHASE * MAX_TENSION_PHASE)
-            limit = scalar_min(limit, MAX_TENSION_PHASE / sqrt(sim->tension_squared));
+            limit = scalar_min(limit, MAX_TENSION_PHASE / sqrt((double)sim->tension_squared));
         if (island->is_busy || !(island->joints.count || island->has_soft))
             continue;
         double error = speed_error(engine, island, i);
