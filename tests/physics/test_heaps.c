@@ -42,6 +42,16 @@ static void a_falling_heap_hardly_overlaps(void **unused) {
     }
 }
 
+// It is 100,000 times lighter than the boxes, and counts for nothing in their step or tolerance.
+static void a_tiny_ball_leaves_a_heap_sound(void **unused) {
+    Outcome outcome = run_to_end(sim_start(
+        "{'time': {'duration': 1}, 'physics': {'bounds': {'min': [-0.3, 0, -0.3], 'max':"
+        " [0.3, 2.4, 0.3]}}, 'bodies': [{'radius': 0.001, 'position': [0, 1.2, 0]}, {'shape':"
+        " 'box', 'size': [0.1, 0.06, 0.08], 'generate': {'type': 'fill', 'count': 90}}]}"));
+    assert_below(outcome.overlap, 0.002);
+    assert_below(outcome.energy_gain, 1e-4);
+}
+
 // Some end up wedged between the walls and each other.
 static void compounds_in_a_narrow_bin_fall_asleep(void **unused) {
     for (int seed = 1; seed <= 4; seed++) {
@@ -109,6 +119,7 @@ static void a_cube_on_a_soft_block_falls_asleep(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_falling_heap_hardly_overlaps),
+        cmocka_unit_test(a_tiny_ball_leaves_a_heap_sound),
         cmocka_unit_test(compounds_in_a_narrow_bin_fall_asleep),
         cmocka_unit_test(a_cone_gains_no_energy_from_the_bounds),
         cmocka_unit_test(a_dropped_wall_lands_dead),

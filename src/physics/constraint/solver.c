@@ -8,6 +8,7 @@ enum { TRIAL_SWEEPS = 24, EXTRA_SWEEPS = 500 };
 
 // Beyond this, a light body's part of an impulse would be lost in a float's rounding.
 #define MAX_SIMD_MASS_RATIO 1e5
+#define MAX_ROUGH_MASS_RATIO 1e12
 
 // Much of what an unconverged solve changes is an impact that will not come again. A pile that warm
 // started from all of it would bounce.
@@ -61,7 +62,8 @@ static bool scale_for_floats(SolveJob *job) {
     job->units = (SolverUnits){power_of_two_near(1 / sqrt(min_inverse_mass * max_inverse_mass)),
                                power_of_two_near(max_speed + 1e4 * job->budget.tolerance)};
     job->budget.tolerance += 2 * FLT_EPSILON * max_speed;
-    return max_inverse_mass <= MAX_SIMD_MASS_RATIO * min_inverse_mass;
+    return max_inverse_mass <=
+           (job->budget.in_floats ? MAX_ROUGH_MASS_RATIO : MAX_SIMD_MASS_RATIO) * min_inverse_mass;
 }
 
 SolveResult solver_solve(SolverWorkspace *workspace, const ConstraintProblem *problem,

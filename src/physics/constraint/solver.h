@@ -15,7 +15,8 @@ typedef struct {
     double newton_products;
     int newton_steps;
     bool in_doubles;
-    double polish; // once Newton steps are taken, they go on to this fraction of the tolerance
+    double polish;  // once Newton steps are taken, they go on to this fraction of the tolerance
+    bool in_floats; // at far greater ratios of mass, where a very light body need not be exact
 } SolveBudget;
 
 typedef struct {

@@ -105,6 +105,7 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
                                       : 0,
         .newton_steps = 12,
         .in_doubles = bodies <= 2,
+        .in_floats = island->has_tiny,
         .polish = is_quiet ? FINE_FACTOR : 1};
     if (island->is_busy && !is_chain && !engine->is_simultaneous) {
         const Accuracy *accuracy = accuracy_for(engine, true);

@@ -39,7 +39,7 @@ void island_clear(const Engine *engine, Island *island) {
     island->newton_wait = 0;
     island->is_busy = island->has_soft = island->is_driven = island->is_cold = island->is_cut =
         false;
-    island->has_springs = island->is_grounded = false;
+    island->has_tiny = island->has_springs = island->is_grounded = false;
     island->effort = 1;
     island->failure.kind = FAILURE_NONE;
 }

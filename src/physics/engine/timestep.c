@@ -30,7 +30,7 @@ static const Accuracy *limits_for(const Engine *engine, bool is_busy) {
 // Among this many bodies, one that is under half their mean size no longer shortens the step.
 #define MIN_CROWD 32
 
-// Nor does one that is this many times smaller still tighten the tolerance.
+// One that is this many times smaller still counts as one of the mean size, for the tolerance too.
 #define TINY_RATIO 8
 
 // Radians in a step: of a joined body's rotation, and of the swing that its joints' tension gives
@@ -194,8 +194,11 @@ double timestep_for_island(const Engine *engine, Island *island) {
                                    (extra_speed(sim) + 1e-300));
     }
     double floor = 0.5 * sizes / count * scalar_min(count / MIN_CROWD, 1);
-    if (floor > TINY_RATIO * min_size)
+    if (floor > TINY_RATIO * min_size) {
+        floor *= 2;
         island->slop *= floor / min_size;
+        island->has_tiny = true;
+    }
     double steps =
         limits.steps_per_fall * sqrt(scalar_min(scalar_max(unrest, MIN_UNREST) / count, 1));
     double rate = scalar_max(steps, scalar_min(MIN_STEPS_PER_FALL, limits.steps_per_fall / 2)) *
