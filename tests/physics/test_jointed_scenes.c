@@ -52,11 +52,18 @@ static void the_strung_cradle_passes_its_swing_to_the_last_ball(void **unused) {
 static void the_wrecking_ball_swings_into_a_wall_that_stood(void **unused) {
     TestSim *sim = sim_start_file("scenes/wrecking-ball.json");
     Vec3 brick = position_of(sim, "wall_46"), hook = {0, 6, 0};
+    double energy = sim_energy(sim);
     sim_until(sim, 1);
     assert_vec3_near(position_of(sim, "wall_46"), brick, 0.001);
     assert_near(vec3_distance(position_of(sim, "ball"), hook), 4.8, 0.005);
     sim_until(sim, 1.4);
     assert_below(brick.x + 0.2, position_of(sim, "wall_46").x);
+    // The light chain must hold its load while it is part of a heap.
+    while (sim->frame.time < 2.5 && sim_tick(sim)) {
+        assert_below(sim_energy(sim), 1.0005 * energy);
+        energy = fmin(energy, sim_energy(sim));
+        assert_below(vec3_distance(position_of(sim, "ball"), hook), 4.805);
+    }
     sim_free(sim);
 }
 

@@ -48,6 +48,7 @@ typedef struct Island {
     bool is_busy, is_cold;   // the latter if it has no forces to warm start from
     bool has_soft, has_springs, is_cut;
     bool is_grounded; // in the step, something fixed has borne a load from it
+    bool is_taut;     // its joints pull on some body with many times its weight
     bool has_tiny;    // body, among a crowd of others
     bool is_driven;   // something can do work on it
 

@@ -95,7 +95,9 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
     double gravity_kick = engine->world->gravity * island->step,
            slop_speed = island->slop / island->step;
     bool is_quiet = island->violation < QUIET_VIOLATION * gravity_kick;
-    bool is_chain = 2 * island->joints.count > links && links <= 2 * bodies;
+    // Sweeps cannot hold a light chain under a heavy load, even as a small part of a heap.
+    bool is_holding = island->is_taut && island->is_busy;
+    bool is_chain = is_holding || (2 * island->joints.count > links && links <= 2 * bodies);
     SolveBudget budget = {
         .tolerance = GRAVITY_TOLERANCE * gravity_kick + SPEED_TOLERANCE * island->violation,
         .iterations = (int)scalar_clamp(CALM_UPDATES / ((double)links + 1), MIN_SWEEPS, MAX_SWEEPS),
@@ -132,7 +134,7 @@ static SolveBudget budget_for_step(const Engine *engine, const Island *island) {
     }
     budget.iterations = (int)(budget.iterations * island->effort);
     budget.newton_steps *= island->is_cold && is_quiet ? 5 : 1;
-    budget.newton_products *= !island->newton_wait;
+    budget.newton_products *= !island->newton_wait || is_holding;
     budget.tolerance += 1e-12 * island->max_speed + 1e-10 * slop_speed; // rounding
     return budget;
 }

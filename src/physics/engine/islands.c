@@ -10,6 +10,10 @@ enum { WORK_PER_TASK = 24 };
 
 enum { PREFETCH_DISTANCE = 8 };
 
+// Of the swing that tension gives a body, in its base step, rad. It is at about 20 times its
+// weight.
+#define TAUT_PHASE 0.17
+
 Island *island_create(void) {
     Island *island = memory_new(1, sizeof *island);
     island->workspace = solver_workspace_create();
@@ -39,7 +43,7 @@ void island_clear(const Engine *engine, Island *island) {
     island->newton_wait = 0;
     island->is_busy = island->has_soft = island->is_driven = island->is_cold = island->is_cut =
         false;
-    island->has_tiny = island->has_springs = island->is_grounded = false;
+    island->is_taut = island->has_tiny = island->has_springs = island->is_grounded = false;
     island->effort = 1;
     island->failure.kind = FAILURE_NONE;
 }
@@ -56,6 +60,8 @@ void island_add_member(const Engine *engine, Island *island, uint32_t id) {
     island->effort = scalar_max(island->effort, sim->effort);
     island->is_busy |= engine->paths[id].is_busy;
     island->has_soft |= sim->soft != NULL;
+    island->is_taut |=
+        sim->tension_squared * sim->base_step * sim->base_step > TAUT_PHASE * TAUT_PHASE;
     FOR_EACH_JOINT_OF(index, engine, id) {
         const JointSim *joint = &engine->joints.items[*index];
         const uint32_t *ids = joint->def->ids;

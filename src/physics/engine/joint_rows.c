@@ -23,6 +23,7 @@ typedef struct {
     SolveKind kind;
     JointFrame now[JOINT_ENDS], predicted[JOINT_ENDS];
     double step, size, slop;
+    double max_speed;         // of correction, m/s
     Vec3 rates[JOINT_BLOCKS]; // the predicted relative velocities
     double max_impulses[JOINT_BLOCKS];
     // Results.
@@ -41,6 +42,7 @@ static void hold(JointContext *context, int block, Vec3 error) {
     Vec3 target = vec3_add_scaled(context->rates[block],
                                   vec3_clamp_length(error, 10 * MAX_CORRECTION * context->size),
                                   -1 / context->step);
+    target = vec3_clamp_length(target, context->max_speed);
     context->blocks[block] =
         (JointBlock){context->kind == SOLVE_MEAN ? target : vec3_splat(0), -limit, limit, limit};
 }
@@ -59,7 +61,8 @@ static void limit(JointContext *context, int index, double now, double predicted
     block->high = !is_low && !is_both ? 0 : context->max_impulses[index];
     if (context->kind != SOLVE_MEAN)
         return;
-    double max_correction = MAX_CORRECTION * context->size,
+    double max_correction =
+               scalar_min(MAX_CORRECTION * context->size, context->max_speed * context->step),
            error = now - scalar_clamp(now, low, high);
     if (fabs(error) > OVERLAP_SLOPS * context->slop && index == BLOCK_LINEAR)
         context->correction_speed = scalar_min(fabs(error), max_correction) / context->step;
@@ -177,6 +180,23 @@ static Twist driven_motion(const Engine *engine, const JointSim *joint, const Jo
     return motion;
 }
 
+// An error made good in one very short step would take a tension that calls for a shorter one
+// still.
+static double max_correction_speed(const Engine *engine, const JointSim *joint,
+                                   const JointContext *context) {
+    double speed = 0;
+    for (int side = 0; side < JOINT_ENDS; side++) {
+        const JointFrame *end = &context->now[side];
+        speed += vec3_length(end->motion.velocity) +
+                 vec3_length(end->motion.spin) * (vec3_length(end->arm) + context->size);
+        speed += is_dynamic(engine, joint->def->ids[side])
+                     ? 0
+                     : vec3_distance(end->pose.position, context->predicted[side].pose.position) /
+                           context->step;
+    }
+    return speed + MAX_CORRECTION * context->size / timestep_base(engine, context->size);
+}
+
 static JointContext begin_context(const Engine *engine, const Island *island, JointSim *joint,
                                   SolveKind kind) {
     JointContext context = {kind, .step = island->step, .size = joint_size(engine, joint)};
@@ -188,6 +208,8 @@ static JointContext begin_context(const Engine *engine, const Island *island, Jo
                                       ? joint_frame_predicted(engine, island, joint, side)
                                       : context.now[side];
     }
+    context.max_speed =
+        kind == SOLVE_MEAN ? max_correction_speed(engine, joint, &context) : INFINITY;
     if (joint->desc->type == JOINT_SLIDER) {
         Vec3 offset = anchor_offset(context.now);
         move_base_to_body(context.now, offset);
@@ -319,12 +341,15 @@ static void prepare_joint(const Engine *engine, Island *island, JointSim *joint,
     Twist drive = driven_motion(engine, joint, context.now);
     joint->drive = kind == SOLVE_END ? twist_lerp(joint->drive, drive, 0.5) : drive;
     Twist before = constraint_wrench(&joint->main.constraint, SOLVE_MEAN);
-    if (kind == SOLVE_END)
+    // In a heap, much of a taut joint's mean impulse may be correction, which must add no speed.
+    bool is_split = kind == SOLVE_END && !(island->is_busy && island->is_taut);
+    joint->early = (Twist){0};
+    if (is_split)
         push_mean_impulse(engine, island, joint, 1);
     // The mean solve's targets come from predicted positions, which have the drive in them already.
     update_rows(&joint->main, &context, context.blocks, kind == SOLVE_MEAN ? (Twist){0} : drive,
                 is_tense(engine, island, joint) ? TENSE_WARM_START : 1);
-    if (kind == SOLVE_END) {
+    if (is_split) {
         push_mean_impulse(engine, island, joint, -1);
         joint->early =
             twist_add_scaled(before, constraint_wrench(&joint->main.constraint, SOLVE_MEAN), -1);
