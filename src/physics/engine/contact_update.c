@@ -70,7 +70,9 @@ static bool update_manifolds(Candidate *candidate, bool is_busy) {
     double margin = candidate->query.margin *= MARGIN_FACTOR;
     collide_candidate(candidate, motion);
     candidate->separation = found->separation;
-    if (is_busy && pair->contact && !candidate->is_in_mortar)
+    // What rules have grown overlaps whatever the step.
+    if (is_busy && pair->contact && !candidate->is_in_mortar &&
+        !candidate->engine->world->has_rules)
         candidate->edge.error =
             (float)(scalar_min(contact_min_gap(pair->contact), 0) - found->separation);
     if (!is_busy && found->separation > (pair->contact ? RELEASE_SLOPS : 1) * motion->slop)
