@@ -85,29 +85,6 @@ KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContex
                                                : mask_and_not(reservoir->ignores_planes, selected);
 }
 
-KERNEL_INLINE bool has_emitters(const FrameScene *scene) {
-    return scene->emitter_count ||
-           scene->render_scene->environment.map.distribution.inverse_cdf.count;
-}
-
-KERNEL_INLINE void add_emitter_candidates(Reservoir *reservoir, const LightSampleContext *ctx,
-                                          Real2 u) {
-    const FrameScene *scene = ctx->scene;
-    const Environment *environment = &scene->render_scene->environment;
-    Uints u_select = sample_bits(ctx->sampler, DIM_LIGHT_SELECT, ctx->bounce);
-    int candidates = emitter_candidates(scene);
-    for (int k = 0; k < candidates; k++) {
-        Uints u_candidate = u_select + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
-        LightSample ls = emitter_sample_li(scene, &ctx->ray, ctx->si->instance.body, u_candidate, u,
-                                           ctx->active);
-        reservoir_add(reservoir, ctx, &ls, false);
-    }
-    if (environment->map.distribution.inverse_cdf.count) {
-        LightSample ls = map_sample_li(environment, u_select, u, ctx->active);
-        reservoir_add(reservoir, ctx, &ls, false);
-    }
-}
-
 // Shadow rays from primary hits toward one light are coherent, so they are traced at once as a
 // packet.
 KERNEL_INLINE void add_light_immediately(const LightSampleContext *ctx, const RenderLight *light,
@@ -170,12 +147,5 @@ KERNEL_INLINE void sample_one_light(const LightSampleContext *ctx, Real2 u, Shad
         LightSample ls = light_sample_li(light, ctx->ray.origin, u);
         reservoir_add(&reservoir, ctx, &ls, light->ignores_planes);
     }
-    queue_shadow_ray(ctx, &reservoir, shadow);
-}
-
-// Emissive bodies and the map have their own shadow ray, or indoors an occluded sun would take it.
-KERNEL_FUNCTION void sample_emitters(const LightSampleContext *ctx, Real2 u, ShadowSlot shadow) {
-    Reservoir reservoir = reservoir_begin(ctx, 2);
-    add_emitter_candidates(&reservoir, ctx, u);
     queue_shadow_ray(ctx, &reservoir, shadow);
 }

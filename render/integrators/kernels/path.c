@@ -2,7 +2,7 @@
 #include "render/film/kernels/row_buffer_access.h"
 #include "render/film/kernels/tonemap.h"
 #include "render/integrators/integrators.h"
-#include "render/integrators/kernels/wavefront.h"
+#include "render/integrators/kernels/camera_paths.h"
 
 _Static_assert(PATH_TILE_WIDTH *PATH_TILE_HEIGHT == STREAM_RAYS,
                "a wave has one path for each pixel of a tile");
@@ -136,6 +136,7 @@ void KERNEL_VARIANT(path_render_tile)(const FrameScene *scene, const RenderBuffe
     const ResolvedSettings *settings = &scene->render_scene->settings;
     CameraPacket primaries[STREAM_PACKETS];
     PixelSums pixel_sums[STREAM_PACKETS];
+    PixelSamples samples[STREAM_PACKETS];
     Wavefront wavefront;
     wavefront.scene = scene;
     wavefront.packets = 0;
@@ -152,9 +153,9 @@ void KERNEL_VARIANT(path_render_tile)(const FrameScene *scene, const RenderBuffe
                                                  settings->samples, settings->seed)
                                        .sobol_index;
         generate_camera_packets(scene, settings->seed, primaries, wavefront.packets);
-        wavefront_trace(&wavefront, primaries);
+        trace_camera_paths(&wavefront, primaries, samples);
         for (int packet = 0; packet < wavefront.packets; packet++)
-            accumulate_samples(scene, &pixel_sums[packet], &wavefront.samples[packet], sample == 0);
+            accumulate_samples(scene, &pixel_sums[packet], &samples[packet], sample == 0);
     } while (++sample < settings->samples);
     for (int packet = 0; packet < wavefront.packets; packet++) {
         const PixelSums *sums = &pixel_sums[packet];

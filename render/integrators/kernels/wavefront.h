@@ -2,26 +2,20 @@
 // traced as a stream, and those that hit are compacted into full packets again.
 #pragma once
 
-#include "render/integrators/kernels/path_state.h"
+#include "render/integrators/kernels/first_hit.h"
+#include "render/integrators/kernels/scatter.h"
 
 // Spread angle of the ray cone after a rough bounce, rad.
 #define ROUGH_SPREAD 0.05f
 
 enum { PATH_HIT_FIELDS = sizeof(PathHits) / sizeof(Real) };
 
-typedef struct {
-    FirstHit first_hit;
-    Real3 signals[SIGNALS];
-    Real3 specular_albedo; // without the fog
-    Mask chose_specular;   // so its indirect light belongs to that signal
-} PixelSamples;
-
 typedef enum { GROUP_ANALYTIC, GROUP_EMITTERS, LIGHT_GROUPS } LightGroup;
 
 typedef struct {
     const FrameScene *scene;
     int packets;
-    PixelSamples samples[STREAM_PACKETS];
+    Contribution from_emitters[STREAM_PACKETS]; // direct light at the first vertices
     PathState paths[STREAM_PACKETS];
     PathSamples path_samples[STREAM_PACKETS];
     RayHit next[STREAM_PACKETS], shadows[LIGHT_GROUPS][STREAM_PACKETS];
@@ -47,50 +41,6 @@ KERNEL_INLINE void deactivate_packet(Wavefront *wavefront, int packet, int bounc
         if (has_shadow_rays(wavefront->scene, group, bounce))
             wavefront->shadows[group][packet] = wavefront->next[packet];
     wavefront->alive[packet] = mask_none();
-}
-
-// Traces and shades one packet's primary rays.
-KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const CameraPacket *primary) {
-    const Rays *rays = &primary->rays;
-    PixelSamples *samples = &wavefront->samples[packet];
-    SurfaceInteraction si;
-    Bsdf bsdf;
-    int grid = wavefront->scene->render_scene->settings.grid;
-    Real distance =
-        trace_first_hit(wavefront->scene, primary, grid, &samples->first_hit, &si, &bsdf);
-    Mask found = wavefront->alive[packet] = samples->first_hit.found;
-    PathState *paths = &wavefront->paths[packet];
-    *paths = (PathState){.throughput = real3_splat(1),
-                         .cone_width = sample_footprint(wavefront->scene, distance, grid),
-                         .sample = ints_iota() + packet * LANES,
-                         .sobol_index = primary->sobol_index};
-    Contribution direct = {real3_splat(0), real3_splat(0)};
-    samples->chose_specular = mask_none();
-    samples->specular_albedo =
-        mask_any(found) ? real3_where(found, bsdf.specular_albedo) : real3_splat(0);
-    if (mask_any(found)) {
-        LightSampleContext ctx =
-            light_sample_context(wavefront->scene, &si, &bsdf, paths, rays->time, 0, found);
-        direct = sample_all_lights(&ctx, primary->u_light);
-        if (has_emitters(wavefront->scene))
-            sample_emitters(&ctx, primary->u_light, shadow_slot(wavefront, GROUP_EMITTERS, packet));
-        samples->chose_specular = sample_next_direction(&ctx, &wavefront->path_samples[packet],
-                                                        paths, &wavefront->next[packet]);
-        Mask is_sharp =
-            has_sharp_highlights(&bsdf) & mask_if(wavefront->scene->render_scene->settings.denoise);
-        if (mask_any(is_sharp)) {
-            add_highlights(&ctx, direct.specular, wavefront->path_samples[packet].u_bsdf, is_sharp,
-                           &samples->first_hit);
-            direct.specular = real3_select(is_sharp, real3_splat(0), direct.specular);
-            Mask chose_microfacet = is_sharp & samples->chose_specular & real_positive(paths->pdf);
-            paths->flags |= ints_select(chose_microfacet, ints_splat(SKIP_LIGHTS), ints_splat(0));
-        }
-    } else {
-        deactivate_packet(wavefront, packet, 0);
-    }
-    samples->signals[SIGNAL_DIRECT] = direct.diffuse;
-    samples->signals[SIGNAL_INDIRECT] = real3_splat(0);
-    samples->signals[SIGNAL_SPECULAR] = direct.specular;
 }
 
 KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Mask active) {
@@ -151,12 +101,12 @@ KERNEL_INLINE void add_shadow_results(Wavefront *wavefront, LightGroup group, in
             ? real3_splat(1)
             : glass_transmittance(wavefront->scene, &shadow->rays, shadow->hits.distance, visible);
     const Contribution *contribution = &wavefront->unoccluded[group][packet];
-    Real3 *diffuse = bounce ? &wavefront->paths[packet].radiance
-                            : &wavefront->samples[packet].signals[SIGNAL_INDIRECT];
+    Real3 *diffuse =
+        bounce ? &wavefront->paths[packet].radiance : &wavefront->from_emitters[packet].diffuse;
     *diffuse = real3_select(
         visible, real3_add(*diffuse, real3_mul(contribution->diffuse, transmittance)), *diffuse);
     if (bounce == 0) {
-        Real3 *specular = &wavefront->samples[packet].signals[SIGNAL_SPECULAR];
+        Real3 *specular = &wavefront->from_emitters[packet].specular;
         *specular = real3_select(
             visible, real3_add(*specular, real3_mul(contribution->specular, transmittance)),
             *specular);
@@ -226,34 +176,17 @@ KERNEL_INLINE void shade_all(Wavefront *wavefront, int count, int bounce) {
         shade_hits(wavefront, packet, bounce, mask_below(count - packet * LANES));
 }
 
-// Traces the wavefront's paths from the camera to their ends, and sets its samples.
-static void wavefront_trace(Wavefront *wavefront, const CameraPacket *primaries) {
-    for (int packet = 0; packet < wavefront->packets; packet++)
-        wavefront->path_samples[packet].u_bsdf = sample_2d(
-            (Sampler){primaries[packet].sobol_index, wavefront->scene->render_scene->settings.seed},
-            DIM_BSDF, 0);
-    for (int packet = 0; packet < wavefront->packets; packet++)
-        shade_primary(wavefront, packet, &primaries[packet]);
+// Traces the paths from their first vertices, which are already shaded, to their ends.
+static void wavefront_run(Wavefront *wavefront) {
     for (int bounce = 0, count = wavefront->packets * LANES; count > 0;) {
         count = trace_and_compact(wavefront, (count + LANES - 1) / LANES, bounce++);
         shade_all(wavefront, count, bounce);
     }
-    float firefly_clamp = wavefront->scene->render_scene->settings.firefly_clamp;
-    for (int packet = 0; packet < wavefront->packets; packet++) {
-        PixelSamples *samples = &wavefront->samples[packet];
-        Real3 indirect = {real_load_unaligned(wavefront->path_radiance[0] + packet * LANES),
-                          real_load_unaligned(wavefront->path_radiance[1] + packet * LANES),
-                          real_load_unaligned(wavefront->path_radiance[2] + packet * LANES)};
-        samples->signals[SIGNAL_INDIRECT] =
-            real3_add(samples->signals[SIGNAL_INDIRECT],
-                      clamp_firefly(real3_select(samples->chose_specular, real3_splat(0), indirect),
-                                    samples->first_hit.diffuse, firefly_clamp));
-        if (!wavefront->scene->render_scene->materials.any_specular)
-            continue;
-        Real3 specular =
-            real3_add(demodulate(samples->signals[SIGNAL_SPECULAR], samples->specular_albedo),
-                      real3_where(samples->chose_specular, indirect));
-        samples->signals[SIGNAL_SPECULAR] =
-            clamp_firefly(specular, samples->first_hit.specular, firefly_clamp);
-    }
+}
+
+// What the packet's paths collected beyond their first vertices.
+KERNEL_INLINE Real3 wavefront_radiance(const Wavefront *wavefront, int packet) {
+    return (Real3){real_load_unaligned(wavefront->path_radiance[0] + packet * LANES),
+                   real_load_unaligned(wavefront->path_radiance[1] + packet * LANES),
+                   real_load_unaligned(wavefront->path_radiance[2] + packet * LANES)};
 }

@@ -1,0 +1,34 @@
+// Next-event estimation toward emissive bodies and the environment map.
+#pragma once
+
+#include "render/integrators/kernels/direct_lighting.h"
+
+KERNEL_INLINE bool has_emitters(const FrameScene *scene) {
+    return scene->emitter_count ||
+           scene->render_scene->environment.map.distribution.inverse_cdf.count;
+}
+
+KERNEL_INLINE void add_emitter_candidates(Reservoir *reservoir, const LightSampleContext *ctx,
+                                          Real2 u) {
+    const FrameScene *scene = ctx->scene;
+    const Environment *environment = &scene->render_scene->environment;
+    Uints u_select = sample_bits(ctx->sampler, DIM_LIGHT_SELECT, ctx->bounce);
+    int candidates = emitter_candidates(scene);
+    for (int k = 0; k < candidates; k++) {
+        Uints u_candidate = u_select + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
+        LightSample ls = emitter_sample_li(scene, &ctx->ray, ctx->si->instance.body, u_candidate, u,
+                                           ctx->active);
+        reservoir_add(reservoir, ctx, &ls, false);
+    }
+    if (environment->map.distribution.inverse_cdf.count) {
+        LightSample ls = map_sample_li(environment, u_select, u, ctx->active);
+        reservoir_add(reservoir, ctx, &ls, false);
+    }
+}
+
+// Emissive bodies and the map have their own shadow ray, or indoors an occluded sun would take it.
+KERNEL_FUNCTION void sample_emitters(const LightSampleContext *ctx, Real2 u, ShadowSlot shadow) {
+    Reservoir reservoir = reservoir_begin(ctx, 2);
+    add_emitter_candidates(&reservoir, ctx, u);
+    queue_shadow_ray(ctx, &reservoir, shadow);
+}

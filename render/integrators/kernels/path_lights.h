@@ -1,0 +1,105 @@
+// The light that BSDF samples meet, with its MIS weights against next-event estimation.
+#pragma once
+
+#include "render/integrators/kernels/path_state.h"
+
+KERNEL_INLINE LightSampleContext light_sample_context(const FrameScene *scene,
+                                                      const SurfaceInteraction *si,
+                                                      const Bsdf *bsdf, const PathState *paths,
+                                                      Real time, int bounce, Mask active) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
+    Mask glass_counted = real_positive(paths->pdf) & mask_if(!settings->caustics);
+    return (LightSampleContext){{offset_ray_origin(si, mask_none()), si->normal, time},
+                                {paths->sobol_index, settings->seed},
+                                active,
+                                mask_and_not(active, glass_counted),
+                                bounce,
+                                scene,
+                                si,
+                                bsdf};
+}
+
+// Sets the pdf and the flags, which decide how the lights that the next ray meets are weighted.
+KERNEL_INLINE void record_bounce(const LightSampleContext *ctx, const BsdfSample *bs,
+                                 Real3 direction, Mask transmitted, PathState *paths) {
+    const Bsdf *bsdf = ctx->bsdf;
+    Real pdf =
+        real_select(bs->diffuse,
+                    bsdf->diffuse_prob * diffuse_cosine(bsdf, direction) * (1 / FLOAT_PI), bs->pdf);
+    if (mask_any(bsdf->has_glass)) {
+        Mask inward = bsdf->has_glass & (transmitted ^ ctx->si->inside);
+        pdf = real_select(mask_and_not(bs->glass, ctx->evaluates_glass), paths->pdf,
+                          real_select(inward, real_splat(0), pdf));
+    }
+    paths->pdf = pdf;
+    Mask rough = bs->diffuse;
+    if (mask_any(mask_and_not(ctx->active, bs->diffuse)))
+        rough |=
+            mask_and_not(real_less(real_splat(ROUGH_ALPHA), bsdf->alpha), bs->glass | bs->mirror);
+    paths->flags |= ints_select(bs->diffuse, ints_splat(AFTER_DIFFUSE), ints_splat(0)) |
+                    ints_select(rough, ints_splat(AFTER_ROUGH), ints_splat(0));
+}
+
+KERNEL_INLINE void add_emission(const FrameScene *scene, const PathHits *path_hits,
+                                const SurfaceInteraction *si, Mask active, PathState *paths) {
+    Mask emits = active & real_positive(si->material.emission);
+    if (!mask_any(emits))
+        return;
+    Real mis_weight = real_splat(1);
+    if (scene->emitter_count) {
+        Real distance = path_hits->distance;
+        if (mask_any(si->shading.is_generic))
+            distance = real_select(si->shading.is_generic,
+                                   intersect_primitive(&si->instance, SHAPE_BOX, &path_hits->rays),
+                                   distance);
+        mis_weight =
+            power_heuristic(paths->pdf, emitter_pdf_li(scene, &si->instance, &si->shading,
+                                                       path_hits->rays.origin, distance, emits));
+    }
+    add_radiance(paths, emits, real3_scale(emitted_radiance(si), mis_weight));
+}
+
+KERNEL_INLINE void add_environment(const Environment *environment, Real3 direction, Mask missed,
+                                   PathState *paths) {
+    Mask visible = mask_and_not(missed, ints_have_bit(paths->flags, AFTER_DIFFUSE)) &
+                   mask_if(environment->has_backdrop || environment->clouds > 0);
+    if (mask_any(visible))
+        add_radiance(paths, visible, environment_visible(environment, direction, visible));
+    missed = mask_and_not(missed, visible);
+    if (!environment->map.distribution.inverse_cdf.count) {
+        add_radiance(paths, missed, environment_radiance(environment, direction, missed));
+        return;
+    }
+    Real2 uv = map_uv(environment, direction);
+    add_radiance(paths, missed,
+                 real3_scale(map_radiance(environment, uv, missed),
+                             power_heuristic(paths->pdf, map_pdf_li(environment, uv, missed))));
+}
+
+// Adds the lights, environment and fog that the rays met before any body.
+KERNEL_INLINE void add_escaped_radiance(const FrameScene *scene, const RayHit *ray_hit,
+                                        PathState *paths) {
+    const Environment *environment = &scene->render_scene->environment;
+    Mask traced = ray_hit->hits.active, found = hits_found(&ray_hit->hits),
+         missed = mask_and_not(traced, found);
+    for (const RenderLight *light = scene->lights.items;
+         light < scene->lights.items + scene->lights.count; light++)
+        if (light->size > 0)
+            add_radiance(paths, mask_and_not(traced, ints_have_bit(paths->flags, SKIP_LIGHTS)),
+                         light_le_mis(light, &ray_hit->rays, ray_hit->hits.distance, paths->pdf));
+    paths->flags &= ~SKIP_LIGHTS;
+    if (mask_any(missed))
+        add_environment(environment, ray_hit->rays.direction, missed, paths);
+    Mask foggy = mask_and_not(found, ints_have_bit(paths->flags, AFTER_DIFFUSE)) &
+                 mask_if(scene->fog.density > 0);
+    if (mask_any(foggy)) {
+        Real transmittance =
+            fog_transmittance(&scene->fog, ray_hit->hits.distance,
+                              shading_load(scene, ray_hit->hits.body, foggy).is_plane);
+        add_radiance(
+            paths, foggy,
+            real3_scale(fog_color(environment, ray_hit->rays.direction), 1 - transmittance));
+        paths->throughput =
+            real3_select(foggy, real3_scale(paths->throughput, transmittance), paths->throughput);
+    }
+}
