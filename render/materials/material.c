@@ -6,8 +6,8 @@
 
 DECLARE_KERNEL(AlbedoKernel, integrate_albedo);
 
-// Glasses whose indices of refraction round to the same step share a table.
-enum { IOR_STEPS_PER_UNIT = 20, IOR_STEPS = 2 * IOR_STEPS_PER_UNIT + 1 };
+// With more distinct indices of refraction than this, every albedo table is built.
+enum { MAX_DISTINCT_IORS = 16 };
 
 #define DEFAULT_SHININESS 32
 
@@ -51,6 +51,7 @@ static RenderMaterial convert_material(MaterialTable *materials, const Scene *sc
     const Pattern *pattern = material_pattern(material);
     materials->any_specular |=
         material->specular + material->reflect + material->metallic + material->transmission > 0;
+    materials->any_glass |= material->transmission > 0;
     materials->any_emission |= material->emission > 0;
     return (RenderMaterial){
         .specular = (float)material->specular,
@@ -59,7 +60,7 @@ static RenderMaterial convert_material(MaterialTable *materials, const Scene *sc
         .roughness = (float)roughness_of(material),
         .metallic = (float)material->metallic,
         .transmission = (float)material->transmission,
-        .ior = (float)scalar_max(material->ior, 1.001), // at 1, no microfacet could refract
+        .ior = (float)material->ior,
         .emission = (float)apply_exposure(scene, vec3_splat(material->emission)).x,
         // Light refracted by a bevel's shading normal would be trapped in the true box.
         .bevel = material->transmission > 0 ? 0 : (float)material->bevel,
@@ -92,25 +93,49 @@ static Material effective_material(const Scene *scene, const BodyDesc *desc) {
                       .bevel = material.bevel};
 }
 
-static void build_albedo_tables(MaterialTable *materials, size_t count, Isa isa) {
-    int32_t first_cell[IOR_STEPS] = {0}, cells = ALBEDO_CELLS;
-    for (RenderMaterial *material = materials->table.items;
-         material < materials->table.items + count; material++) {
+// The kernels round in floats, and may come down on either side of a tie.
+static void mark_ior_step(double ior, double other, bool is_needed[IOR_STEPS + 1]) {
+    double step = IOR_STEPS * sqrt((scalar_max(ior / other, other / ior) - 1) / 2);
+    is_needed[lround(step - 0.01)] = is_needed[lround(step + 0.01)] = true;
+}
+
+// A rough surface may part any two media. Smooth glass loses no energy, and needs no table.
+static void find_ior_steps(const RenderMaterial *first, size_t count,
+                           bool is_needed[IOR_STEPS + 1]) {
+    float iors[MAX_DISTINCT_IORS + 1] = {1};
+    bool any_rough = false;
+    size_t distinct = 1;
+    for (const RenderMaterial *material = first; material < first + count; material++) {
         if (material->transmission == 0)
             continue;
-        int32_t *first = &first_cell[lroundf((material->ior - 1) * IOR_STEPS_PER_UNIT)];
-        if (!*first) {
-            *first = cells;
-            cells += ALBEDO_CELLS;
-        }
-        material->glass_table = *first;
+        size_t k = 0;
+        while (k < distinct && iors[k] != material->ior)
+            k++;
+        any_rough |= material->roughness > 0;
+        if (k > MAX_DISTINCT_IORS)
+            continue;
+        distinct += k == distinct;
+        iors[k] = material->ior;
     }
-    ALIGNED_RESIZE(materials->albedos, (size_t)cells);
+    for (size_t step = 0; step <= IOR_STEPS; step++)
+        is_needed[step] = any_rough && distinct > MAX_DISTINCT_IORS;
+    for (size_t i = 0; any_rough && i < distinct; i++)
+        for (size_t k = 0; k < i; k++)
+            mark_ior_step(iors[i], iors[k], is_needed);
+}
+
+static void build_albedo_tables(MaterialTable *materials, size_t count, Isa isa) {
+    bool is_needed[IOR_STEPS + 1];
+    find_ior_steps(materials->table.items, count, is_needed);
+    ALIGNED_RESIZE(materials->albedos,
+                   (size_t)ALBEDO_CELLS * (materials->any_glass ? IOR_STEPS + 2 : 1));
     integrate_albedo[isa](0, materials->albedos.items);
-    for (int step = 0; step < IOR_STEPS; step++)
-        if (first_cell[step])
-            integrate_albedo[isa](1 + (step ? (float)step : 0.02f) / IOR_STEPS_PER_UNIT,
-                                  materials->albedos.items + first_cell[step]);
+    for (size_t step = 0; step <= IOR_STEPS; step++) {
+        float root = fmaxf((float)step, 0.25f) / IOR_STEPS; // at 1, no microfacet could refract
+        if (is_needed[step])
+            integrate_albedo[isa](1 + 2 * root * root,
+                                  materials->albedos.items + (1 + step) * ALBEDO_CELLS);
+    }
 }
 
 void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,

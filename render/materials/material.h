@@ -17,10 +17,9 @@ enum { WOOD_STRETCH = 16 };
 
 typedef struct {
     float specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
-    float bevel;         // m, or BEVEL_AUTO
-    int32_t pattern;     // in MaterialTable.patterns, or NO_PATTERN
-    int32_t glass_table; // index of its first cell in MaterialTable.albedos
-    float unused[5];
+    float bevel;     // m, or BEVEL_AUTO
+    int32_t pattern; // in MaterialTable.patterns, or NO_PATTERN
+    float unused[6];
 } RenderMaterial;
 
 typedef struct {
@@ -42,6 +41,10 @@ typedef struct {
     float first[4], second[4];
 } AlbedoCell;
 
+// The reflector's table is followed by those of glass. Table k of these is for a relative index of
+// 1 + 2 (k / IOR_STEPS)^2, or its inverse: the albedo changes fastest near 1.
+enum { IOR_STEPS = 40 };
+
 // Fills one table: for glass of that index, or for a reflector if it is 0.
 typedef void AlbedoKernel(float ior, AlbedoCell *cells);
 
@@ -50,8 +53,8 @@ typedef struct {
     Indices by_desc; // by BodyDesc: its index in the table
     ARRAY(RenderPattern) patterns;
     ARRAY(Texture) textures;
-    ALIGNED_ARRAY(AlbedoCell) albedos; // the reflector's table comes first; only in path mode
-    bool any_emission;
+    ALIGNED_ARRAY(AlbedoCell) albedos; // only in path mode, and only the tables that are needed
+    bool any_emission, any_glass;
     bool any_specular; // else every surface is diffuse
 } MaterialTable;
 

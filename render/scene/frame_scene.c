@@ -3,16 +3,13 @@
 
 #include "render/scene/extra_poses.h"
 #include "render/scene/instance_materials.h"
+#include "render/scene/media.h"
 #include "render/scene/motion_blur.h"
 #include "render/scene/screen_grid_build.h"
 
 // A leaf costs an AABB test, so it pays to put several cheap spheres in one.
 static const unsigned ITEMS_PER_LEAF[] = {
     [ACCEL_SPHERES] = 4, [ACCEL_BOXES] = 1, [ACCEL_GENERIC] = 1};
-
-// Glass bodies that can lie flat are shrunk by this fraction of their thickness. The air gap that
-// this leaves under a resting one keeps its face from z-fighting with the floor.
-#define GLASS_SHRINK 0.004
 
 // Working state of frame_scene_build.
 typedef struct {
@@ -273,6 +270,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     build_accel(&builder, &frame_scene->glass);
     free(builder.first_transforms.items);
     screen_grids_build(frame_scene, pool);
+    media_build(frame_scene, frame, pool);
     frame_scene->views.count = frame_scene->poses.count = 0;
 }
 
@@ -289,6 +287,7 @@ void frame_scene_free(FrameScene *frame_scene) {
     free(frame_scene->cameras.storage.items);
     free(frame_scene->shadings.storage.items);
     free(frame_scene->transforms.storage.items);
+    free(frame_scene->media.storage.items);
     screen_grids_free(frame_scene);
     accel_free(&frame_scene->opaque);
     accel_free(&frame_scene->glass);

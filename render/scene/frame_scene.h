@@ -33,6 +33,16 @@ typedef struct {
     uint32_t id;  // the body's, stable across frames; an extra instance has its owner's
 } InstanceShading;
 
+// What is inside a glass instance; see media.h.
+typedef struct {
+    Float3 attenuation; // log2 of the transmittance of a metre
+    float ior;
+    float size;             // rises with its volume; 0 if it has no inside
+    float margin;           // its share of the widest gap that counts as contact, m
+    int32_t has_neighbours; // its AABB meets another glass instance's
+    float unused;
+} Medium;
+
 // Stands for every shape that has no specialised kernel: all but spheres, boxes and planes.
 #define SHAPE_GENERIC SHAPE_KINDS
 
@@ -99,6 +109,9 @@ typedef struct {
     ALIGNED_ARRAY(InstanceShading) shadings;
     ALIGNED_ARRAY(InstanceTransform) transforms;
     Accel opaque, glass;
+    ALIGNED_ARRAY(Medium) media; // like `shadings`, but set only for glass
+    float max_contact_margin;    // of those, m
+    bool any_absorption;
     ScreenGrid grids[MAX_SCREEN_GRIDS];     // the camera's, and then the first few lights'
     CellRects cell_rects[MAX_SCREEN_GRIDS]; // scratch
     bool has_thin_bodies;    // some visible instance could fall between pixel centres

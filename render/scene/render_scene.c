@@ -1,6 +1,8 @@
 // Builds the RenderScene: settings, environment, materials, extra instances and clip plane.
 #include "render/scene/render_scene.h"
 
+#include "render/scene/media.h"
+
 // Motion is linear within a slice. Large scenes get fewer, since each costs a pose per body.
 enum { MAX_SLICES = 32, MIN_SLICES = 2, POSE_BUDGET = 1 << 17 };
 
@@ -45,10 +47,12 @@ void render_scene_build(RenderScene *render_scene, const Scene *scene, const Mod
     render_scene->cut = clip_plane_for(scene->render.cut, home_view);
     environment_build(&render_scene->environment, scene, assets, home_view);
     material_table_build(&render_scene->materials, scene, assets, isa);
+    media_measure_meshes(render_scene);
 }
 
 void render_scene_free(RenderScene *render_scene) {
     environment_free(&render_scene->environment);
     material_table_free(&render_scene->materials);
+    free(render_scene->mesh_thicknesses.items);
     extras_free(&render_scene->extras);
 }

@@ -25,6 +25,7 @@ typedef struct {
     Environment environment;
     MaterialTable materials;
     ExtraInstances extras;
+    ARRAY(float) mesh_thicknesses; // of closed glass meshes, by id, over the largest half extent
     ClipPlane cut;
     int slices; // time slices of the shutter interval; 0 for no motion blur
 } RenderScene;

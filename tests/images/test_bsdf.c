@@ -32,11 +32,11 @@ static const BsdfCase BSDF_CASES[] = {
 };
 static const double VIEW_COSINES[] = {1, 0.6, 0.2};
 
-static _Alignas(CACHE_LINE) AlbedoCell albedos[2 * ALBEDO_CELLS];
+static _Alignas(CACHE_LINE) AlbedoCell albedos[(2 + IOR_STEPS / 2) * ALBEDO_CELLS];
 
 static int build_albedo_tables(void **state) {
     integrate_albedo[ISA_PORTABLE](0, albedos);
-    integrate_albedo[ISA_PORTABLE](IOR, albedos + ALBEDO_CELLS);
+    integrate_albedo[ISA_PORTABLE](IOR, albedos + (size_t)(1 + IOR_STEPS / 2) * ALBEDO_CELLS);
     return 0;
 }
 
@@ -51,9 +51,8 @@ static Bsdf bsdf_for(BsdfCase bsdf_case, double cosine, bool is_primary) {
                          .roughness = real_splat(bsdf_case.roughness),
                          .metallic = real_splat(bsdf_case.metallic),
                          .transmission = real_splat(bsdf_case.transmission),
-                         .ior = real_splat(IOR),
-                         .glass_table = ints_splat(ALBEDO_CELLS),
-                         .inside = mask_if(bsdf_case.inside),
+                         .eta = real_splat((float)(bsdf_case.inside ? 1 / IOR : IOR)),
+                         .glass_tint = real3_splat(1),
                          .regularized = mask_if(bsdf_case.regularized)};
     double sine = sqrt(1 - cosine * cosine);
     Bsdf bsdf = {0};

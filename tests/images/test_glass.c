@@ -77,7 +77,7 @@ static void a_slanted_slab_shifts_what_is_behind_it_as_snell_says(void **unused)
 }
 
 static void a_pane_dims_and_tints_the_sun(void **unused) {
-    double once = fresnel(PI / 4, 1.5);
+    double once = fresnel(PI / 4, 1.5), way = 1 / cos(asin(sin(PI / 4) / 1.5));
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++)
         assert_shows(
             json_text(
@@ -89,7 +89,7 @@ static void a_pane_dims_and_tints_the_sun(void **unused) {
                 " {'shape': 'box', 'size': [9, 0.1, 9], 'position': [0, 1, 0], 'material': "
                 "{'color': [1, 0.7, 1], 'transmission': 1}}]}",
                 MODE_NAMES[mode]),
-            sqrt(0.5) * linear_of(0.7) * (1 - once) * (1 - once), 2 * once * once);
+            sqrt(0.5) * pow(linear_of(0.7), way) * (1 - once) * (1 - once), 2 * once * once);
 }
 
 // The sun and its image in a mirror wall both light the floor, from the same height.

@@ -39,9 +39,14 @@ KERNEL_FUNCTION void bsdf_at(const FrameScene *scene, const SurfaceInteraction *
                              const Rays *rays, Mask regularized, bool is_primary, Mask found,
                              Bsdf *bsdf) {
     const MaterialLanes *material = &si->material;
-    BsdfParams params = {si->color,           material->specular, material->reflect,
-                         material->roughness, material->metallic, material->transmission,
-                         material->ior,       si->glass_table,    si->inside,
+    BsdfParams params = {si->color,
+                         material->specular,
+                         material->reflect,
+                         material->roughness,
+                         material->metallic,
+                         material->transmission,
+                         si->eta,
+                         real3_scale(si->tint, radiance_scale(si)),
                          regularized};
     Real3 wo = real3_scale(rays->direction, real_splat(-1));
     bsdf_init(bsdf, scene->render_scene->materials.albedos.items, &params,
@@ -84,6 +89,11 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
     first_hit->emission = real3_select(found, emission, sky);
     first_hit->diffuse = real3_where(found, real3_scale(bsdf->diffuse_albedo, transmittance));
     first_hit->specular = real3_where(found, real3_scale(bsdf->specular_albedo, transmittance));
+    if (scene->any_absorption) {
+        first_hit->emission = real3_mul(first_hit->emission, si->transmittance);
+        first_hit->diffuse = real3_mul(first_hit->diffuse, si->transmittance);
+        first_hit->specular = real3_mul(first_hit->specular, si->transmittance);
+    }
     first_hit->normal = real3_where(found, bsdf->frame.z);
     first_hit->point = si->point;
     first_hit->footprint = pixel_footprint(scene, distance);

@@ -83,10 +83,16 @@ KERNEL_INLINE void add_escaped_radiance(const FrameScene *scene, const RayHit *r
     Mask traced = ray_hit->hits.active, found = hits_found(&ray_hit->hits),
          missed = mask_and_not(traced, found);
     for (const RenderLight *light = scene->lights.items;
-         light < scene->lights.items + scene->lights.count; light++)
-        if (light->size > 0)
-            add_radiance(paths, mask_and_not(traced, ints_have_bit(paths->flags, SKIP_LIGHTS)),
-                         light_le_mis(light, &ray_hit->rays, ray_hit->hits.distance, paths->pdf));
+         light < scene->lights.items + scene->lights.count; light++) {
+        if (light->size == 0)
+            continue;
+        Real3 le = light_le_mis(light, &ray_hit->rays, ray_hit->hits.distance, paths->pdf);
+        if (scene->any_absorption)
+            le = real3_mul(le, medium_transmittance(scene, &ray_hit->rays,
+                                                    light_distance(light, &ray_hit->rays),
+                                                    traced & real_positive(real3_sum(le))));
+        add_radiance(paths, mask_and_not(traced, ints_have_bit(paths->flags, SKIP_LIGHTS)), le);
+    }
     paths->flags &= ~SKIP_LIGHTS;
     if (mask_any(missed))
         add_environment(environment, ray_hit->rays.direction, missed, paths);

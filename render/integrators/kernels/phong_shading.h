@@ -97,7 +97,7 @@ typedef struct {
 } PhongWeights;
 
 // This integrator has no glossy reflection, so a rough metal is partly diffuse instead.
-KERNEL_INLINE PhongWeights phong_weights(const SurfaceInteraction *si, Real3 direction, Real eta,
+KERNEL_INLINE PhongWeights phong_weights(const SurfaceInteraction *si, Real3 direction,
                                          Mask found) {
     const MaterialLanes *material = &si->material;
     PhongWeights weights = {si->color, real3_from_real(material->specular),
@@ -106,12 +106,12 @@ KERNEL_INLINE PhongWeights phong_weights(const SurfaceInteraction *si, Real3 dir
         return weights;
     Real polished = material->metallic * (1 - material->roughness) * (1 - material->roughness);
     Real glass = (1 - material->metallic) * material->transmission;
-    Real reflectance = fresnel_dielectric(-real3_dot(direction, si->normal), eta);
+    Real reflectance = fresnel_dielectric(-real3_dot(direction, si->normal), si->eta);
     weights.diffuse = real3_scale(si->color, 1 - polished - glass);
     weights.highlight = real3_add_scaled(weights.highlight, si->color, material->metallic);
     weights.mirror = real3_add(real3_add_scaled(weights.mirror, si->color, polished),
                                real3_from_real(glass * reflectance));
-    weights.transmitted = real3_scale(real3_sqrt(si->color), glass * (1 - reflectance));
+    weights.transmitted = real3_scale(si->tint, glass * (1 - reflectance) * radiance_scale(si));
     return weights;
 }
 
@@ -123,6 +123,8 @@ KERNEL_INLINE Real3 phong_direct(PhongPacket *packet, const SurfaceInteraction *
     const ResolvedSettings *settings = &scene->render_scene->settings;
     Real3 value =
         real3_mul(weights->diffuse, real3_from_float3(scene->render_scene->environment.ambient));
+    if (!scene->glass.is_empty)
+        value = real3_scale(value, si->incident_ior * si->incident_ior);
     if (settings->occlusion_distance > 0)
         value = real3_scale(value, ambient_occlusion(packet, mirror, si->normal, bounce, found));
     for (const RenderLight *light = scene->lights.items;
@@ -184,13 +186,14 @@ KERNEL_INLINE Real3 shade_hit(PhongPacket *packet, RayTreeNode *node, const HitL
     SurfaceInteraction si;
     compute_interaction_inline(scene, &node->rays, distance, hits->body, found,
                                sample_footprint(scene, node->path_length, packet->grid), &si);
-    Real eta = scene->glass.is_empty ? si.material.ior
-                                     : real_select(si.inside, 1 / si.material.ior, si.material.ior);
+    if (!scene->glass.is_empty)
+        node->throughput =
+            real3_select(found, real3_mul(node->throughput, si.transmittance), node->throughput);
     Mask has_pattern = real_positive(real3_sum(real3_abs(real3_sub(si.color, si.shading.color))));
     packet->light_bits |=
         ints_select(found & node->only_flat & has_pattern, ints_splat(1), ints_splat(0));
     node->only_flat = mask_and_not(node->only_flat, si.shading.is_sphere | si.shading.is_generic);
-    PhongWeights weights = phong_weights(&si, direction, eta, found);
+    PhongWeights weights = phong_weights(&si, direction, found);
     Rays next = {offset_ray_origin(&si, mask_none()),
                  mirror_direction(direction, si.shading_normal), node->rays.time};
     Real3 value = phong_direct(packet, &si, &weights, &next, node->bounce, found);
@@ -209,7 +212,7 @@ KERNEL_INLINE Real3 shade_hit(PhongPacket *packet, RayTreeNode *node, const HitL
     push_ray(scene, node, &next, real3_scale(weights.mirror, transmittance), found, stack, count);
     if (!scene->glass.is_empty) {
         next.origin = offset_ray_origin(&si, mask_all());
-        next.direction = refract(real3_scale(direction, real_splat(-1)), si.normal, eta);
+        next.direction = refract(real3_scale(direction, real_splat(-1)), si.normal, si.eta);
         next.direction = real3_select(si.is_thin, direction, next.direction);
         push_ray(scene, node, &next, real3_scale(weights.transmitted, transmittance), found, stack,
                  count);

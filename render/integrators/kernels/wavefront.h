@@ -61,6 +61,8 @@ KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Ma
     SurfaceInteraction si;
     compute_interaction(scene, &path_hits.rays, path_hits.distance, path_hits.body, active,
                         paths->cone_width, &si);
+    if (scene->any_absorption)
+        paths->throughput = real3_mul(paths->throughput, si.transmittance);
     add_emission(scene, &path_hits, &si, active, paths);
     if (bounce > settings->depth) {
         deactivate_packet(wavefront, packet, bounce);

@@ -21,9 +21,9 @@
 
 typedef struct {
     Real3 color;
-    Real specular, reflect, roughness, metallic, transmission, ior;
-    Ints glass_table;
-    Mask inside;      // wo is inside the body
+    Real specular, reflect, roughness, metallic, transmission;
+    Real eta;         // of glass: the index beyond the surface over that on wo's side
+    Real3 glass_tint; // of transmitted light
     Mask regularized; // see REGULARIZED_ALPHA
 } BsdfParams;
 
@@ -35,6 +35,7 @@ typedef struct {
     Real3 wo;                              // in the shading frame
     Real3 diffuse_albedo, specular_albedo; // specular is the other three lobes together
     Mask has_specular, has_glass;
+    Mask is_index_matched; // the glass lobe is a delta that goes straight on
     Real alpha, glass_alpha, eta;
     Real3 f0, f90;      // the microfacets' reflectance at normal and at grazing incidence
     Real mirror, glass; // those lobes' weights
@@ -102,7 +103,27 @@ KERNEL_INLINE void set_lobe_probs(Bsdf *bsdf, Real microfacet, Real glass, bool 
     bsdf->microfacet_prob = real_where(bsdf->has_specular, microfacet * scale);
     bsdf->mirror_prob = real_where(bsdf->has_specular, bsdf->mirror * scale);
     bsdf->glass_prob = real_where(bsdf->has_glass, glass * scale);
-    bsdf->min_reflection_prob = real_splat(is_primary ? 0.25f : 0);
+    bsdf->min_reflection_prob =
+        real_where(mask_and_not(mask_if(is_primary), bsdf->is_index_matched), real_splat(0.25f));
+}
+
+// Rough glass is scaled up by what multiple scattering would add.
+KERNEL_INLINE void set_glass_lobe(Bsdf *bsdf, const AlbedoCell *albedos, const BsdfParams *params,
+                                  Real weight) {
+    Real eta = bsdf->eta = params->eta;
+    bsdf->is_index_matched = bsdf->has_glass & real_less_equal(real_abs(eta - 1), real_splat(0));
+    bsdf->glass = weight;
+    bsdf->glass_alpha = roughness_to_alpha(params->roughness);
+    bsdf->glass_tint = params->glass_tint;
+    Mask rough =
+        mask_and_not(bsdf->has_glass, bsdf->is_index_matched) & real_positive(params->roughness);
+    if (!mask_any(rough))
+        return;
+    Ints step = ints_from_real(IOR_STEPS * real_sqrt(0.5f * (real_max(eta, 1 / eta) - 1)) + 0.5f);
+    Real2 albedo =
+        albedo_lookup(albedos, (1 + step) * ALBEDO_CELLS, bsdf->wo.z, bsdf->glass_alpha, rough);
+    bsdf->glass = real_select(
+        rough, weight / real_select(real_less(eta, real_splat(1)), albedo.y, albedo.x), weight);
 }
 
 // `wo` must be in the normal's hemisphere.
@@ -113,7 +134,7 @@ KERNEL_INLINE void bsdf_init(Bsdf *bsdf, const AlbedoCell *albedos, const BsdfPa
     bsdf->has_specular =
         active & real_less(real_splat(1e-6f), params->specular + params->reflect +
                                                   params->metallic + params->transmission);
-    bsdf->has_glass = mask_none();
+    bsdf->has_glass = bsdf->is_index_matched = mask_none();
     bsdf->diffuse_albedo = params->color;
     bsdf->specular_albedo = real3_splat(0);
     bsdf->diffuse_prob = real_splat(1);
@@ -136,14 +157,8 @@ KERNEL_INLINE void bsdf_init(Bsdf *bsdf, const AlbedoCell *albedos, const BsdfPa
         bsdf->has_specular, real3_max(real3_add(microfacet, real3_from_real(bsdf->mirror + glass)),
                                       real3_splat(1e-6f)));
     bsdf->has_glass = bsdf->has_specular & real_positive(glass);
-    if (mask_any(bsdf->has_glass)) {
-        Real2 albedo = albedo_lookup(albedos, params->glass_table, bsdf->wo.z,
-                                     roughness_to_alpha(params->roughness), bsdf->has_glass);
-        bsdf->eta = real_select(params->inside, 1 / params->ior, params->ior);
-        bsdf->glass = glass / real_select(params->inside, albedo.y, albedo.x);
-        bsdf->glass_alpha = roughness_to_alpha(params->roughness);
-        bsdf->glass_tint = real3_sqrt(params->color); // light crosses two surfaces
-    }
+    if (mask_any(bsdf->has_glass))
+        set_glass_lobe(bsdf, albedos, params, glass);
     set_lobe_probs(bsdf, real3_max_component(microfacet), glass, is_primary);
 }
 
@@ -186,7 +201,8 @@ KERNEL_INLINE BsdfEval eval_glass_lobe(const Bsdf *bsdf, Real alpha, Real3 wi) {
     Real3 color = real3_select(reflects, real3_from_real(reflectance),
                                real3_scale(bsdf->glass_tint, 1 - reflectance));
     return eval_where(
-        bsdf->has_glass & real_positive(cosine) & real_positive(pdf),
+        mask_and_not(bsdf->has_glass, bsdf->is_index_matched) & real_positive(cosine) &
+            real_positive(pdf),
         real3_scale(color, bsdf->glass * pdf * smith_g2_over_g1(alpha, bsdf->wo.z, real_abs(wi.z))),
         pdf * bsdf->glass_prob * real_select(reflects, prob, 1 - prob));
 }
@@ -229,7 +245,7 @@ KERNEL_INLINE Contribution bsdf_eval_light(const Bsdf *bsdf, const LightSample *
 typedef struct {
     Real3 direction; // in the shading frame
     Real3 weight;    // f * cos(theta) / pdf; 0 if the path is absorbed
-    Real pdf;        // 0 for the mirror, a delta distribution
+    Real pdf;        // 0 for a delta distribution
     Mask diffuse, mirror, glass;
 } BsdfSample;
 
@@ -264,6 +280,10 @@ KERNEL_INLINE void sample_glass_lobe(const Bsdf *bsdf, Real2 u, Real u_reflect, 
                            refraction_pdf(alpha, bsdf->eta, bsdf->wo, wm, wi));
     bsdf_sample_select(bs, bs->glass, wi, real3_scale(color, bsdf->glass * masking / prob),
                        pdf * prob);
+    if (mask_any(bs->glass & bsdf->is_index_matched))
+        bsdf_sample_select(
+            bs, bs->glass & bsdf->is_index_matched, real3_scale(bsdf->wo, real_splat(-1)),
+            real3_scale(bsdf->glass_tint, bsdf->glass / bsdf->glass_prob), real_splat(0));
 }
 
 // `u_lobe` picks the lobe, and is read only if some lane has a specular one.

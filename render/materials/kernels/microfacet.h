@@ -68,7 +68,8 @@ KERNEL_INLINE Real fresnel_dielectric(Real cosine, Real eta) {
     Real cos_i = real_maxf(cosine, 1e-7f), cos_t = refracted_cosine(cos_i, eta);
     Real r_perpendicular = (cos_i - eta * cos_t) / (cos_i + eta * cos_t),
          r_parallel = (eta * cos_i - cos_t) / (eta * cos_i + cos_t);
-    return 0.5f * (r_perpendicular * r_perpendicular + r_parallel * r_parallel);
+    return real_where(real_positive(real_abs(eta - 1)),
+                      0.5f * (r_perpendicular * r_perpendicular + r_parallel * r_parallel));
 }
 
 // Schlick's approximation: the weight of F90 against F0.

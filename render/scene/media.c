@@ -1,0 +1,187 @@
+// Builds each glass instance's Medium. A body's colour is the transmittance of its own thickness:
+// the smallest dimension of a box, ball or rod, and the wall of a hollow mesh.
+#include "render/scene/media.h"
+
+#include "core/geom/shape_data.h"
+
+// Two faces are in contact across a gap of this fraction of each body's smallest dimension, summed.
+// GLASS_SHRINK takes 0.002 of it, and the rest is for a hairline in the model.
+#define CONTACT_MARGIN 0.0045
+
+// Stands for a colour channel of 0, whose absorption would be infinite. It is black in 16 bits.
+#define MIN_TRANSMITTANCE 1e-6
+
+enum { THICKNESS_SAMPLES = 64 };
+
+static int compare_doubles(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double facet_area(const Mesh *mesh, size_t triangle) {
+    Facet facet = mesh_facet(mesh, triangle);
+    return vec3_length(facet_normal(&facet)) / 2;
+}
+
+// The lower quartile, by area, of the distance through a closed mesh along its normal (the shape
+// diameter function). For a box, a ball or a cylinder that is its smallest dimension. It is
+// relative to the largest half extent.
+static double mesh_thickness(const ShapeData *shape_data) {
+    const Mesh *mesh = &shape_data->surface.mesh;
+    double area = 0, covered = 0, size = vec3_max_component(shape_data->half);
+    for (size_t i = 0; i < mesh->triangles.count; i++)
+        area += facet_area(mesh, i);
+    double depths[THICKNESS_SAMPLES];
+    size_t count = 0;
+    for (size_t i = 0; i < mesh->triangles.count; i++) {
+        covered += facet_area(mesh, i);
+        if (covered * THICKNESS_SAMPLES <= ((double)count + 0.5) * area)
+            continue;
+        Facet facet = mesh_facet(mesh, i);
+        Vec3 inward = vec3_negate(vec3_normalize(facet_normal(&facet)));
+        Vec3 start = vec3_add_scaled(facet_point(&facet, vec3_splat(1.0 / 3)), inward, 1e-7 * size);
+        double depth = trimesh_ray_cast(&shape_data->surface, start, inward).first;
+        while (count < THICKNESS_SAMPLES &&
+               covered * THICKNESS_SAMPLES > ((double)count + 0.5) * area)
+            depths[count++] = depth;
+    }
+    qsort(depths, count, sizeof *depths, compare_doubles);
+    double bound = 2 * vec3_min_component(shape_data->half);
+    return (count ? scalar_min(depths[count / 4], bound) : bound) / size;
+}
+
+void media_measure_meshes(RenderScene *render_scene) {
+    const Model *model = render_scene->model;
+    struct {
+        const ShapeData *shape_data;
+        double thickness;
+    } recent[61] = {0};
+    for (size_t id = 0; render_scene->materials.any_glass && id < model->bodies.count; id++) {
+        const Body *body = &model->bodies.items[id];
+        const ShapeData *shape_data = body->shape.shape_data;
+        if (!shape_data || !shape_data->surface.closed ||
+            material_table_at(&render_scene->materials, body->desc_index)->transmission == 0)
+            continue;
+        size_t slot = (uintptr_t)shape_data / sizeof *shape_data % COUNT_OF(recent);
+        if (recent[slot].shape_data != shape_data) {
+            recent[slot].shape_data = shape_data;
+            recent[slot].thickness = mesh_thickness(shape_data);
+        }
+        ARRAY_EXTEND(render_scene->mesh_thicknesses, model->bodies.count);
+        render_scene->mesh_thicknesses.items[id] = (float)recent[slot].thickness;
+    }
+}
+
+// As it is drawn, m.
+static double thickness_of(const RenderScene *render_scene, uint32_t id, Shape shape) {
+    if (shape.shape_data && render_scene->mesh_thicknesses.count)
+        return render_scene->mesh_thicknesses.items[id] * vec3_max_component(shape.half);
+    bool is_shrunk = shape.kind == SHAPE_BOX || shape.kind == SHAPE_CYLINDER;
+    return 2 * vec3_min_component(shape.half) * (is_shrunk ? 1 - GLASS_SHRINK : 1);
+}
+
+static float attenuation_of(float color, double thickness) {
+    double attenuation = scalar_log(scalar_clamp(color, MIN_TRANSMITTANCE, 1)) / scalar_log(2);
+    return color < 1 ? (float)(attenuation / scalar_max(thickness, 1e-15)) : 0;
+}
+
+static Medium medium_of(const FrameScene *frame_scene, const Frame *frame, size_t index) {
+    const RenderScene *render_scene = frame_scene->render_scene;
+    const InstanceShading *shading = &frame_scene->shadings.items[index];
+    const RenderMaterial *material = &render_scene->materials.table.items[shading->material];
+    if (shading->kind >= KIND_FIRST_MESH && !frame_scene_mesh(frame_scene, shading->kind)->closed)
+        return (Medium){.ior = material->ior};
+    const BodyState *state = &frame->states.items[index];
+    const ExtraInstance *extra = extras_find(&render_scene->extras, state->id);
+    Shape shape = extra && extra->kind == EXTRA_INSTANCE_SKIN
+                      ? render_scene->model->bodies.items[state->id].shape
+                      : instance_shape(frame_scene, state);
+    // These touch only at points and along lines.
+    bool is_round =
+        shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_ELLIPSOID || shape.kind == SHAPE_CAPSULE;
+    Medium medium = {
+        .ior = material->ior,
+        .size = (float)sqrt(sqrt(shape_volume(shape))),
+        .margin = is_round ? 0 : (float)(CONTACT_MARGIN * 2 * vec3_min_component(shape.half))};
+    if (material->pattern == NO_PATTERN) {
+        double thickness = thickness_of(render_scene, state->id, shape);
+        medium.attenuation = (Float3){attenuation_of(shading->color.x, thickness),
+                                      attenuation_of(shading->color.y, thickness),
+                                      attenuation_of(shading->color.z, thickness)};
+    }
+    return medium;
+}
+
+typedef struct {
+    FrameScene *frame_scene;
+    const Frame *frame;
+    Bvh *bvh;
+} MediaJob;
+
+static int32_t body_of(const FrameScene *frame_scene, const BvhItem *item) {
+    return frame_scene->transforms.items[item->id / 2].body;
+}
+
+static void fill_media(void *context, PoolRange items) {
+    const MediaJob *job = context;
+    for (size_t i = items.first; i < items.end; i++) {
+        BvhItem *item = &job->bvh->items.items[i];
+        size_t body = (size_t)body_of(job->frame_scene, item);
+        Medium medium = medium_of(job->frame_scene, job->frame, body);
+        job->frame_scene->media.items[body] = medium;
+        if (medium.margin > 0)
+            item->box = aabb_from_aabb3d(aabb3d_expand(aabb_to_aabb3d(&item->box), medium.margin));
+    }
+}
+
+static bool overlaps_another(const Bvh *bvh, const BvhNode *node, const BvhItem *item) {
+    if (!aabb_overlap(&node->box, &item->box))
+        return false;
+    if (!node->count)
+        return overlaps_another(bvh, &bvh->nodes.items[node->first], item) ||
+               overlaps_another(bvh, &bvh->nodes.items[node->first + 1], item);
+    for (const BvhItem *other = bvh->items.items + node->first;
+         other < bvh->items.items + node->first + node->count; other++)
+        if (other != item && aabb_overlap(&other->box, &item->box))
+            return true;
+    return false;
+}
+
+static void find_neighbours(void *context, PoolRange items) {
+    const MediaJob *job = context;
+    for (size_t i = items.first; i < items.end; i++) {
+        const BvhItem *item = &job->bvh->items.items[i];
+        Medium *medium = &job->frame_scene->media.items[body_of(job->frame_scene, item)];
+        medium->has_neighbours = false;
+        for (size_t k = 0; k < ACCEL_BVHS && !medium->has_neighbours; k++) {
+            const Bvh *bvh = &job->frame_scene->glass.bvhs[k].binary;
+            medium->has_neighbours =
+                bvh->items.count && overlaps_another(bvh, bvh->nodes.items, item);
+        }
+    }
+}
+
+void media_build(FrameScene *frame_scene, const Frame *frame, Pool *pool) {
+    frame_scene->max_contact_margin = 0;
+    frame_scene->any_absorption = false;
+    if (frame_scene->glass.is_empty)
+        return;
+    ALIGNED_RESIZE(frame_scene->media, frame->states.count);
+    for (size_t k = 0; k < ACCEL_BVHS; k++) {
+        MediaJob job = {frame_scene, frame, &frame_scene->glass.bvhs[k].binary};
+        pool_run_ranges(pool, job.bvh->items.count, INSTANCES_PER_TASK, fill_media, &job);
+        if (k != ACCEL_SPHERES && job.bvh->items.count)
+            bvh_refit(job.bvh);
+        for (size_t i = 0; i < job.bvh->items.count; i++) {
+            const Medium *medium =
+                &frame_scene->media.items[body_of(frame_scene, &job.bvh->items.items[i])];
+            frame_scene->max_contact_margin =
+                fmaxf(frame_scene->max_contact_margin, medium->margin);
+            frame_scene->any_absorption |= !vec3_is_zero(vec3_from(medium->attenuation));
+        }
+    }
+    for (size_t k = 0; k < ACCEL_BVHS; k++) {
+        MediaJob job = {frame_scene, frame, &frame_scene->glass.bvhs[k].binary};
+        pool_run_ranges(pool, job.bvh->items.count, INSTANCES_PER_TASK, find_neighbours, &job);
+    }
+}

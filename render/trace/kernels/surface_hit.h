@@ -1,0 +1,268 @@
+// SurfaceInteraction: position, normals, material and textured colour at a packet's hits.
+#pragma once
+
+#include "render/materials/kernels/patterns.h"
+#include "render/trace/kernels/shape_normals.h"
+#include "render/trace/kernels/trace_bvh.h"
+
+enum { FACE_CLIPPED = 3 };
+
+// An InstanceShading in lanes.
+typedef struct {
+    Real3 color;
+    Real pattern_scale;
+    Ints material, handle;
+    Mask is_sphere, is_plane;
+    Mask is_generic;
+    Uints id;
+} ShadingLanes;
+
+KERNEL_INLINE ShadingLanes shading_load(const FrameScene *scene, Ints body, Mask active) {
+    RecordLanes record = record_load(scene->shadings.items, body, active);
+    Ints kind = (Ints)record.field[6];
+    Mask is_sphere = ints_equal(kind, ints_splat(SHAPE_SPHERE)),
+         is_plane = ints_equal(kind, ints_splat(SHAPE_PLANE));
+    Mask is_basic = is_sphere | is_plane | ints_equal(kind, ints_splat(SHAPE_BOX));
+    return (ShadingLanes){
+        record_vector(&record, 0),      record.field[3],       (Ints)record.field[4],
+        (Ints)record.field[5],          active & is_sphere,    active & is_plane,
+        mask_and_not(active, is_basic), (Uints)record.field[7]};
+}
+
+// The first half of a RenderMaterial, in lanes.
+typedef struct {
+    Real specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
+} MaterialLanes;
+
+KERNEL_INLINE MaterialLanes material_load(const FrameScene *scene, Ints material, Mask active) {
+    RecordLanes record =
+        record_load(scene->render_scene->materials.table.items, 2 * material, active);
+    const Real *f = record.field;
+    return (MaterialLanes){f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]};
+}
+
+typedef struct {
+    Real3 point;
+    Real ray_offset;      // spawned rays start this far from the surface, m
+    Real3 normal;         // geometric, on the ray's side; on a mesh, the interpolated one
+    Real3 shading_normal; // with bevelled edges
+    Mask inside;          // the ray came from inside the body
+    Mask is_thin;         // the body has no thickness, so transmitted rays do not bend
+    Ints face;            // from 0 to 3; it differs across a body's sharp edges
+    Real3 color;          // textured
+    ShadingLanes shading;
+    InstanceLanes instance;
+    MaterialLanes material;
+    Mask has_pattern;
+    // The rest is set by compute_interaction. Without glass, the factors are 1.
+    Real3 transmittance;     // of the medium, from the ray's origin to here
+    Real incident_ior;       // of that medium
+    Real eta;                // the index beyond the surface over that; 1 at a false interface
+    Real3 tint;              // of light that the surface transmits
+    Real transmitted_offset; // like `ray_offset`, but also past a face that touches this one
+} SurfaceInteraction;
+
+// Origin for a spawned ray: on the incident side, or on the other where `transmitted`.
+KERNEL_INLINE Real3 offset_ray_origin(const SurfaceInteraction *si, Mask transmitted) {
+    return real3_add_scaled(si->point, si->normal,
+                            real_select(transmitted, -si->transmitted_offset, si->ray_offset));
+}
+
+KERNEL_INLINE Real3 emitted_radiance(const SurfaceInteraction *si) {
+    return real3_scale(si->shading.color, si->material.emission);
+}
+
+// How far one coordinate moves on the surface per unit that the ray moves sideways. `slant` is the
+// ray direction's component along that axis, over its component along the normal.
+KERNEL_INLINE Real footprint_stretch(Real normal, Real slant) {
+    return real_sqrt(real_maxf(1 - 2 * normal * slant + slant * slant, 0));
+}
+
+// `local` and `normal` are in object space. `cone_width` is in metres.
+KERNEL_INLINE PatternContext pattern_context(const SurfaceInteraction *si, Real3 local,
+                                             Real3 normal, Real3 direction, Real cone_width) {
+    const ShadingLanes *shading = &si->shading;
+    Mask has_size = real_positive(shading->pattern_scale);
+    Real scale = real_select(has_size, shading->pattern_scale, real_splat(1));
+    direction = onb_to_local(&si->instance.axes, direction);
+    Real3 slant = real3_scale(
+        direction, real_clamp(real_safe_inverse(real3_dot(direction, normal)), -1e9f, 1e9f));
+    Real3 stretch = {footprint_stretch(normal.x, slant.x), footprint_stretch(normal.y, slant.y),
+                     footprint_stretch(normal.z, slant.z)};
+    Real3 size = real3_abs(normal);
+    return (PatternContext){
+        .point =
+            real3_min(real3_max(real3_scale(local, scale), real3_splat(-2e5f)), real3_splat(2e5f)),
+        .filter_width = real3_scale(stretch, real_minf(cone_width * scale, 1e9f)),
+        .normal = normal,
+        .half = real3_scale(si->instance.half, scale),
+        .is_sphere = shading->is_sphere,
+        .is_plane = shading->is_plane,
+        .is_flat = {mask_and_not(real_positive(size.x), shading->is_sphere),
+                    mask_and_not(real_positive(size.y), shading->is_sphere),
+                    mask_and_not(real_positive(size.z), shading->is_sphere)},
+        .has_size = has_size,
+        .id = shading->id,
+    };
+}
+
+// One pass per distinct pattern: most packets have only one.
+KERNEL_INLINE void apply_patterns(const FrameScene *scene, const PatternContext *ctx, Ints pattern,
+                                  Mask remaining, SurfaceInteraction *si) {
+    const MaterialTable *materials = &scene->render_scene->materials;
+    while (mask_any(remaining)) {
+        int32_t index = pattern[mask_first(remaining)];
+        Mask same = remaining & ints_equal(pattern, ints_splat(index));
+        Real3 color = pattern_eval(materials, &materials->patterns.items[index], ctx,
+                                   si->shading.color, same);
+        si->color = real3_select(same, color, si->color);
+        remaining = mask_and_not(remaining, same);
+    }
+}
+
+// A rounded box is a level set of the signed distance to a smaller box.
+KERNEL_INLINE Real3 bevel_normal(const InstanceLanes *instance, Real3 local, Real bevel) {
+    Real max_bevel = real3_min_component(instance->half);
+    bevel = real_select(real_positive(bevel), real_min(bevel, max_bevel), 0.11f * max_bevel);
+    Real3 core = real3_sub(instance->half, real3_from_real(bevel));
+    return onb_from_local(&instance->axes, box_normal(local, core));
+}
+
+KERNEL_INLINE PatternContext generic_pattern_context(const SurfaceInteraction *si,
+                                                     const ShapeSurface *surface, Real3 direction,
+                                                     Real cone_width) {
+    Real3 normal = surface->rest_normal, size = real3_abs(normal);
+    PatternContext ctx = pattern_context(si, surface->rest_point, normal, direction, cone_width);
+    ctx.half = real3_scale(surface->rest_half,
+                           real_select(ctx.has_size, si->shading.pattern_scale, real_splat(1)));
+    // An ellipsoid is textured as the sphere that it is stretched from.
+    ctx.is_sphere = surface->is_sphere | surface->is_ellipsoid;
+    if (mask_any(surface->is_ellipsoid))
+        ctx.normal = real3_select(
+            surface->is_ellipsoid,
+            sphere_normal(ellipsoid_to_unit_sphere(surface->rest_point, surface->rest_half)),
+            normal);
+    ctx.is_cylindrical = surface->is_cylindrical;
+    ctx.is_axial = surface->is_axial;
+    Real flat_threshold = real_select(ctx.is_sphere, real_splat(2), real_splat(0.9999f));
+    ctx.is_flat[0] = mask_and_not(real_less(flat_threshold, size.x), surface->is_cylindrical);
+    ctx.is_flat[1] = mask_and_not(real_less(flat_threshold, size.y), surface->is_cylindrical);
+    ctx.is_flat[2] = mask_and_not(real_less(flat_threshold, size.z), surface->is_cylindrical);
+    return ctx;
+}
+
+// Near a silhouette, an interpolated normal may face away from the ray. It is bent back just
+// enough.
+KERNEL_INLINE Real3 bend_toward_ray(Real3 normal, Real3 geometric_normal, Real3 direction) {
+    Real deficit =
+        real_minf(-real3_dot(geometric_normal, direction), 0.02f) + real3_dot(normal, direction);
+    normal = real3_select(real_positive(deficit),
+                          real3_normalize(real3_add_scaled(normal, direction, -deficit)), normal);
+    return real3_select(real_less(real3_dot(normal, geometric_normal), real_splat(0.2f)),
+                        geometric_normal, normal);
+}
+
+// Corrects the lanes that hit generic shapes, which have so far been treated as boxes. Spawned rays
+// must clear both the triangle and the smooth surface, so the point is put midway between those.
+KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays rays, Real distance,
+                                                 Real cone_width, SurfaceInteraction *si) {
+    Mask is_generic = si->shading.is_generic;
+    const InstanceLanes *instance = &si->instance;
+    RecordLanes material_tail = record_load(scene->render_scene->materials.table.items,
+                                            2 * si->shading.material + 1, is_generic);
+    Ints kinds = (Ints)record_load(scene->shadings.items, instance->body, is_generic).field[6];
+    ShapeSurface surface = shape_surface_at(scene, instance, kinds, material_tail.field[0], &rays,
+                                            distance, is_generic);
+    Mask has_pattern = is_generic & si->has_pattern;
+    Mask on_shape = mask_and_not(is_generic, ints_equal(si->face, ints_splat(FACE_CLIPPED)));
+    if (mask_any(has_pattern)) {
+        surface.rest_normal =
+            real3_select(on_shape, surface.rest_normal, onb_to_local(&instance->axes, si->normal));
+        surface.is_cylindrical &= on_shape;
+        PatternContext ctx = generic_pattern_context(si, &surface, rays.direction, cone_width);
+        apply_patterns(scene, &ctx, (Ints)material_tail.field[1], has_pattern, si);
+    }
+    Real3 geometric_normal = onb_from_local(&instance->axes, surface.geometric_normal);
+    Mask behind = real_positive(real3_dot(geometric_normal, rays.direction));
+    Real side = real_select(behind, real_splat(-1), real_splat(1));
+    geometric_normal = real3_scale(geometric_normal, side);
+    Real3 normal =
+        bend_toward_ray(real3_scale(onb_from_local(&instance->axes, surface.normal), side),
+                        geometric_normal, rays.direction);
+    Real3 bevelled = real3_scale(onb_from_local(&instance->axes, surface.bevelled), side);
+    Real slant = 1 / real3_dot(normal, geometric_normal),
+         lift = 0.5f * surface.terminator_offset * slant;
+    Real ray_offset = (2 * si->ray_offset + RAY_EPSILON * surface.error_scale) * slant + lift;
+    si->point = real3_select(on_shape, real3_add_scaled(si->point, normal, lift), si->point);
+    si->ray_offset = real_select(on_shape, ray_offset, si->ray_offset);
+    si->normal = real3_select(on_shape, normal, si->normal);
+    si->shading_normal = real3_select(on_shape, bevelled, si->shading_normal);
+    si->is_thin = on_shape & surface.is_thin;
+    si->inside =
+        mask_and_not(si->inside, on_shape) | mask_and_not(on_shape & behind, surface.is_thin);
+    si->face = ints_select(on_shape, surface.face, si->face);
+}
+
+// At least one lane must be `found`. `cone_width` is the ray cone's at the hit, m.
+KERNEL_INLINE void compute_surface_hit(const FrameScene *scene, const Rays *rays, Real distance,
+                                       Ints body, Mask found, Real cone_width,
+                                       SurfaceInteraction *si) {
+    ShadingLanes shading = si->shading = shading_load(scene, body, found);
+    si->material = material_load(scene, shading.material, found);
+    RecordLanes material_tail =
+        record_load(scene->render_scene->materials.table.items, 2 * shading.material + 1, found);
+    Real bevel = material_tail.field[0];
+    Ints pattern = (Ints)material_tail.field[1];
+    si->has_pattern = found & ints_less(ints_splat(NO_PATTERN), pattern);
+    Mask has_pattern = mask_and_not(si->has_pattern, shading.is_generic);
+    Mask boxes = mask_and_not(found, shading.is_sphere | shading.is_plane);
+    si->instance = instance_load(scene, shading.handle, rays->time, found,
+                                 boxes | shading.is_plane | has_pattern);
+    const InstanceLanes *instance = &si->instance;
+
+    si->point = real3_add_scaled(rays->origin, rays->direction, distance);
+    Real3 offset = real3_sub(si->point, instance->centre),
+          local = onb_to_local(&instance->axes, offset);
+    Real3 normal = instance->axes.y, local_normal = real3_from_float3(float3_from(PLANE_NORMAL));
+    if (mask_any(shading.is_sphere)) {
+        normal = real3_select(shading.is_sphere, sphere_normal(offset), normal);
+        local_normal =
+            real3_select(shading.is_sphere, onb_to_local(&instance->axes, normal), local_normal);
+    }
+    si->face = ints_splat(0);
+    if (mask_any(boxes)) {
+        local_normal = real3_select(boxes, box_face_normal(local, instance->half), local_normal);
+        normal = real3_select(boxes, onb_from_local(&instance->axes, local_normal), normal);
+        si->face = ints_from_real(real_where(boxes, real_abs(local_normal.y + 2 * local_normal.z)));
+    }
+    Real3 shading_normal = normal;
+    Mask bevelled = boxes & real_positive(real_abs(bevel));
+    if (mask_any(bevelled))
+        shading_normal = real3_select(bevelled, bevel_normal(instance, local, bevel), normal);
+    if (scene->cut.is_enabled) {
+        Mask on_cap =
+            mask_and_not(found & on_clip_plane(scene, si->point, distance), shading.is_plane);
+        normal = real3_select(on_cap, real3_from_float3(scene->cut.normal), normal);
+        shading_normal = real3_select(on_cap, normal, shading_normal);
+        si->face = ints_select(on_cap, ints_splat(FACE_CLIPPED), si->face);
+    }
+    si->color = shading.color;
+    if (mask_any(has_pattern)) {
+        PatternContext ctx = pattern_context(si, local, local_normal, rays->direction, cone_width);
+        apply_patterns(scene, &ctx, pattern, has_pattern, si);
+    }
+    // Surfaces are two-sided.
+    si->inside = real_positive(real3_dot(normal, rays->direction));
+    Real side = real_select(si->inside, real_splat(-1), real_splat(1));
+    si->normal = real3_scale(normal, side);
+    si->shading_normal = real3_scale(shading_normal, side);
+    si->ray_offset = 0.5f * RAY_EPSILON *
+                     (distance + real3_max_component(real3_abs(si->point)) +
+                      real3_max_component(real3_abs(offset)));
+    si->is_thin = mask_none();
+    if (__builtin_expect(mask_any(shading.is_generic), 0)) {
+        SurfaceInteraction copy = *si; // so that the caller's can stay in registers
+        compute_generic_interaction(scene, *rays, distance, cone_width, &copy);
+        *si = copy;
+    }
+}
