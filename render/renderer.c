@@ -3,6 +3,7 @@
 
 #include "render/denoise/denoise.h"
 #include "render/integrators/integrators.h"
+#include "render/pilot/pilot.h"
 
 // Enough tiles per strip that threads seldom wait for the last one.
 enum { TILES_PER_THREAD = 48 };
@@ -137,7 +138,12 @@ void renderer_draw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffer
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     image->is_16bit = settings->is_16bit;
     image_reshape(image, settings->width, settings->height, settings->transparent ? 4 : 3);
-    RenderJob job = {cpu.isa, frame_scene, buffers, image};
+    FrameScene trained = *frame_scene;
+    if (settings->mode == MODE_PATH) {
+        buffers->pilot = buffers->pilot ? buffers->pilot : memory_new(1, sizeof(Pilot));
+        pilot_train(buffers->pilot, cpu, &trained);
+    }
+    RenderJob job = {cpu.isa, &trained, buffers, image};
     if (settings->mode == MODE_PHONG)
         pool_run(cpu.pool, phong_tile_count(settings), phong_tile_task, &job);
     else if (settings->denoise)
@@ -176,6 +182,7 @@ RowSpan renderer_redraw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *b
 
 void render_buffers_free(RenderBuffers *buffers) {
     dirty_regions_free(&buffers->dirty_regions);
+    pilot_free(buffers->pilot);
     free(buffers->phong_tiles.items);
     free(buffers->guides.values.storage.items);
     for (size_t i = 0; i < COUNT_OF(buffers->signals); i++)

@@ -245,6 +245,7 @@ void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *ren
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                        const Frame *frame, Pool *pool) {
     frame_scene->render_scene = render_scene;
+    frame_scene->origin = view->position;
     motion_build_cameras(frame_scene, view);
     lights_build(&frame_scene->lights, render_scene->scene, &render_scene->home_view,
                  view->position);
@@ -274,7 +275,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     frame_scene->views.count = frame_scene->poses.count = 0;
 }
 
-static void accel_free(Accel *accel) {
+void accel_free(Accel *accel) {
     free(accel->planes.items);
     for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
         bvh_free(&accel->bvhs[k].binary);

@@ -99,6 +99,10 @@ enum { MAX_SCREEN_GRIDS = 4 };
 // A zeroed FrameScene is empty. Rebuilding it reuses its memory.
 typedef struct {
     const RenderScene *render_scene;
+    Vec3 origin; // of its coordinates, in the world
+    // Set in the renderer's copy, if the frame uses them; see render/pilot.
+    const struct PathGuide *guide;
+    const struct RadianceCache *cache;
     RenderLights lights;
     Fog fog;
     FrameClipPlane cut;
@@ -173,4 +177,5 @@ void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *ren
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                        const Frame *frame, Pool *pool);
 
+void accel_free(Accel *accel);
 void frame_scene_free(FrameScene *frame_scene);

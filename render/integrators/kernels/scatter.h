@@ -1,6 +1,7 @@
-// Extends paths by one bounce: BSDF sampling and Russian roulette.
+// Extends paths by one bounce: BSDF sampling, path guiding and Russian roulette.
 #pragma once
 
+#include "render/guiding/kernels/guide_sample.h"
 #include "render/integrators/kernels/path_lights.h"
 
 // Russian roulette starts below this throughput.
@@ -17,6 +18,31 @@ KERNEL_INLINE Mask russian_roulette(const LightSampleContext *ctx, Real max_thro
     paths->throughput =
         real3_select(plays, real3_scale(paths->throughput, 1 / survival_prob), paths->throughput);
     return mask_and_not(active, plays & real_less_equal(survival_prob, u));
+}
+
+// At a bevelled edge a ray may point into the body. Mirroring it out again conserves energy.
+KERNEL_INLINE Real3 fold_outward(Real3 direction, Real3 normal, Mask reflected) {
+    Real cos_theta = real3_dot(direction, normal);
+    return real3_add_scaled(
+        direction, normal,
+        real_where(real_less(cos_theta, real_splat(0)) & reflected, -2 * cos_theta));
+}
+
+// Samples the lanes of the diffuse lobe again, from the guide's mixture. `direction` is in the
+// world. Returns the factor that this puts on their weights, and 1 in the others.
+KERNEL_FUNCTION Real guide_diffuse_lobe(const LightSampleContext *ctx, Real2 u, Mask diffuse,
+                                        Real3 *direction) {
+    const PathGuide *guide = ctx->scene->guide;
+    Real3 point = ctx->ray.origin, normal = ctx->si->normal, guided;
+    GuideMixture mixture;
+    guide_mixture_at(guide, point, normal, &mixture);
+    Mask aimed = guide_sample(guide, &mixture, point, &u, &guided);
+    Real3 cosine = onb_from_local(&ctx->bsdf->frame, sample_cosine_hemisphere(u));
+    guided = real3_select(aimed, guided, fold_outward(cosine, normal, mask_all()));
+    *direction = real3_select(diffuse, guided, *direction);
+    Real pdf = real_where(real_positive(real3_dot(guided, normal)),
+                          diffuse_cosine(ctx->bsdf, guided) * (1 / FLOAT_PI));
+    return real_select(diffuse, guide_weight(guide, &mixture, point, guided, pdf), real_splat(1));
 }
 
 // Samples the BSDF and spawns the next rays. Returns the lanes that chose a non-diffuse lobe.
@@ -37,11 +63,7 @@ KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
             transmitted & si->is_thin,
             refract(real3_scale(direction, real_splat(-1)), bsdf->frame.z, 1 / bsdf->eta),
             direction);
-    // At a bevelled edge a ray may point into the body. Mirroring it out again conserves energy.
-    Real cos_theta = real3_dot(direction, si->normal);
-    direction = real3_add_scaled(
-        direction, si->normal,
-        real_where(mask_and_not(real_less(cos_theta, real_splat(0)), transmitted), -2 * cos_theta));
+    direction = fold_outward(direction, si->normal, mask_and_not(mask_all(), transmitted));
     Mask specular = mask_and_not(ctx->active, bs.diffuse);
     if (ctx->bounce > 0) {
         bs.weight = real3_select(specular, bs.weight, real3_mul(bs.weight, bsdf->diffuse_albedo));
@@ -51,6 +73,12 @@ KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
         if (mask_any(specular))
             bs.weight =
                 real3_select(specular, demodulate(bs.weight, bsdf->specular_albedo), bs.weight);
+    }
+    if (ctx->scene->guide && mask_any(ctx->active & bs.diffuse)) {
+        Real weight = guide_diffuse_lobe(ctx, path_samples->u_bsdf, bs.diffuse, &direction);
+        bs.weight = real3_scale(bs.weight, weight);
+        // A small weight means a bright direction, which roulette must not count against the path.
+        paths->albedo /= real_clamp(weight, 1e-4f, 1);
     }
     paths->throughput = real3_mul(paths->throughput, bs.weight);
     record_bounce(ctx, &bs, direction, transmitted, paths);

@@ -2,6 +2,7 @@
 // traced as a stream, and those that hit are compacted into full packets again.
 #pragma once
 
+#include "render/cache/kernels/cache_lookup.h"
 #include "render/integrators/kernels/first_hit.h"
 #include "render/integrators/kernels/scatter.h"
 
@@ -43,37 +44,45 @@ KERNEL_INLINE void deactivate_packet(Wavefront *wavefront, int packet, int bounc
     wavefront->alive[packet] = mask_none();
 }
 
-KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Mask active) {
+// A packet of hits after the first.
+typedef struct {
+    PathHits hits;
+    SurfaceInteraction si;
+    Bsdf bsdf;
+} PathVertex;
+
+// Takes a packet from the compacted hits, and adds their emission. It does not set the BSDF.
+KERNEL_INLINE void arrive_at_hits(Wavefront *wavefront, int packet, Mask active, PathVertex *at) {
     const FrameScene *scene = wavefront->scene;
-    const ResolvedSettings *settings = &scene->render_scene->settings;
-    PathHits path_hits;
+    PathHits *path_hits = &at->hits;
     for (size_t field = 0; field < PATH_HIT_FIELDS; field++)
         real_store_unaligned(
-            (Real *)&path_hits + field,
+            (Real *)path_hits + field,
             real_where(active, real_load_unaligned(wavefront->path_hits[field] + packet * LANES)));
     PathState *paths = &wavefront->paths[packet];
-    *paths = path_hits.paths;
-    Mask rough = ints_have_bit(paths->flags, AFTER_ROUGH);
-    paths->cone_width += real_select(
-        rough, ROUGH_SPREAD * path_hits.distance,
-        scene->orthographic ? real_splat(0)
-                            : pixel_footprint(scene, path_hits.distance) / (float)settings->grid);
-    SurfaceInteraction si;
-    compute_interaction(scene, &path_hits.rays, path_hits.distance, path_hits.body, active,
-                        paths->cone_width, &si);
+    *paths = path_hits->paths;
+    paths->cone_width +=
+        real_select(ints_have_bit(paths->flags, AFTER_ROUGH), ROUGH_SPREAD * path_hits->distance,
+                    scene->orthographic ? real_splat(0)
+                                        : pixel_footprint(scene, path_hits->distance) /
+                                              (float)scene->render_scene->settings.grid);
+    compute_interaction(scene, &path_hits->rays, path_hits->distance, path_hits->body, active,
+                        paths->cone_width, &at->si);
     if (scene->any_absorption)
-        paths->throughput = real3_mul(paths->throughput, si.transmittance);
-    add_emission(scene, &path_hits, &si, active, paths);
-    if (bounce > settings->depth) {
-        deactivate_packet(wavefront, packet, bounce);
-        wavefront->alive[packet] = active;
-        return;
-    }
-    Bsdf bsdf;
-    bsdf_at(scene, &si, &path_hits.rays, rough & mask_if(!settings->caustics), false, active,
-            &bsdf);
+        paths->throughput = real3_mul(paths->throughput, at->si.transmittance);
+    add_emission(scene, path_hits, &at->si, active, paths);
+}
+
+// Sets the BSDF, and queues the shadow rays of next-event estimation.
+KERNEL_INLINE LightSampleContext queue_direct_light(Wavefront *wavefront, int packet, int bounce,
+                                                    PathVertex *at, Mask active) {
+    const FrameScene *scene = wavefront->scene;
+    PathState *paths = &wavefront->paths[packet];
+    Mask regularized =
+        ints_have_bit(paths->flags, AFTER_ROUGH) & mask_if(!scene->render_scene->settings.caustics);
+    bsdf_at(scene, &at->si, &at->hits.rays, regularized, false, active, &at->bsdf);
     LightSampleContext ctx =
-        light_sample_context(scene, &si, &bsdf, paths, path_hits.rays.time, bounce, active);
+        light_sample_context(scene, &at->si, &at->bsdf, paths, at->hits.rays.time, bounce, active);
     UNROLLED for (LightGroup group = 0; group < LIGHT_GROUPS; group++) {
         if (!has_shadow_rays(scene, group, bounce))
             continue;
@@ -83,11 +92,42 @@ KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Ma
         else
             sample_emitters(&ctx, wavefront->path_samples[packet].u_light, shadow);
         // After the first hit, both lobes add to the same signal.
-        Real3 radiance = real3_add(real3_mul(shadow.contribution->diffuse, bsdf.diffuse_albedo),
+        Real3 radiance = real3_add(real3_mul(shadow.contribution->diffuse, at->bsdf.diffuse_albedo),
                                    shadow.contribution->specular);
         shadow.contribution->diffuse = real3_mul(paths->throughput, radiance);
     }
-    sample_next_direction(&ctx, &wavefront->path_samples[packet], paths, &wavefront->next[packet]);
+    return ctx;
+}
+
+// Returns the lanes whose diffuse lobe it served, and which need no diffuse bounce.
+KERNEL_INLINE Mask add_cached_light(const RadianceCache *cache, const PathVertex *at, int bounce,
+                                    Mask active, PathState *paths) {
+    active &= ints_have_bit(paths->flags, AFTER_DIFFUSE) &
+              real_less_equal(real_splat(cache->min_distance), at->hits.distance);
+    if (!mask_any(active))
+        return active;
+    Real3 light;
+    Mask cached = cache_lookup(cache, &at->si, bounce, active, &light);
+    add_radiance(paths, cached, real3_mul(at->bsdf.diffuse_albedo, light));
+    return cached;
+}
+
+KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Mask active) {
+    const FrameScene *scene = wavefront->scene;
+    PathState *paths = &wavefront->paths[packet];
+    PathVertex at;
+    arrive_at_hits(wavefront, packet, active, &at);
+    if (bounce > scene->render_scene->settings.depth) {
+        deactivate_packet(wavefront, packet, bounce);
+        wavefront->alive[packet] = active;
+        return;
+    }
+    LightSampleContext ctx = queue_direct_light(wavefront, packet, bounce, &at, active);
+    Mask cached =
+        scene->cache ? add_cached_light(scene->cache, &at, bounce, active, paths) : mask_none();
+    RayHit *next = &wavefront->next[packet];
+    Mask specular = sample_next_direction(&ctx, &wavefront->path_samples[packet], paths, next);
+    next->hits.active = mask_and_not(next->hits.active, mask_and_not(cached, specular));
     wavefront->alive[packet] = active;
 }
 
@@ -130,8 +170,7 @@ KERNEL_INLINE void retire_paths(Wavefront *wavefront, int packet, int bounce, Ma
     }
 }
 
-// Returns how many paths continue.
-static int trace_and_compact(Wavefront *wavefront, int packets, int bounce) {
+static void trace_shadow_rays(Wavefront *wavefront, int packets, int bounce) {
     const FrameScene *scene = wavefront->scene;
     for (LightGroup group = 0; group < LIGHT_GROUPS; group++) {
         if (!has_shadow_rays(scene, group, bounce))
@@ -140,6 +179,11 @@ static int trace_and_compact(Wavefront *wavefront, int packets, int bounce) {
         for (int packet = 0; packet < packets; packet++)
             add_shadow_results(wavefront, group, packet, bounce);
     }
+}
+
+// Returns how many paths continue.
+static int trace_and_compact(Wavefront *wavefront, int packets, int bounce) {
+    const FrameScene *scene = wavefront->scene;
     if (!scene->glass.is_empty)
         stream_trace_closest(scene, &scene->glass, wavefront->next, packets, &wavefront->stream);
     stream_trace_closest(scene, &scene->opaque, wavefront->next, packets, &wavefront->stream);
@@ -165,7 +209,7 @@ static int trace_and_compact(Wavefront *wavefront, int packets, int bounce) {
     return (int)count;
 }
 
-KERNEL_INLINE void shade_all(Wavefront *wavefront, int count, int bounce) {
+KERNEL_INLINE void draw_path_samples(Wavefront *wavefront, int count, int bounce) {
     const size_t index_field = offsetof(PathHits, paths.sobol_index) / sizeof(Real);
     int packets = (count + LANES - 1) / LANES;
     uint32_t seed = wavefront->scene->render_scene->settings.seed;
@@ -174,15 +218,17 @@ KERNEL_INLINE void shade_all(Wavefront *wavefront, int count, int bounce) {
             (Uints)real_load_unaligned(wavefront->path_hits[index_field] + packet * LANES);
     SAMPLE_EACH(wavefront->path_samples, packets, u_light, seed, DIM_LIGHT, bounce);
     SAMPLE_EACH(wavefront->path_samples, packets, u_bsdf, seed, DIM_BSDF, bounce);
-    for (int packet = 0; packet < packets; packet++)
-        shade_hits(wavefront, packet, bounce, mask_below(count - packet * LANES));
 }
 
 // Traces the paths from their first vertices, which are already shaded, to their ends.
-static void wavefront_run(Wavefront *wavefront) {
+KERNEL_FUNCTION void wavefront_run(Wavefront *wavefront) {
     for (int bounce = 0, count = wavefront->packets * LANES; count > 0;) {
-        count = trace_and_compact(wavefront, (count + LANES - 1) / LANES, bounce++);
-        shade_all(wavefront, count, bounce);
+        int packets = (count + LANES - 1) / LANES;
+        trace_shadow_rays(wavefront, packets, bounce);
+        count = trace_and_compact(wavefront, packets, bounce++);
+        draw_path_samples(wavefront, count, bounce);
+        for (int packet = 0; packet * LANES < count; packet++)
+            shade_hits(wavefront, packet, bounce, mask_below(count - packet * LANES));
     }
 }
 
