@@ -1,10 +1,10 @@
-// Builds a FrameScene: instance transforms over the shutter interval, and the top-level BVHs.
+// Builds a FrameScene: its cameras, lights, instances and top-level BVHs.
 #include "render/scene/frame_scene.h"
 
 #include "render/scene/extra_poses.h"
 #include "render/scene/instance_materials.h"
+#include "render/scene/instance_transforms.h"
 #include "render/scene/media.h"
-#include "render/scene/motion_blur.h"
 #include "render/scene/screen_grid_build.h"
 
 // A leaf costs an AABB test, so it pays to put several cheap spheres in one.
@@ -13,165 +13,39 @@ static const unsigned ITEMS_PER_LEAF[] = {
 
 // Working state of frame_scene_build.
 typedef struct {
-    FrameScene *frame_scene;
-    const Frame *frame;
-    const View *view;
+    Instances instances;
     Pool *pool;
-    uint8_t *motion_kinds;  // a MotionKind per instance
     size_t transform_count; // written so far
     // Of the BVH being built.
     BvhItem *items;
     Indices first_transforms; // by task
 } SceneBuilder;
 
-// Any point of a plane will do as its centre, and one near the camera keeps the most precision.
-// Moving by whole periods leaves its pattern where it is.
-static Vec3 centre_near_camera(Pose plane, Vec3 period, Vec3 camera) {
-    Vec3 nearest = pose_body_from_world(plane, camera);
-    if (period.x > 0) {
-        nearest.x = period.x * floor(nearest.x / period.x + 0.5);
-        nearest.z = period.z * floor(nearest.z / period.z + 0.5);
-    }
-    return pose_world_from_body(plane, (Vec3){nearest.x, 0, nearest.z});
-}
-
-// An instance over the time of one InstanceTransform, relative to the camera.
-typedef struct {
-    Shape shape;
-    Pose start;
-    Vec3 velocity;
-} SlicePose;
-
-static const Body *body_at(const SceneBuilder *builder, uint32_t index) {
-    return &builder->frame_scene->render_scene->model->bodies
-                .items[builder->frame->states.items[index].id];
-}
-
-static bool is_glass(const SceneBuilder *builder, uint32_t index) {
-    const FrameScene *frame_scene = builder->frame_scene;
-    return frame_scene->render_scene->materials.table
-               .items[frame_scene->shadings.items[index].material]
-               .transmission > 0;
-}
-
-static size_t slice_count(const SceneBuilder *builder, uint32_t index) {
-    return builder->motion_kinds[index] == MOTION_CURVED ? builder->frame_scene->views.count - 1
-                                                         : 1;
-}
-
-// A mesh or a hull can only be scaled, and an open one must stay where it is.
-static Vec3 glass_half(const SceneBuilder *builder, uint32_t index, Vec3 half) {
-    int32_t kind = builder->frame_scene->shadings.items[index].kind;
-    if (kind == SHAPE_BOX || kind == SHAPE_CYLINDER)
-        return vec3_sub(half, vec3_splat(GLASS_SHRINK * vec3_min_component(half)));
-    bool is_closed = kind < 0 || (kind >= KIND_FIRST_MESH &&
-                                  frame_scene_mesh(builder->frame_scene, kind)->closed);
-    return is_closed ? vec3_scale(half, 1 - GLASS_SHRINK * vec3_min_component(half) /
-                                                vec3_max_component(half))
-                     : half;
-}
-
-// A link's twist about its axis is arbitrary, and may jump between time samples.
-static void blur_link(const FrameScene *frame_scene, uint32_t id, size_t from, size_t to,
-                      SlicePose *slice_pose) {
-    Vec3 sum = vec3_add(quat_rotate(pose_at_step(frame_scene, id, from).orientation, vec3_axis(1)),
-                        quat_rotate(pose_at_step(frame_scene, id, to).orientation, vec3_axis(1)));
-    slice_pose->start.orientation = link_orientation(sum);
-    slice_pose->shape.half =
-        vec3_max(link_half_at_step(frame_scene, id, from), link_half_at_step(frame_scene, id, to));
-}
-
-static SlicePose slice_pose_of(const SceneBuilder *builder, uint32_t index, size_t slice) {
-    const FrameScene *frame_scene = builder->frame_scene;
-    const BodyState *state = &builder->frame->states.items[index];
-    const Body *body = body_at(builder, index);
-    SlicePose slice_pose = {instance_shape(frame_scene, state), state->pose, vec3_splat(0)};
-    if (slice_pose.shape.kind == SHAPE_PLANE)
-        slice_pose.start.position = centre_near_camera(
-            state->pose, pattern_period(frame_scene->render_scene, body), builder->view->position);
-    if (slice_pose.shape.kind != SHAPE_SPHERE && is_glass(builder, index))
-        slice_pose.shape.half = glass_half(builder, index, slice_pose.shape.half);
-    if (slice_pose.shape.shape_data)
-        slice_pose.shape = (Shape){SHAPE_BOX, slice_pose.shape.half};
-    MotionKind kind = builder->motion_kinds[index];
-    if (kind != MOTION_STATIC) {
-        size_t end = kind == MOTION_CURVED ? slice + 1 : frame_scene->views.count - 1;
-        Pose from = pose_at_step(frame_scene, state->id, slice);
-        Pose to = pose_at_step(frame_scene, state->id, end);
-        if (pose_is_absent(from) || pose_is_absent(to)) {
-            slice_pose.shape.half = vec3_splat(0);
-        } else {
-            slice_pose.start =
-                (Pose){from.position, quat_nlerp(from.orientation, to.orientation, 0.5)};
-            slice_pose.velocity = vec3_sub(to.position, from.position);
-            if (instance_is_link(frame_scene, state->id))
-                blur_link(frame_scene, state->id, slice, end, &slice_pose);
-        }
-    }
-    slice_pose.start.position = vec3_sub(slice_pose.start.position, builder->view->position);
-    return slice_pose;
-}
-
-static Aabb swept_bounds(const SceneBuilder *builder, uint32_t index) {
-    Aabb3d swept = AABB3D_EMPTY;
-    for (size_t slice = 0; slice < slice_count(builder, index); slice++) {
-        SlicePose slice_pose = slice_pose_of(builder, index, slice);
-        Aabb3d start = shape_bounds(slice_pose.shape, slice_pose.start);
-        Aabb3d end = {vec3_add(start.min, slice_pose.velocity),
-                      vec3_add(start.max, slice_pose.velocity)};
-        swept = aabb3d_union(swept, aabb3d_union(start, end));
-    }
-    double extent = vec3_length(vec3_max(vec3_abs(swept.min), vec3_abs(swept.max)));
-    return aabb_from_aabb3d(aabb3d_expand(swept, 2 * (double)RAY_EPSILON * extent));
-}
-
 // A body's id is mostly its index, and a wrong guess is harmless.
 static void prefetch_body(const SceneBuilder *builder, uint32_t index) {
-    const BodyState *state = &builder->frame->states.items[index];
+    const BodyState *state = &builder->instances.frame->states.items[index];
     prefetch_range(state, &state->radius + 1);
-    prefetch(&builder->frame_scene->render_scene->model->bodies.items[index].shape);
-    prefetch(&builder->frame_scene->shadings.items[index]);
-}
-
-// Writes transforms from index `*next`, and advances that. Returns the instance's handle.
-static uint32_t write_transforms(const SceneBuilder *builder, uint32_t index, size_t *next) {
-    InstanceShading *shading = &builder->frame_scene->shadings.items[index];
-    MotionKind kind = builder->motion_kinds[index];
-    shading->handle = (int32_t)(2 * *next) + (kind == MOTION_CURVED ? HANDLE_SLICED : 0);
-    double fraction = kind == MOTION_LINEAR ? 1.0 / builder->frame_scene->render_scene->slices : 1;
-    for (size_t slice = 0; slice < slice_count(builder, index); slice++) {
-        SlicePose slice_pose = slice_pose_of(builder, index, slice);
-        Mat3 axes = quat_to_mat3(slice_pose.start.orientation);
-        Float3 half = float3_from(slice_pose.shape.half);
-        builder->frame_scene->transforms.items[(*next)++] = (InstanceTransform){
-            .centre = float3_from(slice_pose.start.position),
-            .velocity = float3_from(vec3_scale(slice_pose.velocity, fraction)),
-            .body = (int32_t)index,
-            .axis_x = float3_from(axes.column[0]),
-            .axis_y = float3_from(axes.column[1]),
-            .half_x = half.x,
-            .half_y = half.y,
-            .half_z = half.z,
-        };
-    }
-    return (uint32_t)shading->handle;
+    prefetch(&builder->instances.frame_scene->render_scene->model->bodies.items[index].shape);
+    prefetch(&builder->instances.frame_scene->shadings.items[index]);
 }
 
 static void classify_motions(void *context, PoolRange bodies) {
     const SceneBuilder *builder = context;
     for (size_t i = bodies.first; i < bodies.end; i++)
-        builder->motion_kinds[i] = (uint8_t)motion_classify_body(
-            builder->frame_scene, builder->view, &builder->frame->states.items[i]);
+        builder->instances.motion_kinds[i] =
+            (uint8_t)motion_classify_body(builder->instances.frame_scene, builder->instances.view,
+                                          &builder->instances.frame->states.items[i]);
 }
 
 // Adds each instance's index to its Accel. Returns how many transforms they need.
 static size_t assign_to_accels(const SceneBuilder *builder) {
-    FrameScene *frame_scene = builder->frame_scene;
+    FrameScene *frame_scene = builder->instances.frame_scene;
     size_t transform_count = 0;
-    for (uint32_t i = 0; i < builder->frame->states.count; i++) {
-        frame_scene->has_motion |= builder->motion_kinds[i] != MOTION_STATIC;
-        transform_count += slice_count(builder, i);
-        Accel *accel = is_glass(builder, i) ? &frame_scene->glass : &frame_scene->opaque;
+    for (uint32_t i = 0; i < builder->instances.frame->states.count; i++) {
+        frame_scene->has_motion |= builder->instances.motion_kinds[i] != MOTION_STATIC;
+        transform_count += instance_transform_count(&builder->instances, i);
+        Accel *accel =
+            instance_is_glass(&builder->instances, i) ? &frame_scene->glass : &frame_scene->opaque;
         accel->is_empty = false;
         int32_t kind = frame_scene->shadings.items[i].kind;
         if (kind == SHAPE_PLANE)
@@ -185,7 +59,7 @@ static size_t assign_to_accels(const SceneBuilder *builder) {
 static void bound_items(void *context, PoolRange items) {
     const SceneBuilder *builder = context;
     for (size_t i = items.first; i < items.end; i++)
-        builder->items[i].box = swept_bounds(builder, builder->items[i].id);
+        builder->items[i].box = instance_swept_bounds(&builder->instances, builder->items[i].id);
 }
 
 static void transform_items(void *context, PoolRange items) {
@@ -195,7 +69,8 @@ static void transform_items(void *context, PoolRange items) {
     for (size_t i = items.first; i < items.end; i++) {
         if (i + PREFETCH_DISTANCE < items.end)
             prefetch_body(builder, builder->items[i + PREFETCH_DISTANCE].id);
-        builder->items[i].id = write_transforms(builder, builder->items[i].id, &next);
+        builder->items[i].id =
+            instance_write_transforms(&builder->instances, builder->items[i].id, &next);
     }
 }
 
@@ -209,17 +84,18 @@ static void build_bvh(SceneBuilder *builder, ShapeBvh *bvh, unsigned leaf_items)
     for (size_t i = 0; i < count; i++) {
         if (i % INSTANCES_PER_TASK == 0)
             ARRAY_PUSH(builder->first_transforms, (uint32_t)builder->transform_count);
-        builder->transform_count += slice_count(builder, builder->items[i].id);
+        builder->transform_count +=
+            instance_transform_count(&builder->instances, builder->items[i].id);
     }
     pool_run_ranges(builder->pool, count, INSTANCES_PER_TASK, transform_items, builder);
-    if (builder->frame_scene->render_scene->settings.mode == MODE_PATH)
+    if (builder->instances.frame_scene->render_scene->settings.mode == MODE_PATH)
         wide_bvh_build(&bvh->wide, &bvh->binary, builder->pool);
 }
 
 static void build_accel(SceneBuilder *builder, Accel *accel) {
     for (size_t i = 0; i < accel->planes.count; i++)
-        accel->planes.items[i] =
-            write_transforms(builder, accel->planes.items[i], &builder->transform_count);
+        accel->planes.items[i] = instance_write_transforms(
+            &builder->instances, accel->planes.items[i], &builder->transform_count);
     for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++)
         build_bvh(builder, &accel->bvhs[k], ITEMS_PER_LEAF[k]);
 }
@@ -236,8 +112,15 @@ void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *ren
     size_t first = frame_scene->poses.count;
     ARRAY_PUSH(frame_scene->views, *view);
     ARRAY_EXTEND(frame_scene->poses, first + render_scene->model->bodies.count);
-    for (size_t i = 0; i < frame->states.count; i++)
-        frame_scene->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
+    ARRAY_RESIZE(frame_scene->twists, frame_scene->poses.count);
+    ARRAY_PUSH(frame_scene->times, frame->time);
+    frame_scene->is_snapshot = frame->is_snapshot;
+    for (size_t i = 0; i < frame->states.count; i++) {
+        const BodyState *state = &frame->states.items[i];
+        frame_scene->poses.items[first + state->id] = state->pose;
+        frame_scene->twists.items[first + state->id] =
+            (SampledTwist){float3_from(state->motion.velocity), float3_from(state->motion.spin)};
+    }
     extra_poses_add_time_sample(frame_scene, render_scene, view, frame,
                                 frame_scene->poses.items + first);
 }
@@ -262,17 +145,20 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     accel_clear(&frame_scene->opaque);
     accel_clear(&frame_scene->glass);
     frame_scene->has_motion = frame_scene->camera_count > 1 || frame_scene->extra_poses.deforms;
-    SceneBuilder builder = {frame_scene, frame, view, pool,
-                            ARRAY_RESERVE(frame_scene->motion_kinds, frame->states.count)};
+    SceneBuilder builder = {
+        {frame_scene, frame, view, ARRAY_RESERVE(frame_scene->motion_kinds, frame->states.count)},
+        pool};
     pool_run_ranges(pool, frame->states.count, INSTANCES_PER_TASK, classify_motions, &builder);
     size_t transform_count = 1 + assign_to_accels(&builder);
     ALIGNED_RESIZE(frame_scene->transforms, transform_count);
+    if (frame_scene->views.count)
+        ALIGNED_RESIZE(frame_scene->spins, transform_count);
     build_accel(&builder, &frame_scene->opaque);
     build_accel(&builder, &frame_scene->glass);
     free(builder.first_transforms.items);
     screen_grids_build(frame_scene, pool);
     media_build(frame_scene, frame, pool);
-    frame_scene->views.count = frame_scene->poses.count = 0;
+    frame_scene->views.count = frame_scene->times.count = frame_scene->poses.count = 0;
 }
 
 void accel_free(Accel *accel) {
@@ -289,6 +175,7 @@ void frame_scene_free(FrameScene *frame_scene) {
     free(frame_scene->shadings.storage.items);
     free(frame_scene->transforms.storage.items);
     free(frame_scene->media.storage.items);
+    free(frame_scene->spins.storage.items);
     screen_grids_free(frame_scene);
     accel_free(&frame_scene->opaque);
     accel_free(&frame_scene->glass);
@@ -296,6 +183,8 @@ void frame_scene_free(FrameScene *frame_scene) {
     extra_poses_free(&frame_scene->extra_poses);
     free(frame_scene->motion_kinds.items);
     free(frame_scene->views.items);
+    free(frame_scene->times.items);
     free(frame_scene->poses.items);
+    free(frame_scene->twists.items);
     *frame_scene = (FrameScene){0};
 }

@@ -15,11 +15,23 @@ enum { INSTANCES_PER_TASK = 2048 };
 // motion is linear. A sphere's intersection needs only the first eight floats.
 typedef struct {
     Float3 centre, velocity; // at the start of the slice; m per slice
-    float half_x;
-    int32_t body;          // index into FrameScene.shadings; it rises with the body's id
-    Float3 axis_x, axis_y; // at the middle of the slice
+    float half_x;            // negated if the kernels must apply its SliceSpin
+    int32_t body;            // index into FrameScene.shadings; it rises with the body's id
+    Float3 axis_x, axis_y;   // at the middle of the slice
     float half_y, half_z;
 } InstanceTransform;
+
+// Rotation within a time slice, at a steady rate, about a pivot that moves with the transform. The
+// transform is that of the angle halfway through.
+typedef struct {
+    Float3 axis;
+    Float3 arm; // from the pivot to the instance's centre, normal to the axis
+    float turns, unused;
+} SliceSpin;
+
+typedef struct {
+    Float3 velocity, spin;
+} SampledTwist;
 
 // An instance's handle is twice the index of its first transform, plus this if it has one per
 // slice.
@@ -112,6 +124,7 @@ typedef struct {
     bool orthographic, has_aperture, has_motion;
     ALIGNED_ARRAY(InstanceShading) shadings;
     ALIGNED_ARRAY(InstanceTransform) transforms;
+    ALIGNED_ARRAY(SliceSpin) spins; // by transform; set only for sliced instances
     Accel opaque, glass;
     ALIGNED_ARRAY(Medium) media; // like `shadings`, but set only for glass
     float max_contact_margin;    // of those, m
@@ -125,7 +138,10 @@ typedef struct {
     ExtraPoses extra_poses;
     // Time samples, from frame_scene_add_time_sample until frame_scene_build.
     ARRAY(View) views;
-    ARRAY(Pose) poses; // by time sample, then by body id; all zero where a body is absent
+    ARRAY(Pose) poses;          // by time sample, then by body id; all zero where a body is absent
+    ARRAY(SampledTwist) twists; // likewise, but set only for the plain bodies that are present
+    ARRAY(double) times;        // the run's, s
+    bool is_snapshot;           // see Frame
 } FrameScene;
 
 static inline const RenderMesh *frame_scene_mesh(const FrameScene *frame_scene, int32_t kind) {

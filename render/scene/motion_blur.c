@@ -1,6 +1,8 @@
 // Chooses static, linear or per-slice transforms from the shutter interval's time samples.
 #include "render/scene/motion_blur.h"
 
+#include "render/scene/motion_spin.h"
+
 // Pixels.
 #define CREEP_TOLERANCE 0.01
 
@@ -29,6 +31,27 @@ void motion_suppress_creep(const RenderScene *render_scene, const View *view, co
     }
 }
 
+bool motion_shows_spin(const FrameScene *frame_scene, uint32_t id) {
+    const RenderScene *render_scene = frame_scene->render_scene;
+    const Body *body = &render_scene->model->bodies.items[id];
+    const ExtraInstance *extra = extras_find(&render_scene->extras, id);
+    return body->shape.kind != SHAPE_SPHERE || (extra && extra->kind == EXTRA_INSTANCE_SKIN) ||
+           material_pattern(body_material(body, render_scene->scene));
+}
+
+// Time samples that are whole turns apart are all alike.
+static bool turns_between_samples(const FrameScene *frame_scene, uint32_t id, bool shows_spin,
+                                  double tolerance) {
+    for (size_t slice = 0; slice + 1 < frame_scene->views.count; slice++) {
+        if (!slice_turns_fast(frame_scene, id, slice))
+            continue;
+        SliceMotion motion = slice_motion_of(frame_scene, id, slice, tolerance);
+        if ((shows_spin && motion.angle > PI) || !vec3_is_zero(motion.arm))
+            return true;
+    }
+    return false;
+}
+
 MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
                                 const BodyState *state) {
     const Body *body = &frame_scene->render_scene->model->bodies.items[state->id];
@@ -36,11 +59,8 @@ MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
         return MOTION_STATIC;
     Shape shape = instance_shape(frame_scene, state);
     double radius = shape_bounding_radius(shape);
-    double nearest = vec3_distance(state->pose.position, view->position) - radius;
-    double tolerance = MOTION_TOLERANCE * pixel_size_at(view, &frame_scene->render_scene->settings,
-                                                        scalar_max(nearest, 0));
-    bool shows_spin = shape.kind != SHAPE_SPHERE ||
-                      material_pattern(body_material(body, frame_scene->render_scene->scene));
+    double tolerance = MOTION_TOLERANCE * motion_pixel_size(frame_scene, view, state, radius);
+    bool shows_spin = motion_shows_spin(frame_scene, state->id);
     size_t last = frame_scene->views.count - 1;
     Vec3 start = pose_at_step(frame_scene, state->id, 0).position,
          end = pose_at_step(frame_scene, state->id, last).position;
@@ -55,6 +75,8 @@ MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
         if (error > tolerance || pose_is_absent(pose))
             return MOTION_CURVED;
     }
+    if (radius > 0 && turns_between_samples(frame_scene, state->id, shows_spin, tolerance))
+        return MOTION_CURVED;
     return vec3_distance(start, end) > 0 ? MOTION_LINEAR : MOTION_STATIC;
 }
 

@@ -13,6 +13,17 @@ static inline double pixel_size_at(const View *view, const ResolvedSettings *set
            (view->orthographic ? view->distance : distance);
 }
 
+// At the nearest point of a body with that bounding radius, m.
+static inline double motion_pixel_size(const FrameScene *frame_scene, const View *view,
+                                       const BodyState *state, double radius) {
+    return pixel_size_at(
+        view, &frame_scene->render_scene->settings,
+        scalar_max(vec3_distance(state->pose.position, view->position) - radius, 0));
+}
+
+// A plain sphere looks the same at every angle.
+bool motion_shows_spin(const FrameScene *frame_scene, uint32_t id);
+
 typedef enum { MOTION_STATIC, MOTION_LINEAR, MOTION_CURVED } MotionKind;
 
 // Linear means that, to well within a pixel, the body keeps a constant velocity and does not

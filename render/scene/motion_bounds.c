@@ -1,12 +1,21 @@
 // Swept AABBs and swept oriented boxes of motion-blurred instances.
 #include "render/scene/motion_bounds.h"
 
+#include "render/scene/motion_spin.h"
+
 static const InstanceTransform *first_transform(const FrameScene *frame_scene, uint32_t handle) {
     return &frame_scene->transforms.items[(handle & GRID_ITEM_HANDLE) / 2];
 }
 
 static Vec3 half_extents_of(const InstanceTransform *transform) {
-    return (Vec3){transform->half_x, transform->half_y, transform->half_z};
+    return (Vec3){fabsf(transform->half_x), transform->half_y, transform->half_z};
+}
+
+// NULL if it keeps its orientation through the slice.
+static const SliceSpin *spin_of(const FrameScene *frame_scene, const InstanceTransform *transform) {
+    return transform->half_x < 0
+               ? &frame_scene->spins.items[transform - frame_scene->transforms.items]
+               : NULL;
 }
 
 MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, const Mat3 *axes,
@@ -18,18 +27,26 @@ MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, co
     for (const InstanceTransform *end = transform + (is_sliced ? slices : 1); transform < end;
          transform++) {
         Vec3 half = half_extents_of(transform), radius = half;
+        Mat3 edges = {0};
         if (is_box) {
             Vec3 x = mat3_apply_transposed(axes, vec3_from(transform->axis_x));
             Vec3 y = mat3_apply_transposed(axes, vec3_from(transform->axis_y));
-            radius =
-                mat3_apply(&(Mat3){{vec3_abs(x), vec3_abs(y), vec3_abs(vec3_cross(x, y))}}, half);
+            edges = (Mat3){{vec3_scale(x, half.x), vec3_scale(y, half.y),
+                            vec3_scale(vec3_cross(x, y), half.z)}};
+            radius = vec3_add(vec3_add(vec3_abs(edges.column[0]), vec3_abs(edges.column[1])),
+                              vec3_abs(edges.column[2]));
         }
         Vec3 start = mat3_apply_transposed(axes, vec3_sub(vec3_from(transform->centre), origin));
-        Vec3 stop =
-            vec3_add_scaled(start, mat3_apply_transposed(axes, vec3_from(transform->velocity)),
-                            is_sliced ? 1 : slices);
-        bounds.box = aabb3d_union(
-            bounds.box, aabb3d_union(aabb3d_around(start, radius), aabb3d_around(stop, radius)));
+        Aabb3d box = aabb3d_around(start, radius);
+        const SliceSpin *spin = spin_of(frame_scene, transform);
+        if (spin)
+            box = spin_bounds(box, &edges, mat3_apply_transposed(axes, vec3_from(spin->axis)),
+                              mat3_apply_transposed(axes, vec3_from(spin->arm)),
+                              2 * PI * spin->turns);
+        Vec3 travel = vec3_scale(mat3_apply_transposed(axes, vec3_from(transform->velocity)),
+                                 is_sliced ? 1 : slices);
+        bounds.box = aabb3d_union(aabb3d_union(bounds.box, box),
+                                  (Aabb3d){vec3_add(box.min, travel), vec3_add(box.max, travel)});
         bounds.thickness = scalar_max(bounds.thickness, 2 * vec3_min_component(half));
     }
     double size = vec3_max_component(vec3_max(vec3_abs(bounds.box.min), vec3_abs(bounds.box.max)));
@@ -44,6 +61,13 @@ static double rotation_error(const InstanceTransform *transform, const InstanceT
                vec3_distance(vec3_from(transform->axis_x), vec3_from(other->axis_x)) +
            (half.y + half.z) *
                vec3_distance(vec3_from(transform->axis_y), vec3_from(other->axis_y));
+}
+
+// How far a point of the box can turn from where it is halfway through the slice.
+static double spin_error(const SliceSpin *spin, Vec3 half) {
+    return spin ? (vec3_length(half) + vec3_length(vec3_from(spin->arm))) *
+                      scalar_min(PI * spin->turns, 2)
+                : 0;
 }
 
 // The box moves linearly, with the axes of its middle slice, and is padded by the largest error of
@@ -64,7 +88,8 @@ SweptBox swept_box_of(const FrameScene *frame_scene, uint32_t handle) {
         double offset_error =
             scalar_max(vec3_distance(from, vec3_lerp(start, stop, (double)slice / count)),
                        vec3_distance(to, vec3_lerp(start, stop, (slice + 1.0) / count)));
-        max_error = scalar_max(max_error, offset_error + rotation_error(transform, middle));
+        max_error = scalar_max(max_error, offset_error + rotation_error(transform, middle) +
+                                              spin_error(spin_of(frame_scene, transform), half));
     }
     double size = scalar_max(vec3_length(start), vec3_length(stop)) + vec3_length(half);
     half = vec3_add(half, vec3_splat(max_error + 8 * (double)RAY_EPSILON * size));

@@ -3,7 +3,8 @@
 
 #include "render/scene/media.h"
 
-// Motion is linear within a slice. Large scenes get fewer, since each costs a pose per body.
+// Velocity and spin are constant within a slice. Large scenes get fewer, since each costs a pose
+// per body.
 enum { MAX_SLICES = 32, MIN_SLICES = 2, POSE_BUDGET = 1 << 17 };
 
 static int slices_for(const Scene *scene, const Model *model) {

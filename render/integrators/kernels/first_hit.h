@@ -101,8 +101,9 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
         ints_select(found, surface_key(si, bsdf, first_hit->footprint), ints_splat(KEY_SKY));
     first_hit->alpha = real_where(real_less_equal(si->material.reflect, real_splat(0)),
                                   roughness_to_alpha(si->material.roughness));
-    first_hit->blur =
-        real_where(found, blur_in_pixels(scene, si->point, si->instance.velocity, distance));
+    Real3 velocity = instance_point_velocity(scene, &si->instance, si->shading.handle, si->point,
+                                             rays->time, found);
+    first_hit->blur = real_where(found, blur_in_pixels(scene, si->point, velocity, distance));
     first_hit->found = found;
     return distance;
 }

@@ -1,6 +1,11 @@
 // Keyframe interpolation: cubic Hermite for positions, nlerp for orientations.
 #include "core/model/frame.h"
 
+#include "core/model/orbit.h"
+
+// rad between two knots. Up to here a cubic follows a circle to 0.3% of its radius.
+#define MAX_CUBIC_ANGLE 1.0
+
 typedef struct {
     double time;
     Pose pose;
@@ -19,7 +24,35 @@ HermitePoint hermite_interpolate(HermitePoint from, HermitePoint to, double time
         vec3_add_scaled(v0, vec3_add_scaled(vec3_scale(quadratic, 2), cubic, 3 * s), s)};
 }
 
+// The pivot that the body circles too fast for a cubic to follow, in its own axes, or else zero.
+static Vec3 fast_pivot(const Knot *from, const Knot *to) {
+    double span = to->time - from->time;
+    Vec3 rotation = vec3_scale(vec3_add(from->motion.spin, to->motion.spin), span / 2);
+    if (vec3_dot(rotation, rotation) <= MAX_CUBIC_ANGLE * MAX_CUBIC_ANGLE)
+        return vec3_splat(0);
+    PathSpan path = {vec3_sub(to->pose.position, from->pose.position),
+                     {vec3_scale(from->motion.velocity, span), vec3_scale(from->motion.spin, span)},
+                     {vec3_scale(to->motion.velocity, span), vec3_scale(to->motion.spin, span)}};
+    Vec3 arm = orbit_arm(&path, vec3_normalize(rotation), true);
+    return vec3_is_zero(arm)
+               ? arm
+               : quat_unrotate(quat_integrate(from->pose.orientation, vec3_scale(rotation, 0.5)),
+                               vec3_negate(arm));
+}
+
+// Makes the position and velocity those of another point of the body, given in its axes.
+static void move_origin(Pose *pose, Twist *motion, Vec3 point) {
+    if (vec3_is_zero(point))
+        return;
+    Vec3 offset = quat_rotate(pose->orientation, point);
+    pose->position = vec3_add(pose->position, offset);
+    motion->velocity = vec3_add(motion->velocity, vec3_cross(motion->spin, offset));
+}
+
 static void interpolate(Knot from, Knot to, double time, BodyState *state) {
+    Vec3 pivot = fast_pivot(&from, &to);
+    move_origin(&from.pose, &from.motion, pivot);
+    move_origin(&to.pose, &to.motion, pivot);
     HermitePoint point =
         hermite_interpolate((HermitePoint){from.time, from.pose.position, from.motion.velocity},
                             (HermitePoint){to.time, to.pose.position, to.motion.velocity}, time);
@@ -35,6 +68,7 @@ static void interpolate(Knot from, Knot to, double time, BodyState *state) {
         to.pose.orientation, vec3_scale(vec3_add(to.motion.spin, spin), (time - to.time) / 2));
     state->pose.orientation = quat_nlerp(forward, backward, s * s * (3 - 2 * s));
     state->motion.spin = spin;
+    move_origin(&state->pose, &state->motion, vec3_negate(pivot));
 }
 
 static int compare_id_with_crossing(const void *id, const void *crossing) {

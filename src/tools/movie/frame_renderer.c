@@ -28,7 +28,7 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
         BYTES_PER_PIXEL = 5, // the image and its PNG
         BYTES_PER_POST_PIXEL = 16,
         BYTES_PER_BODY = 500,
-        BYTES_PER_TIME_SAMPLE = 120,
+        BYTES_PER_TIME_SAMPLE = 176,
         DENOISER_BYTES_PER_COLUMN = 16000
     };
     const RenderScene *render_scene = &context->render_scene;
