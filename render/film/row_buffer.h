@@ -5,7 +5,7 @@
 #include "render/base/aligned_array.h"
 
 // Zero padding on each side of a row, in floats: at least the widest filter step.
-enum { ROW_MARGIN = 16 };
+enum { ROW_MARGIN = 32 };
 
 // Row y shares its memory with row y + `rows`. A zeroed RowBuffer is empty.
 typedef struct {
@@ -31,27 +31,43 @@ typedef enum { SIGNAL_DIRECT, SIGNAL_INDIRECT, SIGNAL_SPECULAR, SIGNALS } Signal
 // deviations; after pass 0, the variance of the mean.
 enum { VARIANCE_PLANE = 3, PLANES_PER_SIGNAL };
 
+// A pixel's main surface is the one that its first sample hit. The two diffuse signals belong to
+// the surface that shows in or behind any mirrors and glass, and the specular one to the first.
+typedef enum { SURFACE_DIFFUSE, SURFACE_SPECULAR, GUIDE_SURFACES } GuideSurface;
+
+static inline GuideSurface signal_surface(int signal) {
+    return signal == SIGNAL_SPECULAR ? SURFACE_SPECULAR : SURFACE_DIFFUSE;
+}
+
 // Guide features, for edge stopping and for remodulation. Vectors take three planes.
 enum {
-    // These are of the main surface, which is the one that the pixel's first sample hit.
+    // These come once for each GuideSurface; see surface_plane.
     GUIDE_KEY,
-    GUIDE_COUNT, // of its samples
+    GUIDE_COUNT,     // of its samples
+    GUIDE_THRESHOLD, // a signal's variance is too small to show below this
     GUIDE_NORMAL,
-    GUIDE_POINT = GUIDE_NORMAL + 3,
+    PLANES_PER_SURFACE = GUIDE_NORMAL + 3,
+    // These are of the first sample.
+    GUIDE_POINT = GUIDE_SURFACES * PLANES_PER_SURFACE,
     GUIDE_FOOTPRINT = GUIDE_POINT + 3, // of the pixel there, m
     GUIDE_ALPHA,                       // roughness of its specular lobe
-    GUIDE_DIFFUSE_THRESHOLD,           // a signal's variance is too small to show below this
-    GUIDE_SPECULAR_THRESHOLD,
     GUIDE_BLUR,
     // These are means over all the samples.
     GUIDE_EMISSION,
     GUIDE_DIFFUSE = GUIDE_EMISSION + 3,
     GUIDE_SPECULAR = GUIDE_DIFFUSE + 3,
-    GUIDE_RAW = GUIDE_SPECULAR + 3,
-    GUIDE_COVERAGE = GUIDE_RAW + 3,
+    GUIDE_COLOR = GUIDE_SPECULAR + 3, // the direct part, until remodulation makes it the whole
+    GUIDE_COVERAGE = GUIDE_COLOR + 3,
+    GUIDE_INDIRECT,                   // the rest, unfiltered
+    GUIDE_NOISE = GUIDE_INDIRECT + 3, // its variance
+    GUIDE_SAMPLES,
     GUIDE_MIXED, // 1 if the samples saw different surfaces or colours
     GUIDE_PLANES,
 };
+
+static inline int surface_plane(GuideSurface surface, int plane) {
+    return (int)surface * PLANES_PER_SURFACE + plane;
+}
 
 // A key is an integer surface id: a body and its face, plus KEY_DIFFUSE if it has a diffuse lobe.
 // Bodies too small to cover a few pixels all share one.

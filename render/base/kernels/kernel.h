@@ -35,6 +35,16 @@ KERNEL_INLINE Real real_minf(Real a, float high) { return real_min(a, real_splat
 KERNEL_INLINE Mask mask_if(bool all) { return all ? mask_all() : mask_none(); }
 KERNEL_INLINE Mask ints_have_bit(Ints a, int32_t bit) { return ints_less(ints_splat(0), a & bit); }
 
+KERNEL_INLINE void select_fields(Mask mask, const void *from, void *to, size_t size) {
+    for (size_t offset = 0; offset < size; offset += sizeof(Real))
+        real_store_unaligned((char *)to + offset,
+                             real_select(mask, real_load_unaligned((const char *)from + offset),
+                                         real_load_unaligned((char *)to + offset)));
+}
+
+// Copies those lanes of a struct whose members are all SIMD registers.
+#define SELECT_FIELDS(mask, from, to) select_fields(mask, from, to, sizeof *(to))
+
 KERNEL_INLINE Real3 real3_sqrt(Real3 a) {
     return (Real3){real_sqrt(a.x), real_sqrt(a.y), real_sqrt(a.z)};
 }

@@ -8,15 +8,21 @@
 #include "render/film/kernels/row_buffer_access.h"
 
 // Fitted to converged images of diffuse, glossy, glass, point-lit and blurred scenes.
-static const struct {
+typedef struct {
     float tolerance; // a tap's weight is 0 once its squared difference is this many variances
     // Stratified samples converge faster than independent ones, so each pass leaves only this
     // fraction of the variance that those would have. Rare bright samples do not, which the second
     // term adds back.
     float variance_scale, variance_scale_by_noise;
-} FILTERS[SIGNALS] = {[SIGNAL_DIRECT] = {12, 0.3f, 0},
-                      [SIGNAL_INDIRECT] = {34, 0.54f, 0.3f},
-                      [SIGNAL_SPECULAR] = {8, 0.27f, 0.54f}};
+} Filter;
+
+KERNEL_INLINE Filter filter_for(int signal) {
+    const Filter filters[SIGNALS] = {[SIGNAL_DIRECT] = {12, 0.3f, 0},
+                                     [SIGNAL_INDIRECT] = {34, 0.54f, 0.3f},
+                                     [SIGNAL_SPECULAR] = {8, 0.27f, 0.54f}};
+    return filters[signal];
+}
+
 #define ROUGH_TOLERANCE 32.f // added for a specular lobe that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
 #define NORMAL_SENSITIVITY 1.5f
@@ -53,8 +59,7 @@ KERNEL_INLINE Real falloff(Real x) {
 // Variance too small to show becomes exactly 0, and later passes skip that pixel.
 KERNEL_INLINE void write_signal(RowCursor guide, RowCursor out, int signal, Real3 value,
                                 Real variance) {
-    Real threshold = cursor_read(guide, signal == SIGNAL_SPECULAR ? GUIDE_SPECULAR_THRESHOLD
-                                                                  : GUIDE_DIFFUSE_THRESHOLD);
+    Real threshold = cursor_read(guide, surface_plane(signal_surface(signal), GUIDE_THRESHOLD));
     cursor_write3(out, signal * PLANES_PER_SIGNAL, value);
     cursor_write(out, signal * PLANES_PER_SIGNAL + VARIANCE_PLANE,
                  real_where(real_less(threshold, variance), variance));
@@ -62,18 +67,20 @@ KERNEL_INLINE void write_signal(RowCursor guide, RowCursor out, int signal, Real
 
 // One pixel's few samples give a poor estimate, so it is pooled over the 3x3 neighbourhood. At one
 // sample per pixel, only the differences between pixels can tell.
-KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int signals) {
+KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int first_signal,
+                                     int end_signal) {
+    int keys = surface_plane(signal_surface(first_signal), GUIDE_KEY), counts = keys + GUIDE_COUNT;
     RowCursor own = cursor_offset(window->guides[1], x), out = cursor_offset(window->out, x);
-    prefetch_planes(window->guides, 3, x, GUIDE_KEY, 2);
-    Ints key = (Ints)cursor_read(own, GUIDE_KEY);
-    Real count = cursor_read(own, GUIDE_COUNT), degrees_of_freedom = real_splat(0),
+    prefetch_planes(window->guides, 3, x, keys, 2);
+    Ints key = (Ints)cursor_read(own, keys);
+    Real count = cursor_read(own, counts), degrees_of_freedom = real_splat(0),
          pixels = real_splat(0);
     Mask same[TAPS];
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         RowCursor guide = tap_cursor(window, window->guides, x, tap);
-        same[tap] = ints_equal((Ints)cursor_read(guide, GUIDE_KEY), key) &
-                    mask_if(tap_is_valid(window, tap));
-        degrees_of_freedom += real_where(same[tap], cursor_read(guide, GUIDE_COUNT) - 1);
+        same[tap] =
+            ints_equal((Ints)cursor_read(guide, keys), key) & mask_if(tap_is_valid(window, tap));
+        degrees_of_freedom += real_where(same[tap], cursor_read(guide, counts) - 1);
         pixels += real_where(same[tap], real_splat(1));
     }
     degrees_of_freedom += count - 1;
@@ -82,7 +89,7 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int sign
     // A few samples may all err alike. That shows as a deviation from the neighbours' mean.
     Real deviation_scale = 1 / real_maxf(pixels * pixels * count * count, 1);
     Real centre_scale = 1 / real_maxf(count * (count - 1), 1);
-    for (int k = 0; k < signals; k++) {
+    for (int k = first_signal; k < end_signal; k++) {
         int plane = k * PLANES_PER_SIGNAL;
         prefetch_planes(window->signals, 3, x, plane, PLANES_PER_SIGNAL);
         prefetch_planes(&window->out, 1, x, plane, PLANES_PER_SIGNAL);
@@ -109,88 +116,85 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int sign
     }
 }
 
-// A pixel's main surface.
-typedef struct {
-    Ints key;
-    Real3 normal, point;
-    Real inverse_plane_tolerance; // 1/m: the inverse of how far another body may lie off its plane
-    Real specular_sensitivity;
-} Guide;
-
-// Geometric weights of a tap, for diffuse and for specular light. Different bodies may share
-// diffuse light, as the bricks of a wall do, but not reflections.
-KERNEL_INLINE Real2 edge_stopping_weights(const Guide *guide, RowCursor tap) {
-    Ints key = (Ints)cursor_read(tap, GUIDE_KEY);
-    Mask same = ints_equal(key, guide->key);
-    Mask both_diffuse = mask_and_not(ints_have_bit(key & guide->key, KEY_DIFFUSE), same);
-    Real normal_distance = distance_squared(cursor_read3(tap, GUIDE_NORMAL), guide->normal),
-         other = real_splat(0);
-    if (mask_any(both_diffuse)) {
-        Real plane_distance =
-            real3_dot(real3_sub(cursor_read3(tap, GUIDE_POINT), guide->point), guide->normal);
-        other = real_where(both_diffuse,
-                           OTHER_BODY_WEIGHT *
-                               falloff(real_abs(plane_distance) * guide->inverse_plane_tolerance));
-    }
-    return (Real2){falloff(NORMAL_SENSITIVITY * normal_distance) *
-                       real_select(same, real_splat(1), other),
-                   real_where(same, falloff(guide->specular_sensitivity * normal_distance))};
-}
-
 // The standard deviation relative to the signal, up to 1.
 KERNEL_INLINE Real relative_noise(Real3 input, Real variance) {
     return real_sqrt(variance / (real3_dot(input, input) + variance + 1e-30f));
 }
 
-// The taps' weights from geometry alone.
-typedef struct {
-    Real diffuse[TAPS], specular[TAPS];
-} TapWeights;
+KERNEL_INLINE float kernel_weight(const FilterWindow *window, int tap) {
+    return !tap_is_valid(window, tap) ? 0 : tap_row(tap) == 1 || !tap_column(tap) ? 0.5f : 0.25f;
+}
 
-KERNEL_INLINE void compute_tap_weights(const FilterWindow *window, int x, TapWeights *taps) {
-    prefetch_planes(window->guides, 3, x, GUIDE_KEY, GUIDE_POINT);
-    prefetch_planes(&window->guides[1], 1, x, GUIDE_POINT, GUIDE_EMISSION - GUIDE_POINT);
+// The taps' weights from geometry alone. Different bodies may share diffuse light, as the bricks of
+// a wall do, if they lie in one plane.
+KERNEL_INLINE void diffuse_tap_weights(const FilterWindow *window, int x, Real weights[TAPS]) {
+    prefetch_planes(window->guides, 3, x, GUIDE_KEY, PLANES_PER_SURFACE);
+    prefetch_planes(&window->guides[1], 1, x, GUIDE_POINT, GUIDE_ALPHA - GUIDE_POINT);
     RowCursor own = cursor_offset(window->guides[1], x);
-    // A reflection changes once the normal has turned by about the width of its lobe. If it is
-    // mostly noise, there is less to lose.
-    RowCursor input = cursor_offset(window->signals[1], x);
-    Real noise =
-        relative_noise(cursor_read3(input, SIGNAL_SPECULAR * PLANES_PER_SIGNAL),
-                       cursor_read(input, SIGNAL_SPECULAR * PLANES_PER_SIGNAL + VARIANCE_PLANE));
-    Real lobe_width = 0.12f + 1.4f * cursor_read(own, GUIDE_ALPHA) + 0.5f * noise;
-    Guide guide = {
-        (Ints)cursor_read(own, GUIDE_KEY), cursor_read3(own, GUIDE_NORMAL),
-        cursor_read3(own, GUIDE_POINT),
-        1 / real_maxf(cursor_read(own, GUIDE_FOOTPRINT) * (float)window->step, REAL_TINY),
-        1 / (lobe_width * lobe_width)};
+    Ints key = (Ints)cursor_read(own, GUIDE_KEY);
+    Real3 normal = cursor_read3(own, GUIDE_NORMAL), point = cursor_read3(own, GUIDE_POINT);
+    Real inverse_plane_tolerance =
+        1 / real_maxf(cursor_read(own, GUIDE_FOOTPRINT) * (float)window->step, REAL_TINY);
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
-        float kernel_weight = !tap_is_valid(window, tap)              ? 0
-                              : tap_row(tap) == 1 || !tap_column(tap) ? 0.5f
-                                                                      : 0.25f;
-        Real2 weights = edge_stopping_weights(&guide, tap_cursor(window, window->guides, x, tap));
-        taps->diffuse[tap] = kernel_weight * weights.x;
-        taps->specular[tap] = kernel_weight * weights.y;
+        RowCursor other = tap_cursor(window, window->guides, x, tap);
+        Ints other_key = (Ints)cursor_read(other, GUIDE_KEY);
+        Mask same = ints_equal(other_key, key);
+        Mask both_diffuse = mask_and_not(ints_have_bit(other_key & key, KEY_DIFFUSE), same);
+        Real weight = real_where(same, real_splat(1));
+        if (mask_any(both_diffuse)) {
+            Real plane_distance =
+                real3_dot(real3_sub(cursor_read3(other, GUIDE_POINT), point), normal);
+            weight = real_select(both_diffuse,
+                                 OTHER_BODY_WEIGHT *
+                                     falloff(real_abs(plane_distance) * inverse_plane_tolerance),
+                                 weight);
+        }
+        weights[tap] = kernel_weight(window, tap) * weight *
+                       falloff(NORMAL_SENSITIVITY *
+                               distance_squared(cursor_read3(other, GUIDE_NORMAL), normal));
     }
 }
 
-KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const TapWeights *taps) {
+// A reflection changes once the normal has turned by about the width of its lobe. If it is mostly
+// noise, there is less to lose.
+KERNEL_INLINE void specular_tap_weights(const FilterWindow *window, int x, Real weights[TAPS]) {
+    const int keys = surface_plane(SURFACE_SPECULAR, GUIDE_KEY), normals = keys + GUIDE_NORMAL,
+              plane = SIGNAL_SPECULAR * PLANES_PER_SIGNAL;
+    prefetch_planes(window->guides, 3, x, keys, PLANES_PER_SURFACE);
+    RowCursor own = cursor_offset(window->guides[1], x),
+              input = cursor_offset(window->signals[1], x);
+    Ints key = (Ints)cursor_read(own, keys);
+    Real3 normal = cursor_read3(own, normals);
+    Real noise =
+        relative_noise(cursor_read3(input, plane), cursor_read(input, plane + VARIANCE_PLANE));
+    Real lobe_width = 0.12f + 1.4f * cursor_read(own, GUIDE_ALPHA) + 0.5f * noise;
+    Real sensitivity = 1 / (lobe_width * lobe_width);
+    UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+        RowCursor other = tap_cursor(window, window->guides, x, tap);
+        weights[tap] = real_where(
+            ints_equal((Ints)cursor_read(other, keys), key),
+            kernel_weight(window, tap) *
+                falloff(sensitivity * distance_squared(cursor_read3(other, normals), normal)));
+    }
+}
+
+KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const Real weights[TAPS]) {
     int plane = signal * PLANES_PER_SIGNAL;
     prefetch_planes(window->signals, 3, x, plane, PLANES_PER_SIGNAL);
     prefetch_planes(&window->out, 1, x, plane, PLANES_PER_SIGNAL);
     RowCursor guide = cursor_offset(window->guides[1], x),
               own = cursor_offset(window->signals[1], x);
-    Real tolerance = real_splat(FILTERS[signal].tolerance);
+    Real tolerance = real_splat(filter_for(signal).tolerance);
     if (signal == SIGNAL_SPECULAR)
         tolerance +=
             ROUGH_TOLERANCE * real_minf(cursor_read(guide, GUIDE_ALPHA) * (1 / ROUGH_ALPHA), 1);
     Real3 centre = cursor_read3(own, plane), sum = centre;
     Real centre_variance = cursor_read(own, plane + VARIANCE_PLANE), variance = centre_variance,
          total = real_splat(1);
-    const Real *weights = signal == SIGNAL_SPECULAR ? taps->specular : taps->diffuse;
     Mask noisy = real_positive(centre_variance);
     Real variance_scale =
-        FILTERS[signal].variance_scale +
-        FILTERS[signal].variance_scale_by_noise * relative_noise(centre, centre_variance);
+        filter_for(signal).variance_scale +
+        filter_for(signal).variance_scale_by_noise * relative_noise(centre, centre_variance);
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         RowCursor input = tap_cursor(window, window->signals, x, tap);
         Real3 value = cursor_read3(input, plane);
@@ -214,14 +218,16 @@ KERNEL_INLINE bool is_noisy(RowCursor row, int x, int signal) {
 
 // The output still holds the last pass's input. If that was quiet too, it is already right.
 KERNEL_INLINE void filter_run(const FilterWindow *window, int x, int signals, bool after_filter) {
-    TapWeights taps;
+    Real weights[TAPS];
     bool has_weights = false;
     for (int k = 0; k < signals; k++) {
         if (is_noisy(window->signals[1], x, k)) {
-            if (!has_weights)
-                compute_tap_weights(window, x, &taps);
+            if (k == SIGNAL_SPECULAR)
+                specular_tap_weights(window, x, weights);
+            else if (!has_weights)
+                diffuse_tap_weights(window, x, weights);
             has_weights = true;
-            filter(window, x, k, &taps);
+            filter(window, x, k, weights);
         } else if (!after_filter || is_noisy(window->out, x, k)) {
             for (int plane = k * PLANES_PER_SIGNAL; plane < (k + 1) * PLANES_PER_SIGNAL; plane++)
                 cursor_write(cursor_offset(window->out, x), plane,
@@ -243,9 +249,12 @@ void KERNEL_VARIANT(atrous_row)(const FrameScene *scene, const RenderBuffers *bu
             cursor_at(pass_input(buffers, pass), 0, window.has_row[row] ? source : y);
     }
     for (int x = 0; x < settings->width; x += LANES) {
-        if (pass == 0)
-            estimate_variance(&window, x, signal_count(scene));
-        else
+        if (pass > 0) {
             filter_run(&window, x, signal_count(scene), pass > 1);
+            continue;
+        }
+        estimate_variance(&window, x, SIGNAL_DIRECT, SIGNAL_SPECULAR);
+        if (signal_count(scene) == SIGNALS)
+            estimate_variance(&window, x, SIGNAL_SPECULAR, SIGNALS);
     }
 }

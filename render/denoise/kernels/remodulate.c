@@ -1,85 +1,19 @@
 // Edge supersampling and albedo remodulation: the filtered signals times the unfiltered albedo.
 // Where a pixel holds an edge or a blur, a few samples cannot estimate each surface's coverage, so
 // more primary rays are traced there. They sample the analytic lights, but take all other light
-// from neighbouring pixels of the same surface. Shadow edges get such rays too, before filtering.
+// from neighbouring pixels of the same surface.
 #include "core/model/input_limits.h"
 #include "render/denoise/denoise.h"
 #include "render/denoise/kernels/supersample.h"
 
-enum { SHADOW_EDGE_RAYS = 8, MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64 };
+enum { MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64, GLINT_RAYS = 128 };
 
-// At about this many samples, an edge pixel's own estimate is as good as the reconstructed one.
-// Rough glass and metal are noisier, and vary less from pixel to pixel, so they need more per unit
-// of alpha.
-#define BREAK_EVEN_SAMPLES 48.f
-#define SAMPLES_PER_ALPHA 6000.f
+// The relative error of indirect light that is taken from neighbouring pixels, for a surface that
+// is the main one of some of them, and for one that is not, or that is smaller than a pixel.
+#define NEIGHBOUR_ERROR 0.03f
+#define SLIVER_ERROR 0.15f
 
-// Direct light is supersampled if its standard error is over this fraction of all the light there.
-#define NOISE_THRESHOLD 0.045f
-
-DenoiseRowKernel KERNEL_VARIANT(refine_shadows_row);
 DenoiseRowKernel KERNEL_VARIANT(remodulate_row);
-
-// Adds the batch's rays to the direct signal of its pixels, and empties it.
-static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor signals) {
-    enum { COUNT = 3, SQUARES, SUMS };
-    float values[SUMS][BATCH_RAYS];
-    for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++) {
-        const CameraPacket *primary = &batch->primaries[packet];
-        FirstHit first_hit;
-        Real3 direct = trace_supersample(batch->scene, primary, false, &first_hit);
-        const float *keys = cursor_plane(guides, GUIDE_KEY);
-        Real key = real_select(mask_below(SHADOW_EDGE_RAYS), broadcast_bits(keys + primary->x[0]),
-                               broadcast_bits(keys + primary->x[LANES - 1]));
-        Mask same = ints_equal(first_hit.key, (Ints)key);
-        direct = real3_where(same, direct);
-        const Real columns[SUMS] = {direct.x, direct.y, direct.z, real_where(same, real_splat(1)),
-                                    real3_dot(direct, direct)};
-        UNROLLED for (int k = 0; k < SUMS; k++)
-            real_store_unaligned(values[k] + packet * LANES, columns[k]);
-    }
-    for (int pixel = 0; pixel < batch->pixels; pixel++) {
-        RowCursor signal = cursor_offset(signals, batch->columns[pixel]);
-        float before = cursor_plane(guides, GUIDE_COUNT)[batch->columns[pixel]],
-              count = batch_sum(batch, values[COUNT], pixel);
-        if (count < 2)
-            continue;
-        float deviations = batch_sum(batch, values[SQUARES], pixel), weight = 1 / (before + count);
-        for (int k = 0; k < 3; k++) {
-            float sum = batch_sum(batch, values[k], pixel), *mean = cursor_plane(signal, k);
-            deviations -= sum * sum / count;
-            *mean = (*mean * before + sum) * weight;
-        }
-        float *variance = cursor_plane(signal, VARIANCE_PLANE);
-        *variance =
-            0.5f * weight * ((deviations > 0 ? deviations / (count - 1) : 0) + *variance * before);
-    }
-    batch->pixels = 0;
-}
-
-void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuffers *buffers,
-                                        int y) {
-    const ResolvedSettings *settings = &scene->render_scene->settings;
-    if (!scene->lights.count || settings->samples > SHADOW_EDGE_RAYS)
-        return;
-    RowCursor guides = cursor_at(&buffers->guides, 0, y),
-              signals = cursor_at(pass_input(buffers, 1), 0, y);
-    SupersampleBatch batch;
-    batch_begin(&batch, scene, y, SHADOW_EDGE_RAYS);
-    for (int x = 0; x < settings->width; x += LANES) {
-        RowCursor signal = cursor_offset(signals, x);
-        Real3 all = real3_add(cursor_read3(signal, 0),
-                              cursor_read3(signal, SIGNAL_INDIRECT * PLANES_PER_SIGNAL));
-        Mask noisy =
-            real_less(NOISE_THRESHOLD * NOISE_THRESHOLD * real3_dot(all, all),
-                      cursor_read(signal, VARIANCE_PLANE)) &
-            ints_have_bit((Ints)cursor_read(cursor_offset(guides, x), GUIDE_KEY), KEY_DIFFUSE);
-        for (unsigned remaining = mask_bits(noisy); remaining; remaining &= remaining - 1)
-            if (batch_add(&batch, x + __builtin_ctz(remaining)))
-                refine_batch(&batch, guides, signals);
-    }
-    refine_batch(&batch, guides, signals);
-}
 
 // The current row and its two neighbours, clamped at the image's top and bottom.
 typedef struct {
@@ -97,89 +31,158 @@ KERNEL_INLINE Real3 broadcast_plane_vector(RowCursor cursor, int plane) {
                    broadcast_value(cursor, plane + 2)};
 }
 
-// For rays through pixel x, in every lane.
-KERNEL_INLINE Real3 reconstruct_radiance(const RowWindow *rows, int x, const FirstHit *first_hit,
-                                         Real3 direct) {
-    RowCursor centre = cursor_offset(rows->guides[1], x);
-    Real3 signals[SIGNALS] = {0};
+typedef struct {
+    Real3 signal;
+    Mask is_matched; // by a pixel of the same surface
+    Mask is_found;   // or at least of one that is like it
+} BorrowedSignal;
+
+// The filtered signal for rays through pixel x, from the pixels around with the likest surfaces.
+KERNEL_INLINE BorrowedSignal borrow_signal(const RowWindow *rows, int x, Signal signal,
+                                           const FirstHit *first_hit) {
+    const SurfaceGuide *own = &first_hit->guides[signal_surface(signal)];
+    int keys = surface_plane(signal_surface(signal), GUIDE_KEY);
+    Real3 sum = real3_splat(0);
     Real total = real_splat(0);
-    Mask seen = mask_none();
-    bool any_specular = signal_count(rows->scene) == SIGNALS;
+    Mask is_matched = mask_none();
     for (int row = 0; row < 3; row++) {
         for (int column = -1; column <= 1; column++) {
-            RowCursor guide = cursor_offset(rows->guides[row], x + column),
-                      signal = cursor_offset(rows->signals[row], x + column);
-            Ints key = (Ints)broadcast_value(guide, GUIDE_KEY);
-            Real normal_distance = distance_squared(broadcast_plane_vector(guide, GUIDE_NORMAL),
-                                                    first_hit->normal),
-                 weight = 1 / (0.02f + normal_distance);
+            RowCursor guide = cursor_offset(rows->guides[row], x + column);
+            Ints key = (Ints)broadcast_value(guide, keys);
+            Mask same = ints_equal(key, own->key);
+            Real weight =
+                1 / (0.02f + distance_squared(broadcast_plane_vector(guide, keys + GUIDE_NORMAL),
+                                              own->normal));
             Real similarity = real_select(
-                ints_equal(key, first_hit->key), real_splat(1),
-                real_where(ints_have_bit(key & first_hit->key, KEY_DIFFUSE), real_splat(0.002f)));
+                same, real_splat(1),
+                real_where(ints_have_bit(key & own->key, KEY_DIFFUSE), real_splat(0.002f)));
             weight *= weight * similarity * (row == 1 ? 1 : 0.3f) * (column ? 0.3f : 1);
-            Real3 diffuse = broadcast_plane_vector(signal, SIGNAL_INDIRECT * PLANES_PER_SIGNAL);
-            signals[SIGNAL_INDIRECT] = real3_add_scaled(signals[SIGNAL_INDIRECT], diffuse, weight);
-            if (any_specular)
-                signals[SIGNAL_SPECULAR] = real3_add_scaled(
-                    signals[SIGNAL_SPECULAR],
-                    broadcast_plane_vector(signal, SIGNAL_SPECULAR * PLANES_PER_SIGNAL), weight);
+            sum = real3_add_scaled(
+                sum,
+                broadcast_plane_vector(cursor_offset(rows->signals[row], x + column),
+                                       (int)signal * PLANES_PER_SIGNAL),
+                weight);
             total += weight;
-            seen |= ints_equal(key, first_hit->key);
+            is_matched |= same;
         }
     }
     // A sliver that is no pixel's main surface mostly lies in a crack, where less light arrives.
-    Real scale = real_select(seen, real_splat(1), real_splat(0.6f)) / real_maxf(total, 1e-9f);
-    signals[SIGNAL_DIRECT] = direct;
-    signals[SIGNAL_INDIRECT] = real3_scale(signals[SIGNAL_INDIRECT], scale);
-    signals[SIGNAL_SPECULAR] = real3_scale(signals[SIGNAL_SPECULAR], scale);
-    Real3 value = remodulate(first_hit->emission, first_hit->diffuse, first_hit->specular, signals);
-    // A surface that no neighbour matches falls back to this pixel's raw colour.
-    Real3 raw = real3_scale(broadcast_plane_vector(centre, GUIDE_RAW),
-                            1 / real_maxf(broadcast_value(centre, GUIDE_COVERAGE), 1e-3f));
-    return real3_select(mask_and_not(first_hit->found, real_positive(total)), raw, value);
+    Mask in_crack =
+        mask_and_not(ints_equal(own->key, first_hit->guides[SURFACE_SPECULAR].key), is_matched);
+    Real scale = real_select(in_crack, real_splat(0.6f), real_splat(1)) / real_maxf(total, 1e-9f);
+    return (BorrowedSignal){real3_scale(sum, scale), is_matched, real_positive(total)};
 }
 
-// Replaces the raw means of the batch's pixels by the supersampled ones, and empties it.
-static void resolve_edge_batch(SupersampleBatch *batch, const RowWindow *rows) {
-    const ResolvedSettings *settings = &rows->scene->render_scene->settings;
-    float values[4][BATCH_RAYS], depths[BATCH_RAYS] = {0}, blurs[BATCH_RAYS] = {0},
-                                 alphas[BATCH_RAYS];
-    for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++) {
-        const CameraPacket *primary = &batch->primaries[packet];
-        FirstHit first_hit;
-        Real3 direct = trace_supersample(batch->scene, primary, true, &first_hit);
-        real_store_unaligned(depths + packet * LANES,
-                             real_select(first_hit.found,
-                                         real3_dot(first_hit.point, first_hit.point),
-                                         real_splat(REAL_FAR)));
-        real_store_unaligned(blurs + packet * LANES, first_hit.blur);
-        real_store_unaligned(
-            alphas + packet * LANES,
-            real_where(mask_and_not(first_hit.found, ints_have_bit(first_hit.key, KEY_DIFFUSE)),
-                       first_hit.alpha));
-        Real3 value = reconstruct_radiance(rows, primary->x[0], &first_hit, direct);
-        const Real columns[] = {
-            value.x, value.y, value.z,
-            real_where(first_hit.found | mask_if(!settings->transparent), real_splat(1))};
-        UNROLLED for (int k = 0; k < 4; k++)
-            real_store_unaligned(values[k] + packet * LANES, columns[k]);
+// What the rays of a batch found. The first three are weighted, and a colour takes three.
+enum {
+    RAY_DIRECT,
+    RAY_INDIRECT = 3,
+    RAY_ERROR = 6,
+    RAY_COVERAGE,
+    RAY_WEIGHT,
+    RAY_DEPTH,
+    RAY_BLUR,
+    RAY_BRIGHTNESS,
+    RAY_VALUES
+};
+
+KERNEL_INLINE void trace_edge_packet(const SupersampleBatch *batch, const RowWindow *rows,
+                                     int packet, float values[RAY_VALUES][BATCH_RAYS]) {
+    int x = batch->primaries[packet].x[0];
+    FirstHit hit;
+    Real3 signals[SIGNALS] = {trace_supersample(batch, packet, true, &hit)};
+    BorrowedSignal diffuse = borrow_signal(rows, x, SIGNAL_INDIRECT, &hit);
+    signals[SIGNAL_INDIRECT] = diffuse.signal;
+    Mask is_lost =
+        mask_and_not(real_less(real3_sum(hit.specular), real3_sum(hit.diffuse)), diffuse.is_found);
+    if (signal_count(rows->scene) == SIGNALS) {
+        BorrowedSignal specular = borrow_signal(rows, x, SIGNAL_SPECULAR, &hit);
+        signals[SIGNAL_SPECULAR] = specular.signal;
+        is_lost |= mask_and_not(real_less(real3_sum(hit.diffuse), real3_sum(hit.specular)),
+                                specular.is_found);
     }
-    float inverse_rays = 1 / (float)(1 << batch->ray_bits);
-    _Static_assert(GUIDE_COVERAGE == GUIDE_RAW + 3, "coverage follows the colour");
+    // A surface that is like none around it falls back to this pixel's unfiltered light.
+    RowCursor centre = cursor_offset(rows->guides[1], x);
+    Real3 unfiltered = real3_scale(broadcast_plane_vector(centre, GUIDE_INDIRECT),
+                                   1 / real_maxf(broadcast_value(centre, GUIDE_COVERAGE), 1e-3f));
+    Real3 indirect = real3_scale(
+        real3_select(is_lost, unfiltered, remodulate_indirect(hit.diffuse, hit.specular, signals)),
+        hit.weight);
+    Real3 direct = real3_scale(remodulate_direct(hit.emission, hit.diffuse, signals[SIGNAL_DIRECT]),
+                               hit.weight);
+    Mask is_sure =
+        mask_and_not(diffuse.is_matched, key_is_subpixel(hit.guides[SURFACE_DIFFUSE].key));
+    Mask covers = hit.found | mask_if(!rows->scene->render_scene->settings.transparent);
+    const Real columns[RAY_VALUES] = {
+        direct.x,
+        direct.y,
+        direct.z,
+        indirect.x,
+        indirect.y,
+        indirect.z,
+        real3_length(real3_min(indirect, real3_splat(MAX_SIGNAL))) *
+            real_select(is_sure, real_splat(NEIGHBOUR_ERROR), real_splat(SLIVER_ERROR)),
+        real_where(covers, real_splat(1)),
+        real_where(covers, hit.weight),
+        real_select(hit.found, real3_dot(hit.point, hit.point), real_splat(REAL_FAR)),
+        hit.blur,
+        real3_max_component(direct)};
+    UNROLLED for (int k = 0; k < RAY_VALUES; k++)
+        real_store_unaligned(values[k] + packet * LANES, columns[k]);
+}
+
+// Combines a pixel's own samples with its extra rays, each by the inverse of its variance.
+static void resolve_edge_pixel(const SupersampleBatch *batch, float values[RAY_VALUES][BATCH_RAYS],
+                               int pixel, RowCursor guide) {
+    float rays = (float)(1 << batch->ray_bits),
+          coverage = batch_sum(batch, values[RAY_COVERAGE], pixel) / rays;
+    float scale = coverage / fmaxf(batch_sum(batch, values[RAY_WEIGHT], pixel), 1e-9f);
+    // Across an edge, the variance of n stratified samples falls as n^-1.5.
+    float ratio = rays / *cursor_plane(guide, GUIDE_SAMPLES),
+          own_direct = 1 / (1 + ratio * sqrtf(ratio));
+    float error = scale * batch_sum(batch, values[RAY_ERROR], pixel);
+    float own_indirect =
+        error * error / (error * error + *cursor_plane(guide, GUIDE_NOISE) + 1e-30f);
+    for (int k = 0; k < 3; k++) {
+        float *color = cursor_plane(guide, GUIDE_COLOR + k);
+        *color = own_direct * *color +
+                 (1 - own_direct) * scale * batch_sum(batch, values[RAY_DIRECT + k], pixel) +
+                 own_indirect * *cursor_plane(guide, GUIDE_INDIRECT + k) +
+                 (1 - own_indirect) * scale * batch_sum(batch, values[RAY_INDIRECT + k], pixel);
+    }
+    float *own_coverage = cursor_plane(guide, GUIDE_COVERAGE);
+    *own_coverage = own_direct * *own_coverage + (1 - own_direct) * coverage;
+    // A silhouette is as sharp as the nearer of its two sides.
+    int nearest = pixel << batch->ray_bits;
+    for (int ray = nearest + 1; ray < (pixel + 1) << batch->ray_bits; ray++)
+        nearest = values[RAY_DEPTH][ray] < values[RAY_DEPTH][nearest] ? ray : nearest;
+    *cursor_plane(guide, GUIDE_BLUR) = values[RAY_BLUR][nearest];
+}
+
+// Whether a few very bright rays or samples decide the pixel, as at the rim of a highlight.
+static bool has_glint(const SupersampleBatch *batch, const float brightness[BATCH_RAYS], int pixel,
+                      RowCursor guide) {
+    float rays = (float)(1 << batch->ray_bits), mean = batch_sum(batch, brightness, pixel) / rays,
+          peak = 0;
+    for (int ray = pixel << batch->ray_bits; ray < (pixel + 1) << batch->ray_bits; ray++)
+        peak = brightness[ray] > peak ? brightness[ray] : peak;
+    float own = *cursor_plane(guide, GUIDE_COLOR + 1);
+    return (peak > 3 && peak > 0.2f * rays * mean) || own > 2 * mean + 1;
+}
+
+// Sets the colour of the batch's pixels, and empties it. If there is a batch of `glints`, the
+// pixels that need more rays move to that.
+static void resolve_edge_batch(SupersampleBatch *batch, SupersampleBatch *glints,
+                               const RowWindow *rows) {
+    float values[RAY_VALUES][BATCH_RAYS];
+    for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++)
+        trace_edge_packet(batch, rows, packet, values);
     for (int pixel = 0; pixel < batch->pixels; pixel++) {
-        // A silhouette is as sharp as the nearer of its two sides.
-        int nearest = pixel << batch->ray_bits;
-        for (int ray = nearest + 1; ray < (pixel + 1) << batch->ray_bits; ray++)
-            nearest = depths[ray] < depths[nearest] ? ray : nearest;
-        cursor_plane(rows->guides[1], GUIDE_BLUR)[batch->columns[pixel]] = blurs[nearest];
-        float break_even =
-            BREAK_EVEN_SAMPLES + SAMPLES_PER_ALPHA * inverse_rays * batch_sum(batch, alphas, pixel);
-        float ratio = break_even / (float)settings->samples, raw_weight = 1 / (1 + ratio * ratio);
-        float weight = (1 - raw_weight) * inverse_rays;
-        for (int k = 0; k < 4; k++) {
-            float *raw = cursor_plane(rows->guides[1], GUIDE_RAW + k) + batch->columns[pixel];
-            *raw = raw_weight * *raw + weight * batch_sum(batch, values[k], pixel);
-        }
+        RowCursor guide = cursor_offset(rows->guides[1], batch->columns[pixel]);
+        if (!glints || !has_glint(batch, values[RAY_BRIGHTNESS], pixel, guide))
+            resolve_edge_pixel(batch, values, pixel, guide);
+        else if (batch_add(glints, batch->columns[pixel]))
+            resolve_edge_batch(glints, NULL, rows);
     }
     batch->pixels = 0;
 }
@@ -213,10 +216,11 @@ KERNEL_INLINE void remodulate_run(const RowWindow *rows, int x, Mask edges) {
     Real3 signals[SIGNALS] = {0};
     for (int k = 0; k < signal_count(rows->scene); k++)
         signals[k] = cursor_read3(signal, k * PLANES_PER_SIGNAL);
-    Real3 value =
-        remodulate(cursor_read3(guide, GUIDE_EMISSION), cursor_read3(guide, GUIDE_DIFFUSE),
-                   cursor_read3(guide, GUIDE_SPECULAR), signals);
-    cursor_write3(guide, GUIDE_RAW, real3_select(edges, cursor_read3(guide, GUIDE_RAW), value));
+    Real3 diffuse = cursor_read3(guide, GUIDE_DIFFUSE);
+    Real3 value = real3_add(
+        remodulate_direct(cursor_read3(guide, GUIDE_EMISSION), diffuse, signals[SIGNAL_DIRECT]),
+        remodulate_indirect(diffuse, cursor_read3(guide, GUIDE_SPECULAR), signals));
+    cursor_write3(guide, GUIDE_COLOR, real3_select(edges, cursor_read3(guide, GUIDE_COLOR), value));
 }
 
 void KERNEL_VARIANT(remodulate_row)(const FrameScene *scene, const RenderBuffers *buffers, int y) {
@@ -227,18 +231,20 @@ void KERNEL_VARIANT(remodulate_row)(const FrameScene *scene, const RenderBuffers
         rows.signals[row] =
             cursor_near(pass_input(buffers, ATROUS_PASSES), y, row - 1, settings->height);
     }
-    SupersampleBatch batch;
-    batch_begin(&batch, scene, y,
-                settings->samples < MIN_EDGE_RAYS ? MIN_EDGE_RAYS : MAX_EDGE_RAYS);
+    SupersampleBatch batch, glints;
+    batch_begin(&glints, scene, y, GLINT_RAYS, 0);
+    batch_begin(&batch, scene, y, settings->samples < MIN_EDGE_RAYS ? MIN_EDGE_RAYS : MAX_EDGE_RAYS,
+                0);
     uint16_t edges[MAX_IMAGE_SIDE / LANES];
     for (int x = 0; x < settings->width; x += LANES) {
-        prefetch_planes(&rows.guides[2], 1, x, GUIDE_EMISSION, GUIDE_PLANES - GUIDE_EMISSION);
+        prefetch_planes(&rows.guides[2], 1, x, GUIDE_EMISSION, GUIDE_COVERAGE - GUIDE_EMISSION);
         edges[x / LANES] = (uint16_t)mask_bits(edges_at(&rows, x));
         for (unsigned remaining = edges[x / LANES]; remaining; remaining &= remaining - 1)
             if (batch_add(&batch, x + __builtin_ctz(remaining)))
-                resolve_edge_batch(&batch, &rows);
+                resolve_edge_batch(&batch, &glints, &rows);
     }
-    resolve_edge_batch(&batch, &rows);
+    resolve_edge_batch(&batch, &glints, &rows);
+    resolve_edge_batch(&glints, NULL, &rows);
     for (int x = 0; x < settings->width; x += LANES)
         remodulate_run(&rows, x,
                        ints_less(ints_splat(0), ints_splat(edges[x / LANES]) >> ints_iota() & 1));

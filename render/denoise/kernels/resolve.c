@@ -19,7 +19,7 @@ void KERNEL_VARIANT(resolve_row)(const FrameScene *scene, const RenderBuffers *b
         rows[row] = cursor_near(&buffers->guides, y, row - 1, settings->height);
     for (int x = 0; x < settings->width; x += LANES) {
         RowCursor centre = cursor_offset(rows[1], x);
-        Real3 sum = cursor_read3(centre, GUIDE_RAW);
+        Real3 sum = cursor_read3(centre, GUIDE_COLOR);
         Real coverage = cursor_read(centre, GUIDE_COVERAGE), blur_weight = blur_weight_at(centre),
              total = real_splat(1);
         for (int tap = 0; tap < 9 && mask_any(real_positive(blur_weight));
@@ -28,7 +28,7 @@ void KERNEL_VARIANT(resolve_row)(const FrameScene *scene, const RenderBuffers *b
             Mask in_image = ints_less(ints_iota() + x + tap % 3 - 1, ints_splat(settings->width));
             Real weight = real_where(in_image, real_min(blur_weight, blur_weight_at(other)) *
                                                    (tap % 2 ? 0.8f : 0.6f));
-            sum = real3_add_scaled(sum, cursor_read3(other, GUIDE_RAW), weight);
+            sum = real3_add_scaled(sum, cursor_read3(other, GUIDE_COLOR), weight);
             coverage += weight * cursor_read(other, GUIDE_COVERAGE);
             total += weight;
         }

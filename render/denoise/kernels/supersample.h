@@ -3,7 +3,7 @@
 #pragma once
 
 #include "render/film/kernels/row_buffer_access.h"
-#include "render/integrators/kernels/highlight.h"
+#include "render/integrators/kernels/specular_chain.h"
 
 enum { BATCH_RAYS = 256 };
 
@@ -13,12 +13,15 @@ typedef struct {
     int y;
     int ray_bits; // log2 of the rays per pixel
     int pixels;
+    uint32_t seed;
     int32_t columns[BATCH_RAYS];
     CameraPacket primaries[BATCH_RAYS / LANES];
 } SupersampleBatch;
 
+// Batches of different streams are independent.
 KERNEL_INLINE void batch_begin(SupersampleBatch *batch, const FrameScene *scene, int y,
-                               int rays_per_pixel) {
+                               int rays_per_pixel, uint32_t stream) {
+    batch->seed = ~scene->render_scene->settings.seed - stream;
     batch->scene = scene;
     batch->y = y;
     batch->ray_bits = __builtin_ctz((unsigned)rays_per_pixel);
@@ -33,7 +36,7 @@ KERNEL_INLINE bool batch_add(SupersampleBatch *batch, int x) {
 
 // Returns the number of packets. The last may be padded with spare rays.
 KERNEL_INLINE int batch_generate_rays(SupersampleBatch *batch) {
-    uint32_t seed = ~batch->scene->render_scene->settings.seed;
+    uint32_t seed = batch->seed;
     int rays = 1 << batch->ray_bits, packets = (batch->pixels * rays + LANES - 1) / LANES;
     for (int packet = 0; packet < packets; packet++) {
         CameraPacket *primary = &batch->primaries[packet];
@@ -51,30 +54,26 @@ KERNEL_INLINE int batch_generate_rays(SupersampleBatch *batch) {
 }
 
 // Returns the direct signal from the analytic lights.
-KERNEL_FUNCTION Real3 trace_supersample(const FrameScene *scene, const CameraPacket *primary,
+KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packet,
                                         bool with_highlights, FirstHit *first_hit) {
-    SurfaceInteraction si;
-    Bsdf bsdf;
+    const FrameScene *scene = batch->scene;
+    const CameraPacket *primary = &batch->primaries[packet];
     int grid = scene->render_scene->settings.grid;
-    trace_first_hit(scene, primary, grid > 4 ? grid : 4, first_hit, &si, &bsdf);
-    if (!mask_any(first_hit->found))
+    CameraVertex vertex;
+    trace_first_vertex(scene, primary, batch->seed, grid > 4 ? grid : 4, &vertex, first_hit, NULL);
+    if (!mask_any(vertex.active))
         return real3_splat(0);
-    Mask is_sharp = has_sharp_highlights(&bsdf) & mask_if(with_highlights);
-    bsdf.has_specular = is_sharp;
-    bsdf.has_glass = mask_none();
-    LightSampleContext ctx = {{offset_ray_origin(&si, mask_none()), si.normal, primary->rays.time},
-                              .active = first_hit->found,
-                              .evaluates_glass = mask_none(),
-                              .scene = scene,
-                              .si = &si,
-                              .bsdf = &bsdf};
+    split_sharp_lobes(&vertex.bsdf, vertex.active); // for the same MIS weights as in the paths
+    Mask is_sharp = has_sharp_highlights(&vertex.bsdf) & vertex.active & mask_if(with_highlights);
+    vertex.bsdf.has_specular = is_sharp;
+    vertex.bsdf.has_glass = mask_none();
+    LightSampleContext ctx = light_sample_context(scene, &vertex.si, &vertex.bsdf, &vertex.paths,
+                                                  vertex.time, 0, vertex.active);
+    ctx.sampler.seed = batch->seed;
     Contribution radiance = sample_all_lights(&ctx, primary->u_light);
     if (mask_any(is_sharp))
-        add_highlights(
-            &ctx, radiance.specular,
-            sample_2d((Sampler){primary->sobol_index, ~scene->render_scene->settings.seed},
-                      DIM_BSDF, 0),
-            is_sharp, first_hit);
+        add_highlights(&ctx, radiance.specular, sample_2d(ctx.sampler, DIM_BSDF, 0), is_sharp,
+                       first_hit);
     return real3_min(radiance.diffuse, real3_splat(MAX_SIGNAL));
 }
 

@@ -58,6 +58,21 @@ KERNEL_INLINE int signal_count(const FrameScene *scene) {
     return scene->render_scene->materials.any_specular ? SIGNALS : SIGNAL_SPECULAR;
 }
 
+KERNEL_INLINE GuideSurface surface_count(const FrameScene *scene) {
+    return scene->render_scene->materials.any_specular ? GUIDE_SURFACES : SURFACE_SPECULAR;
+}
+
+KERNEL_INLINE Mask key_is_subpixel(Ints key) {
+    return ints_equal(key & ~KEY_DIFFUSE, ints_splat(KEY_SUBPIXEL));
+}
+
+// Roughly what a variance of radiance becomes on a display, whose values go as its square root up
+// to white. Both arguments are sums over the channels, and the result is their mean.
+KERNEL_INLINE Real display_variance(Real variance, Real brightness) {
+    Real glare = real_maxf(brightness * (1.f / 3), 1);
+    return variance / (4 * (brightness + 0.03f) * glare * glare);
+}
+
 KERNEL_INLINE Real distance_squared(Real3 a, Real3 b) {
     Real3 difference = real3_sub(a, b);
     return real3_dot(difference, difference);

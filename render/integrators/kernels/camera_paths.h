@@ -1,86 +1,164 @@
-// Starts a wavefront of paths at the camera, and sorts what they find into the three signals.
+// Starts wavefronts of paths at the camera, and sorts what they find into the three signals.
+// A pixel's sharp reflections get a path of their own, in a second wavefront, since choosing
+// between them and the diffuse lobe would make both too noisy to keep their detail.
 #pragma once
 
-#include "render/integrators/kernels/highlight.h"
+#include "render/integrators/kernels/specular_chain.h"
 #include "render/integrators/kernels/wavefront.h"
 
 typedef struct {
     FirstHit first_hit;
     Real3 signals[SIGNALS];
-    Real3 specular_albedo; // without the fog
-    Mask chose_specular;   // so its indirect light belongs to that signal
+    Real3 specular_albedo; // the first vertex's own
+    Mask chose_specular;   // so its path's light belongs to that signal
+    SideBranch side;
 } PixelSamples;
 
-// Traces and shades one packet's primary rays.
+// The microfacet lobe's rays skip the lights that add_highlights has accounted for.
+KERNEL_INLINE void skip_highlights(PathState *paths, Mask has_highlights) {
+    paths->flags |= ints_select(has_highlights & real_positive(paths->pdf), ints_splat(SKIP_LIGHTS),
+                                ints_splat(0));
+}
+
+KERNEL_FUNCTION void add_reflection_branch(const LightSampleContext *ctx,
+                                           const CameraVertex *vertex, Real2 u, Mask split,
+                                           Mask has_highlights, SideBranch *side) {
+    Bsdf bsdf = vertex->bsdf;
+    bsdf.diffuse_prob = real_splat(0);
+    BsdfSample bs = bsdf_sample(&bsdf, u, sample_2d(ctx->sampler, DIM_LOBE, 0));
+    PathState paths = vertex->paths;
+    Rays rays = extend_paths(ctx, &bs, &paths);
+    paths.radiance = real3_splat(0);
+    skip_highlights(&paths, has_highlights);
+    side_branch_add(side, &paths, &rays, split);
+}
+
+// Direct light at the first vertex, and its bounce.
+KERNEL_INLINE Contribution shade_first_vertex(Wavefront *wavefront, int packet, Real2 u_light,
+                                              CameraVertex *vertex, PixelSamples *samples) {
+    const FrameScene *scene = wavefront->scene;
+    const PathSamples *path_samples = &wavefront->path_samples[packet];
+    PathState *paths = &wavefront->paths[packet];
+    Mask denoised = vertex->active & mask_if(scene->render_scene->settings.denoise);
+    Mask split = split_sharp_lobes(&vertex->bsdf, denoised),
+         has_highlights = denoised & has_sharp_highlights(&vertex->bsdf);
+    LightSampleContext ctx = light_sample_context(scene, &vertex->si, &vertex->bsdf, paths,
+                                                  vertex->time, 0, vertex->active);
+    Contribution direct = sample_all_lights(&ctx, u_light);
+    if (has_emitters(scene))
+        sample_emitters(&ctx, u_light, shadow_slot(wavefront, GROUP_EMITTERS, packet));
+    samples->chose_specular =
+        sample_next_direction(&ctx, path_samples, paths, &wavefront->next[packet]);
+    if (mask_any(split))
+        add_reflection_branch(&ctx, vertex, path_samples->u_bsdf, split, has_highlights,
+                              &samples->side);
+    if (mask_any(has_highlights)) {
+        add_highlights(&ctx, direct.specular, path_samples->u_bsdf, has_highlights,
+                       &samples->first_hit);
+        direct.specular = real3_select(has_highlights, real3_splat(0), direct.specular);
+        skip_highlights(paths, has_highlights & samples->chose_specular);
+    }
+    return direct;
+}
+
+// Traces and shades one packet's camera rays.
 KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const CameraPacket *primary,
                                    PixelSamples *samples) {
-    const Rays *rays = &primary->rays;
-    SurfaceInteraction si;
-    Bsdf bsdf;
-    int grid = wavefront->scene->render_scene->settings.grid;
-    Real distance =
-        trace_first_hit(wavefront->scene, primary, grid, &samples->first_hit, &si, &bsdf);
-    Mask found = wavefront->alive[packet] = samples->first_hit.found;
-    PathState *paths = &wavefront->paths[packet];
-    *paths = (PathState){.throughput = real3_splat(1),
-                         .cone_width = sample_footprint(wavefront->scene, distance, grid),
-                         .sample = ints_iota() + packet * LANES,
-                         .sobol_index = primary->sobol_index};
+    const FrameScene *scene = wavefront->scene;
+    const ResolvedSettings *settings = &scene->render_scene->settings;
+    samples->side.weight = samples->side.weight_sum = real_splat(0);
+    if (settings->denoise && scene->render_scene->materials.any_specular) {
+        samples->side.rays = primary->rays;
+        samples->side.u =
+            sample_2d((Sampler){primary->sobol_index, settings->seed}, DIM_ROULETTE, 0).x;
+    }
+    CameraVertex vertex;
+    trace_first_vertex(scene, primary, settings->seed, settings->grid, &vertex, &samples->first_hit,
+                       &samples->side);
+    wavefront->alive[packet] = vertex.active;
+    wavefront->paths[packet] = (PathState){.throughput = real3_splat(1),
+                                           .cone_width = vertex.paths.cone_width,
+                                           .sample = ints_iota() + packet * LANES,
+                                           .sobol_index = primary->sobol_index};
+    wavefront->from_emitters[packet] = (Contribution){real3_splat(0), real3_splat(0)};
     Contribution direct = {real3_splat(0), real3_splat(0)};
     samples->chose_specular = mask_none();
-    samples->specular_albedo =
-        mask_any(found) ? real3_where(found, bsdf.specular_albedo) : real3_splat(0);
-    if (mask_any(found)) {
-        LightSampleContext ctx =
-            light_sample_context(wavefront->scene, &si, &bsdf, paths, rays->time, 0, found);
-        direct = sample_all_lights(&ctx, primary->u_light);
-        if (has_emitters(wavefront->scene))
-            sample_emitters(&ctx, primary->u_light, shadow_slot(wavefront, GROUP_EMITTERS, packet));
-        samples->chose_specular = sample_next_direction(&ctx, &wavefront->path_samples[packet],
-                                                        paths, &wavefront->next[packet]);
-        Mask is_sharp =
-            has_sharp_highlights(&bsdf) & mask_if(wavefront->scene->render_scene->settings.denoise);
-        if (mask_any(is_sharp)) {
-            add_highlights(&ctx, direct.specular, wavefront->path_samples[packet].u_bsdf, is_sharp,
-                           &samples->first_hit);
-            direct.specular = real3_select(is_sharp, real3_splat(0), direct.specular);
-            Mask chose_microfacet = is_sharp & samples->chose_specular & real_positive(paths->pdf);
-            paths->flags |= ints_select(chose_microfacet, ints_splat(SKIP_LIGHTS), ints_splat(0));
-        }
+    samples->specular_albedo = real3_splat(0);
+    if (mask_any(vertex.active)) {
+        samples->specular_albedo = real3_where(vertex.active, vertex.bsdf.specular_albedo);
+        direct = shade_first_vertex(wavefront, packet, primary->u_light, &vertex, samples);
     } else {
         deactivate_packet(wavefront, packet, 0);
     }
     samples->signals[SIGNAL_DIRECT] = direct.diffuse;
-    wavefront->from_emitters[packet] = (Contribution){real3_splat(0), real3_splat(0)};
     samples->signals[SIGNAL_SPECULAR] = direct.specular;
 }
 
-// Traces the wavefront's paths from the camera to their ends, and sets its samples.
+// Adds what the first wavefront found to the signals.
+KERNEL_INLINE void collect_paths(const Wavefront *wavefront, int packet, PixelSamples *samples) {
+    const RenderScene *render_scene = wavefront->scene->render_scene;
+    const FirstHit *first_hit = &samples->first_hit;
+    const Contribution *from_emitters = &wavefront->from_emitters[packet];
+    Real3 radiance = wavefront_radiance(wavefront, packet);
+    samples->signals[SIGNAL_INDIRECT] =
+        real3_add(from_emitters->diffuse,
+                  clamp_firefly(real3_select(samples->chose_specular, real3_splat(0), radiance),
+                                first_hit->diffuse, render_scene->settings.firefly_clamp));
+    if (!render_scene->materials.any_specular)
+        return;
+    Real3 specular = real3_add(
+        real3_add(samples->signals[SIGNAL_SPECULAR], from_emitters->specular),
+        real3_where(samples->chose_specular, real3_mul(radiance, samples->specular_albedo)));
+    samples->signals[SIGNAL_SPECULAR] = real3_mul(specular, first_hit->transmittance);
+}
+
+KERNEL_INLINE void start_side_branches(Wavefront *wavefront, int packet, const SideBranch *side) {
+    deactivate_packet(wavefront, packet, 0);
+    Mask active = real_positive(side->weight);
+    PathState *paths = &wavefront->paths[packet];
+    paths->radiance = real3_splat(0);
+    if (!mask_any(active))
+        return;
+    SELECT_FIELDS(active, &side->paths, paths);
+    paths->throughput = real3_scale(paths->throughput, side->weight_sum / side->weight);
+    paths->albedo = real_splat(1);
+    paths->sample = ints_iota() + packet * LANES;
+    wavefront->next[packet] = (RayHit){side->rays, hits_begin(real_splat(REAL_FAR), active)};
+    wavefront->alive[packet] = active;
+}
+
+KERNEL_INLINE void trace_side_branches(Wavefront *wavefront, PixelSamples *samples) {
+    bool any = false;
+    for (int packet = 0; packet < wavefront->packets; packet++)
+        any |= mask_any(real_positive(samples[packet].side.weight));
+    if (!any)
+        return;
+    for (int packet = 0; packet < wavefront->packets; packet++)
+        start_side_branches(wavefront, packet, &samples[packet].side);
+    wavefront_run(wavefront);
+    for (int packet = 0; packet < wavefront->packets; packet++) {
+        Real3 *specular = &samples[packet].signals[SIGNAL_SPECULAR];
+        *specular = real3_add(*specular, wavefront_radiance(wavefront, packet));
+    }
+}
+
+// Traces one sample of each of the wavefront's pixels.
 static void trace_camera_paths(Wavefront *wavefront, const CameraPacket *primaries,
-                               PixelSamples *all_samples) {
+                               PixelSamples *samples) {
+    const RenderScene *render_scene = wavefront->scene->render_scene;
     for (int packet = 0; packet < wavefront->packets; packet++)
         wavefront->path_samples[packet].u_bsdf = sample_2d(
-            (Sampler){primaries[packet].sobol_index, wavefront->scene->render_scene->settings.seed},
-            DIM_BSDF, 0);
+            (Sampler){primaries[packet].sobol_index, render_scene->settings.seed}, DIM_BSDF, 0);
     for (int packet = 0; packet < wavefront->packets; packet++)
-        shade_primary(wavefront, packet, &primaries[packet], &all_samples[packet]);
+        shade_primary(wavefront, packet, &primaries[packet], &samples[packet]);
     wavefront_run(wavefront);
-    float firefly_clamp = wavefront->scene->render_scene->settings.firefly_clamp;
-    for (int packet = 0; packet < wavefront->packets; packet++) {
-        PixelSamples *samples = &all_samples[packet];
-        Real3 indirect = wavefront_radiance(wavefront, packet);
-        const Contribution *from_emitters = &wavefront->from_emitters[packet];
-        samples->signals[SIGNAL_INDIRECT] =
-            real3_add(from_emitters->diffuse,
-                      clamp_firefly(real3_select(samples->chose_specular, real3_splat(0), indirect),
-                                    samples->first_hit.diffuse, firefly_clamp));
-        if (!wavefront->scene->render_scene->materials.any_specular)
-            continue;
-        Real3 specular = real3_add(
-            demodulate(real3_add(samples->signals[SIGNAL_SPECULAR], from_emitters->specular),
-                       samples->specular_albedo),
-            real3_where(samples->chose_specular, indirect));
-        samples->signals[SIGNAL_SPECULAR] =
-            clamp_firefly(specular, samples->first_hit.specular, firefly_clamp);
-    }
+    for (int packet = 0; packet < wavefront->packets; packet++)
+        collect_paths(wavefront, packet, &samples[packet]);
+    if (!render_scene->materials.any_specular)
+        return;
+    trace_side_branches(wavefront, samples);
+    for (PixelSamples *one = samples; one < samples + wavefront->packets; one++)
+        one->signals[SIGNAL_SPECULAR] =
+            clamp_firefly(demodulate(one->signals[SIGNAL_SPECULAR], one->first_hit.specular),
+                          one->first_hit.specular, render_scene->settings.firefly_clamp);
 }

@@ -4,6 +4,7 @@
 
 #include "render/integrators/kernels/emitter_sampling.h"
 #include "render/materials/kernels/bsdf.h"
+#include "render/sampling/kernels/reservoir.h"
 #include "render/sampling/kernels/sobol_sampler.h"
 #include "render/trace/kernels/glass_shadow.h"
 #include "render/trace/kernels/trace_grid.h"
@@ -68,12 +69,8 @@ KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContex
     // neighbours.
     Real candidate_weight =
         target_weight(ctx, &contribution) + 1e-3f * real3_sum(contribution.diffuse);
-    reservoir->weight_sum =
-        real_select(valid, reservoir->weight_sum + candidate_weight, reservoir->weight_sum);
-    Real prob = candidate_weight / reservoir->weight_sum, u = reservoir->u;
-    Mask selected = valid & real_less(u, prob);
-    u = real_minf(real_select(selected, u / prob, (u - prob) / (1 - prob)), 0.999999f);
-    reservoir->u = real_select(valid, u, reservoir->u);
+    Mask selected =
+        reservoir_select(&reservoir->weight_sum, &reservoir->u, candidate_weight, valid);
     reservoir->direction = real3_select(selected, ls->direction, reservoir->direction);
     reservoir->t_max = real_select(selected, ls->t_max, reservoir->t_max);
     reservoir->contribution.diffuse =

@@ -14,13 +14,22 @@
 #define SUBPIXEL_RADIUS 1.5f
 
 typedef struct {
+    Ints key;
+    Real3 normal;
+} SurfaceGuide;
+
+typedef struct {
     Real3 emission; // the sky, the fog, and the body's own emission
     Real3 diffuse, specular;
-    Real3 normal, point;
+    Real3 transmittance; // from the surface to the camera
+    // Of the surface whose diffuse light this is, and of the first one. They differ in and behind
+    // mirrors and glass.
+    SurfaceGuide guides[GUIDE_SURFACES];
+    Real3 point;
     Real footprint; // of a pixel there, m
     Real alpha;     // of the specular lobe
     Real blur;      // in pixels; see blur_in_pixels
-    Ints key;
+    Real weight;    // in its pixel's mean; see emitter_weight
     Mask found;
 } FirstHit;
 
@@ -62,6 +71,30 @@ KERNEL_INLINE Ints surface_key(const SurfaceInteraction *si, const Bsdf *bsdf, R
            ints_select(real_positive(bsdf->diffuse_prob), ints_splat(KEY_DIFFUSE), ints_splat(0));
 }
 
+KERNEL_INLINE SurfaceGuide surface_guide(const SurfaceInteraction *si, const Bsdf *bsdf,
+                                         Real footprint, Mask found) {
+    return (SurfaceGuide){ints_select(found, surface_key(si, bsdf, footprint), ints_splat(KEY_SKY)),
+                          real3_where(found, bsdf->frame.z)};
+}
+
+// A bright emitter would saturate every pixel that it touches, and have a jagged outline. So its
+// samples count for less, much as if they were tone mapped before the mean (Karis, "Tone mapping",
+// 2013). A small or blurred one keeps its weight, since its brightness is all that shows of it.
+KERNEL_INLINE Real emitter_weight(const FrameScene *scene, const SurfaceInteraction *si,
+                                  const FirstHit *first_hit, Mask found) {
+    Mask emits = found & real_positive(si->material.emission) &
+                 mask_if(scene->render_scene->settings.filmic);
+    if (!mask_any(emits))
+        return real_splat(1);
+    Real3 half = si->instance.half;
+    Real middle = real3_sum(half) - real3_max_component(half) - real3_min_component(half);
+    Real size = real_clamp(middle / first_hit->footprint - SUBPIXEL_RADIUS, 0, 1);
+    Real sharpness = real_select(si->shading.is_plane, real_splat(1), size) *
+                     real_clamp(2 - first_hit->blur, 0, 1);
+    Real peak = real3_max_component(real3_mul(emitted_radiance(si), first_hit->transmittance));
+    return real_select(emits, real_pow(1 / real_clamp(peak, 1, 1e6f), sharpness), real_splat(1));
+}
+
 // Also sets `si` and `bsdf`, if any ray hits. Returns the hit distances.
 KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *primary, int grid,
                                    FirstHit *first_hit, SurfaceInteraction *si, Bsdf *bsdf) {
@@ -74,7 +107,7 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
         sky = environment_with_suns(environment, rays->direction, missed);
     Real distance = real_where(found, hits.distance);
     if (!mask_any(found)) {
-        *first_hit = (FirstHit){.emission = sky};
+        *first_hit = (FirstHit){.emission = sky, .weight = real_splat(1)};
         return distance;
     }
     compute_interaction(scene, rays, distance, hits.body, found,
@@ -86,32 +119,33 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
         transmittance = fog_transmittance(&scene->fog, distance, si->shading.is_plane);
         emission = real3_lerp(fog_color(environment, rays->direction), emission, transmittance);
     }
-    first_hit->emission = real3_select(found, emission, sky);
-    first_hit->diffuse = real3_where(found, real3_scale(bsdf->diffuse_albedo, transmittance));
-    first_hit->specular = real3_where(found, real3_scale(bsdf->specular_albedo, transmittance));
-    if (scene->any_absorption) {
-        first_hit->emission = real3_mul(first_hit->emission, si->transmittance);
-        first_hit->diffuse = real3_mul(first_hit->diffuse, si->transmittance);
-        first_hit->specular = real3_mul(first_hit->specular, si->transmittance);
-    }
-    first_hit->normal = real3_where(found, bsdf->frame.z);
+    first_hit->transmittance = real3_where(found, real3_scale(si->transmittance, transmittance));
+    first_hit->emission = real3_select(found, real3_mul(emission, si->transmittance), sky);
+    first_hit->diffuse =
+        real3_where(found, real3_mul(bsdf->diffuse_albedo, first_hit->transmittance));
+    first_hit->specular =
+        real3_where(found, real3_mul(bsdf->specular_albedo, first_hit->transmittance));
     first_hit->point = si->point;
     first_hit->footprint = pixel_footprint(scene, distance);
-    first_hit->key =
-        ints_select(found, surface_key(si, bsdf, first_hit->footprint), ints_splat(KEY_SKY));
+    first_hit->guides[SURFACE_DIFFUSE] = first_hit->guides[SURFACE_SPECULAR] =
+        surface_guide(si, bsdf, first_hit->footprint, found);
     first_hit->alpha = real_where(real_less_equal(si->material.reflect, real_splat(0)),
                                   roughness_to_alpha(si->material.roughness));
     Real3 velocity = instance_point_velocity(scene, &si->instance, si->shading.handle, si->point,
                                              rays->time, found);
     first_hit->blur = real_where(found, blur_in_pixels(scene, si->point, velocity, distance));
+    first_hit->weight = emitter_weight(scene, si, first_hit, found);
     first_hit->found = found;
     return distance;
 }
 
-KERNEL_INLINE Real3 remodulate(Real3 emission, Real3 diffuse, Real3 specular,
-                               const Real3 signals[SIGNALS]) {
-    Real3 diffuse_radiance =
-        real3_mul(diffuse, real3_add(signals[SIGNAL_DIRECT], signals[SIGNAL_INDIRECT]));
-    return real3_add(real3_add(emission, diffuse_radiance),
+// The part of the radiance that extra camera rays can find without bouncing.
+KERNEL_INLINE Real3 remodulate_direct(Real3 emission, Real3 diffuse, Real3 direct) {
+    return real3_add(emission, real3_mul(diffuse, direct));
+}
+
+KERNEL_INLINE Real3 remodulate_indirect(Real3 diffuse, Real3 specular,
+                                        const Real3 signals[SIGNALS]) {
+    return real3_add(real3_mul(diffuse, signals[SIGNAL_INDIRECT]),
                      real3_mul(specular, signals[SIGNAL_SPECULAR]));
 }

@@ -45,6 +45,22 @@ KERNEL_FUNCTION Real guide_diffuse_lobe(const LightSampleContext *ctx, Real2 u, 
     return real_select(diffuse, guide_weight(guide, &mixture, point, guided, pdf), real_splat(1));
 }
 
+// The sample's direction in world space, not normalised.
+KERNEL_INLINE Real3 scattered_direction(const LightSampleContext *ctx, const BsdfSample *bs,
+                                        Mask *is_transmitted) {
+    const Bsdf *bsdf = ctx->bsdf;
+    const SurfaceInteraction *si = ctx->si;
+    Real3 direction = onb_from_local(&bsdf->frame, bs->direction);
+    Mask transmitted = bs->glass & real_less(bs->direction.z, real_splat(0));
+    if (mask_any(transmitted & si->is_thin))
+        direction = real3_select(
+            transmitted & si->is_thin,
+            refract(real3_scale(direction, real_splat(-1)), bsdf->frame.z, 1 / bsdf->eta),
+            direction);
+    *is_transmitted = transmitted;
+    return fold_outward(direction, si->normal, mask_and_not(mask_all(), transmitted));
+}
+
 // Samples the BSDF and spawns the next rays. Returns the lanes that chose a non-diffuse lobe.
 KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
                                          const PathSamples *path_samples, PathState *paths,
@@ -56,14 +72,8 @@ KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
     if (mask_any(bsdf->has_specular))
         u_lobe = sample_2d(ctx->sampler, DIM_LOBE, ctx->bounce);
     BsdfSample bs = bsdf_sample(bsdf, path_samples->u_bsdf, u_lobe);
-    Real3 direction = onb_from_local(&bsdf->frame, bs.direction);
-    Mask transmitted = bs.glass & real_less(bs.direction.z, real_splat(0));
-    if (mask_any(transmitted & si->is_thin))
-        direction = real3_select(
-            transmitted & si->is_thin,
-            refract(real3_scale(direction, real_splat(-1)), bsdf->frame.z, 1 / bsdf->eta),
-            direction);
-    direction = fold_outward(direction, si->normal, mask_and_not(mask_all(), transmitted));
+    Mask transmitted;
+    Real3 direction = scattered_direction(ctx, &bs, &transmitted);
     Mask specular = mask_and_not(ctx->active, bs.diffuse);
     if (ctx->bounce > 0) {
         bs.weight = real3_select(specular, bs.weight, real3_mul(bs.weight, bsdf->diffuse_albedo));

@@ -247,6 +247,7 @@ typedef struct {
     Real3 weight;    // f * cos(theta) / pdf; 0 if the path is absorbed
     Real pdf;        // 0 for a delta distribution
     Mask diffuse, mirror, glass;
+    Real choice_prob; // of reflection or refraction, whichever glass chose; else 1
 } BsdfSample;
 
 KERNEL_INLINE void bsdf_sample_select(BsdfSample *bs, Mask mask, Real3 wi, Real3 weight, Real pdf) {
@@ -275,7 +276,9 @@ KERNEL_INLINE void sample_glass_lobe(const Bsdf *bsdf, Real2 u, Real u_reflect, 
     Real cos_theta = real_select(reflects, wi.z, -wi.z);
     Real masking =
         real_where(real_positive(cos_theta), smith_g2_over_g1(alpha, bsdf->wo.z, cos_theta));
-    prob = bsdf->glass_prob * real_select(reflects, prob, 1 - prob);
+    prob = real_select(reflects, prob, 1 - prob);
+    bs->choice_prob = real_select(bs->glass, prob, bs->choice_prob);
+    prob *= bsdf->glass_prob;
     Real pdf = real_select(reflects, reflection_pdf(alpha, bsdf->wo, wm),
                            refraction_pdf(alpha, bsdf->eta, bsdf->wo, wm, wi));
     bsdf_sample_select(bs, bs->glass, wi, real3_scale(color, bsdf->glass * masking / prob),
@@ -294,7 +297,8 @@ KERNEL_INLINE BsdfSample bsdf_sample(const Bsdf *bsdf, Real2 u, Real2 u_lobe) {
                      bsdf->diffuse_prob * wi.z * (1 / FLOAT_PI),
                      mask_all(),
                      mask_none(),
-                     mask_none()};
+                     mask_none(),
+                     real_splat(1)};
     if (!mask_any(bsdf->has_specular))
         return bs;
     Mask specular = bsdf->has_specular & real_less(u_lobe.x, 1 - bsdf->diffuse_prob);

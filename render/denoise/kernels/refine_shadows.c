@@ -1,0 +1,86 @@
+// Adaptive sampling of direct light: penumbrae get more camera and shadow rays before filtering.
+#include "render/denoise/denoise.h"
+#include "render/denoise/kernels/supersample.h"
+
+DenoiseRowKernel KERNEL_VARIANT(refine_shadows_row);
+
+// Adds the batch's rays to the direct signal of its pixels, and empties it.
+static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor signals,
+                         int earlier_rays) {
+    enum { COUNT = 3, SQUARES, SUMS };
+    float values[SUMS][BATCH_RAYS];
+    for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++) {
+        const CameraPacket *primary = &batch->primaries[packet];
+        FirstHit first_hit;
+        Real3 direct = trace_supersample(batch, packet, false, &first_hit);
+        const float *keys = cursor_plane(guides, GUIDE_KEY);
+        Real key =
+            real_select(mask_below(1 << batch->ray_bits), broadcast_bits(keys + primary->x[0]),
+                        broadcast_bits(keys + primary->x[LANES - 1]));
+        Mask same = ints_equal(first_hit.guides[SURFACE_DIFFUSE].key, (Ints)key);
+        direct = real3_where(same, direct);
+        const Real columns[SUMS] = {direct.x, direct.y, direct.z, real_where(same, real_splat(1)),
+                                    real3_dot(direct, direct)};
+        UNROLLED for (int k = 0; k < SUMS; k++)
+            real_store_unaligned(values[k] + packet * LANES, columns[k]);
+    }
+    for (int pixel = 0; pixel < batch->pixels; pixel++) {
+        RowCursor signal = cursor_offset(signals, batch->columns[pixel]);
+        float before =
+                  (float)earlier_rays + cursor_plane(guides, GUIDE_COUNT)[batch->columns[pixel]],
+              count = batch_sum(batch, values[COUNT], pixel);
+        if (count < 2)
+            continue;
+        float deviations = batch_sum(batch, values[SQUARES], pixel), weight = 1 / (before + count);
+        for (int k = 0; k < 3; k++) {
+            float sum = batch_sum(batch, values[k], pixel), *mean = cursor_plane(signal, k);
+            deviations -= sum * sum / count;
+            *mean = (*mean * before + sum) * weight;
+        }
+        float *variance = cursor_plane(signal, VARIANCE_PLANE);
+        *variance =
+            0.5f * weight * ((deviations > 0 ? deviations / (count - 1) : 0) + *variance * before);
+    }
+    batch->pixels = 0;
+}
+
+KERNEL_INLINE Mask has_noisy_shadow(RowCursor guide, RowCursor signal, float max_error) {
+    Real3 albedo = cursor_read3(guide, GUIDE_DIFFUSE);
+    Real3 light = real3_add(cursor_read3(signal, SIGNAL_DIRECT * PLANES_PER_SIGNAL),
+                            cursor_read3(signal, SIGNAL_INDIRECT * PLANES_PER_SIGNAL));
+    Real variance = cursor_read(signal, VARIANCE_PLANE) * real3_dot(albedo, albedo) * (1.f / 3);
+    return real_less(real_splat(max_error * max_error),
+                     display_variance(variance, real3_dot(albedo, light))) &
+           ints_have_bit((Ints)cursor_read(guide, GUIDE_KEY), KEY_DIFFUSE);
+}
+
+void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuffers *buffers,
+                                        int y) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
+    RowCursor guides = cursor_at(&buffers->guides, 0, y),
+              signals = cursor_at(pass_input(buffers, 1), 0, y);
+    // Each stage is for the pixels whose displayed standard error is still over its limit.
+    const struct {
+        int rays;
+        float max_error;
+    } stages[] = {{8, 0.012f}, {32, 0.025f}};
+    int earlier_rays = 0;
+    for (uint32_t stage = 0; scene->lights.count && stage < COUNT_OF(stages); stage++) {
+        if (settings->samples > stages[stage].rays)
+            continue;
+        SupersampleBatch batch;
+        batch_begin(&batch, scene, y, stages[stage].rays, 1 + stage);
+        for (int x = 0; x < settings->width; x += LANES) {
+            RowCursor guide = cursor_offset(guides, x);
+            // Bodies under a pixel are edges, and get their rays in remodulation.
+            Mask noisy = mask_and_not(
+                has_noisy_shadow(guide, cursor_offset(signals, x), stages[stage].max_error),
+                key_is_subpixel((Ints)cursor_read(guide, GUIDE_KEY)));
+            for (unsigned remaining = mask_bits(noisy); remaining; remaining &= remaining - 1)
+                if (batch_add(&batch, x + __builtin_ctz(remaining)))
+                    refine_batch(&batch, guides, signals, earlier_rays);
+        }
+        refine_batch(&batch, guides, signals, earlier_rays);
+        earlier_rays += stages[stage].rays;
+    }
+}

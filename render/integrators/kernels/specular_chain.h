@@ -1,0 +1,244 @@
+// Primary surface replacement: a camera ray follows mirrors and clear glass to the first rough
+// surface, whose features then guide the denoiser. At each smooth surface the dominant lobe carries
+// on, and the others are a side branch. One side branch is kept, for the specular signal.
+#pragma once
+
+#include "render/integrators/kernels/highlight.h"
+#include "render/integrators/kernels/scatter.h"
+
+// A lobe of at most this alpha holds a sharp image.
+#define SMOOTH_ALPHA 0.02f
+
+// A surface is followed if its rough lobes have at most this share of its weight.
+#define MAX_ROUGH_SHARE 0.26f
+
+enum { MAX_CHAIN_SURFACES = 8 };
+
+// Where a camera ray has got to.
+typedef struct {
+    SurfaceInteraction si;
+    Bsdf bsdf;
+    PathState paths;     // the throughput is from the camera
+    Real time, distance; // the distance is along the whole chain, m
+    Mask active;
+} CameraVertex;
+
+// Reservoir of the paths that branch off a camera ray, of which one is traced.
+typedef struct {
+    PathState paths;
+    Rays rays;
+    Real weight, weight_sum; // of the selected branch, and of all
+    Real u;                  // in [0, 1); rescaled after each choice for reuse
+} SideBranch;
+
+// `paths` has the throughput from the camera.
+KERNEL_INLINE void side_branch_add(SideBranch *side, const PathState *paths, const Rays *rays,
+                                   Mask valid) {
+    Real weight = real3_sum(paths->throughput);
+    Mask selected =
+        reservoir_select(&side->weight_sum, &side->u, weight, valid & real_positive(weight));
+    side->weight = real_select(selected, weight, side->weight);
+    SELECT_FIELDS(selected, paths, &side->paths);
+    SELECT_FIELDS(selected, rays, &side->rays);
+}
+
+// The lanes to follow. It depends on the material alone, so a surface is followed all over or not
+// at all.
+KERNEL_INLINE Mask is_smooth(const CameraVertex *vertex) {
+    const MaterialLanes *material = &vertex->si.material;
+    if (!mask_any(vertex->bsdf.has_specular))
+        return mask_none();
+    Real rough = real_select(
+        real_less_equal(roughness_to_alpha(material->roughness), real_splat(SMOOTH_ALPHA)),
+        (1 - material->metallic) * (1 - material->transmission), real_splat(1));
+    return vertex->bsdf.has_specular &
+           real_less_equal((1 - material->reflect) * rough, real_splat(MAX_ROUGH_SHARE));
+}
+
+// The lobes lie along u_lobe.x in the order glass, mirror, microfacet, diffuse; see bsdf_sample.
+typedef struct {
+    Real start, width;
+} LobeInterval;
+
+KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf) {
+    Real microfacet =
+        real_where(real_less_equal(bsdf->alpha, real_splat(SMOOTH_ALPHA)), bsdf->microfacet_prob);
+    Real glass =
+        real_where(real_less_equal(bsdf->glass_alpha, real_splat(SMOOTH_ALPHA)) & bsdf->has_glass,
+                   bsdf->glass_prob);
+    Real width = real_max(real_max(glass, bsdf->mirror_prob), microfacet);
+    Real start = real_select(real_less(bsdf->mirror_prob, width),
+                             bsdf->glass_prob + bsdf->mirror_prob, bsdf->glass_prob);
+    return (LobeInterval){real_where(real_less(glass, width), start), width};
+}
+
+// Splits the BSDF's estimate in two: its dominant lobe, which for glass is refraction unless there
+// is none, and a sample of all the rest.
+KERNEL_INLINE void split_bsdf(const Bsdf *bsdf, Real2 u, Real u_rest, BsdfSample *dominant,
+                              BsdfSample *rest) {
+    LobeInterval lobe = dominant_lobe(bsdf);
+    *dominant = bsdf_sample(bsdf, u, (Real2){lobe.start + lobe.width / 2, real_splat(0.999999f)});
+    Real prob = lobe.width * dominant->choice_prob, rest_prob = real_maxf(1 - prob, 0);
+    Real x = u_rest * rest_prob;
+    // With glass dominant, the rest starts with its reflection, which u_lobe.y = 0 chooses.
+    Mask is_before = real_less(x, lobe.start + lobe.width - prob);
+    Real y = real_where(mask_and_not(mask_all(), dominant->glass), x / bsdf->glass_prob);
+    *rest = bsdf_sample(bsdf, u, (Real2){real_select(is_before, x, x + prob), y});
+    dominant->weight = real3_scale(dominant->weight, prob);
+    rest->weight =
+        real3_where(real_less(real_splat(1e-5f), rest_prob), real3_scale(rest->weight, rest_prob));
+}
+
+// Continues `paths` along the sample, and returns its rays.
+KERNEL_INLINE Rays extend_paths(const LightSampleContext *ctx, const BsdfSample *bs,
+                                PathState *paths) {
+    Mask transmitted;
+    Real3 direction = scattered_direction(ctx, bs, &transmitted);
+    record_bounce(ctx, bs, direction, transmitted, paths);
+    paths->throughput =
+        real3_where(real_positive(real3_sum(bs->weight)), real3_mul(paths->throughput, bs->weight));
+    return (Rays){offset_ray_origin(ctx->si, transmitted), real3_normalize(direction),
+                  ctx->ray.time};
+}
+
+// Like extend_paths, but the analytic lights that the rays meet go to `highlights` at once.
+KERNEL_INLINE Rays branch_off(const LightSampleContext *ctx, const BsdfSample *bs, PathState *paths,
+                              Real3 *highlights) {
+    Rays rays = extend_paths(ctx, bs, paths);
+    Mask valid = ctx->active & real_positive(real3_sum(bs->weight));
+    *highlights = real3_add(
+        *highlights,
+        real3_where(valid, real3_mul(bs->weight,
+                                     lights_along(ctx->scene, &rays, paths->pdf, false, valid))));
+    paths->pdf = real_splat(0); // emissive bodies and the sky map are not sampled here
+    paths->flags |= SKIP_LIGHTS;
+    return rays;
+}
+
+// Shades the smooth surface at which the `follows` lanes stand, and returns their dominant rays.
+KERNEL_INLINE Rays scatter_smooth(const FrameScene *scene, CameraVertex *vertex, Sampler sampler,
+                                  Real2 u_light, Mask follows, FirstHit *first_hit,
+                                  SideBranch *side) {
+    PathState *paths = &vertex->paths;
+    LightSampleContext ctx =
+        light_sample_context(scene, &vertex->si, &vertex->bsdf, paths, vertex->time, 0, follows);
+    Real3 highlights = sample_lights_at_smooth(&ctx, u_light);
+    BsdfSample dominant, rest;
+    split_bsdf(&vertex->bsdf, sample_2d(sampler, DIM_BSDF, 0), sample_2d(sampler, DIM_LOBE, 0).x,
+               &dominant, &rest);
+    rest.weight = real3_select(rest.diffuse, real3_mul(rest.weight, vertex->bsdf.diffuse_albedo),
+                               rest.weight);
+    PathState side_paths = *paths, next = *paths;
+    Rays side_rays = branch_off(&ctx, &rest, &side_paths, &highlights);
+    Rays rays = branch_off(&ctx, &dominant, &next, &highlights);
+    first_hit->specular =
+        real3_add(first_hit->specular, real3_where(follows, side_paths.throughput));
+    if (side) {
+        side_paths.radiance = real3_splat(0);
+        side_branch_add(side, &side_paths, &side_rays, follows);
+    }
+    next.radiance = real3_add(paths->radiance,
+                              clamp_highlight(scene, real3_mul(paths->throughput, highlights)));
+    SELECT_FIELDS(follows, &next, paths);
+    return rays;
+}
+
+// A key for all that is seen through the same surfaces. Its low bits are clear.
+KERNEL_INLINE Ints extend_chain_key(Ints key, Ints surface) {
+    return (Ints)(((Uints)key + (Uints)surface) * 0x9e3779b1U >> 6 << 4 | 1U << 30);
+}
+
+// Shades the vertex's hits anew. Those of `arrived` have just been reached.
+KERNEL_INLINE void camera_vertex_arrive(const FrameScene *scene, const RayHit *ray_hit, int grid,
+                                        Mask arrived, CameraVertex *vertex) {
+    vertex->paths.cone_width = sample_footprint(scene, vertex->distance, grid);
+    compute_interaction(scene, &ray_hit->rays, ray_hit->hits.distance, ray_hit->hits.body,
+                        vertex->active, vertex->paths.cone_width, &vertex->si);
+    bsdf_at(scene, &vertex->si, &ray_hit->rays, mask_none(), true, vertex->active, &vertex->bsdf);
+    vertex->paths.throughput =
+        real3_select(arrived, real3_mul(vertex->paths.throughput, vertex->si.transmittance),
+                     vertex->paths.throughput);
+    add_radiance(&vertex->paths, arrived, emitted_radiance(&vertex->si));
+}
+
+// Moves the vertex of each lane that is on a smooth surface to the end of its chain, and returns
+// the chains' keys, 0 for none. `side` may be NULL.
+KERNEL_FUNCTION Ints follow_specular_chain(const FrameScene *scene, const CameraPacket *primary,
+                                           Sampler sampler, int grid, CameraVertex *vertex,
+                                           FirstHit *first_hit, SideBranch *side) {
+    int depth = scene->render_scene->settings.depth;
+    Ints key = ints_splat(0);
+    RayHit last = {primary->rays, {vertex->distance, vertex->si.instance.body}};
+    for (int step = 0; step < depth && step < MAX_CHAIN_SURFACES; step++) {
+        Mask follows = vertex->active & is_smooth(vertex);
+        if (!mask_any(follows))
+            break;
+        Ints surface =
+            surface_key(&vertex->si, &vertex->bsdf, pixel_footprint(scene, vertex->distance));
+        key = ints_select(follows, extend_chain_key(key, surface), key);
+        sampler.seed = sampler.seed * 0x2c9277b5U + 0xac564b05U;
+        RayHit next = {
+            scatter_smooth(scene, vertex, sampler, primary->u_light, follows, first_hit, side)};
+        SELECT_FIELDS(follows, &next.rays, &last.rays);
+        next.rays = last.rays;
+        next.hits = trace_closest(scene, &next.rays,
+                                  follows & real_positive(real3_sum(vertex->paths.throughput)));
+        add_escaped_radiance(scene, &next, &vertex->paths);
+        Mask found = hits_found(&next.hits);
+        vertex->active = mask_and_not(vertex->active, follows) | found;
+        if (!mask_any(found))
+            break;
+        last.hits.distance = real_select(found, next.hits.distance, last.hits.distance);
+        last.hits.body = ints_select(found, next.hits.body, last.hits.body);
+        vertex->distance += real_where(found, next.hits.distance);
+        camera_vertex_arrive(scene, &last, grid, found, vertex);
+    }
+    return key;
+}
+
+// Gives the `chained` lanes the features of their chain's end.
+KERNEL_INLINE void replace_first_hit(const FrameScene *scene, const CameraVertex *vertex,
+                                     Ints chain_key, Mask chained, FirstHit *first_hit) {
+    Mask ended = chained & vertex->active;
+    Real3 throughput = real3_where(ended, vertex->paths.throughput);
+    FirstHit end = *first_hit;
+    end.emission = real3_add(end.emission, vertex->paths.radiance);
+    end.diffuse = real3_where(ended, real3_mul(throughput, vertex->bsdf.diffuse_albedo));
+    end.specular = real3_add(
+        end.specular, real3_where(ended, real3_mul(throughput, vertex->bsdf.specular_albedo)));
+    end.transmittance = throughput;
+    end.point = real3_where(ended, vertex->si.point);
+    end.footprint = pixel_footprint(scene, vertex->distance);
+    SurfaceGuide *guide = &end.guides[SURFACE_DIFFUSE];
+    *guide = surface_guide(&vertex->si, &vertex->bsdf, end.footprint, ended);
+    guide->key ^= chain_key;
+    end.weight = emitter_weight(scene, &vertex->si, first_hit, ended);
+    select_fields(chained, &end, first_hit, offsetof(FirstHit, found));
+}
+
+// Traces camera rays to the vertices at which their paths start. Only the denoiser needs chains.
+KERNEL_INLINE void trace_first_vertex(const FrameScene *scene, const CameraPacket *primary,
+                                      uint32_t seed, int grid, CameraVertex *vertex,
+                                      FirstHit *first_hit, SideBranch *side) {
+    const RenderScene *render_scene = scene->render_scene;
+    vertex->distance = trace_first_hit(scene, primary, grid, first_hit, &vertex->si, &vertex->bsdf);
+    vertex->time = primary->rays.time;
+    vertex->active = first_hit->found;
+    vertex->paths = (PathState){.throughput = first_hit->transmittance,
+                                .cone_width = sample_footprint(scene, vertex->distance, grid),
+                                .sobol_index = primary->sobol_index};
+    if (!mask_any(vertex->active) || !render_scene->settings.denoise ||
+        !render_scene->settings.depth)
+        return;
+    Mask chained = vertex->active & is_smooth(vertex);
+    if (!mask_any(chained))
+        return;
+    first_hit->specular = real3_select(chained, real3_splat(0), first_hit->specular);
+    // A curved surface forms its image close by, but a blurred pane may show something sharp.
+    Mask is_flat =
+        mask_and_not(chained, vertex->si.shading.is_sphere | vertex->si.shading.is_generic);
+    first_hit->blur = real_select(is_flat, real_splat(0), first_hit->blur);
+    Ints key = follow_specular_chain(scene, primary, (Sampler){primary->sobol_index, seed}, grid,
+                                     vertex, first_hit, side);
+    replace_first_hit(scene, vertex, key, chained, first_hit);
+}
