@@ -1,6 +1,6 @@
 # Tests and benchmarks. Included by the top Makefile.
 
-.PHONY: ci test test-sanitize test-neon test-povray bench bench-simulation bench-solvers
+.PHONY: ci test test-sanitize test-neon test-povray bench bench-light bench-simulation bench-solvers
 
 # The slow tests of cli/ sort first and the quick ones of unit/ last, so no core waits at the end.
 TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
@@ -82,6 +82,10 @@ test-povray: $(PROGRAM)
 
 bench: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) $(BENCH_FLAGS)
+
+bench-light: $(PROGRAM)
+	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) $(BENCH_FLAGS) \
+		--cases room samples flicker materials path denoised
 
 bench-simulation: $(PROGRAM)
 	$(PYTHON) tests/bench/simulation.py --topple $(PROGRAM) $(BENCH_FLAGS)

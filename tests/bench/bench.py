@@ -11,7 +11,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import agreement
 import batches
+import cleanliness
 import compare
 import importing
 import loading
@@ -24,7 +26,7 @@ import simulation
 from context import STILLS, Context, is_installed
 from harness import ROOT, Topple
 
-PEERS = "embree", "povray", "tachyon", "cycles", "ffmpeg"
+PEERS = "embree", "povray", "tachyon", "cycles", "oidn", "ffmpeg"
 
 
 def simulate(ctx: Context) -> bool:
@@ -39,7 +41,12 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "tracing": (phong.time_tracing, "embree"),
     "converged": (path_mode.compare_converged, "cycles"),
     "path": (path_mode.time_equal_error, "cycles"),
-    "denoiser": (path_mode.measure_denoiser, "cycles"),
+    "denoised": (path_mode.time_with_denoisers, "oidn"),
+    "materials": (agreement.compare_materials, "cycles"),
+    "room": (cleanliness.measure_room, "ffmpeg"),
+    "samples": (cleanliness.measure_convergence, "ffmpeg"),
+    "flicker": (cleanliness.measure_flicker, "ffmpeg"),
+    "denoiser": (path_mode.measure_denoiser, "ffmpeg"),
     "falling": (movies.time_falling_swarm, "cycles"),
     "movie": (movies.time_house_movie, "ffmpeg"),
     "threads": (machine.time_threads, ""),
@@ -59,12 +66,14 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--topple", type=Path, default=ROOT / "topple")
+    parser.add_argument("--baseline", type=Path, metavar="PROGRAM",
+                        help="an older topple, which the path case times too")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--scenes", nargs="+", choices=STILLS, default=STILLS)
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--converged-samples", type=int, default=1024, metavar="N",
-                        help="of the references, which are kept in out/references")
+                        help="of Cycles' references, which are kept in out/references")
     parser.add_argument("--movie-seconds", type=float, metavar="S",
                         help="cut the house's run short; the target is for all of it")
     parser.add_argument("--motion", action=argparse.BooleanOptionalAction, default=True,
@@ -82,11 +91,13 @@ def main() -> int:
     peers = [peer for peer in arguments.peers if is_installed(peer)]
     if missing := [peer for peer in arguments.peers if peer not in peers]:
         print(f"Not installed: {', '.join(missing)}. `make deps deps-bench` installs them.")
+    if "oidn" in missing:
+        print("For oidn, install Open Image Denoise 2 yourself, and set OIDN_PREFIX to its folder.")
     passed = True
     with tempfile.TemporaryDirectory() as scratch:
         ctx = Context(Topple(arguments.topple.resolve()), Path(scratch), arguments.rounds,
                       arguments.scenes, peers, arguments.converged_samples,
-                      arguments.movie_seconds)
+                      arguments.movie_seconds, arguments.baseline and Topple(arguments.baseline))
         for name in arguments.cases:
             case, peer = CASES[name]
             if peer and peer not in peers:

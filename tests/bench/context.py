@@ -17,6 +17,7 @@ from harness import HERE, ROOT, Cost, Json, Topple, script, succeeds
 STILLS = "house", "swarm", "pile"
 CACHE = ROOT / "out" / "references"
 SMALL = "--size", "320x180"
+DENOISE = "--set", "render.denoise=true"
 
 
 @cache
@@ -25,6 +26,9 @@ def is_installed(peer: str) -> bool:
         return False
     if peer == "embree":
         return succeeds("cc -E -", "#include <embree3/rtcore.h>")
+    if peer == "oidn":
+        library = Path(os.environ.get("OIDN_PREFIX", "/nonexistent"), "lib/libOpenImageDenoise.so")
+        return library.exists() and is_installed("cycles")
     return bool(shutil.which("blender" if peer == "cycles" else peer))
 
 
@@ -48,10 +52,11 @@ def cached(source: Path, settings: Sequence[object], suffix: str,
     return path
 
 
-def cycles_picture(scene: Path, samples: int, seed: int) -> Path:
-    flags = *SMALL, "--samples", samples
-    return cached(scene, ("cycles", *flags, seed), ".png",
-                  lambda path: run_peer("cycles", scene, path, *flags, seed=seed))
+def cycles_picture(scene: Path, samples: int, seed: int, engine: str = "cycles",
+                   size: Sequence[str] = SMALL) -> Path:
+    flags = *size, "--samples", samples
+    return cached(scene, (engine, *flags, seed), ".png",
+                  lambda path: run_peer(engine, scene, path, *flags, seed=seed))
 
 
 @dataclass
@@ -63,10 +68,11 @@ class Context:
     peers: Sequence[str]  # those wanted, and installed
     converged_samples: int
     movie_seconds: float | None  # of the house's run; None for all of it
+    baseline: Topple | None  # an older build, to time beside this one
 
     @property
     def picture(self) -> Path:
-        """The last that `still` drew."""
+        """The last that `still` or `draw` drew."""
         return self.folder / "ours.png"
 
     def scene(self, name: str, matte: bool = False) -> Path:
@@ -78,6 +84,11 @@ class Context:
     def still(self, source: Path, *flags: object, threads: int = 1, isa: str = "") -> Cost:
         return self.topple.draw("render", source, self.picture, "--threads", threads, *flags,
                                 isa=isa)
+
+    def draw(self, source: Path, *flags: object) -> Path:
+        """On every core, for a picture that is not timed."""
+        self.topple.draw("render", source, self.picture, *flags)
+        return self.picture
 
     def reference(self, name: str) -> Path:
         """Cycles' converged picture of a matte still. Timed runs take another seed."""

@@ -7,10 +7,10 @@ from operator import attrgetter
 from pathlib import Path
 from statistics import mean, median
 
-from context import SMALL, Context, cached
+from context import DENOISE, SMALL, Context, cached
 from harness import ROOT, Cost, cost_of, median_ratio, print_line, print_ratio, run_interleaved
 from image_metrics import psnr, ghosting
-from path_mode import DENOISE, EQUAL_PSNR, cycles_crossing, cycles_seconds
+from path_mode import EQUAL_PSNR, cycles_crossing, cycles_seconds
 
 SAMPLES_TO_TRY = 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64
 CYCLES_FRAMES = 10, 30, 50  # the middles of the movie's thirds
@@ -59,7 +59,8 @@ def time_falling_swarm(ctx: Context) -> None:
     print_line("worst ghosting", f"{trail:7.1%}", f"under {MAX_GHOSTING:.0%}", trail < MAX_GHOSTING)
     stills = {frame_as_scene(ctx, scene, keyframes, frame): truths[frame]
               for frame in CYCLES_FRAMES}
-    crossings = {still: cycles_crossing(still, truth) for still, truth in stills.items()}
+    crossings = {still: cycles_crossing(still, partial(psnr, reference=truth))
+                 for still, truth in stills.items()}
 
     def cycles_movie() -> float:
         return len(truths) * mean(crossing.between(partial(cycles_seconds, ctx, still))
