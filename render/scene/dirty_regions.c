@@ -5,11 +5,15 @@
 // this fraction of the coordinates.
 #define RAY_MARGIN (100 * RAY_EPSILON)
 
+// As many as the glass surfaces that a shadow ray may cross.
+enum { MAX_CONTACT_SHIFTS = 16 };
+
 // All that the kernels can read of a body, without the indices that only say where it is stored.
 typedef struct {
     InstanceShading shading;
     InstanceTransform transform;
     uint64_t hash; // of its mesh
+    Medium medium;
 } InstanceState;
 
 struct BodySnapshot {
@@ -21,6 +25,8 @@ struct BodySnapshot {
 static InstanceState instance_state(const FrameScene *frame_scene, uint32_t handle) {
     InstanceTransform transform = frame_scene->transforms.items[handle / 2];
     InstanceState state = {frame_scene->shadings.items[transform.body], transform};
+    if (frame_scene->render_scene->materials.table.items[state.shading.material].transmission > 0)
+        state.medium = frame_scene->media.items[transform.body];
     state.shading.handle &= HANDLE_SLICED;
     state.transform.body = 0;
     if (state.shading.kind >= KIND_FIRST_MESH)
@@ -106,6 +112,12 @@ void dirty_regions_update(DirtyRegions *dirty, const FrameScene *frame_scene) {
             add_dirty_box(dirty, body->box);
         body->was_present = body->is_present;
         body->is_present = false;
+    }
+    // A ray that leaves glass looks for a face in contact, and shifts to pass it.
+    double shift = MAX_CONTACT_SHIFTS * 2 * frame_scene->max_contact_margin;
+    for (size_t i = 0; shift > 0 && i < dirty->boxes.items.count; i++) {
+        Aabb *box = &dirty->boxes.items.items[i].box;
+        *box = aabb_from_aabb3d(aabb3d_expand(aabb_to_aabb3d(box), shift));
     }
     bvh_build(&dirty->boxes, 1);
 }

@@ -88,7 +88,7 @@ static void build_bvh(SceneBuilder *builder, ShapeBvh *bvh, unsigned leaf_items)
             instance_transform_count(&builder->instances, builder->items[i].id);
     }
     pool_run_ranges(builder->pool, count, INSTANCES_PER_TASK, transform_items, builder);
-    if (builder->instances.frame_scene->render_scene->settings.mode == MODE_PATH)
+    if (builder->instances.frame_scene->render_scene->settings.mode == MODE_PATH || !builder->instances.frame_scene->glass.is_empty)
         wide_bvh_build(&bvh->wide, &bvh->binary, builder->pool);
 }
 

@@ -1,5 +1,5 @@
 // Builds each glass instance's Medium. A body's colour is the transmittance of its own thickness:
-// the smallest dimension of a box, ball or rod, and the wall of a hollow mesh.
+// the smallest dimension of a box, ball or rod, and both walls of a hollow mesh.
 #include "render/scene/media.h"
 
 #include "core/geom/shape_data.h"
@@ -11,7 +11,7 @@
 // Stands for a colour channel of 0, whose absorption would be infinite. It is black in 16 bits.
 #define MIN_TRANSMITTANCE 1e-6
 
-enum { THICKNESS_SAMPLES = 64 };
+enum { THICKNESS_SAMPLES = 64, MAX_CROSSINGS = 64 };
 
 static int compare_doubles(const void *a, const void *b) {
     double x = *(const double *)a, y = *(const double *)b;
@@ -23,9 +23,25 @@ static double facet_area(const Mesh *mesh, size_t triangle) {
     return vec3_length(facet_normal(&facet)) / 2;
 }
 
-// The lower quartile, by area, of the distance through a closed mesh along its normal (the shape
-// diameter function). For a box, a ball or a cylinder that is its smallest dimension. It is
-// relative to the largest half extent.
+// How much of the line through a facet, along its normal, is inside a closed mesh.
+static double depth_through(const ShapeData *shape_data, const Facet *facet) {
+    double radius = shape_data->bounding_radius, step = 1e-7 * radius, depth = 0;
+    Vec3 direction = vec3_normalize(facet_normal(facet));
+    // Off centre, since in a symmetric mesh the centres of facets face edges.
+    Vec3 point =
+        vec3_add_scaled(facet_point(facet, (Vec3){0.29, 0.34, 0.37}), direction, -3 * radius);
+    for (int crossings = 0; crossings < MAX_CROSSINGS; crossings++) {
+        double distance = trimesh_ray_cast(&shape_data->surface, point, direction).first;
+        if (distance > 6 * radius)
+            break;
+        depth += crossings % 2 ? distance + step : 0;
+        point = vec3_add_scaled(point, direction, distance + step);
+    }
+    return depth;
+}
+
+// The lower quartile of that depth, by area, over the largest half extent. For a box, a ball or a
+// cylinder it is the smallest dimension, and for a tumbler both walls.
 static double mesh_thickness(const ShapeData *shape_data) {
     const Mesh *mesh = &shape_data->surface.mesh;
     double area = 0, covered = 0, size = vec3_max_component(shape_data->half);
@@ -38,9 +54,7 @@ static double mesh_thickness(const ShapeData *shape_data) {
         if (covered * THICKNESS_SAMPLES <= ((double)count + 0.5) * area)
             continue;
         Facet facet = mesh_facet(mesh, i);
-        Vec3 inward = vec3_negate(vec3_normalize(facet_normal(&facet)));
-        Vec3 start = vec3_add_scaled(facet_point(&facet, vec3_splat(1.0 / 3)), inward, 1e-7 * size);
-        double depth = trimesh_ray_cast(&shape_data->surface, start, inward).first;
+        double depth = depth_through(shape_data, &facet);
         while (count < THICKNESS_SAMPLES &&
                covered * THICKNESS_SAMPLES > ((double)count + 0.5) * area)
             depths[count++] = depth;

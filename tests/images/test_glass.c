@@ -2,7 +2,7 @@
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
-// In a scene with glass, Phong mode prunes rays with less throughput than this.
+// Phong mode prunes a slab's inner reflections from about this throughput.
 #define MIN_THROUGHPUT 0.004
 
 static double fresnel(double angle, double ior) {

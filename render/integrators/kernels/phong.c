@@ -3,7 +3,7 @@
 // those rays stay coherent.
 #include "render/film/kernels/tonemap.h"
 #include "render/integrators/integrators.h"
-#include "render/integrators/kernels/phong_shading.h"
+#include "render/integrators/kernels/phong_ray_tree.h"
 
 enum {
     PITCH = PHONG_TILE_WIDTH + 2,
@@ -11,6 +11,8 @@ enum {
     PIXELS = PITCH * ROWS,
     BLOCK = 8
 };
+
+_Static_assert((int)PIXELS == (int)TREE_SLOTS, "each pixel has a slot");
 
 // In the square root of radiance, which is roughly perceptual: about 3 and 20 levels of 255.
 #define MAX_CONTRAST 0.013f
@@ -25,6 +27,7 @@ PhongTileKernel KERNEL_VARIANT(phong_render_tile);
 typedef struct {
     const FrameScene *scene;
     RayBoundsLanes *ray_bounds;
+    RayTrees *trees; // NULL if there is no glass
     int left, top, width, height; // of the part in the image
     float radiance[3][PIXELS + LANES];
     float coverage[PIXELS + LANES];
@@ -68,8 +71,9 @@ KERNEL_FUNCTION void generate_rays(const PhongPacket *phong_packets, int count, 
 }
 
 // Unless the background is transparent, every sample has coverage. Those without are black.
-KERNEL_FUNCTION Real3 trace_samples(PhongPacket *packet, const Rays *rays, Real *coverage) {
-    Real3 value = phong_li(packet, rays);
+// With glass, what lies beyond the first hits is added to the pixels later.
+KERNEL_FUNCTION Real3 trace_samples(RayTrees *trees, PhongPacket *packet, const Rays *rays, Real *coverage) {
+    Real3 value = trees ? ray_trees_add(trees, packet, rays) : trace_mirror_chain(packet, rays);
     Mask covered = ints_less(ints_splat(NO_BODY), packet->body) |
                    mask_if(!packet->scene->render_scene->settings.transparent);
     *coverage = real_where(covered, real_splat(1));
@@ -98,11 +102,12 @@ static void trace_centres(PhongTile *tile, int border) {
                 tile->scene, tile->ray_bounds, 1,
                 ints_clamp(packet_columns(tile->left - border + k * PACKET_WIDTH),
                            settings->width - 1),
-                ints_clamp(packet_rows(tile->top - border + row), settings->height - 1)};
+                ints_clamp(packet_rows(tile->top - border + row), settings->height - 1),
+ .slot = packet_rows(row) * PITCH + packet_columns(k * PACKET_WIDTH)};
         generate_rays(phong_packets, packets, rays);
         for (int k = 0; k < packets; k++) {
             Real coverage;
-            Real3 value = trace_samples(&phong_packets[k], &rays[k], &coverage);
+            Real3 value = trace_samples(tile->trees, &phong_packets[k], &rays[k], &coverage);
             int index = row * PITCH + k * PACKET_WIDTH;
             store_packet(tile->radiance[0], index, value.x);
             store_packet(tile->radiance[1], index, value.y);
@@ -184,22 +189,25 @@ typedef struct {
     int edge, sample;
 } SampleCursor;
 
-// Spare lanes at the end repeat the last pixel.
+// Spare lanes at the end repeat the last pixel, but have no slot.
 KERNEL_INLINE PhongPacket next_packet(const PhongTile *tile, int samples, SampleCursor *cursor) {
     Ints sample = ints_iota() + cursor->sample, index = ints_splat(tile->edges[cursor->edge]);
+    Mask spare = mask_none();
     for (cursor->sample += LANES; cursor->sample >= samples; cursor->sample -= samples) {
         Mask later = ints_less(ints_splat(samples - 1), sample);
         cursor->edge++;
         sample = ints_select(later, sample - samples, sample);
         if (cursor->edge < tile->edge_count)
             index = ints_select(later, ints_splat(tile->edges[cursor->edge]), index);
+        else
+            spare |= later;
     }
     return (PhongPacket){tile->scene,
                          tile->ray_bounds,
                          tile->scene->render_scene->settings.grid,
                          tile->left - 1 + (index & (PITCH - 1)),
                          tile->top - 1 + (Ints)((Uints)index / PITCH),
-                         sample};
+                         sample, ints_select(spare, ints_splat(NO_SLOT), index)};
 }
 
 // Each pixel's samples are summed in their own order, whatever packets they fall in.
@@ -217,7 +225,7 @@ static void supersample_edges(PhongTile *tile) {
         generate_rays(phong_packets, packets, rays);
         for (int k = 0; k < packets; k++) {
             Real coverage;
-            Real3 value = trace_samples(&phong_packets[k], &rays[k], &coverage);
+            Real3 value = trace_samples(tile->trees, &phong_packets[k], &rays[k], &coverage);
             real_store_unaligned(values[0] + k * LANES, value.x);
             real_store_unaligned(values[1] + k * LANES, value.y);
             real_store_unaligned(values[2] + k * LANES, value.z);
@@ -237,6 +245,23 @@ static void supersample_edges(PhongTile *tile) {
     }
 }
 
+// Adds what the ray trees found to the pixels, each of which took that many samples.
+static void add_ray_trees(PhongTile *tile, int samples) {
+    RayTrees *trees = tile->trees;
+    if (!trees || !ray_trees_finish(trees))
+        return;
+    for (int index = 0; index < PIXELS; index++) {
+        const TreeSum *sum = &trees->sums[index];
+        if (sum->has_pattern)
+            tile->light_bits[index] |= 1;
+        if (!(sum->radiance[0] | sum->radiance[1] | sum->radiance[2]))
+            continue;
+        float scale = 1 / (TREE_SUM_SCALE * tile->coverage[index] * (float)samples);
+        for (int k = 0; k < 3; k++)
+            tile->radiance[k][index] += scale * (float)sum->radiance[k];
+    }
+}
+
 void KERNEL_VARIANT(phong_render_tile)(const FrameScene *scene, Image *image, int left, int top,
                                        TileRayBounds *tile_bounds) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
@@ -245,6 +270,8 @@ void KERNEL_VARIANT(phong_render_tile)(const FrameScene *scene, Image *image, in
     ray_bounds_begin(ray_bounds);
     tile.scene = scene;
     tile.ray_bounds = tile_bounds ? ray_bounds : NULL;
+    RayTrees trees;
+    tile.trees = scene->glass.is_empty ? NULL : ray_trees_begin(&trees, scene, tile.ray_bounds);
     tile.left = left;
     tile.top = top;
     tile.width =
@@ -254,11 +281,14 @@ void KERNEL_VARIANT(phong_render_tile)(const FrameScene *scene, Image *image, in
     tile.edge_count = 0;
     int border = settings->samples > 1;
     bool everywhere = border && (!settings->adaptive || scene->has_thin_bodies);
-    if (!everywhere)
+    if (!everywhere) {
         trace_centres(&tile, border);
+ add_ray_trees(&tile, 1);
+}
     if (border) {
         find_edges(&tile, everywhere);
         supersample_edges(&tile);
+        add_ray_trees(&tile, settings->samples);
     }
     if (tile_bounds)
         ray_bounds_end(ray_bounds, tile_bounds);

@@ -83,6 +83,45 @@ KERNEL_INLINE void match_indices(Mask is_false, Mask glass, SurfaceInteraction *
     material->roughness = real_select(is_invisible, zero, material->roughness);
 }
 
+// Like medium_load. It is mostly air, or `own`, that of the body that was hit.
+KERNEL_INLINE MediumLanes medium_near(const FrameScene *scene, Ints body,
+                                      const SurfaceInteraction *si, const MediumLanes *own,
+                                      Mask active) {
+    Mask is_own = active & ints_equal(body, si->instance.body);
+    MediumLanes medium = medium_load(scene, body, mask_and_not(active, is_own));
+    medium.attenuation = real3_select(is_own, own->attenuation, medium.attenuation);
+    medium.ior = real_select(is_own, own->ior, medium.ior);
+    return medium;
+}
+
+// A ray that starts on a box's very edge would be outside the next face, and leak out of the glass.
+KERNEL_INLINE void move_off_edges(Mask boxes, SurfaceInteraction *si) {
+    const InstanceLanes *box = &si->instance;
+    Real3 local = onb_to_local(&box->axes, real3_sub(si->point, box->centre));
+    Real3 limit = real3_sub(box->half, real3_from_real(2 * si->ray_offset));
+    Real3 excess =
+        real3_sub(local, real3_max(real3_min(local, limit), real3_scale(limit, real_splat(-1))));
+    Real3 shift = real3_reject(onb_from_local(&box->axes, excess), si->normal);
+    boxes &= real_positive(real3_min_component(limit)) &
+             real_less(0.25f * si->ray_offset, real3_max_component(real3_abs(shift)));
+    si->point = real3_select(boxes, real3_sub(si->point, shift), si->point);
+}
+
+// On the clip plane, an opaque body's cap coincides with that of the glass round it, and shows.
+KERNEL_FUNCTION void show_opaque_caps(const FrameScene *scene, const Rays *rays, Real distance,
+                                      Mask found, Real cone_width, SurfaceInteraction *si) {
+    Mask caps = mask_and_not(found, si->inside) & real_positive(si->material.transmission) &
+                ints_equal(si->face, ints_splat(FACE_CLIPPED));
+    if (!mask_any(caps))
+        return;
+    HitLanes hits = hits_begin(distance * (1 + RAY_EPSILON), caps);
+    trace_accel(scene, &scene->opaque, rays, &hits);
+    caps = hits_found(&hits);
+    if (mask_any(caps))
+        compute_surface_hit(scene, rays, real_select(caps, hits.distance, distance),
+                            ints_select(caps, hits.body, si->instance.body), found, cone_width, si);
+}
+
 KERNEL_FUNCTION void compute_media(const FrameScene *scene, const Rays *rays, Real distance,
                                    Mask found, Real cone_width, SurfaceInteraction *si) {
     Mask glass = found & real_positive(si->material.transmission),
@@ -95,14 +134,18 @@ KERNEL_FUNCTION void compute_media(const FrameScene *scene, const Rays *rays, Re
     query.size = real_select(leaves, own.size, query.size);
     if (mask_any(query.active))
         find_medium(scene, &query);
-    MediumLanes incident = medium_load(scene, query.body, found);
+    MediumLanes incident = medium_near(scene, query.body, si, &own, found);
     si->transmittance = beer_lambert(incident.attenuation, real_where(found, distance));
     si->incident_ior = incident.ior;
+    si->has_neighbours = own.has_neighbours;
     if (!mask_any(glass))
         return;
     si->tint = surface_tint(si, glass);
+    Mask boxes = mask_and_not(glass, si->shading.is_sphere | si->shading.is_generic);
+    if (mask_any(boxes))
+        move_off_edges(boxes, si);
     Ints beyond = find_medium_beyond(scene, &own, rays->time, cone_width, solid, si);
-    Real ior = real_select(solid, medium_load(scene, beyond, solid).ior, own.ior);
+    Real ior = real_select(solid, medium_near(scene, beyond, si, &own, solid).ior, own.ior);
     si->eta = real_select(glass, ior / incident.ior, si->eta);
     match_indices(solid & ints_equal(beyond, query.body), glass, si);
 }
@@ -113,12 +156,14 @@ KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Ray
                                               Real distance, Ints body, Mask found, Real cone_width,
                                               SurfaceInteraction *si) {
     compute_surface_hit(scene, rays, distance, body, found, cone_width, si);
+    if (scene->cut.is_enabled && !scene->glass.is_empty)
+        show_opaque_caps(scene, rays, distance, found, cone_width, si);
     si->eta = si->incident_ior = real_splat(1);
     si->transmittance = si->tint = real3_splat(1);
     si->transmitted_offset = si->ray_offset;
-    if (scene->glass.is_empty)
-        return;
-    compute_media(scene, rays, distance, found, cone_width, si);
+    si->has_neighbours = mask_none();
+    if (!scene->glass.is_empty)
+        compute_media(scene, rays, distance, found, cone_width, si);
 }
 
 // Phong mode gains 5% by having it inline; elsewhere that only makes the code larger.
