@@ -44,13 +44,14 @@ static void add_candidates(Candidates *candidates, const PilotVertices *wave,
 }
 
 // By systematic resampling. A ray that is worth several is kept once, with all its weight.
-void guide_rays_select(GuideRays *rays, const PilotWaves *waves, const RadianceCache *cache) {
+void guide_rays_select(GuideRays *rays, const PilotWaves *waves, const RadianceCache *cache,
+                       double wanted) {
     Candidates candidates = {0};
     for (size_t i = 0; i < waves->count; i++)
         add_candidates(&candidates, &waves->items[i], cache);
     double step = 0, position = 0.5;
     for (size_t i = 0; i < candidates.count; i++)
-        step += candidates.items[i].share / MAX_GUIDE_RAYS;
+        step += candidates.items[i].share / scalar_min(wanted, MAX_GUIDE_RAYS);
     rays->count = 0;
     for (size_t i = 0; i < candidates.count && rays->count < MAX_GUIDE_RAYS; i++) {
         const Candidate *candidate = &candidates.items[i];

@@ -6,7 +6,7 @@
 
 #include "render/cache/radiance_cache.h"
 
-enum { MAX_GUIDE_QUADS = 8, MAX_GUIDE_RAYS = 512 };
+enum { MAX_GUIDE_QUADS = 12, MAX_GUIDE_RAYS = 2048 };
 
 typedef struct {
     Float3 centre, normal; // it faces the points that it serves
@@ -36,9 +36,10 @@ typedef struct {
     int count;
 } GuideRays;
 
-// Picks rays in proportion to the light that they bring to the image. `cache` was built from
-// `waves`.
-void guide_rays_select(GuideRays *rays, const PilotWaves *waves, const RadianceCache *cache);
+// Picks up to `wanted` rays, in proportion to the light that they bring to the image. `cache` was
+// built from `waves`.
+void guide_rays_select(GuideRays *rays, const PilotWaves *waves, const RadianceCache *cache,
+                       double wanted);
 
 // Adjusts, drops and adds quads to minimise the rays' second moment.
 typedef void GuideFitKernel(PathGuide *guide, const GuideRays *rays);

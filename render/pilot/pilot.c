@@ -11,10 +11,14 @@ enum { MIN_IMAGE_SAMPLES = 32768 };
 // A frame is indoors if more than this share of the diffuse bounces meet scenery.
 #define MIN_ENCLOSURE 0.5
 
-// Pilot paths, over the square root of the image's samples; and their limits, for memory.
+// The cache's pilot paths, over the square root of the image's samples; and each guide round's, per
+// sample. The limits bound the memory.
 #define CACHE_PATHS 16.0
-#define GUIDE_PATHS 6.0
-enum { MAX_CACHE_PATHS = 65536, MAX_GUIDE_PATHS = 24576 };
+#define GUIDE_PATHS 0.0125
+enum { MAX_CACHE_PATHS = 65536, MIN_GUIDE_PATHS = 2048, MAX_GUIDE_PATHS = 24576 };
+
+// The guide is fitted to one ray for so many paths.
+#define PATHS_PER_GUIDE_RAY 6.0
 
 // The second round finds small sources more often, and so their edges.
 enum { GUIDE_ROUNDS = 2 };
@@ -79,23 +83,25 @@ static bool is_indoors(PilotJob *job) {
 }
 
 // `coarseness` scales the cells, and `reach` is the shortest ray that uses them, in cells.
-static PilotWaves fill_cache(PilotJob *job, double wanted, double coarseness, double reach) {
+static PilotWaves fill_cache(PilotJob *job, double wanted, double coarseness, double reach,
+                             int depth) {
     size_t paths = PILOT_WAVE_PATHS * (size_t)ceil(wanted / PILOT_WAVE_PATHS);
     double cell_size = coarseness * CELL_SCALE * job->free_path / sqrt((double)paths);
     radiance_cache_set_grid(&job->pilot->cache, job->scene.origin, cell_size, reach * cell_size);
     PilotWaves waves = trace_paths(job, paths);
-    radiance_cache_build(&job->pilot->cache, &waves, paths, job->depth);
+    radiance_cache_build(&job->pilot->cache, &waves, paths, depth);
     return waves;
 }
 
-// A coarse cache tells how bright each ray is, and how bright its surroundings.
+// A coarse cache tells how bright each ray is, and how bright its surroundings. It has one more
+// bounce, since the guide serves the first vertex.
 static void train_guide(PilotJob *job, double paths) {
     Pilot *pilot = job->pilot;
     pilot->guide.count = 0;
     for (int round = 0; round < GUIDE_ROUNDS && (round == 0 || pilot->guide.count); round++) {
-        PilotWaves waves = fill_cache(job, paths, 2, 0);
+        PilotWaves waves = fill_cache(job, paths, 2, 0, job->depth + 1);
         GuideRays rays;
-        guide_rays_select(&rays, &waves, &pilot->cache);
+        guide_rays_select(&rays, &waves, &pilot->cache, paths / PATHS_PER_GUIDE_RAY);
         guide_fit[job->cpu.isa](&pilot->guide, &rays);
         job->scene.guide = pilot->guide.count ? &pilot->guide : NULL;
     }
@@ -120,14 +126,14 @@ void pilot_train(Pilot *pilot, Cpu cpu, FrameScene *scene) {
     }
     if (!is_indoors(&job))
         return;
-    train_guide(&job, scalar_min(GUIDE_PATHS * sqrt(samples), MAX_GUIDE_PATHS));
+    train_guide(&job, scalar_clamp(GUIDE_PATHS * samples, MIN_GUIDE_PATHS, MAX_GUIDE_PATHS));
     scene->guide = job.scene.guide;
-    if (!settings->denoise || settings->depth < 2)
+    if (!settings->denoise)
         return;
     job.scene.opaque = scene->opaque;
     job.scene.glass = scene->glass;
     fill_cache(&job, scalar_min(CACHE_PATHS * sqrt(samples), MAX_CACHE_PATHS), 1,
-               sqrt(scalar_max(settings->samples / FULLY_CACHED_SAMPLES, 1)));
+               sqrt(scalar_max(settings->samples / FULLY_CACHED_SAMPLES, 1)), settings->depth);
     scene->cache = &pilot->cache;
 }
 

@@ -6,13 +6,16 @@
 
 enum { CANDIDATES = 16, SEED_ROUNDS = 4, CLIMB_ROUNDS = 20, PLANE_TRIES = 48 };
 
-// A quad must cover this many bright rays, and remove this share of the second moment.
+// A quad must cover this many bright rays, and remove this share of the second moment, over the
+// square root of the number of rays. Less could be chance.
 #define MIN_HITS 3.0f
-#define MIN_GAIN 0.03f
+#define MIN_GAIN 1.3f
 #define BRIGHT_CONTRAST 1.5f
 
-// n rays fall short of a region's edges by about 2 / n of its size; quads grow by this over n.
+// n rays fall short of a region's edges by about 2 / n of its size. So a quad grows by the first of
+// these over n, and by the second.
 #define PADDING 4.0
+#define MIN_PADDING 0.06
 
 GuideFitKernel KERNEL_VARIANT(guide_fit);
 
@@ -68,7 +71,8 @@ static void score(const Fit *fit, Scored *candidates) {
         Real2 terms = ray_terms(&quads, ray);
         moment +=
             ray->moment * (fit->others[i].odds + terms.x) / (fit->others[i].density + terms.y);
-        hits += real_where(real_positive(terms.y), real_splat(ray->contrast > BRIGHT_CONTRAST));
+        hits +=
+            real_where(real_less(terms.x, terms.y), real_splat(ray->contrast > BRIGHT_CONTRAST));
     }
     for (int lane = 0; lane < LANES; lane++) {
         candidates[lane].moment = hits[lane] >= MIN_HITS ? moment[lane] : REAL_FAR;
@@ -117,38 +121,52 @@ static const GuideRay *pick_noisy_ray(Fit *fit) {
     return &fit->rays->items[i];
 }
 
-// An opening lies in the plane of the wall around it, so this looks for another ray's surface whose
-// plane the ray crosses. Returns the distance to that, or 0.
-static double find_opening(Fit *fit, const GuideRay *ray, Vec3 *normal) {
+static const GuideRay *pick_any_ray(Fit *fit) {
+    return &fit->rays->items[(int)random_uniform(&fit->random, 0, fit->rays->count)];
+}
+
+// Where a ray crosses a plane.
+typedef struct {
+    double distance; // along the ray, m; 0 for nowhere
+    Vec3 normal;
+} Crossing;
+
+// A window or door lies in the plane of the wall around it, on which other rays start.
+static Crossing cross_a_wall(Fit *fit, const GuideRay *ray) {
     for (int k = 0; k < PLANE_TRIES; k++) {
-        const GuideRay *other =
-            &fit->rays->items[(int)random_uniform(&fit->random, 0, fit->rays->count)];
-        Vec3 offset = vec3_sub(vec3_from(other->origin), vec3_from(ray->origin));
-        *normal = vec3_from(other->normal);
-        double distance = vec3_dot(offset, *normal) / vec3_dot(vec3_from(ray->direction), *normal);
+        const GuideRay *other = pick_any_ray(fit);
+        Vec3 offset = vec3_sub(vec3_from(other->origin), vec3_from(ray->origin)),
+             normal = vec3_from(other->normal);
+        double distance = vec3_dot(offset, normal) / vec3_dot(vec3_from(ray->direction), normal);
         if (distance > 1e-3 * vec3_length(offset) && distance < 0.99 * (double)ray->length &&
             distance < 10 * vec3_length(offset))
-            return distance;
+            return (Crossing){distance, normal};
     }
-    return 0;
+    return (Crossing){0};
+}
+
+// The mouth of a lamp shade is a little before the ray's end, and is parallel to some surface.
+static Crossing cross_a_mouth(Fit *fit, const GuideRay *ray) {
+    double distance = (double)ray->length * random_uniform(&fit->random, 0.8, 1);
+    return (Crossing){distance, vec3_from(pick_any_ray(fit)->normal)};
 }
 
 // A square on a noisy ray, where that ends or passes an opening.
-static GuideQuad seed_quad(Fit *fit, bool prefers_opening) {
+static GuideQuad seed_quad(Fit *fit, int kind) {
     const GuideRay *ray = pick_noisy_ray(fit);
-    Vec3 direction = vec3_from(ray->direction), normal = vec3_from(ray->end_normal), crossed;
-    double distance = (double)ray->length;
-    double opening = prefers_opening || vec3_is_zero(normal) ? find_opening(fit, ray, &crossed) : 0;
-    if (opening > 0) {
-        distance = opening;
-        normal = vec3_dot(crossed, direction) > 0 ? vec3_negate(crossed) : crossed;
-    } else if (vec3_is_zero(normal)) {
+    Vec3 direction = vec3_from(ray->direction);
+    Crossing crossing = {(double)ray->length, vec3_from(ray->end_normal)};
+    if (kind == 0 || vec3_is_zero(crossing.normal))
+        crossing = cross_a_wall(fit, ray);
+    else if (kind == 1)
+        crossing = cross_a_mouth(fit, ray);
+    if (crossing.distance == 0)
         return (GuideQuad){0};
-    }
+    Vec3 normal = vec3_scale(crossing.normal, vec3_dot(crossing.normal, direction) > 0 ? -1 : 1);
     double size = random_uniform(&fit->random, 0.15, 0.7);
-    Vec3 edge = vec3_scale(vec3_perpendicular(normal), distance * size * size);
-    return quad_from(vec3_add_scaled(vec3_from(ray->origin), direction, distance), normal, edge,
-                     vec3_cross(normal, edge), 0.5 * (double)ray->contrast);
+    Vec3 edge = vec3_scale(vec3_perpendicular(normal), crossing.distance * size * size);
+    return quad_from(vec3_add_scaled(vec3_from(ray->origin), direction, crossing.distance), normal,
+                     edge, vec3_cross(normal, edge), 0.5 * (double)ray->contrast);
 }
 
 // Moves one side, shears, turns, lifts, or changes the strength.
@@ -189,7 +207,7 @@ static void climb(Fit *fit, Scored *best) {
 }
 
 static bool is_worthwhile(const Fit *fit, const Scored *scored) {
-    return scored->moment < (1 - MIN_GAIN) * fit->moment;
+    return scored->moment < (1 - MIN_GAIN / sqrtf((float)fit->rays->count)) * fit->moment;
 }
 
 static bool add_quad(Fit *fit, PathGuide *guide) {
@@ -198,7 +216,7 @@ static bool add_quad(Fit *fit, PathGuide *guide) {
     for (int round = 0; round < SEED_ROUNDS; round++) {
         Scored candidates[CANDIDATES];
         for (int k = 0; k < CANDIDATES; k++)
-            candidates[k].quad = seed_quad(fit, k % 2);
+            candidates[k].quad = seed_quad(fit, k % 3);
         keep_best(fit, candidates, &best);
     }
     if (best.hits > 0)
@@ -212,7 +230,7 @@ static bool add_quad(Fit *fit, PathGuide *guide) {
 
 static GuideQuad padded(const Scored *scored) {
     const GuideQuad *quad = &scored->quad;
-    double growth = 1 + PADDING / (double)scored->hits;
+    double growth = 1 + MIN_PADDING + PADDING / (double)scored->hits;
     return quad_from(vec3_from(quad->centre), vec3_from(quad->normal),
                      vec3_scale(vec3_from(quad->edges[0]), growth),
                      vec3_scale(vec3_from(quad->edges[1]), growth),

@@ -5,7 +5,15 @@
 #include "render/guiding/path_guide.h"
 
 // Against the cosine lobe's 1. It bounds the waste where something hides a quad.
-#define MAX_QUAD_ODDS 3.0f
+#define MAX_QUAD_ODDS 2.0f
+
+// This share of a quad's samples goes to a copy that is so many times as wide. Bright directions
+// that the fit just missed would otherwise be fireflies.
+#define HALO_SHARE 0.2f
+#define HALO_SIZE 1.6f
+
+// So that rounding does not put a sample outside the region that it was drawn from.
+#define EDGE_MARGIN 0.9999f
 
 // A GuideQuad in lanes.
 typedef struct {
@@ -36,7 +44,7 @@ KERNEL_INLINE Real quad_odds(const QuadLanes *quad, Real3 point, Real3 normal) {
                       odds / (1 + odds * (1 / MAX_QUAD_ODDS)));
 }
 
-// Per steradian, of a uniform point on the quad. `point` must be in front of it.
+// Per steradian, of a point on the quad or its halo. `point` must be in front of it.
 KERNEL_INLINE Real quad_pdf(const QuadLanes *quad, Real3 point, Real3 direction) {
     Real3 offset = real3_sub(point, quad->centre);
     Real secant = -1 / real3_dot(direction, quad->normal),
@@ -44,8 +52,10 @@ KERNEL_INLINE Real quad_pdf(const QuadLanes *quad, Real3 point, Real3 direction)
     offset = real3_add_scaled(offset, direction, distance);
     Real extent = real_max(real_abs(real3_dot(offset, quad->duals[0])),
                            real_abs(real3_dot(offset, quad->duals[1])));
-    return real_where(real_positive(distance) & real_less(extent, real_splat(1.00001f)),
-                      distance * distance * secant / quad->area);
+    Real density = HALO_SHARE / (HALO_SIZE * HALO_SIZE) +
+                   real_where(real_less(extent, real_splat(1)), real_splat(1 - HALO_SHARE));
+    return real_where(real_positive(distance) & real_less(extent, real_splat(HALO_SIZE)),
+                      density * distance * distance * secant / quad->area);
 }
 
 // The mixture at a shading point.
@@ -82,9 +92,13 @@ KERNEL_INLINE Mask guide_sample(const PathGuide *guide, const GuideMixture *mixt
         odds = real_select(reached, mixture->odds[k], odds);
         start += mixture->odds[k];
     }
-    Real3 offset =
-        real3_add_scaled(real3_sub(centre, point), edges[0], 2 * real_minf(along / odds, 1) - 1);
-    *direction = real3_normalize(real3_add_scaled(offset, edges[1], 2 * u->y - 1));
+    along = real_minf(along / odds, 1);
+    Mask in_halo = real_less(along, real_splat(HALO_SHARE));
+    along = real_select(in_halo, along * (1 / HALO_SHARE),
+                        (along - HALO_SHARE) * (1 / (1 - HALO_SHARE)));
+    Real size = EDGE_MARGIN * real_select(in_halo, real_splat(HALO_SIZE), real_splat(1));
+    Real3 offset = real3_add_scaled(real3_sub(centre, point), edges[0], size * (2 * along - 1));
+    *direction = real3_normalize(real3_add_scaled(offset, edges[1], size * (2 * u->y - 1)));
     u->x = real_select(aimed, u->x, position);
     return aimed;
 }
