@@ -1,7 +1,7 @@
 // Next-event estimation toward emissive bodies and the environment map.
 #pragma once
 
-#include "render/integrators/kernels/direct_lighting.h"
+#include "render/integrators/kernels/guided_mis.h"
 
 KERNEL_INLINE bool has_emitters(const FrameScene *scene) {
     return scene->emitter_count ||
@@ -22,6 +22,7 @@ KERNEL_INLINE void add_emitter_candidates(Reservoir *reservoir, const LightSampl
     }
     if (environment->map.distribution.inverse_cdf.count) {
         LightSample ls = map_sample_li(environment, u_select, u, ctx->active);
+        ls.pdf /= 1 + guide_boost(ctx, ls.direction);
         reservoir_add(reservoir, ctx, &ls, false);
     }
 }

@@ -26,12 +26,16 @@ KERNEL_INLINE void record_bounce(const LightSampleContext *ctx, const BsdfSample
     Real pdf =
         real_select(bs->diffuse,
                     bsdf->diffuse_prob * diffuse_cosine(bsdf, direction) * (1 / FLOAT_PI), bs->pdf);
+    Real boost = guide_boost(ctx, direction);
     if (mask_any(bsdf->has_glass)) {
+        boost =
+            real_select(mask_and_not(bs->glass, ctx->evaluates_glass), paths->guide_boost, boost);
         Mask inward = bsdf->has_glass & (transmitted ^ ctx->si->inside);
         pdf = real_select(mask_and_not(bs->glass, ctx->evaluates_glass), paths->pdf,
                           real_select(inward, real_splat(0), pdf));
     }
     paths->pdf = pdf;
+    paths->guide_boost = boost;
     Mask rough = bs->diffuse;
     if (mask_any(mask_and_not(ctx->active, bs->diffuse)))
         rough |=
@@ -73,7 +77,8 @@ KERNEL_INLINE void add_environment(const Environment *environment, Real3 directi
     Real2 uv = map_uv(environment, direction);
     add_radiance(paths, missed,
                  real3_scale(map_radiance(environment, uv, missed),
-                             power_heuristic(paths->pdf, map_pdf_li(environment, uv, missed))));
+                             power_heuristic(paths->pdf * (1 + paths->guide_boost),
+                                             map_pdf_li(environment, uv, missed))));
 }
 
 // Adds the lights, environment and fog that the rays met before any body.

@@ -13,10 +13,11 @@ enum {
 typedef struct {
     Real3 throughput, radiance; // both relative to the sample's demodulated signal
     Real albedo;                // the first hit's, which scales that signal in the image
-    Real pdf;        // of the last direction, if light sampling could have found it too; else 0
-    Real cone_width; // of the ray cone, m
-    Ints flags;      // AFTER_DIFFUSE and the like
-    Ints sample;     // its index in the wavefront
+    Real pdf;         // of the last direction, if light sampling could have found it too; else 0
+    Real guide_boost; // of that direction; see guided_mis.h
+    Real cone_width;  // of the ray cone, m
+    Ints flags;       // AFTER_DIFFUSE and the like
+    Ints sample;      // its index in the wavefront
     Uints sobol_index;
 } PathState;
 

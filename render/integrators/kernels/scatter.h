@@ -1,7 +1,6 @@
 // Extends paths by one bounce: BSDF sampling, path guiding and Russian roulette.
 #pragma once
 
-#include "render/guiding/kernels/guide_sample.h"
 #include "render/integrators/kernels/path_lights.h"
 
 // Russian roulette starts below this throughput.
@@ -40,8 +39,7 @@ KERNEL_FUNCTION Real guide_diffuse_lobe(const LightSampleContext *ctx, Real2 u, 
     Real3 cosine = onb_from_local(&ctx->bsdf->frame, sample_cosine_hemisphere(u));
     guided = real3_select(aimed, guided, fold_outward(cosine, normal, mask_all()));
     *direction = real3_select(diffuse, guided, *direction);
-    Real pdf = real_where(real_positive(real3_dot(guided, normal)),
-                          diffuse_cosine(ctx->bsdf, guided) * (1 / FLOAT_PI));
+    Real pdf = unguided_pdf(ctx, guided);
     return real_select(diffuse, guide_weight(guide, &mixture, point, guided, pdf), real_splat(1));
 }
 
