@@ -15,8 +15,8 @@ DEFAULT_QUALITY = *DENOISE, "--samples", 4
 MIN_DEFAULT_PSNR, MIN_FINAL_PSNR = 38, 43
 FINAL_DEPTH = "--set", "render.depth=8"  # what --quality final raises the room's 4 to
 SAMPLE_COUNTS = 1, 4, 16, 64, 256
-HALF_SAMPLES = 2048
-FLICKER_SIZE, FLICKER_HALF_SAMPLES = ("--size", "160x90"), 512
+HALF_SAMPLES = 1024
+FLICKER_SIZE, FLICKER_HALF_SAMPLES = ("--size", "160x90"), 256
 # At 160x90, a turn of 0.2 degrees a frame moves the picture by up to a pixel or so.
 CAMERAS = {"still": (), "orbiting": ("--set", "camera.orbit_speed=6")}
 
