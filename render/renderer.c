@@ -1,6 +1,7 @@
 // Schedules the integrators' tiles and the denoiser's rows on the thread pool.
 #include "render/renderer.h"
 
+#include "render/caustics/photons.h"
 #include "render/denoise/denoise.h"
 #include "render/integrators/integrators.h"
 #include "render/pilot/pilot.h"
@@ -134,10 +135,11 @@ static void draw_denoised(Pool *pool, RenderJob *job, RenderBuffers *buffers) {
     }
 }
 
-void renderer_draw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
+void renderer_draw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     image->is_16bit = settings->is_16bit;
     image_reshape(image, settings->width, settings->height, settings->transparent ? 4 : 3);
+    photons_build(cpu, frame_scene);
     FrameScene trained = *frame_scene;
     if (settings->mode == MODE_PATH) {
         buffers->pilot = buffers->pilot ? buffers->pilot : memory_new(1, sizeof(Pilot));
@@ -165,8 +167,7 @@ static RowSpan redrawn_rows(const RenderBuffers *buffers, const ResolvedSettings
 }
 
 // In path mode, indirect light carries every change to every pixel, so nothing is reused.
-RowSpan renderer_redraw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffers,
-                        Image *image) {
+RowSpan renderer_redraw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     if (settings->mode == MODE_PHONG)
         dirty_regions_update(&buffers->dirty_regions, frame_scene);

@@ -1,6 +1,7 @@
 // Builds a FrameScene: its cameras, lights, instances and top-level BVHs.
 #include "render/scene/frame_scene.h"
 
+#include "render/scene/casters.h"
 #include "render/scene/extra_poses.h"
 #include "render/scene/instance_materials.h"
 #include "render/scene/instance_transforms.h"
@@ -158,6 +159,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     free(builder.first_transforms.items);
     screen_grids_build(frame_scene, pool);
     media_build(frame_scene, frame, pool);
+    casters_choose(frame_scene, frame->states.count, view->position);
     frame_scene->views.count = frame_scene->times.count = frame_scene->poses.count = 0;
 }
 
@@ -176,6 +178,7 @@ void frame_scene_free(FrameScene *frame_scene) {
     free(frame_scene->transforms.storage.items);
     free(frame_scene->media.storage.items);
     free(frame_scene->spins.storage.items);
+    caustics_free(&frame_scene->caustics);
     screen_grids_free(frame_scene);
     accel_free(&frame_scene->opaque);
     accel_free(&frame_scene->glass);

@@ -6,6 +6,7 @@
 #include "core/model/frame.h"
 #include "render/accel/wide_bvh.h"
 #include "render/base/ray_epsilon.h"
+#include "render/scene/caustics.h"
 #include "render/scene/lights.h"
 #include "render/scene/render_scene.h"
 
@@ -134,6 +135,7 @@ typedef struct {
     bool has_thin_bodies;    // some visible instance could fall between pixel centres
     Distribution1D emitters; // over the instances, by emitted power; only in path mode
     int emitter_count;
+    Caustics caustics;
     Bytes motion_kinds; // scratch
     ExtraPoses extra_poses;
     // Time samples, from frame_scene_add_time_sample until frame_scene_build.

@@ -22,6 +22,7 @@ static int depth_for(const Scene *scene) {
 ResolvedSettings settings_resolve(const Scene *scene, const View *home_view) {
     const RenderSettings *render = &scene->render;
     bool is_path = render->mode == MODE_PATH;
+    bool is_unbiased = is_path && render->caustics && !switch_is_on(render->denoise, true);
     bool filmic = render->tone == TONE_UNSET ? is_path : render->tone == TONE_FILMIC;
     double occlusion_distance =
         number_or(render->occlusion_distance, home_view->distance * home_view->half_height / 2);
@@ -38,12 +39,12 @@ ResolvedSettings settings_resolve(const Scene *scene, const View *home_view) {
         .seed = (uint32_t)render->seed,
         .transparent = render->background != BACKGROUND_SKY,
         .denoise = is_path && switch_is_on(render->denoise, true),
-        .caustics = is_path && render->caustics,
+        .caustics = is_unbiased,
         .soft_shadows = is_path || render->soft_shadows,
         .adaptive =
             switch_is_on(render->adaptive, render->width * render->height >= MIN_ADAPTIVE_PIXELS),
         .occlusion_distance = render->ambient_occlusion ? (float)occlusion_distance : 0,
-        .firefly_clamp = (float)(render->caustics ? 1e30 : FIREFLY_CLAMP * sqrt(render->samples)),
+        .firefly_clamp = (float)(is_unbiased ? 1e30 : FIREFLY_CLAMP * sqrt(render->samples)),
         .filmic = filmic,
         .dither = switch_is_on(render->dither, filmic),
         .is_16bit = render->bits == 16,

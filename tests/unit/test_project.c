@@ -45,11 +45,12 @@ static const struct {
     {"render/trace", "render/base render/accel render/materials render/scene"},
     {"render/cache", "render/base render/trace"},
     {"render/guiding", "render/base render/cache"},
-    {"render/integrators", "render/cache render/guiding render/base render/sampling "
+    {"render/integrators", "render/accel render/cache render/guiding render/base render/sampling "
                            "render/materials render/scene render/film render/trace"},
     {"render/pilot", "render/scene render/guiding render/integrators"},
     {"render/denoise", "render/film render/integrators"},
-    {"render", "render/film render/integrators render/denoise render/pilot"},
+    {"render/caustics", "render/base render/sampling render/accel render/scene render/integrators"},
+    {"render", "render/caustics render/film render/integrators render/denoise render/pilot"},
     {"render/post", "render/scene render/trace render/integrators"},
     {"draw", "io/image"},
     {"draw/overlay", "render/scene render/post draw"},

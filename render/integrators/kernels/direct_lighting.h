@@ -2,6 +2,7 @@
 // environment map. A sky with no map is smooth, and is left to BSDF sampling.
 #pragma once
 
+#include "render/integrators/kernels/caustic_lighting.h"
 #include "render/integrators/kernels/emitter_sampling.h"
 #include "render/materials/kernels/bsdf.h"
 #include "render/sampling/kernels/reservoir.h"
@@ -22,6 +23,8 @@ typedef struct {
     const FrameScene *scene;
     const SurfaceInteraction *si;
     const Bsdf *bsdf;
+    Mask after_rough;
+    Mask is_carried; // photons have brought what the specular lobes would send along the path
 } LightSampleContext;
 
 // Weighted reservoir sampling (RIS): keeps one of several light samples, in proportion to its
@@ -33,6 +36,7 @@ typedef struct {
     Real weight, weight_sum; // of the selected sample, and of all
     Real u;                  // in [0, 1); rescaled after each choice for reuse
     Mask ignores_planes;
+    bool is_analytic; // its lights are
 } Reservoir;
 
 KERNEL_INLINE Real target_weight(const LightSampleContext *ctx, const Contribution *contribution) {
@@ -42,10 +46,13 @@ KERNEL_INLINE Real target_weight(const LightSampleContext *ctx, const Contributi
 
 // Glass is lit only from outside it. `valid` gets the lanes with a nonzero contribution.
 KERNEL_INLINE Contribution light_contribution(const LightSampleContext *ctx, const LightSample *ls,
-                                              Mask *valid) {
+                                              Mask sends_photons, Mask *valid) {
     Mask front = real_positive(real3_dot(ls->direction, ctx->si->normal));
     Mask outward = front ^ ctx->si->inside, has_glass = ctx->bsdf->has_glass;
     Contribution contribution = bsdf_eval_light(ctx->bsdf, ls, ctx->evaluates_glass & outward);
+    if (mask_any(ctx->is_carried))
+        contribution.specular =
+            real3_select(ctx->is_carried & sends_photons, real3_splat(0), contribution.specular);
     *valid = ctx->active & ls->valid & (mask_and_not(front, has_glass) | (has_glass & outward)) &
              real_positive(real3_sum(contribution.diffuse) + real3_sum(contribution.specular));
     return contribution;
@@ -61,8 +68,11 @@ KERNEL_INLINE Rays shadow_rays(const LightSampleContext *ctx, Real3 direction) {
 
 KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContext *ctx,
                                    const LightSample *ls, bool ignores_planes) {
-    Mask valid;
-    Contribution contribution = light_contribution(ctx, ls, &valid);
+    // Of the others, only a sky map is infinitely far.
+    Mask valid, sends_photons = mask_if(reservoir->is_analytic) |
+                                (mask_if(ctx->scene->caustics.emitters.count) &
+                                 real_less(ls->t_max, real_splat(REAL_FAR)));
+    Contribution contribution = light_contribution(ctx, ls, sends_photons, &valid);
     if (!mask_any(valid))
         return;
     // A black surface still needs its demodulated light, which the denoiser shares with its
@@ -87,7 +97,7 @@ KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContex
 KERNEL_INLINE void add_light_immediately(const LightSampleContext *ctx, const RenderLight *light,
                                          const LightSample *ls, Contribution *sum) {
     Mask valid;
-    Contribution contribution = light_contribution(ctx, ls, &valid);
+    Contribution contribution = light_contribution(ctx, ls, mask_all(), &valid);
     if (!mask_any(valid))
         return;
     Rays rays = shadow_rays(ctx, ls->direction);
@@ -126,10 +136,18 @@ KERNEL_INLINE void queue_shadow_ray(const LightSampleContext *ctx, const Reservo
                                           real3_scale(reservoir->contribution.specular, scale)};
 }
 
-// For primary hits. Every light gets a shadow ray.
+KERNEL_INLINE Contribution caustic_light(const LightSampleContext *ctx) {
+    if (!ctx->scene->caustics.casters.count)
+        return (Contribution){real3_splat(0), real3_splat(0)};
+    Rays from = {ctx->ray.origin, ctx->si->normal, ctx->ray.time};
+    return caustic_contribution(ctx->scene, ctx->si, ctx->bsdf, &from, ctx->after_rough,
+                                ctx->active);
+}
+
+// For primary hits. Every light gets a shadow ray. It includes the caustics.
 KERNEL_INLINE Contribution sample_all_lights(const LightSampleContext *ctx, Real2 u) {
     const RenderLights *lights = &ctx->scene->lights;
-    Contribution sum = {real3_splat(0), real3_splat(0)};
+    Contribution sum = caustic_light(ctx);
     for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++) {
         LightSample ls = light_sample_li(light, ctx->ray.origin, u);
         add_light_immediately(ctx, light, &ls, &sum);
@@ -140,6 +158,7 @@ KERNEL_INLINE Contribution sample_all_lights(const LightSampleContext *ctx, Real
 KERNEL_INLINE void sample_one_light(const LightSampleContext *ctx, Real2 u, ShadowSlot shadow) {
     const RenderLights *lights = &ctx->scene->lights;
     Reservoir reservoir = reservoir_begin(ctx, lights->count);
+    reservoir.is_analytic = true;
     for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++) {
         LightSample ls = light_sample_li(light, ctx->ray.origin, u);
         reservoir_add(&reservoir, ctx, &ls, light->ignores_planes);

@@ -9,6 +9,13 @@ KERNEL_INLINE LightSampleContext light_sample_context(const FrameScene *scene,
                                                       Real time, int bounce, Mask active) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
     Mask glass_counted = real_positive(paths->pdf) & mask_if(!settings->caustics);
+    Mask after_rough = active & ints_have_bit(paths->flags, AFTER_ROUGH), is_carried = mask_none();
+    if (scene->caustics.casters.count && mask_any(bsdf->has_specular)) {
+        Ints role = caster_roles(scene, si->instance.body, active & bsdf->has_specular);
+        glass_counted = mask_and_not(glass_counted, ints_have_bit(role, CASTS_REFRACTION));
+        is_carried = after_rough & (ints_have_bit(role, CASTS_REFLECTION) |
+                                    (bsdf->has_glass & ints_have_bit(paths->flags, AFTER_CASTER)));
+    }
     return (LightSampleContext){{offset_ray_origin(si, mask_none()), si->normal, time},
                                 {paths->sobol_index, settings->seed},
                                 active,
@@ -16,7 +23,29 @@ KERNEL_INLINE LightSampleContext light_sample_context(const FrameScene *scene,
                                 bounce,
                                 scene,
                                 si,
-                                bsdf};
+                                bsdf,
+                                after_rough,
+                                is_carried};
+}
+
+// At a vertex after the first.
+KERNEL_INLINE void add_caustics(const LightSampleContext *ctx, PathState *paths) {
+    if (!ctx->scene->caustics.casters.count)
+        return;
+    Contribution light = caustic_light(ctx);
+    add_radiance(paths, ctx->active,
+                 real3_add(real3_mul(light.diffuse, ctx->bsdf->diffuse_albedo), light.specular));
+}
+
+// Glass that shadow rays go straight through changes nothing.
+KERNEL_INLINE void record_caster(const LightSampleContext *ctx, Mask specular, Mask transmitted,
+                                 PathState *paths) {
+    Ints role = caster_roles(ctx->scene, ctx->si->instance.body, ctx->active);
+    Mask straight = mask_and_not(transmitted, ints_have_bit(role, CASTS_REFRACTION));
+    Mask carried =
+        (straight & ints_have_bit(paths->flags, AFTER_CASTER)) |
+        mask_and_not(specular & ctx->after_rough & ints_have_bit(role, CASTS_REFLECTION), straight);
+    paths->flags = ints_select(carried, paths->flags | AFTER_CASTER, paths->flags & ~AFTER_CASTER);
 }
 
 // Sets the pdf and the flags, which decide how the lights that the next ray meets are weighted.
@@ -36,6 +65,8 @@ KERNEL_INLINE void record_bounce(const LightSampleContext *ctx, const BsdfSample
     }
     paths->pdf = pdf;
     paths->guide_boost = boost;
+    if (mask_any(ctx->is_carried | ints_have_bit(paths->flags, AFTER_CASTER)))
+        record_caster(ctx, mask_and_not(ctx->active, bs->diffuse), transmitted, paths);
     Mask rough = bs->diffuse;
     if (mask_any(mask_and_not(ctx->active, bs->diffuse)))
         rough |=
@@ -47,6 +78,9 @@ KERNEL_INLINE void record_bounce(const LightSampleContext *ctx, const BsdfSample
 KERNEL_INLINE void add_emission(const FrameScene *scene, const PathHits *path_hits,
                                 const SurfaceInteraction *si, Mask active, PathState *paths) {
     Mask emits = active & real_positive(si->material.emission);
+    if (scene->caustics.emitters.count)
+        emits = mask_and_not(
+            emits, mask_and_not(ints_have_bit(paths->flags, AFTER_CASTER), si->shading.is_plane));
     if (!mask_any(emits))
         return;
     Real mis_weight = real_splat(1);
@@ -96,7 +130,9 @@ KERNEL_INLINE void add_escaped_radiance(const FrameScene *scene, const RayHit *r
             le = real3_mul(le, medium_transmittance(scene, &ray_hit->rays,
                                                     light_distance(light, &ray_hit->rays),
                                                     traced & real_positive(real3_sum(le))));
-        add_radiance(paths, mask_and_not(traced, ints_have_bit(paths->flags, SKIP_LIGHTS)), le);
+        add_radiance(paths,
+                     mask_and_not(traced, ints_have_bit(paths->flags, SKIP_LIGHTS | AFTER_CASTER)),
+                     le);
     }
     paths->flags &= ~SKIP_LIGHTS;
     if (mask_any(missed))

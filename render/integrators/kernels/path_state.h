@@ -6,7 +6,8 @@
 enum {
     AFTER_DIFFUSE = 1,
     AFTER_ROUGH = 2,
-    SKIP_LIGHTS = 4, // add_highlights has already accounted for analytic lights along this ray
+    SKIP_LIGHTS = 4,  // add_highlights has already accounted for analytic lights along this ray
+    AFTER_CASTER = 8, // photons have brought the light that this ray would find
 };
 
 // Every member is one SIMD register, so that paths can be compacted field by field.

@@ -1,8 +1,5 @@
-// Transparent shadows: an approximation of the caustics of glass, unless render.caustics is set.
-// A path finds the sun through glass so rarely that true caustics take thousands of samples.
-// Instead the shadow ray goes straight through, and loses what each surface reflects and absorbs.
-// For a pane that is almost exact. A sphere also focuses the light toward its axis, as a thin lens
-// would.
+// Shadow rays through glass. A body that casts caustics stops them, since photons bring its light.
+// They go straight through the rest, such as panes, and lose what it reflects and absorbs.
 #pragma once
 
 #include "render/materials/kernels/microfacet.h"
@@ -10,15 +7,9 @@
 
 enum { MAX_GLASS_SURFACES = 16 };
 
-// Irradiance gain behind a glass sphere, at `offset` from its centre.
-KERNEL_INLINE Real lens_gain(Real3 offset, Real3 wi, Real radius, Real ior) {
-    Real depth = -real3_dot(offset, wi) / radius;
-    Real radial2 = real3_dot(offset, offset) / (radius * radius) - depth * depth;
-    Real convergence = 1 - depth * 2 * (ior - 1) / ior;
-    Real spot_radius2 = 0.8f * convergence * convergence + 0.2f * (ior - 1) / ior + 0.1f;
-    Real ratio = radial2 / spot_radius2;
-    return real_lerp(real_splat(1), 0.25f + 0.5f / (spot_radius2 * (1 + ratio * ratio)),
-                     real_minf(4 * (ior - 1), 1));
+// See caustics.h. The frame must have casters.
+KERNEL_INLINE Ints caster_roles(const FrameScene *scene, Ints body, Mask active) {
+    return (Ints)real_where(active, gather_values(scene->caustics.roles.items, body, active));
 }
 
 // For a straight ray that stands for a refracted one. That crosses a slab by a shorter way, and a
@@ -50,21 +41,24 @@ KERNEL_FUNCTION Real3 glass_transmittance(const FrameScene *scene, const Rays *s
                 transmittance,
                 medium_transmittance(scene, &rays, t_max, mask_and_not(active, hits_found(&hits))));
         active = hits_found(&hits);
+        Mask stopped = active & mask_if(scene->render_scene->settings.caustics ||
+                                        crossings == MAX_GLASS_SURFACES);
+        if (scene->caustics.casters.count && mask_any(active))
+            stopped |= ints_have_bit(caster_roles(scene, hits.body, active), CASTS_REFRACTION);
+        transmittance = real3_select(stopped, real3_splat(0), transmittance);
+        active = mask_and_not(active, stopped);
         if (!mask_any(active))
             break;
-        if (scene->render_scene->settings.caustics || crossings == MAX_GLASS_SURFACES)
-            return real3_select(active, real3_splat(0), transmittance);
         SurfaceInteraction si;
         compute_interaction(scene, &rays, hits.distance, hits.body, active, real_splat(0), &si);
         const MaterialLanes *material = &si.material;
-        Real transmitted = (1 - material->reflect) * (1 - material->metallic) *
-                           material->transmission *
-                           (1 - fresnel_dielectric(-real3_dot(rays.direction, si.normal),
-                                                   real_max(si.eta, 1 / si.eta)));
-        Real gain = lens_gain(real3_sub(shadow->origin, si.instance.centre), rays.direction,
-                              si.instance.half.x, real_maxf(si.eta, 1));
-        transmitted = real_select(mask_and_not(si.shading.is_sphere, si.inside), transmitted * gain,
-                                  transmitted);
+        Real reflectance =
+            fresnel_dielectric(-real3_dot(rays.direction, si.normal), real_max(si.eta, 1 / si.eta));
+        // With the reflections between them, two faces pass (1 - R) / (1 + R).
+        Real transmitted =
+            (1 - material->reflect) * (1 - material->metallic) * material->transmission *
+            real_select(si.is_thin, 1 - reflectance,
+                        real_sqrt(real_maxf(1 - reflectance, 0) / (1 + reflectance)));
         transmittance = real3_select(
             active,
             real3_scale(real3_mul(transmittance,
@@ -74,5 +68,5 @@ KERNEL_FUNCTION Real3 glass_transmittance(const FrameScene *scene, const Rays *s
         rays.origin = offset_ray_origin(&si, mask_all());
         t_max -= hits.distance;
     }
-    return real3_min(transmittance, real3_splat(4));
+    return transmittance;
 }

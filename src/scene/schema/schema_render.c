@@ -122,7 +122,7 @@ static const Field RENDER_FIELDS[] = {
     {KEY("depth", INTEGER, depth, LOOK, "the maximum number of bounces"), RANGE(0, MAX_BOUNCES)},
     {KEY("denoise", SWITCH, denoise, LOOK, "whether to smooth sampling noise")},
     {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
-    {KEY("caustics", BOOL, caustics, LOOK, "whether glass and mirrors focus light")},
+    {KEY("caustics", BOOL, caustics, LOOK, "with denoise off, trace unbiased paths with no photons, cache or clamp")},
     {KEY("adaptive", SWITCH, adaptive, LOOK, "whether Phong mode may trace smooth parts once")},
     {KEY("soft_shadows", BOOL, soft_shadows, LOOK, "whether lights have size in Phong mode")},
     {KEY("ambient_occlusion", BOOL, ambient_occlusion, LOOK,

@@ -1,0 +1,106 @@
+// Reads the photon maps: the caustic light at a shading point.
+#pragma once
+
+#include "render/accel/kernels/photon_map_lookup.h"
+#include "render/materials/kernels/bsdf.h"
+#include "render/scene/casters.h"
+#include "render/trace/kernels/surface_interaction.h"
+
+// Fainter light is not worth a ray to check that it has not leaked.
+#define MIN_CHECKED_CAUSTIC 0.002f
+#define MIN_CHECKED_BLURRED_CAUSTIC 0.1f
+
+// How far a kernel carries light, in cells.
+#define LEAK_CELLS 4.f
+
+// Photons go on from all the specular lobes of such a material, and from no others.
+KERNEL_INLINE Mask carries_photons(const MaterialLanes *material) {
+    return real_positive(material->transmission + material->reflect) |
+           (real_positive(material->metallic) &
+            real_less_equal(material->roughness * material->roughness,
+                            real_splat(MAX_CASTER_ALPHA)));
+}
+
+// Whether it has a diffuse or rough reflecting lobe.
+KERNEL_INLINE Mask receives_photons(const MaterialLanes *material) {
+    Mask rough = real_less(real_splat(MAX_CASTER_ALPHA), material->roughness * material->roughness);
+    Real nonmetal = (1 - material->metallic) * (1 - material->transmission);
+    return real_positive((1 - material->reflect) *
+                         (nonmetal + real_where(rough, material->metallic)));
+}
+
+// The maps hold a moving surface's light where it is in the middle of the shutter interval.
+KERNEL_INLINE Real3 point_at_mid_shutter(const FrameScene *scene, const SurfaceInteraction *si,
+                                         Real time) {
+    if (!scene->has_motion)
+        return si->point;
+    Real3 velocity =
+        real3_where(mask_and_not(mask_all(), si->shading.is_plane), si->instance.velocity);
+    return real3_add_scaled(si->point, velocity, 0.5f * (float)scene->render_scene->slices - time);
+}
+
+// The photons near each point, as a light in their mean direction. `weight` already includes the
+// cosine. `from` has the origins for shadow rays, and the surface normals as its directions.
+//
+// A kernel that lies at the foot of a wall reaches under it. So a short shadow ray goes toward the
+// photons' last bounce, and stops well before any of those.
+KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, const Rays *from,
+                                       Mask is_blurred, Mask active) {
+    _Alignas(CACHE_LINE) Texel texels[LANES] = {0};
+    LightSample ls = {.valid = mask_none()};
+    if (!mask_any(photon_map_lookup(&scene->caustics.sharp, &point, &from->direction,
+                                    mask_and_not(active, is_blurred), texels) |
+                  photon_map_lookup(&scene->caustics.blurred, &point, &from->direction,
+                                    active & is_blurred, texels)))
+        return ls;
+    RecordLanes texel = record_gather(texels, ints_iota());
+    ls.weight = record_vector(&texel, TEXEL_COLOR);
+    Real total = real3_sum(ls.weight);
+    ls.valid = real_less(real_splat(1e-12f), total);
+    Real inverse = 1 / real_maxf(total, 1e-12f);
+    Real3 source = real3_scale(record_vector(&texel, TEXEL_SOURCE), inverse),
+          offset = real3_sub(source, point);
+    Real distance = real3_length(offset);
+    Real deviation = real_sqrt(
+        real_maxf(texel.field[TEXEL_SOURCE_SQUARED] * inverse - real3_dot(source, source), 0));
+    Mask has_direction = real_positive(real3_dot(offset, from->direction));
+    ls.direction = real3_select(has_direction, real3_scale(offset, 1 / distance), from->direction);
+    Real cosine = real3_dot(ls.direction, from->direction);
+    ls.t_max = real_min(LEAK_CELLS * texel.field[TEXEL_CELL] * inverse /
+                            real_sqrt(real_maxf(1 - cosine * cosine, 0.1f)),
+                        0.7f * distance - deviation);
+    Mask checked = has_direction &
+                   real_less(real_select(is_blurred, real_splat(MIN_CHECKED_BLURRED_CAUSTIC),
+                                         real_splat(MIN_CHECKED_CAUSTIC)),
+                             total) &
+                   real_positive(ls.t_max);
+    if (mask_any(checked)) {
+        Rays rays = {from->origin, ls.direction, from->time};
+        ls.valid = mask_and_not(ls.valid, checked) |
+                   trace_unoccluded(scene, &rays, checked, ls.t_max, false);
+    }
+    return ls;
+}
+
+// A smooth lobe gets none: its own rays find the lights through the glass.
+KERNEL_FUNCTION Contribution caustic_contribution(const FrameScene *scene,
+                                                  const SurfaceInteraction *si, const Bsdf *bsdf,
+                                                  const Rays *from, Mask after_rough, Mask active) {
+    Contribution contribution = {real3_splat(0), real3_splat(0)};
+    LightSample ls = caustic_at(scene, point_at_mid_shutter(scene, si, from->time), from,
+                                after_rough, active & receives_photons(&si->material));
+    if (!mask_any(ls.valid))
+        return contribution;
+    contribution.diffuse = real3_where(ls.valid, ls.weight);
+    Mask glossy = ls.valid & bsdf->has_specular;
+    if (!mask_any(glossy))
+        return contribution;
+    glossy = mask_and_not(glossy & real_less(real_splat(ROUGH_ALPHA), bsdf->alpha),
+                          after_rough & carries_photons(&si->material));
+    Real3 wi = onb_to_local(&bsdf->frame, ls.direction);
+    contribution.specular =
+        real3_where(glossy, real3_mul(real3_scale(eval_microfacet_lobe(bsdf, bsdf->alpha, wi).value,
+                                                  FLOAT_PI / real_maxf(wi.z, 0.05f)),
+                                      ls.weight));
+    return contribution;
+}

@@ -1,0 +1,22 @@
+// Which bodies cast caustics in a frame, and the photon maps that hold their light.
+// Light whose first bounce is off a caster's specular lobes is carried by photons, to the first
+// rough surface. Shadow rays and camera paths bring the rest.
+#pragma once
+
+#include "render/accel/photon_map.h"
+
+// Bits of a body's role.
+enum {
+    CASTS_REFLECTION = 1,
+    CASTS_REFRACTION = 2, // it stops shadow rays; they go straight through any other glass
+};
+
+// A zeroed Caustics has none.
+typedef struct {
+    Indices casters; // instances
+    Indices roles;   // by instance; only if there are casters
+    Vec3 camera;     // in world coordinates
+    Indices emitters; // the emissive instances, if they send photons too
+    PhotonMap sharp;
+    PhotonMap blurred; // for paths that have bounced, where a focus would make fireflies
+} Caustics;
