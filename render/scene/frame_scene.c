@@ -158,7 +158,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     build_accel(&builder, &frame_scene->glass);
     free(builder.first_transforms.items);
     screen_grids_build(frame_scene, pool);
-    media_build(frame_scene, frame, pool);
+    media_build(frame_scene, view, frame, pool);
     casters_choose(frame_scene, frame->states.count, view->position);
     frame_scene->views.count = frame_scene->times.count = frame_scene->poses.count = 0;
 }

@@ -4,14 +4,33 @@
 
 #include "core/geom/shape_data.h"
 
+// A simulated body may sink a little into what it rests on. A still one has only to clear the
+// rounding error, and its refracted edges then stay where they belong.
+#define MAX_SHRINK 0.004
+#define MIN_SHRINK 0.0002
+
 // Two faces are in contact across a gap of this fraction of each body's smallest dimension, summed.
-// GLASS_SHRINK takes 0.002 of it, and the rest is for a hairline in the model.
+// Shrinking takes up to 0.002 of it, and the rest is for a hairline in the model.
 #define CONTACT_MARGIN 0.0045
 
 // Stands for a colour channel of 0, whose absorption would be infinite. It is black in 16 bits.
 #define MIN_TRANSMITTANCE 1e-6
 
 enum { THICKNESS_SAMPLES = 64, MAX_CROSSINGS = 64 };
+
+double glass_shrink(const FrameScene *frame_scene, const View *view, const BodyState *state) {
+    const RenderScene *render_scene = frame_scene->render_scene;
+    if (!render_scene->model->bodies.items[state->id].fixed &&
+        render_scene->scene->time.duration != 0)
+        return MAX_SHRINK;
+    Vec3 half = instance_shape(frame_scene, state).half;
+    double reach = vec3_length(vec3_sub(state->pose.position, view->position)) + vec3_length(half);
+    // A mesh is scaled, so its nearest faces move least.
+    double clearance =
+        vec3_min_component(half) * vec3_min_component(half) / vec3_max_component(half);
+    return scalar_clamp(10 * RAY_EPSILON * reach / scalar_max(clearance, 1e-30), MIN_SHRINK,
+                        MAX_SHRINK);
+}
 
 static int compare_doubles(const void *a, const void *b) {
     double x = *(const double *)a, y = *(const double *)b;
@@ -87,19 +106,34 @@ void media_measure_meshes(RenderScene *render_scene) {
 }
 
 // As it is drawn, m.
-static double thickness_of(const RenderScene *render_scene, uint32_t id, Shape shape) {
+static double thickness_of(const RenderScene *render_scene, uint32_t id, Shape shape,
+                           double shrink) {
     if (shape.shape_data && render_scene->mesh_thicknesses.count)
         return render_scene->mesh_thicknesses.items[id] * vec3_max_component(shape.half);
     bool is_shrunk = shape.kind == SHAPE_BOX || shape.kind == SHAPE_CYLINDER;
-    return 2 * vec3_min_component(shape.half) * (is_shrunk ? 1 - GLASS_SHRINK : 1);
+    return 2 * vec3_min_component(shape.half) * (is_shrunk ? 1 - shrink : 1);
 }
 
-static float attenuation_of(float color, double thickness) {
-    double attenuation = scalar_log(scalar_clamp(color, MIN_TRANSMITTANCE, 1)) / scalar_log(2);
-    return color < 1 ? (float)(attenuation / scalar_max(thickness, 1e-15)) : 0;
+static double log_transmittance(float color) {
+    return color < 1 ? scalar_log(scalar_max(color, MIN_TRANSMITTANCE)) / scalar_log(2) : 0;
 }
 
-static Medium medium_of(const FrameScene *frame_scene, const Frame *frame, size_t index) {
+// Neighbouring bodies often share a colour.
+typedef struct {
+    Float3 color;
+    Vec3 log2;
+} LogCache;
+
+static Float3 attenuation_of(LogCache *cache, Float3 color, double thickness) {
+    if (!vec3_is_zero(vec3_sub(vec3_from(color), vec3_from(cache->color))))
+        *cache = (LogCache){
+            color,
+            {log_transmittance(color.x), log_transmittance(color.y), log_transmittance(color.z)}};
+    return float3_from(vec3_scale(cache->log2, 1 / scalar_max(thickness, 1e-15)));
+}
+
+static Medium medium_of(const FrameScene *frame_scene, const View *view, const Frame *frame,
+                        size_t index, LogCache *cache) {
     const RenderScene *render_scene = frame_scene->render_scene;
     const InstanceShading *shading = &frame_scene->shadings.items[index];
     const RenderMaterial *material = &render_scene->materials.table.items[shading->material];
@@ -118,16 +152,16 @@ static Medium medium_of(const FrameScene *frame_scene, const Frame *frame, size_
         .size = (float)sqrt(sqrt(shape_volume(shape))),
         .margin = is_round ? 0 : (float)(CONTACT_MARGIN * 2 * vec3_min_component(shape.half))};
     if (material->pattern == NO_PATTERN) {
-        double thickness = thickness_of(render_scene, state->id, shape);
-        medium.attenuation = (Float3){attenuation_of(shading->color.x, thickness),
-                                      attenuation_of(shading->color.y, thickness),
-                                      attenuation_of(shading->color.z, thickness)};
+        double thickness =
+            thickness_of(render_scene, state->id, shape, glass_shrink(frame_scene, view, state));
+        medium.attenuation = attenuation_of(cache, shading->color, thickness);
     }
     return medium;
 }
 
 typedef struct {
     FrameScene *frame_scene;
+    const View *view;
     const Frame *frame;
     Bvh *bvh;
 } MediaJob;
@@ -138,10 +172,11 @@ static int32_t body_of(const FrameScene *frame_scene, const BvhItem *item) {
 
 static void fill_media(void *context, PoolRange items) {
     const MediaJob *job = context;
+    LogCache cache = {.color = {1, 1, 1}};
     for (size_t i = items.first; i < items.end; i++) {
         BvhItem *item = &job->bvh->items.items[i];
         size_t body = (size_t)body_of(job->frame_scene, item);
-        Medium medium = medium_of(job->frame_scene, job->frame, body);
+        Medium medium = medium_of(job->frame_scene, job->view, job->frame, body, &cache);
         job->frame_scene->media.items[body] = medium;
         if (medium.margin > 0)
             item->box = aabb_from_aabb3d(aabb3d_expand(aabb_to_aabb3d(&item->box), medium.margin));
@@ -175,14 +210,14 @@ static void find_neighbours(void *context, PoolRange items) {
     }
 }
 
-void media_build(FrameScene *frame_scene, const Frame *frame, Pool *pool) {
+void media_build(FrameScene *frame_scene, const View *view, const Frame *frame, Pool *pool) {
     frame_scene->max_contact_margin = 0;
     frame_scene->any_absorption = false;
     if (frame_scene->glass.is_empty)
         return;
     ALIGNED_RESIZE(frame_scene->media, frame->states.count);
     for (size_t k = 0; k < ACCEL_BVHS; k++) {
-        MediaJob job = {frame_scene, frame, &frame_scene->glass.bvhs[k].binary};
+        MediaJob job = {frame_scene, view, frame, &frame_scene->glass.bvhs[k].binary};
         pool_run_ranges(pool, job.bvh->items.count, INSTANCES_PER_TASK, fill_media, &job);
         if (k != ACCEL_SPHERES && job.bvh->items.count)
             bvh_refit(job.bvh);
@@ -195,7 +230,7 @@ void media_build(FrameScene *frame_scene, const Frame *frame, Pool *pool) {
         }
     }
     for (size_t k = 0; k < ACCEL_BVHS; k++) {
-        MediaJob job = {frame_scene, frame, &frame_scene->glass.bvhs[k].binary};
+        MediaJob job = {frame_scene, view, frame, &frame_scene->glass.bvhs[k].binary};
         pool_run_ranges(pool, job.bvh->items.count, INSTANCES_PER_TASK, find_neighbours, &job);
     }
 }

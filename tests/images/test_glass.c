@@ -54,7 +54,7 @@ static void colour_is_what_is_left_of_light_that_has_passed_through(void **unuse
 
 static void a_slanted_slab_shifts_what_is_behind_it_as_snell_says(void **unused) {
     const double cases[][2] = {{45, 1.5}, {-30, 2}, {40, 1}}, pixel = 0.02;
-    const double thickness = 1 - 2 * 0.002; // as it is drawn
+    const double thickness = 1;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double angle = cases[i][0] * PI / 180, inner = asin(sin(angle) / cases[i][1]);
         double shift = thickness * sin(angle - inner) / cos(inner);

@@ -1,5 +1,5 @@
-// Phong mode's shadows of glass, which stand in for caustics. The shadow ray goes straight through,
-// and loses what the glass reflects and absorbs. A ball also focuses it, as a thin lens would.
+// Phong mode's shadows of glass. Balls and boxes that touch no other glass are crossed in closed
+// form, in one pass of the BVH. Rays that meet other glass go surface by surface instead.
 #pragma once
 
 #include "render/trace/kernels/glass_shadow.h"
@@ -9,55 +9,15 @@
 // Logarithms are summed in fixed point, so that the order of the bodies in the BVH does not matter.
 #define LOG_SCALE 0x1p16f
 
-// Irradiance gain behind a glass sphere, at `offset` from its centre.
-KERNEL_INLINE Real thin_lens_gain(Real3 offset, Real3 wi, Real radius, Real ior) {
-    Real depth = -real3_dot(offset, wi) / radius;
-    Real radial2 = real3_dot(offset, offset) / (radius * radius) - depth * depth;
-    Real convergence = 1 - depth * 2 * (ior - 1) / ior;
-    Real spot_radius2 = 0.8f * convergence * convergence + 0.2f * (ior - 1) / ior + 0.1f;
-    Real ratio = radial2 / spot_radius2;
-    return real_lerp(real_splat(1), 0.25f + 0.5f / (spot_radius2 * (1 + ratio * ratio)),
-                     real_minf(4 * (ior - 1), 1));
-}
-
-// Surface by surface, which suits any glass.
-KERNEL_FUNCTION Real3 cross_glass_in_order(const FrameScene *scene, const Rays *shadow, Real t_max,
-                                           Mask active) {
-    Real3 transmittance = real3_splat(1);
-    Rays rays = *shadow;
-    for (int crossings = 0;; crossings++) {
-        HitLanes hits = hits_begin(t_max, active);
-        trace_accel(scene, &scene->glass, &rays, &hits);
-        transmittance =
-            real3_mul(transmittance, medium_transmittance(scene, &rays, t_max,
-                                                          mask_and_not(active, hits_found(&hits))));
-        active = hits_found(&hits);
-        if (!mask_any(active) || crossings == MAX_GLASS_SURFACES)
-            return real3_select(active, real3_splat(0), transmittance);
-        SurfaceInteraction si;
-        compute_interaction(scene, &rays, hits.distance, hits.body, active, real_splat(0), &si);
-        const MaterialLanes *material = &si.material;
-        Real transmitted = (1 - material->reflect) * (1 - material->metallic) *
-                           material->transmission *
-                           (1 - fresnel_dielectric(-real3_dot(rays.direction, si.normal),
-                                                   real_max(si.eta, 1 / si.eta)));
-        Real gain = thin_lens_gain(real3_sub(shadow->origin, si.instance.centre), rays.direction,
-                                   si.instance.half.x, real_maxf(si.eta, 1));
-        transmitted = real_select(mask_and_not(si.shading.is_sphere, si.inside), transmitted * gain,
-                                  transmitted);
-        Real3 passed = real3_mul(si.tint, refracted_transmittance(&si, rays.direction));
-        transmittance = real3_select(
-            active, real3_scale(real3_mul(transmittance, passed), transmitted), transmittance);
-        rays.origin = offset_ray_origin(&si, mask_all());
-        t_max -= hits.distance;
-    }
-}
+// No light passes this many.
+enum { MAX_BODIES_CROSSED = 64 };
 
 // Shadow rays on their way past balls and boxes that touch no other glass.
 typedef struct {
     Rays rays;
     Real t_max;
-    Mask active;  // the others have met something else
+    Mask active;  // the others are blocked, or have met other glass
+    Ints bodies;  // crossed so far
     Ints logs[3]; // log2 of the transmittance, times LOG_SCALE
 } GlassCrossings;
 
@@ -67,7 +27,7 @@ KERNEL_INLINE Real box_face_cosine(const Rays *local_rays, Real distance, Real3 
     return real_abs(real3_dot(box_face_normal(point, half), local_rays->direction));
 }
 
-// Both surfaces at once, with the same result as cross_glass_in_order.
+// Both surfaces at once, with the same result as glass_transmittance.
 KERNEL_INLINE void cross_body(const FrameScene *scene, ShapeKind kind, uint32_t handle,
                               GlassCrossings *crossings) {
     const Rays *rays = &crossings->rays;
@@ -97,12 +57,12 @@ KERNEL_INLINE void cross_body(const FrameScene *scene, ShapeKind kind, uint32_t 
     if (kind == SHAPE_BOX) {
         Real cosine = box_face_cosine(&local_rays, span.leave, instance.half);
         passed =
-            (1 - fresnel_dielectric(box_face_cosine(&local_rays, span.enter, instance.half), ior)) *
-            (1 - fresnel_dielectric(cosine, ior));
+            surface_transmittance(box_face_cosine(&local_rays, span.enter, instance.half), ior) *
+            surface_transmittance(cosine, ior);
         way *= cosine / real_maxf(refracted_cosine(cosine, ior), 1e-3f);
     } else {
         Real cosine = way / (2 * instance.half.x);
-        passed = 1 - fresnel_dielectric(cosine, ior);
+        passed = surface_transmittance(cosine, ior);
         passed *= passed * thin_lens_gain(local_rays.origin, rays->direction, instance.half.x, ior);
         way = 2 * instance.half.x * refracted_cosine(cosine, ior);
     }
@@ -111,10 +71,10 @@ KERNEL_INLINE void cross_body(const FrameScene *scene, ShapeKind kind, uint32_t 
                                  medium->attenuation.z};
     UNROLLED for (int k = 0; k < 3; k++) {
         Real log = real_where(hit, real_maxf(surfaces + attenuation[k] * way, -60));
-        Ints sum = crossings->logs[k] + ints_from_real(LOG_SCALE * log),
-             floor = ints_splat(INT32_MIN / 2);
-        crossings->logs[k] = ints_select(ints_less(sum, floor), floor, sum);
+        crossings->logs[k] += ints_from_real(LOG_SCALE * log);
     }
+    crossings->bodies += ints_select(hit, ints_splat(1), ints_splat(0));
+    crossings->active &= ints_less(crossings->bodies, ints_splat(MAX_BODIES_CROSSED));
 }
 
 KERNEL_INLINE void cross_bodies(const FrameScene *scene, ShapeKind kind, const SlabRay *slab_ray,
@@ -154,9 +114,11 @@ KERNEL_FUNCTION Real3 phong_glass_shadow(const FrameScene *scene, const Rays *ra
     Real3 transmittance = {real_exp2(real_minf(real_from_ints(crossings.logs[0]) / LOG_SCALE, 8)),
                            real_exp2(real_minf(real_from_ints(crossings.logs[1]) / LOG_SCALE, 8)),
                            real_exp2(real_minf(real_from_ints(crossings.logs[2]) / LOG_SCALE, 8))};
-    Mask rest = mask_and_not(active, crossings.active);
+    Mask blocked = ints_equal(crossings.bodies, ints_splat(MAX_BODIES_CROSSED));
+    Mask rest = mask_and_not(active, crossings.active | blocked);
+    transmittance = real3_select(blocked, real3_splat(0), transmittance);
     if (mask_any(rest))
         transmittance =
-            real3_select(rest, cross_glass_in_order(scene, rays, t_max, rest), transmittance);
+            real3_select(rest, glass_transmittance(scene, rays, t_max, rest), transmittance);
     return real3_min(transmittance, real3_splat(MAX_LENS_GAIN));
 }

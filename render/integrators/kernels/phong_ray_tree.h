@@ -11,8 +11,8 @@
 #define MIN_TREE_THROUGHPUT 2e-3f
 
 // The least throughput of a reflection off glass starts at the above, and grows by these factors
-// at each surface. What is seen through a lens is too distorted to show faint reflections.
-#define FLAT_PRUNING_GROWTH 1.7f
+// at each split. What is seen through a lens is too distorted to show faint reflections.
+#define FLAT_PRUNING_GROWTH 1.5f
 #define CURVED_PRUNING_GROWTH 2.5f
 #define SPHERE_PRUNING_GROWTH 6.f
 #define MAX_PRUNED_THROUGHPUT 0.2f
@@ -114,7 +114,7 @@ KERNEL_INLINE void spawn_branches(RayTrees *trees, const PhongRays *node, const 
                               real_select(si->shading.is_generic, real_splat(CURVED_PRUNING_GROWTH),
                                           real_splat(FLAT_PRUNING_GROWTH)));
     next->min_reflection = real_select(
-        real_positive(real_abs(si->eta - 1)),
+        reflects & transmits,
         real_minf(next->min_reflection * growth, MAX_PRUNED_THROUGHPUT), next->min_reflection);
     if (mask_any(reflects)) {
         next->rays.origin = hit->mirror.origin;

@@ -4,6 +4,7 @@
 
 #include "render/materials/kernels/microfacet.h"
 #include "render/trace/kernels/surface_interaction.h"
+#include "render/trace/kernels/thin_lens.h"
 
 enum { MAX_GLASS_SURFACES = 16 };
 
@@ -26,6 +27,12 @@ KERNEL_INLINE Real3 refracted_transmittance(const SurfaceInteraction *si, Real3 
                         (Real3){real_pow(straight.x, ratio), real_pow(straight.y, ratio),
                                 real_pow(straight.z, ratio)},
                         straight);
+}
+
+// With the reflections between them, two faces pass (1 - R) / (1 + R). This is one's share.
+KERNEL_INLINE Real surface_transmittance(Real cosine, Real eta) {
+    Real reflectance = fresnel_dielectric(cosine, eta);
+    return real_sqrt(real_maxf(1 - reflectance, 0) / (1 + reflectance));
 }
 
 // Transmittance of all glass before each ray's t_max.
@@ -52,13 +59,17 @@ KERNEL_FUNCTION Real3 glass_transmittance(const FrameScene *scene, const Rays *s
         SurfaceInteraction si;
         compute_interaction(scene, &rays, hits.distance, hits.body, active, real_splat(0), &si);
         const MaterialLanes *material = &si.material;
-        Real reflectance =
-            fresnel_dielectric(-real3_dot(rays.direction, si.normal), real_max(si.eta, 1 / si.eta));
-        // With the reflections between them, two faces pass (1 - R) / (1 + R).
-        Real transmitted =
-            (1 - material->reflect) * (1 - material->metallic) * material->transmission *
-            real_select(si.is_thin, 1 - reflectance,
-                        real_sqrt(real_maxf(1 - reflectance, 0) / (1 + reflectance)));
+        Real cosine = -real3_dot(rays.direction, si.normal), eta = real_max(si.eta, 1 / si.eta);
+        Real transmitted = (1 - material->reflect) * (1 - material->metallic) *
+                           material->transmission *
+                           real_select(si.is_thin, 1 - fresnel_dielectric(cosine, eta),
+                                       surface_transmittance(cosine, eta));
+        if (scene->render_scene->settings.mode == MODE_PHONG)
+            transmitted *= real_select(mask_and_not(si.shading.is_sphere, si.inside),
+                                       thin_lens_gain(real3_sub(shadow->origin, si.instance.centre),
+                                                      rays.direction, si.instance.half.x,
+                                                      real_maxf(si.eta, 1)),
+                                       real_splat(1));
         transmittance = real3_select(
             active,
             real3_scale(real3_mul(transmittance,
