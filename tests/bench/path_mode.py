@@ -55,10 +55,11 @@ def cycles_crossing(scene: Path, score: Score) -> Crossing:
 
 
 def cycles_seconds(ctx: Context, scene: Path, samples: int, engine: str = "cycles") -> float:
-    """Its own clock for tracing, which on one thread stands for CPU time, and any denoising."""
+    """Tracing and any denoising. Its clock also runs while a busy machine keeps it waiting."""
     times = run_peer(engine, scene, ctx.folder / "cycles.png", *SMALL, "--samples", samples,
                      "--threads", 1)
-    return float(times["trace_wall_s"] + times.get("denoise_cpu_s", 0))
+    running = min(times["cpu_s"] / times["wall_s"], 1)
+    return float(times["trace_wall_s"] * running + times.get("denoise_cpu_s", 0))
 
 
 class TimeToPsnr:
