@@ -39,6 +39,10 @@ static inline GuideSurface signal_surface(int signal) {
     return signal == SIGNAL_SPECULAR ? SURFACE_SPECULAR : SURFACE_DIFFUSE;
 }
 
+// A surface that is blurred over more pixels than this is a streak, which all of a pixel's samples
+// may miss.
+#define STREAK_BLUR 24.f
+
 // Guide features, for edge stopping and for remodulation. Vectors take three planes.
 enum {
     // These come once for each GuideSurface; see surface_plane.
@@ -61,7 +65,7 @@ enum {
     GUIDE_INDIRECT,                   // the rest, unfiltered
     GUIDE_NOISE = GUIDE_INDIRECT + 3, // its variance
     GUIDE_SAMPLES,
-    GUIDE_MIXED, // 1 if the samples saw different surfaces or colours
+    GUIDE_MIXED, // 1 if the samples saw different surfaces or colours; 2 if one is a streak
     GUIDE_PLANES,
 };
 

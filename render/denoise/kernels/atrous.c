@@ -14,18 +14,19 @@ typedef struct {
     // fraction of the variance that those would have. Rare bright samples do not, which the second
     // term adds back.
     float variance_scale, variance_scale_by_noise;
+    float pair_scale; // on the tolerance, for a pair of opposite taps
 } Filter;
 
 KERNEL_INLINE Filter filter_for(int signal) {
-    const Filter filters[SIGNALS] = {[SIGNAL_DIRECT] = {12, 0.3f, 0},
-                                     [SIGNAL_INDIRECT] = {34, 0.54f, 0.3f},
-                                     [SIGNAL_SPECULAR] = {8, 0.27f, 0.54f}};
+    const Filter filters[SIGNALS] = {[SIGNAL_DIRECT] = {6.5f, 0.3f, 0, 1},
+                                     [SIGNAL_INDIRECT] = {40.f, 0.54f, 0.06f, 2.2f},
+                                     [SIGNAL_SPECULAR] = {8, 0.27f, 0.54f, 1}};
     return filters[signal];
 }
 
 #define ROUGH_TOLERANCE 32.f // added for a specular lobe that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
-#define NORMAL_SENSITIVITY 1.5f
+#define NORMAL_SENSITIVITY 1.2f
 #define OTHER_BODY_WEIGHT 0.7f
 
 AtrousKernel KERNEL_VARIANT(atrous_row);
@@ -54,6 +55,18 @@ KERNEL_INLINE RowCursor tap_cursor(const FilterWindow *window, const RowCursor r
 KERNEL_INLINE Real falloff(Real x) {
     Real t = real_maxf(1 - x, 0);
     return t * t;
+}
+
+// The standard deviation relative to the signal, up to 1.
+KERNEL_INLINE Real relative_noise(Real3 input, Real variance) {
+    return real_sqrt(variance / (real3_dot(input, input) + variance + 1e-30f));
+}
+
+// The part of the variance that remains because a pixel's samples are stratified. That helps with
+// smooth light, but not with rare bright samples.
+KERNEL_INLINE Real stratification_gain(Real3 mean, Real variance, Real count) {
+    Real exponent = 0.4f * (1 - 0.2f * relative_noise(mean, variance * count));
+    return real_pow(1 / real_maxf(count, 1), real_maxf(exponent, 0));
 }
 
 // Variance too small to show becomes exactly 0, and later passes skip that pixel.
@@ -111,18 +124,15 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int firs
                                  centre_deviations * centre_scale);
         variance = real_max(variance, real3_dot(deviation, deviation) * deviation_scale);
         // A pixel that found no light at all has zero sample variance, but must not be left black.
-        write_signal(own, out, k, centre,
-                     real_where(real_positive(count), real_maxf(variance, 1e-16f)));
+        write_signal(
+            own, out, k, centre,
+            real_where(real_positive(count),
+                       real_maxf(variance * stratification_gain(centre, variance, count), 1e-16f)));
     }
 }
 
-// The standard deviation relative to the signal, up to 1.
-KERNEL_INLINE Real relative_noise(Real3 input, Real variance) {
-    return real_sqrt(variance / (real3_dot(input, input) + variance + 1e-30f));
-}
-
 KERNEL_INLINE float kernel_weight(const FilterWindow *window, int tap) {
-    return !tap_is_valid(window, tap) ? 0 : tap_row(tap) == 1 || !tap_column(tap) ? 0.5f : 0.25f;
+    return !tap_is_valid(window, tap) ? 0 : tap_row(tap) == 1 || !tap_column(tap) ? 0.75f : 0.375f;
 }
 
 // The taps' weights from geometry alone. Different bodies may share diffuse light, as the bricks of
@@ -195,16 +205,32 @@ KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const R
     Real variance_scale =
         filter_for(signal).variance_scale +
         filter_for(signal).variance_scale_by_noise * relative_noise(centre, centre_variance);
-    UNROLLED for (int tap = 0; tap < TAPS; tap++) {
-        RowCursor input = tap_cursor(window, window->signals, x, tap);
-        Real3 value = cursor_read3(input, plane);
-        Real tap_variance = cursor_read(input, plane + VARIANCE_PLANE);
-        Real weight = weights[tap] * falloff(distance_squared(value, centre) /
-                                             (tolerance * (centre_variance + tap_variance)));
-        weight = real_where(noisy, weight);
-        sum = real3_add_scaled(sum, value, weight);
-        variance += weight * weight * tap_variance;
-        total += weight;
+    // Opposite taps also count as a pair, by how far their mean is from the centre. So a gradient,
+    // such as a penumbra, is smoothed along its slope too.
+    UNROLLED for (int tap = 0; tap < TAPS / 2; tap++) {
+        const int pair[2] = {tap, TAPS - 1 - tap};
+        Real3 values[2];
+        Real variances[2], tap_weights[2];
+        UNROLLED for (int k = 0; k < 2; k++) {
+            RowCursor input = tap_cursor(window, window->signals, x, pair[k]);
+            values[k] = cursor_read3(input, plane);
+            variances[k] = cursor_read(input, plane + VARIANCE_PLANE);
+            tap_weights[k] =
+                weights[pair[k]] * falloff(distance_squared(values[k], centre) /
+                                           (tolerance * (centre_variance + variances[k])));
+        }
+        Real curvature = distance_squared(
+            real3_scale(real3_add(values[0], values[1]), real_splat(0.5f)), centre);
+        Real pair_weight =
+            real_min(weights[pair[0]], weights[pair[1]]) *
+            falloff(curvature / (tolerance * filter_for(signal).pair_scale *
+                                 (centre_variance + 0.25f * (variances[0] + variances[1]))));
+        UNROLLED for (int k = 0; k < 2; k++) {
+            Real weight = real_where(noisy, real_max(tap_weights[k], pair_weight));
+            sum = real3_add_scaled(sum, values[k], weight);
+            variance += weight * weight * variances[k];
+            total += weight;
+        }
     }
     Real scale = 1 / total;
     write_signal(guide, cursor_offset(window->out, x), signal, real3_scale(sum, scale),

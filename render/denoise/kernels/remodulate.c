@@ -6,12 +6,12 @@
 #include "render/denoise/denoise.h"
 #include "render/denoise/kernels/supersample.h"
 
-enum { MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64, GLINT_RAYS = 128 };
+enum { MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64, RARE_EDGE_RAYS = 128 };
 
 // The relative error of indirect light that is taken from neighbouring pixels, for a surface that
 // is the main one of some of them, and for one that is not, or that is smaller than a pixel.
-#define NEIGHBOUR_ERROR 0.03f
-#define SLIVER_ERROR 0.15f
+#define NEIGHBOUR_ERROR 0.06f
+#define SLIVER_ERROR 0.5f
 
 DenoiseRowKernel KERNEL_VARIANT(remodulate_row);
 
@@ -56,7 +56,7 @@ KERNEL_INLINE BorrowedSignal borrow_signal(const RowWindow *rows, int x, Signal 
             Real similarity = real_select(
                 same, real_splat(1),
                 real_where(ints_have_bit(key & own->key, KEY_DIFFUSE), real_splat(0.002f)));
-            weight *= weight * similarity * (row == 1 ? 1 : 0.3f) * (column ? 0.3f : 1);
+            weight *= weight * similarity * (row == 1 ? 1 : 0.15f) * (column ? 0.15f : 1);
             sum = real3_add_scaled(
                 sum,
                 broadcast_plane_vector(cursor_offset(rows->signals[row], x + column),
@@ -69,7 +69,7 @@ KERNEL_INLINE BorrowedSignal borrow_signal(const RowWindow *rows, int x, Signal 
     // A sliver that is no pixel's main surface mostly lies in a crack, where less light arrives.
     Mask in_crack =
         mask_and_not(ints_equal(own->key, first_hit->guides[SURFACE_SPECULAR].key), is_matched);
-    Real scale = real_select(in_crack, real_splat(0.6f), real_splat(1)) / real_maxf(total, 1e-9f);
+    Real scale = real_select(in_crack, real_splat(0.45f), real_splat(1)) / real_maxf(total, 1e-9f);
     return (BorrowedSignal){real3_scale(sum, scale), is_matched, real_positive(total)};
 }
 
@@ -170,19 +170,40 @@ static bool has_glint(const SupersampleBatch *batch, const float brightness[BATC
     return (peak > 3 && peak > 0.2f * rays * mean) || own > 2 * mean + 1;
 }
 
-// Sets the colour of the batch's pixels, and empties it. If there is a batch of `glints`, the
+// The pixels that have a streak within four columns and one row.
+KERNEL_INLINE Mask near_streak(const RowWindow *rows, int x) {
+    Real mixed = real_splat(0);
+    if (!rows->scene->has_motion && !rows->scene->has_aperture)
+        return mask_none();
+    UNROLLED for (int tap = 0; tap < 27; tap++) mixed = real_max(
+        mixed, cursor_read(cursor_offset(rows->guides[tap / 9], x + tap % 9 - 4), GUIDE_MIXED));
+    return real_less(real_splat(1), mixed);
+}
+
+// Whether a streak covers too little of the pixel for its rays to tell how much.
+static bool has_faint_streak(const SupersampleBatch *batch, const float blurs[BATCH_RAYS],
+                             int pixel, const RowWindow *rows) {
+    int hits = 0;
+    for (int ray = pixel << batch->ray_bits; ray < (pixel + 1) << batch->ray_bits; ray++)
+        hits += blurs[ray] > STREAK_BLUR;
+    return hits <= 2 && mask_bits(near_streak(rows, batch->columns[pixel])) & 1;
+}
+
+// Sets the colour of the batch's pixels, and empties it. If there is a `second_try`, the
 // pixels that need more rays move to that.
-static void resolve_edge_batch(SupersampleBatch *batch, SupersampleBatch *glints,
+static void resolve_edge_batch(SupersampleBatch *batch, SupersampleBatch *second_try,
                                const RowWindow *rows) {
     float values[RAY_VALUES][BATCH_RAYS];
     for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++)
         trace_edge_packet(batch, rows, packet, values);
     for (int pixel = 0; pixel < batch->pixels; pixel++) {
         RowCursor guide = cursor_offset(rows->guides[1], batch->columns[pixel]);
-        if (!glints || !has_glint(batch, values[RAY_BRIGHTNESS], pixel, guide))
+        bool needs_more = second_try && (has_glint(batch, values[RAY_BRIGHTNESS], pixel, guide) ||
+                                         has_faint_streak(batch, values[RAY_BLUR], pixel, rows));
+        if (!needs_more)
             resolve_edge_pixel(batch, values, pixel, guide);
-        else if (batch_add(glints, batch->columns[pixel]))
-            resolve_edge_batch(glints, NULL, rows);
+        else if (batch_add(second_try, batch->columns[pixel]))
+            resolve_edge_batch(second_try, NULL, rows);
     }
     batch->pixels = 0;
 }
@@ -194,7 +215,7 @@ KERNEL_INLINE Mask edges_at(const RowWindow *rows, int x) {
     Ints key = (Ints)cursor_read(centre, GUIDE_KEY);
     Real3 color =
         real3_add(cursor_read3(centre, GUIDE_DIFFUSE), cursor_read3(centre, GUIDE_EMISSION));
-    Mask edges = real_positive(cursor_read(centre, GUIDE_MIXED));
+    Mask edges = real_positive(cursor_read(centre, GUIDE_MIXED)) | near_streak(rows, x);
     static const int sides[][2] = {{0, 0}, {2, 0}, {1, -1}, {1, 1}};
     UNROLLED for (size_t side = 0; side < COUNT_OF(sides); side++) {
         RowCursor other = cursor_offset(rows->guides[sides[side][0]], x + sides[side][1]);
@@ -231,8 +252,8 @@ void KERNEL_VARIANT(remodulate_row)(const FrameScene *scene, const RenderBuffers
         rows.signals[row] =
             cursor_near(pass_input(buffers, ATROUS_PASSES), y, row - 1, settings->height);
     }
-    SupersampleBatch batch, glints;
-    batch_begin(&glints, scene, y, GLINT_RAYS, 0);
+    SupersampleBatch batch, second_try;
+    batch_begin(&second_try, scene, y, RARE_EDGE_RAYS, 0);
     batch_begin(&batch, scene, y, settings->samples < MIN_EDGE_RAYS ? MIN_EDGE_RAYS : MAX_EDGE_RAYS,
                 0);
     uint16_t edges[MAX_IMAGE_SIDE / LANES];
@@ -241,10 +262,10 @@ void KERNEL_VARIANT(remodulate_row)(const FrameScene *scene, const RenderBuffers
         edges[x / LANES] = (uint16_t)mask_bits(edges_at(&rows, x));
         for (unsigned remaining = edges[x / LANES]; remaining; remaining &= remaining - 1)
             if (batch_add(&batch, x + __builtin_ctz(remaining)))
-                resolve_edge_batch(&batch, &glints, &rows);
+                resolve_edge_batch(&batch, &second_try, &rows);
     }
-    resolve_edge_batch(&batch, &glints, &rows);
-    resolve_edge_batch(&glints, NULL, &rows);
+    resolve_edge_batch(&batch, &second_try, &rows);
+    resolve_edge_batch(&second_try, NULL, &rows);
     for (int x = 0; x < settings->width; x += LANES)
         remodulate_run(&rows, x,
                        ints_less(ints_splat(0), ints_splat(edges[x / LANES]) >> ints_iota() & 1));

@@ -23,7 +23,7 @@ typedef struct {
     Real3 emission, diffuse, specular;
     Real indirect_squares;
     Real3 first_color;
-    Real mixed;
+    Real mixed, max_blur;
     Real footprint, alpha, blur;
     Real3 point;
     SurfaceSums surfaces[GUIDE_SURFACES];
@@ -58,6 +58,7 @@ KERNEL_INLINE void accumulate_guides(const FrameScene *scene, PixelSums *sums,
     sums->mixed =
         real_select(mask_and_not(ints_equal(key, sums->surfaces[SURFACE_DIFFUSE].key), differs),
                     sums->mixed, real_splat(1));
+    sums->max_blur = real_max(sums->max_blur, first_hit->blur);
     Mask same[GUIDE_SURFACES];
     for (GuideSurface k = 0; k < surface_count(scene); k++) {
         SurfaceSums *surface = &sums->surfaces[k];
@@ -179,7 +180,10 @@ static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, co
     packet_write(&guides, GUIDE_NOISE,
                  real_maxf(indirect_variance(sums), nearby_variance) / samples);
     packet_write(&guides, GUIDE_SAMPLES, samples);
-    packet_write(&guides, GUIDE_MIXED, sums->mixed);
+    packet_write(&guides, GUIDE_MIXED,
+                 real_where(in_image, sums->mixed + real_where(real_less(real_splat(STREAK_BLUR),
+                                                                         sums->max_blur),
+                                                               sums->mixed)));
     for (int k = 0; k < signal_count(scene); k++) {
         Real3 mean = real3_scale(sums->signals[k],
                                  1 / real_maxf(sums->surfaces[signal_surface(k)].count, 1));

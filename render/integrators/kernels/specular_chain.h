@@ -89,6 +89,16 @@ KERNEL_INLINE void split_bsdf(const Bsdf *bsdf, Real2 u, Real u_rest, BsdfSample
         real3_where(real_less(real_splat(1e-5f), rest_prob), real3_scale(rest->weight, rest_prob));
 }
 
+// Of all but the dominant lobe. It must not depend on the sample of the rest, or demodulating by it
+// would bias the mean.
+KERNEL_INLINE Real3 rest_albedo(const Bsdf *bsdf, const BsdfSample *dominant) {
+    Real refracted = bsdf->glass * (1 - fresnel_dielectric(bsdf->wo.z, bsdf->eta));
+    Real3 followed = real3_select(dominant->glass & real_less(dominant->direction.z, real_splat(0)),
+                                  real3_from_real(refracted), dominant->weight);
+    return real3_max(real3_sub(real3_add(bsdf->diffuse_albedo, bsdf->specular_albedo), followed),
+                     real3_splat(1e-3f));
+}
+
 // Continues `paths` along the sample, and returns its rays.
 KERNEL_INLINE Rays extend_paths(const LightSampleContext *ctx, const BsdfSample *bs,
                                 PathState *paths) {
@@ -131,8 +141,8 @@ KERNEL_INLINE Rays scatter_smooth(const FrameScene *scene, CameraVertex *vertex,
     PathState side_paths = *paths, next = *paths;
     Rays side_rays = branch_off(&ctx, &rest, &side_paths, &highlights);
     Rays rays = branch_off(&ctx, &dominant, &next, &highlights);
-    first_hit->specular =
-        real3_add(first_hit->specular, real3_where(follows, side_paths.throughput));
+    Real3 side_albedo = real3_mul(paths->throughput, rest_albedo(&vertex->bsdf, &dominant));
+    first_hit->specular = real3_add(first_hit->specular, real3_where(follows, side_albedo));
     if (side) {
         side_paths.radiance = real3_splat(0);
         side_branch_add(side, &side_paths, &side_rays, follows);
