@@ -48,8 +48,9 @@ KERNEL_INLINE Uints cache_key(const RadianceCache *cache, const SurfaceInteracti
 
 // For a path's vertex with that number, from 1. Returns the lanes that have a cell.
 KERNEL_INLINE Mask cache_lookup(const RadianceCache *cache, const SurfaceInteraction *si,
-                                int bounce, Mask active, Real3 *light) {
-    uint32_t table = (uint32_t)(bounce < CACHE_TABLES ? bounce : CACHE_TABLES) - 1;
+                                Ints bounce, Mask active, Real3 *light) {
+    Mask has_table = ints_less(bounce, ints_splat(CACHE_TABLES + 1));
+    Uints table = (Uints)ints_select(has_table & active, bounce, ints_splat(CACHE_TABLES)) - 1;
     Uints key = cache_key(cache, si);
     RecordLanes bucket =
         record_gather(cache->buckets.items,

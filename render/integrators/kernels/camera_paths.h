@@ -30,7 +30,9 @@ KERNEL_FUNCTION void add_reflection_branch(const LightSampleContext *ctx,
     Rays rays = extend_paths(ctx, &bs, &paths);
     paths.radiance = real3_splat(0);
     skip_highlights(&paths, has_highlights);
-    side_branch_add(side, &paths, &rays, split);
+    side_branch_add(
+        side, &paths, &rays,
+        mask_and_not(split, mask_and_not(bs.mirror, is_above_depth(ctx->scene, &paths, 0))));
 }
 
 // Direct light at the first vertex, and its bounce.
@@ -78,6 +80,7 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
     wavefront->alive[packet] = vertex.active;
     wavefront->paths[packet] = (PathState){.throughput = real3_splat(1),
                                            .cone_width = vertex.paths.cone_width,
+                                           .flags = vertex.paths.flags & -CHAIN_STEP,
                                            .sample = ints_iota() + packet * LANES,
                                            .sobol_index = primary->sobol_index};
     wavefront->from_emitters[packet] = (Contribution){real3_splat(0), real3_splat(0)};

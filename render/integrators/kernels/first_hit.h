@@ -44,6 +44,25 @@ KERNEL_INLINE Real3 visible_shading_normal(const SurfaceInteraction *si, Real3 w
                         si->shading_normal);
 }
 
+// Specular antialiasing (Kaplanyan et al., "Filtering distributions of normals for shading
+// antialiasing", 2016). A glint on a small ball would fall between the rays, and sparkle or be
+// clamped, so the ball is as much rougher as its normal turns from one ray to the next.
+KERNEL_INLINE Real antialiased_roughness(const FrameScene *scene, const SurfaceInteraction *si) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
+    Real roughness = si->material.roughness;
+    if (!settings->denoise || !scene->render_scene->materials.any_specular ||
+        !mask_any(si->shading.is_sphere))
+        return roughness;
+    Real spacing = pixel_footprint(scene, real3_length(si->point)) /
+                   (float)(settings->grid > 4 ? settings->grid : 4);
+    Real turn = real_minf(0.3f * spacing / si->instance.half.x, 0.09f),
+         alpha = roughness * roughness;
+    Mask widened = mask_and_not(si->shading.is_sphere,
+                                real_positive(si->material.transmission) &
+                                    real_less_equal(real_abs(si->eta - 1), real_splat(0)));
+    return real_select(widened, real_sqrt(real_max(alpha, turn)), roughness);
+}
+
 KERNEL_FUNCTION void bsdf_at(const FrameScene *scene, const SurfaceInteraction *si,
                              const Rays *rays, Mask regularized, bool is_primary, Mask found,
                              Bsdf *bsdf) {
@@ -51,7 +70,7 @@ KERNEL_FUNCTION void bsdf_at(const FrameScene *scene, const SurfaceInteraction *
     BsdfParams params = {si->color,
                          material->specular,
                          material->reflect,
-                         material->roughness,
+                         is_primary ? antialiased_roughness(scene, si) : material->roughness,
                          material->metallic,
                          material->transmission,
                          si->eta,

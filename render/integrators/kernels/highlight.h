@@ -38,7 +38,8 @@ KERNEL_INLINE Real3 clamp_firefly(Real3 radiance, Real3 albedo, float firefly_cl
 }
 
 KERNEL_INLINE Real3 clamp_highlight(const FrameScene *scene, Real3 radiance) {
-    return clamp_firefly(radiance, real3_splat(1), 4 * scene->render_scene->settings.firefly_clamp);
+    return clamp_firefly(radiance, real3_splat(1),
+                         1.f * scene->render_scene->settings.firefly_clamp);
 }
 
 // Like trace_shadow, but all glass is in the way.

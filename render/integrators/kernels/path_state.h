@@ -8,6 +8,7 @@ enum {
     AFTER_ROUGH = 2,
     SKIP_LIGHTS = 4,  // add_highlights has already accounted for analytic lights along this ray
     AFTER_CASTER = 8, // photons have brought the light that this ray would find
+    CHAIN_STEP = 256, // not a bit: it is added for each smooth surface before the first vertex
 };
 
 // Every member is one SIMD register, so that paths can be compacted field by field.
@@ -35,6 +36,17 @@ typedef struct {
     Uints sobol_index;
     Real2 u_light, u_bsdf;
 } PathSamples;
+
+// How many bounces lie between the camera and the vertex that is `bounce` after the first.
+KERNEL_INLINE Ints bounces_from_camera(const PathState *paths, int bounce) {
+    return bounce + (Ints)((Uints)paths->flags / CHAIN_STEP);
+}
+
+// The lanes of that vertex that have bounces left.
+KERNEL_INLINE Mask is_above_depth(const FrameScene *scene, const PathState *paths, int bounce) {
+    return ints_less(bounces_from_camera(paths, bounce),
+                     ints_splat(scene->render_scene->settings.depth));
+}
 
 KERNEL_INLINE Real3 demodulate(Real3 radiance, Real3 albedo) {
     albedo = real3_max(albedo, real3_splat(1e-6f));

@@ -65,7 +65,6 @@ KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
                                          RayHit *next) {
     const Bsdf *bsdf = ctx->bsdf;
     const SurfaceInteraction *si = ctx->si;
-    const ResolvedSettings *settings = &ctx->scene->render_scene->settings;
     Real2 u_lobe = {real_splat(0), real_splat(0)};
     if (mask_any(bsdf->has_specular))
         u_lobe = sample_2d(ctx->sampler, DIM_LOBE, ctx->bounce);
@@ -93,8 +92,8 @@ KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
 
     Real max_throughput = real3_max_component(paths->throughput);
     Mask continues = ctx->active & real_positive(max_throughput);
-    if (ctx->bounce == settings->depth)
-        continues = mask_and_not(continues, bs.mirror);
+    continues = mask_and_not(
+        continues, mask_and_not(bs.mirror, is_above_depth(ctx->scene, paths, ctx->bounce)));
     continues = russian_roulette(ctx, max_throughput, continues, paths);
     *next =
         (RayHit){{offset_ray_origin(si, transmitted), real3_normalize(direction), ctx->ray.time},

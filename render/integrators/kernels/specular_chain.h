@@ -42,15 +42,19 @@ KERNEL_INLINE void side_branch_add(SideBranch *side, const PathState *paths, con
     SELECT_FIELDS(selected, rays, &side->rays);
 }
 
+KERNEL_INLINE Mask is_polished(const MaterialLanes *material) {
+    return real_less_equal(roughness_to_alpha(material->roughness), real_splat(SMOOTH_ALPHA));
+}
+
 // The lanes to follow. It depends on the material alone, so a surface is followed all over or not
 // at all.
 KERNEL_INLINE Mask is_smooth(const CameraVertex *vertex) {
     const MaterialLanes *material = &vertex->si.material;
     if (!mask_any(vertex->bsdf.has_specular))
         return mask_none();
-    Real rough = real_select(
-        real_less_equal(roughness_to_alpha(material->roughness), real_splat(SMOOTH_ALPHA)),
-        (1 - material->metallic) * (1 - material->transmission), real_splat(1));
+    Real rough =
+        real_select(is_polished(material), (1 - material->metallic) * (1 - material->transmission),
+                    real_splat(1));
     return vertex->bsdf.has_specular &
            real_less_equal((1 - material->reflect) * rough, real_splat(MAX_ROUGH_SHARE));
 }
@@ -60,12 +64,9 @@ typedef struct {
     Real start, width;
 } LobeInterval;
 
-KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf) {
-    Real microfacet =
-        real_where(real_less_equal(bsdf->alpha, real_splat(SMOOTH_ALPHA)), bsdf->microfacet_prob);
-    Real glass =
-        real_where(real_less_equal(bsdf->glass_alpha, real_splat(SMOOTH_ALPHA)) & bsdf->has_glass,
-                   bsdf->glass_prob);
+KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf, Mask polished) {
+    Real microfacet = real_where(polished, bsdf->microfacet_prob),
+         glass = real_where(polished, bsdf->glass_prob);
     Real width = real_max(real_max(glass, bsdf->mirror_prob), microfacet);
     Real start = real_select(real_less(bsdf->mirror_prob, width),
                              bsdf->glass_prob + bsdf->mirror_prob, bsdf->glass_prob);
@@ -74,9 +75,9 @@ KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf) {
 
 // Splits the BSDF's estimate in two: its dominant lobe, which for glass is refraction unless there
 // is none, and a sample of all the rest.
-KERNEL_INLINE void split_bsdf(const Bsdf *bsdf, Real2 u, Real u_rest, BsdfSample *dominant,
-                              BsdfSample *rest) {
-    LobeInterval lobe = dominant_lobe(bsdf);
+KERNEL_INLINE void split_bsdf(const Bsdf *bsdf, Mask polished, Real2 u, Real u_rest,
+                              BsdfSample *dominant, BsdfSample *rest) {
+    LobeInterval lobe = dominant_lobe(bsdf, polished);
     *dominant = bsdf_sample(bsdf, u, (Real2){lobe.start + lobe.width / 2, real_splat(0.999999f)});
     Real prob = lobe.width * dominant->choice_prob, rest_prob = real_maxf(1 - prob, 0);
     Real x = u_rest * rest_prob;
@@ -134,8 +135,8 @@ KERNEL_INLINE Rays scatter_smooth(const FrameScene *scene, CameraVertex *vertex,
         light_sample_context(scene, &vertex->si, &vertex->bsdf, paths, vertex->time, 0, follows);
     Real3 highlights = sample_lights_at_smooth(&ctx, u_light);
     BsdfSample dominant, rest;
-    split_bsdf(&vertex->bsdf, sample_2d(sampler, DIM_BSDF, 0), sample_2d(sampler, DIM_LOBE, 0).x,
-               &dominant, &rest);
+    split_bsdf(&vertex->bsdf, is_polished(&vertex->si.material), sample_2d(sampler, DIM_BSDF, 0),
+               sample_2d(sampler, DIM_LOBE, 0).x, &dominant, &rest);
     rest.weight = real3_select(rest.diffuse, real3_mul(rest.weight, vertex->bsdf.diffuse_albedo),
                                rest.weight);
     PathState side_paths = *paths, next = *paths;
@@ -147,6 +148,7 @@ KERNEL_INLINE Rays scatter_smooth(const FrameScene *scene, CameraVertex *vertex,
         side_paths.radiance = real3_splat(0);
         side_branch_add(side, &side_paths, &side_rays, follows);
     }
+    next.flags += CHAIN_STEP;
     next.radiance = real3_add(paths->radiance,
                               clamp_highlight(scene, real3_mul(paths->throughput, highlights)));
     SELECT_FIELDS(follows, &next, paths);

@@ -108,7 +108,7 @@ KERNEL_INLINE Mask add_cached_light(const RadianceCache *cache, const PathVertex
     if (!mask_any(active))
         return active;
     Real3 light;
-    Mask cached = cache_lookup(cache, &at->si, bounce, active, &light);
+    Mask cached = cache_lookup(cache, &at->si, bounces_from_camera(paths, bounce), active, &light);
     add_radiance(paths, cached, real3_mul(at->bsdf.diffuse_albedo, light));
     return cached;
 }
@@ -118,9 +118,11 @@ KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Ma
     PathState *paths = &wavefront->paths[packet];
     PathVertex at;
     arrive_at_hits(wavefront, packet, active, &at);
-    if (bounce > scene->render_scene->settings.depth) {
+    Mask arrived = active;
+    active &= is_above_depth(scene, paths, bounce - 1);
+    if (!mask_any(active)) {
         deactivate_packet(wavefront, packet, bounce);
-        wavefront->alive[packet] = active;
+        wavefront->alive[packet] = arrived;
         return;
     }
     LightSampleContext ctx = queue_direct_light(wavefront, packet, bounce, &at, active);
@@ -129,7 +131,7 @@ KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Ma
     RayHit *next = &wavefront->next[packet];
     Mask specular = sample_next_direction(&ctx, &wavefront->path_samples[packet], paths, next);
     next->hits.active = mask_and_not(next->hits.active, mask_and_not(cached, specular));
-    wavefront->alive[packet] = active;
+    wavefront->alive[packet] = arrived;
 }
 
 // Adds the contributions of the unoccluded shadow rays.
