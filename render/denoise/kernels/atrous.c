@@ -20,7 +20,7 @@ typedef struct {
 KERNEL_INLINE Filter filter_for(int signal) {
     const Filter filters[SIGNALS] = {[SIGNAL_DIRECT] = {6.5f, 0.3f, 0, 1},
                                      [SIGNAL_INDIRECT] = {40.f, 0.54f, 0.06f, 2.2f},
-                                     [SIGNAL_SPECULAR] = {8, 0.27f, 0.54f, 1}};
+                                     [SIGNAL_SPECULAR] = {6.f, 0.27f, 0.54f, 1}};
     return filters[signal];
 }
 
@@ -177,7 +177,7 @@ KERNEL_INLINE void specular_tap_weights(const FilterWindow *window, int x, Real 
     Real3 normal = cursor_read3(own, normals);
     Real noise =
         relative_noise(cursor_read3(input, plane), cursor_read(input, plane + VARIANCE_PLANE));
-    Real lobe_width = 0.12f + 1.4f * cursor_read(own, GUIDE_ALPHA) + 0.5f * noise;
+    Real lobe_width = 0.12f + 1.4f * cursor_read(own, GUIDE_ALPHA) + 0.35f * noise;
     Real sensitivity = 1 / (lobe_width * lobe_width);
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         RowCursor other = tap_cursor(window, window->guides, x, tap);

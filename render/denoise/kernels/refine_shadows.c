@@ -63,7 +63,7 @@ void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuf
     const struct {
         int rays;
         float max_error;
-    } stages[] = {{8, 0.012f}, {32, 0.025f}};
+    } stages[] = {{8, 0.008f}, {32, 0.014f}};
     int earlier_rays = 0;
     for (uint32_t stage = 0; scene->lights.count && stage < COUNT_OF(stages); stage++) {
         if (settings->samples > stages[stage].rays)

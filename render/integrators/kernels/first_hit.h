@@ -57,9 +57,8 @@ KERNEL_INLINE Real antialiased_roughness(const FrameScene *scene, const SurfaceI
                    (float)(settings->grid > 4 ? settings->grid : 4);
     Real turn = real_minf(0.3f * spacing / si->instance.half.x, 0.09f),
          alpha = roughness * roughness;
-    Mask widened = mask_and_not(si->shading.is_sphere,
-                                real_positive(si->material.transmission) &
-                                    real_less_equal(real_abs(si->eta - 1), real_splat(0)));
+    // Smooth glass has no albedo table to be rough with.
+    Mask widened = mask_and_not(si->shading.is_sphere, real_positive(si->material.transmission));
     return real_select(widened, real_sqrt(real_max(alpha, turn)), roughness);
 }
 

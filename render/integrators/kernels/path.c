@@ -17,7 +17,7 @@ enum { MAX_ROUNDS = 4 };
 
 // A block gets a round of samples for each time that its samples' standard deviation, as it is
 // displayed, holds this.
-#define DEVIATION_PER_ROUND 0.2f
+#define DEVIATION_PER_ROUND 0.12f
 
 PathTileKernel KERNEL_VARIANT(path_render_tile);
 
