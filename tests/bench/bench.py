@@ -89,10 +89,11 @@ def read_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = read_arguments()
     peers = [peer for peer in arguments.peers if is_installed(peer)]
-    if missing := [peer for peer in arguments.peers if peer not in peers]:
+    if missing := [peer for peer in arguments.peers if peer not in (*peers, "oidn")]:
         print(f"Not installed: {', '.join(missing)}. `make deps deps-bench` installs them.")
-    if "oidn" in missing:
-        print("For oidn, install Open Image Denoise 2 yourself, and set OIDN_PREFIX to its folder.")
+    if "oidn" in arguments.peers and "oidn" not in peers:
+        print("Not found: oidn. It needs Blender, and OIDN_PREFIX set to the folder where Open "
+              "Image Denoise 2 is installed.")
     passed = True
     with tempfile.TemporaryDirectory() as scratch:
         ctx = Context(Topple(arguments.topple.resolve()), Path(scratch), arguments.rounds,
