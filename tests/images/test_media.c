@@ -3,8 +3,6 @@
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
-#define EACH_MODE(mode) for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++)
-
 #define CLEAR(ior) "'material': {'color': '#ffffff', 'transmission': 1, 'ior': " #ior "}"
 
 // It does not refract, and leaves linear_of(0.5).
@@ -66,7 +64,7 @@ static int write_meshes(void **state) {
 }
 
 static void every_shape_leaves_its_colour_and_half_of_it_the_root(void **unused) {
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         for (size_t i = 0; i < COUNT_OF(SHAPES); i++)
             for (int halves = 1; halves <= 2; halves++)
                 assert_shows(axial_view(mode, 5, DARK,
@@ -79,7 +77,7 @@ static void every_shape_leaves_its_colour_and_half_of_it_the_root(void **unused)
 static void absorption_goes_by_the_distance_in_the_glass(void **unused) {
     const double face = 1 - 0.0002; // as it is drawn
     const double cases[][2] = {{5, 0.9}, {5, -0.9}, {0.9, -0.9}, {0.2, -3}};
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         for (size_t i = 0; i < COUNT_OF(cases); i++) {
             double way = fmin(cases[i][0], face) - fmax(cases[i][1], -face);
             assert_shows(axial_view(mode, cases[i][0], DARK,
@@ -92,7 +90,7 @@ static void absorption_goes_by_the_distance_in_the_glass(void **unused) {
 }
 
 static void a_bubble_absorbs_nothing_and_a_channel_of_0_everything(void **unused) {
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         Image image = draw(axial_view(
             mode, 5, DARK,
             json_text("{'radius': 1, 'material': {'color': [0, 0.5, 1], 'transmission': 1, 'ior': "
@@ -107,7 +105,7 @@ static void a_bubble_absorbs_nothing_and_a_channel_of_0_everything(void **unused
 }
 
 static void patterned_glass_keeps_its_pattern(void **unused) {
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         Image image = draw(json_text(
             "{'render': {'width': 32, 'height': 32, 'mode': '%s', " LINEAR_OUTPUT "}, " WHITE_SKY
             ", 'camera': {'position': [0, 0, 5], 'look_at': [0, 0, 0], 'projection': "
@@ -139,7 +137,7 @@ static void layers_reflect_by_their_relative_indices(void **unused) {
     };
     // Simulated bodies are drawn smaller than still ones.
     const char *const keys[] = {DARK, DARK ", 'time': {'duration': 0.01}"};
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         for (size_t i = 0; i < 2 * COUNT_OF(cases); i++)
             assert_shows(
                 axial_view(mode, 5, keys[i % 2],
@@ -152,7 +150,7 @@ static void layers_reflect_by_their_relative_indices(void **unused) {
 }
 
 static void radiance_goes_as_the_square_of_the_index(void **unused) {
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         assert_shows(axial_view(mode, 0.2,
                                 "'lights': [], 'sky': {'color': '#ffffff', 'intensity': 0.25}",
                                 json_text("{'radius': 1, " CLEAR(1.5) "}")),
@@ -166,7 +164,7 @@ static void radiance_goes_as_the_square_of_the_index(void **unused) {
 static void a_lamp_inside_glass_is_dimmed_on_its_way(void **unused) {
     const char *plate =
         "{'shape': 'box', 'size': [0.2, 0.2, 1e-4], 'material': {'color': '#ffffff'}}";
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         for (int has_size = 0; has_size < 2; has_size++) {
             char *keys = json_text(BLACK_SKY ", 'lights': [{'type': 'point', 'position': [0.3, 0, "
                                              "0.4], 'intensity': 0.1, 'radius': %g}]",
@@ -227,7 +225,7 @@ static void an_index_matched_inclusion_is_invisible(void **unused) {
     for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
         Vec3 camera = vec3_scale(random_direction(&random), 8), axis = random_direction(&random);
         Vec3 position = vec3_scale(random_direction(&random), 0.3);
-        EACH_MODE(mode) {
+        for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
             assert_alike(
                 draw_in_stripes(mode, renders[i % 2], camera, json_text(BLOCK)),
                 draw_in_stripes(
@@ -251,7 +249,7 @@ static void splitting_a_slab_changes_nothing(void **unused) {
     for (size_t i = 0; i < 2 * COUNT_OF(gaps); i++) {
         Vec3 camera = vec3_scale(random_direction(&random), 8);
         double seam = random_uniform(&random, -0.3, 0.3), end = seam - gaps[i % COUNT_OF(gaps)];
-        EACH_MODE(mode) {
+        for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
             assert_alike(
                 draw_in_stripes(mode, "", camera, json_text("{%s, 'size': [4, 2, 1]}", glass)),
                 draw_in_stripes(mode, "", camera,
@@ -271,7 +269,7 @@ static void a_moving_medium_is_where_it_is_at_the_rays_time(void **unused) {
         double x = (k + 0.5) / 1000 * 2 - 1;
         expected += 0.5 * pow(linear_of(0.5), sqrt(fmax(0.25 - x * x, 0))) / 1000;
     }
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         MovieFixture *movie = movie_fixture_create(json_text(
             "{'render': {'width': 16, 'height': 16, 'mode': '%s', 'samples': 256, 'shutter': "
             "1, " LINEAR_OUTPUT
@@ -315,7 +313,7 @@ static void lone_glass_casts_the_shadow_of_any_other(void **unused) {
 }
 
 static void a_cut_shows_the_opaque_body_in_the_glass(void **unused) {
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         assert_shows(
             json_text("{'render': {'width': 8, 'height': 8, 'mode': '%s', 'cut': {}, " LINEAR_OUTPUT
                       "}, " WHITE_SKY
@@ -328,7 +326,7 @@ static void a_cut_shows_the_opaque_body_in_the_glass(void **unused) {
 }
 
 static void overlapping_glass_gives_the_same_pixels_every_way(void **unused) {
-    EACH_MODE(mode) {
+    for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         Image image = draw_every_way(json_text(
             "{'render': {'width': 70, 'height': 40, 'mode': '%s', 'adaptive': true, 'bits': 16}, "
             "'bodies': [{'shape': 'plane'}, "

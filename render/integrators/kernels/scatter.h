@@ -10,7 +10,8 @@
 KERNEL_INLINE Mask russian_roulette(const LightSampleContext *ctx, Real max_throughput, Mask active,
                                     PathState *paths) {
     Real survival_prob = max_throughput * paths->albedo * (1 / ROULETTE_THRESHOLD);
-    Mask plays = active & real_less(survival_prob, real_splat(1)) & mask_if(ctx->bounce > 0);
+    Mask plays = mask_and_not(active, ctx->bsdf->is_index_matched) &
+                 real_less(survival_prob, real_splat(1)) & mask_if(ctx->bounce > 0);
     if (!mask_any(plays))
         return active;
     Real u = sample_2d(ctx->sampler, DIM_ROULETTE, ctx->bounce).x;
@@ -94,7 +95,10 @@ KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
     Mask continues = ctx->active & real_positive(max_throughput);
     continues = mask_and_not(
         continues, mask_and_not(bs.mirror, is_above_depth(ctx->scene, paths, ctx->bounce)));
-    continues = russian_roulette(ctx, max_throughput, continues, paths);
+    // What radiance_scale took on the way into glass comes back on the way out.
+    Real ior = si->incident_ior *
+               real_select(mask_and_not(transmitted, si->is_thin), si->eta, real_splat(1));
+    continues = russian_roulette(ctx, max_throughput * ior * ior, continues, paths);
     *next =
         (RayHit){{offset_ray_origin(si, transmitted), real3_normalize(direction), ctx->ray.time},
                  hits_begin(real_splat(REAL_FAR), continues)};

@@ -187,7 +187,9 @@ KERNEL_FUNCTION Ints follow_specular_chain(const FrameScene *scene, const Camera
             break;
         Ints surface =
             surface_key(&vertex->si, &vertex->bsdf, pixel_footprint(scene, vertex->distance));
-        key = ints_select(follows, extend_chain_key(key, surface), key);
+        // A surface that cannot be seen must not part the denoiser's regions.
+        key = ints_select(mask_and_not(follows, vertex->bsdf.is_index_matched & mask_if(step > 0)),
+                          extend_chain_key(key, surface), key);
         sampler.seed = sampler.seed * 0x2c9277b5U + 0xac564b05U;
         RayHit next = {
             scatter_smooth(scene, vertex, sampler, primary->u_light, follows, first_hit, side)};
