@@ -20,7 +20,7 @@ typedef struct {
 KERNEL_INLINE Filter filter_for(int signal) {
     const Filter filters[SIGNALS] = {[SIGNAL_DIRECT] = {6.5f, 0.3f, 0, 1},
                                      [SIGNAL_INDIRECT] = {40.f, 0.54f, 0.06f, 2.2f},
-                                     [SIGNAL_SPECULAR] = {6.f, 0.27f, 0.54f, 1}};
+                                     [SIGNAL_SPECULAR] = {10.f, 0.27f, 0.54f, 1}};
     return filters[signal];
 }
 

@@ -12,6 +12,9 @@
 // A surface is followed if its rough lobes have at most this share of its weight.
 #define MAX_ROUGH_SHARE 0.26f
 
+// Side branches are faint and varied, so they are filtered like a lobe of this alpha.
+#define SIDE_BRANCH_ALPHA 0.05f
+
 enum { MAX_CHAIN_SURFACES = 8 };
 
 // Where a camera ray has got to.
@@ -220,6 +223,7 @@ KERNEL_INLINE void replace_first_hit(const FrameScene *scene, const CameraVertex
     end.diffuse = real3_where(ended, real3_mul(throughput, vertex->bsdf.diffuse_albedo));
     end.specular = real3_add(
         end.specular, real3_where(ended, real3_mul(throughput, vertex->bsdf.specular_albedo)));
+    end.alpha = real_splat(SIDE_BRANCH_ALPHA);
     end.transmittance = throughput;
     end.point = real3_where(ended, vertex->si.point);
     end.footprint = pixel_footprint(scene, vertex->distance);
