@@ -9,8 +9,9 @@
 enum { MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64, RARE_EDGE_RAYS = 128 };
 
 // The relative error of indirect light that is taken from neighbouring pixels, for a surface that
-// is the main one of some of them, and for one that is not, or that is smaller than a pixel.
+// is the main one of some of them, for one that is not, and for one that is smaller than a pixel.
 #define NEIGHBOUR_ERROR 0.06f
+#define SUBPIXEL_ERROR 0.22f
 #define SLIVER_ERROR 0.5f
 
 DenoiseRowKernel KERNEL_VARIANT(remodulate_row);
@@ -110,8 +111,9 @@ KERNEL_INLINE void trace_edge_packet(const SupersampleBatch *batch, const RowWin
         hit.weight);
     Real3 direct = real3_scale(remodulate_direct(hit.emission, hit.diffuse, signals[SIGNAL_DIRECT]),
                                hit.weight);
-    Mask is_sure =
-        mask_and_not(diffuse.is_matched, key_is_subpixel(hit.guides[SURFACE_DIFFUSE].key));
+    Real error = real_select(
+        key_is_subpixel(hit.guides[SURFACE_DIFFUSE].key), real_splat(SUBPIXEL_ERROR),
+        real_select(diffuse.is_matched, real_splat(NEIGHBOUR_ERROR), real_splat(SLIVER_ERROR)));
     Mask covers = hit.found | mask_if(!rows->scene->render_scene->settings.transparent);
     const Real columns[RAY_VALUES] = {
         direct.x,
@@ -120,8 +122,7 @@ KERNEL_INLINE void trace_edge_packet(const SupersampleBatch *batch, const RowWin
         indirect.x,
         indirect.y,
         indirect.z,
-        real3_length(real3_min(indirect, real3_splat(MAX_SIGNAL))) *
-            real_select(is_sure, real_splat(NEIGHBOUR_ERROR), real_splat(SLIVER_ERROR)),
+        real3_length(real3_min(indirect, real3_splat(MAX_SIGNAL))) * error,
         real_where(covers, real_splat(1)),
         real_where(covers, hit.weight),
         real_select(hit.found, real3_dot(hit.point, hit.point), real_splat(REAL_FAR)),
