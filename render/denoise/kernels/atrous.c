@@ -20,11 +20,11 @@ typedef struct {
 KERNEL_INLINE Filter filter_for(int signal) {
     const Filter filters[SIGNALS] = {[SIGNAL_DIRECT] = {6.5f, 0.3f, 0, 1},
                                      [SIGNAL_INDIRECT] = {40.f, 0.54f, 0.06f, 2.2f},
-                                     [SIGNAL_SPECULAR] = {10.f, 0.27f, 0.54f, 1}};
+                                     [SIGNAL_SPECULAR] = {10.f, 0.27f, 0.65f, 1}};
     return filters[signal];
 }
 
-#define ROUGH_TOLERANCE 32.f // added for a specular lobe that is too rough to hold a sharp image
+#define ROUGH_TOLERANCE 64.f // added for a specular lobe that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
 #define NORMAL_SENSITIVITY 1.2f
 #define OTHER_BODY_WEIGHT 0.7f

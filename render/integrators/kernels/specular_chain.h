@@ -15,7 +15,7 @@
 // Side branches are faint and varied, so they are filtered like a lobe of this alpha.
 #define SIDE_BRANCH_ALPHA 0.05f
 
-enum { MAX_CHAIN_SURFACES = 8 };
+enum { MAX_CHAIN_SURFACES = 12 };
 
 // Where a camera ray has got to.
 typedef struct {
