@@ -89,16 +89,31 @@ static void build_bvh(SceneBuilder *builder, ShapeBvh *bvh, unsigned leaf_items)
             instance_transform_count(&builder->instances, builder->items[i].id);
     }
     pool_run_ranges(builder->pool, count, INSTANCES_PER_TASK, transform_items, builder);
-    if (builder->instances.frame_scene->render_scene->settings.mode == MODE_PATH || !builder->instances.frame_scene->glass.is_empty)
-        wide_bvh_build(&bvh->wide, &bvh->binary, builder->pool);
+}
+
+static float sphere_radius(const void *frame_scene, uint32_t handle) {
+    return fabsf(((const FrameScene *)frame_scene)->transforms.items[handle / 2].half_x);
+}
+
+static void build_for_streams(const SceneBuilder *builder, ShapeBvh *bvh, bool has_spheres) {
+    if (has_spheres)
+        sphere_grid_build(&bvh->grid, &bvh->binary, sphere_radius, builder->instances.frame_scene,
+                          &bvh->off_grid);
+    if (bvh->grid.is_built)
+        bvh_build_parallel(builder->pool, &bvh->off_grid, ITEMS_PER_LEAF[ACCEL_SPHERES]);
+    wide_bvh_build(&bvh->wide, bvh->grid.is_built ? &bvh->off_grid : &bvh->binary, builder->pool);
 }
 
 static void build_accel(SceneBuilder *builder, Accel *accel) {
     for (size_t i = 0; i < accel->planes.count; i++)
         accel->planes.items[i] = instance_write_transforms(
             &builder->instances, accel->planes.items[i], &builder->transform_count);
-    for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++)
+    for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
         build_bvh(builder, &accel->bvhs[k], ITEMS_PER_LEAF[k]);
+        if (builder->instances.frame_scene->render_scene->settings.mode == MODE_PATH ||
+            !builder->instances.frame_scene->glass.is_empty)
+            build_for_streams(builder, &accel->bvhs[k], k == ACCEL_SPHERES);
+    }
 }
 
 static void accel_clear(Accel *accel) {
@@ -167,6 +182,8 @@ void accel_free(Accel *accel) {
     free(accel->planes.items);
     for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
         bvh_free(&accel->bvhs[k].binary);
+        sphere_grid_free(&accel->bvhs[k].grid);
+        bvh_free(&accel->bvhs[k].off_grid);
         wide_bvh_free(&accel->bvhs[k].wide);
     }
 }

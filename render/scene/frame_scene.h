@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/model/frame.h"
+#include "render/accel/sphere_grid.h"
 #include "render/accel/wide_bvh.h"
 #include "render/base/ray_epsilon.h"
 #include "render/scene/caustics.h"
@@ -69,7 +70,11 @@ static inline size_t accel_bvh_index(int32_t kind) {
 // BVH over the spheres, the boxes or the generic shapes. The items' ids are handles.
 typedef struct {
     Bvh binary;
-    WideBvh wide; // only in path mode
+    // The rest are only for ray streams. If there is a grid, the wide BVH has just what that leaves
+    // out.
+    SphereGrid grid;
+    Bvh off_grid;
+    WideBvh wide;
 } ShapeBvh;
 
 // Top-level acceleration structure, of either the opaque instances or the glass ones.

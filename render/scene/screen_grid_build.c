@@ -4,8 +4,12 @@
 #include "render/scene/motion_bounds.h"
 
 enum {
-    MIN_PIXELS_PER_BODY = 4, // with fewer, building a grid costs more than it saves
+    MIN_RAYS_PER_BODY = 4,    // with fewer, building a grid costs more than it saves
+    MAX_BODIES_PER_PIXEL = 8, // with more, most cells overflow
     MIN_CELL_BITS = 3,
+    // Path mode's packets lie within cells of this size, which pay where bodies are this dense.
+    FINE_CELL_BITS = 2,
+    FINE_PIXELS_PER_BODY = 16,
     MIN_SILHOUETTE_CELLS = 12,
     // Phong mode's packets start on any pixel, and so extend this far out of their first pixel's
     // cell.
@@ -164,8 +168,11 @@ static void build_camera_grid(FrameScene *frame_scene, ScreenGrid *grid, CellRec
     project_for_camera(frame_scene, grid->overlap, cell_rects);
     if (frame_scene->has_aperture) // its rays share no origin
         return;
+    bool is_fine =
+        settings->mode == MODE_PATH && cell_rects->items.count * FINE_PIXELS_PER_BODY >
+                                           (size_t)settings->width * (size_t)settings->height;
     do {
-        coarsen(grid, cell_rects, grid->cell_bits ? 1 : MIN_CELL_BITS);
+        coarsen(grid, cell_rects, grid->cell_bits ? 1 : is_fine ? FINE_CELL_BITS : MIN_CELL_BITS);
         grid->columns = next_power_of_two(((settings->width - 1) >> grid->cell_bits) + 1);
         grid->rows = next_power_of_two(((settings->height - 1) >> grid->cell_bits) + 1);
     } while (!fits_budget(grid, cell_rects));
@@ -272,8 +279,11 @@ void screen_grids_build(FrameScene *frame_scene, Pool *pool) {
     for (size_t i = 0; i < MAX_SCREEN_GRIDS; i++)
         frame_scene->grids[i].is_built = false;
     frame_scene->has_thin_bodies = true;
-    size_t pixels = (size_t)render_scene->settings.width * (size_t)render_scene->settings.height;
-    if (pixels >= MIN_PIXELS_PER_BODY * render_scene->model->bodies.count)
+    const ResolvedSettings *settings = &render_scene->settings;
+    size_t pixels = (size_t)settings->width * (size_t)settings->height,
+           bodies = render_scene->model->bodies.count;
+    size_t rays = pixels * (size_t)(settings->mode == MODE_PATH ? settings->samples : 1);
+    if (rays >= MIN_RAYS_PER_BODY * bodies && bodies <= MAX_BODIES_PER_PIXEL * pixels)
         pool_run(pool,
                  frame_scene->lights.count < MAX_SCREEN_GRIDS ? frame_scene->lights.count + 1
                                                               : MAX_SCREEN_GRIDS,

@@ -43,8 +43,9 @@ static void assert_same_hits(const HitLanes *found, const HitLanes *expected) {
     }
 }
 
-// The crowd lies within `size` of the origin. Takes the JSON of its bodies.
-static void assert_traced_alike(char *bodies, double size, double shutter) {
+// The crowd lies within `size` of the origin. Takes the JSON of its bodies. Returns whether its
+// spheres got a grid.
+static bool assert_traced_alike(char *bodies, double size, double shutter) {
     static RayStream stream;
     static RayHit ray_hits[STREAM_PACKETS], closest[STREAM_PACKETS], any[STREAM_PACKETS];
     FrameFixture *fixture = frame_fixture_create(json_text(
@@ -75,12 +76,18 @@ static void assert_traced_alike(char *bodies, double size, double shutter) {
                 mask_bits(trace_unoccluded(frame_scene, &ray_hit->rays, ray_hit->hits.active,
                                            ray_hit->hits.distance, false)),
                 unoccluded);
+            assert_int_equal(
+                mask_bits(trace_packet_unoccluded(frame_scene, &ray_hit->rays, ray_hit->hits.active,
+                                                  ray_hit->hits.distance, false)),
+                unoccluded);
             found += mask_count(hits_found(&expected));
         }
     }
     assert_in_range(found, 20,
                     STREAM_RAYS + STREAM_RAYS / 4); // so that the comparison means something
+    bool has_grid = frame_scene->opaque.bvhs[ACCEL_SPHERES].grid.is_built;
     frame_fixture_free(fixture);
+    return has_grid;
 }
 
 // Spheres and turned boxes that overlap freely, of widely different sizes.
@@ -161,12 +168,42 @@ static void a_lattice_of_touching_boxes(void **unused) {
         1, 0);
 }
 
+// A hollow ball of small spheres. A few are large, a few far out, and some in one overfull cell.
+static char *cloud(double size, double speed) {
+    Random random = {3};
+    Bytes text = {0};
+    for (int i = 0; i < 4000; i++) {
+        Vec3 direction = random_direction(&random);
+        double distance = i % 499 == 0 ? 9 : i % 67 == 0 ? 0.7 : random_uniform(&random, 0.6, 1);
+        double radius = i % 701 == 1 ? 0.2 : random_uniform(&random, 0.002, 0.03);
+        Vec3 at = vec3_scale(i % 67 ? direction : vec3_axis(0), distance * size);
+        text_append(&text, "%s{'radius': %g, 'position': [%g, %g, %g], 'velocity': [%g, %g, 0]}",
+                    i ? ", " : "", radius * size, at.x, at.y, at.z, speed * direction.z,
+                    speed * direction.x);
+    }
+    return (char *)text.items;
+}
+
+static void even_crowds_of_spheres_in_their_grid(void **unused) {
+    const double sizes[] = {1, 2e-3, 1e4};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        assert_true(assert_traced_alike(cloud(sizes[i], 0), sizes[i], 0));
+    assert_true(assert_traced_alike(cloud(1, 1), 1, 1));
+    const int rows[] = {1, 8};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_true(assert_traced_alike(json_text("{'radius': 0.02, 'fixed': true, 'generate': "
+                                                  "{'type': 'grid', 'count': [48, %d, 48]}}",
+                                                  rows[i]),
+                                        1, 0));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crowds_of_any_number),
         cmocka_unit_test(crowds_of_hulls_and_ellipsoids),
         cmocka_unit_test(crowds_of_any_size),
         cmocka_unit_test(crowds_in_motion),
+        cmocka_unit_test(even_crowds_of_spheres_in_their_grid),
         cmocka_unit_test(thousands_of_bodies_in_one_place),
         cmocka_unit_test(a_lattice_of_touching_boxes),
     };

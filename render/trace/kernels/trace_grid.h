@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/trace/kernels/glass_shadow.h"
+#include "render/trace/kernels/trace_stream.h"
 
 typedef struct {
     const GridItem *first, *end;
@@ -114,8 +115,8 @@ KERNEL_INLINE Visibility light_visibility(const FrameScene *scene, const RenderL
                                           const Rays *rays, Mask active, Real t_max) {
     const ScreenGrid *grid = light->grid;
     if (!grid)
-        return (Visibility){trace_unoccluded(scene, rays, active, t_max, light->ignores_planes),
-                            active};
+        return (Visibility){
+            trace_packet_unoccluded(scene, rays, active, t_max, light->ignores_planes), active};
     HitLanes hits = hits_begin(t_max, active);
     if (!light->ignores_planes)
         test_planes(scene, &scene->opaque, rays, ANY_HIT, &hits);

@@ -6,76 +6,12 @@
 // and a longer one if it finds nothing.
 #pragma once
 
-#include "render/trace/kernels/trace_bvh.h"
+#include "render/trace/kernels/trace_sphere_grid.h"
 
 enum {
-    STREAM_RAYS = 512,
-    STREAM_PACKETS = STREAM_RAYS / LANES,
-    STREAM_NODE_BATCH = 64,
-    // Popped one at a time, the traversal is depth first and never needs more than this.
-    STREAM_NODE_RESERVE = WIDE_CHILDREN * (BVH_MAX_DEPTH + 2),
-    STREAM_NODE_CAPACITY = 4096 + STREAM_NODE_RESERVE,
-    STREAM_LEAF_CAPACITY = WIDE_CHILDREN * (STREAM_NODE_BATCH + 2),
     MAX_PACKET_ITEMS = 8, // up to this many, packet traversal is as fast
     MAX_RANGE_STEPS = 5,
 };
-
-typedef struct {
-    Rays rays;
-    HitLanes hits;
-} RayHit;
-
-// Two records of eight floats.
-typedef struct {
-    float origin[3], direction[3], time, unused;
-    float origin_high[3], inverse_direction[3], error, limit;
-} StreamRay;
-
-typedef struct {
-    _Alignas(CACHE_LINE) StreamRay rays[STREAM_RAYS];
-    float distance[STREAM_RAYS];
-    int32_t body[STREAM_RAYS];
-    // Pending node visits, and pending instance tests.
-    int32_t node_ray[STREAM_NODE_CAPACITY], node_index[STREAM_NODE_CAPACITY];
-    int32_t leaf_ray[STREAM_LEAF_CAPACITY], leaf_item[STREAM_LEAF_CAPACITY];
-    unsigned node_count, leaf_count;
-} RayStream;
-
-// Pops up to LANES instance tests from the end of the queue.
-KERNEL_INLINE void test_queued_leaves(const FrameScene *scene, ShapeKind kind, RayQuery query,
-                                      RayStream *stream) {
-    unsigned count = stream->leaf_count < LANES ? stream->leaf_count : LANES;
-    stream->leaf_count -= count;
-    Mask active = mask_below((int)count);
-    Ints ray = (Ints)real_load_unaligned(stream->leaf_ray + stream->leaf_count);
-    Ints handle = ~(Ints)real_load_unaligned(stream->leaf_item + stream->leaf_count);
-    ray = ints_select(active, ray, ints_splat(ray[0]));
-    RecordLanes record = record_gather(stream->rays, 2 * ray);
-    Rays rays = {record_vector(&record, 0), record_vector(&record, 3), record.field[6]};
-    handle = ints_select(active, handle, ints_splat(handle[0]));
-    InstanceLanes instance = instance_gather(scene, kind, handle, rays.time);
-    Real t_max =
-        kind == SHAPE_GENERIC ? gather_values(stream->distance, ray, active) : real_splat(0);
-    Real distance = intersect_instance(scene, &instance, kind, handle, &rays, t_max, active, query);
-    Mask hit = active & real_less(distance, real_splat(REAL_FAR));
-
-    int32_t hit_rays[LANES], bodies[LANES];
-    float distances[LANES];
-    real_store_unaligned(hit_rays, real_compress(hit, (Real)ray));
-    real_store_unaligned(bodies, real_compress(hit, (Real)instance.body));
-    real_store_unaligned(distances, real_compress(hit, distance));
-    for (unsigned k = 0; k < mask_count(hit); k++) {
-        float found = distances[k], *closest = &stream->distance[hit_rays[k]];
-        float *limit = &stream->rays[hit_rays[k]].limit;
-        int32_t *body = &stream->body[hit_rays[k]];
-        int32_t closer = -((found < *closest) | ((found == *closest) & (bodies[k] < *body)));
-        *body ^= (*body ^ bodies[k]) & closer;
-        *closest = found < *closest ? found : *closest;
-        float new_limit =
-            query == ANY_HIT ? found * (float)(1 + 2 * closer) : found; // negative ends the ray
-        *limit = new_limit < *limit ? new_limit : *limit;
-    }
-}
 
 KERNEL_INLINE void visit_nodes(const WideBvh *bvh, RayStream *stream) {
     unsigned free_slots = STREAM_NODE_CAPACITY - stream->node_count, count = 1;
@@ -131,22 +67,7 @@ KERNEL_INLINE Mask enqueue_packet(const Aabb *box, const RayHit *ray_hit, int pa
     if (!mask_any(enqueued))
         return enqueued;
     *limit = real_min(span.enter + range, ray_hit->hits.distance);
-    Real3 origin = rays->origin, direction = rays->direction, inverse = slab_ray.inverse_direction;
-    Real first_half[8] = {origin.x,    origin.y,    origin.z,  direction.x,
-                          direction.y, direction.z, rays->time};
-    Real second_half[8] = {slab_ray.origin_high.x,
-                           slab_ray.origin_high.y,
-                           slab_ray.origin_high.z,
-                           inverse.x,
-                           inverse.y,
-                           inverse.z,
-                           2 * origin_error(rays),
-                           *limit};
-    static const uint32_t EVERY_OTHER[] = {0,  2,  4,  6,  8,  10, 12, 14,
-                                           16, 18, 20, 22, 24, 26, 28, 30};
-    StreamRay *stream_rays = &stream->rays[packet * LANES];
-    real_scatter(stream_rays->origin, EVERY_OTHER, first_half);
-    real_scatter(stream_rays->origin_high, EVERY_OTHER, second_half);
+    stream_store_rays(stream, packet, rays, &slab_ray, *limit);
     real_store_unaligned(stream->node_ray + stream->node_count,
                          real_compress(enqueued, (Real)(ints_iota() + packet * LANES)));
     real_store_unaligned(stream->node_index + stream->node_count, real_splat(0));
@@ -166,13 +87,19 @@ KERNEL_INLINE void stream_traverse(const FrameScene *scene, const Accel *accel, 
         }
         return;
     }
+    const Bvh *binary = &bvh->binary;
+    if (kind == SHAPE_SPHERE && bvh->grid.is_built) {
+        stream_traverse_grid(scene, accel, query, ray_hits, packets, stream);
+        binary = &bvh->off_grid;
+        if (!binary->items.count)
+            return;
+    }
     Mask unfinished[STREAM_PACKETS];
     Real limits[STREAM_PACKETS];
     for (int packet = 0; packet < packets; packet++) {
         unfinished[packet] = ray_hits[packet].hits.active;
         limits[packet] = real_splat(0);
-        real_store_unaligned(stream->distance + packet * LANES, ray_hits[packet].hits.distance);
-        real_store_unaligned(stream->body + packet * LANES, (Real)ray_hits[packet].hits.body);
+        stream_store_hits(stream, packet, &ray_hits[packet].hits);
     }
     float range = bvh->wide.first_range;
     for (int range_steps = 1, again = true; again; range_steps++) {
@@ -180,19 +107,13 @@ KERNEL_INLINE void stream_traverse(const FrameScene *scene, const Accel *accel, 
         for (int packet = 0; packet < packets; packet++)
             if (mask_any(unfinished[packet]))
                 unfinished[packet] =
-                    enqueue_packet(&bvh->binary.nodes.items[0].box, &ray_hits[packet], packet,
+                    enqueue_packet(&binary->nodes.items[0].box, &ray_hits[packet], packet,
                                    unfinished[packet], range, &limits[packet], stream);
         drain_stream(scene, &bvh->wide, kind, query, stream);
         again = false;
         for (int packet = 0; packet < packets; packet++) {
             HitLanes *hits = &ray_hits[packet].hits;
-            Real distance = real_load_unaligned(stream->distance + packet * LANES);
-            if (query == ANY_HIT) {
-                hits->active = mask_and_not(hits->active, real_less(distance, hits->distance));
-            } else {
-                hits->distance = distance;
-                hits->body = (Ints)real_load_unaligned(stream->body + packet * LANES);
-            }
+            Real distance = stream_load_hits(stream, packet, query, hits);
             unfinished[packet] &= hits->active & real_less(limits[packet], distance);
             again |= mask_any(unfinished[packet]);
         }
@@ -221,4 +142,33 @@ KERNEL_FUNCTION void stream_trace_unoccluded(const FrameScene *scene, RayHit *ra
     stream_traverse(scene, &scene->opaque, SHAPE_BOX, ANY_HIT, ray_hits, packets, stream);
     stream_traverse(scene, &scene->opaque, SHAPE_SPHERE, ANY_HIT, ray_hits, packets, stream);
     stream_traverse_generic(scene, &scene->opaque, ANY_HIT, ray_hits, packets, stream);
+}
+
+KERNEL_FUNCTION Mask trace_unoccluded_in_grid(const FrameScene *scene, const Rays *rays,
+                                              Mask active, Real t_max, bool ignores_planes) {
+    RayHit ray_hit = {*rays, hits_begin(t_max, active)};
+    RayStream stream;
+    if (!ignores_planes)
+        test_planes(scene, &scene->opaque, rays, ANY_HIT, &ray_hit.hits);
+    stream_trace_unoccluded(scene, &ray_hit, 1, &stream);
+    return ray_hit.hits.active;
+}
+
+// Like trace_unoccluded. Shadow rays that start all over a crowd of spheres share few of its BVH's
+// nodes, even if they come from neighbouring pixels, so they walk its grid.
+KERNEL_INLINE Mask trace_packet_unoccluded(const FrameScene *scene, const Rays *rays, Mask active,
+                                           Real t_max, bool ignores_planes) {
+    const SphereGrid *grid = &scene->opaque.bvhs[ACCEL_SPHERES].grid;
+    if (grid->is_built && mask_any(active)) {
+        int lane = mask_first(active);
+        Real3 offset = real3_sub(rays->origin, (Real3){real_splat(rays->origin.x[lane]),
+                                                       real_splat(rays->origin.y[lane]),
+                                                       real_splat(rays->origin.z[lane])});
+        Mask apart =
+            active & real_less_equal(real_splat(0.5f),
+                                     real3_max_component(real3_abs(offset)) * grid->inverse_cell);
+        if (2 * mask_count(apart) >= mask_count(active))
+            return trace_unoccluded_in_grid(scene, rays, active, t_max, ignores_planes);
+    }
+    return trace_unoccluded(scene, rays, active, t_max, ignores_planes);
 }

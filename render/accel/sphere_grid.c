@@ -1,0 +1,263 @@
+// Chooses a sphere grid's extent and cell size from a sample of the spheres, and bins them.
+#include "render/accel/sphere_grid.h"
+
+#include "render/base/ray_epsilon.h"
+
+enum { MIN_ITEMS = 2048, SAMPLES = 128, MAX_SIDE = 1024, MAX_CLEARANCE = 6 };
+
+// Besides one that is known to be there, for a cell that is not empty.
+#define SPHERES_PER_CELL 13
+
+// A grid of mostly empty cells is slower than a BVH, and so is one with crowded cells.
+#define MAX_CELLS_PER_ITEM 1.5
+#define MAX_MEAN_ENTRIES 40
+
+// As fractions of a cell: the largest radius, and the allowance for rounding.
+#define MAX_RADIUS 0.6f
+#define MAX_MARGIN 0.05f
+
+typedef struct {
+    SphereGrid *grid;
+    SphereRadius *radius_of;
+    const void *context;
+    float margin; // in cells
+} GridBuilder;
+
+static const Aabb *sample_box(const Bvh *bvh, size_t sample) {
+    return &bvh->items.items[(2 * sample + 1) * bvh->items.count / (2 * SAMPLES)].box;
+}
+
+static int compare_floats(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static float quantile(float values[SAMPLES], size_t rank) {
+    qsort(values, SAMPLES, sizeof *values, compare_floats);
+    return values[rank];
+}
+
+// Stops counting at the limit.
+static int count_overlaps(const Bvh *bvh, const BvhNode *node, const Aabb *box, int limit) {
+    if (limit <= 0 || !aabb_overlap(&node->box, box))
+        return 0;
+    int count = 0;
+    for (uint32_t i = node->first; i < node->first + node->count; i++)
+        count += aabb_overlap(&bvh->items.items[i].box, box);
+    for (uint32_t side = 0; side < 2 && !node->count; side++)
+        count += count_overlaps(bvh, &bvh->nodes.items[node->first + side], box, limit - count);
+    return count;
+}
+
+// Of cells that each touch a sphere's centre.
+static double mean_entries(const Bvh *bvh, float cell) {
+    int sum = 0;
+    for (size_t sample = 0; sample < SAMPLES; sample++) {
+        Aabb box = *sample_box(bvh, sample);
+        for (int axis = 0; axis < 3; axis++) {
+            float offset = 0.125f + 0.25f * (float)(sample >> 2 * axis & 3);
+            box.min[axis] = (box.min[axis] + box.max[axis]) / 2 - offset * cell;
+            box.max[axis] = box.min[axis] + cell;
+        }
+        sum += count_overlaps(bvh, bvh->nodes.items, &box, 10 * MAX_MEAN_ENTRIES);
+    }
+    return (double)sum / SAMPLES - 1;
+}
+
+// 0 if the spheres overlap too much for any.
+static float choose_cell(const Bvh *bvh) {
+    float widths[SAMPLES];
+    for (size_t sample = 0; sample < SAMPLES; sample++) {
+        Aabb3d box = aabb_to_aabb3d(sample_box(bvh, sample));
+        widths[sample] = (float)vec3_max_component(vec3_sub(box.max, box.min));
+    }
+    float cell = 1.25f * quantile(widths, SAMPLES * 9 / 10);
+    double entries = mean_entries(bvh, cell);
+    for (int step = 0; step < 100 && entries < SPHERES_PER_CELL; step++) {
+        cell *= entries < SPHERES_PER_CELL / 4.0 ? 1.4f : 1.06f;
+        entries = mean_entries(bvh, cell);
+    }
+    return entries > MAX_MEAN_ENTRIES ? 0 : cell;
+}
+
+// The bounds of all but the outliers.
+static Aabb crowd_bounds(const Bvh *bvh, float cell) {
+    Aabb limits, bounds = {{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
+    for (int axis = 0; axis < 3; axis++) {
+        float values[SAMPLES];
+        for (size_t sample = 0; sample < SAMPLES; sample++)
+            values[sample] = sample_box(bvh, sample)->min[axis];
+        float low = quantile(values, 3), high = values[SAMPLES - 4],
+              reach = (high - low) / 3 + 2 * cell;
+        limits.min[axis] = low - reach;
+        limits.max[axis] = high + reach;
+    }
+    for (const BvhItem *item = bvh->items.items; item < bvh->items.items + bvh->items.count;
+         item++) {
+        bool is_inside = true;
+        for (int axis = 0; axis < 3; axis++)
+            is_inside &= (item->box.min[axis] >= limits.min[axis]) &
+                         (item->box.max[axis] <= limits.max[axis]);
+        if (is_inside)
+            bounds = aabb_union(bounds, item->box);
+    }
+    return bounds;
+}
+
+// Returns the number of cells, or 0 if they would be too many.
+static size_t choose_extent(SphereGrid *grid, const Bvh *bvh, float cell) {
+    Aabb bounds = crowd_bounds(bvh, cell);
+    double inner_cells = 1, cells = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        float low = bounds.min[axis] - 2 * MAX_MARGIN * cell,
+              high = bounds.max[axis] + 2 * MAX_MARGIN * cell;
+        float side = ceilf((high - low) / cell);
+        if (!(side >= 1 && side <= MAX_SIDE))
+            return 0;
+        grid->corner[axis] = low - cell;
+        grid->sides[axis] = (int32_t)side + 2;
+        inner_cells *= side;
+        cells *= side + 2;
+    }
+    grid->inverse_cell = 1 / cell;
+    return inner_cells <= MAX_CELLS_PER_ITEM * (double)bvh->items.count ? (size_t)cells : 0;
+}
+
+// A sphere round an item's whole path, in cells from the grid's corner.
+typedef struct {
+    float centre[3], radius;
+    int32_t first[3], last[3];
+} GridSphere;
+
+// Returns false if the item is too large, or not wholly within the border.
+static bool place(const GridBuilder *builder, const BvhItem *item, GridSphere *sphere) {
+    const SphereGrid *grid = builder->grid;
+    float radius = builder->radius_of(builder->context, item->id) * grid->inverse_cell, travel2 = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float low = (item->box.min[axis] - grid->corner[axis]) * grid->inverse_cell,
+              high = (item->box.max[axis] - grid->corner[axis]) * grid->inverse_cell,
+              travel = (high - low) / 2 - radius;
+        if (!(low - builder->margin >= 1 &&
+              high + builder->margin < (float)(grid->sides[axis] - 1)))
+            return false;
+        sphere->centre[axis] = (low + high) / 2;
+        sphere->first[axis] = (int32_t)(low - builder->margin);
+        sphere->last[axis] = (int32_t)(high + builder->margin);
+        travel2 += travel * travel;
+    }
+    sphere->radius = radius + sqrtf(travel2) + 2 * builder->margin;
+    return sphere->radius <= MAX_RADIUS;
+}
+
+// Rounded down, since the lower bytes add up to one unit.
+static uint32_t entry_byte(float cells, int shift) {
+    return ((uint32_t)(cells * GRID_UNITS_PER_CELL + 128) ^ 128) << shift;
+}
+
+// Counts the sphere in each of its cells, or else writes it before the cell's `starts`.
+static void add_to_cells(SphereGrid *grid, const GridSphere *sphere, uint32_t id, bool writes) {
+    // A centre is off by under one unit along each axis, and the radius is rounded up.
+    uint32_t radius = (uint32_t)(sphere->radius * GRID_UNITS_PER_CELL + 2.8f);
+    for (int32_t z = sphere->first[2]; z <= sphere->last[2]; z++) {
+        for (int32_t y = sphere->first[1]; y <= sphere->last[1]; y++) {
+            uint32_t *row = grid->starts.items + ((size_t)z * (size_t)grid->sides[1] + (size_t)y) *
+                                                     (size_t)grid->sides[0];
+            for (int32_t x = sphere->first[0]; x <= sphere->last[0]; x++) {
+                if (!writes) {
+                    row[x]++;
+                    continue;
+                }
+                grid->ids.items[--row[x]] = id;
+                grid->entries.items[row[x]] = entry_byte(sphere->centre[0] - (float)x - 0.5f, 24) |
+                                              entry_byte(sphere->centre[1] - (float)y - 0.5f, 16) |
+                                              entry_byte(sphere->centre[2] - (float)z - 0.5f, 8) |
+                                              radius;
+            }
+        }
+    }
+}
+
+// A counting sort. Returns false if too many items are left over.
+static bool bin_items(const GridBuilder *builder, const Bvh *bvh, size_t cells, Bvh *rest) {
+    SphereGrid *grid = builder->grid;
+    const BvhItem *end = bvh->items.items + bvh->items.count;
+    grid->starts.count = 0;
+    ARRAY_EXTEND(grid->starts, cells + 1);
+    GridSphere sphere;
+    for (const BvhItem *item = bvh->items.items; item < end; item++) {
+        if (place(builder, item, &sphere))
+            add_to_cells(grid, &sphere, item->id, false);
+        else
+            ARRAY_PUSH(rest->items, *item);
+    }
+    if (rest->items.count > bvh->items.count / 4)
+        return false;
+    for (size_t cell = 0; cell < cells; cell++)
+        grid->starts.items[cell + 1] += grid->starts.items[cell];
+    size_t count = grid->starts.items[cells];
+    ARRAY_RESIZE(grid->ids, count);
+    ARRAY_RESIZE(grid->entries, count + GRID_BATCH);
+    memset(grid->entries.items + count, 0, GRID_BATCH * sizeof *grid->entries.items);
+    for (const BvhItem *item = bvh->items.items; item < end; item++)
+        if (place(builder, item, &sphere))
+            add_to_cells(grid, &sphere, item->id, true);
+    return true;
+}
+
+// Each cell gets the least of itself and its two neighbours that far off in the array.
+static void erode(const uint8_t *restrict from, uint8_t *restrict to, size_t cells, size_t stride) {
+    for (size_t cell = 0; cell < cells; cell++) {
+        uint8_t before = from[cell < stride ? cell : cell - stride],
+                after = from[cell + stride < cells ? cell + stride : cell];
+        to[cell] = from[cell] & before & after;
+    }
+}
+
+// A chessboard distance transform, by repeated erosion. Rows wrap, which only shortens distances.
+static void measure_clearances(SphereGrid *grid, size_t cells) {
+    ARRAY_RESIZE(grid->clearances, cells);
+    ARRAY_RESIZE(grid->scratch, 2 * cells);
+    uint8_t *empty = grid->scratch.items, *other = empty + cells,
+            *clearances = grid->clearances.items;
+    for (size_t cell = 0; cell < cells; cell++) {
+        empty[cell] = grid->starts.items[cell] == grid->starts.items[cell + 1];
+        clearances[cell] = 0;
+    }
+    for (int layer = 0; layer < MAX_CLEARANCE; layer++) {
+        for (size_t axis = 0, stride = 1; axis < 3; stride *= (size_t)grid->sides[axis++]) {
+            erode(empty, other, cells, stride);
+            uint8_t *eroded = other;
+            other = empty;
+            empty = eroded;
+        }
+        for (size_t cell = 0; cell < cells; cell++)
+            clearances[cell] += empty[cell];
+    }
+}
+
+void sphere_grid_build(SphereGrid *grid, const Bvh *bvh, SphereRadius *radius_of,
+                       const void *context, Bvh *rest) {
+    grid->is_built = false;
+    rest->items.count = 0;
+    float cell = bvh->items.count >= MIN_ITEMS ? choose_cell(bvh) : 0;
+    size_t cells = cell > 0 ? choose_extent(grid, bvh, cell) : 0;
+    if (!cells)
+        return;
+    float extent = 0;
+    for (int axis = 0; axis < 3; axis++)
+        extent = fmaxf(extent, fabsf(grid->corner[axis]) + (float)grid->sides[axis] * cell);
+    grid->max_error = fmaxf(8 * RAY_EPSILON * extent, cell / 512);
+
+    GridBuilder builder = {grid, radius_of, context, 1.5f * grid->max_error / cell};
+    grid->is_built = builder.margin <= MAX_MARGIN && bin_items(&builder, bvh, cells, rest);
+    if (grid->is_built)
+        measure_clearances(grid, cells);
+}
+
+void sphere_grid_free(SphereGrid *grid) {
+    free(grid->starts.items);
+    free(grid->entries.items);
+    free(grid->ids.items);
+    free(grid->clearances.items);
+    free(grid->scratch.items);
+    *grid = (SphereGrid){0};
+}
