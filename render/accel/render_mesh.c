@@ -64,7 +64,35 @@ void render_mesh_refit(RenderMesh *render_mesh, const Bvh *bvh, bool needs_wide_
         wide_bvh_build(&render_mesh->wide, refitted, NULL);
 }
 
+// Of its box's. Most rays toward the box of a fuller mesh hit it, and those are less noisy.
+#define MAX_SPARSE_AREA 0.4
+
+void render_mesh_weigh_triangles(RenderMesh *mesh) {
+    const MeshVertex *vertices =
+        mesh->vertices.items + (size_t)(mesh->segments / 2) * mesh->rest->points.count;
+    ARRAY_RESIZE(mesh->by_area.pmf, mesh->rest->triangles.count);
+    double total = 0;
+    for (size_t i = 0; i < mesh->by_area.pmf.count; i++) {
+        const uint32_t *at = mesh->triangles.items[i].at;
+        Vec3 first = vec3_from(vertices[at[0]].position);
+        double area =
+            vec3_length(vec3_cross(vec3_sub(vec3_from(vertices[at[1]].position), first),
+                                   vec3_sub(vec3_from(vertices[at[2]].position), first))) /
+            2;
+        mesh->by_area.pmf.items[i] = (float)area;
+        total += area;
+    }
+    mesh->area = (float)total;
+    Aabb3d box = aabb_to_aabb3d(&mesh->bvh->nodes.items->box);
+    Vec3 half = vec3_max(vec3_abs(box.min), vec3_abs(box.max));
+    double box_area = 8 * (half.x * half.y + half.y * half.z + half.z * half.x);
+    if (total * (mesh->closed ? 1 : 2) > MAX_SPARSE_AREA * box_area)
+        mesh->by_area.pmf.count = 0;
+    distribution1d_build(&mesh->by_area);
+}
+
 void render_mesh_free(RenderMesh *render_mesh) {
+    distribution1d_free(&render_mesh->by_area);
     wide_bvh_free(&render_mesh->wide);
     free(render_mesh->triangles.storage.items);
     free(render_mesh->vertices.storage.items);

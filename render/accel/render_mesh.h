@@ -5,6 +5,7 @@
 #include "core/geom/mesh.h"
 #include "core/geom/shape.h"
 #include "render/accel/wide_bvh.h"
+#include "render/sampling/distribution1d.h"
 
 typedef struct {
     Float3 position, velocity; // at the start of a motion segment; m per segment
@@ -33,6 +34,9 @@ typedef struct {
     float segments_per_slice;
     float size; // the largest half extent of an instance of scale 1, m
     bool closed;
+    // Only if it emits light. The area is at scale 1, m^2.
+    Distribution1D by_area; // empty unless it fills little of its box
+    float area;
     // Only for a soft body.
     Shape rest_shape;
     Pose rest_pose;                      // of that shape, in the body
@@ -47,6 +51,9 @@ void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bv
 
 // For a mesh whose vertices have been set. `bvh` is that of the rest shape.
 void render_mesh_refit(RenderMesh *mesh, const Bvh *bvh, bool needs_wide_bvh);
+
+// Sets `by_area` and `area`, from the vertices halfway through their motion.
+void render_mesh_weigh_triangles(RenderMesh *mesh);
 
 void render_mesh_free(RenderMesh *mesh);
 

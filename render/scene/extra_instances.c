@@ -222,6 +222,16 @@ static void assign_meshes(ExtraInstances *extras, const Model *model, bool needs
             extras->kinds.items[id] = next++;
 }
 
+static void weigh_emissive_meshes(ExtraInstances *extras, const Scene *scene, const Model *model) {
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        const Body *body = &model->bodies.items[id];
+        uint32_t mesh = extras->kinds.items[id] - KIND_FIRST_MESH;
+        if (mesh < extras->meshes.count && !body_is_drawn_as_extras(body) &&
+            body_material(body, scene)->emission > 0 && extras->meshes.items[mesh].area == 0)
+            render_mesh_weigh_triangles(&extras->meshes.items[mesh]);
+    }
+}
+
 void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,
                   bool needs_wide_bvh) {
     *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count};
@@ -236,6 +246,9 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
         extend_model(extras, scene, model, joint_count);
     if (any_shape_data || extras->model)
         assign_meshes(extras, extras->model ? extras->model : model, needs_wide_bvh);
+    if (extras->meshes.count && needs_wide_bvh)
+        weigh_emissive_meshes(extras, extras->model ? extras->scene : scene,
+                              extras->model ? extras->model : model);
 }
 
 size_t extras_bytes_per_frame(const ExtraInstances *extras) {

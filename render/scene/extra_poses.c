@@ -163,6 +163,10 @@ static void deform_skin_task(void *context, size_t index) {
     extra_poses->half_extents.items[extra] =
         skin_deform(skin, &motion, render_scene->settings.mode == MODE_PATH,
                     &extra_poses->meshes.items[skin_index]);
+    if (body_material(&render_scene->model->bodies.items[extras->first + extra],
+                      render_scene->scene)
+            ->emission > 0)
+        render_mesh_weigh_triangles(&extra_poses->meshes.items[skin_index]);
 }
 
 const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const Frame *frame,

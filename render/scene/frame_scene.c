@@ -2,6 +2,7 @@
 #include "render/scene/frame_scene.h"
 
 #include "render/scene/casters.h"
+#include "render/scene/emitters.h"
 #include "render/scene/extra_poses.h"
 #include "render/scene/instance_materials.h"
 #include "render/scene/instance_transforms.h"
@@ -172,6 +173,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     build_accel(&builder, &frame_scene->opaque);
     build_accel(&builder, &frame_scene->glass);
     free(builder.first_transforms.items);
+    emitters_build(frame_scene, frame->states.count, view->position);
     screen_grids_build(frame_scene, pool);
     media_build(frame_scene, view, frame, pool);
     casters_choose(frame_scene, frame->states.count, view->position);
@@ -199,7 +201,7 @@ void frame_scene_free(FrameScene *frame_scene) {
     screen_grids_free(frame_scene);
     accel_free(&frame_scene->opaque);
     accel_free(&frame_scene->glass);
-    distribution1d_free(&frame_scene->emitters);
+    light_bvh_free(&frame_scene->light_bvh);
     extra_poses_free(&frame_scene->extra_poses);
     free(frame_scene->motion_kinds.items);
     free(frame_scene->views.items);

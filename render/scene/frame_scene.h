@@ -8,6 +8,7 @@
 #include "render/accel/wide_bvh.h"
 #include "render/base/ray_epsilon.h"
 #include "render/scene/caustics.h"
+#include "render/scene/light_bvh.h"
 #include "render/scene/lights.h"
 #include "render/scene/render_scene.h"
 
@@ -137,8 +138,8 @@ typedef struct {
     bool any_absorption;
     ScreenGrid grids[MAX_SCREEN_GRIDS];     // the camera's, and then the first few lights'
     CellRects cell_rects[MAX_SCREEN_GRIDS]; // scratch
-    bool has_thin_bodies;    // some visible instance could fall between pixel centres
-    Distribution1D emitters; // over the instances, by emitted power; only in path mode
+    bool has_thin_bodies; // some visible instance could fall between pixel centres
+    LightBvh light_bvh;   // only in path mode
     int emitter_count;
     Caustics caustics;
     Bytes motion_kinds; // scratch

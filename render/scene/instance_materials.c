@@ -1,9 +1,7 @@
-// Per-instance shading records, default pattern sizes, and the emitters' sampling weights.
+// Per-instance shading records and default pattern sizes.
 #include "render/scene/instance_materials.h"
 
 #include "render/base/color.h"
-
-#include <stdatomic.h>
 
 // Neighbouring bodies often share a colour, and converting one takes three powers.
 typedef struct {
@@ -78,41 +76,15 @@ Vec3 pattern_period(const RenderScene *render_scene, const Body *plane) {
     return (Vec3){size, 0, size * picture->height / picture->width};
 }
 
-// A generic shape counts as its bounding box. Planes get 0: only BSDF sampling finds their light.
-static double emitted_power(const InstanceShading *shading, Shape shape, double emission) {
-    Vec3 half = shape.half;
-    double area = shape.kind == SHAPE_SPHERE
-                      ? 4 * PI * half.x * half.x
-                      : 8 * (half.x * half.y + half.y * half.z + half.z * half.x);
-    return emission * area * vec3_dot(vec3_from(shading->color), vec3_splat(1));
-}
-
-static void weigh_emitters(FrameScene *frame_scene, const Frame *frame) {
-    for (size_t i = 0; i < frame->states.count; i++) {
-        const BodyState *state = &frame->states.items[i];
-        const Body *body = &frame_scene->render_scene->model->bodies.items[state->id];
-        double power =
-            emitted_power(&frame_scene->shadings.items[i], instance_shape(frame_scene, state),
-                          body_material(body, frame_scene->render_scene->scene)->emission);
-        if (power == 0)
-            continue;
-        ARRAY_EXTEND(frame_scene->emitters.pmf, frame->states.count);
-        frame_scene->emitters.pmf.items[i] = (float)scalar_clamp(power, 1e-30, 1e30);
-        frame_scene->emitter_count++;
-    }
-}
-
 typedef struct {
     FrameScene *frame_scene;
     const Frame *frame;
-    atomic_bool any_emission;
 } ShadingJob;
 
 static void fill_shadings(void *context, PoolRange bodies) {
-    ShadingJob *job = context;
+    const ShadingJob *job = context;
     const RenderScene *render_scene = job->frame_scene->render_scene;
     ColorCache colors[64] = {0}; // by material
-    bool any_emission = false;
     for (size_t i = bodies.first; i < bodies.end; i++) {
         const BodyState *state = &job->frame->states.items[i];
         const Body *body = &render_scene->model->bodies.items[state->id];
@@ -135,19 +107,11 @@ static void fill_shadings(void *context, PoolRange bodies) {
                                   : shape.kind),
             .id = extra ? extra->owner : state->id,
         };
-        any_emission |= material->emission > 0;
     }
-    if (any_emission)
-        job->any_emission = true;
 }
 
 void instance_materials_build(FrameScene *frame_scene, const Frame *frame, Pool *pool) {
     ALIGNED_RESIZE(frame_scene->shadings, frame->states.count + 1);
     ShadingJob job = {frame_scene, frame};
     pool_run_ranges(pool, frame->states.count, INSTANCES_PER_TASK, fill_shadings, &job);
-    frame_scene->emitters.pmf.count = 0;
-    frame_scene->emitter_count = 0;
-    if (job.any_emission && frame_scene->render_scene->settings.mode == MODE_PATH)
-        weigh_emitters(frame_scene, frame);
-    distribution1d_build(&frame_scene->emitters);
 }

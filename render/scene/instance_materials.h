@@ -3,7 +3,7 @@
 
 #include "render/scene/frame_scene.h"
 
-// Sets the shading records, except for their handles, and the emitter distribution.
+// Sets the shading records, except for their handles.
 void instance_materials_build(FrameScene *frame_scene, const Frame *frame, Pool *pool);
 
 // Along a plane's own x and z, m; zero if it has no pattern.

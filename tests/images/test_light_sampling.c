@@ -120,8 +120,9 @@ static void emitter_samples_match_their_pdf(void **unused) {
     for (int k = 0; k < SAMPLES; k++) {
         LightSample ls = emitter_sample_li(fixture->frame_scene, &(Rays){0}, ints_splat(NO_BODY),
                                            sample_bits(sampler_at(k), DIM_LIGHT_SELECT, 0),
-                                           sample_2d(sampler_at(k), DIM_LIGHT, 0), mask_all());
-        estimate_add_sample(&estimate, &ls, emitter_candidates(fixture->frame_scene));
+                                           sample_2d(sampler_at(k), DIM_LIGHT, 0),
+                                           (Candidate){0, 1}, mask_all());
+        estimate_add_sample(&estimate, &ls, 1);
     }
     assert_covers(&estimate, in_emitter);
     frame_fixture_free(fixture);

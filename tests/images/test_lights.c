@@ -173,6 +173,58 @@ static void many_emissive_balls_add_up(void **unused) {
     }
 }
 
+// Strips and panels that come close to the point, and reach far from it.
+static void long_and_wide_emitters_give_their_form_factors(void **unused) {
+    const Vec3 halves[] = {{40, 1e-4, 0.02}, {0.02, 1e-4, 40}, {30, 1e-4, 20}};
+    const Vec3 centre = {0.1, 0.2, -0.15};
+    for (size_t i = 0; i < COUNT_OF(halves); i++) {
+        double form_factor = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            Vec3 face = vec3_add_scaled(centre, vec3_axis(axis),
+                                        -copysign(vec3_at(halves[i], axis), vec3_at(centre, axis)));
+            if (vec3_at(halves[i], axis) < fabs(vec3_at(centre, axis)))
+                form_factor +=
+                    rectangle_form_factor(face, vec3_mul(halves[i], vec3_axis((axis + 1) % 3)),
+                                          vec3_mul(halves[i], vec3_axis((axis + 2) % 3)));
+        }
+        assert_emitters_give(
+            json_text(", {'shape': 'box', 'size': %v, 'position': %v, " EMISSIVE "}",
+                      XYZ(vec3_scale(halves[i], 2)), XYZ(centre), 0.5 / form_factor),
+            0.5);
+    }
+}
+
+// Two narrow strips, far apart, that fill little of the box round them and the point.
+static void a_sparse_emissive_mesh_gives_its_form_factor(void **unused) {
+    shell_ok("printf '%%s\\n' 'v -3 1 -1' 'v 3 1 -1' 'v 3 1 -0.99' 'v -3 1 -0.99' 'f 1 2 3 4' "
+             "'v 1 0.5 0' 'v 1.02 0.5 0' 'v 1.02 0.5 2' 'v 1 0.5 2' 'f 5 6 7 8' > strips.obj");
+    double form_factor =
+        rectangle_form_factor((Vec3){0, 1, -0.995}, (Vec3){3, 0, 0}, (Vec3){0, 0, 0.005}) +
+        rectangle_form_factor((Vec3){1.01, 0.5, 1}, (Vec3){0.01, 0, 0}, (Vec3){0, 0, 1});
+    assert_emitters_give(
+        json_text(", {'shape': 'mesh', 'file': 'strips.obj', 'fixed': true, " EMISSIVE "}",
+                  0.5 / form_factor),
+        0.5);
+}
+
+// A wide, low ceiling of tiny lamps, of which the nearest few give most of the light. Chosen by
+// power alone, they would leave many times the noise that assert_shows allows.
+static void thousands_of_emissive_balls_add_up(void **unused) {
+    enum { SIDE = 70 };
+    const Vec3 centre = {3.3, 0.5, -7.15};
+    double sum = 0;
+    for (int row = 0; row < SIDE; row++)
+        for (int column = 0; column < SIDE; column++)
+            sum += sphere_form_factor(
+                vec3_add(centre, (Vec3){column - (SIDE - 1) / 2.0, 0, row - (SIDE - 1) / 2.0}),
+                0.005);
+    assert_emitters_give(json_text(", {'radius': 0.005, 'fixed': true, 'position': %v, 'generate': "
+                                   "{'type': 'grid', 'count': [%d, 1, %d], 'spacing': 1}, " EMISSIVE
+                                   "}",
+                                   XYZ(centre), SIDE, SIDE, 0.5 / sum),
+                         0.5);
+}
+
 // After a bounce one shadow ray stands for all the lights. The first is in shadow.
 static void lights_add_up_alike_in_a_mirror(void **unused) {
     const char *views[] = {"[0, 0, 0]", "[0, 0.5, -0.5]"};
@@ -281,6 +333,9 @@ int main(void) {
         cmocka_unit_test(an_emissive_box_gives_its_faces_form_factors),
         cmocka_unit_test(an_emissive_ceiling_fills_the_hemisphere),
         cmocka_unit_test(many_emissive_balls_add_up),
+        cmocka_unit_test(thousands_of_emissive_balls_add_up),
+        cmocka_unit_test(long_and_wide_emitters_give_their_form_factors),
+        cmocka_unit_test(a_sparse_emissive_mesh_gives_its_form_factor),
         cmocka_unit_test(lights_add_up_alike_in_a_mirror),
         cmocka_unit_test(a_ball_occludes_its_form_factor_of_the_sky),
         cmocka_unit_test(a_ball_eclipses_the_middle_of_a_wide_sun),

@@ -37,7 +37,7 @@ static const struct {
     {"scene", "io/json scene/fields scene/schema"},
     {"scene/build", "physics/collide scene/schema"},
     {"render/base", ""},
-    {"render/accel", "render/base"},
+    {"render/accel", "render/base render/sampling"},
     {"render/sampling", "render/base"},
     {"render/materials", "render/base render/sampling"},
     {"render/scene", "render/base render/accel render/sampling render/materials"},

@@ -51,10 +51,11 @@ KERNEL_FUNCTION LightSample sample_emissive_body(const FrameScene *scene, uint32
         solid_angle = 2 * FLOAT_PI * size;
     } else {
         Real3 local = onb_to_local(&body.axes, real3_scale(offset, real_splat(-1)));
-        Real3 to_point = real3_sub(sample_box_faces(local, body.half, u), local);
-        Real distance = real3_length(to_point);
+        BoxView view = box_view(local, body.half);
+        Real3 point = box_view_sample(&view, u), to_point = real3_sub(point, local);
+        Real pdf = box_view_pdf(&view, point, real3_length(to_point));
         rays.direction = real3_normalize(onb_from_local(&body.axes, to_point));
-        solid_angle = real3_sum(face_weights(local, body.half)) / (distance * distance * distance);
+        solid_angle = real_where(real_positive(pdf), 1 / pdf);
     }
     HitLanes hits = hit_instance(scene, emitter, &rays, real_splat(REAL_FAR),
                                  active & real_positive(solid_angle));

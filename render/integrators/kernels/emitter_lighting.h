@@ -13,11 +13,17 @@ KERNEL_INLINE void add_emitter_candidates(Reservoir *reservoir, const LightSampl
     const FrameScene *scene = ctx->scene;
     const Environment *environment = &scene->render_scene->environment;
     Uints u_select = sample_bits(ctx->sampler, DIM_LIGHT_SELECT, ctx->bounce);
-    int candidates = emitter_candidates(scene);
-    for (int k = 0; k < candidates; k++) {
-        Uints u_candidate = u_select + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
-        LightSample ls = emitter_sample_li(scene, &ctx->ray, ctx->si->instance.body, u_candidate, u,
-                                           ctx->active);
+    Rays from = ctx->ray;
+    from.direction = real3_select(ctx->bsdf->has_glass, real3_splat(0), ctx->si->normal);
+    uint32_t count = (uint32_t)emitter_candidates(scene, ctx->bounce);
+    if (count > 1) {
+        // The pair's second sample resamples, so that the two choices are stratified together.
+        reservoir->u = unit_from_bits(u_select << 16);
+        u_select ^= (u_select ^ u_select >> 15) * 0x9e3779b9U >> 16;
+    }
+    for (uint32_t k = 0; k < count; k++) {
+        LightSample ls = emitter_sample_li(scene, &from, ctx->si->instance.body, u_select, u,
+                                           (Candidate){k, count}, ctx->active);
         reservoir_add(reservoir, ctx, &ls, false);
     }
     if (environment->map.distribution.inverse_cdf.count) {

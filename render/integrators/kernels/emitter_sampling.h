@@ -1,85 +1,157 @@
 // Light sampling of the emitters that rays can also hit: emissive bodies and the environment map.
 #pragma once
 
+#include "render/integrators/kernels/emitter_selection.h"
+#include "render/integrators/kernels/emitter_shapes.h"
 #include "render/integrators/kernels/light_sampling.h"
 #include "render/sampling/kernels/distribution1d_sample.h"
 #include "render/scene/kernels/environment_lookup.h"
 #include "render/trace/kernels/surface_interaction.h"
 
-// With many emissive bodies most are far away, so each shadow ray resamples several candidates.
-KERNEL_INLINE int emitter_candidates(const FrameScene *scene) {
-    return scene->emitter_count < 2 ? scene->emitter_count : scene->emitter_count < 4 ? 2 : 4;
+// The light BVH only estimates each body's light, and half of a mesh faces away, so a shadow ray
+// resamples several candidates. Noise after a bounce matters less.
+KERNEL_INLINE int emitter_candidates(const FrameScene *scene, int bounce) {
+    if (scene->light_bvh.has_meshes)
+        return bounce ? 2 : 4;
+    return scene->emitter_count < 2 ? scene->emitter_count : bounce ? 1 : 2;
 }
 
-// For each axis, the area of the face visible from the point, times the point's distance from it.
-KERNEL_INLINE Real3 face_weights(Real3 local, Real3 half) {
-    Real3 areas = {4 * half.y * half.z, 4 * half.z * half.x, 4 * half.x * half.y};
-    return real3_mul(areas, real3_max(box_excess(local, half), real3_splat(0)));
+// Which of how many. Each has its own stratum of the emitters.
+typedef struct {
+    uint32_t index, count; // the count is a power of two
+} Candidate;
+
+KERNEL_INLINE Uints candidate_bits(Candidate candidate, Uints bits) {
+    return (bits >> __builtin_ctz(candidate.count)) +
+           candidate.index * (UINT32_MAX / candidate.count);
 }
 
-// Solid-angle pdf of emitter_sample_li, for a ray from `origin` that hits the body at that
-// distance. A generic shape is sampled by its bounding box, so for one the distance is to that box.
-KERNEL_INLINE Real emitter_pdf_li(const FrameScene *scene, const InstanceLanes *instance,
-                                  const ShadingLanes *shading, Real3 origin, Real distance,
-                                  Mask active) {
-    Real3 offset = real3_sub(origin, instance->centre);
+// What MIS takes for the pdf of a point on a mesh. It needs no normal, as the mean cosine will do.
+KERNEL_INLINE Real mesh_mis_pdf(Real area, Real distance) {
+    return real_minf(2 * distance * distance / area, 1e14f);
+}
+
+// 0 from inside the sphere.
+KERNEL_INLINE Real sphere_pdf(const InstanceLanes *instance, Real3 offset) {
     Real sin2_theta = instance->half.x * instance->half.x / real3_dot(offset, offset);
-    Real faces = real3_sum(face_weights(onb_to_local(&instance->axes, offset), instance->half));
-    Real pdf = real_select(shading->is_sphere, uniform_cone_pdf(sphere_cone_size(sin2_theta)),
-                           real_minf(distance * distance * distance / faces, 1e14f));
-    Mask outside = (shading->is_sphere & real_less(sin2_theta, real_splat(1))) |
-                   mask_and_not(real_positive(faces), shading->is_sphere | shading->is_plane);
-    Real prob = gather_values(scene->emitters.pmf.items, instance->body, active);
-    return real_where(outside, pdf * prob * (float)emitter_candidates(scene));
+    return real_where(real_less(sin2_theta, real_splat(1)),
+                      uniform_cone_pdf(sphere_cone_size(sin2_theta)));
 }
 
-// A point on the faces visible from `local`, in object space.
-KERNEL_INLINE Real3 sample_box_faces(Real3 local, Real3 half, Real2 u) {
-    Real3 weights = face_weights(local, half);
-    Real pick = u.x * real3_sum(weights), first_two = weights.x + weights.y;
-    Mask x = real_less(pick, weights.x), z = real_less_equal(first_two, pick),
-         y = mask_and_not(mask_all(), x | z);
-    Real along =
-        real_select(x, pick / weights.x,
-                    real_select(y, (pick - weights.x) / weights.y, (pick - first_two) / weights.z));
-    Real first = 2 * along - 1, second = 2 * u.y - 1, one = real_splat(1);
-    Real3 unit_point = {
-        real_select(x, real_with_sign_of(one, local.x), first),
-        real_select(y, real_with_sign_of(one, local.y), real_select(x, first, second)),
-        real_select(z, real_with_sign_of(one, local.z), second)};
-    return real3_mul(unit_point, half);
+// The pdf that emitter_sample_li gives for MIS, for rays that hit emissive bodies at that distance.
+KERNEL_FUNCTION Real emitter_pdf_li(const FrameScene *scene, const SurfaceInteraction *si,
+                                    const Rays *rays, Real distance, Mask active) {
+    const InstanceLanes *instance = &si->instance;
+    Real3 offset = real3_sub(rays->origin, instance->centre);
+    Real pdf = real_where(si->shading.is_sphere, sphere_pdf(instance, offset));
+    Ints kinds = ints_splat(0);
+    Mask meshes = samples_triangles(scene, instance->body, active & si->shading.is_generic, &kinds);
+    Mask boxes = mask_and_not(active, si->shading.is_sphere | si->shading.is_plane | meshes);
+    if (mask_any(boxes)) {
+        Real to_box = real_select(si->shading.is_generic,
+                                  intersect_primitive(instance, SHAPE_BOX, rays), distance);
+        BoxView view = box_view(onb_to_local(&instance->axes, offset), instance->half);
+        Real3 point =
+            onb_to_local(&instance->axes, real3_add_scaled(offset, rays->direction, to_box));
+        pdf = real_select(boxes & real_less(to_box, real_splat(REAL_FAR)),
+                          box_view_pdf(&view, point, to_box), pdf);
+    }
+    if (mask_any(meshes))
+        pdf = real_select(
+            meshes, mesh_mis_pdf(mesh_areas(scene, kinds, instance->half, meshes), distance), pdf);
+    return pdf * emitter_mis_prob(&scene->light_bvh, rays->origin, instance->body, active);
 }
 
-// `from` gives the shading points and their times, and `self` the body that each lies on.
+// A direction to a given emitter.
+typedef struct {
+    Rays rays;
+    Real distance; // REAL_FAR for a miss
+    Real pdf, mis_pdf;
+} EmitterSample;
+
+// A generic shape is sampled by its bounding box.
+KERNEL_INLINE void aim_at_boxes(const FrameScene *scene, const InstanceLanes *instance,
+                                const ShadingLanes *shading, Real3 local, Real2 u, Mask boxes,
+                                EmitterSample *sample) {
+    BoxView view = box_view(local, instance->half);
+    Real3 point = box_view_sample(&view, u), to_point = real3_sub(point, local);
+    sample->rays.direction = real3_select(
+        boxes, real3_normalize(onb_from_local(&instance->axes, to_point)), sample->rays.direction);
+    Real distance = intersect_primitive(instance, SHAPE_BOX, &sample->rays);
+    Mask generic = boxes & shading->is_generic & real_positive(real3_sum(view.weights));
+    if (mask_any(generic))
+        distance = real_select(generic,
+                               intersect_instance(scene, instance, SHAPE_GENERIC, shading->handle,
+                                                  &sample->rays, real_splat(REAL_FAR), generic,
+                                                  CLOSEST_HIT),
+                               distance);
+    sample->distance = real_select(boxes, distance, sample->distance);
+    sample->pdf = sample->mis_pdf =
+        real_select(boxes, box_view_pdf(&view, point, real3_length(to_point)), sample->pdf);
+}
+
+// The shadow ray must stop short of the triangle, even at a grazing angle.
+#define MESH_SHORTFALL 1e-3f
+
+KERNEL_INLINE void aim_at_meshes(const InstanceLanes *instance, const MeshSample *on_mesh,
+                                 Real3 local, Real area, Mask meshes, EmitterSample *sample) {
+    Real3 to_point = real3_sub(on_mesh->point, local);
+    Real distance = real3_length(to_point);
+    to_point = real3_scale(to_point, 1 / distance);
+    Real3 normal = real3_normalize(
+        real3_scale(on_mesh->normal, 1 / real3_max_component(real3_abs(on_mesh->normal))));
+    Real cosine = real_abs(real3_dot(normal, to_point)), mis_pdf = mesh_mis_pdf(area, distance);
+    Mask seen = real_positive(cosine) & real_positive(area);
+    sample->rays.direction = real3_select(meshes & seen, onb_from_local(&instance->axes, to_point),
+                                          sample->rays.direction);
+    sample->distance =
+        real_select(meshes, distance * (1 - MESH_SHORTFALL) - 4 * origin_error(&sample->rays),
+                    sample->distance);
+    sample->pdf = real_select(meshes, real_where(seen, mis_pdf / (2 * cosine)), sample->pdf);
+    sample->mis_pdf = real_select(meshes, mis_pdf, sample->mis_pdf);
+}
+
+// One of a shading point's candidates. `from` gives the points, their normals (or zero, if light
+// also comes from below) and their times, and `self` the body that each lies on. The sample's pdf
+// is the one for MIS.
 KERNEL_FUNCTION LightSample emitter_sample_li(const FrameScene *scene, const Rays *from, Ints self,
-                                              Uints u_select, Real2 u, Mask active) {
-    Ints body = distribution1d_sample(&scene->emitters, u_select, active);
-    ShadingLanes shading = shading_load(scene, body, active);
-    Mask boxes = mask_and_not(active, shading.is_sphere);
-    InstanceLanes instance = instance_load(scene, shading.handle, from->time, active, boxes);
+                                              Uints u_select, Real2 u, Candidate candidate,
+                                              Mask active) {
+    EmitterChoice choice = choose_emitter(&scene->light_bvh, from->origin, from->direction,
+                                          candidate_bits(candidate, u_select), active);
+    active = choice.valid;
+    if (!mask_any(active))
+        return (LightSample){.valid = active};
+    ShadingLanes shading = shading_load(scene, choice.body, active);
+    Mask others = mask_and_not(active, shading.is_sphere);
+    InstanceLanes instance = instance_load(scene, shading.handle, from->time, active, others);
     Real3 offset = real3_sub(instance.centre, from->origin);
     Real size = sphere_cone_size(instance.half.x * instance.half.x / real3_dot(offset, offset));
-    Rays rays = {from->origin, sample_cone_about(real3_normalize(offset), size, u), from->time};
-    Real distance = intersect_primitive(&instance, SHAPE_SPHERE, &rays);
-    if (mask_any(boxes)) {
-        Real3 local = onb_to_local(&instance.axes, real3_scale(offset, real_splat(-1)));
-        Real3 to_point = real3_sub(sample_box_faces(local, instance.half, u), local);
-        rays.direction = real3_select(
-            boxes, real3_normalize(onb_from_local(&instance.axes, to_point)), rays.direction);
-        distance = real_select(boxes, intersect_primitive(&instance, SHAPE_BOX, &rays), distance);
+    EmitterSample sample = {
+        {from->origin, sample_cone_about(real3_normalize(offset), size, u), from->time}};
+    sample.distance = intersect_primitive(&instance, SHAPE_SPHERE, &sample.rays);
+    sample.pdf = sample.mis_pdf = sphere_pdf(&instance, offset);
+    Ints kinds = ints_splat(0);
+    Mask meshes = samples_triangles(scene, choice.body, shading.is_generic, &kinds);
+    Real3 local = onb_to_local(&instance.axes, real3_scale(offset, real_splat(-1)));
+    if (mask_any(mask_and_not(others, meshes)))
+        aim_at_boxes(scene, &instance, &shading, local, u, mask_and_not(others, meshes), &sample);
+    if (mask_any(meshes)) {
+        Uints bits =
+            candidate_bits(candidate, (Uints)ints_from_real(u.x * 0x1p16f) << 16 | u_select >> 16);
+        MeshSample on_mesh = sample_meshes(scene, kinds, instance.half, local, from->time, bits,
+                                           (Real2){unit_from_bits(u_select << 16), u.y}, meshes);
+        aim_at_meshes(&instance, &on_mesh, local, mesh_areas(scene, kinds, instance.half, meshes),
+                      meshes, &sample);
     }
-    Real pdf = emitter_pdf_li(scene, &instance, &shading, from->origin, distance, active);
-    if (mask_any(shading.is_generic))
-        distance =
-            real_select(shading.is_generic,
-                        intersect_instance(scene, &instance, SHAPE_GENERIC, shading.handle, &rays,
-                                           real_splat(REAL_FAR), shading.is_generic, CLOSEST_HIT),
-                        distance);
-    Real emission = material_load(scene, shading.material, active).emission;
-    return (LightSample){rays.direction, distance * (1 - 10 * RAY_EPSILON),
-                         real3_scale(shading.color, emission / (FLOAT_PI * pdf)), pdf,
-                         mask_and_not(active, ints_equal(body, self)) & real_positive(pdf) &
-                             real_less(distance, real_splat(REAL_FAR))};
+    Real emission = material_load(scene, shading.material, active).emission,
+         pdf = sample.pdf * choice.prob * (float)candidate.count;
+    Mask is_self = mask_and_not(ints_equal(choice.body, self), meshes);
+    return (LightSample){sample.rays.direction, sample.distance * (1 - 10 * RAY_EPSILON),
+                         real3_scale(shading.color, emission / (FLOAT_PI * pdf)),
+                         sample.mis_pdf * choice.mis_prob,
+                         mask_and_not(active, is_self) & real_positive(pdf) &
+                             real_less(sample.distance, real_splat(REAL_FAR))};
 }
 
 // `sin_theta` is of the angle from the map's pole.

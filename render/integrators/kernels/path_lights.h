@@ -84,16 +84,9 @@ KERNEL_INLINE void add_emission(const FrameScene *scene, const PathHits *path_hi
     if (!mask_any(emits))
         return;
     Real mis_weight = real_splat(1);
-    if (scene->emitter_count) {
-        Real distance = path_hits->distance;
-        if (mask_any(si->shading.is_generic))
-            distance = real_select(si->shading.is_generic,
-                                   intersect_primitive(&si->instance, SHAPE_BOX, &path_hits->rays),
-                                   distance);
-        mis_weight =
-            power_heuristic(paths->pdf, emitter_pdf_li(scene, &si->instance, &si->shading,
-                                                       path_hits->rays.origin, distance, emits));
-    }
+    if (scene->emitter_count)
+        mis_weight = power_heuristic(
+            paths->pdf, emitter_pdf_li(scene, si, &path_hits->rays, path_hits->distance, emits));
     add_radiance(paths, emits, real3_scale(emitted_radiance(si), mis_weight));
 }
 
