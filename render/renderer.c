@@ -141,7 +141,7 @@ void renderer_draw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Ima
     image_reshape(image, settings->width, settings->height, settings->transparent ? 4 : 3);
     photons_build(cpu, frame_scene);
     FrameScene trained = *frame_scene;
-    if (settings->mode == MODE_PATH) {
+    if (frame_scene->render_scene->interior) {
         buffers->pilot = buffers->pilot ? buffers->pilot : memory_new(1, sizeof(Pilot));
         pilot_train(buffers->pilot, cpu, &trained);
     }

@@ -5,6 +5,9 @@
 
 enum { MIN_CELL_SAMPLES = 8 };
 
+// About twice the usable cells that a wavefront adds.
+enum { BUCKETS_PER_WAVE = 128 };
+
 // Sweeps stop when one adds less than this share of the light.
 #define CONVERGED 0.002
 
@@ -131,8 +134,8 @@ static void fill_table(RadianceCache *cache, int table) {
     }
 }
 
-void radiance_cache_build(RadianceCache *cache, PilotWaves *waves, size_t paths, int depth) {
-    cache->bucket_count = power_of_two_from(paths / 4);
+void radiance_cache_build(RadianceCache *cache, PilotWaves *waves, int depth) {
+    cache->bucket_count = power_of_two_from(waves->count * BUCKETS_PER_WAVE);
     ALIGNED_RESIZE(cache->buckets, CACHE_TABLES * (size_t)cache->bucket_count);
     assign_cells(cache, waves);
     reject_divided_cells(cache, waves);

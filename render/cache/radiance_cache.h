@@ -46,7 +46,7 @@ typedef struct RadianceCache {
 void radiance_cache_set_grid(RadianceCache *cache, Vec3 camera, double cell_size,
                              double min_distance);
 
-// Fills the cells for paths of that depth. `paths` is how many there are in `waves`.
-void radiance_cache_build(RadianceCache *cache, PilotWaves *waves, size_t paths, int depth);
+// Fills the cells for paths of that depth.
+void radiance_cache_build(RadianceCache *cache, PilotWaves *waves, int depth);
 
 void radiance_cache_free(RadianceCache *cache);

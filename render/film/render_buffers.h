@@ -15,7 +15,7 @@ typedef struct {
     RowBuffer signals[2]; // ping-pong: each pass reads one and writes the other
     DirtyRegions dirty_regions;
     ARRAY(PhongTileRecord) phong_tiles;
-    struct Pilot *pilot; // NULL until a frame is path traced
+    struct Pilot *pilot; // only indoors
 } RenderBuffers;
 
 static inline const RowBuffer *pass_input(const RenderBuffers *buffers, int pass) {

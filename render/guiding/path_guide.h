@@ -1,6 +1,6 @@
 // Path guiding for the diffuse lobe. Indoors, most indirect light comes through a few openings or
 // from a few bright patches. The guide is a mixture of parallelograms that cover those, shared by
-// the whole frame. A bounce aims at one of them or samples the cosine, and is weighted by the
+// the whole film. A bounce aims at one of them or samples the cosine, and is weighted by the
 // mixture's exact pdf, so a poor guide adds noise but no bias.
 #pragma once
 

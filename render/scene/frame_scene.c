@@ -180,7 +180,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     frame_scene->views.count = frame_scene->times.count = frame_scene->poses.count = 0;
 }
 
-void accel_free(Accel *accel) {
+static void accel_free(Accel *accel) {
     free(accel->planes.items);
     for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
         bvh_free(&accel->bvhs[k].binary);

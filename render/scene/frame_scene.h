@@ -201,5 +201,4 @@ void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *ren
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                        const Frame *frame, Pool *pool);
 
-void accel_free(Accel *accel);
 void frame_scene_free(FrameScene *frame_scene);

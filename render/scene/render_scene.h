@@ -27,7 +27,8 @@ typedef struct {
     ExtraInstances extras;
     ARRAY(float) mesh_thicknesses; // of closed glass meshes, by id, over the largest half extent
     ClipPlane cut;
-    int slices; // time slices of the shutter interval; 0 for no motion blur
+    int slices;                      // time slices of the shutter interval; 0 for no motion blur
+    const struct Interior *interior; // set by its owner; NULL outdoors; see render/pilot
 } RenderScene;
 
 void render_scene_build(RenderScene *render_scene, const Scene *scene, const Model *model,

@@ -106,10 +106,10 @@ static void no_light_leaks_through_a_thin_wall(void **unused) {
     }
 }
 
-static MovieFixture *furnished_room(const char *render) {
+static MovieFixture *furnished_room(const char *render, double orbit) {
     return movie_fixture_create(json_text(
         "{'time': {'duration': 0.2, 'fps': 10}, 'render': {" SIZE ", 'samples': 4, %s}, " BLACK_SKY
-        ", " LAMP ", 'camera': {'position': [-2, 1.5, 1.5], 'look_at': [1, 1, -1]},"
+        ", " LAMP ", 'camera': {'position': [-2, 1.5, 1.5], 'look_at': [1, 1, -1], 'orbit': %g},"
         " 'bodies': [{'shape': 'plane'}, {'shape': 'plane', 'position': [0, 3, 0],"
         " 'rotation': {'axis': [1, 0, 0], 'degrees': 180}},"
         " {'shape': 'box', 'size': [9, 3, 0.1], 'position': [0, 1.5, -2], 'fixed': true},"
@@ -117,11 +117,11 @@ static MovieFixture *furnished_room(const char *render) {
         " 'fixed': true, 'material': 'wood'},"
         " {'radius': 0.3, 'position': [0, 0.3, -1], 'fixed': true, 'material': 'glass'},"
         " {'radius': 0.1, 'position': [1, 2.4, -1]}]}",
-        render, 2.0));
+        render, 2.0, orbit));
 }
 
 static void every_kernel_set_and_thread_count_agrees(void **unused) {
-    MovieFixture *movie = furnished_room("'bits': 16, 'shutter': 0.5");
+    MovieFixture *movie = furnished_room("'bits': 16, 'shutter': 0.5", 10);
     Image image = draw_frame_every_way(movie, 1);
     check(mean_light(&image).y > 0.01, "the room is dark");
     image_free(&image);
@@ -129,18 +129,21 @@ static void every_kernel_set_and_thread_count_agrees(void **unused) {
 }
 
 // If the guide changed at all, so would nearly every pixel.
-static void a_falling_ball_leaves_the_noise_elsewhere_alone(void **unused) {
-    MovieFixture *movie = furnished_room(LINEAR_OUTPUT ", 'shutter': 0");
-    Image before = draw_frame(movie, 1), after = draw_frame(movie, 2);
-    double changed = 0;
-    for (int y = 0; y < before.height; y++)
-        for (int x = 0; x < before.width; x++)
-            changed += light_at(&before, x, y).y != light_at(&after, x, y).y;
-    changed /= before.width * before.height;
-    check(changed > 0 && changed < 0.2, "%g of the pixels changed", changed);
-    image_free(&before);
-    image_free(&after);
-    movie_fixture_free(movie);
+static void movement_leaves_most_of_the_noise_alone(void **unused) {
+    const double orbits[] = {0, 0.001};
+    for (size_t i = 0; i < COUNT_OF(orbits); i++) {
+        MovieFixture *movie = furnished_room(LINEAR_OUTPUT ", 'shutter': 0", orbits[i]);
+        Image before = draw_frame(movie, 1), after = draw_frame(movie, 2);
+        double changed = 0;
+        for (int y = 0; y < before.height; y++)
+            for (int x = 0; x < before.width; x++)
+                changed += fabs(light_at(&before, x, y).y - light_at(&after, x, y).y) > 1e-3;
+        changed /= before.width * before.height;
+        check(changed > 0 && changed < 0.2, "%g of the pixels changed", changed);
+        image_free(&before);
+        image_free(&after);
+        movie_fixture_free(movie);
+    }
 }
 
 int main(void) {
@@ -151,7 +154,7 @@ int main(void) {
         cmocka_unit_test(a_skylight_is_found_with_little_noise),
         cmocka_unit_test(no_light_leaks_through_a_thin_wall),
         cmocka_unit_test(every_kernel_set_and_thread_count_agrees),
-        cmocka_unit_test(a_falling_ball_leaves_the_noise_elsewhere_alone),
+        cmocka_unit_test(movement_leaves_most_of_the_noise_alone),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -47,7 +47,7 @@ static const struct {
     {"render/guiding", "render/base render/cache"},
     {"render/integrators", "render/accel render/cache render/guiding render/base render/sampling "
                            "render/materials render/scene render/film render/trace"},
-    {"render/pilot", "render/scene render/guiding render/integrators"},
+    {"render/pilot", "render/scene render/cache render/guiding render/integrators"},
     {"render/denoise", "render/film render/integrators"},
     {"render/caustics", "render/base render/sampling render/accel render/scene render/integrators"},
     {"render", "render/caustics render/film render/integrators render/denoise render/pilot"},
@@ -66,7 +66,7 @@ static const struct {
     {"tools/compare/report", "io/image io/json tools/compare/images"},
     {"tools/movie",
      "io/image io/json io/video scene/fields scene/schema render/scene render render/post "
-     "draw draw/overlay run animation animation/overlay"},
+     "render/pilot draw draw/overlay run animation animation/overlay"},
     {"tools/batch",
      "io/image io/json io/video io/trajectory scene/fields scene/schema scene run tools/movie"},
     {"tools/compare",

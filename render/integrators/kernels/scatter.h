@@ -3,13 +3,18 @@
 
 #include "render/integrators/kernels/path_lights.h"
 
-// Russian roulette starts below this throughput.
+// Russian roulette starts below this throughput. In a crowd of bodies later bounces cost more and
+// find less, so it pays to start sooner.
 #define ROULETTE_THRESHOLD 0.1f
+#define CROWD_ROULETTE_THRESHOLD 0.45f
+enum { CROWD_BODIES = 10000 };
 
 // Returns the lanes that survive, whose throughput is scaled up to keep the estimate unbiased.
 KERNEL_INLINE Mask russian_roulette(const LightSampleContext *ctx, Real max_throughput, Mask active,
                                     PathState *paths) {
-    Real survival_prob = max_throughput * paths->albedo * (1 / ROULETTE_THRESHOLD);
+    bool is_crowd = ctx->scene->render_scene->model->bodies.count >= CROWD_BODIES;
+    Real survival_prob = max_throughput * paths->albedo *
+                         (is_crowd ? 1 / CROWD_ROULETTE_THRESHOLD : 1 / ROULETTE_THRESHOLD);
     Mask plays = mask_and_not(active, ctx->bsdf->is_index_matched) &
                  real_less(survival_prob, real_splat(1)) & mask_if(ctx->bounce > 0);
     if (!mask_any(plays))

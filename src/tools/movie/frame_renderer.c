@@ -3,11 +3,33 @@
 #include "animation/overlay/frame_marks.h"
 #include "core/base/timings.h"
 #include "core/model/pixel.h"
+#include "render/pilot/pilot.h"
 #include "render/post/postprocess.h"
 #include "render/scene/motion_blur.h"
 
 // A keyframe of this many bodies takes about 80 MB.
 enum { LOW_MEMORY_BODY_THRESHOLD = 500000 };
+
+// A first keyframe that cannot be read is reported by the frames that need it.
+static Interior *learn_interior(const MovieContext *context) {
+    const CameraAnimation *animation = context->animation;
+    View views[PILOT_VIEWS];
+    for (int k = 0; k < PILOT_VIEWS; k++)
+        views[k] = animation_view(animation,
+                                  (double)(animation->timeline.frames - 1) * k / (PILOT_VIEWS - 1));
+    Interpolator interpolator = {0};
+    Interior *interior = NULL;
+    Error error;
+    TimingState timing = timings_state();
+    if (interpolator_read_keyframe(&interpolator, context->run, 0, &error)) {
+        timings_enter(PHASE_TRACING);
+        overlay_plan_paint(&animation->overlay_plan, context->run, &interpolator.frame);
+        interior = interior_learn(context->cpu, &context->render_scene, views, &interpolator.frame);
+    }
+    timings_switch(timing);
+    interpolator_free(&interpolator);
+    return interior;
+}
 
 void movie_context_init(MovieContext *context, const Run *run, const CameraAnimation *animation,
                         Cpu cpu) {
@@ -15,9 +37,14 @@ void movie_context_init(MovieContext *context, const Run *run, const CameraAnima
                               run->desc.model.bodies.count > LOW_MEMORY_BODY_THRESHOLD};
     render_scene_build(&context->render_scene, &run->desc.scene, &run->desc.model,
                        &run->desc.assets, &animation->reference_view, cpu.isa);
+    if (interior_is_possible(&context->render_scene))
+        context->render_scene.interior = context->interior = learn_interior(context);
 }
 
-void movie_context_free(MovieContext *context) { render_scene_free(&context->render_scene); }
+void movie_context_free(MovieContext *context) {
+    free(context->interior);
+    render_scene_free(&context->render_scene);
+}
 
 static bool has_overlays(const Scene *scene) {
     return overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene);
@@ -40,7 +67,7 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
     return column * (size_t)settings->width +
            (BYTES_PER_BODY + BYTES_PER_TIME_SAMPLE * (size_t)render_scene->slices) *
                render_scene->model->bodies.count +
-           extras_bytes_per_frame(&render_scene->extras);
+           extras_bytes_per_frame(&render_scene->extras) + pilot_bytes_per_frame(render_scene);
 }
 
 // Leaves the run's state in the interpolator.

@@ -15,6 +15,7 @@ typedef struct {
     Cpu cpu;
     bool low_memory; // very many bodies: free the frame's scene and the keyframes in turn
     RenderScene render_scene;
+    struct Interior *interior; // NULL outdoors
 } MovieContext;
 
 void movie_context_init(MovieContext *context, const Run *run, const CameraAnimation *animation,

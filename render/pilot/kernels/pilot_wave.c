@@ -2,10 +2,12 @@
 // A path's throughput and radiance start afresh at each one, and its `sample` is that vertex's
 // place among those of the same bounce.
 #include "render/integrators/kernels/wavefront.h"
-#include "render/pilot/pilot.h"
+#include "render/pilot/pilot_paths.h"
 
 _Static_assert((int)PILOT_WAVE_PATHS == STREAM_RAYS && PILOT_WAVE_PATHS * PILOT_DEPTH <= UINT16_MAX,
                "a wave fills a wavefront, and a vertex's index fits in its `next`");
+
+_Static_assert(STREAM_PACKETS % PILOT_VIEWS == 0, "a packet has one view");
 
 // Russian roulette at diffuse vertices. It ignores the throughput, since each vertex is a sample.
 #define SURVIVAL_PROB 0.75f
@@ -14,23 +16,35 @@ PilotWaveKernel KERNEL_VARIANT(pilot_trace_wave);
 
 static Float3 lane_of(const Real3 *a, int lane) { return float3_from(real3_lane(a, lane)); }
 
+// Through a pinhole. `u` spans the image.
+KERNEL_INLINE Rays view_rays(const FrameScene *scene, const View *view, Real2 u, Real time) {
+    Real3 position = real3_from_float3(float3_from(vec3_sub(view->position, scene->origin))),
+          forward = real3_from_float3(float3_from(view->forward));
+    Real3 across = real3_add_scaled(real3_scale(real3_from_float3(float3_from(view->right)),
+                                                (2 * u.x - 1) * (float)view->half_width),
+                                    real3_from_float3(float3_from(view->up)),
+                                    (2 * u.y - 1) * (float)view->half_height);
+    if (view->orthographic)
+        return (Rays){real3_add_scaled(position, across, real_splat((float)view->distance)),
+                      forward, time};
+    return (Rays){position, real3_normalize(real3_add(forward, across)), time};
+}
+
 // Returns how many hit something.
-static int trace_from_camera(Wavefront *wavefront, size_t wave) {
+static int trace_from_views(Wavefront *wavefront, const View *views, size_t wave) {
     const FrameScene *scene = wavefront->scene;
-    const ResolvedSettings *settings = &scene->render_scene->settings;
+    const RenderScene *render_scene = scene->render_scene;
     for (int packet = 0; packet < STREAM_PACKETS; packet++) {
         Ints sample = ints_iota() + packet * LANES;
         Sampler sampler = {reverse_bits((Uints)sample + (uint32_t)wave * PILOT_WAVE_PATHS),
-                           settings->seed};
-        Real2 u = sample_2d(sampler, DIM_PIXEL, 0);
-        CameraSample camera_sample = {{u.x * (float)settings->width, u.y * (float)settings->height},
-                                      sample_2d(sampler, DIM_LENS, 0),
-                                      sample_2d(sampler, DIM_TIME, 0)};
+                           render_scene->settings.seed};
+        Real time = sample_2d(sampler, DIM_TIME, 0).x *
+                    (float)(scene->has_motion ? render_scene->slices : 0);
+        Rays rays = view_rays(scene, &views[packet * PILOT_VIEWS / STREAM_PACKETS],
+                              sample_2d(sampler, DIM_PIXEL, 0), time);
         wavefront->paths[packet] = (PathState){
             .throughput = real3_splat(1), .sample = sample, .sobol_index = sampler.sobol_index};
-        wavefront->next[packet] =
-            (RayHit){camera_rays(scene, ints_splat(0), ints_splat(0), &camera_sample),
-                     hits_begin(real_splat(REAL_FAR), mask_all())};
+        wavefront->next[packet] = (RayHit){rays, hits_begin(real_splat(REAL_FAR), mask_all())};
         wavefront->alive[packet] = mask_all();
     }
     return trace_and_compact(wavefront, STREAM_PACKETS, 0);
@@ -101,13 +115,14 @@ static int trace_from_vertices(Wavefront *wavefront, int count, int bounce, Pilo
     return continuing;
 }
 
-void KERNEL_VARIANT(pilot_trace_wave)(const FrameScene *scene, const RadianceCache *grid,
-                                      size_t wave, PilotVertices *vertices) {
+void KERNEL_VARIANT(pilot_trace_wave)(const PilotPass *pass, const RadianceCache *grid, size_t wave,
+                                      PilotVertices *vertices) {
     Wavefront wavefront;
-    wavefront.scene = scene;
+    wavefront.scene = pass->scene;
     vertices->count = 0;
     size_t previous = 0;
-    for (int bounce = 1, count = trace_from_camera(&wavefront, wave); count > 0; bounce++) {
+    for (int bounce = 1, count = trace_from_views(&wavefront, pass->views, wave); count > 0;
+         bounce++) {
         size_t first = vertices->count;
         ARRAY_RESIZE(*vertices, first + (size_t)count);
         draw_path_samples(&wavefront, count, bounce);
