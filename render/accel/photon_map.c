@@ -56,7 +56,7 @@ static Texel *texel_at(const PhotonMap *map, uint32_t node, int k, int place, in
 static bool seam_is_lit(const PhotonMap *map, uint32_t node, int k, int first) {
     for (int other = 0; other < TILE_TEXELS; other++)
         for (int place = first; place < first + 2; place++)
-            if ((*texel_at(map, node, k, place, other))[TEXEL_CELL] != 0)
+            if ((*texel_at(map, node, k, place, other))[TEXEL_PROPERTY] != 0)
                 return true;
     return false;
 }

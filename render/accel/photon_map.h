@@ -13,7 +13,7 @@
 // Per unit area, in a tile. All but the colour are weighted by the sum of its channels.
 enum {
     TEXEL_COLOR,
-    TEXEL_CELL = 3, // the width of the photons' kernels, m
+    TEXEL_PROPERTY = 3, // of the photons; its meaning is the caller's
     TEXEL_SOURCE,   // where they came from
     TEXEL_SOURCE_SQUARED = 7,
     TEXEL_VALUES,

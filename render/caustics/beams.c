@@ -5,11 +5,12 @@
 #include "core/math/random.h"
 
 // Photons for each pixel that a small caster covers, at four samples. Larger ones get fewer.
-#define PHOTONS_PER_PIXEL 12.0
-#define LARGE_CASTER_PIXELS 3000.0
+#define PHOTONS_PER_PIXEL 24.0
+#define LARGE_CASTER_PIXELS 1500.0
 
 // All casters together get no more than one that covers this much of the image.
 #define BUDGET_COVERAGE 0.33
+#define MIN_BUDGET_PIXELS 19000
 #define MAX_PHOTONS 4e6
 
 // A pane reflects about a tenth of the light.
@@ -51,7 +52,9 @@ typedef struct {
     double importance;
 } Planner;
 
-static double color_sum(Float3 color) { return (double)color.x + (double)color.y + (double)color.z; }
+static double color_sum(Float3 color) {
+    return (double)color.x + (double)color.y + (double)color.z;
+}
 
 static void list_sources(Planner *planner) {
     const FrameScene *frame_scene = planner->frame_scene;
@@ -61,30 +64,37 @@ static void list_sources(Planner *planner) {
         if (light->kind == LIGHT_SUN)
             radius = sqrt(radius * (2 - radius));
         else if (light->kind == LIGHT_AREA)
-            radius = vec3_length(vec3_add(vec3_from(light->half_width), vec3_from(light->half_height)));
-        ARRAY_PUSH(planner->sources, (Source){light, 0, ~i, vec3_from(light->position), radius, color_sum(light->color)});
+            radius =
+                vec3_length(vec3_add(vec3_from(light->half_width), vec3_from(light->half_height)));
+        ARRAY_PUSH(planner->sources, (Source){light, 0, ~i, vec3_from(light->position), radius,
+                                              color_sum(light->color)});
     }
     for (size_t i = 0; i < frame_scene->caustics.emitters.count; i++) {
         uint32_t instance = frame_scene->caustics.emitters.items[i];
         const InstanceShading *shading = &frame_scene->shadings.items[instance];
         InstanceBox box = instance_box(frame_scene, instance);
         Vec3 half = box.half;
-        double emission = frame_scene->render_scene->materials.table.items[shading->material].emission;
+        double emission =
+            frame_scene->render_scene->materials.table.items[shading->material].emission;
         double radius = shading->kind == SHAPE_SPHERE ? half.x : vec3_length(half);
         ARRAY_PUSH(planner->sources,
                    (Source){NULL, instance, shading->id, box.centre, radius + box.travel / 2,
-                            emission * color_sum(shading->color) * (half.x * half.y + half.y * half.z + half.z * half.x) / 3});
+                            emission * color_sum(shading->color) *
+                                (half.x * half.y + half.y * half.z + half.z * half.x) / 3});
     }
 }
 
-static bool is_sun(const Source *source) { return source->light && source->light->kind == LIGHT_SUN; }
+static bool is_sun(const Source *source) {
+    return source->light && source->light->kind == LIGHT_SUN;
+}
 
 // It is taken to be at least `min_distance` away.
 static SourceView view_source(const Source *source, Vec3 point, double min_distance) {
     if (is_sun(source))
         return (SourceView){source->position, INFINITY, source->radius, source->intensity};
     Vec3 offset = vec3_sub(source->position, point);
-    double length = vec3_length(offset), distance = scalar_max(length, scalar_max(min_distance, source->radius));
+    double length = vec3_length(offset),
+           distance = scalar_max(length, scalar_max(min_distance, source->radius));
     return (SourceView){length > 0 ? vec3_scale(offset, 1 / length) : vec3_axis(1), distance,
                         source->radius / distance, source->intensity / (distance * distance)};
 }
@@ -102,7 +112,8 @@ static double distance_off_screen(const FrameScene *frame_scene, Vec3 centre, do
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     Vec3 forward = vec3_from(camera->forward);
     double depth = frame_scene->orthographic ? 1 : scalar_max(vec3_dot(centre, forward), radius);
-    double half_width = 0.5 * (double)camera->pixel_size * depth * scalar_max(settings->width, settings->height);
+    double half_width =
+        0.5 * (double)camera->pixel_size * depth * scalar_max(settings->width, settings->height);
     return scalar_max((vec3_length(vec3_reject(centre, forward)) - radius) / half_width - 1, 0);
 }
 
@@ -117,13 +128,18 @@ static void add_beam(Planner *planner, Beam beam, const Patch *patch, Vec3 centr
     SourceView view = view_source(planner->source, centre, radius / 2);
     bool turns = frame_scene->shadings.items[beam.caster].handle & HANDLE_SLICED;
     double angle = view.angle + planner->box.travel / view.distance + (turns ? 0.5 : 0);
-    double cosine = soft_cosine(vec3_dot(view.direction, mat3_apply(&planner->box.axes, patch->inward)), angle);
-    double area = 4 * vec3_length(patch->half[0]) * vec3_length(patch->half[1]), projected = area * cosine;
+    double cosine =
+        soft_cosine(vec3_dot(view.direction, mat3_apply(&planner->box.axes, patch->inward)), angle);
+    double area = 4 * vec3_length(patch->half[0]) * vec3_length(patch->half[1]),
+           projected = area * cosine;
     if (!(projected > 0))
         return;
-    double pixel = scalar_max(pixel_width_at(frame_scene, centre), pixel_width_at(frame_scene, vec3_splat(radius / 2)));
+    double pixel = scalar_max(pixel_width_at(frame_scene, centre),
+                              pixel_width_at(frame_scene, vec3_splat(radius / 2)));
     // A body near a light takes much of it, and may send that all over the image.
-    double pixels = scalar_max(projected / (pixel * pixel), projected / (view.distance * view.distance) * settings->width * settings->height / (4 * PI));
+    double pixels =
+        scalar_max(projected / (pixel * pixel), projected / (view.distance * view.distance) *
+                                                    settings->width * settings->height / (4 * PI));
     double off_screen = distance_off_screen(frame_scene, centre, radius);
     beam.centre = float3_from(patch->centre);
     beam.half_width = float3_from(patch->half[0]);
@@ -132,7 +148,8 @@ static void add_beam(Planner *planner, Beam beam, const Patch *patch, Vec3 centr
     beam.area = (float)area;
     beam.light_angle = (float)view.angle;
     ARRAY_PUSH(*planner->beams, beam);
-    ARRAY_PUSH(planner->demands, (Demand){pixels * planner->importance, 0, 1 / (1 + 4 * off_screen * off_screen), projected});
+    ARRAY_PUSH(planner->demands, (Demand){pixels * planner->importance, 0,
+                                          1 / (1 + 4 * off_screen * off_screen), projected});
 }
 
 // A patch is halved while it is large beside the view or the light's distance, so that photons go
@@ -145,7 +162,8 @@ static void add_patch(Planner *planner, Beam beam, Patch patch, int splits) {
     double radius = vec3_length(patch.half[longer]);
     Vec3 target = vec3_scale(vec3_from(frame_scene->cameras.items->forward), home->distance);
     double range = scalar_max(vec3_distance(centre, target) / 2, home->distance * home->half_width);
-    if (splits == MAX_PATCH_SPLITS || radius <= scalar_min(range, view_source(planner->source, centre, radius / 2).distance)) {
+    if (splits == MAX_PATCH_SPLITS ||
+        radius <= scalar_min(range, view_source(planner->source, centre, radius / 2).distance)) {
         add_beam(planner, beam, &patch, centre, radius);
         return;
     }
@@ -154,7 +172,10 @@ static void add_patch(Planner *planner, Beam beam, Patch patch, int splits) {
         Patch part = patch;
         part.centre = vec3_add_scaled(patch.centre, patch.half[longer], side);
         beam.seed = (uint32_t)random_mix(beam.seed);
-        add_patch(planner, (Beam){beam.light, beam.emitter, beam.caster, .depth = beam.depth, .size = beam.size, .travel = beam.travel, .seed = ~beam.seed}, part, splits + 1);
+        add_patch(planner,
+                  (Beam){beam.light, beam.emitter, beam.caster, .depth = beam.depth,
+                         .size = beam.size, .travel = beam.travel, .seed = ~beam.seed},
+                  part, splits + 1);
     }
 }
 
@@ -166,7 +187,8 @@ static Mat3 axes_toward(Vec3 direction) {
 }
 
 static double photons_for(const ResolvedSettings *settings, double pixels) {
-    return PHOTONS_PER_PIXEL * scalar_pow(settings->samples / 4.0, 0.75) * pixels / sqrt(1 + pixels / LARGE_CASTER_PIXELS);
+    return PHOTONS_PER_PIXEL * scalar_pow(settings->samples / 4.0, 0.75) * pixels /
+           sqrt(1 + pixels / LARGE_CASTER_PIXELS);
 }
 
 static void add_faces(Planner *planner, uint32_t caster) {
@@ -180,17 +202,22 @@ static void add_faces(Planner *planner, uint32_t caster) {
     }
     // A flat mesh still needs a box with an inside.
     half = vec3_add(half, vec3_splat(1e-3 * vec3_max_component(half)));
-    Beam beam = {source->light, source->emitter, caster, .depth = (float)(2.1 * vec3_length(half)),
+    Beam beam = {source->light,
+                 source->emitter,
+                 caster,
+                 .depth = (float)(2.1 * vec3_length(half)),
                  .size = (float)sqrt((half.x * half.y + half.y * half.z + half.z * half.x) / 3),
                  .travel = (float)planner->box.travel};
     for (int face = 0; face < 6; face++) {
         int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
         Vec3 inward = vec3_scale(axes.column[axis], face & 1 ? 1 : -1);
-        beam.seed = (uint32_t)random_mix(random_mix((uint64_t)shading->id << 32 | source->id) + (uint64_t)face +
-                                         8 * (uint64_t)planner->frame_scene->render_scene->settings.seed);
+        beam.seed = (uint32_t)random_mix(
+            random_mix((uint64_t)shading->id << 32 | source->id) + (uint64_t)face +
+            8 * (uint64_t)planner->frame_scene->render_scene->settings.seed);
         add_patch(planner, beam,
                   (Patch){vec3_scale(inward, -vec3_at(half, axis)),
-                          {vec3_scale(axes.column[u], vec3_at(half, u)), vec3_scale(axes.column[v], vec3_at(half, v))},
+                          {vec3_scale(axes.column[u], vec3_at(half, u)),
+                           vec3_scale(axes.column[v], vec3_at(half, v))},
                           inward},
                   0);
     }
@@ -202,13 +229,17 @@ static void add_caster(Planner *planner, uint32_t caster) {
     planner->box = instance_box(frame_scene, caster);
     double radius = vec3_max_component(planner->box.half), brightest = 0, pixels = 0;
     for (size_t i = 0; i < planner->sources.count; i++)
-        brightest = scalar_max(brightest, view_source(&planner->sources.items[i], planner->box.centre, radius).irradiance);
+        brightest = scalar_max(
+            brightest,
+            view_source(&planner->sources.items[i], planner->box.centre, radius).irradiance);
     if (!(radius > 0 && brightest > 0))
         return;
-    const RenderMaterial *material = &frame_scene->render_scene->materials.table.items[frame_scene->shadings.items[caster].material];
-    double strength = frame_scene->caustics.roles.items[caster] & CASTS_REFRACTION
-                          ? 1
-                          : scalar_clamp(material->reflect + material->metallic, PANE_IMPORTANCE, 1);
+    const RenderMaterial *material = &frame_scene->render_scene->materials.table
+                                          .items[frame_scene->shadings.items[caster].material];
+    double strength =
+        frame_scene->caustics.roles.items[caster] & CASTS_REFRACTION
+            ? 1
+            : scalar_clamp(material->reflect + material->metallic, PANE_IMPORTANCE, 1);
     size_t first = planner->demands.count;
     for (size_t i = 0; i < planner->sources.count; i++) {
         planner->source = &planner->sources.items[i];
@@ -220,7 +251,8 @@ static void add_caster(Planner *planner, uint32_t caster) {
     Demand *demands = planner->demands.items;
     for (size_t i = first; i < planner->demands.count; i++)
         pixels += demands[i].pixels;
-    double photons = scalar_max(photons_for(&frame_scene->render_scene->settings, pixels), MIN_CASTER_PHOTONS);
+    double photons =
+        scalar_max(photons_for(&frame_scene->render_scene->settings, pixels), MIN_CASTER_PHOTONS);
     for (size_t i = first; i < planner->demands.count; i++)
         demands[i].wanted = photons * demands[i].pixels / pixels;
 }
@@ -228,7 +260,10 @@ static void add_caster(Planner *planner, uint32_t caster) {
 // Returns the number of photons.
 static uint32_t share_budget(const Planner *planner) {
     const ResolvedSettings *settings = &planner->frame_scene->render_scene->settings;
-    double budget = scalar_min(photons_for(settings, BUDGET_COVERAGE * settings->width * settings->height), MAX_PHOTONS);
+    double budget = scalar_min(
+        photons_for(settings, scalar_max(BUDGET_COVERAGE * settings->width * settings->height,
+                                         MIN_BUDGET_PIXELS)),
+        MAX_PHOTONS);
     double claimed = 0;
     for (size_t i = 0; i < planner->demands.count; i++)
         claimed += planner->demands.items[i].wanted * planner->demands.items[i].priority;

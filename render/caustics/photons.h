@@ -12,7 +12,7 @@ typedef struct {
 } PhotonHits;
 
 // The pilot map is a rough first estimate; for the others, see Caustics.
-typedef enum { MAP_SHARP, MAP_BLURRED, MAP_PILOT } PhotonMapKind;
+typedef enum { MAP_SHARP, MAP_SMOOTH, MAP_BLURRED, MAP_PILOT } PhotonMapKind;
 
 // Traces the frame's photons from number `first` up to `end`, at most PHOTONS_PER_TASK of them.
 typedef void PhotonKernel(const FrameScene *scene, const Beams *beams, uint32_t first, uint32_t end,

@@ -5,6 +5,14 @@
 
 // A slab that is thinner than this fraction of its width only shifts light a little.
 #define MAX_PANE_THICKNESS 0.125
+#define MAX_PANE_ROUGHNESS 0.1f
+
+// In a pane that is smaller than this fraction of the view's height, twice that shift is not seen,
+// and nor is the light that it reflects.
+#define MAX_SMALL_PANE_SIZE 0.15
+
+// A rod's diameter over its length.
+#define MAX_ROD_THICKNESS 0.125
 
 // Glass whose index is nearer to 1 hardly refracts.
 #define MIN_REFRACTIVITY 0.02f
@@ -33,12 +41,12 @@ static const RenderMaterial *material_of(const FrameScene *frame_scene, size_t i
                 .items[frame_scene->shadings.items[instance].material];
 }
 
-static bool is_pane(const InstanceShading *shading, Vec3 half) {
+static bool is_pane(const InstanceShading *shading, Vec3 half, double max_thickness) {
     double thickness = vec3_min_component(half);
     if (shading->kind == SHAPE_CYLINDER)
-        return half.y <= MAX_PANE_THICKNESS * half.x;
+        return half.y <= max_thickness * half.x;
     double width = half.x + half.y + half.z - thickness - vec3_max_component(half);
-    return shading->kind == SHAPE_BOX && thickness <= MAX_PANE_THICKNESS * width;
+    return shading->kind == SHAPE_BOX && thickness <= max_thickness * width;
 }
 
 static bool is_central(const InstanceBox *box, Vec3 point) {
@@ -70,17 +78,31 @@ static uint32_t glass_role(const FrameScene *frame_scene, uint32_t instance, boo
         return 0;
     bool is_open =
         shading->kind >= KIND_FIRST_MESH && !frame_scene_mesh(frame_scene, shading->kind)->closed;
-    bool is_clear_pane =
-        material->roughness < 0.1f && is_pane(shading, instance_box(frame_scene, instance).half);
-    return is_open || is_clear_pane ? CASTS_REFLECTION : CASTS_REFLECTION | CASTS_REFRACTION;
+    Vec3 half = instance_box(frame_scene, instance).half;
+    const View *home = &frame_scene->render_scene->home_view;
+    bool is_clear = material->roughness < MAX_PANE_ROUGHNESS;
+    bool is_small =
+        vec3_max_component(half) < MAX_SMALL_PANE_SIZE * home->distance * home->half_height;
+    if (is_clear && is_small && material->reflect < 0.5f &&
+        is_pane(shading, half, 2 * MAX_PANE_THICKNESS))
+        return 0;
+    if (is_open || (is_clear && is_pane(shading, half, MAX_PANE_THICKNESS)))
+        return CASTS_REFLECTION;
+    return CASTS_REFLECTION | CASTS_REFRACTION;
 }
 
-// A plane is too large to aim at, and a ball's outside only spreads light.
-static bool is_mirror(const InstanceShading *shading, const RenderMaterial *material) {
+// A plane is too large to aim at. A ball or a rod only spreads light thinly, and light sampling
+// finds that.
+static bool is_mirror(const FrameScene *frame_scene, uint32_t instance) {
+    const RenderMaterial *material = material_of(frame_scene, instance);
+    int32_t kind = frame_scene->shadings.items[instance].kind;
     bool is_polished =
         material->metallic > 0 && material->roughness * material->roughness <= MAX_CASTER_ALPHA;
-    return (is_polished || material->reflect > 0) && shading->kind != SHAPE_PLANE &&
-           shading->kind != SHAPE_SPHERE && shading->kind != SHAPE_ELLIPSOID;
+    if (!(is_polished || material->reflect > 0) || kind == SHAPE_PLANE || kind == SHAPE_SPHERE ||
+        kind == SHAPE_ELLIPSOID)
+        return false;
+    Vec3 half = instance_box(frame_scene, instance).half;
+    return (kind != SHAPE_CYLINDER && kind != SHAPE_CAPSULE) || half.x > MAX_ROD_THICKNESS * half.y;
 }
 
 static double caster_size(const FrameScene *frame_scene, uint32_t instance) {
@@ -114,7 +136,7 @@ void casters_choose(FrameScene *frame_scene, size_t instances, Vec3 camera) {
     const RenderScene *render_scene = frame_scene->render_scene;
     Caustics *caustics = &frame_scene->caustics;
     caustics->casters.count = caustics->roles.count = caustics->emitters.count = 0;
-    caustics->sharp.nodes.count = caustics->blurred.nodes.count = 0;
+    caustics->sharp.nodes.count = caustics->smooth.nodes.count = caustics->blurred.nodes.count = 0;
     caustics->camera = camera;
     if (render_scene->settings.mode != MODE_PATH || render_scene->settings.caustics ||
         !render_scene->materials.any_specular)
@@ -123,7 +145,7 @@ void casters_choose(FrameScene *frame_scene, size_t instances, Vec3 camera) {
     for (uint32_t i = 0; i < instances; i++) {
         const RenderMaterial *material = material_of(frame_scene, i);
         any_dense_glass |= material->transmission > 0 && material->ior > 1 + MIN_REFRACTIVITY;
-        if (material->transmission > 0 || is_mirror(&frame_scene->shadings.items[i], material))
+        if (material->transmission > 0 || is_mirror(frame_scene, i))
             ARRAY_PUSH(caustics->casters, i);
     }
     drop_smallest(frame_scene, &caustics->casters);
@@ -149,5 +171,6 @@ void caustics_free(Caustics *caustics) {
     free(caustics->roles.items);
     free(caustics->emitters.items);
     photon_map_free(&caustics->sharp);
+    photon_map_free(&caustics->smooth);
     photon_map_free(&caustics->blurred);
 }

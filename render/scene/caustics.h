@@ -17,6 +17,8 @@ typedef struct {
     Indices roles;   // by instance; only if there are casters
     Vec3 camera;     // in world coordinates
     Indices emitters; // the emissive instances, if they send photons too
-    PhotonMap sharp;
+    // The smooth map's TEXEL_PROPERTY tells how noisy the sharp map is. The others' is the width of
+    // their kernels, m.
+    PhotonMap sharp, smooth;
     PhotonMap blurred; // for paths that have bounced, where a focus would make fireflies
 } Caustics;

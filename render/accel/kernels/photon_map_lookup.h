@@ -4,11 +4,15 @@
 #include "render/accel/photon_map.h"
 #include "render/base/kernels/kernel.h"
 
-// A node for each lane, 0 for none, and the points within those tiles, from 0 to 1.
+// A node for each lane, 0 for none, and the points within those tiles, as fractions of 2^32.
 typedef struct {
     Ints node;
-    Real3 at;
+    Uints at[3];
 } TilePoints;
+
+KERNEL_INLINE Uints fixed_point(Real fraction) {
+    return (Uints)ints_from_real(real_minf(fraction, 0x1.fffffep-1f) * 0x1p30f) << 2;
+}
 
 KERNEL_INLINE TilePoints find_roots(const PhotonMap *map, Real3 point, Real3 normal, Mask active) {
     Real3 size = real3_abs(normal);
@@ -36,29 +40,34 @@ KERNEL_INLINE TilePoints find_roots(const PhotonMap *map, Real3 point, Real3 nor
         node = ints_select(matches, (Ints)root.field[4], node);
         active = mask_and_not(active, matches | ints_equal((Ints)root.field[4], ints_splat(0)));
     }
-    return (TilePoints){node, real3_min(real3_sub(at, whole), real3_splat(0x1.fffffep-1f))};
+    return (TilePoints){
+        node,
+        {fixed_point(at.x - whole.x), fixed_point(at.y - whole.y), fixed_point(at.z - whole.z)}};
 }
 
+// Goes down to the finest tiles that hold the points.
 KERNEL_INLINE void descend(const PhotonMap *map, TilePoints *points, Mask active) {
-    while (mask_any(active)) {
-        Real3 at = real3_add(points->at, points->at);
-        Ints x = ints_from_real(at.x), y = ints_from_real(at.y), z = ints_from_real(at.z);
-        Ints index = 8 * points->node + x + 2 * y + 4 * z;
-        int32_t first = index[mask_first(active)];
-        Ints child = mask_any(mask_and_not(active, ints_equal(index, ints_splat(first))))
-                         ? (Ints)gather_values(map->children.items, index, active)
-                         : ints_splat((int32_t)map->children.items[first]);
+    bool is_coherent = true;
+    for (Uints x = points->at[0], y = points->at[1], z = points->at[2]; mask_any(active); z <<= 1) {
+        Ints index = 8 * points->node + (Ints)(x >> 31 | y >> 31 << 1 | z >> 31 << 2);
+        int32_t first = is_coherent ? index[mask_first(active)] : 0;
+        is_coherent =
+            is_coherent && !mask_any(mask_and_not(active, ints_equal(index, ints_splat(first))));
+        Ints child = is_coherent ? ints_splat((int32_t)map->children.items[first])
+                                 : (Ints)gather_values(map->children.items, index, active);
         active &= ints_less(ints_splat(0), child);
         points->node = ints_select(active, child, points->node);
-        points->at = real3_select(
-            active, real3_sub(at, (Real3){real_from_ints(x), real_from_ints(y), real_from_ints(z)}),
-            points->at);
+        x <<= 1;
+        y <<= 1;
+        points->at[0] = (Uints)ints_select(active, (Ints)x, (Ints)points->at[0]);
+        points->at[1] = (Uints)ints_select(active, (Ints)y, (Ints)points->at[1]);
     }
 }
 
 // Sets the texels of the lanes that have light near them, and returns those lanes.
 KERNEL_FUNCTION Mask photon_map_lookup(const PhotonMap *map, const Real3 *point,
-                                       const Real3 *normal, Mask active, Texel texels[LANES]) {
+                                       const Real3 *normal, bool interpolates, Mask active,
+                                       Texel texels[LANES]) {
     active &= mask_if(!photon_map_is_empty(map)) &
               real_positive(real3_min_component(real3_sub(*point, real3_from_float3(map->low)))) &
               real_positive(real3_min_component(real3_sub(real3_from_float3(map->high), *point)));
@@ -67,13 +76,18 @@ KERNEL_FUNCTION Mask photon_map_lookup(const PhotonMap *map, const Real3 *point,
     TilePoints points = find_roots(map, *point, *normal, active);
     active &= ints_less(ints_splat(0), points.node);
     descend(map, &points, active);
-    Real u = points.at.x * TILE_CELLS, v = points.at.y * TILE_CELLS;
+    Real u = real_from_ints((Ints)(points.at[0] >> 8)) * (0x1p-24f * TILE_CELLS),
+         v = real_from_ints((Ints)(points.at[1] >> 8)) * (0x1p-24f * TILE_CELLS);
     Ints column = ints_from_real(u), row = ints_from_real(v), first = row * TILE_TEXELS + column;
     Real across[] = SPLINE_WEIGHTS(u - real_from_ints(column)),
          down[] = SPLINE_WEIGHTS(v - real_from_ints(row));
     for (unsigned remaining = mask_bits(active); remaining; remaining &= remaining - 1) {
         int lane = __builtin_ctz(remaining);
         const Texel *corner = map->tiles.items[points.node[lane]].texels + first[lane];
+        if (!interpolates) {
+            texels[lane] = corner[TILE_TEXELS + 1];
+            continue;
+        }
         Texel sum = {0};
         UNROLLED for (int k = 0; k < 3; k++, corner += TILE_TEXELS) sum +=
             (corner[0] * across[0][lane] + corner[1] * across[1][lane] +

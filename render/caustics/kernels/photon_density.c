@@ -7,19 +7,38 @@
 // How many photons a cell must hold for a smooth estimate: when they land in the order of their
 // sequence, and when they land at random. A blurred caustic gets the second, as far as it hides
 // that.
-#define ORDERED_PHOTONS_PER_CELL 8.f
+#define ORDERED_PHOTONS_PER_CELL 5.f
 #define RANDOM_PHOTONS_PER_CELL 200.f
 #define CELL_PER_BLUR 0.5f
 
+// Light that is concentrated more than this is smoothed less, down to this fraction.
+#define FOCUS_GAIN 1.f
+#define MIN_SMOOTHING 0.2f
+
 // The narrowest kernel, and the widest, which limits the number of levels.
-#define MIN_CELL_PIXELS 0.35f
+#define MIN_CELL_PIXELS 0.15f
 #define MAX_CELL_PIXELS 2048.f
 
 // A lone photon with a kernel of this many spacings is too faint to see.
 #define MAX_CELL_SPACINGS 48.f
 
+// The smooth and blurred maps' kernels are this many times as wide as the sharp map's.
+#define SMOOTH_CELL_FACTOR 3.f
+
+// What differs between the sharp and smooth maps by less than this is noise. It is in standard
+// deviations of random photons, for those that land in order and those that do not.
+#define ORDERED_NOISE 1.3f
+#define RANDOM_NOISE 3.f
+
+// Light is too faint to see below both of these: a share of its beam's, and a sum of channels.
+#define MIN_GAIN 5e-4f
+#define MIN_IRRADIANCE 2e-3f
+
 // In the blurred map, light beyond this many times the beam's own is spread over the caster's size.
 #define MAX_BLURRED_GAIN 2.f
+
+// Fewer tiles make its scattered look-ups quicker.
+#define MIN_BLURRED_SPACINGS 16.f
 
 PhotonCellKernel KERNEL_VARIANT(choose_photon_cells);
 PhotonMapKernel KERNEL_VARIANT(build_photon_map);
@@ -29,32 +48,50 @@ KERNEL_INLINE Real max_cell(const HitPacket *hits) {
                     real_min(0.05f * hits->distance, 2 * hits->caster_size));
 }
 
+// A focus has a peak to lose, and is too bright to show noise.
+KERNEL_INLINE Real smoothing(const HitPacket *hits) {
+    return real_clamp(FOCUS_GAIN * hits->dilution, MIN_SMOOTHING, 1);
+}
+
+// Light that is too faint to see is faded out, so that most of the scene needs no look-ups.
+KERNEL_INLINE Real visibility(const HitPacket *hits) {
+    Real threshold = real_minf(MIN_GAIN * hits->irradiance, MIN_IRRADIANCE);
+    return real_clamp(2 * hits->irradiance / (hits->dilution * threshold) - 1, 0, 1);
+}
+
+// The share of their flux that the blurred map spreads widely.
+KERNEL_INLINE Real excess(const HitPacket *hits) {
+    return real_maxf(1 - MAX_BLURRED_GAIN * hits->dilution, 0);
+}
+
 void KERNEL_VARIANT(choose_photon_cells)(const FrameScene *scene, const PhotonMap *pilot,
                                          PhotonHits *all) {
     for (size_t first = 0; first < all->count; first += LANES) {
         HitPacket hits;
         Mask active = hit_packet_load(all, first, &hits);
         _Alignas(CACHE_LINE) Texel texels[LANES] = {0};
-        photon_map_lookup(pilot, &hits.landings.point, &hits.landings.normal, active, texels);
+        photon_map_lookup(pilot, &hits.landings.point, &hits.landings.normal, true, active, texels);
         RecordLanes texel = record_gather(texels, ints_iota());
         Real density = real_maxf(real3_sum(record_vector(&texel, TEXEL_COLOR)), REAL_TINY);
         Real spacing = real_sqrt(real3_sum(hits.landings.flux) / density);
-        Real cell =
-            real_max(sqrtf(ORDERED_PHOTONS_PER_CELL) * spacing,
-                     real_min(sqrtf(RANDOM_PHOTONS_PER_CELL) * spacing, CELL_PER_BLUR * hits.blur));
+        hits.dilution = hits.irradiance / density;
+        Real cell = real_max(sqrtf(ORDERED_PHOTONS_PER_CELL) * spacing,
+                             real_min(sqrtf(RANDOM_PHOTONS_PER_CELL) * spacing,
+                                      smoothing(&hits) * CELL_PER_BLUR * hits.blur));
         Real pixel = pixel_footprint(scene, real3_length(hits.landings.point));
         hit_field_store(all, first, HIT_FIELD(cell),
                         real_min(real_max(cell, MIN_CELL_PIXELS * pixel), max_cell(&hits)));
-        hit_field_store(all, first, HIT_FIELD(excess),
-                        real_maxf(1 - MAX_BLURRED_GAIN * hits.irradiance / density, 0));
+        hit_field_store(all, first, HIT_FIELD(dilution), hits.dilution);
     }
 }
 
 KERNEL_INLINE Real cell_in_map(const HitPacket *hits, PhotonMapKind kind) {
     if (kind == MAP_SHARP)
         return hits->cell;
+    if (kind == MAP_SMOOTH)
+        return (1 + (SMOOTH_CELL_FACTOR - 1) * smoothing(hits)) * hits->cell;
     if (kind == MAP_BLURRED)
-        return 3 * hits->cell;
+        return real_max(SMOOTH_CELL_FACTOR * hits->cell, MIN_BLURRED_SPACINGS * hits->spacing);
     // As if the photons spread from the caster like those of a ball.
     Real cell = 4 * hits->spacing * (1 + hits->distance / hits->caster_size);
     return real_min(real_max(cell, real_max(0.01f * hits->distance, 0.25f * hits->blur)),
@@ -63,7 +100,15 @@ KERNEL_INLINE Real cell_in_map(const HitPacket *hits, PhotonMapKind kind) {
 
 KERNEL_INLINE Real cell_for_excess(const HitPacket *hits) {
     return real_max(cell_in_map(hits, MAP_BLURRED),
-                    real_where(real_positive(hits->excess), 0.4f * hits->caster_size));
+                    real_where(real_positive(excess(hits)), 0.4f * hits->caster_size));
+}
+
+// The squared noise threshold of the sharp map, over its irradiance. A kernel covers 2 pi cells.
+KERNEL_INLINE Real noise_per_irradiance(const HitPacket *hits) {
+    Real deviations = real_lerp(real_splat(ORDERED_NOISE), real_splat(RANDOM_NOISE),
+                                hits->blur / (hits->blur + hits->cell));
+    return deviations * deviations * real3_sum(hits->landings.flux) /
+           (2 * FLOAT_PI * hits->cell * hits->cell);
 }
 
 KERNEL_INLINE float largest_lane(Real values) {
@@ -79,6 +124,8 @@ static float widest_cell(const PhotonHits *lists, size_t count, PhotonMapKind ki
         for (size_t first = 0; first < all->count; first += LANES) {
             HitPacket hits;
             Mask active = hit_packet_load(all, first, &hits);
+            if (kind != MAP_PILOT)
+                active &= real_positive(visibility(&hits));
             widest = real_max(widest,
                               real_where(active, kind == MAP_BLURRED ? cell_for_excess(&hits)
                                                                      : cell_in_map(&hits, kind)));
@@ -92,12 +139,14 @@ KERNEL_INLINE void splat_list(PhotonMap *map, const PhotonHits *all, PhotonMapKi
     for (size_t first = 0; first < all->count; first += LANES) {
         HitPacket hits;
         Mask active = hit_packet_load(all, first, &hits);
-        Real share = kind == MAP_SHARP ? real_splat(1) : hits.pilot_share;
+        Real share = kind == MAP_SHARP || kind == MAP_SMOOTH ? real_splat(1) : hits.pilot_share;
+        if (kind != MAP_PILOT)
+            share *= visibility(&hits);
         if (kind == MAP_BLURRED)
-            share *= is_excess ? hits.excess : 1 - hits.excess;
-        splat_photons(map, &hits.landings, share,
-                      is_excess ? cell_for_excess(&hits) : cell_in_map(&hits, kind), active,
-                      bounds);
+            share *= is_excess ? excess(&hits) : 1 - excess(&hits);
+        Real cell = is_excess ? cell_for_excess(&hits) : cell_in_map(&hits, kind);
+        splat_photons(map, &hits.landings, share, cell,
+                      kind == MAP_SMOOTH ? noise_per_irradiance(&hits) : cell, active, bounds);
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     Real irradiance;  // of their beams, summed over the channels
     Real pilot_share; // the coarse maps take only some photons, with their flux times this
     Real cell;        // see splat_photons
-    Real excess;      // the share of their flux that the blurred map spreads widely
+    Real dilution; // that irradiance over the pilot map's
 } HitPacket;
 
 enum { HIT_FIELDS = sizeof(HitPacket) / sizeof(Real) };

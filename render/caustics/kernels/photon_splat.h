@@ -96,7 +96,8 @@ typedef struct {
 } SplatBounds;
 
 // Adds that share of each photon's flux. Its kernel has a standard deviation of 0.71 `cell`, m.
-KERNEL_FUNCTION void splat_photons(PhotonMap *map, const Landings *landings, Real share, Real cell,
+// `property` goes to TEXEL_PROPERTY.
+KERNEL_FUNCTION void splat_photons(PhotonMap *map, const Landings *landings, Real share, Real cell, Real property,
                                    Mask active, SplatBounds *bounds) {
     Real min_cell = (real3_max_component(real3_abs(landings->point)) * map->scale + 2) *
                     (2 * TILE_CELLS / MAX_CELL_COORDINATE);
@@ -114,7 +115,7 @@ KERNEL_FUNCTION void splat_photons(PhotonMap *map, const Landings *landings, Rea
     Real weight = real3_sum(landings->flux);
     Real3 source = real3_scale(landings->source, weight), size = real3_abs(landings->normal);
     Real fields[] = {
-        landings->flux.x, landings->flux.y, landings->flux.z, weight * cell,
+        landings->flux.x, landings->flux.y, landings->flux.z, weight * property,
         source.x,         source.y,         source.z,         real3_dot(source, landings->source)};
     _Alignas(CACHE_LINE) Texel values[LANES];
     uint32_t lanes[LANES];

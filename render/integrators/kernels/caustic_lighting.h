@@ -6,8 +6,9 @@
 #include "render/scene/casters.h"
 #include "render/trace/kernels/surface_interaction.h"
 
-// Fainter light is not worth a ray to check that it has not leaked.
-#define MIN_CHECKED_CAUSTIC 0.002f
+// Fainter light is not worth checking for noise, or for leaks. These are sums of channels.
+#define MIN_DENOISED_CAUSTIC 0.03f
+#define MIN_CHECKED_CAUSTIC 0.005f
 #define MIN_CHECKED_BLURRED_CAUSTIC 0.1f
 
 // How far a kernel carries light, in cells.
@@ -39,6 +40,20 @@ KERNEL_INLINE Real3 point_at_mid_shutter(const FrameScene *scene, const SurfaceI
     return real3_add_scaled(si->point, velocity, 0.5f * (float)scene->render_scene->slices - time);
 }
 
+// Shrinks the sharp estimate toward the smooth one, where they differ by no more than its noise.
+KERNEL_INLINE Real3 remove_noise(const Caustics *caustics, const Real3 *point, const Real3 *normal,
+                                 Real3 sharp, Mask active) {
+    _Alignas(CACHE_LINE) Texel texels[LANES] = {0};
+    photon_map_lookup(&caustics->smooth, point, normal, true, active, texels);
+    RecordLanes texel = record_gather(texels, ints_iota());
+    Real3 smooth = record_vector(&texel, TEXEL_COLOR);
+    Real difference = real3_sum(real3_abs(real3_sub(sharp, smooth)));
+    Real noise = texel.field[TEXEL_PROPERTY] * real_sqrt(real3_sum(sharp) / real3_sum(smooth));
+    Real ratio = real_minf(difference * difference / noise, 1e6f);
+    return real3_select(active & real_positive(noise),
+                        real3_lerp(sharp, smooth, 1 / (1 + ratio * ratio)), sharp);
+}
+
 // The photons near each point, as a light in their mean direction. `weight` already includes the
 // cosine. `from` has the origins for shadow rays, and the surface normals as its directions.
 //
@@ -48,15 +63,19 @@ KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, con
                                        Mask is_blurred, Mask active) {
     _Alignas(CACHE_LINE) Texel texels[LANES] = {0};
     LightSample ls = {.valid = mask_none()};
-    if (!mask_any(photon_map_lookup(&scene->caustics.sharp, &point, &from->direction,
+    if (!mask_any(photon_map_lookup(&scene->caustics.sharp, &point, &from->direction, true,
                                     mask_and_not(active, is_blurred), texels) |
-                  photon_map_lookup(&scene->caustics.blurred, &point, &from->direction,
+                  photon_map_lookup(&scene->caustics.blurred, &point, &from->direction, false,
                                     active & is_blurred, texels)))
         return ls;
     RecordLanes texel = record_gather(texels, ints_iota());
     ls.weight = record_vector(&texel, TEXEL_COLOR);
     Real total = real3_sum(ls.weight);
     ls.valid = real_less(real_splat(1e-12f), total);
+    Mask is_sharp =
+        mask_and_not(ls.valid, is_blurred) & real_less(real_splat(MIN_DENOISED_CAUSTIC), total);
+    if (mask_any(is_sharp))
+        ls.weight = remove_noise(&scene->caustics, &point, &from->direction, ls.weight, is_sharp);
     Real inverse = 1 / real_maxf(total, 1e-12f);
     Real3 source = real3_scale(record_vector(&texel, TEXEL_SOURCE), inverse),
           offset = real3_sub(source, point);
@@ -66,7 +85,7 @@ KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, con
     Mask has_direction = real_positive(real3_dot(offset, from->direction));
     ls.direction = real3_select(has_direction, real3_scale(offset, 1 / distance), from->direction);
     Real cosine = real3_dot(ls.direction, from->direction);
-    ls.t_max = real_min(LEAK_CELLS * texel.field[TEXEL_CELL] * inverse /
+    ls.t_max = real_min(LEAK_CELLS * texel.field[TEXEL_PROPERTY] * inverse /
                             real_sqrt(real_maxf(1 - cosine * cosine, 0.1f)),
                         0.7f * distance - deviation);
     Mask checked = has_direction &

@@ -1,4 +1,5 @@
 // Shadow catcher: estimates how much of the light on the hidden planes the bodies occlude.
+#include "render/integrators/kernels/caustic_lighting.h"
 #include "render/integrators/kernels/light_sampling.h"
 #include "render/post/shadow_catcher.h"
 #include "render/scene/kernels/camera.h"
@@ -51,8 +52,9 @@ static PlaneHits hit_planes(const FrameScene *scene, Ints x, Ints y, int sample)
 }
 
 // The irradiance that the planes would get with no bodies, and the part of it that is occluded.
+// Caustics give some of that back.
 typedef struct {
-    Real total, occluded;
+    Real total, occluded, caustic;
 } IrradianceSums;
 
 static void add_light(const FrameScene *scene, const RenderLight *light,
@@ -98,6 +100,15 @@ static void add_sky(const FrameScene *scene, const PlaneHits *plane_hits, Irradi
     sums->occluded += real_select(unoccluded, real_splat(0), total);
 }
 
+static void add_caustic(const FrameScene *scene, const PlaneHits *plane_hits,
+                        IrradianceSums *sums) {
+    if (!scene->caustics.casters.count)
+        return;
+    LightSample ls = caustic_at(scene, plane_hits->from.origin, &plane_hits->from, mask_none(),
+                                plane_hits->found);
+    sums->caustic += real_where(ls.valid, real3_sum(ls.weight));
+}
+
 static bool has_hard_shadows(const FrameScene *scene) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
     return settings->mode == MODE_PHONG && !settings->soft_shadows &&
@@ -105,7 +116,7 @@ static bool has_hard_shadows(const FrameScene *scene) {
 }
 
 static Real occluded_fraction(IrradianceSums sums) {
-    return sums.occluded / real_maxf(sums.total, REAL_TINY);
+    return real_maxf(sums.occluded - sums.caustic, 0) / real_maxf(sums.total, REAL_TINY);
 }
 
 static Real shadow_packet(const FrameScene *scene, Ints x, Ints y) {
@@ -123,6 +134,7 @@ static Real shadow_packet(const FrameScene *scene, Ints x, Ints y) {
             for (size_t i = 0; i < scene->lights.count; i++)
                 add_light(scene, &scene->lights.items[i], &plane_hits, &sums);
             add_sky(scene, &plane_hits, &sums);
+            add_caustic(scene, &plane_hits, &sums);
         }
         if (sample == 0)
             first = occluded_fraction(sums);
