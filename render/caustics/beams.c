@@ -13,6 +13,10 @@
 #define MIN_BUDGET_PIXELS 19000
 #define MAX_PHOTONS 4e6
 
+// A soft light's photons are less evenly spread. From this angular radius on, it sends twice as
+// many.
+#define SOFT_LIGHT_ANGLE 0.08
+
 // A pane reflects about a tenth of the light.
 #define PANE_IMPORTANCE 0.1
 
@@ -38,6 +42,7 @@ typedef struct {
     double pixels;    // that the beam's caustic may cover, times its importance
     double wanted;    // photons
     double priority;  // of those, when there are too many
+    double softness;  // from 1 to 2
     double projected; // area, m^2
 } Demand;
 
@@ -148,8 +153,9 @@ static void add_beam(Planner *planner, Beam beam, const Patch *patch, Vec3 centr
     beam.area = (float)area;
     beam.light_angle = (float)view.angle;
     ARRAY_PUSH(*planner->beams, beam);
-    ARRAY_PUSH(planner->demands, (Demand){pixels * planner->importance, 0,
-                                          1 / (1 + 4 * off_screen * off_screen), projected});
+    ARRAY_PUSH(planner->demands,
+               (Demand){pixels * planner->importance, 0, 1 / (1 + 4 * off_screen * off_screen),
+                        1 + scalar_min(view.angle / SOFT_LIGHT_ANGLE, 1), projected});
 }
 
 // A patch is halved while it is large beside the view or the light's distance, so that photons go
@@ -164,6 +170,7 @@ static void add_patch(Planner *planner, Beam beam, Patch patch, int splits) {
     double range = scalar_max(vec3_distance(centre, target) / 2, home->distance * home->half_width);
     if (splits == MAX_PATCH_SPLITS ||
         radius <= scalar_min(range, view_source(planner->source, centre, radius / 2).distance)) {
+        beam.patch_size = splits ? (float)radius : 1e15f;
         add_beam(planner, beam, &patch, centre, radius);
         return;
     }
@@ -171,11 +178,9 @@ static void add_patch(Planner *planner, Beam beam, Patch patch, int splits) {
     for (int side = -1; side < 2; side += 2) {
         Patch part = patch;
         part.centre = vec3_add_scaled(patch.centre, patch.half[longer], side);
-        beam.seed = (uint32_t)random_mix(beam.seed);
-        add_patch(planner,
-                  (Beam){beam.light, beam.emitter, beam.caster, .depth = beam.depth,
-                         .size = beam.size, .travel = beam.travel, .seed = ~beam.seed},
-                  part, splits + 1);
+        Beam half = beam;
+        half.seed = (uint32_t)random_mix(2 * (uint64_t)beam.seed + (side > 0));
+        add_patch(planner, half, part, splits + 1);
     }
 }
 
@@ -254,7 +259,7 @@ static void add_caster(Planner *planner, uint32_t caster) {
     double photons =
         scalar_max(photons_for(&frame_scene->render_scene->settings, pixels), MIN_CASTER_PHOTONS);
     for (size_t i = first; i < planner->demands.count; i++)
-        demands[i].wanted = photons * demands[i].pixels / pixels;
+        demands[i].wanted = photons * demands[i].softness * demands[i].pixels / pixels;
 }
 
 // Returns the number of photons.

@@ -8,13 +8,14 @@
 typedef struct {
     const RenderLight *light; // NULL for an emissive body
     uint32_t emitter, caster; // instances
-    // From the caster's centre, in its axes. A ball's are in the world's, so that its photons do not
-    // turn with it.
+    // From the caster's centre, in its axes. A ball's are in the world's, so that its photons do
+    // not turn with it.
     Float3 centre, half_width, half_height;
     Float3 inward;
     float area;        // m^2
     float depth;       // no ray crosses more of the box, m
     float size;        // the caster's radius as the light sees it, m
+    float patch_size;  // its radius, if the face is split; else very large
     float travel;      // of the caster while the shutter is open, m
     float light_angle; // the light's angular radius
     float spacing;     // between photons, across the beam, m

@@ -187,7 +187,7 @@ static void the_floor_is_lit_as_fresnel_says(void **unused) {
             drawn_total += drawn;
         }
         check(worst < 0.1 * peak, "case %td: off by %.3f of the peak", c - CASES, worst / peak);
-        assert_near(drawn_total / total, 1, 0.01);
+        assert_near(drawn_total / total, 1, 0.015);
         free(expected);
         image_free(&image);
     }

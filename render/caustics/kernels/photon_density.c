@@ -7,13 +7,18 @@
 // How many photons a cell must hold for a smooth estimate: when they land in the order of their
 // sequence, and when they land at random. A blurred caustic gets the second, as far as it hides
 // that.
-#define ORDERED_PHOTONS_PER_CELL 5.f
+#define ORDERED_PHOTONS_PER_CELL 10.f
 #define RANDOM_PHOTONS_PER_CELL 200.f
 #define CELL_PER_BLUR 0.5f
 
+// Photons that spread out are stretched and overlaid, so the first number rises with their
+// dilution.
+#define MIN_ORDERED_FACTOR 0.4f
+#define MAX_ORDERED_FACTOR 5.f
+
 // Light that is concentrated more than this is smoothed less, down to this fraction.
-#define FOCUS_GAIN 1.f
-#define MIN_SMOOTHING 0.2f
+#define FOCUS_GAIN 1.6f
+#define MIN_SMOOTHING 0.15f
 
 // The narrowest kernel, and the widest, which limits the number of levels.
 #define MIN_CELL_PIXELS 0.15f
@@ -25,10 +30,14 @@
 // The smooth and blurred maps' kernels are this many times as wide as the sharp map's.
 #define SMOOTH_CELL_FACTOR 3.f
 
+// Next to a patch of a large caster lie others with more photons. Wider kernels would spill light
+// onto those, and get none back.
+#define MAX_CELL_PER_PATCH 0.25f
+
 // What differs between the sharp and smooth maps by less than this is noise. It is in standard
 // deviations of random photons, for those that land in order and those that do not.
-#define ORDERED_NOISE 1.3f
-#define RANDOM_NOISE 3.f
+#define ORDERED_NOISE 1.5f
+#define RANDOM_NOISE 3.5f
 
 // Light is too faint to see below both of these: a share of its beam's, and a sum of channels.
 #define MIN_GAIN 5e-4f
@@ -75,7 +84,9 @@ void KERNEL_VARIANT(choose_photon_cells)(const FrameScene *scene, const PhotonMa
         Real density = real_maxf(real3_sum(record_vector(&texel, TEXEL_COLOR)), REAL_TINY);
         Real spacing = real_sqrt(real3_sum(hits.landings.flux) / density);
         hits.dilution = hits.irradiance / density;
-        Real cell = real_max(sqrtf(ORDERED_PHOTONS_PER_CELL) * spacing,
+        Real ordered = ORDERED_PHOTONS_PER_CELL *
+                       real_clamp(hits.dilution, MIN_ORDERED_FACTOR, MAX_ORDERED_FACTOR);
+        Real cell = real_max(real_sqrt(ordered) * spacing,
                              real_min(sqrtf(RANDOM_PHOTONS_PER_CELL) * spacing,
                                       smoothing(&hits) * CELL_PER_BLUR * hits.blur));
         Real pixel = pixel_footprint(scene, real3_length(hits.landings.point));
@@ -89,7 +100,9 @@ KERNEL_INLINE Real cell_in_map(const HitPacket *hits, PhotonMapKind kind) {
     if (kind == MAP_SHARP)
         return hits->cell;
     if (kind == MAP_SMOOTH)
-        return (1 + (SMOOTH_CELL_FACTOR - 1) * smoothing(hits)) * hits->cell;
+        return real_min((1 + (SMOOTH_CELL_FACTOR - 1) * smoothing(hits)) * hits->cell,
+                        real_max(hits->cell, MAX_CELL_PER_PATCH * hits->patch_size *
+                                                 real_sqrt(real_maxf(hits->dilution, 1))));
     if (kind == MAP_BLURRED)
         return real_max(SMOOTH_CELL_FACTOR * hits->cell, MIN_BLURRED_SPACINGS * hits->spacing);
     // As if the photons spread from the caster like those of a ball.
@@ -105,8 +118,9 @@ KERNEL_INLINE Real cell_for_excess(const HitPacket *hits) {
 
 // The squared noise threshold of the sharp map, over its irradiance. A kernel covers 2 pi cells.
 KERNEL_INLINE Real noise_per_irradiance(const HitPacket *hits) {
-    Real deviations = real_lerp(real_splat(ORDERED_NOISE), real_splat(RANDOM_NOISE),
-                                hits->blur / (hits->blur + hits->cell));
+    Real disorder = real_max(hits->blur / (hits->blur + hits->cell), 1 - 1 / hits->dilution);
+    Real deviations = real_lerp(real_splat(ORDERED_NOISE), real_splat(RANDOM_NOISE), disorder);
+    deviations *= 0.5f + 0.5f * smoothing(hits);
     return deviations * deviations * real3_sum(hits->landings.flux) /
            (2 * FLOAT_PI * hits->cell * hits->cell);
 }

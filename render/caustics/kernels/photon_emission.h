@@ -14,11 +14,11 @@ typedef struct {
     Rays rays;
     Real3 flux;
     Real weight;     // the flux as a share of that emitted
-    Real irradiance; // see HitPacket
+    Real irradiance; // of their beams, summed over the channels
     Real distance;   // since the caster, m
     Real spread;     // the angle by which chance may have turned them
     Real blur;       // how far it has moved them, m
-    Real spacing, caster_size, pilot_share;
+    Real spacing, caster_size, patch_size, pilot_share;
     Uints sobol_index;
 } Photons;
 
@@ -140,6 +140,7 @@ KERNEL_FUNCTION Mask emit_photons(const FrameScene *scene, const Beam *beam,
                   .blur = real_splat(0.25f * beam->travel),
                   .spacing = real_splat(beam->spacing),
                   .caster_size = real_splat(beam->size),
+                  .patch_size = real_splat(beam->patch_size),
                   .pilot_share = pilot_share(beam, number),
                   .sobol_index = reverse_bits((Uints)number + (beam->seed << PHOTON_INDEX_BITS))};
     return active & real_positive(photons->irradiance);

@@ -8,13 +8,13 @@
 // Every member is one SIMD register. Lengths are in metres.
 typedef struct {
     Landings landings;
-    Real spacing, caster_size; // see Beam
-    Real distance;             // since they met the caster
+    Real spacing, caster_size, patch_size; // see Beam
+    Real distance;                         // since they met the caster
     Real blur;        // how far a soft light, a rough surface or chance may have moved them
-    Real irradiance;  // of their beams, summed over the channels
+    Real irradiance;  // that their beams would give there, summed over the channels
     Real pilot_share; // the coarse maps take only some photons, with their flux times this
     Real cell;        // see splat_photons
-    Real dilution; // that irradiance over the pilot map's
+    Real dilution;    // that irradiance over the pilot map's
 } HitPacket;
 
 enum { HIT_FIELDS = sizeof(HitPacket) / sizeof(Real) };

@@ -132,13 +132,15 @@ KERNEL_INLINE void record_hits(const PhotonTracer *tracer, const Photons *photon
                                const SurfaceInteraction *si, Mask active) {
     if (!mask_any(active))
         return;
+    Real cosine = real_maxf(-real3_dot(photons->rays.direction, si->normal), 0.25f);
     HitPacket hits = {{si->point, si->normal, photons->rays.origin, photons->flux,
                        real_where(si->shading.is_sphere | si->shading.is_generic, real_splat(1))},
                       photons->spacing,
                       photons->caster_size,
+                      photons->patch_size,
                       photons->distance,
                       photons->blur,
-                      photons->irradiance,
+                      photons->irradiance * cosine,
                       photons->pilot_share};
     hits_append(tracer->hits, &hits, active);
 }
