@@ -16,7 +16,8 @@ enum { BUCKETS_PER_WAVE = 128 };
 #define BLOCKER_RANGE 2.0f
 #define BLOCKER_MARGIN 0.002
 
-#define EACH_VERTEX(waves, wave, vertex)                                                           \
+// Declares `wave` and `vertex`.
+#define EACH_VERTEX(waves)                                                                         \
     for (PilotVertices *wave = (waves)->items; wave < (waves)->items + (waves)->count; wave++)     \
         for (PilotVertex *vertex = wave->items; vertex < wave->items + wave->count; vertex++)
 
@@ -63,7 +64,7 @@ static void assign_cells(RadianceCache *cache, PilotWaves *waves) {
         vertices += waves->items[i].count;
     cache->cells.count = cache->slots.count = 0;
     ARRAY_EXTEND(cache->slots, power_of_two_from(vertices + vertices / 4 + 1));
-    EACH_VERTEX(waves, wave, vertex) {
+    EACH_VERTEX(waves) {
         vertex->cell = cell_index(cache, vertex->cell);
         CacheCell *cell = &cache->cells.items[vertex->cell];
         cell->samples += vertex->is_diffuse;
@@ -77,7 +78,7 @@ static void assign_cells(RadianceCache *cache, PilotWaves *waves) {
 
 // A cell of a floor that runs under a wall would leak light from one room to the other.
 static void reject_divided_cells(RadianceCache *cache, PilotWaves *waves) {
-    EACH_VERTEX(waves, wave, vertex) {
+    EACH_VERTEX(waves) {
         CacheCell *cell = &cache->cells.items[vertex->cell];
         if (!cell->blocker)
             continue;
@@ -102,7 +103,7 @@ static Float3 reflected_light(const RadianceCache *cache, const PilotVertex *ver
 
 // Returns the total light of all samples. A vertex comes before its next, and so sees it unchanged.
 static double sweep(RadianceCache *cache, PilotWaves *waves, bool is_first) {
-    EACH_VERTEX(waves, wave, vertex) {
+    EACH_VERTEX(waves) {
         vertex->value = vertex->light;
         if (!is_first && vertex->next != NO_NEXT)
             vertex->value =

@@ -32,7 +32,7 @@ static const int DEPTHS[] = {1, 2, 4, 40};
 
 static void guided_paths_light_an_integrating_sphere(void **unused) {
     for (size_t i = 0; i < COUNT_OF(DEPTHS); i++)
-        assert_sphere_glows(LINEAR_OUTPUT ", 'caustics': true, 'exposure': 0", DEPTHS[i], 1, 0.01);
+        assert_sphere_glows(LINEAR_OUTPUT ", 'caustics': true", DEPTHS[i], 1, 0.01);
 }
 
 static void the_cache_keeps_to_the_depth(void **unused) {
@@ -102,7 +102,7 @@ static void no_light_leaks_through_a_thin_wall(void **unused) {
                 lit += light_at(&image, image.width - 1 - x, y).y;
             }
         image_free(&image);
-        check(dark < 0.002 * lit, "the dark room has %g of the light", dark / lit);
+        check(dark < 0.001 * lit, "the dark room has %g of the light", dark / lit);
     }
 }
 
