@@ -106,21 +106,31 @@ static void a_glossy_floor_improves_with_samples(void **unused) {
 
 // A finely checked floor in the noisy shade of a ball, seen from above.
 // The mirror or pane is small and near, and hardly changes the light.
+static Image checked_floor(const char *render, int seed, const char *look_at, const char *optics) {
+    return draw(
+        json_text("{'render': {'width': 32, 'height': 32, 'tone': 'none', 'bits': 16, 'seed': %d, "
+                  "%s}, " WHITE_SKY ","
+                  " 'camera': {'position': [0, 4, 0], 'look_at': %s, 'up': [1, 0, 0], 'fov': 7},"
+                  " 'bodies': [{'shape': 'plane', 'material': {'color': '#ffffff', 'pattern': "
+                  "{'color': '#b0b0b0', 'size': 0.05}}},"
+                  " {'position': [1.4, 1, 0], 'radius': 1, 'fixed': true, 'material': {'color': "
+                  "'#000000'}}%s]}",
+                  seed, render, look_at, optics));
+}
+
+// So small a picture has few independent errors, so this is the mean over several seeds.
 static double checked_floor_psnr(const char *look_at, const char *optics) {
-    Image images[2];
-    for (int k = 0; k < 2; k++)
-        images[k] = draw(json_text(
-            "{'render': {'width': 32, 'height': 32, 'tone': 'none', 'bits': 16, %s}, " WHITE_SKY ","
-            " 'camera': {'position': [0, 4, 0], 'look_at': %s, 'up': [1, 0, 0], 'fov': 7},"
-            " 'bodies': [{'shape': 'plane', 'material': {'color': '#ffffff', 'pattern': {'color': "
-            "'#b0b0b0', 'size': 0.05}}},"
-            " {'position': [1.4, 1, 0], 'radius': 1, 'fixed': true, 'material': {'color': "
-            "'#000000'}}%s]}",
-            k ? "'samples': 4" : UNBIASED "'samples': 4096", look_at, optics));
-    double psnr = image_psnr(&images[0], &images[1]);
-    image_free(&images[0]);
-    image_free(&images[1]);
-    return psnr;
+    enum { SEEDS = 16 };
+    Image truth = checked_floor("'denoise': false, 'caustics': true, 'samples': 4096", SEEDS,
+                                look_at, optics);
+    double sum = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        Image image = checked_floor("'samples': 4", seed, look_at, optics);
+        sum += image_psnr(&image, &truth);
+        image_free(&image);
+    }
+    image_free(&truth);
+    return sum / SEEDS;
 }
 
 #define PLATE(placement, material)                                                                 \

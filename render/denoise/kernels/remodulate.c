@@ -141,18 +141,24 @@ static void resolve_edge_pixel(const SupersampleBatch *batch, float values[RAY_V
     // Across an edge, the variance of n stratified samples falls as n^-1.5.
     float ratio = rays / *cursor_plane(guide, GUIDE_SAMPLES),
           own_direct = 1 / (1 + ratio * sqrtf(ratio));
-    float error = scale * batch_sum(batch, values[RAY_ERROR], pixel);
+    float own_coverage = *cursor_plane(guide, GUIDE_COVERAGE);
+    float mean_coverage = own_direct * own_coverage + (1 - own_direct) * coverage;
+    float error = scale * batch_sum(batch, values[RAY_ERROR], pixel) * own_coverage;
     float own_indirect =
-        error * error / (error * error + *cursor_plane(guide, GUIDE_NOISE) + 1e-30f);
+        coverage == 0
+            ? 1
+            : error * error / (error * error + *cursor_plane(guide, GUIDE_NOISE) + 1e-30f);
+    // Colour is premultiplied, so both estimates of indirect light are put on the same coverage.
+    float own_scale = own_indirect * mean_coverage / fmaxf(own_coverage, 1e-9f);
+    float ray_scale = (1 - own_indirect) * scale * mean_coverage / fmaxf(coverage, 1e-9f);
     for (int k = 0; k < 3; k++) {
         float *color = cursor_plane(guide, GUIDE_COLOR + k);
         *color = own_direct * *color +
                  (1 - own_direct) * scale * batch_sum(batch, values[RAY_DIRECT + k], pixel) +
-                 own_indirect * *cursor_plane(guide, GUIDE_INDIRECT + k) +
-                 (1 - own_indirect) * scale * batch_sum(batch, values[RAY_INDIRECT + k], pixel);
+                 own_scale * *cursor_plane(guide, GUIDE_INDIRECT + k) +
+                 ray_scale * batch_sum(batch, values[RAY_INDIRECT + k], pixel);
     }
-    float *own_coverage = cursor_plane(guide, GUIDE_COVERAGE);
-    *own_coverage = own_direct * *own_coverage + (1 - own_direct) * coverage;
+    *cursor_plane(guide, GUIDE_COVERAGE) = mean_coverage;
     // A silhouette is as sharp as the nearer of its two sides.
     int nearest = pixel << batch->ray_bits;
     for (int ray = nearest + 1; ray < (pixel + 1) << batch->ray_bits; ray++)
