@@ -80,6 +80,8 @@ KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf, Mask polished) {
 // is none, and a sample of all the rest.
 KERNEL_INLINE void split_bsdf(const Bsdf *bsdf, Mask polished, Real2 u, Real u_rest,
                               BsdfSample *dominant, BsdfSample *rest) {
+    // Even at MIN_ALPHA, the lobe's tail would speckle a fine pattern. This takes its centre.
+    u.x = real_where(real_less(real_splat(MIN_ALPHA), bsdf->alpha), u.x);
     LobeInterval lobe = dominant_lobe(bsdf, polished);
     *dominant = bsdf_sample(bsdf, u, (Real2){lobe.start + lobe.width / 2, real_splat(0.999999f)});
     Real prob = lobe.width * dominant->choice_prob, rest_prob = real_maxf(1 - prob, 0);
