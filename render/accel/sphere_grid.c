@@ -3,7 +3,8 @@
 
 #include "render/base/ray_epsilon.h"
 
-enum { MIN_ITEMS = 2048, SAMPLES = 128, MAX_SIDE = 1024, MAX_CLEARANCE = 6 };
+// An item lies in at most 27 cells, and every entry's index must fit above a clearance.
+enum { MIN_ITEMS = 2048, MAX_ITEMS = 1 << 24, SAMPLES = 128, MAX_SIDE = 1024 };
 
 // Besides one that is known to be there, for a cell that is not empty.
 #define SPHERES_PER_CELL 13
@@ -194,7 +195,7 @@ static bool bin_items(const GridBuilder *builder, const Bvh *bvh, size_t cells, 
     for (size_t cell = 0; cell < cells; cell++)
         grid->starts.items[cell + 1] += grid->starts.items[cell];
     size_t count = grid->starts.items[cells];
-    ARRAY_RESIZE(grid->ids, count);
+    ARRAY_RESIZE(grid->ids, count + GRID_BATCH);
     ARRAY_RESIZE(grid->entries, count + GRID_BATCH);
     memset(grid->entries.items + count, 0, GRID_BATCH * sizeof *grid->entries.items);
     for (const BvhItem *item = bvh->items.items; item < end; item++)
@@ -214,14 +215,14 @@ static void erode(const uint8_t *restrict from, uint8_t *restrict to, size_t cel
 
 // A chessboard distance transform, by repeated erosion. Rows wrap, which only shortens distances.
 static void measure_clearances(SphereGrid *grid, size_t cells) {
-    ARRAY_RESIZE(grid->clearances, cells);
     ARRAY_RESIZE(grid->scratch, 2 * cells);
-    uint8_t *empty = grid->scratch.items, *other = empty + cells,
-            *clearances = grid->clearances.items;
+    uint8_t *empty = grid->scratch.items, *other = empty + cells;
+    uint32_t *starts = grid->starts.items;
     for (size_t cell = 0; cell < cells; cell++) {
-        empty[cell] = grid->starts.items[cell] == grid->starts.items[cell + 1];
-        clearances[cell] = 0;
+        empty[cell] = starts[cell] == starts[cell + 1];
+        starts[cell] <<= CLEARANCE_BITS;
     }
+    starts[cells] <<= CLEARANCE_BITS;
     for (int layer = 0; layer < MAX_CLEARANCE; layer++) {
         for (size_t axis = 0, stride = 1; axis < 3; stride *= (size_t)grid->sides[axis++]) {
             erode(empty, other, cells, stride);
@@ -230,7 +231,7 @@ static void measure_clearances(SphereGrid *grid, size_t cells) {
             empty = eroded;
         }
         for (size_t cell = 0; cell < cells; cell++)
-            clearances[cell] += empty[cell];
+            starts[cell] += empty[cell];
     }
 }
 
@@ -238,7 +239,8 @@ void sphere_grid_build(SphereGrid *grid, const Bvh *bvh, SphereRadius *radius_of
                        const void *context, Bvh *rest) {
     grid->is_built = false;
     rest->items.count = 0;
-    float cell = bvh->items.count >= MIN_ITEMS ? choose_cell(bvh) : 0;
+    float cell =
+        bvh->items.count >= MIN_ITEMS && bvh->items.count <= MAX_ITEMS ? choose_cell(bvh) : 0;
     size_t cells = cell > 0 ? choose_extent(grid, bvh, cell) : 0;
     if (!cells)
         return;
@@ -257,7 +259,6 @@ void sphere_grid_free(SphereGrid *grid) {
     free(grid->starts.items);
     free(grid->entries.items);
     free(grid->ids.items);
-    free(grid->clearances.items);
     free(grid->scratch.items);
     *grid = (SphereGrid){0};
 }

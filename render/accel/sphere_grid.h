@@ -7,6 +7,9 @@
 // A ray tests this many entries at a time.
 enum { GRID_BATCH = 16 };
 
+// An empty cell's clearance is how many layers of empty cells surround it.
+enum { CLEARANCE_BITS = 3, MAX_CLEARANCE = (1 << CLEARANCE_BITS) - 1 };
+
 // Of an entry, whose centre may lie as far outside its cell as the largest radius.
 #define GRID_UNITS_PER_CELL 115.0f
 
@@ -18,9 +21,10 @@ typedef struct {
     float corner[3], inverse_cell; // m, and cells per metre
     int32_t sides[3];              // in cells, with an empty border of one
     float max_error;               // of a ray's origin, that the entries allow for, m
-    Indices starts;                // each cell's first entry, and then their end
-    Indices entries, ids;          // the ids are the BVH's items'
-    Bytes clearances, scratch;     // by cell: how many layers of empty cells surround an empty one
+    // By cell, and then for their end: the first entry, above the bits of the clearance.
+    Indices starts;
+    Indices entries, ids; // the ids are the BVH's items'
+    Bytes scratch;
 } SphereGrid;
 
 // The radius of the sphere whose path an item bounds, or less, m.

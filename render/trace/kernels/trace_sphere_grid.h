@@ -6,6 +6,8 @@
 
 #include "render/trace/kernels/ray_stream.h"
 
+enum { MIN_QUEUED_TESTS = 8 };
+
 // A ray's fields, of which vectors take three. Lengths are in cells, from where it enters the grid.
 enum {
     WALK_ORIGIN = 0,
@@ -123,16 +125,15 @@ KERNEL_INLINE Mask walk_begin(const SphereGrid *grid, const RayHit *ray_hit, int
 // Returns how many rays have entries to test, and lists them in `visitors`.
 KERNEL_INLINE int open_cells(const SphereGrid *grid, GridWalk *walk) {
     const uint32_t *starts = grid->starts.items, *entries = grid->entries.items;
-    const uint8_t *clearances = grid->clearances.items;
     int count = (walk->count + LANES - 1) & -LANES, visitors = 0;
     for (int k = 0; k < count; k++) {
-        int32_t cell = walk->fields[WALK_INDEX].ints[k],
-                entry = (int32_t)starts[cell] + walk->fields[WALK_TESTED].ints[k];
+        const uint32_t *cell = starts + walk->fields[WALK_INDEX].ints[k];
+        int32_t entry = (int32_t)(cell[0] >> CLEARANCE_BITS) + walk->fields[WALK_TESTED].ints[k];
         prefetch(entries + entry);
         prefetch(entries + entry + GRID_BATCH - 1);
         walk->entry[k] = entry;
-        walk->untested[k] = (int32_t)starts[cell + 1] - entry;
-        walk->clearance[k] = clearances[cell];
+        walk->untested[k] = (int32_t)(cell[1] >> CLEARANCE_BITS) - entry;
+        walk->clearance[k] = (int32_t)(cell[0] & MAX_CLEARANCE);
     }
     for (int first = 0; first < count; first += LANES) {
         Real3 start = real3_add_scaled(
@@ -188,8 +189,19 @@ KERNEL_INLINE void test_queued_entries(const FrameScene *scene, const SphereGrid
         test_queued_leaves(scene, SHAPE_SPHERE, query, stream);
 }
 
+// Ends each ray's search at what it has hit.
+KERNEL_INLINE void shorten_rays(const SphereGrid *grid, const RayStream *stream, GridWalk *walk) {
+    for (int k = 0, count = (walk->count + LANES - 1) & -LANES; k < count; k++)
+        walk->limit[k] = stream->rays[walk->fields[WALK_RAY].ints[k]].limit;
+    for (int first = 0; first < walk->count; first += LANES)
+        walk_store(walk, WALK_END, first,
+                   real_min(walk_load(walk, WALK_END, first),
+                            real_load_unaligned(walk->limit + first) * grid->inverse_cell -
+                                walk_load(walk, WALK_SKIPPED, first)));
+}
+
 KERNEL_INLINE void test_near_entries(const FrameScene *scene, const SphereGrid *grid,
-                                     RayQuery query, const GridWalk *walk, RayStream *stream) {
+                                     RayQuery query, GridWalk *walk, RayStream *stream) {
     for (int first = 0; first < walk->count; first += LANES) {
         Ints entry = (Ints)real_load_unaligned(walk->entry + first),
              near = (Ints)real_load_unaligned(walk->near + first);
@@ -198,9 +210,13 @@ KERNEL_INLINE void test_near_entries(const FrameScene *scene, const SphereGrid *
                         near, ints_splat(0));
         stream_queue_bits(stream->leaf_ray, stream->leaf_item, &stream->leaf_count,
                           (Ints)walk_load(walk, WALK_RAY, first), entry, near);
-        if (first + LANES >= walk->count ||
-            stream->leaf_count + LANES * (GRID_BATCH + 1) > STREAM_LEAF_CAPACITY)
+        if (stream->leaf_count + LANES * (GRID_BATCH + 1) > STREAM_LEAF_CAPACITY)
             test_queued_entries(scene, grid, query, stream);
+    }
+    // A few tests cost as much as a packet of them, so they wait, while their rays go on.
+    if (stream->leaf_count >= MIN_QUEUED_TESTS) {
+        test_queued_entries(scene, grid, query, stream);
+        shorten_rays(grid, stream, walk);
     }
 }
 
@@ -222,9 +238,7 @@ KERNEL_INLINE Mask walk_step(const SphereGrid *grid, GridWalk *walk, int first) 
     Real3 exits = real3_mul(real3_sub(real3_scale(sign, clearance + 0.5f), origin), inverse);
     Real enter = walk_load(walk, WALK_ENTER, first),
          leave = real_max(real3_min_component(exits), enter);
-    Real end = real_min(walk_load(walk, WALK_END, first),
-                        real_load_unaligned(walk->limit + first) * grid->inverse_cell -
-                            walk_load(walk, WALK_SKIPPED, first));
+    Real end = walk_load(walk, WALK_END, first);
     Mask stays =
         ints_less(ints_splat(GRID_BATCH), (Ints)real_load_unaligned(walk->untested + first));
     leave = real_select(stays, enter, leave);
@@ -253,19 +267,21 @@ KERNEL_INLINE void walk_grid(const FrameScene *scene, const SphereGrid *grid, Ra
                              GridWalk *walk, RayStream *stream) {
     stream->leaf_count = 0;
     walk_pad(walk);
-    const uint32_t *entries = grid->entries.items;
+    const uint32_t *entries = grid->entries.items, *ids = grid->ids.items;
     for (int alive = walk->count; alive > 0;) {
         if (alive <= (walk->count - 1) / LANES * LANES && 8 * alive <= 7 * walk->count)
             walk_compact(walk);
-        for (int k = 0, visitors = open_cells(grid, walk); k < visitors; k++)
-            walk->near[walk->visitors[k]] = test_entries(entries, walk, walk->visitors[k]);
+        for (int k = 0, visitors = open_cells(grid, walk); k < visitors; k++) {
+            int ray = walk->visitors[k], near = walk->near[ray] = test_entries(entries, walk, ray);
+            prefetch(ids + (walk->entry[ray] & -(near != 0)) +
+                     __builtin_ctz((unsigned)near | 1U << GRID_BATCH));
+        }
         test_near_entries(scene, grid, query, walk, stream);
-        for (int k = 0, count = (walk->count + LANES - 1) & -LANES; k < count; k++)
-            walk->limit[k] = stream->rays[walk->fields[WALK_RAY].ints[k]].limit;
         alive = 0;
         for (int first = 0; first < walk->count; first += LANES)
             alive += (int)mask_count(walk_step(grid, walk, first));
     }
+    test_queued_entries(scene, grid, query, stream);
 }
 
 // Tests the spheres that are in the Accel's grid.
