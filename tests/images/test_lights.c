@@ -225,6 +225,19 @@ static void thousands_of_emissive_balls_add_up(void **unused) {
                          0.5);
 }
 
+// It has a light BVH, a sphere grid, and a mesh whose triangles are sampled.
+static void a_crowd_of_lamps_is_the_same_on_every_kernel_set(void **unused) {
+    shell_ok("printf '%%s\\n' 'v -1 1 -1' 'v 1 2 1' 'v 1 2 0.9' 'f 1 2 3' > sliver.obj");
+    Image image = draw_every_way(json_text(
+        "{'render': {'width': 37, 'height': 21, 'samples': 16, " LINEAR_OUTPUT
+        "}, 'bodies': [" FLOOR ", {'shape': 'mesh', 'file': 'sliver.obj', 'fixed': true, " EMISSIVE
+        "}, {'shape': 'box', 'size': [2, 0.1, 0.1], 'fixed': true, " EMISSIVE
+        "}, {'radius': 0.02, 'fixed': true, 'position': [0, 1, 0], 'generate': {'type': 'grid', "
+        "'count': [14, 14, 14], 'spacing': 0.1}, " EMISSIVE "}]}",
+        5.0, 2.0, 0.5));
+    image_free(&image);
+}
+
 // After a bounce one shadow ray stands for all the lights. The first is in shadow.
 static void lights_add_up_alike_in_a_mirror(void **unused) {
     const char *views[] = {"[0, 0, 0]", "[0, 0.5, -0.5]"};
@@ -333,6 +346,7 @@ int main(void) {
         cmocka_unit_test(an_emissive_box_gives_its_faces_form_factors),
         cmocka_unit_test(an_emissive_ceiling_fills_the_hemisphere),
         cmocka_unit_test(many_emissive_balls_add_up),
+        cmocka_unit_test(a_crowd_of_lamps_is_the_same_on_every_kernel_set),
         cmocka_unit_test(thousands_of_emissive_balls_add_up),
         cmocka_unit_test(long_and_wide_emitters_give_their_form_factors),
         cmocka_unit_test(a_sparse_emissive_mesh_gives_its_form_factor),

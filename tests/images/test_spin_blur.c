@@ -61,7 +61,7 @@ static void assert_blurs_to(Coverage *coverage, char *rest) {
             ", 'camera': {'position': [0, 0, 200], 'look_at': [0, 0, 0], 'projection': "
             "'orthographic', 'view_height': %d}, %s}",
             SIDE, SIDE, SAMPLES, MODE_NAMES[mode], SIDE, rest));
-        Image image = draw_frame(movie, 1);
+        Image image = draw_frame_every_way(movie, 1);
         movie_fixture_free(movie);
         assert_even_disc(&image, coverage, SAMPLES);
         image_free(&image);
