@@ -5,6 +5,7 @@
 #include "render/cache/kernels/cache_lookup.h"
 #include "render/integrators/kernels/first_hit.h"
 #include "render/integrators/kernels/scatter.h"
+#include "render/trace/kernels/glass_shadow_stream.h"
 
 // Spread angle of the ray cone after a rough bounce, rad.
 #define ROUGH_SPREAD 0.05f
@@ -136,15 +137,11 @@ KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Ma
 
 // Adds the contributions of the unoccluded shadow rays.
 KERNEL_INLINE void add_shadow_results(Wavefront *wavefront, LightGroup group, int packet,
-                                      int bounce) {
+                                      int bounce, Real3 transmittance) {
     const RayHit *shadow = &wavefront->shadows[group][packet];
     Mask visible = shadow->hits.active;
     if (!mask_any(visible))
         return;
-    Real3 transmittance =
-        wavefront->scene->glass.is_empty
-            ? real3_splat(1)
-            : glass_transmittance(wavefront->scene, &shadow->rays, shadow->hits.distance, visible);
     const Contribution *contribution = &wavefront->unoccluded[group][packet];
     Real3 *diffuse =
         bounce ? &wavefront->paths[packet].radiance : &wavefront->from_emitters[packet].diffuse;
@@ -179,8 +176,11 @@ static void trace_shadow_rays(Wavefront *wavefront, int packets, int bounce) {
         if (!has_shadow_rays(scene, group, bounce))
             continue;
         stream_trace_unoccluded(scene, wavefront->shadows[group], packets, &wavefront->stream);
+        Real3 transmittances[STREAM_PACKETS];
+        stream_glass_transmittance(scene, wavefront->shadows[group], packets, &wavefront->stream,
+                                   transmittances);
         for (int packet = 0; packet < packets; packet++)
-            add_shadow_results(wavefront, group, packet, bounce);
+            add_shadow_results(wavefront, group, packet, bounce, transmittances[packet]);
     }
 }
 
