@@ -56,11 +56,12 @@ KERNEL_INLINE Real3 remove_noise(const Caustics *caustics, const Real3 *point, c
 
 // The photons near each point, as a light in their mean direction. `weight` already includes the
 // cosine. `from` has the origins for shadow rays, and the surface normals as its directions.
+// `spread` gets the standard deviation of the photons' directions, rad.
 //
 // A kernel that lies at the foot of a wall reaches under it. So a short shadow ray goes toward the
 // photons' last bounce, and stops well before any of those.
 KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, const Rays *from,
-                                       Mask is_blurred, Mask active) {
+                                       Mask is_blurred, Mask active, Real *spread) {
     _Alignas(CACHE_LINE) Texel texels[LANES] = {0};
     LightSample ls = {.valid = mask_none()};
     if (!mask_any(photon_map_lookup(&scene->caustics.sharp, &point, &from->direction, true,
@@ -82,6 +83,7 @@ KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, con
     Real distance = real3_length(offset);
     Real deviation = real_sqrt(
         real_maxf(texel.field[TEXEL_SOURCE_SQUARED] * inverse - real3_dot(source, source), 0));
+    *spread = real_minf(deviation / distance, 1);
     Mask has_direction = real_positive(real3_dot(offset, from->direction));
     ls.direction = real3_select(has_direction, real3_scale(offset, 1 / distance), from->direction);
     Real cosine = real3_dot(ls.direction, from->direction);
@@ -106,8 +108,9 @@ KERNEL_FUNCTION Contribution caustic_contribution(const FrameScene *scene,
                                                   const SurfaceInteraction *si, const Bsdf *bsdf,
                                                   const Rays *from, Mask after_rough, Mask active) {
     Contribution contribution = {real3_splat(0), real3_splat(0)};
+    Real spread = real_splat(0);
     LightSample ls = caustic_at(scene, point_at_mid_shutter(scene, si, from->time), from,
-                                after_rough, active & receives_photons(&si->material));
+                                after_rough, active & receives_photons(&si->material), &spread);
     if (!mask_any(ls.valid))
         return contribution;
     contribution.diffuse = real3_where(ls.valid, ls.weight);
@@ -117,8 +120,10 @@ KERNEL_FUNCTION Contribution caustic_contribution(const FrameScene *scene,
     glossy = mask_and_not(glossy & real_less(real_splat(ROUGH_ALPHA), bsdf->alpha),
                           after_rough & carries_photons(&si->material));
     Real3 wi = onb_to_local(&bsdf->frame, ls.direction);
+    // Light from a range of directions looks like light from one on a rougher surface.
+    Real alpha = real_minf(real_sqrt(bsdf->alpha * bsdf->alpha + 0.25f * spread * spread), 1);
     contribution.specular =
-        real3_where(glossy, real3_mul(real3_scale(eval_microfacet_lobe(bsdf, bsdf->alpha, wi).value,
+        real3_where(glossy, real3_mul(real3_scale(eval_microfacet_lobe(bsdf, alpha, wi).value,
                                                   FLOAT_PI / real_maxf(wi.z, 0.05f)),
                                       ls.weight));
     return contribution;

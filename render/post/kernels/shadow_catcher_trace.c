@@ -104,8 +104,9 @@ static void add_caustic(const FrameScene *scene, const PlaneHits *plane_hits,
                         IrradianceSums *sums) {
     if (!scene->caustics.casters.count)
         return;
+    Real spread;
     LightSample ls = caustic_at(scene, plane_hits->from.origin, &plane_hits->from, mask_none(),
-                                plane_hits->found);
+                                plane_hits->found, &spread);
     sums->caustic += real_where(ls.valid, real3_sum(ls.weight));
 }
 
