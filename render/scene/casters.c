@@ -18,7 +18,8 @@
 #define MIN_REFRACTIVITY 0.02f
 
 // With more than this, the smallest are left out: their caustics merge into an even light.
-enum { MAX_CASTERS = 2048 };
+// Each pair of a caster and a light takes some photons, so those are limited too.
+enum { MAX_CASTERS = 2048, MAX_CASTER_LIGHT_PAIRS = 16 * MAX_CASTERS };
 
 // With more, they light a body from all sides, and camera paths find them.
 enum { MAX_PHOTON_EMITTERS = 16 };
@@ -111,7 +112,8 @@ static double caster_size(const FrameScene *frame_scene, uint32_t instance) {
 
 // Bodies of about one size stay or go together.
 static void drop_smallest(const FrameScene *frame_scene, Indices *casters) {
-    while (casters->count > MAX_CASTERS) {
+    while (casters->count > MAX_CASTERS ||
+           casters->count * frame_scene->lights.count > MAX_CASTER_LIGHT_PAIRS) {
         double smallest = INFINITY;
         for (size_t i = 0; i < casters->count; i++)
             smallest = scalar_min(smallest, caster_size(frame_scene, casters->items[i]));
