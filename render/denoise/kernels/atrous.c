@@ -27,6 +27,7 @@ KERNEL_INLINE Filter filter_for(int signal) {
 #define ROUGH_TOLERANCE 64.f // added for a specular lobe that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
 #define NORMAL_SENSITIVITY 1.2f
+#define BLOCK_VARIANCE_SHARE 0.35f
 #define OTHER_BODY_WEIGHT 0.7f
 
 AtrousKernel KERNEL_VARIANT(atrous_row);
@@ -78,6 +79,15 @@ KERNEL_INLINE void write_signal(RowCursor guide, RowCursor out, int signal, Real
                  real_where(real_less(threshold, variance), variance));
 }
 
+// Even nine pixels may all miss a rare light, and would be left as a dark speck. So their variance
+// is at least a share of their block's. `guide` has that in units of radiance, for both lobes.
+KERNEL_INLINE Real block_variance(RowCursor guide) {
+    Real3 albedo =
+        real3_add(cursor_read3(guide, GUIDE_DIFFUSE), cursor_read3(guide, GUIDE_SPECULAR));
+    return BLOCK_VARIANCE_SHARE * cursor_read(guide, GUIDE_NOISE) /
+           real_maxf(real3_dot(albedo, albedo) / 3, 0.01f);
+}
+
 // One pixel's few samples give a poor estimate, so it is pooled over the 3x3 neighbourhood. At one
 // sample per pixel, only the differences between pixels can tell.
 KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int first_signal,
@@ -123,6 +133,8 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int firs
         Real variance = real_max(real_select(enough, within, between) * scale,
                                  centre_deviations * centre_scale);
         variance = real_max(variance, real3_dot(deviation, deviation) * deviation_scale);
+        if (k == SIGNAL_INDIRECT)
+            variance = real_max(variance, block_variance(own));
         // A pixel that found no light at all has zero sample variance, but must not be left black.
         write_signal(
             own, out, k, centre,

@@ -2,6 +2,10 @@
 #include "render/denoise/denoise.h"
 #include "render/denoise/kernels/supersample.h"
 
+// A penumbra's faint fringe shows if its light is very bright, though all of a pixel's rays may
+// miss it. So the variance nearby counts too, at this weight.
+#define NEARBY_WEIGHT 0.01f
+
 DenoiseRowKernel KERNEL_VARIANT(refine_shadows_row);
 
 // Adds the batch's rays to the direct signal of its pixels, and empties it.
@@ -26,8 +30,8 @@ static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor si
     }
     for (int pixel = 0; pixel < batch->pixels; pixel++) {
         RowCursor signal = cursor_offset(signals, batch->columns[pixel]);
-        float before =
-                  (float)earlier_rays + cursor_plane(guides, GUIDE_COUNT)[batch->columns[pixel]],
+        float own_count = cursor_plane(guides, GUIDE_COUNT)[batch->columns[pixel]],
+              before = own_count + (float)earlier_rays,
               count = batch_sum(batch, values[COUNT], pixel);
         if (count < 2)
             continue;
@@ -40,6 +44,10 @@ static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor si
         float *variance = cursor_plane(signal, VARIANCE_PLANE);
         *variance =
             0.5f * weight * ((deviations > 0 ? deviations / (count - 1) : 0) + *variance * before);
+        // Even if no ray found light, the filter may bring some from noisy neighbours.
+        *variance =
+            fmaxf(*variance, NEARBY_WEIGHT * own_count * weight *
+                                 cursor_plane(guides, GUIDE_DIRECT_NOISE)[batch->columns[pixel]]);
     }
     batch->pixels = 0;
 }
@@ -48,7 +56,9 @@ KERNEL_INLINE Mask has_noisy_shadow(RowCursor guide, RowCursor signal, float max
     Real3 albedo = cursor_read3(guide, GUIDE_DIFFUSE);
     Real3 light = real3_add(cursor_read3(signal, SIGNAL_DIRECT * PLANES_PER_SIGNAL),
                             cursor_read3(signal, SIGNAL_INDIRECT * PLANES_PER_SIGNAL));
-    Real variance = cursor_read(signal, VARIANCE_PLANE) * real3_dot(albedo, albedo) * (1.f / 3);
+    Real variance = real_max(cursor_read(signal, VARIANCE_PLANE),
+                             NEARBY_WEIGHT * cursor_read(guide, GUIDE_DIRECT_NOISE)) *
+                    real3_dot(albedo, albedo) * (1.f / 3);
     return real_less(real_splat(max_error * max_error),
                      display_variance(variance, real3_dot(albedo, light))) &
            ints_have_bit((Ints)cursor_read(guide, GUIDE_KEY), KEY_DIFFUSE);
@@ -63,7 +73,7 @@ void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuf
     const struct {
         int rays;
         float max_error;
-    } stages[] = {{8, 0.008f}, {32, 0.014f}};
+    } stages[] = {{8, 0.008f}, {32, 0.014f}, {256, 0.04f}};
     int earlier_rays = 0;
     for (uint32_t stage = 0; scene->lights.count && stage < COUNT_OF(stages); stage++) {
         if (settings->samples > stages[stage].rays)

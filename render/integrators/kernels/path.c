@@ -32,7 +32,7 @@ typedef struct {
     int left, top, count;
     TilePacket packets[STREAM_PACKETS];
     int rounds[BLOCKS];
-    float variances[BLOCKS]; // the mean of indirect_variance
+    BlockVariance variances[BLOCKS];
 } Tile;
 
 static void tile_begin(Tile *tile, const FrameScene *scene, int left, int top) {
@@ -113,19 +113,21 @@ static float block_sum(const TilePlane *plane, int block) {
 
 // The error is least if samples go in proportion to their standard deviation (Neyman allocation).
 static void plan_rounds(Tile *tile) {
-    TilePlane pixels = {0}, variances = {0}, brightness = {0};
+    TilePlane pixels = {0}, direct = {0}, indirect = {0}, brightness = {0};
     for (const TilePacket *packet = tile->packets; packet < tile->packets + tile->count; packet++) {
         const PixelSums *sums = &packet->sums;
         tile_plane_write(tile, packet, real_splat(1), &pixels);
-        tile_plane_write(tile, packet, indirect_variance(sums), &variances);
+        tile_plane_write(tile, packet, indirect_variance(sums), &indirect);
+        tile_plane_write(tile, packet, direct_variance(sums), &direct);
         tile_plane_write(tile, packet,
                          real3_sum(real3_add(sums->direct, sums->indirect)) * sums_scale(sums),
                          &brightness);
     }
     for (int block = 0; block < BLOCKS; block++) {
         float count = fmaxf(block_sum(&pixels, block), 1);
-        tile->variances[block] = block_sum(&variances, block) / count;
-        float shown = display_variance(real_splat(tile->variances[block]),
+        tile->variances[block] =
+            (BlockVariance){block_sum(&direct, block) / count, block_sum(&indirect, block) / count};
+        float shown = display_variance(real_splat(tile->variances[block].indirect),
                                        real_splat(block_sum(&brightness, block) / count))[0];
         tile->rounds[block] = (int)fminf(0.5f + sqrtf(shown) / DEVIATION_PER_ROUND, MAX_ROUNDS);
     }

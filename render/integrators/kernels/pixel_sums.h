@@ -116,6 +116,19 @@ KERNEL_INLINE Real indirect_variance(const PixelSums *sums) {
     return real_maxf(deviations, 0) / (float)(sums->samples - 1);
 }
 
+// Of the mean of the direct signal.
+KERNEL_INLINE Real direct_variance(const PixelSums *sums) {
+    Real count = real_maxf(sums->surfaces[SURFACE_DIFFUSE].count, 1);
+    Real3 sum = sums->signals[SIGNAL_DIRECT];
+    Real deviations = sums->squares[SIGNAL_DIRECT] - real3_dot(sum, sum) / count;
+    return real_maxf(deviations, 0) / (count * real_maxf(count - 1, 1));
+}
+
+// Means of those two over a block of pixels. They tell of rare light that one pixel has missed.
+typedef struct {
+    float direct, indirect;
+} BlockVariance;
+
 // The rows of a packet in a RowBuffer.
 typedef struct {
     RowCursor rows[PACKET_HEIGHT];
@@ -154,10 +167,8 @@ KERNEL_INLINE void store_surface(const PacketRows *guides, const PixelSums *sums
                   real3_scale(surface->normal, 1 / real_maxf(surface->count, 1)));
 }
 
-// `nearby_variance` is the mean of indirect_variance around the packet, which tells of the rare
-// paths that a pixel has missed.
 static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, const PixelSums *sums,
-                       float nearby_variance, int left, int top) {
+                       BlockVariance nearby, int left, int top) {
     // How far packets overhang the image depends on the SIMD width, so those lanes must have no
     // effect.
     Mask in_image =
@@ -178,7 +189,8 @@ static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, co
     packet_write(&guides, GUIDE_COVERAGE, sums_coverage(sums));
     packet_write3(&guides, GUIDE_INDIRECT, real3_scale(sums->indirect, scale));
     packet_write(&guides, GUIDE_NOISE,
-                 real_maxf(indirect_variance(sums), nearby_variance) / samples);
+                 real_maxf(indirect_variance(sums), nearby.indirect) / samples);
+    packet_write(&guides, GUIDE_DIRECT_NOISE, real_splat(nearby.direct));
     packet_write(&guides, GUIDE_SAMPLES, samples);
     packet_write(&guides, GUIDE_MIXED,
                  real_where(in_image, sums->mixed + real_where(real_less(real_splat(STREAK_BLUR),
