@@ -11,12 +11,12 @@ typedef enum { SUN, BULB, PANEL, GLOWING_BALL } LightType;
 
 typedef struct {
     LightType type;
+    int pixels;
     double size;   // the sun's diameter in degrees; or a radius or half width, m
     double tilt;   // of the light from straight above the ball, degrees
     double height; // of the ball's centre, m
     double ior;
     double view; // the width of floor that is seen, m
-    int pixels;
 } Case;
 
 #define LIGHT_DISTANCE 6.0
@@ -163,13 +163,13 @@ static Image draw_case(const Case *c) {
 
 static void the_floor_is_lit_as_fresnel_says(void **unused) {
     static const Case CASES[] = {
-        {SUN, 0, 0, 1.1, 1.5, 3, 96},           {SUN, 3, 0, 1.1, 1.5, 3, 96},
-        {SUN, 3, 0, 1.5, 1.5, 3, 96},           {SUN, 3, 0, 1.5, 1.5, 6, 64},
-        {SUN, 0, 0, 2.5, 1.5, 4, 64},           {SUN, 0.5, 0, 5, 1.5, 6, 48},
-        {SUN, 3, 45, 1.1, 1.5, 5, 160},         {SUN, 1, 57, 1.1, 1.5, 8, 96},
-        {SUN, 10, 30, 2, 1.33, 4, 64},          {BULB, 0, 20, 3, 1.5, 5, 64},
-        {BULB, 0.3, 0, 1.8, 1.5, 4, 64},        {PANEL, 0.5, 35, 1.5, 1.5, 5, 96},
-        {GLOWING_BALL, 0.4, 25, 2, 1.5, 4, 64},
+        {SUN, 96, 0, 0, 1.1, 1.5, 3},           {SUN, 96, 3, 0, 1.1, 1.5, 3},
+        {SUN, 96, 3, 0, 1.5, 1.5, 3},           {SUN, 64, 3, 0, 1.5, 1.5, 6},
+        {SUN, 64, 0, 0, 2.5, 1.5, 4},           {SUN, 48, 0.5, 0, 5, 1.5, 6},
+        {SUN, 160, 3, 45, 1.1, 1.5, 5},         {SUN, 96, 1, 57, 1.1, 1.5, 8},
+        {SUN, 64, 10, 30, 2, 1.33, 4},          {BULB, 64, 0, 20, 3, 1.5, 5},
+        {BULB, 64, 0.3, 0, 1.8, 1.5, 4},        {PANEL, 96, 0.5, 35, 1.5, 1.5, 5},
+        {GLOWING_BALL, 64, 0.4, 25, 2, 1.5, 4},
     };
     for (const Case *c = CASES; c < CASES + COUNT_OF(CASES); c++) {
         double *expected = memory_new((size_t)c->pixels * (size_t)c->pixels, sizeof *expected);
