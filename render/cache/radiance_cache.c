@@ -101,6 +101,31 @@ static Float3 reflected_light(const RadianceCache *cache, const PilotVertex *ver
                vertex->is_diffuse ? none : traced);
 }
 
+// One rare, bright sample would make its cell a lamp. So none may outweigh both the rest of its
+// cell and a cell of the mean brightness, and what it loses is shared by all cells. Returns the
+// total light of all samples.
+static double average_cells(RadianceCache *cache) {
+    CacheCell *first = cache->cells.items, *end = first + cache->cells.count;
+    double total = 0, samples = 0, kept = 0;
+    for (const CacheCell *cell = first; cell < end; cell++) {
+        total += float3_sum(cell->sum);
+        samples += cell->samples;
+    }
+    for (CacheCell *cell = first; cell < end; cell++) {
+        double peak = float3_sum(cell->peak);
+        double limit = scalar_max(float3_sum(cell->sum) - peak, total / samples * cell->samples);
+        if (cell->is_usable && peak > limit)
+            cell->sum = add(cell->sum, scale(cell->peak, (float)(limit / peak - 1)));
+        kept += float3_sum(cell->sum);
+    }
+    for (CacheCell *cell = first; cell < end; cell++) {
+        cell->light =
+            scale(cell->sum, cell->samples && kept > 0 ? (float)(total / kept / cell->samples) : 0);
+        cell->sum = cell->peak = (Float3){0, 0, 0};
+    }
+    return total;
+}
+
 // Returns the total light of all samples. A vertex comes before its next, and so sees it unchanged.
 static double sweep(RadianceCache *cache, PilotWaves *waves, bool is_first) {
     EACH_VERTEX(waves) {
@@ -111,17 +136,13 @@ static double sweep(RadianceCache *cache, PilotWaves *waves, bool is_first) {
                     multiply(vertex->weight,
                              reflected_light(cache, &wave->items[vertex->next], vertex->length)));
         CacheCell *cell = &cache->cells.items[vertex->cell];
-        if (vertex->is_diffuse)
-            cell->sum = add(cell->sum, vertex->value);
+        if (!vertex->is_diffuse)
+            continue;
+        cell->sum = add(cell->sum, vertex->value);
+        if (float3_sum(vertex->value) > float3_sum(cell->peak))
+            cell->peak = vertex->value;
     }
-    double total = 0;
-    for (CacheCell *cell = cache->cells.items; cell < cache->cells.items + cache->cells.count;
-         cell++) {
-        total += float3_sum(cell->sum);
-        cell->light = scale(cell->sum, cell->samples ? 1 / (float)cell->samples : 0);
-        cell->sum = (Float3){0, 0, 0};
-    }
-    return total;
+    return average_cells(cache);
 }
 
 static void fill_table(RadianceCache *cache, int table) {

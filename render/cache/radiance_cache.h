@@ -25,7 +25,7 @@ typedef struct {
 // What is known of a cell while the cache is built.
 typedef struct {
     uint32_t key, samples;
-    Float3 light, sum;
+    Float3 light, sum, peak;    // the last is the brightest sample
     const PilotVertex *blocker; // the nearest surface that a ray from the cell met
     float blocker_distance;     // m
     bool is_usable;
