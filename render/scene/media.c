@@ -183,15 +183,32 @@ static void fill_media(void *context, PoolRange items) {
     }
 }
 
-static bool overlaps_another(const Bvh *bvh, const BvhNode *node, const BvhItem *item) {
+// The AABBs of loose marbles overlap far more often than the marbles do.
+static bool are_separate_spheres(const FrameScene *frame_scene, const BvhItem *a,
+                                 const BvhItem *b) {
+    const InstanceTransform *first = &frame_scene->transforms.items[a->id / 2],
+                            *second = &frame_scene->transforms.items[b->id / 2];
+    if ((a->id | b->id) & HANDLE_SLICED ||
+        frame_scene->shadings.items[first->body].kind != SHAPE_SPHERE ||
+        frame_scene->shadings.items[second->body].kind != SHAPE_SPHERE)
+        return false;
+    double travel = frame_scene->render_scene->slices *
+                    vec3_distance(vec3_from(first->velocity), vec3_from(second->velocity));
+    return vec3_distance(vec3_from(first->centre), vec3_from(second->centre)) >
+           1.001 * (double)(first->half_x + second->half_x) + travel;
+}
+
+static bool overlaps_another(const FrameScene *frame_scene, const Bvh *bvh, const BvhNode *node,
+                             const BvhItem *item) {
     if (!aabb_overlap(&node->box, &item->box))
         return false;
     if (!node->count)
-        return overlaps_another(bvh, &bvh->nodes.items[node->first], item) ||
-               overlaps_another(bvh, &bvh->nodes.items[node->first + 1], item);
+        return overlaps_another(frame_scene, bvh, &bvh->nodes.items[node->first], item) ||
+               overlaps_another(frame_scene, bvh, &bvh->nodes.items[node->first + 1], item);
     for (const BvhItem *other = bvh->items.items + node->first;
          other < bvh->items.items + node->first + node->count; other++)
-        if (other != item && aabb_overlap(&other->box, &item->box))
+        if (other != item && aabb_overlap(&other->box, &item->box) &&
+            !are_separate_spheres(frame_scene, item, other))
             return true;
     return false;
 }
@@ -205,7 +222,7 @@ static void find_neighbours(void *context, PoolRange items) {
         for (size_t k = 0; k < ACCEL_BVHS && !medium->has_neighbours; k++) {
             const Bvh *bvh = &job->frame_scene->glass.bvhs[k].binary;
             medium->has_neighbours =
-                bvh->items.count && overlaps_another(bvh, bvh->nodes.items, item);
+                bvh->items.count && overlaps_another(job->frame_scene, bvh, bvh->nodes.items, item);
         }
     }
 }

@@ -15,6 +15,11 @@
 // Side branches are faint and varied, so they are filtered like a lobe of this alpha.
 #define SIDE_BRANCH_ALPHA 0.05f
 
+// A body of a smaller radius, in pixels, shows nothing that guides could keep. Each ball on the way
+// shrinks the image of the next by about this factor.
+#define MIN_FOLLOWED_RADIUS 3.f
+#define BALL_MINIFICATION 8.f
+
 enum { MAX_CHAIN_SURFACES = 12 };
 
 // Where a camera ray has got to.
@@ -49,16 +54,20 @@ KERNEL_INLINE Mask is_polished(const MaterialLanes *material) {
     return real_less_equal(roughness_to_alpha(material->roughness), real_splat(SMOOTH_ALPHA));
 }
 
-// The lanes to follow. It depends on the material alone, so a surface is followed all over or not
-// at all.
-KERNEL_INLINE Mask is_smooth(const CameraVertex *vertex) {
+// The lanes to follow: smooth surfaces whose body looks at least `min_radius` pixels large. A ray
+// that is inside a body is always followed out.
+KERNEL_INLINE Mask should_follow(const FrameScene *scene, const CameraVertex *vertex,
+                                 Real min_radius) {
     const MaterialLanes *material = &vertex->si.material;
     if (!mask_any(vertex->bsdf.has_specular))
         return mask_none();
     Real rough =
         real_select(is_polished(material), (1 - material->metallic) * (1 - material->transmission),
                     real_splat(1));
-    return vertex->bsdf.has_specular &
+    Mask is_large = vertex->si.inside | vertex->si.shading.is_plane |
+                    real_less(min_radius * pixel_footprint(scene, vertex->distance),
+                              real3_max_component(vertex->si.instance.half));
+    return vertex->bsdf.has_specular & is_large &
            real_less_equal((1 - material->reflect) * rough, real_splat(MAX_ROUGH_SHARE));
 }
 
@@ -165,17 +174,36 @@ KERNEL_INLINE Ints extend_chain_key(Ints key, Ints surface) {
     return (Ints)(((Uints)key + (Uints)surface) * 0x9e3779b1U >> 6 << 4 | 1U << 30);
 }
 
-// Shades the vertex's hits anew. Those of `arrived` have just been reached.
-KERNEL_INLINE void camera_vertex_arrive(const FrameScene *scene, const RayHit *ray_hit, int grid,
-                                        Mask arrived, CameraVertex *vertex) {
+KERNEL_FUNCTION void camera_vertex_load(const FrameScene *scene, const RayHit *ray_hit, int grid,
+                                        Mask found, CameraVertex *vertex) {
     vertex->paths.cone_width = sample_footprint(scene, vertex->distance, grid);
-    compute_interaction(scene, &ray_hit->rays, ray_hit->hits.distance, ray_hit->hits.body,
-                        vertex->active, vertex->paths.cone_width, &vertex->si);
-    bsdf_at(scene, &vertex->si, &ray_hit->rays, mask_none(), true, vertex->active, &vertex->bsdf);
-    vertex->paths.throughput =
-        real3_select(arrived, real3_mul(vertex->paths.throughput, vertex->si.transmittance),
-                     vertex->paths.throughput);
-    add_radiance(&vertex->paths, arrived, emitted_radiance(&vertex->si));
+    compute_interaction(scene, &ray_hit->rays, ray_hit->hits.distance, ray_hit->hits.body, found,
+                        vertex->paths.cone_width, &vertex->si);
+    bsdf_at(scene, &vertex->si, &ray_hit->rays, mask_none(), true, found, &vertex->bsdf);
+}
+
+// Traces the next segment of the `follows` lanes, and keeps it in `last`. Returns the lanes that
+// hit something, which are then the only ones whose surface the vertex holds.
+KERNEL_INLINE Mask advance_vertex(const FrameScene *scene, const Rays *rays, int grid, Mask follows,
+                                  RayHit *last, CameraVertex *vertex) {
+    PathState *paths = &vertex->paths;
+    SELECT_FIELDS(follows, rays, &last->rays);
+    RayHit next = {
+        last->rays,
+        trace_closest(scene, &last->rays, follows & real_positive(real3_sum(paths->throughput)))};
+    add_escaped_radiance(scene, &next, paths);
+    Mask found = hits_found(&next.hits);
+    vertex->active = mask_and_not(vertex->active, follows) | found;
+    if (!mask_any(found))
+        return found;
+    last->hits.distance = real_select(found, next.hits.distance, last->hits.distance);
+    last->hits.body = ints_select(found, next.hits.body, last->hits.body);
+    vertex->distance += real_where(found, next.hits.distance);
+    camera_vertex_load(scene, last, grid, found, vertex);
+    paths->throughput = real3_select(found, real3_mul(paths->throughput, vertex->si.transmittance),
+                                     paths->throughput);
+    add_radiance(paths, found, emitted_radiance(&vertex->si));
+    return found;
 }
 
 // Moves the vertex of each lane that is on a smooth surface to the end of its chain, and returns
@@ -186,32 +214,27 @@ KERNEL_FUNCTION Ints follow_specular_chain(const FrameScene *scene, const Camera
     int depth = scene->render_scene->settings.depth;
     Ints key = ints_splat(0);
     RayHit last = {primary->rays, {vertex->distance, vertex->si.instance.body}};
-    for (int step = 0; step < depth && step < MAX_CHAIN_SURFACES; step++) {
-        Mask follows = vertex->active & is_smooth(vertex);
+    Real min_radius = real_splat(MIN_FOLLOWED_RADIUS);
+    Mask loaded = vertex->active;
+    for (int step = 0; step < depth && step < MAX_CHAIN_SURFACES && mask_any(loaded); step++) {
+        Mask follows = loaded & should_follow(scene, vertex, min_radius);
         if (!mask_any(follows))
             break;
+        min_radius =
+            real_select(mask_and_not(follows & vertex->si.shading.is_sphere, vertex->si.inside),
+                        BALL_MINIFICATION * min_radius, min_radius);
         Ints surface =
             surface_key(&vertex->si, &vertex->bsdf, pixel_footprint(scene, vertex->distance));
         // A surface that cannot be seen must not part the denoiser's regions.
         key = ints_select(mask_and_not(follows, vertex->bsdf.is_index_matched & mask_if(step > 0)),
                           extend_chain_key(key, surface), key);
         sampler.seed = sampler.seed * 0x2c9277b5U + 0xac564b05U;
-        RayHit next = {
-            scatter_smooth(scene, vertex, sampler, primary->u_light, follows, first_hit, side)};
-        SELECT_FIELDS(follows, &next.rays, &last.rays);
-        next.rays = last.rays;
-        next.hits = trace_closest(scene, &next.rays,
-                                  follows & real_positive(real3_sum(vertex->paths.throughput)));
-        add_escaped_radiance(scene, &next, &vertex->paths);
-        Mask found = hits_found(&next.hits);
-        vertex->active = mask_and_not(vertex->active, follows) | found;
-        if (!mask_any(found))
-            break;
-        last.hits.distance = real_select(found, next.hits.distance, last.hits.distance);
-        last.hits.body = ints_select(found, next.hits.body, last.hits.body);
-        vertex->distance += real_where(found, next.hits.distance);
-        camera_vertex_arrive(scene, &last, grid, found, vertex);
+        Rays rays =
+            scatter_smooth(scene, vertex, sampler, primary->u_light, follows, first_hit, side);
+        loaded = advance_vertex(scene, &rays, grid, follows, &last, vertex);
     }
+    if (mask_any(mask_and_not(vertex->active, loaded)))
+        camera_vertex_load(scene, &last, grid, vertex->active, vertex);
     return key;
 }
 
@@ -225,7 +248,10 @@ KERNEL_INLINE void replace_first_hit(const FrameScene *scene, const CameraVertex
     end.diffuse = real3_where(ended, real3_mul(throughput, vertex->bsdf.diffuse_albedo));
     end.specular = real3_add(
         end.specular, real3_where(ended, real3_mul(throughput, vertex->bsdf.specular_albedo)));
-    end.alpha = real_splat(SIDE_BRANCH_ALPHA);
+    // A chain that is cut short leaves its whole image to the specular signal.
+    Mask is_cut_short = mask_and_not(ended & is_polished(&vertex->si.material),
+                                     real_positive(vertex->bsdf.diffuse_prob));
+    end.alpha = real_select(is_cut_short, end.alpha, real_splat(SIDE_BRANCH_ALPHA));
     end.transmittance = throughput;
     end.point = real3_where(ended, vertex->si.point);
     end.footprint = pixel_footprint(scene, vertex->distance);
@@ -250,7 +276,7 @@ KERNEL_INLINE void trace_first_vertex(const FrameScene *scene, const CameraPacke
     if (!mask_any(vertex->active) || !render_scene->settings.denoise ||
         !render_scene->settings.depth)
         return;
-    Mask chained = vertex->active & is_smooth(vertex);
+    Mask chained = vertex->active & should_follow(scene, vertex, real_splat(MIN_FOLLOWED_RADIUS));
     if (!mask_any(chained))
         return;
     first_hit->specular = real3_select(chained, real3_splat(0), first_hit->specular);
