@@ -2,7 +2,7 @@
 #include "render/pilot/pilot.h"
 
 // Pilot paths, over the square root of the image's samples. The limit bounds their memory.
-#define CACHE_PATHS 24.0
+#define CACHE_PATHS 56.0
 enum { MAX_CACHE_PATHS = 65536 };
 
 // Beyond this many samples, ever longer rays go on without the cache, so that its bias fades.

@@ -35,7 +35,7 @@ static const char *const CAMERAS[] = {
 
 static Image render_fixture(FrameFixture *fixture) {
     Image image = {0};
-    renderer_draw(fixture->movie_context.cpu, fixture->frame_scene, &fixture->renderer.buffers,
+    renderer_draw(fixture->movie_context.cpu, &fixture->renderer.frame_scene, &fixture->renderer.buffers,
                   &image);
     return image;
 }
