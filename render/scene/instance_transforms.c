@@ -22,14 +22,15 @@ static Vec3 centre_near_camera(Pose plane, Vec3 period, Vec3 camera) {
 // A mesh or a hull can only be scaled, and an open one must stay where it is.
 static Vec3 glass_half(const Instances *instances, uint32_t index, Vec3 half) {
     int32_t kind = instances->frame_scene->shadings.items[index].kind;
-    double shrink = glass_shrink(instances->frame_scene, instances->view, &instances->frame->states.items[index]);
+    double shrink = glass_shrink(instances->frame_scene, instances->view,
+                                 &instances->frame->states.items[index]);
     if (kind == SHAPE_BOX || kind == SHAPE_CYLINDER)
         return vec3_sub(half, vec3_splat(shrink * vec3_min_component(half)));
     bool is_closed = kind < 0 || (kind >= KIND_FIRST_MESH &&
                                   frame_scene_mesh(instances->frame_scene, kind)->closed);
-    return is_closed ? vec3_scale(half, 1 - shrink * vec3_min_component(half) /
-                                                vec3_max_component(half))
-                     : half;
+    return is_closed
+               ? vec3_scale(half, 1 - shrink * vec3_min_component(half) / vec3_max_component(half))
+               : half;
 }
 
 // An instance over the time of one InstanceTransform.

@@ -39,7 +39,7 @@ typedef struct {
 } BorrowedSignal;
 
 // The filtered signal for rays through pixel x, from the pixels around with the likest surfaces.
-KERNEL_INLINE BorrowedSignal borrow_signal(const RowWindow *rows, int x, Signal signal,
+KERNEL_INLINE BorrowedSignal borrow_signal(const RowWindow *rows, int x, int signal,
                                            const FirstHit *first_hit) {
     const SurfaceGuide *own = &first_hit->guides[signal_surface(signal)];
     int keys = surface_plane(signal_surface(signal), GUIDE_KEY);
@@ -61,7 +61,7 @@ KERNEL_INLINE BorrowedSignal borrow_signal(const RowWindow *rows, int x, Signal 
             sum = real3_add_scaled(
                 sum,
                 broadcast_plane_vector(cursor_offset(rows->signals[row], x + column),
-                                       (int)signal * PLANES_PER_SIGNAL),
+                                       signal * PLANES_PER_SIGNAL),
                 weight);
             total += weight;
             is_matched |= same;
@@ -200,7 +200,7 @@ static bool has_faint_streak(const SupersampleBatch *batch, const float blurs[BA
 // pixels that need more rays move to that.
 static void resolve_edge_batch(SupersampleBatch *batch, SupersampleBatch *second_try,
                                const RowWindow *rows) {
-    float values[RAY_VALUES][BATCH_RAYS];
+    float values[RAY_VALUES][BATCH_RAYS] = {0};
     for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++)
         trace_edge_packet(batch, rows, packet, values);
     for (int pixel = 0; pixel < batch->pixels; pixel++) {

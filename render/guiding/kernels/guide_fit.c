@@ -71,8 +71,8 @@ static void score(const Fit *fit, Scored *candidates) {
         Real2 terms = ray_terms(&quads, ray);
         moment +=
             ray->moment * (fit->others[i].odds + terms.x) / (fit->others[i].density + terms.y);
-        hits +=
-            real_where(real_less(terms.x, terms.y), real_splat(ray->contrast > BRIGHT_CONTRAST));
+        hits += real_where(real_less(terms.x, terms.y),
+                           real_splat(ray->contrast > BRIGHT_CONTRAST ? 1 : 0));
     }
     for (int lane = 0; lane < LANES; lane++) {
         candidates[lane].moment = hits[lane] >= MIN_HITS ? moment[lane] : REAL_FAR;

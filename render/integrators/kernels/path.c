@@ -61,24 +61,25 @@ static void trace_round(Tile *tile, int round) {
     PixelSums *sums[STREAM_PACKETS];
     Wavefront wavefront;
     wavefront.scene = scene;
-    wavefront.packets = 0;
+    int packets = 0;
     for (TilePacket *packet = tile->packets; packet < tile->packets + tile->count; packet++) {
         if (round && round >= tile->rounds[packet->block])
             continue;
-        primaries[wavefront.packets].x = packet_columns(packet->left);
-        primaries[wavefront.packets].y = packet_rows(packet->top);
-        sums[wavefront.packets++] = &packet->sums;
+        primaries[packets].x = packet_columns(packet->left);
+        primaries[packets].y = packet_rows(packet->top);
+        sums[packets++] = &packet->sums;
     }
-    for (int sample = 0; wavefront.packets && sample < settings->samples; sample++) {
+    wavefront.packets = packets;
+    for (int sample = 0; packets && sample < settings->samples; sample++) {
         // The index is bit-reversed, so the round picks a far part of the sequence.
-        for (CameraPacket *primary = primaries; primary < primaries + wavefront.packets; primary++)
+        for (CameraPacket *primary = primaries; primary < primaries + packets; primary++)
             primary->sobol_index =
                 (uint32_t)round ^ sampler_start(primary->x, primary->y, ints_splat(sample),
                                                 settings->samples, settings->seed)
                                       .sobol_index;
-        generate_camera_packets(scene, settings->seed, primaries, wavefront.packets);
+        generate_camera_packets(scene, settings->seed, primaries, packets);
         trace_camera_paths(&wavefront, primaries, samples);
-        for (int packet = 0; packet < wavefront.packets; packet++)
+        for (int packet = 0; packet < packets; packet++)
             accumulate_samples(scene, sums[packet], &samples[packet]);
     }
 }

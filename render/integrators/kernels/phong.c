@@ -27,7 +27,7 @@ PhongTileKernel KERNEL_VARIANT(phong_render_tile);
 typedef struct {
     const FrameScene *scene;
     RayBoundsLanes *ray_bounds;
-    RayTrees *trees; // NULL if there is no glass
+    RayTrees *trees;              // NULL if there is no glass
     int left, top, width, height; // of the part in the image
     float radiance[3][PIXELS + LANES];
     float coverage[PIXELS + LANES];
@@ -72,7 +72,8 @@ KERNEL_FUNCTION void generate_rays(const PhongPacket *phong_packets, int count, 
 
 // Unless the background is transparent, every sample has coverage. Those without are black.
 // With glass, what lies beyond the first hits is added to the pixels later.
-KERNEL_FUNCTION Real3 trace_samples(RayTrees *trees, PhongPacket *packet, const Rays *rays, Real *coverage) {
+KERNEL_FUNCTION Real3 trace_samples(RayTrees *trees, PhongPacket *packet, const Rays *rays,
+                                    Real *coverage) {
     Real3 value = trees ? ray_trees_add(trees, packet, rays) : trace_mirror_chain(packet, rays);
     Mask covered = ints_less(ints_splat(NO_BODY), packet->body) |
                    mask_if(!packet->scene->render_scene->settings.transparent);
@@ -99,11 +100,13 @@ static void trace_centres(PhongTile *tile, int border) {
     for (int row = 0; row < tile->height + 2 * border; row += PACKET_HEIGHT) {
         for (int k = 0; k == 0 || k < packets; k++)
             phong_packets[k] = (PhongPacket){
-                tile->scene, tile->ray_bounds, 1,
+                tile->scene,
+                tile->ray_bounds,
+                1,
                 ints_clamp(packet_columns(tile->left - border + k * PACKET_WIDTH),
                            settings->width - 1),
                 ints_clamp(packet_rows(tile->top - border + row), settings->height - 1),
- .slot = packet_rows(row) * PITCH + packet_columns(k * PACKET_WIDTH)};
+                .slot = packet_rows(row) * PITCH + packet_columns(k * PACKET_WIDTH)};
         generate_rays(phong_packets, packets, rays);
         for (int k = 0; k < packets; k++) {
             Real coverage;
@@ -207,7 +210,8 @@ KERNEL_INLINE PhongPacket next_packet(const PhongTile *tile, int samples, Sample
                          tile->scene->render_scene->settings.grid,
                          tile->left - 1 + (index & (PITCH - 1)),
                          tile->top - 1 + (Ints)((Uints)index / PITCH),
-                         sample, ints_select(spare, ints_splat(NO_SLOT), index)};
+                         sample,
+                         ints_select(spare, ints_splat(NO_SLOT), index)};
 }
 
 // Each pixel's samples are summed in their own order, whatever packets they fall in.
@@ -283,8 +287,8 @@ void KERNEL_VARIANT(phong_render_tile)(const FrameScene *scene, Image *image, in
     bool everywhere = border && (!settings->adaptive || scene->has_thin_bodies);
     if (!everywhere) {
         trace_centres(&tile, border);
- add_ray_trees(&tile, 1);
-}
+        add_ray_trees(&tile, 1);
+    }
     if (border) {
         find_edges(&tile, everywhere);
         supersample_edges(&tile);

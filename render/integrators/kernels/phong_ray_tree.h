@@ -114,8 +114,8 @@ KERNEL_INLINE void spawn_branches(RayTrees *trees, const PhongRays *node, const 
                               real_select(si->shading.is_generic, real_splat(CURVED_PRUNING_GROWTH),
                                           real_splat(FLAT_PRUNING_GROWTH)));
     next->min_reflection = real_select(
-        reflects & transmits,
-        real_minf(next->min_reflection * growth, MAX_PRUNED_THROUGHPUT), next->min_reflection);
+        reflects & transmits, real_minf(next->min_reflection * growth, MAX_PRUNED_THROUGHPUT),
+        next->min_reflection);
     if (mask_any(reflects)) {
         next->rays.origin = hit->mirror.origin;
         next->rays.direction = real3_normalize(hit->mirror.direction);

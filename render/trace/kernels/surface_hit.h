@@ -58,7 +58,7 @@ typedef struct {
     Real3 transmittance;     // of the medium, from the ray's origin to here
     Real incident_ior;       // of that medium
     Real eta;                // the index beyond the surface over that; 1 at a false interface
-    Mask has_neighbours; // it is glass, and other glass may touch it
+    Mask has_neighbours;     // it is glass, and other glass may touch it
     Real3 tint;              // of light that the surface transmits
     Real transmitted_offset; // like `ray_offset`, but also past a face that touches this one
 } SurfaceInteraction;
