@@ -3,6 +3,7 @@
 #include "render/caustics/beams.h"
 
 #include "core/math/random.h"
+#include "render/scene/photon_emitters.h"
 
 // Photons for each pixel that a small caster covers, at four samples. Larger ones get fewer.
 #define PHOTONS_PER_PIXEL 24.0
@@ -54,7 +55,7 @@ typedef struct {
     // Of the caster and source in hand.
     InstanceBox box;
     const Source *source;
-    double importance;
+    double importance, overlap;
 } Planner;
 
 static double color_sum(Float3 color) {
@@ -79,13 +80,11 @@ static void list_sources(Planner *planner) {
         const InstanceShading *shading = &frame_scene->shadings.items[instance];
         InstanceBox box = instance_box(frame_scene, instance);
         Vec3 half = box.half;
-        double emission =
-            frame_scene->render_scene->materials.table.items[shading->material].emission;
+        double share = frame_scene->caustics.shares.items[instance].emitted;
         double radius = shading->kind == SHAPE_SPHERE ? half.x : vec3_length(half);
         ARRAY_PUSH(planner->sources,
                    (Source){NULL, instance, shading->id, box.centre, radius + box.travel / 2,
-                            emission * color_sum(shading->color) *
-                                (half.x * half.y + half.y * half.z + half.z * half.x) / 3});
+                            share * emitter_intensity(frame_scene, instance)});
     }
 }
 
@@ -212,7 +211,8 @@ static void add_faces(Planner *planner, uint32_t caster) {
                  caster,
                  .depth = (float)(2.1 * vec3_length(half)),
                  .size = (float)sqrt((half.x * half.y + half.y * half.z + half.z * half.x) / 3),
-                 .travel = (float)planner->box.travel};
+                 .travel = (float)planner->box.travel,
+                 .overlap = (float)planner->overlap};
     for (int face = 0; face < 6; face++) {
         int axis = face / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
         Vec3 inward = vec3_scale(axes.column[axis], face & 1 ? 1 : -1);
@@ -233,10 +233,13 @@ static void add_caster(Planner *planner, uint32_t caster) {
     const FrameScene *frame_scene = planner->frame_scene;
     planner->box = instance_box(frame_scene, caster);
     double radius = vec3_max_component(planner->box.half), brightest = 0, pixels = 0;
-    for (size_t i = 0; i < planner->sources.count; i++)
-        brightest = scalar_max(
-            brightest,
-            view_source(&planner->sources.items[i], planner->box.centre, radius).irradiance);
+    double emitted = 0; // irradiance from emissive bodies
+    for (size_t i = 0; i < planner->sources.count; i++) {
+        const Source *source = &planner->sources.items[i];
+        double irradiance = view_source(source, planner->box.centre, radius).irradiance;
+        brightest = scalar_max(brightest, irradiance);
+        emitted += source->light || source->emitter == caster ? 0 : irradiance;
+    }
     if (!(radius > 0 && brightest > 0))
         return;
     const RenderMaterial *material = &frame_scene->render_scene->materials.table
@@ -250,6 +253,7 @@ static void add_caster(Planner *planner, uint32_t caster) {
         planner->source = &planner->sources.items[i];
         double irradiance = view_source(planner->source, planner->box.centre, radius).irradiance;
         planner->importance = strength * sqrt(irradiance / brightest);
+        planner->overlap = planner->source->light ? 1 : emitted / irradiance;
         if (irradiance > 0 && (planner->source->light || planner->source->emitter != caster))
             add_faces(planner, caster);
     }

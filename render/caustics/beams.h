@@ -19,6 +19,7 @@ typedef struct {
     float travel;      // of the caster while the shutter is open, m
     float light_angle; // the light's angular radius
     float spacing;     // between photons, across the beam, m
+    float overlap; // all the emissive bodies' light at the caster over this one's; 1 for a light
     uint32_t seed;
     uint32_t first, count; // among all the frame's photons
 } Beam;

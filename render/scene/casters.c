@@ -3,6 +3,8 @@
 // none changes as it moves.
 #include "render/scene/casters.h"
 
+#include "render/scene/photon_emitters.h"
+
 // A slab that is thinner than this fraction of its width only shifts light a little.
 #define MAX_PANE_THICKNESS 0.125
 #define MAX_PANE_ROUGHNESS 0.1f
@@ -21,8 +23,12 @@
 // Each pair of a caster and a light takes some photons, so those are limited too.
 enum { MAX_CASTERS = 2048, MAX_CASTER_LIGHT_PAIRS = 16 * MAX_CASTERS };
 
-// With more, they light a body from all sides, and camera paths find them.
-enum { MAX_PHOTON_EMITTERS = 16 };
+enum { MAX_PHOTON_EMITTERS = 64 };
+
+// Light from near the middle of a globe meets it squarely, and goes straight on. Photons take over
+// between these distances from the middle, in radii.
+#define GLOBE_MIDDLE 0.55
+#define GLOBE_RIM 1.0
 
 InstanceBox instance_box(const FrameScene *frame_scene, uint32_t instance) {
     int32_t handle = frame_scene->shadings.items[instance].handle;
@@ -50,33 +56,39 @@ static bool is_pane(const InstanceShading *shading, Vec3 half, double max_thickn
     return shading->kind == SHAPE_BOX && thickness <= max_thickness * width;
 }
 
-static bool is_central(const InstanceBox *box, Vec3 point) {
+// From 1 in the middle of the box to 0 at its rim.
+static double centrality(const InstanceBox *box, Vec3 point) {
     Vec3 local = mat3_apply_transposed(&box->axes, vec3_sub(point, box->centre));
-    return vec3_length(vec3_div(local, box->half)) < 0.5;
+    double offset = vec3_length(vec3_div(local, box->half));
+    return offset < GLOBE_RIM ? scalar_min((GLOBE_RIM - offset) / (GLOBE_RIM - GLOBE_MIDDLE), 1)
+                              : 0;
 }
 
-// Light from near the middle of a globe meets it squarely. `emitters` are instances.
-static bool is_globe(const FrameScene *frame_scene, uint32_t instance, const Indices *emitters) {
+// See PhotonShares. It is less than 1 for a globe round a light.
+static float refracted_share(const FrameScene *frame_scene, uint32_t instance) {
     if (frame_scene->shadings.items[instance].kind == SHAPE_BOX)
-        return false;
+        return 1;
+    const Caustics *caustics = &frame_scene->caustics;
     InstanceBox box = instance_box(frame_scene, instance);
+    double straight = 0;
     for (size_t i = 0; i < frame_scene->lights.count; i++) {
         const RenderLight *light = &frame_scene->lights.items[i];
-        if (light->kind != LIGHT_SUN && is_central(&box, vec3_from(light->position)))
-            return true;
+        if (light->kind != LIGHT_SUN)
+            straight = scalar_max(straight, centrality(&box, vec3_from(light->position)));
     }
-    for (size_t i = 0; i < emitters->count; i++)
-        if (emitters->items[i] != instance &&
-            is_central(&box, instance_box(frame_scene, emitters->items[i]).centre))
-            return true;
-    return false;
+    for (size_t i = 0; i < caustics->emitters.count; i++) {
+        uint32_t emitter = caustics->emitters.items[i];
+        if (emitter != instance)
+            straight = scalar_max(straight,
+                                  (double)caustics->shares.items[emitter].emitted *
+                                      centrality(&box, instance_box(frame_scene, emitter).centre));
+    }
+    return (float)(1 - straight);
 }
 
-static uint32_t glass_role(const FrameScene *frame_scene, uint32_t instance, bool any_dense_glass) {
+static uint32_t glass_role(const FrameScene *frame_scene, uint32_t instance) {
     const InstanceShading *shading = &frame_scene->shadings.items[instance];
     const RenderMaterial *material = material_of(frame_scene, instance);
-    if (!any_dense_glass || is_globe(frame_scene, instance, &frame_scene->caustics.emitters))
-        return 0;
     bool is_open =
         shading->kind >= KIND_FIRST_MESH && !frame_scene_mesh(frame_scene, shading->kind)->closed;
     Vec3 half = instance_box(frame_scene, instance).half;
@@ -125,19 +137,29 @@ static void drop_smallest(const FrameScene *frame_scene, Indices *casters) {
     }
 }
 
-static void choose_emitters(const FrameScene *frame_scene, size_t instances, Indices *emitters) {
-    if (!frame_scene->emitter_count || frame_scene->emitter_count > MAX_PHOTON_EMITTERS)
-        return;
-    for (uint32_t i = 0; i < instances; i++)
-        if (material_of(frame_scene, i)->emission > 0 &&
-            frame_scene->shadings.items[i].kind != SHAPE_PLANE)
-            ARRAY_PUSH(*emitters, i);
+// Keeps the casters that have a role.
+static void assign_roles(FrameScene *frame_scene, bool any_dense_glass) {
+    Caustics *caustics = &frame_scene->caustics;
+    size_t kept = 0;
+    for (size_t i = 0; i < caustics->casters.count; i++) {
+        uint32_t instance = caustics->casters.items[i], role = CASTS_REFLECTION;
+        if (material_of(frame_scene, instance)->transmission > 0) {
+            float share = any_dense_glass ? refracted_share(frame_scene, instance) : 0;
+            role = share > 0 ? glass_role(frame_scene, instance) : 0;
+            caustics->shares.items[instance].refracted = role & CASTS_REFRACTION ? share : 0;
+        }
+        caustics->roles.items[instance] = role;
+        if (role)
+            caustics->casters.items[kept++] = instance;
+    }
+    caustics->casters.count = kept;
 }
 
 void casters_choose(FrameScene *frame_scene, size_t instances, Vec3 camera) {
     const RenderScene *render_scene = frame_scene->render_scene;
     Caustics *caustics = &frame_scene->caustics;
-    caustics->casters.count = caustics->roles.count = caustics->emitters.count = 0;
+    caustics->casters.count = caustics->roles.count = caustics->shares.count =
+        caustics->emitters.count = 0;
     caustics->sharp.nodes.count = caustics->smooth.nodes.count = caustics->blurred.nodes.count = 0;
     caustics->camera = camera;
     if (render_scene->settings.mode != MODE_PATH || render_scene->settings.caustics ||
@@ -153,24 +175,18 @@ void casters_choose(FrameScene *frame_scene, size_t instances, Vec3 camera) {
     drop_smallest(frame_scene, &caustics->casters);
     if (!caustics->casters.count)
         return;
-    choose_emitters(frame_scene, instances, &caustics->emitters);
     ARRAY_EXTEND(caustics->roles, instances);
-    size_t kept = 0;
-    for (size_t i = 0; i < caustics->casters.count; i++) {
-        uint32_t instance = caustics->casters.items[i];
-        uint32_t role = material_of(frame_scene, instance)->transmission > 0
-                            ? glass_role(frame_scene, instance, any_dense_glass)
-                            : CASTS_REFLECTION;
-        caustics->roles.items[instance] = role;
-        if (role)
-            caustics->casters.items[kept++] = instance;
-    }
-    caustics->casters.count = kept;
+    ARRAY_EXTEND(caustics->shares, instances);
+    size_t limit = MAX_CASTER_LIGHT_PAIRS / caustics->casters.count;
+    photon_emitters_choose(frame_scene, instances,
+                           limit < MAX_PHOTON_EMITTERS ? limit : MAX_PHOTON_EMITTERS);
+    assign_roles(frame_scene, any_dense_glass);
 }
 
 void caustics_free(Caustics *caustics) {
     free(caustics->casters.items);
     free(caustics->roles.items);
+    free(caustics->shares.items);
     free(caustics->emitters.items);
     photon_map_free(&caustics->sharp);
     photon_map_free(&caustics->smooth);

@@ -11,12 +11,19 @@ enum {
     CASTS_REFRACTION = 2, // it stops shadow rays; they go straight through any other glass
 };
 
+// How much of the light that a body refracts or emits is left to photons, from 0 to 1. Shadow rays
+// take the rest straight through the glass, so that a change from one to the other is gradual.
+typedef struct {
+    float refracted, emitted;
+} PhotonShares;
+
 // A zeroed Caustics has none.
 typedef struct {
-    Indices casters; // instances
-    Indices roles;   // by instance; only if there are casters
-    Vec3 camera;     // in world coordinates
-    Indices emitters; // the emissive instances, if they send photons too
+    Indices casters;            // instances
+    Indices roles;              // by instance; only if there are casters
+    ARRAY(PhotonShares) shares; // likewise
+    Vec3 camera;                // in world coordinates
+    Indices emitters;           // the emissive instances that send photons
     // The smooth map's TEXEL_PROPERTY tells how noisy the sharp map is. The others' is the width of
     // their kernels, m.
     PhotonMap sharp, smooth;

@@ -127,6 +127,65 @@ static void a_caustic_moves_with_its_body(void **unused) {
     image_free(&images[1]);
 }
 
+#define BALL ", {'radius': 0.5, 'position': [0, 1, 0], 'material': " CLEAR "}"
+
+// A square grid of glowing balls, `side` by `side`, above that one.
+static char *lamps_over_ball(const char *others, int side, double emission) {
+    return json_text(FLOOR BALL
+                     "%s, {'radius': 0.02, 'position': [0, 3, 0], 'material': {'color': '#ffffff', "
+                     "'emission': %g},"
+                     " 'generate': {'type': 'grid', 'count': [%d, 1, %d], 'spacing': %g}}",
+                     others, emission, side, side, 4.0 / side);
+}
+
+static Image draw_floor(const char *render, double width, const char *light, char *bodies) {
+    Image image = draw(floor_view(render, (Vec3){0, 0.1, 0}, width, light, bodies));
+    free(bodies);
+    return image;
+}
+
+static void faint_lamps_leave_a_bright_one_its_caustic(void **unused) {
+    const char *lamp = ", {'radius': 0.05, 'position': [0, 5, 0], 'material': {'color': '#ffffff', "
+                       "'emission': 2000}}";
+    Image alone = draw_floor("", 1, "", json_text(FLOOR BALL "%s", lamp));
+    Image among = draw_floor("", 1, "", lamps_over_ball(lamp, 6, 0.1));
+    assert_near(light_range(&among).max / light_range(&alone).max, 1, 0.03);
+    assert_near(mean_light(&among).y / mean_light(&alone).y, 1, 0.02);
+    image_free(&alone);
+    image_free(&among);
+}
+
+// Photons bring all of it, then part, then none. A clear ball takes little from a wide floor.
+static void any_number_of_lamps_give_the_same_light(void **unused) {
+    const int sides[] = {4, 7, 30};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        char *bodies = lamps_over_ball("", sides[i], 4000.0 / (sides[i] * sides[i]));
+        char *open = json_text(FLOOR "%s", bodies + strlen(FLOOR BALL));
+        Image with = draw_floor("", 2, "", bodies), without = draw_floor("", 2, "", open);
+        assert_near(mean_light(&with).y / mean_light(&without).y, 0.97, 0.03);
+        image_free(&with);
+        image_free(&without);
+    }
+}
+
+// The bulb moves sideways, from where shadow rays bring its light to where photons do.
+static void a_bulb_that_drifts_in_a_globe_makes_no_jump(void **unused) {
+    Image last = {0};
+    for (int step = 0; step < 8; step++) {
+        char *light =
+            json_text("{'type': 'point', 'position': [%g, 1, 0], 'radius': 0.01, 'intensity': 1}",
+                      0.235 + 0.01 * step);
+        Image image = draw(floor_view("", (Vec3){0, 0.1, 0}, 3, light, FLOOR BALL));
+        if (step)
+            check(image_psnr(&image, &last) > 40, "step %d: %.1f dB", step,
+                  image_psnr(&image, &last));
+        image_free(&last);
+        last = image;
+        free(light);
+    }
+    image_free(&last);
+}
+
 static void photons_are_the_same_on_every_kernel_set(void **unused) {
     Image image = draw_every_way(floor_view(
         "", (Vec3){0, 3, 0}, 3,
@@ -149,6 +208,9 @@ int main(void) {
         cmocka_unit_test(no_light_leaks_under_a_thin_wall),
         cmocka_unit_test(photons_bring_what_unbiased_paths_find),
         cmocka_unit_test(a_caustic_moves_with_its_body),
+        cmocka_unit_test(faint_lamps_leave_a_bright_one_its_caustic),
+        cmocka_unit_test(any_number_of_lamps_give_the_same_light),
+        cmocka_unit_test(a_bulb_that_drifts_in_a_globe_makes_no_jump),
         cmocka_unit_test(photons_are_the_same_on_every_kernel_set),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -121,7 +121,7 @@ static void emitter_samples_match_their_pdf(void **unused) {
         LightSample ls = emitter_sample_li(fixture->frame_scene, &(Rays){0}, ints_splat(NO_BODY),
                                            sample_bits(sampler_at(k), DIM_LIGHT_SELECT, 0),
                                            sample_2d(sampler_at(k), DIM_LIGHT, 0),
-                                           (Candidate){0, 1}, mask_all());
+                                           (Candidate){0, 1}, mask_all(), &(Ints){0});
         estimate_add_sample(&estimate, &ls, 1);
     }
     assert_covers(&estimate, in_emitter);

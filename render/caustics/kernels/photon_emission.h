@@ -131,11 +131,15 @@ KERNEL_FUNCTION Mask emit_photons(const FrameScene *scene, const Beam *beam,
     Real3 transmittance =
         trace_shadow(scene, beam->light ? beam->light : &no_light, &shadow, to_light, &active);
     Real3 irradiance = real3_mul(ls.weight, transmittance);
+    const PhotonShares *shares = scene->caustics.shares.items;
+    float share = beam->light ? 1 : shares[beam->emitter].emitted;
+    if (scene->caustics.roles.items[beam->caster] & CASTS_REFRACTION)
+        share *= shares[beam->caster].refracted;
     *photons =
         (Photons){rays,
-                  real3_scale(irradiance, cosine * (beam->area / (float)beam->count)),
+                  real3_scale(irradiance, cosine * (share * beam->area / (float)beam->count)),
                   .weight = real_splat(1),
-                  .irradiance = real3_sum(irradiance),
+                  .irradiance = real3_sum(irradiance) * beam->overlap,
                   .spread = real_splat(beam->light_angle),
                   .blur = real_splat(0.25f * beam->travel),
                   .spacing = real_splat(beam->spacing),

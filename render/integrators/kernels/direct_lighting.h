@@ -24,7 +24,8 @@ typedef struct {
     const SurfaceInteraction *si;
     const Bsdf *bsdf;
     Mask after_rough;
-    Mask is_carried; // photons have brought what the specular lobes would send along the path
+    Mask is_carried;   // photons have brought what the specular lobes would send along the path
+    Mask is_refracted; // of those: shadow rays have brought the rest, straight through the glass
 } LightSampleContext;
 
 // Weighted reservoir sampling (RIS): keeps one of several light samples, in proportion to its
@@ -36,7 +37,6 @@ typedef struct {
     Real weight, weight_sum; // of the selected sample, and of all
     Real u;                  // in [0, 1); rescaled after each choice for reuse
     Mask ignores_planes;
-    bool is_analytic; // its lights are
 } Reservoir;
 
 KERNEL_INLINE Real target_weight(const LightSampleContext *ctx, const Contribution *contribution) {
@@ -44,15 +44,16 @@ KERNEL_INLINE Real target_weight(const LightSampleContext *ctx, const Contributi
            real3_sum(contribution->specular);
 }
 
-// Glass is lit only from outside it. `valid` gets the lanes with a nonzero contribution.
+// Glass is lit only from outside it. Where `is_carried`, that share of the light has come already.
+// `valid` gets the lanes with a nonzero contribution.
 KERNEL_INLINE Contribution light_contribution(const LightSampleContext *ctx, const LightSample *ls,
-                                              Mask sends_photons, Mask *valid) {
+                                              Real carried_share, Mask *valid) {
     Mask front = real_positive(real3_dot(ls->direction, ctx->si->normal));
     Mask outward = front ^ ctx->si->inside, has_glass = ctx->bsdf->has_glass;
     Contribution contribution = bsdf_eval_light(ctx->bsdf, ls, ctx->evaluates_glass & outward);
     if (mask_any(ctx->is_carried))
         contribution.specular =
-            real3_select(ctx->is_carried & sends_photons, real3_splat(0), contribution.specular);
+            real3_scale(contribution.specular, 1 - real_where(ctx->is_carried, carried_share));
     *valid = ctx->active & ls->valid & (mask_and_not(front, has_glass) | (has_glass & outward)) &
              real_positive(real3_sum(contribution.diffuse) + real3_sum(contribution.specular));
     return contribution;
@@ -66,15 +67,13 @@ KERNEL_INLINE Rays shadow_rays(const LightSampleContext *ctx, Real3 direction) {
     return rays;
 }
 
-KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContext *ctx,
-                                   const LightSample *ls, bool ignores_planes) {
-    // Of the others, only a sky map is infinitely far.
-    Mask valid, sends_photons = mask_if(reservoir->is_analytic) |
-                                (mask_if(ctx->scene->caustics.emitters.count) &
-                                 real_less(ls->t_max, real_splat(REAL_FAR)));
-    Contribution contribution = light_contribution(ctx, ls, sends_photons, &valid);
+// See light_contribution for `carried_share`. Returns the lanes that select it.
+KERNEL_FUNCTION Mask reservoir_add(Reservoir *reservoir, const LightSampleContext *ctx,
+                                   const LightSample *ls, Real carried_share, bool ignores_planes) {
+    Mask valid;
+    Contribution contribution = light_contribution(ctx, ls, carried_share, &valid);
     if (!mask_any(valid))
-        return;
+        return valid;
     // A black surface still needs its demodulated light, which the denoiser shares with its
     // neighbours.
     Real candidate_weight =
@@ -90,6 +89,7 @@ KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContex
     reservoir->weight = real_select(selected, candidate_weight, reservoir->weight);
     reservoir->ignores_planes = ignores_planes ? reservoir->ignores_planes | selected
                                                : mask_and_not(reservoir->ignores_planes, selected);
+    return selected;
 }
 
 // Shadow rays from primary hits toward one light are coherent, so they are traced at once as a
@@ -97,7 +97,7 @@ KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContex
 KERNEL_INLINE void add_light_immediately(const LightSampleContext *ctx, const RenderLight *light,
                                          const LightSample *ls, Contribution *sum) {
     Mask valid;
-    Contribution contribution = light_contribution(ctx, ls, mask_all(), &valid);
+    Contribution contribution = light_contribution(ctx, ls, real_splat(1), &valid);
     if (!mask_any(valid))
         return;
     Rays rays = shadow_rays(ctx, ls->direction);
@@ -115,6 +115,7 @@ KERNEL_INLINE void add_light_immediately(const LightSampleContext *ctx, const Re
 typedef struct {
     RayHit *ray_hit;
     Contribution *contribution;
+    Real *emitted_share; // only for emitters
 } ShadowSlot;
 
 KERNEL_INLINE Reservoir reservoir_begin(const LightSampleContext *ctx, size_t candidates) {
@@ -158,10 +159,9 @@ KERNEL_INLINE Contribution sample_all_lights(const LightSampleContext *ctx, Real
 KERNEL_INLINE void sample_one_light(const LightSampleContext *ctx, Real2 u, ShadowSlot shadow) {
     const RenderLights *lights = &ctx->scene->lights;
     Reservoir reservoir = reservoir_begin(ctx, lights->count);
-    reservoir.is_analytic = true;
     for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++) {
         LightSample ls = light_sample_li(light, ctx->ray.origin, u);
-        reservoir_add(&reservoir, ctx, &ls, light->ignores_planes);
+        reservoir_add(&reservoir, ctx, &ls, real_splat(1), light->ignores_planes);
     }
     queue_shadow_ray(ctx, &reservoir, shadow);
 }

@@ -113,13 +113,14 @@ KERNEL_INLINE void aim_at_meshes(const InstanceLanes *instance, const MeshSample
 
 // One of a shading point's candidates. `from` gives the points, their normals (or zero, if light
 // also comes from below) and their times, and `self` the body that each lies on. The sample's pdf
-// is the one for MIS.
+// is the one for MIS. `body` gets the emitter.
 KERNEL_FUNCTION LightSample emitter_sample_li(const FrameScene *scene, const Rays *from, Ints self,
                                               Uints u_select, Real2 u, Candidate candidate,
-                                              Mask active) {
+                                              Mask active, Ints *body) {
     EmitterChoice choice = choose_emitter(&scene->light_bvh, from->origin, from->direction,
                                           candidate_bits(candidate, u_select), active);
     active = choice.valid;
+    *body = choice.body;
     if (!mask_any(active))
         return (LightSample){.valid = active};
     ShadingLanes shading = shading_load(scene, choice.body, active);

@@ -83,7 +83,7 @@ KERNEL_FUNCTION Real3 sample_lights_at_smooth(const LightSampleContext *ctx, Rea
          light < scene->lights.items + scene->lights.count; light++) {
         LightSample ls = light_sample_li(light, ctx->ray.origin, u);
         Mask valid;
-        Real3 specular = light_contribution(ctx, &ls, mask_all(), &valid).specular;
+        Real3 specular = light_contribution(ctx, &ls, real_splat(1), &valid).specular;
         valid &= real_less(real_splat(MIN_HIGHLIGHT), real3_sum(specular));
         if (!mask_any(valid))
             continue;

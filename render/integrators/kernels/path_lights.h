@@ -9,12 +9,16 @@ KERNEL_INLINE LightSampleContext light_sample_context(const FrameScene *scene,
                                                       Real time, int bounce, Mask active) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
     Mask glass_counted = real_positive(paths->pdf) & mask_if(!settings->caustics);
-    Mask after_rough = active & ints_have_bit(paths->flags, AFTER_ROUGH), is_carried = mask_none();
+    Mask after_rough = active & ints_have_bit(paths->flags, AFTER_ROUGH), is_carried = mask_none(),
+         is_refracted = mask_none();
     if (scene->caustics.casters.count && mask_any(bsdf->has_specular)) {
         Ints role = caster_roles(scene, si->instance.body, active & bsdf->has_specular);
         glass_counted = mask_and_not(glass_counted, ints_have_bit(role, CASTS_REFRACTION));
         is_carried = after_rough & (ints_have_bit(role, CASTS_REFLECTION) |
                                     (bsdf->has_glass & ints_have_bit(paths->flags, AFTER_CASTER)));
+        is_refracted =
+            is_carried & (ints_have_bit(role, CASTS_REFRACTION) |
+                          (bsdf->has_glass & ints_have_bit(paths->flags, AFTER_REFRACTOR)));
     }
     return (LightSampleContext){{offset_ray_origin(si, mask_none()), si->normal, time},
                                 {paths->sobol_index, settings->seed},
@@ -25,7 +29,8 @@ KERNEL_INLINE LightSampleContext light_sample_context(const FrameScene *scene,
                                 si,
                                 bsdf,
                                 after_rough,
-                                is_carried};
+                                is_carried,
+                                is_refracted};
 }
 
 // At a vertex after the first.
@@ -45,7 +50,10 @@ KERNEL_INLINE void record_caster(const LightSampleContext *ctx, Mask specular, M
     Mask carried =
         (straight & ints_have_bit(paths->flags, AFTER_CASTER)) |
         mask_and_not(specular & ctx->after_rough & ints_have_bit(role, CASTS_REFLECTION), straight);
-    paths->flags = ints_select(carried, paths->flags | AFTER_CASTER, paths->flags & ~AFTER_CASTER);
+    paths->flags =
+        (paths->flags & ~(AFTER_CASTER | AFTER_REFRACTOR)) |
+        ints_select(carried, ints_splat(AFTER_CASTER), ints_splat(0)) |
+        ints_select(carried & ctx->is_refracted, ints_splat(AFTER_REFRACTOR), ints_splat(0));
 }
 
 // Sets the pdf and the flags, which decide how the lights that the next ray meets are weighted.
@@ -78,15 +86,19 @@ KERNEL_INLINE void record_bounce(const LightSampleContext *ctx, const BsdfSample
 KERNEL_INLINE void add_emission(const FrameScene *scene, const PathHits *path_hits,
                                 const SurfaceInteraction *si, Mask active, PathState *paths) {
     Mask emits = active & real_positive(si->material.emission);
-    if (scene->caustics.emitters.count)
-        emits = mask_and_not(
-            emits, mask_and_not(ints_have_bit(paths->flags, AFTER_CASTER), si->shading.is_plane));
     if (!mask_any(emits))
         return;
     Real mis_weight = real_splat(1);
     if (scene->emitter_count)
         mis_weight = power_heuristic(
             paths->pdf, emitter_pdf_li(scene, si, &path_hits->rays, path_hits->distance, emits));
+    Mask carried =
+        mask_and_not(emits & ints_have_bit(paths->flags, AFTER_CASTER), si->shading.is_plane);
+    if (mask_any(carried))
+        mis_weight *=
+            1 - real_select(carried & ints_have_bit(paths->flags, AFTER_REFRACTOR), real_splat(1),
+                            photon_shares(scene, offsetof(PhotonShares, emitted), si->instance.body,
+                                          carried));
     add_radiance(paths, emits, real3_scale(emitted_radiance(si), mis_weight));
 }
 

@@ -6,9 +6,10 @@
 enum {
     AFTER_DIFFUSE = 1,
     AFTER_ROUGH = 2,
-    SKIP_LIGHTS = 4,  // add_highlights has already accounted for analytic lights along this ray
-    AFTER_CASTER = 8, // photons have brought the light that this ray would find
-    CHAIN_STEP = 256, // not a bit: it is added for each smooth surface before the first vertex
+    SKIP_LIGHTS = 4,      // add_highlights has already accounted for analytic lights along this ray
+    AFTER_CASTER = 8,     // photons have brought the light that this ray would find
+    AFTER_REFRACTOR = 16, // and shadow rays the rest, straight through that caster
+    CHAIN_STEP = 256,     // not a bit: it is added for each smooth surface before the first vertex
 };
 
 // Every member is one SIMD register, so that paths can be compacted field by field.

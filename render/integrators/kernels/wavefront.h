@@ -22,6 +22,7 @@ typedef struct {
     PathSamples path_samples[STREAM_PACKETS];
     RayHit next[STREAM_PACKETS], shadows[LIGHT_GROUPS][STREAM_PACKETS];
     Contribution unoccluded[LIGHT_GROUPS][STREAM_PACKETS];
+    Real emitted_shares[STREAM_PACKETS]; // of the emitters that shadow rays go to
     Mask alive[STREAM_PACKETS];
     float path_radiance[3][STREAM_RAYS]; // by channel, then by sample
     float path_hits[PATH_HIT_FIELDS][STREAM_RAYS + LANES];
@@ -34,7 +35,8 @@ KERNEL_INLINE bool has_shadow_rays(const FrameScene *scene, LightGroup group, in
 }
 
 KERNEL_INLINE ShadowSlot shadow_slot(Wavefront *wavefront, LightGroup group, int packet) {
-    return (ShadowSlot){&wavefront->shadows[group][packet], &wavefront->unoccluded[group][packet]};
+    return (ShadowSlot){&wavefront->shadows[group][packet], &wavefront->unoccluded[group][packet],
+                        &wavefront->emitted_shares[packet]};
 }
 
 KERNEL_INLINE void deactivate_packet(Wavefront *wavefront, int packet, int bounce) {
@@ -177,8 +179,9 @@ static void trace_shadow_rays(Wavefront *wavefront, int packets, int bounce) {
             continue;
         stream_trace_unoccluded(scene, wavefront->shadows[group], packets, &wavefront->stream);
         Real3 transmittances[STREAM_PACKETS];
-        stream_glass_transmittance(scene, wavefront->shadows[group], packets, &wavefront->stream,
-                                   transmittances);
+        stream_glass_transmittance(scene, wavefront->shadows[group],
+                                   group == GROUP_EMITTERS ? wavefront->emitted_shares : NULL,
+                                   packets, &wavefront->stream, transmittances);
         for (int packet = 0; packet < packets; packet++)
             add_shadow_results(wavefront, group, packet, bounce, transmittances[packet]);
     }
