@@ -8,7 +8,8 @@
 // Bits of a body's role.
 enum {
     CASTS_REFLECTION = 1,
-    CASTS_REFRACTION = 2, // it stops shadow rays; they go straight through any other glass
+    CASTS_REFRACTION = 2,     // it stops shadow rays; they go straight through any other glass
+    REFRACTS_SHADOW_RAYS = 4, // it is a ClearBox
 };
 
 // How much of the light that a body refracts or emits is left to photons, from 0 to 1. Shadow rays
@@ -17,13 +18,24 @@ typedef struct {
     float refracted, emitted;
 } PhotonShares;
 
+// A large, still box of clear glass or water. See refracted_sun.h.
+typedef struct {
+    uint32_t instance;
+    Float3 centre, half, axes[3];
+    float ior;
+} ClearBox;
+
+enum { MAX_CLEAR_BOXES = 4 };
+
 // A zeroed Caustics has none.
 typedef struct {
     Indices casters;            // instances
     Indices roles;              // by instance; only if there are casters
     ARRAY(PhotonShares) shares; // likewise
-    Vec3 camera;                // in world coordinates
-    Indices emitters;           // the emissive instances that send photons
+    ClearBox clear_boxes[MAX_CLEAR_BOXES];
+    int clear_box_count;
+    Vec3 camera;      // in world coordinates
+    Indices emitters; // the emissive instances that send photons
     // The smooth map's TEXEL_PROPERTY tells how noisy the sharp map is. The others' is the width of
     // their kernels, m.
     PhotonMap sharp, smooth;

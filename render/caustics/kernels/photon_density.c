@@ -153,7 +153,7 @@ KERNEL_INLINE void splat_list(PhotonMap *map, const PhotonHits *all, PhotonMapKi
     for (size_t first = 0; first < all->count; first += LANES) {
         HitPacket hits;
         Mask active = hit_packet_load(all, first, &hits);
-        Real share = kind == MAP_SHARP || kind == MAP_SMOOTH ? real_splat(1) : hits.pilot_share;
+        Real share = kind == MAP_SHARP || kind == MAP_SMOOTH ? hits.sharp_share : hits.pilot_share;
         if (kind != MAP_PILOT)
             share *= visibility(&hits);
         if (kind == MAP_BLURRED)

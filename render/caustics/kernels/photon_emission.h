@@ -19,6 +19,9 @@ typedef struct {
     Real spread;     // the angle by which chance may have turned them
     Real blur;       // how far it has moved them, m
     Real spacing, caster_size, patch_size, pilot_share;
+    // While they are the light that refracted_sun finds, their cosine to the face that they
+    // crossed; else 0.
+    Real face_cosine;
     Uints sobol_index;
 } Photons;
 
@@ -135,17 +138,20 @@ KERNEL_FUNCTION Mask emit_photons(const FrameScene *scene, const Beam *beam,
     float share = beam->light ? 1 : shares[beam->emitter].emitted;
     if (scene->caustics.roles.items[beam->caster] & CASTS_REFRACTION)
         share *= shares[beam->caster].refracted;
-    *photons =
-        (Photons){rays,
-                  real3_scale(irradiance, cosine * (share * beam->area / (float)beam->count)),
-                  .weight = real_splat(1),
-                  .irradiance = real3_sum(irradiance) * beam->overlap,
-                  .spread = real_splat(beam->light_angle),
-                  .blur = real_splat(0.25f * beam->travel),
-                  .spacing = real_splat(beam->spacing),
-                  .caster_size = real_splat(beam->size),
-                  .patch_size = real_splat(beam->patch_size),
-                  .pilot_share = pilot_share(beam, number),
-                  .sobol_index = reverse_bits((Uints)number + (beam->seed << PHOTON_INDEX_BITS))};
+    bool is_connected = beam->light && beam->light->kind == LIGHT_SUN &&
+                        scene->caustics.roles.items[beam->caster] & REFRACTS_SHADOW_RAYS;
+    *photons = (Photons){
+        rays,
+        real3_scale(irradiance, cosine * (share * beam->area / (float)beam->count)),
+        .weight = real_splat(1),
+        .irradiance = real3_sum(irradiance) * beam->overlap,
+        .spread = real_splat(beam->light_angle),
+        .blur = real_splat(0.25f * beam->travel),
+        .spacing = real_splat(beam->spacing),
+        .caster_size = real_splat(beam->size),
+        .patch_size = real_splat(beam->patch_size),
+        .pilot_share = pilot_share(beam, number),
+        .face_cosine = is_connected ? real_where(is_open_face(si), real_splat(1)) : real_splat(0),
+        .sobol_index = reverse_bits((Uints)number + (beam->seed << PHOTON_INDEX_BITS))};
     return active & real_positive(photons->irradiance);
 }

@@ -13,6 +13,7 @@ typedef struct {
     Real blur;        // how far a soft light, a rough surface or chance may have moved them
     Real irradiance;  // that their beams would give there, summed over the channels
     Real pilot_share; // the coarse maps take only some photons, with their flux times this
+    Real sharp_share; // the sharp and smooth maps take this much
     Real cell;        // see splat_photons
     Real dilution;    // that irradiance over the pilot map's
 } HitPacket;

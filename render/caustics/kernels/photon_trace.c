@@ -72,6 +72,18 @@ KERNEL_INLINE Real3 pane_reflectance(const SurfaceInteraction *si, Real once) {
     return real3_add_scaled(real3_from_real(once), real3_mul(si->color, si->color), inner);
 }
 
+// The photons whose refraction here refracted_sun follows too: into a ClearBox, or out through the
+// opposite face.
+KERNEL_INLINE Mask stays_connected(const PhotonTracer *tracer, const Photons *photons,
+                                   const SurfaceInteraction *si) {
+    Mask connected = real_positive(photons->face_cosine);
+    if (tracer->bounce == 0 || !mask_any(connected))
+        return connected;
+    Real cosine = -real3_dot(photons->rays.direction, si->normal);
+    return connected & mask_if(tracer->bounce == 1) & si->inside & is_open_face(si) &
+           real_less(real_abs(cosine - photons->face_cosine), real_splat(1e-3f));
+}
+
 // Only the lanes of `refracts` go on through glass.
 KERNEL_FUNCTION void scatter_photons(PhotonTracer *tracer, const Photons *photons,
                                      const SurfaceInteraction *si, bool refracts, Mask active) {
@@ -105,8 +117,10 @@ KERNEL_FUNCTION void scatter_photons(PhotonTracer *tracer, const Photons *photon
         next.rays.origin = offset_ray_origin(si, mask_all());
         next.rays.direction = onb_from_local(&bsdf.frame, wi);
         next.spread = photons->spread + bsdf.alpha;
+        next.face_cosine = real_where(stays_connected(tracer, photons, si), -wi.z);
         branch(tracer, QUEUE_REFRACTED, next, real3_scale(si->tint, share), 1 - u_lobe.x, valid);
     }
+    next.face_cosine = real_splat(0);
     Real3 wi = reflect(bsdf.wo, wm);
     Real3 glossy = real3_add_scaled(
         fresnel_schlick(&bsdf, wm),
@@ -133,15 +147,17 @@ KERNEL_INLINE void record_hits(const PhotonTracer *tracer, const Photons *photon
     if (!mask_any(active))
         return;
     Real cosine = real_maxf(-real3_dot(photons->rays.direction, si->normal), 0.25f);
-    HitPacket hits = {{si->point, si->normal, photons->rays.origin, photons->flux,
-                       real_where(si->shading.is_sphere | si->shading.is_generic, real_splat(1))},
-                      photons->spacing,
-                      photons->caster_size,
-                      photons->patch_size,
-                      photons->distance,
-                      photons->blur,
-                      photons->irradiance * cosine,
-                      photons->pilot_share};
+    HitPacket hits = {
+        {si->point, si->normal, photons->rays.origin, photons->flux,
+         real_where(si->shading.is_sphere | si->shading.is_generic, real_splat(1))},
+        photons->spacing,
+        photons->caster_size,
+        photons->patch_size,
+        photons->distance,
+        photons->blur,
+        photons->irradiance * cosine,
+        photons->pilot_share,
+        real_select(real_positive(photons->face_cosine), real_splat(0), real_splat(1))};
     hits_append(tracer->hits, &hits, active);
 }
 

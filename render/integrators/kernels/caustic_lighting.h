@@ -3,6 +3,7 @@
 
 #include "render/accel/kernels/photon_map_lookup.h"
 #include "render/materials/kernels/bsdf.h"
+#include "render/sampling/kernels/warp.h"
 #include "render/scene/casters.h"
 #include "render/trace/kernels/surface_interaction.h"
 
@@ -13,6 +14,7 @@
 
 // How far a kernel carries light, in cells.
 #define LEAK_CELLS 4.f
+#define LEAK_LENGTH_JITTER 0.75f
 
 // Photons go on from all the specular lobes of such a material, and from no others.
 KERNEL_INLINE Mask carries_photons(const MaterialLanes *material) {
@@ -54,14 +56,29 @@ KERNEL_INLINE Real3 remove_noise(const Caustics *caustics, const Real3 *point, c
                         real3_lerp(sharp, smooth, 1 / (1 + ratio * ratio)), sharp);
 }
 
+// Of the rays that check for leaks, as a disc's radius over the deviation of the photons'
+// directions.
+#define LEAK_RAY_SPREAD 1.2f
+
+// A random direction among those of photons whose spread is that angle, not below the surface.
+KERNEL_INLINE Real3 leak_ray_direction(Real3 mean, Real3 normal, Real angle, Real2 u) {
+    Onb axes = onb_from_z(mean);
+    Real2 disc = sample_uniform_disc(u);
+    Real radius = LEAK_RAY_SPREAD * angle;
+    Real3 direction = real3_normalize(
+        onb_from_local(&axes, (Real3){radius * disc.x, radius * disc.y, real_splat(1)}));
+    return real3_select(real_positive(real3_dot(direction, normal)), direction, mean);
+}
+
 // The photons near each point, as a light in their mean direction. `weight` already includes the
 // cosine. `from` has the origins for shadow rays, and the surface normals as its directions.
 // `spread` gets the standard deviation of the photons' directions, rad.
 //
 // A kernel that lies at the foot of a wall reaches under it. So a short shadow ray goes toward the
-// photons' last bounce, and stops well before any of those.
+// photons' last bounce, and stops well before any of those. `u` varies its direction and length,
+// or it would draw the sharp shadow of a point light.
 KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, const Rays *from,
-                                       Mask is_blurred, Mask active, Real *spread) {
+                                       Real2 u, Mask is_blurred, Mask active, Real *spread) {
     _Alignas(CACHE_LINE) Texel texels[LANES] = {0};
     LightSample ls = {.valid = mask_none()};
     if (!mask_any(photon_map_lookup(&scene->caustics.sharp, &point, &from->direction, true,
@@ -87,8 +104,10 @@ KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, con
     Mask has_direction = real_positive(real3_dot(offset, from->direction));
     ls.direction = real3_select(has_direction, real3_scale(offset, 1 / distance), from->direction);
     Real cosine = real3_dot(ls.direction, from->direction);
-    ls.t_max = real_min(LEAK_CELLS * texel.field[TEXEL_PROPERTY] * inverse /
-                            real_sqrt(real_maxf(1 - cosine * cosine, 0.1f)),
+    Real cell = texel.field[TEXEL_PROPERTY] * inverse, u_length = 8 * (u.x + u.y);
+    ls.t_max = real_min(LEAK_CELLS * cell /
+                            (real_sqrt(real_maxf(1 - cosine * cosine, 0.1f)) *
+                             (1 - LEAK_LENGTH_JITTER * (u_length - real_floor(u_length)))),
                         0.7f * distance - deviation);
     Mask checked = has_direction &
                    real_less(real_select(is_blurred, real_splat(MIN_CHECKED_BLURRED_CAUSTIC),
@@ -96,7 +115,13 @@ KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, con
                              total) &
                    real_positive(ls.t_max);
     if (mask_any(checked)) {
-        Rays rays = {from->origin, ls.direction, from->time};
+        // The kernel's own width is part of that deviation.
+        Real angle =
+            real_minf(real_sqrt(real_maxf(deviation * deviation - cell * cell, 0)) / distance, 1);
+        Rays rays = {
+            from->origin,
+            leak_ray_direction(ls.direction, from->direction, real_where(checked, angle), u),
+            from->time};
         ls.valid = mask_and_not(ls.valid, checked) |
                    trace_unoccluded(scene, &rays, checked, ls.t_max, false);
     }
@@ -106,10 +131,11 @@ KERNEL_FUNCTION LightSample caustic_at(const FrameScene *scene, Real3 point, con
 // A smooth lobe gets none: its own rays find the lights through the glass.
 KERNEL_FUNCTION Contribution caustic_contribution(const FrameScene *scene,
                                                   const SurfaceInteraction *si, const Bsdf *bsdf,
-                                                  const Rays *from, Mask after_rough, Mask active) {
+                                                  const Rays *from, Real2 u, Mask after_rough,
+                                                  Mask active) {
     Contribution contribution = {real3_splat(0), real3_splat(0)};
     Real spread = real_splat(0);
-    LightSample ls = caustic_at(scene, point_at_mid_shutter(scene, si, from->time), from,
+    LightSample ls = caustic_at(scene, point_at_mid_shutter(scene, si, from->time), from, u,
                                 after_rough, active & receives_photons(&si->material), &spread);
     if (!mask_any(ls.valid))
         return contribution;

@@ -4,6 +4,7 @@
 
 #include "render/integrators/kernels/caustic_lighting.h"
 #include "render/integrators/kernels/emitter_sampling.h"
+#include "render/integrators/kernels/refracted_sun.h"
 #include "render/materials/kernels/bsdf.h"
 #include "render/sampling/kernels/reservoir.h"
 #include "render/sampling/kernels/sobol_sampler.h"
@@ -137,20 +138,64 @@ KERNEL_INLINE void queue_shadow_ray(const LightSampleContext *ctx, const Reservo
                                           real3_scale(reservoir->contribution.specular, scale)};
 }
 
-KERNEL_INLINE Contribution caustic_light(const LightSampleContext *ctx) {
-    if (!ctx->scene->caustics.casters.count)
+// Adds the suns' light that comes by way of the box. Returns the lanes that are inside it.
+KERNEL_FUNCTION Mask add_refracted_suns(const LightSampleContext *ctx, const ClearBox *box, Real2 u,
+                                        Contribution *sum) {
+    const FrameScene *scene = ctx->scene;
+    Mask active =
+             mask_and_not(ctx->active, ctx->after_rough) & receives_photons(&ctx->si->material),
+         inside = mask_none();
+    bool takes_photons = box_takes_photons(scene, box);
+    Rays from = {ctx->ray.origin, ctx->si->normal, ctx->ray.time};
+    for (size_t i = 0; mask_any(active) && i < scene->lights.count; i++) {
+        SunThroughBox through;
+        if (!sun_through_box(scene, box, &scene->lights.items[i], &from, u, active, &through))
+            continue;
+        inside |= through.inside;
+        for (int axis = 0; axis < 3; axis++) {
+            LightSample ls = refracted_sun(scene, &through, axis);
+            if (!mask_any(ls.valid))
+                continue;
+            // As with photons, only a smooth lobe's own rays find a sun behind a caster.
+            ls.pdf = takes_photons ? real_splat(0) : ls.pdf;
+            Mask glossy = ls.valid & ctx->bsdf->has_specular;
+            if (takes_photons && mask_any(glossy))
+                glossy &= real_less(real_splat(ROUGH_ALPHA), ctx->bsdf->alpha);
+            Contribution lit = bsdf_eval_light(ctx->bsdf, &ls, mask_none());
+            sum->diffuse = real3_add(sum->diffuse, real3_where(ls.valid, lit.diffuse));
+            sum->specular = real3_add(sum->specular, real3_where(glossy, lit.specular));
+        }
+    }
+    return inside;
+}
+
+// All the light that casters stop shadow rays from finding.
+KERNEL_INLINE Contribution caustic_light(const LightSampleContext *ctx, Real2 u) {
+    const Caustics *caustics = &ctx->scene->caustics;
+    if (!caustics->casters.count)
         return (Contribution){real3_splat(0), real3_splat(0)};
     Rays from = {ctx->ray.origin, ctx->si->normal, ctx->ray.time};
-    return caustic_contribution(ctx->scene, ctx->si, ctx->bsdf, &from, ctx->after_rough,
-                                ctx->active);
+    Contribution sum = caustic_contribution(ctx->scene, ctx->si, ctx->bsdf, &from, u,
+                                            ctx->after_rough, ctx->active);
+    for (int i = 0; i < caustics->clear_box_count; i++)
+        if (box_takes_photons(ctx->scene, &caustics->clear_boxes[i]))
+            add_refracted_suns(ctx, &caustics->clear_boxes[i], u, &sum);
+    return sum;
 }
 
 // For primary hits. Every light gets a shadow ray. It includes the caustics.
 KERNEL_INLINE Contribution sample_all_lights(const LightSampleContext *ctx, Real2 u) {
     const RenderLights *lights = &ctx->scene->lights;
-    Contribution sum = caustic_light(ctx);
+    const Caustics *caustics = &ctx->scene->caustics;
+    Contribution sum = caustic_light(ctx, u);
+    Mask in_pane = mask_none();
+    for (int i = 0; i < caustics->clear_box_count; i++)
+        if (!box_takes_photons(ctx->scene, &caustics->clear_boxes[i]))
+            in_pane |= add_refracted_suns(ctx, &caustics->clear_boxes[i], u, &sum);
     for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++) {
         LightSample ls = light_sample_li(light, ctx->ray.origin, u);
+        if (light->kind == LIGHT_SUN)
+            ls.valid = mask_and_not(ls.valid, in_pane);
         add_light_immediately(ctx, light, &ls, &sum);
     }
     return sum;

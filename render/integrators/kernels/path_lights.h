@@ -34,10 +34,10 @@ KERNEL_INLINE LightSampleContext light_sample_context(const FrameScene *scene,
 }
 
 // At a vertex after the first.
-KERNEL_INLINE void add_caustics(const LightSampleContext *ctx, PathState *paths) {
+KERNEL_INLINE void add_caustics(const LightSampleContext *ctx, Real2 u, PathState *paths) {
     if (!ctx->scene->caustics.casters.count)
         return;
-    Contribution light = caustic_light(ctx);
+    Contribution light = caustic_light(ctx, u);
     add_radiance(paths, ctx->active,
                  real3_add(real3_mul(light.diffuse, ctx->bsdf->diffuse_albedo), light.specular));
 }

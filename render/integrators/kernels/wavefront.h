@@ -86,7 +86,7 @@ KERNEL_INLINE LightSampleContext queue_direct_light(Wavefront *wavefront, int pa
     bsdf_at(scene, &at->si, &at->hits.rays, regularized, false, active, &at->bsdf);
     LightSampleContext ctx =
         light_sample_context(scene, &at->si, &at->bsdf, paths, at->hits.rays.time, bounce, active);
-    add_caustics(&ctx, paths);
+    add_caustics(&ctx, wavefront->path_samples[packet].u_light, paths);
     UNROLLED for (LightGroup group = 0; group < LIGHT_GROUPS; group++) {
         if (!has_shadow_rays(scene, group, bounce))
             continue;

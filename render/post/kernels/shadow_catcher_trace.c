@@ -1,6 +1,7 @@
 // Shadow catcher: estimates how much of the light on the hidden planes the bodies occlude.
 #include "render/integrators/kernels/caustic_lighting.h"
 #include "render/integrators/kernels/light_sampling.h"
+#include "render/integrators/kernels/refracted_sun.h"
 #include "render/post/shadow_catcher.h"
 #include "render/scene/kernels/camera.h"
 #include "render/trace/kernels/trace_grid.h"
@@ -100,14 +101,34 @@ static void add_sky(const FrameScene *scene, const PlaneHits *plane_hits, Irradi
     sums->occluded += real_select(unoccluded, real_splat(0), total);
 }
 
+static void add_refracted_suns(const FrameScene *scene, const ClearBox *box,
+                               const PlaneHits *plane_hits, Real2 u, IrradianceSums *sums) {
+    const Rays *from = &plane_hits->from;
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        SunThroughBox through;
+        if (!sun_through_box(scene, box, &scene->lights.items[i], from, u, plane_hits->found,
+                             &through))
+            continue;
+        for (int axis = 0; axis < 3; axis++) {
+            LightSample ls = refracted_sun(scene, &through, axis);
+            sums->caustic += real_where(ls.valid, real3_sum(ls.weight) *
+                                                      real3_dot(ls.direction, from->direction));
+        }
+    }
+}
+
 static void add_caustic(const FrameScene *scene, const PlaneHits *plane_hits,
                         IrradianceSums *sums) {
     if (!scene->caustics.casters.count)
         return;
     Real spread;
-    LightSample ls = caustic_at(scene, plane_hits->from.origin, &plane_hits->from, mask_none(),
+    Real2 u = sample_2d(plane_hits->sampler, DIM_LIGHT, 0);
+    LightSample ls = caustic_at(scene, plane_hits->from.origin, &plane_hits->from, u, mask_none(),
                                 plane_hits->found, &spread);
     sums->caustic += real_where(ls.valid, real3_sum(ls.weight));
+    for (int i = 0; i < scene->caustics.clear_box_count; i++)
+        if (box_takes_photons(scene, &scene->caustics.clear_boxes[i]))
+            add_refracted_suns(scene, &scene->caustics.clear_boxes[i], plane_hits, u, sums);
 }
 
 static bool has_hard_shadows(const FrameScene *scene) {
