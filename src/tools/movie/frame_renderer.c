@@ -56,7 +56,7 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
         BYTES_PER_POST_PIXEL = 16,
         BYTES_PER_BODY = 500,
         BYTES_PER_TIME_SAMPLE = 176,
-        DENOISER_BYTES_PER_COLUMN = 16000
+        DENOISER_BYTES_PER_COLUMN = 32000
     };
     const RenderScene *render_scene = &context->render_scene;
     const ResolvedSettings *settings = &render_scene->settings;
