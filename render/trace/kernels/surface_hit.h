@@ -46,19 +46,19 @@ typedef struct {
     Real ray_offset;      // spawned rays start this far from the surface, m
     Real3 normal;         // geometric, on the ray's side; on a mesh, the interpolated one
     Real3 shading_normal; // with bevelled edges
-    Mask inside;          // the ray came from inside the body
-    Mask is_thin;         // the body has no thickness, so transmitted rays do not bend
     Ints face;            // from 0 to 3; it differs across a body's sharp edges
     Real3 color;          // textured
     ShadingLanes shading;
     InstanceLanes instance;
     MaterialLanes material;
+    Mask inside;  // the ray came from inside the body
+    Mask is_thin; // the body has no thickness, so transmitted rays do not bend
     Mask has_pattern;
     // The rest is set by compute_interaction. Without glass, the factors are 1.
+    Mask has_neighbours;     // it is glass, and other glass may touch it
     Real3 transmittance;     // of the medium, from the ray's origin to here
     Real incident_ior;       // of that medium
     Real eta;                // the index beyond the surface over that; 1 at a false interface
-    Mask has_neighbours;     // it is glass, and other glass may touch it
     Real3 tint;              // of light that the surface transmits
     Real transmitted_offset; // like `ray_offset`, but also past a face that touches this one
 } SurfaceInteraction;
