@@ -105,7 +105,7 @@ Interior *interior_learn(Cpu cpu, const RenderScene *render_scene, const View vi
     frame_scene_build(&training.scenery, render_scene, views, frame, cpu.pool);
     // No photons are traced: shadow rays through the glass tell well enough where light falls.
     training.scenery.caustics.casters.count = training.scenery.caustics.emitters.count = 0;
-    training.scenery.caustics.clear_box_count = 0;
+    training.scenery.caustics.clear_box_count = training.scenery.caustics.mirror_count = 0;
     interior->free_path = measure_free_path(&training);
     if (interior->free_path > 0) {
         train_guide(&training, &render_scene->settings);

@@ -3,6 +3,7 @@
 // none changes as it moves.
 #include "render/scene/casters.h"
 
+#include "render/scene/flat_casters.h"
 #include "render/scene/photon_emitters.h"
 
 // A slab that is thinner than this fraction of its width only shifts light a little.
@@ -15,11 +16,6 @@
 
 // A rod's diameter over its length.
 #define MAX_ROD_THICKNESS 0.125
-
-// A ClearBox's least width and depth, as fractions of the view's height.
-#define MIN_CLEAR_BOX_WIDTH 0.3
-#define MIN_CLEAR_BOX_DEPTH 0.03
-#define MAX_CLEAR_BOX_ROUGHNESS 0.05f
 
 // Glass whose index is nearer to 1 hardly refracts.
 #define MIN_REFRACTIVITY 0.02f
@@ -142,39 +138,6 @@ static void drop_smallest(const FrameScene *frame_scene, Indices *casters) {
     }
 }
 
-// In a pane, nothing would bring the light that passes through other glass.
-static bool is_clear_box(const FrameScene *frame_scene, uint32_t instance, uint32_t role) {
-    const RenderMaterial *material = material_of(frame_scene, instance);
-    const InstanceShading *shading = &frame_scene->shadings.items[instance];
-    if (shading->kind != SHAPE_BOX || shading->handle & HANDLE_SLICED ||
-        frame_scene->cut.is_enabled || material->roughness > MAX_CLEAR_BOX_ROUGHNESS ||
-        material->ior < 1 + MIN_REFRACTIVITY ||
-        (!(role & CASTS_REFRACTION) && frame_scene->media.items[instance].has_neighbours))
-        return false;
-    const View *home = &frame_scene->render_scene->home_view;
-    double view = home->distance * home->half_height;
-    InstanceBox box = instance_box(frame_scene, instance);
-    return box.travel == 0 && vec3_max_component(box.half) > MIN_CLEAR_BOX_WIDTH * view &&
-           vec3_min_component(box.half) > MIN_CLEAR_BOX_DEPTH * view;
-}
-
-// Returns what that adds to its role.
-static uint32_t try_clear_box(FrameScene *frame_scene, uint32_t instance, uint32_t role) {
-    Caustics *caustics = &frame_scene->caustics;
-    if (!role || caustics->clear_box_count == MAX_CLEAR_BOXES ||
-        !is_clear_box(frame_scene, instance, role))
-        return 0;
-    InstanceBox box = instance_box(frame_scene, instance);
-    caustics->clear_boxes[caustics->clear_box_count++] =
-        (ClearBox){instance,
-                   float3_from(box.centre),
-                   float3_from(box.half),
-                   {float3_from(box.axes.column[0]), float3_from(box.axes.column[1]),
-                    float3_from(box.axes.column[2])},
-                   material_of(frame_scene, instance)->ior};
-    return REFRACTS_SHADOW_RAYS;
-}
-
 // Keeps the casters that have a role.
 static void assign_roles(FrameScene *frame_scene, bool any_dense_glass) {
     Caustics *caustics = &frame_scene->caustics;
@@ -185,7 +148,6 @@ static void assign_roles(FrameScene *frame_scene, bool any_dense_glass) {
             float share = any_dense_glass ? refracted_share(frame_scene, instance) : 0;
             role = share > 0 ? glass_role(frame_scene, instance) : 0;
             caustics->shares.items[instance].refracted = role & CASTS_REFRACTION ? share : 0;
-            role |= try_clear_box(frame_scene, instance, role);
         }
         caustics->roles.items[instance] = role;
         if (role)
@@ -201,7 +163,7 @@ void casters_choose(FrameScene *frame_scene, size_t instances, Vec3 camera) {
         caustics->emitters.count = 0;
     caustics->sharp.nodes.count = caustics->smooth.nodes.count = caustics->blurred.nodes.count = 0;
     caustics->camera = camera;
-    caustics->clear_box_count = 0;
+    caustics->clear_box_count = caustics->mirror_count = 0;
     if (render_scene->settings.mode != MODE_PATH || render_scene->settings.caustics ||
         !render_scene->materials.any_specular)
         return;
@@ -221,6 +183,7 @@ void casters_choose(FrameScene *frame_scene, size_t instances, Vec3 camera) {
     photon_emitters_choose(frame_scene, instances,
                            limit < MAX_PHOTON_EMITTERS ? limit : MAX_PHOTON_EMITTERS);
     assign_roles(frame_scene, any_dense_glass);
+    flat_casters_choose(frame_scene);
 }
 
 void caustics_free(Caustics *caustics) {

@@ -6,6 +6,9 @@
 // Metal with a larger GGX alpha spreads light so widely that light sampling finds it.
 #define MAX_CASTER_ALPHA 0.1f
 
+// A ClearBox or FlatMirror is taken to be perfectly smooth up to this.
+#define MAX_FLAT_ROUGHNESS 0.05f
+
 // The instances' transforms and the lights must be ready. It empties the photon maps.
 void casters_choose(FrameScene *frame_scene, size_t instances, Vec3 camera);
 

@@ -10,6 +10,7 @@ enum {
     CASTS_REFLECTION = 1,
     CASTS_REFRACTION = 2,     // it stops shadow rays; they go straight through any other glass
     REFRACTS_SHADOW_RAYS = 4, // it is a ClearBox
+    REFLECTS_SHADOW_RAYS = 8, // it is a FlatMirror
 };
 
 // How much of the light that a body refracts or emits is left to photons, from 0 to 1. Shadow rays
@@ -27,13 +28,23 @@ typedef struct {
 
 enum { MAX_CLEAR_BOXES = 4 };
 
+// A large, still, thin box that is polished. See mirrored_light.h.
+typedef struct {
+    uint32_t instance;
+    Float3 centre, normal, across, down; // the last two are over its half sizes
+    float half_thickness;
+} FlatMirror;
+
+enum { MAX_FLAT_MIRRORS = 8 };
+
 // A zeroed Caustics has none.
 typedef struct {
     Indices casters;            // instances
     Indices roles;              // by instance; only if there are casters
     ARRAY(PhotonShares) shares; // likewise
     ClearBox clear_boxes[MAX_CLEAR_BOXES];
-    int clear_box_count;
+    FlatMirror mirrors[MAX_FLAT_MIRRORS];
+    int clear_box_count, mirror_count;
     Vec3 camera;      // in world coordinates
     Indices emitters; // the emissive instances that send photons
     // The smooth map's TEXEL_PROPERTY tells how noisy the sharp map is. The others' is the width of

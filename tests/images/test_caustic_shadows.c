@@ -87,9 +87,27 @@ static void glass_lights_its_shadow_on_a_transparent_background(void **unused) {
     }
 }
 
+// The camera sees a ledge 5 cm wide, in the shade of a roof, and lit only by a lamp's mirror image.
+static void a_mirror_lights_a_narrow_ledge_to_its_edges(void **unused) {
+    Image image = draw_floor(
+        "", 0, "{'type': 'point', 'position': [0, 2, 0], 'radius': 0, 'intensity': 100}",
+        "{'shape': 'box', 'size': [0.02, 3, 3], 'position': [1.01, 1.5, 0], 'material': {'color': "
+        "'#000000', 'specular': 0, 'reflect': 0.8}},"
+        " {'shape': 'box', 'size': [0.6, 0.004, 3], 'position': [0, 1.5, 0], 'material': " BLACK
+        "},"
+        " {'shape': 'box', 'size': [0.05, 0.04, 2], 'position': [0, 0.02, 0], 'material': "
+        "{'color': '#101010', 'bevel': 0}}");
+    double squared = 2 * 2 + 1.96 * 1.96,
+           lit = 0.8 * 100 * 1.96 / (squared * sqrt(squared)) * linear_of(16 / 255.0);
+    for (int x = SIDE / 2 - 1; x <= SIDE / 2; x++)
+        assert_near(light_at(&image, x, SIDE / 2).y / lit, 1, 0.03);
+    image_free(&image);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shadow_under_water_falls_where_snell_says),
+        cmocka_unit_test(a_mirror_lights_a_narrow_ledge_to_its_edges),
         cmocka_unit_test(frosted_glass_gives_soft_shadows),
         cmocka_unit_test(glass_lights_its_shadow_on_a_transparent_background),
     };

@@ -19,8 +19,8 @@ typedef struct {
     Real spread;     // the angle by which chance may have turned them
     Real blur;       // how far it has moved them, m
     Real spacing, caster_size, patch_size, pilot_share;
-    // While they are the light that refracted_sun finds, their cosine to the face that they
-    // crossed; else 0.
+    // 0 unless they are light that refracted_sun or mirrored_light finds. Inside a ClearBox, it is
+    // their cosine to the face that they crossed.
     Real face_cosine;
     Uints sobol_index;
 } Photons;
@@ -97,6 +97,16 @@ KERNEL_INLINE Real pilot_share(const Beam *beam, Ints number) {
                       real_splat((float)beam->count / (float)pilots));
 }
 
+// The hits on the caster from which shadow rays can follow the photons.
+KERNEL_INLINE Mask starts_connected(const FrameScene *scene, const Beam *beam,
+                                    const SurfaceInteraction *si) {
+    uint32_t role = beam->light ? scene->caustics.roles.items[beam->caster] : 0;
+    if (role & REFLECTS_SHADOW_RAYS)
+        return is_mirror_face(si);
+    return role & REFRACTS_SHADOW_RAYS && beam->light->kind == LIGHT_SUN ? is_open_face(si)
+                                                                         : mask_none();
+}
+
 // Sets the photons with those numbers, and their hits on the caster. Returns those that arrive.
 // They are the very light that a shadow ray from the hit would find, so none is counted twice.
 KERNEL_FUNCTION Mask emit_photons(const FrameScene *scene, const Beam *beam,
@@ -138,20 +148,18 @@ KERNEL_FUNCTION Mask emit_photons(const FrameScene *scene, const Beam *beam,
     float share = beam->light ? 1 : shares[beam->emitter].emitted;
     if (scene->caustics.roles.items[beam->caster] & CASTS_REFRACTION)
         share *= shares[beam->caster].refracted;
-    bool is_connected = beam->light && beam->light->kind == LIGHT_SUN &&
-                        scene->caustics.roles.items[beam->caster] & REFRACTS_SHADOW_RAYS;
-    *photons = (Photons){
-        rays,
-        real3_scale(irradiance, cosine * (share * beam->area / (float)beam->count)),
-        .weight = real_splat(1),
-        .irradiance = real3_sum(irradiance) * beam->overlap,
-        .spread = real_splat(beam->light_angle),
-        .blur = real_splat(0.25f * beam->travel),
-        .spacing = real_splat(beam->spacing),
-        .caster_size = real_splat(beam->size),
-        .patch_size = real_splat(beam->patch_size),
-        .pilot_share = pilot_share(beam, number),
-        .face_cosine = is_connected ? real_where(is_open_face(si), real_splat(1)) : real_splat(0),
-        .sobol_index = reverse_bits((Uints)number + (beam->seed << PHOTON_INDEX_BITS))};
+    *photons =
+        (Photons){rays,
+                  real3_scale(irradiance, cosine * (share * beam->area / (float)beam->count)),
+                  .weight = real_splat(1),
+                  .irradiance = real3_sum(irradiance) * beam->overlap,
+                  .spread = real_splat(beam->light_angle),
+                  .blur = real_splat(0.25f * beam->travel),
+                  .spacing = real_splat(beam->spacing),
+                  .caster_size = real_splat(beam->size),
+                  .patch_size = real_splat(beam->patch_size),
+                  .pilot_share = pilot_share(beam, number),
+                  .face_cosine = real_where(starts_connected(scene, beam, si), real_splat(1)),
+                  .sobol_index = reverse_bits((Uints)number + (beam->seed << PHOTON_INDEX_BITS))};
     return active & real_positive(photons->irradiance);
 }

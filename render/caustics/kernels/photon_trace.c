@@ -120,7 +120,6 @@ KERNEL_FUNCTION void scatter_photons(PhotonTracer *tracer, const Photons *photon
         next.face_cosine = real_where(stays_connected(tracer, photons, si), -wi.z);
         branch(tracer, QUEUE_REFRACTED, next, real3_scale(si->tint, share), 1 - u_lobe.x, valid);
     }
-    next.face_cosine = real_splat(0);
     Real3 wi = reflect(bsdf.wo, wm);
     Real3 glossy = real3_add_scaled(
         fresnel_schlick(&bsdf, wm),
@@ -131,6 +130,9 @@ KERNEL_FUNCTION void scatter_photons(PhotonTracer *tracer, const Photons *photon
     Mask mirrored = real_less(u_lobe.y, mirror_prob);
     Real3 direction =
         onb_from_local(&bsdf.frame, real3_select(mirrored, reflect(bsdf.wo, normal), wi));
+    Mask connected = mask_and_not(real_positive(photons->face_cosine), bsdf.has_glass) &
+                     mask_if(tracer->bounce == 0) & (mirrored | is_flat_polish(si));
+    next.face_cosine = real_where(connected, real_splat(2)); // which no later face can match
     next.rays.origin = offset_ray_origin(si, mask_none());
     next.rays.direction =
         real3_select(real_less(real3_dot(direction, si->normal), real_splat(0)),

@@ -2,32 +2,14 @@
 // environment map. A sky with no map is smooth, and is left to BSDF sampling.
 #pragma once
 
-#include "render/integrators/kernels/caustic_lighting.h"
+#include "render/integrators/kernels/caustic_sampling.h"
 #include "render/integrators/kernels/emitter_sampling.h"
-#include "render/integrators/kernels/refracted_sun.h"
 #include "render/materials/kernels/bsdf.h"
 #include "render/sampling/kernels/reservoir.h"
 #include "render/sampling/kernels/sobol_sampler.h"
 #include "render/trace/kernels/glass_shadow.h"
 #include "render/trace/kernels/trace_grid.h"
 #include "render/trace/kernels/trace_stream.h"
-
-// The shading point that lights are sampled for.
-typedef struct {
-    Rays ray; // origins offset from the surface; the directions are not used
-    Sampler sampler;
-    Mask active;
-    // In the other lanes an earlier shadow ray, going straight through, has accounted for the glass
-    // lobe.
-    Mask evaluates_glass;
-    int bounce;
-    const FrameScene *scene;
-    const SurfaceInteraction *si;
-    const Bsdf *bsdf;
-    Mask after_rough;
-    Mask is_carried;   // photons have brought what the specular lobes would send along the path
-    Mask is_refracted; // of those: shadow rays have brought the rest, straight through the glass
-} LightSampleContext;
 
 // Weighted reservoir sampling (RIS): keeps one of several light samples, in proportion to its
 // contribution, so that one shadow ray serves all.
@@ -136,51 +118,6 @@ KERNEL_INLINE void queue_shadow_ray(const LightSampleContext *ctx, const Reservo
     Real scale = reservoir->weight_sum / reservoir->weight;
     *shadow.contribution = (Contribution){real3_scale(reservoir->contribution.diffuse, scale),
                                           real3_scale(reservoir->contribution.specular, scale)};
-}
-
-// Adds the suns' light that comes by way of the box. Returns the lanes that are inside it.
-KERNEL_FUNCTION Mask add_refracted_suns(const LightSampleContext *ctx, const ClearBox *box, Real2 u,
-                                        Contribution *sum) {
-    const FrameScene *scene = ctx->scene;
-    Mask active =
-             mask_and_not(ctx->active, ctx->after_rough) & receives_photons(&ctx->si->material),
-         inside = mask_none();
-    bool takes_photons = box_takes_photons(scene, box);
-    Rays from = {ctx->ray.origin, ctx->si->normal, ctx->ray.time};
-    for (size_t i = 0; mask_any(active) && i < scene->lights.count; i++) {
-        SunThroughBox through;
-        if (!sun_through_box(scene, box, &scene->lights.items[i], &from, u, active, &through))
-            continue;
-        inside |= through.inside;
-        for (int axis = 0; axis < 3; axis++) {
-            LightSample ls = refracted_sun(scene, &through, axis);
-            if (!mask_any(ls.valid))
-                continue;
-            // As with photons, only a smooth lobe's own rays find a sun behind a caster.
-            ls.pdf = takes_photons ? real_splat(0) : ls.pdf;
-            Mask glossy = ls.valid & ctx->bsdf->has_specular;
-            if (takes_photons && mask_any(glossy))
-                glossy &= real_less(real_splat(ROUGH_ALPHA), ctx->bsdf->alpha);
-            Contribution lit = bsdf_eval_light(ctx->bsdf, &ls, mask_none());
-            sum->diffuse = real3_add(sum->diffuse, real3_where(ls.valid, lit.diffuse));
-            sum->specular = real3_add(sum->specular, real3_where(glossy, lit.specular));
-        }
-    }
-    return inside;
-}
-
-// All the light that casters stop shadow rays from finding.
-KERNEL_INLINE Contribution caustic_light(const LightSampleContext *ctx, Real2 u) {
-    const Caustics *caustics = &ctx->scene->caustics;
-    if (!caustics->casters.count)
-        return (Contribution){real3_splat(0), real3_splat(0)};
-    Rays from = {ctx->ray.origin, ctx->si->normal, ctx->ray.time};
-    Contribution sum = caustic_contribution(ctx->scene, ctx->si, ctx->bsdf, &from, u,
-                                            ctx->after_rough, ctx->active);
-    for (int i = 0; i < caustics->clear_box_count; i++)
-        if (box_takes_photons(ctx->scene, &caustics->clear_boxes[i]))
-            add_refracted_suns(ctx, &caustics->clear_boxes[i], u, &sum);
-    return sum;
 }
 
 // For primary hits. Every light gets a shadow ray. It includes the caustics.

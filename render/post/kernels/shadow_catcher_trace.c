@@ -1,6 +1,7 @@
 // Shadow catcher: estimates how much of the light on the hidden planes the bodies occlude.
 #include "render/integrators/kernels/caustic_lighting.h"
 #include "render/integrators/kernels/light_sampling.h"
+#include "render/integrators/kernels/mirrored_light.h"
 #include "render/integrators/kernels/refracted_sun.h"
 #include "render/post/shadow_catcher.h"
 #include "render/scene/kernels/camera.h"
@@ -129,6 +130,15 @@ static void add_caustic(const FrameScene *scene, const PlaneHits *plane_hits,
     for (int i = 0; i < scene->caustics.clear_box_count; i++)
         if (box_takes_photons(scene, &scene->caustics.clear_boxes[i]))
             add_refracted_suns(scene, &scene->caustics.clear_boxes[i], plane_hits, u, sums);
+    for (int k = 0; k < scene->caustics.mirror_count; k++) {
+        for (size_t i = 0; i < scene->lights.count; i++) {
+            ls = mirrored_light(scene, &scene->caustics.mirrors[k], &scene->lights.items[i],
+                                &plane_hits->from, u, plane_hits->found);
+            sums->caustic +=
+                real_where(ls.valid, real3_sum(ls.weight) *
+                                         real3_dot(ls.direction, plane_hits->from.direction));
+        }
+    }
 }
 
 static bool has_hard_shadows(const FrameScene *scene) {
