@@ -20,6 +20,20 @@ static void set_triangles(RenderMesh *render_mesh) {
     }
 }
 
+// Of a ball's least radius to its greatest.
+#define MIN_ROUNDNESS 0.97
+
+static bool is_ball(const RenderMesh *mesh) {
+    double least = INFINITY, greatest = 0;
+    for (size_t i = 0; i < mesh->rest->triangles.count && least >= MIN_ROUNDNESS * greatest; i++) {
+        Facet triangle = triangle_at_time(mesh->vertices.items, mesh->triangles.items[i].at, 0);
+        Vec3 sum = vec3_add(triangle.at[0], vec3_add(triangle.at[1], triangle.at[2]));
+        least = scalar_min(least, vec3_length(sum) / 3);
+        greatest = scalar_max(greatest, vec3_length(triangle.at[0]));
+    }
+    return mesh->closed && least >= MIN_ROUNDNESS * greatest;
+}
+
 void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bvh *bvh,
                              bool needs_wide_bvh) {
     render_mesh->rest = mesh;
@@ -28,6 +42,7 @@ void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bv
     for (size_t i = 0; i < mesh->points.count; i++)
         render_mesh->vertices.items[i] = (MeshVertex){float3_from(mesh->points.items[i])};
     set_triangles(render_mesh);
+    render_mesh->is_ball = is_ball(render_mesh);
     if (needs_wide_bvh)
         wide_bvh_build(&render_mesh->wide, bvh, NULL);
 }

@@ -34,6 +34,7 @@ typedef struct {
     float segments_per_slice;
     float size; // the largest half extent of an instance of scale 1, m
     bool closed;
+    bool is_ball; // it is rigid, and all of it lies near one sphere about its origin
     // Only if it emits light. The area is at scale 1, m^2.
     Distribution1D by_area; // empty unless it fills little of its box
     float area;

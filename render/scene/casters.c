@@ -105,18 +105,19 @@ static uint32_t glass_role(const FrameScene *frame_scene, uint32_t instance) {
     return CASTS_REFLECTION | CASTS_REFRACTION;
 }
 
-// A plane is too large to aim at. A ball or a rod only spreads light thinly, and light sampling
-// finds that.
+// A plane is too large to aim at. A ball, a capsule or a rod only spreads light thinly, and light
+// sampling finds that.
 static bool is_mirror(const FrameScene *frame_scene, uint32_t instance) {
     const RenderMaterial *material = material_of(frame_scene, instance);
     int32_t kind = frame_scene->shadings.items[instance].kind;
     bool is_polished =
         material->metallic > 0 && material->roughness * material->roughness <= MAX_CASTER_ALPHA;
     if (!(is_polished || material->reflect > 0) || kind == SHAPE_PLANE || kind == SHAPE_SPHERE ||
-        kind == SHAPE_ELLIPSOID)
+        kind == SHAPE_ELLIPSOID || kind == SHAPE_CAPSULE ||
+        (kind >= KIND_FIRST_MESH && frame_scene_mesh(frame_scene, kind)->is_ball))
         return false;
     Vec3 half = instance_box(frame_scene, instance).half;
-    return (kind != SHAPE_CYLINDER && kind != SHAPE_CAPSULE) || half.x > MAX_ROD_THICKNESS * half.y;
+    return kind != SHAPE_CYLINDER || half.x > MAX_ROD_THICKNESS * half.y;
 }
 
 static double caster_size(const FrameScene *frame_scene, uint32_t instance) {
