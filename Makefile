@@ -49,6 +49,9 @@ KERNEL_SETS = portable $(if $(filter x86_64%,$(MACHINE)),avx2 avx512) \
 	$(if $(filter aarch64% arm64%,$(MACHINE)),neon)
 KERNEL_FLAGS_avx2 = -mavx2
 KERNEL_FLAGS_avx512 = -mavx512f -mavx512dq -mavx512bw -mavx512vl
+# On x86, gcc clears a struct of vectors with `rep stos`, which takes an eighth of a hit's shading.
+VECTOR_MEMSET = -mmemset-strategy=vector_loop:4096:noalign,libcall:-1:noalign
+KERNEL_TUNING := $(shell $(CC) $(VECTOR_MEMSET) -E -x c /dev/null >/dev/null 2>&1 && echo $(VECTOR_MEMSET))
 kernel_flags = $(KERNEL_FLAGS_$1) -DTOPPLE_LANES='"core/math/lanes_$1.h"' -DTOPPLE_BUILD=$1
 
 C_SOURCES := $(sort $(shell find src render -name '[a-z]*.c'))
@@ -89,7 +92,7 @@ define KERNEL_RULE
 $$(BUILD)/%.$1.o: %.c Makefile | libraries-found
 	@echo "compile $$< for $1"
 	@mkdir -p $$(@D)
-	@$$(COMPILE) $$(WARNINGS) $$(call kernel_flags,$1)
+	@$$(COMPILE) $$(WARNINGS) $$(KERNEL_TUNING) $$(call kernel_flags,$1)
 endef
 $(foreach set,$(KERNEL_SETS),$(eval $(call KERNEL_RULE,$(set))))
 
