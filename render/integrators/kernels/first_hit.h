@@ -113,6 +113,22 @@ KERNEL_INLINE Real emitter_weight(const FrameScene *scene, const SurfaceInteract
     return real_select(emits, real_pow(1 / real_clamp(peak, 1, 1e6f), sharpness), real_splat(1));
 }
 
+// The features that only the denoiser and emitter_weight need.
+KERNEL_INLINE void set_guides(const FrameScene *scene, const SurfaceInteraction *si,
+                              const Bsdf *bsdf, Real distance, Real time, Mask found,
+                              FirstHit *first_hit) {
+    first_hit->point = si->point;
+    first_hit->footprint = pixel_footprint(scene, distance);
+    first_hit->guides[SURFACE_DIFFUSE] = first_hit->guides[SURFACE_SPECULAR] =
+        surface_guide(si, bsdf, first_hit->footprint, found);
+    first_hit->alpha = real_where(real_less_equal(si->material.reflect, real_splat(0)),
+                                  roughness_to_alpha(si->material.roughness));
+    Real3 velocity =
+        instance_point_velocity(scene, &si->instance, si->shading.handle, si->point, time, found);
+    first_hit->blur = real_where(found, blur_in_pixels(scene, si->point, velocity, distance));
+    first_hit->weight = emitter_weight(scene, si, first_hit, found);
+}
+
 // Also sets `si` and `bsdf`, if any ray hits. Returns the hit distances.
 KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *primary, int grid,
                                    FirstHit *first_hit, SurfaceInteraction *si, Bsdf *bsdf) {
@@ -143,16 +159,9 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
         real3_where(found, real3_mul(bsdf->diffuse_albedo, first_hit->transmittance));
     first_hit->specular =
         real3_where(found, real3_mul(bsdf->specular_albedo, first_hit->transmittance));
-    first_hit->point = si->point;
-    first_hit->footprint = pixel_footprint(scene, distance);
-    first_hit->guides[SURFACE_DIFFUSE] = first_hit->guides[SURFACE_SPECULAR] =
-        surface_guide(si, bsdf, first_hit->footprint, found);
-    first_hit->alpha = real_where(real_less_equal(si->material.reflect, real_splat(0)),
-                                  roughness_to_alpha(si->material.roughness));
-    Real3 velocity = instance_point_velocity(scene, &si->instance, si->shading.handle, si->point,
-                                             rays->time, found);
-    first_hit->blur = real_where(found, blur_in_pixels(scene, si->point, velocity, distance));
-    first_hit->weight = emitter_weight(scene, si, first_hit, found);
+    first_hit->weight = real_splat(1);
+    if (scene->render_scene->settings.denoise || scene->render_scene->materials.any_emission)
+        set_guides(scene, si, bsdf, distance, rays->time, found, first_hit);
     first_hit->found = found;
     return distance;
 }
