@@ -22,8 +22,10 @@ typedef ARRAY(Candidate) Candidates;
 
 double emitter_intensity(const FrameScene *frame_scene, uint32_t instance) {
     const InstanceShading *shading = &frame_scene->shadings.items[instance];
-    Vec3 half = instance_box(frame_scene, instance).half, color = vec3_from(shading->color);
     double emission = frame_scene->render_scene->materials.table.items[shading->material].emission;
+    if (emission == 0)
+        return 0;
+    Vec3 half = instance_box(frame_scene, instance).half, color = vec3_from(shading->color);
     return emission * (color.x + color.y + color.z) *
            (half.x * half.y + half.y * half.z + half.z * half.x) / 3;
 }

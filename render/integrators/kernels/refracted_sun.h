@@ -65,12 +65,12 @@ KERNEL_FUNCTION Mask cross_open_face(const FrameScene *scene, const ClearBox *bo
 
 // A sample of a sun, and the points that it may reach by way of a box.
 typedef struct {
-    const RenderLight *sun;
-    const ClearBox *box;
     Rays from; // with the surface normals as its directions
     LightSample ls;
     BoxSpans spans; // of the straight rays
     Mask inside, behind;
+    const RenderLight *sun;
+    const ClearBox *box;
 } SunThroughBox;
 
 // Returns whether there are any such points.
@@ -79,7 +79,8 @@ KERNEL_INLINE bool sun_through_box(const FrameScene *scene, const ClearBox *box,
                                    SunThroughBox *through) {
     if (sun->kind != LIGHT_SUN)
         return false;
-    *through = (SunThroughBox){sun, box, *from, light_sample_li(sun, from->origin, u)};
+    *through =
+        (SunThroughBox){*from, light_sample_li(sun, from->origin, u), .sun = sun, .box = box};
     through->spans = box_spans(box, from->origin, through->ls.direction);
     active &= real_less(real_maxf(through->spans.enter, 0), through->spans.leave);
     through->inside = mask_and_not(active, real_positive(through->spans.enter));
