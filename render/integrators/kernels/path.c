@@ -28,9 +28,9 @@ typedef struct {
 } TilePacket;
 
 typedef struct {
+    TilePacket packets[STREAM_PACKETS];
     const FrameScene *scene;
     int left, top, count;
-    TilePacket packets[STREAM_PACKETS];
     int rounds[BLOCKS];
     BlockVariance variances[BLOCKS];
 } Tile;
