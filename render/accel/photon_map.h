@@ -14,7 +14,7 @@
 enum {
     TEXEL_COLOR,
     TEXEL_PROPERTY = 3, // of the photons; its meaning is the caller's
-    TEXEL_SOURCE,   // where they came from
+    TEXEL_SOURCE,       // where they came from
     TEXEL_SOURCE_SQUARED = 7,
     TEXEL_VALUES,
 };
@@ -61,9 +61,9 @@ typedef struct {
 
 // A zeroed PhotonMap is empty. Rebuilding it reuses its memory.
 typedef struct {
-    ARRAY(TileNode) nodes; // the first is unused, and parents come before their children
-    ARRAY(PhotonTile) tiles;     // by node
-    Indices children;      // eight for each node; 0 for none
+    ARRAY(TileNode) nodes;   // the first is unused, and parents come before their children
+    ARRAY(PhotonTile) tiles; // by node
+    Indices children;        // eight for each node; 0 for none
     TileTable all, roots;
     // A point relative to the camera, times the scale, plus the offset, is in root tiles.
     float scale;

@@ -29,7 +29,8 @@ static void map_task(void *context, size_t kind) {
     PhotonJob *job = context;
     Caustics *caustics = &job->frame_scene->caustics;
     PhotonMap *maps[] = {[MAP_SHARP] = &caustics->sharp,
-                         [MAP_SMOOTH] = &caustics->smooth, [MAP_BLURRED] = &caustics->blurred,
+                         [MAP_SMOOTH] = &caustics->smooth,
+                         [MAP_BLURRED] = &caustics->blurred,
                          [MAP_PILOT] = &job->pilot};
     build_photon_map[job->isa](job->frame_scene, job->hits.items, job->hits.count,
                                (PhotonMapKind)kind, maps[kind]);

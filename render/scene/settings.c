@@ -8,7 +8,7 @@ enum { DEFAULT_DEPTH = 4, DEPTH_WITH_GLASS = MAX_BOUNCES };
 
 // Times white, for one sample per pixel. It rises with the square root of the count, so its bias
 // fades.
-#define FIREFLY_CLAMP 64
+#define FIREFLY_CLAMP 16
 
 // A small image is cheap, and much of its detail is finer than a pixel.
 enum { MIN_ADAPTIVE_PIXELS = 300000 };

@@ -97,7 +97,7 @@ static void one_samples_reflection_is_clamped(void **unused) {
             "'material': {'color': '#000000', 'reflect': 5e-5}},"
             " {'position': [0, 3, 0], 'material': {'color': '#ffffff', 'emission': 1e6}}]}",
             samples));
-        assert_near(light, 5e-5 * 64 * sqrt(samples) / 0.02, 0.002);
+        assert_near(light, 5e-5 * 16 * sqrt(samples) / 0.02, 0.002);
     }
 }
 

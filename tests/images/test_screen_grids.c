@@ -35,8 +35,8 @@ static const char *const CAMERAS[] = {
 
 static Image render_fixture(FrameFixture *fixture) {
     Image image = {0};
-    renderer_draw(fixture->movie_context.cpu, &fixture->renderer.frame_scene, &fixture->renderer.buffers,
-                  &image);
+    renderer_draw(fixture->movie_context.cpu, &fixture->renderer.frame_scene,
+                  &fixture->renderer.buffers, &image);
     return image;
 }
 

@@ -97,8 +97,8 @@ typedef struct {
 
 // Adds that share of each photon's flux. Its kernel has a standard deviation of 0.71 `cell`, m.
 // `property` goes to TEXEL_PROPERTY.
-KERNEL_FUNCTION void splat_photons(PhotonMap *map, const Landings *landings, Real share, Real cell, Real property,
-                                   Mask active, SplatBounds *bounds) {
+KERNEL_FUNCTION void splat_photons(PhotonMap *map, const Landings *landings, Real share, Real cell,
+                                   Real property, Mask active, SplatBounds *bounds) {
     Real min_cell = (real3_max_component(real3_abs(landings->point)) * map->scale + 2) *
                     (2 * TILE_CELLS / MAX_CELL_COORDINATE);
     active &= real_positive(share) & real_less(min_cell, real_splat(1));

@@ -32,14 +32,12 @@ KERNEL_INLINE Mask split_sharp_lobes(Bsdf *bsdf, Mask active) {
 
 // One rare, bright path would leave a firefly that no filter can hide.
 KERNEL_INLINE Real3 clamp_firefly(Real3 radiance, Real3 albedo, float firefly_clamp) {
-    firefly_clamp *= 1;
     Real peak = real3_max_component(real3_mul(radiance, real3_max(albedo, real3_splat(0.02f))));
     return real3_scale(radiance, firefly_clamp / real_maxf(peak, firefly_clamp));
 }
 
 KERNEL_INLINE Real3 clamp_highlight(const FrameScene *scene, Real3 radiance) {
-    return clamp_firefly(radiance, real3_splat(1),
-                         1.f * scene->render_scene->settings.firefly_clamp);
+    return clamp_firefly(radiance, real3_splat(1), 4 * scene->render_scene->settings.firefly_clamp);
 }
 
 // Like trace_shadow, but all glass is in the way.

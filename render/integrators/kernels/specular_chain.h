@@ -248,10 +248,7 @@ KERNEL_INLINE void replace_first_hit(const FrameScene *scene, const CameraVertex
     end.diffuse = real3_where(ended, real3_mul(throughput, vertex->bsdf.diffuse_albedo));
     end.specular = real3_add(
         end.specular, real3_where(ended, real3_mul(throughput, vertex->bsdf.specular_albedo)));
-    // A chain that is cut short leaves its whole image to the specular signal.
-    Mask is_cut_short = mask_and_not(ended & is_polished(&vertex->si.material),
-                                     real_positive(vertex->bsdf.diffuse_prob));
-    end.alpha = real_select(is_cut_short, end.alpha, real_splat(SIDE_BRANCH_ALPHA));
+    end.alpha = real_splat(SIDE_BRANCH_ALPHA);
     end.transmittance = throughput;
     end.point = real3_where(ended, vertex->si.point);
     end.footprint = pixel_footprint(scene, vertex->distance);
