@@ -61,7 +61,8 @@ feature texture $ball.pattern.file=$picture $block.pattern.file=$picture
 feature sky-map sky.file=$picture sky.rotation=40 $ball=chrome
 feature sky-gradient-haze 'sky={"horizon": "#e0a070", "zenith": "#203060", "haze": 6}'
 feature sky-backdrop 'sky.backdrop={"horizon": "#303030", "zenith": "#a0c0ff"}' $ball=chrome
-feature caustics $ball=glass render.caustics=true render.samples=64 'lights=[{"angle": 20}]'
+feature caustics $ball=glass
+feature unbiased $ball=glass render.caustics=true render.denoise=false render.samples=64 'lights=[{"angle": 20}]'
 feature no-denoiser render.denoise=false render.seed=5
 feature ambient-occlusion render.mode=phong render.ambient_occlusion=true render.samples=9
 feature adaptive render.mode=phong render.adaptive=true render.samples=16
