@@ -94,10 +94,10 @@ static void one_samples_reflection_is_clamped(void **unused) {
             "{'render': {'width': 1, 'height': 1, 'samples': %d, " LINEAR_OUTPUT "}, " BLACK_SKY
             ", 'lights': [], 'camera': {'position':"
             " [0, 1, 0.001], 'look_at': [0, 0, 0], 'fov': 1}, 'bodies': [{'shape': 'plane', "
-            "'material': {'color': '#000000', 'reflect': 5e-5}},"
+            "'material': {'color': '#000000', 'reflect': 0.001}},"
             " {'position': [0, 3, 0], 'material': {'color': '#ffffff', 'emission': 1e6}}]}",
             samples));
-        assert_near(light, 5e-5 * 16 * sqrt(samples) / 0.02, 0.002);
+        assert_near(light, 0.001 * 4 * sqrt(samples) / 0.02, 0.002);
     }
 }
 

@@ -72,8 +72,8 @@ KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packe
     ctx.sampler.seed = batch->seed;
     Contribution radiance = sample_all_lights(&ctx, primary->u_light);
     if (mask_any(is_sharp))
-        add_highlights(&ctx, radiance.specular, sample_2d(ctx.sampler, DIM_BSDF, 0), is_sharp,
-                       first_hit);
+        add_highlights(&ctx, &vertex.paths, radiance.specular, sample_2d(ctx.sampler, DIM_BSDF, 0),
+                       is_sharp, first_hit);
     return real3_min(radiance.diffuse, real3_splat(MAX_SIGNAL));
 }
 

@@ -55,7 +55,7 @@ KERNEL_INLINE Contribution shade_first_vertex(Wavefront *wavefront, int packet, 
         add_reflection_branch(&ctx, vertex, path_samples->u_bsdf, split, has_highlights,
                               &samples->side);
     if (mask_any(has_highlights)) {
-        add_highlights(&ctx, direct.specular, path_samples->u_bsdf, has_highlights,
+        add_highlights(&ctx, &vertex->paths, direct.specular, path_samples->u_bsdf, has_highlights,
                        &samples->first_hit);
         direct.specular = real3_select(has_highlights, real3_splat(0), direct.specular);
         skip_highlights(paths, has_highlights & samples->chose_specular);
@@ -163,5 +163,5 @@ static void trace_camera_paths(Wavefront *wavefront, const CameraPacket *primari
     for (PixelSamples *one = samples; one < samples + wavefront->packets; one++)
         one->signals[SIGNAL_SPECULAR] =
             clamp_firefly(demodulate(one->signals[SIGNAL_SPECULAR], one->first_hit.specular),
-                          one->first_hit.specular, render_scene->settings.firefly_clamp);
+                          one->first_hit.specular, reflection_clamp(wavefront->scene));
 }

@@ -2,8 +2,8 @@
 // would blur it. So it is added to the emission feature, which the denoiser treats as an edge.
 #pragma once
 
-#include "render/integrators/kernels/direct_lighting.h"
 #include "render/integrators/kernels/first_hit.h"
+#include "render/integrators/kernels/path_state.h"
 
 // The far tail of a smooth lobe is not worth a shadow ray below this radiance.
 #define MIN_HIGHLIGHT 1e-4f
@@ -36,8 +36,18 @@ KERNEL_INLINE Real3 clamp_firefly(Real3 radiance, Real3 albedo, float firefly_cl
     return real3_scale(radiance, firefly_clamp / real_maxf(peak, firefly_clamp));
 }
 
-KERNEL_INLINE Real3 clamp_highlight(const FrameScene *scene, Real3 radiance) {
-    return clamp_firefly(radiance, real3_splat(1), 4 * scene->render_scene->settings.firefly_clamp);
+// Glints that mirrors pass from one to another are far smaller than a pixel, and sparkle.
+KERNEL_INLINE float reflection_clamp(const FrameScene *scene) {
+    return scene->render_scene->settings.firefly_clamp / 4;
+}
+
+// `paths` tells whether the surface is seen directly.
+KERNEL_INLINE Real3 clamp_highlight(const FrameScene *scene, const PathState *paths,
+                                    Real3 radiance) {
+    return real3_select(
+        ints_less(paths->flags, ints_splat(CHAIN_STEP)),
+        clamp_firefly(radiance, real3_splat(1), 4 * scene->render_scene->settings.firefly_clamp),
+        clamp_firefly(radiance, real3_splat(1), reflection_clamp(scene)));
 }
 
 // Like trace_shadow, but all glass is in the way.
@@ -99,8 +109,8 @@ KERNEL_FUNCTION Real3 sample_lights_at_smooth(const LightSampleContext *ctx, Rea
 }
 
 // `sampled` is light sampling's part of the MIS estimate. The rest takes one microfacet sample.
-KERNEL_FUNCTION void add_highlights(const LightSampleContext *ctx, Real3 sampled, Real2 u,
-                                    Mask is_sharp, FirstHit *first_hit) {
+KERNEL_FUNCTION void add_highlights(const LightSampleContext *ctx, const PathState *paths,
+                                    Real3 sampled, Real2 u, Mask is_sharp, FirstHit *first_hit) {
     const Bsdf *bsdf = ctx->bsdf;
     BsdfSample bs = {.pdf = real_splat(0)};
     sample_microfacet_lobe(bsdf, u, is_sharp, &bs);
@@ -109,7 +119,7 @@ KERNEL_FUNCTION void add_highlights(const LightSampleContext *ctx, Real3 sampled
     Real3 le = real3_add_scaled(
         sampled, real3_mul(lights_along(ctx->scene, &rays, bs.pdf, true, is_sharp), bs.weight),
         bsdf->microfacet_prob);
-    le = clamp_highlight(ctx->scene, real3_mul(le, first_hit->transmittance));
+    le = clamp_highlight(ctx->scene, paths, real3_mul(le, first_hit->transmittance));
     first_hit->emission =
         real3_select(is_sharp, real3_add(first_hit->emission, le), first_hit->emission);
 }

@@ -163,8 +163,8 @@ KERNEL_INLINE Rays scatter_smooth(const FrameScene *scene, CameraVertex *vertex,
         side_branch_add(side, &side_paths, &side_rays, follows);
     }
     next.flags += CHAIN_STEP;
-    next.radiance = real3_add(paths->radiance,
-                              clamp_highlight(scene, real3_mul(paths->throughput, highlights)));
+    next.radiance = real3_add(
+        paths->radiance, clamp_highlight(scene, paths, real3_mul(paths->throughput, highlights)));
     SELECT_FIELDS(follows, &next, paths);
     return rays;
 }
