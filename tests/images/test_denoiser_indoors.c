@@ -192,8 +192,9 @@ static Image lamp(const char *tone, double radius, double emission) {
 // Averaged in linear light, each pixel that the disc touches would be white. Of those 120 pixels,
 // about half should be grey.
 static void a_bright_emitter_has_a_smooth_outline(void **unused) {
-    for (double emission = 10; emission < 1e5; emission *= 30) {
-        Image image = lamp("filmic", 15, emission);
+    const double emissions[] = {10, 300, 9000};
+    for (size_t i = 0; i < COUNT_OF(emissions); i++) {
+        Image image = lamp("filmic", 15, emissions[i]);
         int partial = 0;
         for (int y = 0; y < 40; y++)
             for (int x = 0; x < 40; x++)
