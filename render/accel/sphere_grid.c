@@ -1,6 +1,7 @@
 // Chooses a sphere grid's extent and cell size from a sample of the spheres, and bins them.
 #include "render/accel/sphere_grid.h"
 
+#include "core/base/sort.h"
 #include "render/base/ray_epsilon.h"
 
 // An item lies in at most 27 cells, and every entry's index must fit above a clearance.
@@ -28,12 +29,8 @@ static const Aabb *sample_box(const Bvh *bvh, size_t sample) {
     return &bvh->items.items[(2 * sample + 1) * bvh->items.count / (2 * SAMPLES)].box;
 }
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 static float quantile(float values[SAMPLES], size_t rank) {
-    qsort(values, SAMPLES, sizeof *values, compare_floats);
+    qsort(values, SAMPLES, sizeof *values, sort_compare_floats);
     return values[rank];
 }
 

@@ -1,6 +1,8 @@
 // Decides whether a film is set indoors, and if so trains its path guide.
 #include "render/pilot/interior.h"
 
+#include "core/base/sort.h"
+
 // With fewer samples in the image, the smallest pilot would cost more than they do.
 enum { MIN_IMAGE_SAMPLES = 32768 };
 
@@ -56,10 +58,6 @@ static void trace_round(Training *training, uint32_t round, double paths, double
                       &training->cache);
 }
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 // Returns 0 outdoors.
 static double measure_free_path(Training *training) {
     trace_round(training, 0, PILOT_WAVE_PATHS, 1);
@@ -72,7 +70,7 @@ static double measure_free_path(Training *training) {
             ARRAY_PUSH(lengths, wave->items[i].length);
     }
     if (lengths.items && (double)lengths.count > MIN_ENCLOSURE * bounces) {
-        qsort(lengths.items, lengths.count, sizeof *lengths.items, compare_floats);
+        qsort(lengths.items, lengths.count, sizeof *lengths.items, sort_compare_floats);
         median = (double)lengths.items[lengths.count / 2];
     }
     free(lengths.items);

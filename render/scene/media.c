@@ -2,6 +2,7 @@
 // the smallest dimension of a box, ball or rod, and both walls of a hollow mesh.
 #include "render/scene/media.h"
 
+#include "core/base/sort.h"
 #include "core/geom/shape_data.h"
 
 // A simulated body may sink a little into what it rests on. A still one has only to clear the
@@ -30,11 +31,6 @@ double glass_shrink(const FrameScene *frame_scene, const View *view, const BodyS
         vec3_min_component(half) * vec3_min_component(half) / vec3_max_component(half);
     return scalar_clamp(10 * RAY_EPSILON * reach / scalar_max(clearance, 1e-30), MIN_SHRINK,
                         MAX_SHRINK);
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
 }
 
 static double facet_area(const Mesh *mesh, size_t triangle) {
@@ -78,7 +74,7 @@ static double mesh_thickness(const ShapeData *shape_data) {
                covered * THICKNESS_SAMPLES > ((double)count + 0.5) * area)
             depths[count++] = depth;
     }
-    qsort(depths, count, sizeof *depths, compare_doubles);
+    sort_doubles(depths, count);
     double bound = 2 * vec3_min_component(shape_data->half);
     return (count ? scalar_min(depths[count / 4], bound) : bound) / size;
 }

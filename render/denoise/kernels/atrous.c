@@ -8,22 +8,16 @@
 #include "render/film/kernels/row_buffer_access.h"
 
 // Fitted to converged images of diffuse, glossy, glass, point-lit and blurred scenes.
-typedef struct {
+static const struct {
     float tolerance; // a tap's weight is 0 once its squared difference is this many variances
     // Stratified samples converge faster than independent ones, so each pass leaves only this
     // fraction of the variance that those would have. Rare bright samples do not, which the second
     // term adds back.
     float variance_scale, variance_scale_by_noise;
     float pair_scale; // on the tolerance, for a pair of opposite taps
-} Filter;
-
-KERNEL_INLINE Filter filter_for(int signal) {
-    const Filter filters[SIGNALS] = {[SIGNAL_DIRECT] = {6.5f, 0.3f, 0, 1},
-                                     [SIGNAL_INDIRECT] = {40.f, 0.54f, 0.06f, 2.2f},
-                                     [SIGNAL_SPECULAR] = {10.f, 0.27f, 0.65f, 1}};
-    return filters[signal];
-}
-
+} FILTERS[SIGNALS] = {[SIGNAL_DIRECT] = {6.5f, 0.3f, 0, 1},
+                      [SIGNAL_INDIRECT] = {40, 0.54f, 0.06f, 2.2f},
+                      [SIGNAL_SPECULAR] = {10, 0.27f, 0.65f, 1}};
 #define ROUGH_TOLERANCE 64.f // added for a specular lobe that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
 #define NORMAL_SENSITIVITY 1.2f
@@ -206,7 +200,7 @@ KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const R
     prefetch_planes(&window->out, 1, x, plane, PLANES_PER_SIGNAL);
     RowCursor guide = cursor_offset(window->guides[1], x),
               own = cursor_offset(window->signals[1], x);
-    Real tolerance = real_splat(filter_for(signal).tolerance);
+    Real tolerance = real_splat(FILTERS[signal].tolerance);
     if (signal == SIGNAL_SPECULAR)
         tolerance +=
             ROUGH_TOLERANCE * real_minf(cursor_read(guide, GUIDE_ALPHA) * (1 / ROUGH_ALPHA), 1);
@@ -215,8 +209,8 @@ KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const R
          total = real_splat(1);
     Mask noisy = real_positive(centre_variance);
     Real variance_scale =
-        filter_for(signal).variance_scale +
-        filter_for(signal).variance_scale_by_noise * relative_noise(centre, centre_variance);
+        FILTERS[signal].variance_scale +
+        FILTERS[signal].variance_scale_by_noise * relative_noise(centre, centre_variance);
     // Opposite taps also count as a pair, by how far their mean is from the centre. So a gradient,
     // such as a penumbra, is smoothed along its slope too.
     UNROLLED for (int tap = 0; tap < TAPS / 2; tap++) {
@@ -235,7 +229,7 @@ KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const R
             real3_scale(real3_add(values[0], values[1]), real_splat(0.5f)), centre);
         Real pair_weight =
             real_min(weights[pair[0]], weights[pair[1]]) *
-            falloff(curvature / (tolerance * filter_for(signal).pair_scale *
+            falloff(curvature / (tolerance * FILTERS[signal].pair_scale *
                                  (centre_variance + 0.25f * (variances[0] + variances[1]))));
         UNROLLED for (int k = 0; k < 2; k++) {
             Real weight = real_where(noisy, real_max(tap_weights[k], pair_weight));

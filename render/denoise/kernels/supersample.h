@@ -58,9 +58,9 @@ KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packe
                                         bool with_highlights, FirstHit *first_hit) {
     const FrameScene *scene = batch->scene;
     const CameraPacket *primary = &batch->primaries[packet];
-    int grid = scene->render_scene->settings.grid;
+    int grid = supersampled_grid(&scene->render_scene->settings);
     CameraVertex vertex;
-    trace_first_vertex(scene, primary, batch->seed, grid > 4 ? grid : 4, &vertex, first_hit, NULL);
+    trace_first_vertex(scene, primary, batch->seed, grid, &vertex, first_hit, NULL);
     if (!mask_any(vertex.active))
         return real3_splat(0);
     split_sharp_lobes(&vertex.bsdf, vertex.active); // for the same MIS weights as in the paths

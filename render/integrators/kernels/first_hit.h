@@ -44,6 +44,11 @@ KERNEL_INLINE Real3 visible_shading_normal(const SurfaceInteraction *si, Real3 w
                         si->shading_normal);
 }
 
+// Rays along a pixel's side, where the denoiser adds its own.
+KERNEL_INLINE int supersampled_grid(const ResolvedSettings *settings) {
+    return settings->grid > 4 ? settings->grid : 4;
+}
+
 // Specular antialiasing (Kaplanyan et al., "Filtering distributions of normals for shading
 // antialiasing", 2016). A glint on a small ball would fall between the rays, and sparkle or be
 // clamped, so the ball is as much rougher as its normal turns from one ray to the next.
@@ -53,8 +58,8 @@ KERNEL_INLINE Real antialiased_roughness(const FrameScene *scene, const SurfaceI
     if (!settings->denoise || !scene->render_scene->materials.any_specular ||
         !mask_any(si->shading.is_sphere))
         return roughness;
-    Real spacing = pixel_footprint(scene, real3_length(si->point)) /
-                   (float)(settings->grid > 4 ? settings->grid : 4);
+    Real spacing =
+        pixel_footprint(scene, real3_length(si->point)) / (float)supersampled_grid(settings);
     Real turn = real_minf(0.3f * spacing / si->instance.half.x, 0.09f),
          alpha = roughness * roughness;
     // Smooth glass has no albedo table to be rough with.

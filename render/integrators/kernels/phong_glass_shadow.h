@@ -2,6 +2,7 @@
 // form, in one pass of the BVH. Rays that meet other glass go surface by surface instead.
 #pragma once
 
+#include "render/trace/kernels/bvh_walk.h"
 #include "render/trace/kernels/glass_shadow.h"
 
 #define MAX_LENS_GAIN 4
@@ -80,17 +81,13 @@ KERNEL_INLINE void cross_body(const FrameScene *scene, ShapeKind kind, uint32_t 
 KERNEL_INLINE void cross_bodies(const FrameScene *scene, ShapeKind kind, const SlabRay *slab_ray,
                                 GlassCrossings *crossings) {
     const Bvh *bvh = &scene->glass.bvhs[accel_bvh_index((int32_t)kind)].binary;
-    const BvhNode *stack[BVH_MAX_DEPTH + 2];
-    stack[0] = bvh->nodes.items;
-    for (int top = bvh->items.count > 0; top > 0;) {
-        const BvhNode *node = stack[--top];
+    BvhWalk walk;
+    bvh_walk_begin(&walk, bvh);
+    for (const BvhNode *node; (node = bvh_walk_next(&walk));) {
         if (!mask_any(crossings->active &
                       intersect_aabb(slab_ray, &node->box, crossings->t_max).intersects))
             continue;
-        if (!node->count) {
-            stack[top++] = &bvh->nodes.items[node->first];
-            stack[top++] = &bvh->nodes.items[node->first + 1];
-        }
+        bvh_walk_descend(&walk, node);
         for (uint32_t i = node->first; i < node->first + node->count; i++) {
             const BvhItem *item = &bvh->items.items[i];
             if (kind == SHAPE_GENERIC)

@@ -2,6 +2,7 @@
 // media: the glass BVHs are searched for the bodies that contain the point, and the smallest wins.
 #pragma once
 
+#include "render/trace/kernels/bvh_walk.h"
 #include "render/trace/kernels/trace_bvh.h"
 
 // A Medium in lanes.
@@ -120,16 +121,12 @@ KERNEL_FUNCTION void find_medium(const FrameScene *scene, MediumQuery *query) {
           high = real3_add(query->rays.origin, real3_from_real(query->margin));
     for (size_t k = 0; k < ACCEL_BVHS; k++) {
         const Bvh *bvh = &scene->glass.bvhs[k].binary;
-        const BvhNode *stack[BVH_MAX_DEPTH + 2];
-        stack[0] = bvh->nodes.items;
-        for (int top = bvh->items.count > 0; top > 0;) {
-            const BvhNode *node = stack[--top];
+        BvhWalk walk;
+        bvh_walk_begin(&walk, bvh);
+        for (const BvhNode *node; (node = bvh_walk_next(&walk));) {
             if (!mask_any(active & overlaps_aabb(low, high, &node->box)))
                 continue;
-            if (!node->count) {
-                stack[top++] = &bvh->nodes.items[node->first];
-                stack[top++] = &bvh->nodes.items[node->first + 1];
-            }
+            bvh_walk_descend(&walk, node);
             for (uint32_t i = node->first; i < node->first + node->count; i++) {
                 const BvhItem *item = &bvh->items.items[i];
                 Mask near = active & overlaps_aabb(low, high, &item->box);

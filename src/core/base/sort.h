@@ -1,4 +1,4 @@
-// qsort for doubles.
+// qsort for doubles and floats.
 #pragma once
 
 #include <stdlib.h>
@@ -10,4 +10,9 @@ static inline int sort_compare_doubles(const void *a, const void *b) {
 // Ascending. None may be NaN.
 static inline void sort_doubles(double *numbers, size_t count) {
     qsort(numbers, count, sizeof *numbers, sort_compare_doubles);
+}
+
+static inline int sort_compare_floats(const void *a, const void *b) {
+    float x = *(const float *)a, y = *(const float *)b;
+    return (x > y) - (x < y);
 }
