@@ -27,7 +27,8 @@ static RayHit random_packet(Random *random, double size, int slices) {
 static HitLanes brute_force_hits(const FrameFixture *fixture, const RayHit *ray_hit) {
     const FrameScene *frame_scene = fixture->frame_scene;
     HitLanes hits = ray_hit->hits;
-    for (size_t body = 0; body < fixture->renderer.interpolator.frame.states.count; body++) {
+    for (size_t body = 0; body < fixture->renderer.builder.interpolator.frame.states.count;
+         body++) {
         const InstanceShading *shading = &frame_scene->shadings.items[body];
         bool is_basic = shading->kind >= SHAPE_SPHERE && shading->kind <= SHAPE_PLANE;
         test_instance(frame_scene, is_basic ? (ShapeKind)shading->kind : SHAPE_GENERIC,

@@ -30,7 +30,7 @@ static FrameFixture *fixture_with(char *bodies) {
 }
 
 static double true_distance(const FrameFixture *fixture, Vec3 origin, Vec3 direction) {
-    const Frame *frame = &fixture->renderer.interpolator.frame;
+    const Frame *frame = &fixture->renderer.builder.interpolator.frame;
     double closest = REAL_FAR;
     for (size_t i = 0; i < frame->states.count; i++) {
         Pose pose = frame->states.items[i].pose;

@@ -124,12 +124,12 @@ void panel_renderer_select(PanelRenderer *renderer, size_t run_index) {
 bool panel_renderer_render(PanelRenderer *renderer, double time, Error *error) {
     const CameraAnimation *animation = renderer->movie_context.animation;
     FrameRenderer *frame_renderer = &renderer->frame_renderer;
-    if (!interpolator_read_time(&frame_renderer->interpolator, animation->run, time, error))
+    if (!interpolator_read_time(&frame_renderer->builder.interpolator, animation->run, time, error))
         return false;
     frame_renderer->frame = timeline_frame(&animation->timeline, time);
     View view = animation_view(animation, frame_renderer->frame);
     frame_renderer_trace(frame_renderer, &renderer->movie_context, &view,
-                         &frame_renderer->interpolator.frame, &renderer->image);
+                         &frame_renderer->builder.interpolator.frame, &renderer->image);
     return true;
 }
 

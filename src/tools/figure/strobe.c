@@ -249,8 +249,8 @@ static bool draw_run(PageLayout *layout, PanelRenderer *renderer, const FigureRu
     free(image.pixels.items);
     return ok &&
            (!layout->sweep->request->trajectories ||
-            draw_trajectories(layout, figure_run, &renderer->frame_renderer.view, image_rect,
-                              error)) &&
+            draw_trajectories(layout, figure_run, &renderer->frame_renderer.builder.view,
+                              image_rect, error)) &&
            panel_renderer_draw_overlays(renderer, layout->page.cr, image_rect, error);
 }
 

@@ -273,7 +273,8 @@ bool strobe_composite(PanelRenderer *renderer, const FigureRun *figure_run, size
     PanelRenderer ghost_renderer = {renderer->exec};
     movie_context_init(&ghost_renderer.movie_context, &ghost_run, renderer->movie_context.animation,
                        renderer->exec->cpu);
-    bool ok = blend_ghosts(&compositor, &ghost_renderer, &renderer->frame_renderer.view, error);
+    bool ok =
+        blend_ghosts(&compositor, &ghost_renderer, &renderer->frame_renderer.builder.view, error);
 
     panel_renderer_close(&ghost_renderer);
     if (ok)

@@ -5,7 +5,6 @@
 #include "core/model/pixel.h"
 #include "render/pilot/pilot.h"
 #include "render/post/postprocess.h"
-#include "render/scene/motion_blur.h"
 
 // A keyframe of this many bodies takes about 80 MB.
 enum { LOW_MEMORY_BODY_THRESHOLD = 500000 };
@@ -70,56 +69,11 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
            extras_bytes_per_frame(&render_scene->extras) + pilot_bytes_per_frame(render_scene);
 }
 
-// Leaves the run's state in the interpolator.
-static bool evaluate_at(FrameRenderer *renderer, const MovieContext *context, double frame,
-                        View *view, Error *error) {
-    const CameraAnimation *animation = context->animation;
-    *view = animation_view(animation, frame);
-    if (!interpolator_read_time(&renderer->interpolator, context->run,
-                                animation_time(animation, frame), error))
-        return false;
-    if (animation->initial_poses.count)
-        motion_suppress_creep(&context->render_scene, view, animation->initial_poses.items,
-                              &renderer->interpolator.frame);
-    return true;
-}
-
-// The shutter is open either side of the frame's time, as far as the film goes.
-static bool add_time_samples(FrameRenderer *renderer, const MovieContext *context, double frame,
-                             Error *error) {
-    const RenderScene *render_scene = &context->render_scene;
-    double half = render_scene->scene->render.shutter / 2;
-    const CameraAnimation *animation = context->animation;
-    double shutter_open = timeline_clamp(&animation->timeline, frame - half);
-    double shutter_close = timeline_clamp(&animation->timeline, frame + half);
-    if (render_scene->slices &&
-        !teleports_find(&renderer->teleports, context->run, animation_time(animation, shutter_open),
-                        animation_time(animation, frame), animation_time(animation, shutter_close),
-                        error))
-        return false;
-    for (int sample = 0; render_scene->slices && sample <= render_scene->slices; sample++) {
-        View view;
-        if (!evaluate_at(renderer, context,
-                         shutter_open +
-                             (shutter_close - shutter_open) * sample / render_scene->slices,
-                         &view, error))
-            return false;
-        teleports_undo(&renderer->teleports, &renderer->interpolator.frame);
-        frame_scene_add_time_sample(&renderer->frame_scene, render_scene, &view,
-                                    &renderer->interpolator.frame);
-    }
-    return true;
-}
-
 // Phong mode reuses tiles of the last traced image, so post-processing and overlays go on a copy.
-void frame_renderer_trace(FrameRenderer *renderer, const MovieContext *context, const View *view,
-                          Frame *frame, Image *image) {
+static void trace_scene(FrameRenderer *renderer, const MovieContext *context, Image *image) {
     const RenderScene *render_scene = &context->render_scene;
     const OverlayPlan *overlay_plan = &context->animation->overlay_plan;
     FrameScene *frame_scene = &renderer->frame_scene;
-    renderer->view = *view;
-    overlay_plan_paint(overlay_plan, context->run, frame);
-    frame_scene_build(frame_scene, render_scene, view, frame, context->cpu.pool);
     timings_enter(PHASE_TRACING);
     renderer->changed = (RowSpan){0, render_scene->settings.height};
     if (render_scene->scene->render.pass != PASS_COLOR) {
@@ -132,6 +86,15 @@ void frame_renderer_trace(FrameRenderer *renderer, const MovieContext *context, 
     }
 }
 
+void frame_renderer_trace(FrameRenderer *renderer, const MovieContext *context, const View *view,
+                          Frame *frame, Image *image) {
+    renderer->builder.view = *view;
+    overlay_plan_paint(&context->animation->overlay_plan, context->run, frame);
+    frame_scene_build(&renderer->frame_scene, &context->render_scene, view, frame,
+                      context->cpu.pool);
+    trace_scene(renderer, context, image);
+}
+
 static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, double frame,
                         Image *image, Error *error) {
     timings_enter(PHASE_BUILDING);
@@ -140,17 +103,12 @@ static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, do
         render_buffers_free(&renderer->buffers);
         memory_trim();
     }
-    renderer->interpolator.low_memory = context->low_memory;
-    View view;
-    if (!add_time_samples(renderer, context, frame, error) ||
-        !evaluate_at(renderer, context, frame, &view, error))
+    FilmSource source = {context->run, context->animation, &context->render_scene,
+                         context->cpu.pool, context->low_memory};
+    if (!film_scene_build(&renderer->builder, &source, frame, &renderer->frame_scene, error))
         return false;
-    if (context->low_memory) {
-        interpolator_keep_only_frame(&renderer->interpolator);
-        memory_trim();
-    }
     renderer->frame = frame;
-    frame_renderer_trace(renderer, context, &view, &renderer->interpolator.frame, image);
+    trace_scene(renderer, context, image);
     return true;
 }
 
@@ -160,7 +118,7 @@ bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *cont
         return true;
     const CameraAnimation *animation = context->animation;
     DepthBuffer *depth_buffer = &renderer->depth_buffer;
-    depth_buffer_set(depth_buffer, context->cpu, &renderer->frame_scene, &renderer->view);
+    depth_buffer_set(depth_buffer, context->cpu, &renderer->frame_scene, &renderer->builder.view);
     MarkContext marks = {cr, depth_buffer, animation->overlay_plan.captions.theme};
     cairo.save(cr);
     cairo.new_path(cr);
@@ -168,7 +126,7 @@ bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *cont
     cairo.clip(cr);
     bool ok = frame_marks_draw(&marks, &animation->overlay_plan, context->run,
                                animation_time(animation, renderer->frame - 1),
-                               &renderer->interpolator.frame, context->cpu.pool, error);
+                               &renderer->builder.interpolator.frame, context->cpu.pool, error);
     cairo.restore(cr);
     free(marks.visible_line.parts.items);
     return ok;
@@ -179,7 +137,8 @@ void frame_renderer_draw_captions(FrameRenderer *renderer, const MovieContext *c
     Captions captions = context->animation->overlay_plan.captions;
     captions.theme.layer = cr == renderer->layer.cr ? &renderer->layer : NULL;
     if (overlay_plan_has_captions(context->render_scene.scene))
-        captions_draw(cr, &captions, &renderer->view, renderer->interpolator.frame.time);
+        captions_draw(cr, &captions, &renderer->builder.view,
+                      renderer->builder.interpolator.frame.time);
 }
 
 bool frame_renderer_render(FrameRenderer *renderer, const MovieContext *context, double frame,
@@ -197,8 +156,7 @@ bool frame_renderer_render(FrameRenderer *renderer, const MovieContext *context,
 }
 
 void frame_renderer_free(FrameRenderer *renderer) {
-    interpolator_free(&renderer->interpolator);
-    free(renderer->teleports.items);
+    film_scene_builder_free(&renderer->builder);
     free(renderer->traced.pixels.items);
     free(renderer->depth_buffer.samples.items);
     free(renderer->layer.pixels.items);

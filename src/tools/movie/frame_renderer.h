@@ -6,7 +6,7 @@
 #include "draw/overlay/depth_buffer.h"
 #include "draw/overlay/layer.h"
 #include "render/renderer.h"
-#include "tools/movie/teleports.h"
+#include "tools/movie/film_scene.h"
 
 // What all the frames of a film share. Read-only once initialised.
 typedef struct {
@@ -27,14 +27,12 @@ size_t movie_context_bytes_per_frame(const MovieContext *context);
 
 // Buffers for one frame at a time. A zeroed FrameRenderer is ready.
 typedef struct {
-    Interpolator interpolator;
-    Teleports teleports;
+    FilmSceneBuilder builder;
     FrameScene frame_scene;
     RenderBuffers buffers;
     Image traced;    // before post-processing and overlays, if there are any
     RowSpan changed; // the other rows of the image are as they were
     double frame;
-    View view;
     DepthBuffer depth_buffer;
     Layer layer;
 } FrameRenderer;
