@@ -15,6 +15,7 @@
 # make ci         test, test-sanitize, test-neon, test-povray and lint, as .ci/run runs them
 # make bench      speed beside the peers that are installed; deps-bench installs them
 #                 bench-light is its part on path mode's quality and speed
+#                 bench-film is its part on path-traced films, against the first release
 #                 bench-simulation is its simulation part; bench-solvers compares the four solvers
 # make clean      remove the program and out/build, but no results
 

@@ -1,6 +1,6 @@
 # Tests and benchmarks. Included by the top Makefile.
 
-.PHONY: ci test test-sanitize test-neon test-povray bench bench-light bench-simulation bench-solvers
+.PHONY: ci test test-sanitize test-neon test-povray bench bench-film bench-light bench-simulation bench-solvers
 
 # The slow tests of cli/ sort first and the quick ones of unit/ last, so no core waits at the end.
 TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
@@ -82,6 +82,11 @@ test-povray: $(PROGRAM)
 
 bench: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) $(BENCH_FLAGS)
+
+# A --cases in BENCH_FLAGS chooses among them.
+bench-film: $(PROGRAM)
+	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) \
+		--cases film-memory film unchanged lone-still film-threads falling-room $(BENCH_FLAGS)
 
 bench-light: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) $(BENCH_FLAGS) \

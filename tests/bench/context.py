@@ -60,6 +60,16 @@ def cycles_picture(scene: Path, samples: int, seed: int, engine: str = "cycles",
 
 
 @dataclass
+class FilmOptions:
+    examples: Sequence[str]
+    sizes: Sequence[str]
+    cameras: Sequence[str]
+    baseline_step: int  # the baseline is timed on one frame in this many
+    sampled_frames: int  # whose error is measured
+    reference_samples: int  # in each half of their references
+
+
+@dataclass
 class Context:
     topple: Topple
     folder: Path
@@ -67,8 +77,9 @@ class Context:
     stills: Sequence[str]
     peers: Sequence[str]  # those wanted, and installed
     converged_samples: int
-    movie_seconds: float | None  # of the house's run; None for all of it
+    movie_seconds: float | None  # of a movie's run; None for all of it
     baseline: Topple | None  # an older build, to time beside this one
+    films: FilmOptions
 
     @property
     def picture(self) -> Path:

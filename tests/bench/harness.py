@@ -67,7 +67,7 @@ def median_ratio(these: Sequence[float], those: Sequence[float]) -> float:
 
 def print_line(label: str, text: str, goal: str = "", met: bool = True) -> None:
     verdict = f"   ({goal}: {'met' if met else 'MISSED'})" if goal else ""
-    print(f"  {label:25} {text}{verdict}", flush=True)
+    print(f"  {label:30} {text}{verdict}", flush=True)
 
 
 def print_ratio(label: str, theirs: Sequence[float], ours: Sequence[float],

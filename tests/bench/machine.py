@@ -29,12 +29,12 @@ def still_jobs(ctx: Context, *flags: object) -> Iterator[tuple[str, Callable[...
                                        "--samples", 4, "--set", "render.denoise=true", *flags)
 
 
-def time_movie_on(ctx: Context, cores: list[int]) -> float:
+def wall_seconds_on(cores: list[int], movie: Callable[[], Cost]) -> float:
     """The encoder has threads of its own, so only the count of cores can hold it to one."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, cores)
     try:
-        return house_movie(ctx, ctx.movie_seconds).wall_seconds
+        return movie().wall_seconds
     finally:
         os.sched_setaffinity(0, allowed)
 
@@ -62,9 +62,9 @@ def time_threads(ctx: Context) -> None:
         print_line(f"  on {MANY_THREADS}",
                    f"{share:7.2%} serial, {median_ratio(crowded, alone):.2f}x the CPU time",
                    f"under 1/{MANY_THREADS}", share < 1 / MANY_THREADS)
-    cores = sorted(os.sched_getaffinity(0))
+    cores, movie = sorted(os.sched_getaffinity(0)), partial(house_movie, ctx, ctx.movie_seconds)
     walls = run_interleaved(min(ctx.rounds, MAX_MOVIE_ROUNDS),
-                            {n: partial(time_movie_on, ctx, cores[:n]) for n in (1, 2)})
+                            {n: partial(wall_seconds_on, cores[:n], movie) for n in (1, 2)})
     print_ratio("house movie, 1080p", walls[1], walls[2], MIN_GAIN_OF_TWO_THREADS)
 
 

@@ -50,8 +50,8 @@ def find_crossing(draw: Callable[[int], Path], score: Score, level: float) -> Cr
     return Crossing(fewer, (level - below) / (above - below))
 
 
-def cycles_crossing(scene: Path, score: Score) -> Crossing:
-    return find_crossing(partial(cycles_picture, scene, seed=1), score, EQUAL_PSNR)
+def cycles_crossing(scene: Path, score: Score, engine: str = "cycles") -> Crossing:
+    return find_crossing(partial(cycles_picture, scene, seed=1, engine=engine), score, EQUAL_PSNR)
 
 
 def cycles_seconds(ctx: Context, scene: Path, samples: int, engine: str = "cycles") -> float:

@@ -6,12 +6,14 @@ Values are sRGB, from 0 to 255.
 
 import math
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from context import Context, cached
+from harness import Topple
 from image_metrics import pixels
 
 SEEDS = 101, 102
@@ -44,6 +46,13 @@ class Reference:
     def squared_error(self, image: Any) -> float:
         return max(float(((image - self.a) * (image - self.b)).mean()), 0)
 
+    def worst_squared_error(self, image: Any, side: int) -> float:
+        """The greatest in any square of a grid with this many pixels a side."""
+        errors = ((image - self.a) * (image - self.b)).mean(2)
+        rows, columns = (length // side for length in errors.shape)
+        squares = errors[:rows * side, :columns * side].reshape(rows, side, columns, side)
+        return max(float(squares.mean((1, 3)).max()), 0)
+
     def psnr(self, picture: Path) -> float:
         return decibels(self.squared_error(pixels(picture)))
 
@@ -69,12 +78,28 @@ def deep_pixels(path: Path) -> Any:
     return numpy.frombuffer(raw, ">u2").reshape(pixels(path).shape) / 257
 
 
+def half_flags(samples: int, seed: int) -> tuple[object, ...]:
+    return ("--samples", samples, *UNBIASED, *NO_DITHER, "--set", "render.bits=16",
+            "--set", f"render.seed={seed}")
+
+
 def converged(ctx: Context, scene: Path, samples: int, *flags: object) -> Reference:
     """topple's unbiased picture, with `samples` in each half. It is kept between runs."""
     def half(seed: int) -> Any:
-        settings = (*flags, "--samples", samples, *UNBIASED, *NO_DITHER, "--set", "render.bits=16",
-                    "--set", f"render.seed={seed}")
+        settings = *flags, *half_flags(samples, seed)
         draw = partial(ctx.topple.draw, "render", scene)
         return deep_pixels(cached(scene, settings, ".png", lambda path: draw(path, *settings)))
 
     return Reference(*map(half, SEEDS))
+
+
+def converged_frames(ctx: Context, topple: Topple, source: Path, frames: range, samples: int,
+                     *flags: object) -> Iterator[Reference]:
+    """The same for consecutive frames, by this build or by the baseline."""
+    def half(seed: int) -> list[Path]:
+        settings = *flags, "--frames", f"{frames[0]}:{frames[-1]}", *half_flags(samples, seed)
+        folder = cached(source, (topple is ctx.topple, *settings), "",
+                        lambda path: topple.draw("render", source, path, *settings))
+        return sorted(folder.glob("frame_*.png"))
+
+    return (Reference(deep_pixels(a), deep_pixels(b)) for a, b in zip(*map(half, SEEDS)))
