@@ -107,13 +107,11 @@ static void record_nodes(ExtraPoses *extra_poses, const Model *model,
 void extra_poses_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
                                  const View *view, const Frame *frame, Pose *poses) {
     ExtraPoses *extra_poses = &frame_scene->extra_poses;
-    size_t count = render_scene->extras.items.count, step = frame_scene->views.count - 1;
-    if (!count)
-        return;
+    size_t count = render_scene->extras.items.count, step = frame_scene->samples.views.count - 1;
     if (step == 0)
         extra_poses->sampled_half_extents.count = extra_poses->nodes.count = 0;
     ARRAY_EXTEND(extra_poses->sampled_half_extents, (step + 1) * count);
-    pose_extras(render_scene, view, frame, poses + render_scene->extras.first,
+    pose_extras(render_scene, view, frame, poses,
                 extra_poses->sampled_half_extents.items + step * count);
     if (step % (size_t)(render_scene->slices / segment_count(render_scene)) == 0)
         record_nodes(extra_poses, render_scene->model, &frame->joint_soft);
@@ -124,7 +122,8 @@ static MotionSteps motion_steps_of(const FrameScene *frame_scene, const SoftBody
     const RenderScene *render_scene = frame_scene->render_scene;
     MotionSteps motion = {nodes_of(soft_desc, joint_soft), .slices = render_scene->slices};
     double max_displacement = 0;
-    for (int step = 0; frame_scene->views.count && step <= segment_count(render_scene); step++) {
+    for (int step = 0; frame_scene->samples.views.count && step <= segment_count(render_scene);
+         step++) {
         motion.steps[step] = frame_scene->extra_poses.nodes.items +
                              (size_t)step * model_node_count(render_scene->model) +
                              soft_desc->first_node;

@@ -3,7 +3,8 @@
 
 #include "render/scene/frame_scene.h"
 
-// For frame_scene_add_time_sample, once the bodies' poses are set: appends the extra instances'.
+// For frame_scene_add_time_sample, once the bodies' poses are set: sets the extra instances', in
+// `poses`.
 void extra_poses_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
                                  const View *view, const Frame *frame, Pose *poses);
 

@@ -124,24 +124,6 @@ static void accel_clear(Accel *accel) {
         accel->bvhs[k].binary.items.count = 0;
 }
 
-void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
-                                 const View *view, const Frame *frame) {
-    size_t first = frame_scene->poses.count;
-    ARRAY_PUSH(frame_scene->views, *view);
-    ARRAY_EXTEND(frame_scene->poses, first + render_scene->model->bodies.count);
-    ARRAY_RESIZE(frame_scene->twists, frame_scene->poses.count);
-    ARRAY_PUSH(frame_scene->times, frame->time);
-    frame_scene->is_snapshot = frame->is_snapshot;
-    for (size_t i = 0; i < frame->states.count; i++) {
-        const BodyState *state = &frame->states.items[i];
-        frame_scene->poses.items[first + state->id] = state->pose;
-        frame_scene->twists.items[first + state->id] =
-            (SampledTwist){float3_from(state->motion.velocity), float3_from(state->motion.spin)};
-    }
-    extra_poses_add_time_sample(frame_scene, render_scene, view, frame,
-                                frame_scene->poses.items + first);
-}
-
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                        const Frame *frame, Pool *pool) {
     frame_scene->render_scene = render_scene;
@@ -168,7 +150,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     pool_run_ranges(pool, frame->states.count, INSTANCES_PER_TASK, classify_motions, &builder);
     size_t transform_count = 1 + assign_to_accels(&builder);
     ALIGNED_RESIZE(frame_scene->transforms, transform_count);
-    if (frame_scene->views.count)
+    if (frame_scene->samples.views.count)
         ALIGNED_RESIZE(frame_scene->spins, transform_count);
     build_accel(&builder, &frame_scene->opaque);
     build_accel(&builder, &frame_scene->glass);
@@ -177,7 +159,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     screen_grids_build(frame_scene, pool);
     media_build(frame_scene, view, frame, pool);
     casters_choose(frame_scene, frame->states.count, view->position);
-    frame_scene->views.count = frame_scene->times.count = frame_scene->poses.count = 0;
+    time_samples_clear(&frame_scene->samples);
 }
 
 static void accel_free(Accel *accel) {
@@ -204,9 +186,6 @@ void frame_scene_free(FrameScene *frame_scene) {
     light_bvh_free(&frame_scene->light_bvh);
     extra_poses_free(&frame_scene->extra_poses);
     free(frame_scene->motion_kinds.items);
-    free(frame_scene->views.items);
-    free(frame_scene->times.items);
-    free(frame_scene->poses.items);
-    free(frame_scene->twists.items);
+    time_samples_free(&frame_scene->samples);
     *frame_scene = (FrameScene){0};
 }

@@ -36,6 +36,25 @@ typedef struct {
     Float3 velocity, spin;
 } SampledTwist;
 
+// Where a body is as the shutter opens, and as it closes.
+typedef struct {
+    Vec3 from, to;
+} Chord;
+
+// From frame_scene_add_time_sample until frame_scene_build; see time_samples.h.
+typedef struct {
+    ARRAY(View) views;
+    ARRAY(double) times;        // the run's, s
+    ARRAY(Pose) poses;          // by time sample, then by column; all zero where a body is absent
+    ARRAY(SampledTwist) twists; // likewise, but set only for the plain bodies that are present
+    size_t width;               // columns
+    bool is_snapshot;           // see Frame
+    // By id, if bodies have been selected. Otherwise each has a column, which is its id.
+    Bytes is_sampled;
+    Indices columns;
+    ARRAY(Chord) chords; // of the plain bodies that are not sampled
+} TimeSamples;
+
 // An instance's handle is twice the index of its first transform, plus this if it has one per
 // slice.
 enum { HANDLE_SLICED = 1 };
@@ -144,12 +163,7 @@ typedef struct {
     Caustics caustics;
     Bytes motion_kinds; // scratch
     ExtraPoses extra_poses;
-    // Time samples, from frame_scene_add_time_sample until frame_scene_build.
-    ARRAY(View) views;
-    ARRAY(Pose) poses;          // by time sample, then by body id; all zero where a body is absent
-    ARRAY(SampledTwist) twists; // likewise, but set only for the plain bodies that are present
-    ARRAY(double) times;        // the run's, s
-    bool is_snapshot;           // see Frame
+    TimeSamples samples; // scratch
 } FrameScene;
 
 static inline const RenderMesh *frame_scene_mesh(const FrameScene *frame_scene, int32_t kind) {
@@ -175,10 +189,6 @@ static inline Shape instance_shape(const FrameScene *frame_scene, const BodyStat
 static inline bool instance_is_link(const FrameScene *frame_scene, uint32_t id) {
     const ExtraInstance *extra = extras_find(&frame_scene->render_scene->extras, id);
     return extra && extra->kind == EXTRA_INSTANCE_LINK;
-}
-
-static inline Pose pose_at_step(const FrameScene *frame_scene, uint32_t id, size_t step) {
-    return frame_scene->poses.items[step * frame_scene->render_scene->model->bodies.count + id];
 }
 
 static inline bool pose_is_absent(Pose pose) {

@@ -52,11 +52,11 @@ static void follow_curve(const Instances *instances, const BodyState *state, siz
         slice_pose->shape.half = vec3_max(link_half_at_step(frame_scene, state->id, slice),
                                           link_half_at_step(frame_scene, state->id, slice + 1));
     double radius = shape_bounding_radius(slice_pose->shape);
-    double tolerance =
-        SPIN_TOLERANCE * motion_pixel_size(frame_scene, instances->view, state, radius);
+    double tolerance = SPIN_TOLERANCE *
+                       motion_pixel_size(frame_scene->render_scene, instances->view, state, radius);
     SliceMotion *motion = &slice_pose->motion;
     *motion = slice_motion_of(frame_scene, state->id, slice, tolerance);
-    if (vec3_is_zero(motion->arm) && !motion_shows_spin(frame_scene, state->id))
+    if (vec3_is_zero(motion->arm) && !motion_shows_spin(frame_scene->render_scene, state->id))
         motion->angle = 0;
     slice_pose->spins =
         radius > 0 && (radius * motion->angle > tolerance || !vec3_is_zero(motion->arm));
@@ -79,10 +79,9 @@ static SlicePose slice_pose_of(const Instances *instances, uint32_t index, size_
     if (instances->motion_kinds[index] == MOTION_CURVED) {
         follow_curve(instances, state, slice, &slice_pose);
     } else if (instances->motion_kinds[index] == MOTION_LINEAR) {
-        pose->position = pose_at_step(frame_scene, state->id, 0).position;
-        slice_pose.motion.velocity =
-            vec3_sub(pose_at_step(frame_scene, state->id, frame_scene->views.count - 1).position,
-                     pose->position);
+        Chord chord = instance_chord(frame_scene, state->id);
+        pose->position = chord.from;
+        slice_pose.motion.velocity = vec3_sub(chord.to, chord.from);
     }
     pose->position = vec3_sub(pose->position, instances->view->position);
     return slice_pose;

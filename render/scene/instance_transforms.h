@@ -19,8 +19,9 @@ static inline bool instance_is_glass(const Instances *instances, uint32_t index)
 }
 
 static inline size_t instance_transform_count(const Instances *instances, uint32_t index) {
-    return instances->motion_kinds[index] == MOTION_CURVED ? instances->frame_scene->views.count - 1
-                                                           : 1;
+    return instances->motion_kinds[index] == MOTION_CURVED
+               ? instances->frame_scene->samples.views.count - 1
+               : 1;
 }
 
 Aabb instance_swept_bounds(const Instances *instances, uint32_t index);

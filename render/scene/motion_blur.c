@@ -12,6 +12,19 @@ static double rotation_distance(Quat a, Quat b) {
     return 2 * vec3_length(quat_vector_part(change));
 }
 
+double motion_creep(Pose pose, Pose start, double radius) {
+    return vec3_distance(pose.position, start.position) +
+           radius * rotation_distance(pose.orientation, start.orientation);
+}
+
+// However far off it is, its shadow may fall on what the camera looks at.
+double motion_creep_limit(const RenderScene *render_scene, const View *view, Pose start,
+                          double radius) {
+    double nearest =
+        scalar_clamp(vec3_distance(start.position, view->position) - radius, 0, view->distance);
+    return CREEP_TOLERANCE * pixel_size_at(view, &render_scene->settings, nearest);
+}
+
 void motion_suppress_creep(const RenderScene *render_scene, const View *view, const Pose *starts,
                            Frame *frame) {
     for (BodyState *state = frame->states.items; state < frame->states.items + frame->states.count;
@@ -21,18 +34,13 @@ void motion_suppress_creep(const RenderScene *render_scene, const View *view, co
         if (body->fixed || pose_is_absent(start))
             continue;
         double radius = shape_bounding_radius(body_state_shape(state, body));
-        // However far off it is, its shadow may fall on what the camera looks at.
-        double nearest =
-            scalar_clamp(vec3_distance(start.position, view->position) - radius, 0, view->distance);
-        double creep = vec3_distance(state->pose.position, start.position) +
-                       radius * rotation_distance(state->pose.orientation, start.orientation);
-        if (creep < CREEP_TOLERANCE * pixel_size_at(view, &render_scene->settings, nearest))
+        if (motion_creep(state->pose, start, radius) <
+            motion_creep_limit(render_scene, view, start, radius))
             state->pose = start;
     }
 }
 
-bool motion_shows_spin(const FrameScene *frame_scene, uint32_t id) {
-    const RenderScene *render_scene = frame_scene->render_scene;
+bool motion_shows_spin(const RenderScene *render_scene, uint32_t id) {
     const Body *body = &render_scene->model->bodies.items[id];
     const ExtraInstance *extra = extras_find(&render_scene->extras, id);
     return body->shape.kind != SHAPE_SPHERE || (extra && extra->kind == EXTRA_INSTANCE_SKIN) ||
@@ -42,7 +50,7 @@ bool motion_shows_spin(const FrameScene *frame_scene, uint32_t id) {
 // Time samples that are whole turns apart are all alike.
 static bool turns_between_samples(const FrameScene *frame_scene, uint32_t id, bool shows_spin,
                                   double tolerance) {
-    for (size_t slice = 0; slice + 1 < frame_scene->views.count; slice++) {
+    for (size_t slice = 0; slice + 1 < frame_scene->samples.views.count; slice++) {
         if (!slice_turns_fast(frame_scene, id, slice))
             continue;
         SliceMotion motion = slice_motion_of(frame_scene, id, slice, tolerance);
@@ -55,19 +63,22 @@ static bool turns_between_samples(const FrameScene *frame_scene, uint32_t id, bo
 MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
                                 const BodyState *state) {
     const Body *body = &frame_scene->render_scene->model->bodies.items[state->id];
-    if (body_is_scenery(body) || !frame_scene->views.count)
+    if (body_is_scenery(body) || !frame_scene->samples.views.count)
         return MOTION_STATIC;
+    Chord chord = instance_chord(frame_scene, state->id);
+    MotionKind straight = vec3_distance(chord.from, chord.to) > 0 ? MOTION_LINEAR : MOTION_STATIC;
+    if (!instance_is_sampled(frame_scene, state->id))
+        return straight;
     Shape shape = instance_shape(frame_scene, state);
     double radius = shape_bounding_radius(shape);
-    double tolerance = MOTION_TOLERANCE * motion_pixel_size(frame_scene, view, state, radius);
-    bool shows_spin = motion_shows_spin(frame_scene, state->id);
-    size_t last = frame_scene->views.count - 1;
-    Vec3 start = pose_at_step(frame_scene, state->id, 0).position,
-         end = pose_at_step(frame_scene, state->id, last).position;
+    double tolerance =
+        MOTION_TOLERANCE * motion_pixel_size(frame_scene->render_scene, view, state, radius);
+    bool shows_spin = motion_shows_spin(frame_scene->render_scene, state->id);
+    size_t last = frame_scene->samples.views.count - 1;
     for (size_t step = 0; step <= last; step++) {
         Pose pose = pose_at_step(frame_scene, state->id, step);
-        double error =
-            vec3_distance(pose.position, vec3_lerp(start, end, (double)step / (double)last));
+        double error = vec3_distance(pose.position,
+                                     vec3_lerp(chord.from, chord.to, (double)step / (double)last));
         if (shows_spin)
             error += radius * rotation_distance(pose.orientation, state->pose.orientation);
         if (instance_is_link(frame_scene, state->id))
@@ -77,7 +88,7 @@ MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
     }
     if (radius > 0 && turns_between_samples(frame_scene, state->id, shows_spin, tolerance))
         return MOTION_CURVED;
-    return vec3_distance(start, end) > 0 ? MOTION_LINEAR : MOTION_STATIC;
+    return straight;
 }
 
 static CameraData camera_data_of(const View *view, const ResolvedSettings *settings, Vec3 origin) {
@@ -107,11 +118,11 @@ static double view_error(const View *view, const View *from, const View *to, dou
 }
 
 static MotionKind classify_camera(const FrameScene *frame_scene, const View *view) {
-    const View *views = frame_scene->views.items;
+    const View *views = frame_scene->samples.views.items;
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     MotionKind kind = MOTION_STATIC;
-    for (size_t step = 0, last = frame_scene->views.count - 1; step < frame_scene->views.count;
-         step++) {
+    for (size_t step = 0, last = frame_scene->samples.views.count - 1;
+         step < frame_scene->samples.views.count; step++) {
         if (view_error(&views[step], views, &views[last], (double)step / (double)last, settings) >
             MOTION_TOLERANCE)
             return MOTION_CURVED;
@@ -123,14 +134,17 @@ static MotionKind classify_camera(const FrameScene *frame_scene, const View *vie
 
 void motion_build_cameras(FrameScene *frame_scene, const View *view) {
     MotionKind kind = classify_camera(frame_scene, view);
-    size_t count = kind == MOTION_STATIC ? 1 : kind == MOTION_LINEAR ? 2 : frame_scene->views.count;
+    size_t count = kind == MOTION_STATIC   ? 1
+                   : kind == MOTION_LINEAR ? 2
+                                           : frame_scene->samples.views.count;
     frame_scene->orthographic = view->orthographic;
     frame_scene->has_aperture = view->aperture > 0;
     frame_scene->camera_count = (int)count;
     ALIGNED_RESIZE(frame_scene->cameras, count);
     for (size_t k = 0; k < count; k++)
         frame_scene->cameras.items[k] = camera_data_of(
-            count > 1 ? &frame_scene->views.items[k * (frame_scene->views.count - 1) / (count - 1)]
+            count > 1 ? &frame_scene->samples.views
+                             .items[k * (frame_scene->samples.views.count - 1) / (count - 1)]
                       : view,
             &frame_scene->render_scene->settings, view->position);
 }

@@ -3,6 +3,7 @@
 
 #include "core/model/orbit.h"
 #include "render/scene/extra_poses.h"
+#include "render/scene/time_samples.h"
 
 // rad in a slice. Below the first, an arc is as good as its chord. Above the second, the angular
 // velocity tells how many turns lie between two orientations.
@@ -20,8 +21,9 @@ static Twist twist_at_step(const FrameScene *frame_scene, uint32_t id, size_t st
         return (Twist){0};
     uint32_t owner = extra ? extra->owner : id;
     SampledTwist sampled =
-        frame_scene->twists.items[step * render_scene->model->bodies.count + owner];
-    double span = frame_scene->times.items[slice + 1] - frame_scene->times.items[slice];
+        frame_scene->samples.twists.items[sample_index(&frame_scene->samples, owner, step)];
+    double span =
+        frame_scene->samples.times.items[slice + 1] - frame_scene->samples.times.items[slice];
     Twist twist = {vec3_scale(vec3_from(sampled.velocity), span),
                    vec3_scale(vec3_from(sampled.spin), span)};
     if (extra)
@@ -79,7 +81,8 @@ SliceMotion slice_motion_of(const FrameScene *frame_scene, uint32_t id, size_t s
     PathSpan path = {vec3_sub(to.position, from.position),
                      twist_at_step(frame_scene, id, slice, slice),
                      twist_at_step(frame_scene, id, slice + 1, slice)};
-    Vec3 rotation = rotation_of(from.orientation, to.orientation, &path, frame_scene->is_snapshot);
+    Vec3 rotation =
+        rotation_of(from.orientation, to.orientation, &path, frame_scene->samples.is_snapshot);
     SliceMotion motion = {from, path.displacement, .angle = vec3_length(rotation)};
     if (motion.angle == 0)
         return motion;

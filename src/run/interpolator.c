@@ -4,8 +4,12 @@ static bool is_hit(const CachedKeyframe *cached, const Run *run, size_t keyframe
     return cached->tpk == run->tpk && cached->keyframe == keyframe;
 }
 
-static CachedKeyframe *cache_slot(Interpolator *interpolator, size_t keyframe) {
-    return &interpolator->cache[interpolator->low_memory ? 0 : keyframe % 2];
+// A shutter interval about a keyframe meets three or four. A large run makes do with two.
+static CachedKeyframe *cache_slot(Interpolator *interpolator, const Run *run, size_t keyframe) {
+    enum { MAX_BODIES_FOR_ALL_SLOTS = 1 << 16 };
+    size_t slots =
+        run->desc.model.bodies.count > MAX_BODIES_FOR_ALL_SLOTS ? 2 : COUNT_OF(interpolator->cache);
+    return &interpolator->cache[interpolator->low_memory ? 0 : keyframe % slots];
 }
 
 static BodyState floor_state(const RunDesc *desc) {
@@ -16,8 +20,38 @@ static BodyState floor_state(const RunDesc *desc) {
                        .tint = TINT_NONE};
 }
 
+static void copy_shared_state(Frame *to, const Frame *from) {
+    to->time = from->time;
+    to->has_impact_records = from->has_impact_records;
+    to->is_snapshot = from->is_snapshot;
+    to->cell = from->cell;
+    joint_soft_copy(&to->joint_soft, &from->joint_soft);
+}
+
+// Leaves out the values and impacts.
+static void copy_selected(Frame *to, const Frame *from, const uint8_t *is_selected) {
+    copy_shared_state(to, from);
+    ARRAY_COPY(to->crossings, from->crossings);
+    to->states.count = to->bounces.count = 0;
+    for (size_t i = 0; i < from->states.count; i++)
+        if (is_selected[from->states.items[i].id])
+            ARRAY_PUSH(to->states, from->states.items[i]);
+    for (size_t i = 0; i < from->bounces.count; i++)
+        if (is_selected[from->bounces.items[i].id])
+            ARRAY_PUSH(to->bounces, from->bounces.items[i]);
+}
+
+static bool load_cached(Interpolator *interpolator, const Run *run, size_t keyframe, Error *error);
+
 static bool read_into(Interpolator *interpolator, const Run *run, size_t keyframe, Frame *frame,
                       Error *error) {
+    Interpolator *source = interpolator->source;
+    if (source) {
+        if (!load_cached(source, run, keyframe, error))
+            return false;
+        copy_selected(frame, &cache_slot(source, run, keyframe)->frame, interpolator->is_selected);
+        return true;
+    }
     if (!tpk_read_frame(run->tpk, &run->desc.model, keyframe, &interpolator->scratch, frame, error))
         return false;
     if (run->desc.has_floor)
@@ -26,7 +60,7 @@ static bool read_into(Interpolator *interpolator, const Run *run, size_t keyfram
 }
 
 static bool load_cached(Interpolator *interpolator, const Run *run, size_t keyframe, Error *error) {
-    CachedKeyframe *cached = cache_slot(interpolator, keyframe);
+    CachedKeyframe *cached = cache_slot(interpolator, run, keyframe);
     if (is_hit(cached, run, keyframe))
         return true;
     bool ok = read_into(interpolator, run, keyframe, &cached->frame, error);
@@ -36,18 +70,14 @@ static bool load_cached(Interpolator *interpolator, const Run *run, size_t keyfr
 }
 
 static void copy_states(Frame *to, const Frame *from) {
-    to->time = from->time;
-    to->has_impact_records = from->has_impact_records;
-    to->is_snapshot = from->is_snapshot;
-    to->cell = from->cell;
+    copy_shared_state(to, from);
     ARRAY_COPY(to->states, from->states);
     ARRAY_COPY(to->values, from->values);
-    joint_soft_copy(&to->joint_soft, &from->joint_soft);
 }
 
 bool interpolator_read_keyframe(Interpolator *interpolator, const Run *run, size_t keyframe,
                                 Error *error) {
-    const CachedKeyframe *cached = cache_slot(interpolator, keyframe);
+    const CachedKeyframe *cached = cache_slot(interpolator, run, keyframe);
     if (!is_hit(cached, run, keyframe))
         return read_into(interpolator, run, keyframe, &interpolator->frame, error);
     copy_states(&interpolator->frame, &cached->frame);
@@ -62,7 +92,7 @@ static bool start_from(Interpolator *interpolator, const Run *run, size_t keyfra
         return interpolator_read_keyframe(interpolator, run, keyframe, error);
     if (!load_cached(interpolator, run, keyframe, error))
         return false;
-    copy_states(&interpolator->frame, &cache_slot(interpolator, keyframe)->frame);
+    copy_states(&interpolator->frame, &cache_slot(interpolator, run, keyframe)->frame);
     return true;
 }
 
@@ -79,7 +109,12 @@ static void place_driven_bodies(const RunDesc *desc, Frame *frame, const Frame *
     }
 }
 
-bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error) {
+// The keyframes on either side of a time. They are the same if it is on one, or outside the run.
+typedef struct {
+    size_t before, after;
+} KeyframePair;
+
+static KeyframePair keyframes_around(const Run *run, double time) {
     const ChunkLocation *keyframes = run->tpk->keyframes.items;
     size_t count = run->tpk->keyframes.count, before = 0, after = count;
     while (after - before > 1) {
@@ -89,15 +124,55 @@ bool interpolator_read_time(Interpolator *interpolator, const Run *run, double t
     double fraction = after == count ? 0
                                      : (time - keyframes[before].time) /
                                            (keyframes[after].time - keyframes[before].time);
-    if (fraction < INTERPOLATOR_SNAP || fraction > 1 - INTERPOLATOR_SNAP)
-        return interpolator_read_keyframe(interpolator, run, fraction < 0.5 ? before : after,
-                                          error);
-    if (!start_from(interpolator, run, before, error) ||
-        !load_cached(interpolator, run, after, error))
+    return (KeyframePair){fraction > 1 - INTERPOLATOR_SNAP ? after : before,
+                          fraction < INTERPOLATOR_SNAP ? before : after};
+}
+
+double interpolator_true_time(const Run *run, double time) {
+    KeyframePair pair = keyframes_around(run, time);
+    return pair.before == pair.after ? run->tpk->keyframes.items[pair.before].time : time;
+}
+
+bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error) {
+    KeyframePair pair = keyframes_around(run, time);
+    if (pair.before == pair.after)
+        return interpolator_read_keyframe(interpolator, run, pair.before, error);
+    if (!start_from(interpolator, run, pair.before, error) ||
+        !load_cached(interpolator, run, pair.after, error))
         return false;
-    const Frame *next = &cache_slot(interpolator, after)->frame;
+    const Frame *next = &cache_slot(interpolator, run, pair.after)->frame;
     frame_interpolate(&interpolator->frame, next, time);
     place_driven_bodies(&run->desc, &interpolator->frame, next);
+    return true;
+}
+
+void interpolator_select(Interpolator *subset, Interpolator *source, const uint8_t *is_selected) {
+    subset->source = source;
+    subset->is_selected = is_selected;
+    for (size_t i = 0; i < COUNT_OF(subset->cache); i++)
+        subset->cache[i].tpk = NULL;
+}
+
+bool interpolator_bound_paths(Interpolator *interpolator, const Run *run, TimeWindow window,
+                              PathSet *paths, Error *error) {
+    enum { MAX_INTERVALS = 16 };
+    size_t first = keyframes_around(run, window.earliest).before,
+           last = keyframes_around(run, window.latest).after;
+    if (first == last && last + 1 < run->tpk->keyframes.count)
+        last++;
+    else if (first == last && first > 0)
+        first--;
+    paths->intervals = 0;
+    if (first == last || last - first > MAX_INTERVALS || interpolator->low_memory)
+        return true;
+    path_set_begin(paths, run->desc.model.bodies.count, window);
+    for (size_t k = first; k < last; k++) {
+        if (!load_cached(interpolator, run, k, error) ||
+            !load_cached(interpolator, run, k + 1, error))
+            return false;
+        path_set_add_interval(paths, &cache_slot(interpolator, run, k)->frame,
+                              &cache_slot(interpolator, run, k + 1)->frame);
+    }
     return true;
 }
 

@@ -1,6 +1,7 @@
 // Keyframe interpolation: the state of a run at any time.
 #pragma once
 
+#include "core/model/path_bounds.h"
 #include "run/run.h"
 
 // A time this close to a keyframe, as a fraction of the interval, differs from it only by rounding.
@@ -13,13 +14,16 @@ typedef struct {
 } CachedKeyframe;
 
 // Buffers for one thread. A zeroed Interpolator is ready.
-typedef struct {
+typedef struct Interpolator {
     Frame frame;
-    // Even and odd keyframes, so neighbours never evict each other. Only times between keyframes
+    // By keyframe, in rotation, so neighbours never evict each other. Only times between keyframes
     // fill them.
-    CachedKeyframe cache[2];
+    CachedKeyframe cache[4];
     Bytes scratch;
     bool low_memory; // caches only the later keyframe, and reads the earlier one each time
+    // See interpolator_select.
+    struct Interpolator *source;
+    const uint8_t *is_selected;
 } Interpolator;
 
 // These leave their result in `interpolator->frame`, which the caller may change. A time outside
@@ -27,6 +31,18 @@ typedef struct {
 bool interpolator_read_keyframe(Interpolator *interpolator, const Run *run, size_t keyframe,
                                 Error *error);
 bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error);
+
+// Until the next call, `subset` gives only the bodies that are selected, by id, and takes its
+// keyframes from `source`. Both are borrowed.
+void interpolator_select(Interpolator *subset, Interpolator *source, const uint8_t *is_selected);
+
+// The time whose state interpolator_read_time gives: within the run, and snapped to a keyframe.
+double interpolator_true_time(const Run *run, double time);
+
+// The window is of true times. `paths` is left with no intervals if the run has none, or if the
+// window meets too many to be worth reading.
+bool interpolator_bound_paths(Interpolator *interpolator, const Run *run, TimeWindow window,
+                              PathSet *paths, Error *error);
 
 // Releases all its other memory.
 void interpolator_keep_only_frame(Interpolator *interpolator);

@@ -20,7 +20,10 @@ typedef struct {
     // Of the frame that was last built.
     Interpolator interpolator; // its `frame` is the run's state, with the overlays' colours
     View view;
+    // Scratch, for motion blur.
     Teleports teleports;
+    PathSet paths;
+    Interpolator subset;
 } FilmSceneBuilder;
 
 // The result depends only on the source and `frame`, not on what was built before. The FrameScene
