@@ -96,6 +96,29 @@ static void incompressible_rows_come_back(void **unused) {
     }
 }
 
+// Noise of every strength, with rare large steps that a sample of the bytes misses. Rows differ
+// from the last image's in some trials only, and the writer is not told which.
+static void noisy_rows_come_back_and_are_small(void **unused) {
+    Random random = {6};
+    PngWriter keeping = {0};
+    Image image = {0};
+    image_reshape(&image, 1001, 100, 3);
+    for (size_t levels = 2; levels <= 256; levels *= 2) {
+        size_t first = levels % 3 == 1 ? image.pixels.count / 2 : 0;
+        for (size_t i = first; i < image.pixels.count; i++)
+            image.pixels.items[i] = (uint8_t)below(&random, below(&random, 500) ? levels : 256);
+        Bytes file = written(&keeping, &image);
+        Image back = read_image("a.png");
+        assert_memory_equal(back.pixels.items, image.pixels.items, image.pixels.count);
+        // The difference of two uniform values has under 0.73 bits more entropy than one.
+        assert_true(8.0 * (double)file.count < (log2((double)levels) + 1) * image.pixels.count);
+        free(file.items);
+        free(back.pixels.items);
+    }
+    png_writer_free(&keeping);
+    free(image.pixels.items);
+}
+
 // Opaque, with few colours and 8-bit values, so that optipng can reduce every format.
 static Bytes write_reducible(int channels, bool is_16bit, bool grey) {
     Image image = {.is_16bit = is_16bit};
@@ -179,6 +202,7 @@ int main(void) {
         SCRATCH_TEST(a_png_keeps_its_pixels_and_its_bytes_on_any_threads),
         SCRATCH_TEST(rewriting_some_rows_gives_the_same_file),
         SCRATCH_TEST(incompressible_rows_come_back),
+        SCRATCH_TEST(noisy_rows_come_back_and_are_small),
         SCRATCH_TEST(recompression_is_told_from_editing_and_from_damage),
         SCRATCH_TEST(any_flipped_bit_or_cut_leaves_a_frame_recognised_as_damaged),
         SCRATCH_TEST(a_version_1_frame_is_recognised),

@@ -3,7 +3,7 @@
 #include "io/video/yuv.h"
 #include "tests/support/check.h"
 
-enum { STRIDE = 40, UNTOUCHED = 1 };
+enum { STRIDE = 160, UNTOUCHED = 1 };
 
 static Vec3 pixel_at(const Image *image, int x, int y) {
     const uint8_t *pixel =
@@ -15,17 +15,22 @@ static double luma_of(Vec3 color) { return vec3_dot(color, (Vec3){0.2126, 0.7152
 
 static void every_sample_is_the_nearest_level(void **unused) {
     Random random = {1};
-    for (int trial = 0; trial < 200; trial++) {
+    for (int trial = 0; trial < 600; trial++) {
         Image image = {0};
-        image_reshape(&image, 1 + trial % 37, 1 + trial % 11, 3);
+        image_reshape(&image, 1 + trial % 149, 1 + trial % 11, 3);
         double overshoot = trial % 2 ? 0 : 5000; // which makes nearly every value 0 or 255
         for (size_t i = 0; i < image.pixels.count; i++)
             image.pixels.items[i] =
                 (uint8_t)scalar_clamp(random_uniform(&random, -overshoot, 256 + overshoot), 0, 255);
         uint8_t planes[3][12][STRIDE];
         memset(planes, UNTOUCHED, sizeof planes);
-        yuv_from_rgb(&image, (uint8_t *[]){planes[0][0], planes[1][0], planes[2][0]},
-                     (int[]){STRIDE, STRIDE, STRIDE});
+        Isa isa = (Isa)(trial / 2 % ISA_COUNT);
+        int split = trial / 3 % image.height;
+        const RowSpan parts[] = {{split, image.height}, {0, split}};
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            yuv_from_rgb(cpu_supports_isa(isa) ? isa : ISA_PORTABLE, &image, parts[i],
+                         (uint8_t *[]){planes[0][0], planes[1][0], planes[2][0]},
+                         (int[]){STRIDE, STRIDE, STRIDE});
         for (int y = 0; y < image.height; y++) {
             for (int x = 0; x < image.width; x++) {
                 assert_near(planes[0][y][x], 16 + 219 * luma_of(pixel_at(&image, x, y)), 0.501);

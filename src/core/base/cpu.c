@@ -21,6 +21,13 @@ bool cpu_supports_isa(Isa isa) {
     return isa == ISA_PORTABLE;
 }
 
+Isa cpu_fastest_isa(void) {
+    Isa isa = 0;
+    while (!cpu_supports_isa(isa))
+        isa++;
+    return isa;
+}
+
 bool cpu_choose_isa(const char *name, Isa *isa, Error *error) {
     for (*isa = 0; *isa < ISA_COUNT; ++*isa)
         if (cpu_supports_isa(*isa) && (!name || !*name || strcmp(name, ISA_NAMES[*isa]) == 0))

@@ -38,5 +38,8 @@ typedef struct {
 
 bool cpu_supports_isa(Isa isa);
 
+// For integer kernels, whose callers have no Cpu.
+Isa cpu_fastest_isa(void);
+
 // The one named, or the fastest if `name` is NULL or empty.
 bool cpu_choose_isa(const char *name, Isa *isa, Error *error);

@@ -1,19 +1,14 @@
 // XXH3-128 hashing, and hashes as hexadecimal text.
 #include "core/base/hash.h"
 
+#include "core/base/cpu.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-// The static analyser gives false positives in the library's inline functions.
-#ifndef __clang_analyzer__
-#define XXH_INLINE_ALL
-#endif
-#include <xxhash.h>
+DECLARE_KERNEL(HashKernel, xxh3_hash);
 
-Hash hash_bytes(const void *data, size_t size) {
-    XXH128_hash_t hash = XXH3_128bits(size ? data : "", size);
-    return (Hash){hash.high64, hash.low64};
-}
+Hash hash_bytes(const void *data, size_t size) { return xxh3_hash[cpu_fastest_isa()](data, size); }
 
 Hash hasher_finish(Hasher *hasher) {
     hasher->digest = hash_combine(hasher->digest, hash_bytes(hasher->buffer, hasher->buffered));

@@ -11,7 +11,8 @@ typedef struct {
     uint64_t high, low;
 } Hash;
 
-Hash hash_bytes(const void *data, size_t size);
+typedef Hash HashKernel(const void *data, size_t size);
+HashKernel hash_bytes;
 
 static inline Hash hash_text(const char *text) { return hash_bytes(text, strlen(text)); }
 static inline Hash hash_combine(Hash a, Hash b) { return hash_bytes((Hash[]){a, b}, 2 * sizeof a); }

@@ -61,7 +61,8 @@ bool video_is_current(const Video *video, Error *verdict) {
                                    verdict);
 }
 
-bool video_convert(const Video *video, const Image *image, VideoFrame *frame, Error *error) {
+bool video_convert(const Video *video, const Image *image, RowSpan changed, VideoFrame *frame,
+                   Error *error) {
     if (image->is_16bit || image->channels == 4) {
         image_flatten(image, &frame->flattened);
         image = &frame->flattened;
@@ -69,9 +70,12 @@ bool video_convert(const Video *video, const Image *image, VideoFrame *frame, Er
     frame->rgb = image;
     if (video->gif)
         return true;
+    if (!frame->converted)
+        changed = (RowSpan){0, image->height};
     if (!movie_file_prepare_frame(&video->movie, &frame->converted, error))
         return false;
-    yuv_from_rgb(image, frame->converted->data, frame->converted->linesize);
+    yuv_from_rgb(cpu_fastest_isa(), image, changed, frame->converted->data,
+                 frame->converted->linesize);
     return true;
 }
 

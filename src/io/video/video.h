@@ -56,8 +56,9 @@ typedef struct {
 
 // Several threads may convert at once, each into its own frame. The image has the format's size,
 // and must last until it is added. It may have 16 bits, and one with alpha is composited over
-// white.
-bool video_convert(const Video *video, const Image *image, VideoFrame *frame, Error *error);
+// white. It differs only in the `changed` rows from the last image that the frame was given.
+bool video_convert(const Video *video, const Image *image, RowSpan changed, VideoFrame *frame,
+                   Error *error);
 bool video_add(Video *video, const VideoFrame *frame, Error *error);
 void video_frame_free(VideoFrame *frame);
 

@@ -43,7 +43,8 @@ static bool read_frame(void *context, size_t slot_index, size_t item, Error *err
               (png_decode(&slot->file.content, SIZE_MAX, &slot->image, error) ||
                FAIL_PREFIXED(error, "%s: ", path));
     free(path);
-    return ok && video_convert(job->video, &slot->image, &slot->picture, error);
+    return ok && video_convert(job->video, &slot->image, (RowSpan){0, slot->image.height},
+                               &slot->picture, error);
 }
 
 static bool encode_frame(void *context, size_t slot, size_t item, Error *error) {

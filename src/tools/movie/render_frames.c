@@ -53,7 +53,7 @@ static bool render_frame(void *context, size_t slot_index, size_t item, Error *e
     if (!job->video)
         return true;
     timings_enter(PHASE_ENCODING);
-    return video_convert(job->video, &slot->image, &slot->picture, error);
+    return video_convert(job->video, &slot->image, slot->renderer.changed, &slot->picture, error);
 }
 
 static bool deliver_frame(void *context, size_t slot_index, size_t item, Error *error) {
