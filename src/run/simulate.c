@@ -3,14 +3,11 @@
 #include "core/base/path.h"
 #include "io/tpk/writer.h"
 #include "physics/simulation.h"
+#include "run/live_run.h"
 #include "run/motion_fingerprint.h"
 #include "run/scripting.h"
 #include "run/source_import.h"
 #include "scene/build/mesh_warnings.h"
-
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
 
 void simulate_warn_of_start(const Source *source, const ExecContext *exec) {
     if (source->kind != SOURCE_SCENE)
@@ -26,10 +23,20 @@ void simulate_warn_of_start(const Source *source, const ExecContext *exec) {
     simulation_destroy(simulation);
 }
 
+// The source's `start` is the frame, of a simulation of that many ticks.
+static bool add_keyframe(const Source *source, long ticks, TpkWriter *writer, Error *error) {
+    if (!source->live)
+        return tpk_writer_add(writer, &source->start, error);
+    uint64_t offset = (uint64_t)ftello(writer->file->stream);
+    return tpk_writer_add(writer, &source->start, error) &&
+           live_run_publish(source->live, writer->file, offset, (size_t)ticks + 1, error);
+}
+
 typedef struct {
     Simulation *simulation;
     TpkWriter *writer;
-    const Frame *frame;
+    const Source *source;
+    long ticks;
     Error *error;
     bool written;
 } StepAndWrite;
@@ -39,13 +46,13 @@ static void step_or_write(void *context, size_t index) {
     if (index == 0)
         simulation_advance(work->simulation);
     else
-        work->written = tpk_writer_add(work->writer, work->frame, work->error);
+        work->written = add_keyframe(work->source, work->ticks, work->writer, work->error);
 }
 
 // Each frame is written while the next is simulated, if it is large enough to be worth a thread.
 static bool step_and_write(StepAndWrite *work, Pool *pool) {
     enum { MIN_BODIES_FOR_WRITER_THREAD = 500 };
-    if (work->frame->states.count >= MIN_BODIES_FOR_WRITER_THREAD)
+    if (work->source->start.states.count >= MIN_BODIES_FOR_WRITER_THREAD)
         pool_run(pool, 2, step_or_write, work);
     else
         for (size_t index = 0; index < 2; index++)
@@ -64,7 +71,7 @@ static bool write_ticks(Source *source, long ticks, TpkWriter *writer, const Exe
     bool ok = scripting_start(source, simulation, progress, &script, error);
     scene_warn_of_meshes(&source->desc.scene, source->desc.name, progress);
     simulation_warn_of_overlap(simulation, source->desc.name, progress);
-    StepAndWrite work = {simulation, writer, frame, error};
+    StepAndWrite work = {simulation, writer, source, ticks, error};
     ok = ok && progress_update(progress, "simulating", 1, ticks + 1, error);
     for (long tick = 1; ok && tick <= ticks; tick++) {
         ok = step_and_write(&work, exec->cpu.pool) &&
@@ -84,8 +91,9 @@ static bool write_simulation(Source *source, TpkWriter *writer, double until,
                              const ExecContext *exec, Error *error) {
     long ticks = lround(scalar_min(ceil(until * rate_value(source->desc.scene.time.fps)),
                                    (double)source->desc.keyframe_count - 1));
+    source_drop_asset_contents(source); // before another thread may ask for their hashes
     return (ticks == 0 || write_ticks(source, ticks, writer, exec, error)) &&
-           tpk_writer_add(writer, &source->start, error);
+           add_keyframe(source, ticks, writer, error);
 }
 
 static bool write_run(Source *source, OutputFile *file, double until, const ExecContext *exec,
@@ -104,22 +112,15 @@ static bool write_run(Source *source, OutputFile *file, double until, const Exec
     return ok && output_file_sync(file, error);
 }
 
-// Through the same descriptor, since another process may replace the file by name.
-static bool read_back(Source *source, const OutputFile *file, Error *error) {
-    int descriptor = dup(fileno(file->stream));
-    if (descriptor < 0)
-        return FAIL(error, "%s: cannot read back: %s", file->name, strerror(errno));
-    return tpk_reader_open(&source->tpk, descriptor, file->name, error);
-}
-
 bool simulate_source(Source *source, const char *path, double until, const ExecContext *exec,
                      Error *error) {
     OutputFile file;
     if (!(path ? output_file_open(&file, path, error) : output_file_open_scratch(&file, error)))
         return false;
-    bool ok = write_run(source, &file, until, exec, error) &&
-              ((path && path_is_stream(path)) || read_back(source, &file, error)) &&
-              output_file_commit(&file, error);
+    bool ok =
+        write_run(source, &file, until, exec, error) &&
+        ((path && path_is_stream(path)) || tpk_reader_open_output(&source->tpk, &file, error)) &&
+        output_file_commit(&file, error);
     output_file_discard(&file);
     return ok;
 }

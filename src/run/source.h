@@ -44,6 +44,7 @@ typedef struct {
     Frame start;
     Bytes scene_text, script_text;
     const char *script_path; // borrowed from its asset
+    struct LiveRun *live;    // gets each keyframe as it is simulated, if it is not NULL
     // Only for SOURCE_TRAJECTORY.
     struct Import *import;
     Hash import_hash; // of its files' content, as interpreted

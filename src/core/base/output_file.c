@@ -127,6 +127,10 @@ bool output_file_write(OutputFile *file, const void *data, size_t size, Error *e
     return true;
 }
 
+bool output_file_flush(OutputFile *file, Error *error) {
+    return fflush(file->stream) == 0 || fail_from_errno(file, error);
+}
+
 bool output_file_sync(OutputFile *file, Error *error) {
     bool ok = fflush(file->stream) == 0 && (!file->temporary || fsync(fileno(file->stream)) == 0);
     return ok || fail_from_errno(file, error);

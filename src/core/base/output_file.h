@@ -29,6 +29,9 @@ bool output_file_open_stdout(OutputFile *file, Error *error);
 
 bool output_file_write(OutputFile *file, const void *data, size_t size, Error *error);
 
+// Lets other descriptors of the file read all that was written.
+bool output_file_flush(OutputFile *file, Error *error);
+
 // Waits until the bytes are on the disk, so that a power cut cannot empty the renamed file.
 bool output_file_sync(OutputFile *file, Error *error);
 

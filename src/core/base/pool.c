@@ -44,16 +44,25 @@ typedef struct {
     pthread_cond_t condition;
 } Event;
 
+typedef struct Workers Workers;
+
+// A queue of loops.
 struct Pool {
+    Workers *workers;
     ParallelLoop *loops;
     Bytes loop_memory;
     size_t loop_capacity;
     atomic_size_t loops_used; // the most at once, so far
+    atomic_size_t posted;     // loops so far
+};
+
+struct Workers {
+    Pool ordinary, priority;
     atomic_bool closing;
-    int yields, threads, worker_count;
-    pthread_t *workers;
+    int yields, threads, count;
+    pthread_t *handles;
     Event work_posted, work_finished;
-    atomic_size_t posted, started; // loops and workers so far
+    atomic_size_t started;
 };
 
 static void cpu_relax(void) {
@@ -64,11 +73,10 @@ static void cpu_relax(void) {
 #endif
 }
 
-typedef bool Predicate(const void *subject);
-
 // Spins, then yields, then sleeps. It may return early, after a sleep.
-static void event_wait(const Pool *pool, Event *event, Predicate *is_ready, const void *subject) {
-    for (int turn = 0; turn < SPINS_BEFORE_SLEEP + pool->yields; turn++) {
+static void event_wait(const Workers *workers, Event *event, PoolPredicate *is_ready,
+                       const void *subject) {
+    for (int turn = 0; turn < SPINS_BEFORE_SLEEP + workers->yields; turn++) {
         if (is_ready(subject))
             return;
         if (turn < SPINS_BEFORE_SLEEP)
@@ -144,57 +152,95 @@ static ParallelLoop *oldest_open_loop(const Pool *pool) {
     return oldest;
 }
 
+// Returns false if no loop has work left.
+static bool help(Pool *pool, double place) {
+    ParallelLoop *loop = oldest_open_loop(pool);
+    size_t index = 0;
+    if (loop && claim_index(loop, place, &index)) {
+        loop->helped += run_indices(loop, place, index);
+        event_notify(&pool->workers->work_finished);
+    }
+    return loop;
+}
+
 static bool has_work(const void *subject) {
-    const Pool *pool = subject;
-    return pool->closing || oldest_open_loop(pool);
+    const Workers *workers = subject;
+    return workers->closing || oldest_open_loop(&workers->ordinary) ||
+           oldest_open_loop(&workers->priority);
 }
 
 static void *worker_main(void *context) {
-    Pool *pool = context;
-    double place = (double)++pool->started / (pool->threads - 1);
-    while (!pool->closing) {
-        ParallelLoop *loop = oldest_open_loop(pool);
-        size_t index = 0;
-        if (!loop) {
-            event_wait(pool, &pool->work_posted, has_work, pool);
-        } else if (claim_index(loop, place, &index)) {
-            loop->helped += run_indices(loop, place, index);
-            event_notify(&pool->work_finished);
-        }
-    }
+    Workers *workers = context;
+    double place = (double)++workers->started / (workers->threads - 1);
+    while (!workers->closing)
+        if (!help(&workers->priority, place) && !help(&workers->ordinary, place))
+            event_wait(workers, &workers->work_posted, has_work, workers);
     timings_enter(PHASE_OTHER);
     return NULL;
 }
 
-Pool *pool_create(int threads) {
-    Pool *pool = memory_new(1, sizeof *pool);
-    pool->work_posted = pool->work_finished =
-        (Event){false, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
-    pool->threads = threads;
-    pool->yields = threads <= cores_available() ? YIELDS_BEFORE_SLEEP : 0;
-    pool->loop_capacity = (size_t)threads * LOOPS_PER_THREAD;
+static void init_queue(Pool *pool, Workers *workers) {
+    pool->workers = workers;
+    pool->loop_capacity = (size_t)workers->threads * LOOPS_PER_THREAD;
     size_t size = pool->loop_capacity * sizeof(ParallelLoop);
     pool->loops = memset(bytes_reserve_aligned(&pool->loop_memory, size), 0, size);
-    pool->workers = memory_new((size_t)threads, sizeof *pool->workers);
-    while (pool->worker_count < threads - 1 &&
-           pthread_create(&pool->workers[pool->worker_count], NULL, worker_main, pool) == 0)
-        pool->worker_count++;
-    return pool;
+}
+
+Pool *pool_create(int threads) {
+    Workers *workers = memory_new(1, sizeof *workers);
+    workers->work_posted = workers->work_finished =
+        (Event){false, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    workers->threads = threads;
+    workers->yields = threads <= cores_available() ? YIELDS_BEFORE_SLEEP : 0;
+    init_queue(&workers->ordinary, workers);
+    init_queue(&workers->priority, workers);
+    workers->handles = memory_new((size_t)threads, sizeof *workers->handles);
+    while (workers->count < threads - 1 &&
+           pthread_create(&workers->handles[workers->count], NULL, worker_main, workers) == 0)
+        workers->count++;
+    return &workers->ordinary;
 }
 
 void pool_destroy(Pool *pool) {
     if (!pool)
         return;
-    pool->closing = true;
-    event_notify(&pool->work_posted);
-    for (int i = 0; i < pool->worker_count; i++)
-        pthread_join(pool->workers[i], NULL);
-    free(pool->loop_memory.items);
-    free(pool->workers);
-    free(pool);
+    Workers *workers = pool->workers;
+    workers->closing = true;
+    pool_wake(pool);
+    for (int i = 0; i < workers->count; i++)
+        pthread_join(workers->handles[i], NULL);
+    free(workers->ordinary.loop_memory.items);
+    free(workers->priority.loop_memory.items);
+    free(workers->handles);
+    free(workers);
 }
 
-int pool_threads(const Pool *pool) { return pool ? pool->worker_count + 1 : 1; }
+int pool_threads(const Pool *pool) { return pool ? pool->workers->count + 1 : 1; }
+
+Pool *pool_priority_queue(Pool *pool) { return pool ? &pool->workers->priority : NULL; }
+
+void pool_wake(Pool *pool) {
+    if (pool)
+        event_notify(&pool->workers->work_posted);
+}
+
+typedef struct {
+    const Pool *pool;
+    PoolPredicate *is_done;
+    const void *subject;
+} Helper;
+
+static bool can_go_on(const void *subject) {
+    const Helper *helper = subject;
+    return helper->is_done(helper->subject) || oldest_open_loop(helper->pool);
+}
+
+void pool_help_until(Pool *pool, PoolPredicate *is_done, const void *subject) {
+    while (!is_done(subject))
+        if (!help(pool, 1))
+            event_wait(pool->workers, &pool->workers->work_posted, can_go_on,
+                       &(Helper){pool, is_done, subject});
+}
 
 static ParallelLoop *acquire_loop(Pool *pool) {
     for (size_t i = 0; i < pool->loop_capacity; i++) {
@@ -233,10 +279,10 @@ void pool_run(Pool *pool, size_t count, PoolTask *task, void *context) {
     atomic_store_explicit(&loop->helped, 0, memory_order_relaxed);
     // Index 0 is the caller's.
     loop->unclaimed = count > MAX_SHORT_LOOP ? LONG_LOOP + count - 1 : ((uint64_t)1 << count) - 2;
-    event_notify(&pool->work_posted);
+    pool_wake(pool);
     Countdown countdown = {&loop->helped, count - run_indices(loop, 0, 0)};
     while (!is_finished(&countdown))
-        event_wait(pool, &pool->work_finished, is_finished, &countdown);
+        event_wait(pool->workers, &pool->workers->work_finished, is_finished, &countdown);
     atomic_store_explicit(&loop->is_in_use, false, memory_order_release);
 }
 

@@ -156,6 +156,13 @@ bool tpk_reader_open(TpkReader *reader, int descriptor, const char *name, Error 
     return FAIL_PREFIXED(error, "%s: ", name);
 }
 
+bool tpk_reader_open_output(TpkReader *reader, const OutputFile *file, Error *error) {
+    int descriptor = dup(fileno(file->stream));
+    if (descriptor < 0)
+        return FAIL(error, "%s: cannot read back: %s", file->name, strerror(errno));
+    return tpk_reader_open(reader, descriptor, file->name, error);
+}
+
 void tpk_reader_close(TpkReader *reader) {
     if (reader->name)
         close(reader->descriptor);
@@ -208,6 +215,9 @@ bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
 
 bool tpk_read_frame(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *scratch,
                     Frame *frame, Error *error) {
+    if (reader->wait && !reader->wait(reader->wait_context, keyframe))
+        return FAIL(error, "%s: the simulation stopped before keyframe %zu", reader->name,
+                    keyframe);
     ChunkLocation location = reader->keyframes.items[keyframe];
     frame->time = location.time;
     return (read_payload(reader, location.offset, scratch, error) &&

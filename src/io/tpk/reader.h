@@ -1,7 +1,7 @@
 // Reads a .tpk file. Opening it reads only the chunks' headers; keyframes are read on demand.
 #pragma once
 
-#include "core/base/error.h"
+#include "core/base/output_file.h"
 #include "core/model/assets.h"
 #include "core/model/frame.h"
 
@@ -17,6 +17,9 @@ typedef struct {
     bool complete; // false if the file was cut short
     ARRAY(ChunkLocation) keyframes, file_chunks, body_chunks, tet_mesh_chunks, skipped_chunks;
     ChunkLocation scene_chunk, joints_chunk, values_chunk, findings_chunk;
+    // Only while the file is being written: returns once the keyframe is there, or never will be.
+    bool (*wait)(const void *context, size_t keyframe);
+    const void *wait_context;
 } TpkReader;
 
 bool tpk_has_signature(int descriptor);
@@ -24,6 +27,9 @@ bool tpk_has_signature(int descriptor);
 // Takes over the descriptor. There is at least one keyframe. `name` is for messages. On success
 // the caller closes the reader.
 bool tpk_reader_open(TpkReader *reader, int descriptor, const char *name, Error *error);
+
+// For a file that this process has written and flushed. Another may replace it by name.
+bool tpk_reader_open_output(TpkReader *reader, const OutputFile *file, Error *error);
 
 // Harmless on a zeroed reader.
 void tpk_reader_close(TpkReader *reader);

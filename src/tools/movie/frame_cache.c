@@ -134,6 +134,18 @@ bool frame_cache_has(const FrameStore *store, long frame) {
     return state == FRAME_CURRENT;
 }
 
+bool frame_cache_replaces_others(const FrameStore *store, const Indices *frames) {
+    FrameState state = FRAME_MISSING;
+    for (size_t i = 0; state <= FRAME_MISSING && i < frames->count; i++) {
+        char *path = frame_store_path(store, frames->items[i]);
+        PngMetadata metadata;
+        Error why;
+        state = classify_header(store, frames->items[i], path, &metadata, &why);
+        free(path);
+    }
+    return state > FRAME_MISSING;
+}
+
 bool frame_cache_verify(const FrameStore *store, FrameRange range, Error *error) {
     bool ok = true;
     for (long i = 0; ok && i < range.count; i++) {

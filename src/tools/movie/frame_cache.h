@@ -39,6 +39,9 @@ void frame_cache_explain(const FrameStore *store, const FrameScan *scan, const P
 
 bool frame_cache_has(const FrameStore *store, long frame);
 
+// Whether writing those frames would replace a file that is not this film's.
+bool frame_cache_replaces_others(const FrameStore *store, const Indices *frames);
+
 // Fails if another process has meanwhile removed one of the frames, or put another film's there.
 bool frame_cache_verify(const FrameStore *store, FrameRange range, Error *error);
 

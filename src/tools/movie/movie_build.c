@@ -5,6 +5,7 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/base/timings.h"
+#include "run/live_run.h"
 #include "run/run_cache.h"
 #include "run/run_file.h"
 #include "run/source_run.h"
@@ -22,6 +23,7 @@ typedef struct {
     FrameStore store;
     FrameRange range;
     FrameScan scan;
+    bool overlaps; // frames are rendered while the run is simulated
 } MovieBuild;
 
 bool movie_plan_timeline(Timeline *timeline, const Source *source, Error *error) {
@@ -141,24 +143,58 @@ static bool find_end_time(const MovieBuild *build, double *until, Error *error) 
     return ok;
 }
 
-static bool render_outdated(const MovieBuild *build, Video *video, Error *error) {
+// Another film's frames are replaced only once the simulation has succeeded. A large simulation
+// frees its memory before rendering takes any.
+static bool can_overlap(const MovieBuild *build) {
+    enum { MAX_BODIES = 200000 };
+    const Source *source = build->source;
+    return pool_threads(build->exec->cpu.pool) > 1 && !source_has_run(source) &&
+           source->kind == SOURCE_SCENE && source->desc.model.bodies.count <= MAX_BODIES &&
+           build->scan.outdated.count > 1 &&
+           !frame_cache_replaces_others(&build->store, &build->scan.outdated);
+}
+
+typedef struct {
+    const MovieBuild *build;
+    Video *video;
     double until;
-    Run run;
-    if (!build->scan.outdated.count)
-        return true;
-    if (!find_end_time(build, &until, error) || !get_run(build, until, &run, error))
-        return false;
+} RenderStage;
+
+static bool simulate_stage(void *context, const ExecContext *exec, Error *error) {
+    const RenderStage *stage = context;
+    MovieBuild build = *stage->build;
+    build.exec = exec;
+    return get_run(&build, stage->until, &(Run){0}, error);
+}
+
+static bool render_stage(void *context, const Run *run, const ExecContext *exec, Error *error) {
+    const RenderStage *stage = context;
+    const MovieBuild *build = stage->build;
     timings_enter(PHASE_BUILDING);
     CameraAnimation animation;
-    FrameJob job = {&animation, &build->store, build->scan.outdated, video,
-                    !video && !build->exec->force};
-    bool ok = animation_plan(&animation, &run, error);
+    FrameJob job = {&animation, &build->store, build->scan.outdated, stage->video,
+                    !stage->video && !exec->force};
+    bool ok = animation_plan(&animation, run, error);
     if (ok)
-        overlay_plan_warn(&animation.overlay_plan, &run, build->exec->progress);
-    ok = ok && render_frames(&job, build->exec, error) &&
+        overlay_plan_warn(&animation.overlay_plan, run, exec->progress);
+    ok = ok && render_frames(&job, exec, error) &&
          frame_cache_verify(&build->store, build->range, error);
     animation_free(&animation);
     return ok;
+}
+
+static bool render_outdated(const MovieBuild *build, Video *video, Error *error) {
+    RenderStage stage = {build, video};
+    Run run;
+    if (!build->scan.outdated.count)
+        return true;
+    if (!find_end_time(build, &stage.until, error))
+        return false;
+    if (build->overlaps)
+        return live_run_overlap(build->source, &(LiveRunJob){simulate_stage, render_stage, &stage},
+                                build->exec, error);
+    return get_run(build, stage.until, &run, error) &&
+           render_stage(&stage, &run, build->exec, error);
 }
 
 static bool trim_folder(const MovieBuild *build, Error *error) {
@@ -198,8 +234,9 @@ bool movie_build_frames(Source *source, const MovieRequest *request, const ExecC
     if (!build.range.count)
         return true;
     bool ok = frame_cache_scan(&build.store, build.range, exec, &build.scan, error) &&
-              check_frames_replaceable(&build, error) &&
-              (!request->keyframes_path || ensure_run(&build, error));
+              check_frames_replaceable(&build, error);
+    build.overlaps = ok && can_overlap(&build);
+    ok = ok && (!request->keyframes_path || build.overlaps || ensure_run(&build, error));
     if (ok) {
         if (request->folder)
             frame_folder_mark(request->folder, request->range.count ? NULL : &build.store.stamp);
