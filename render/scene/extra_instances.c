@@ -37,10 +37,10 @@ static void add_extra(ExtrasBuilder *builder, ExtraInstance extra, Body body) {
 }
 
 // The colour that a body of that BodyDesc would get.
-static Vec3 default_color(const ExtrasBuilder *builder, Body body) {
-    Scene scene = {.body_descs.items = builder->body_descs.items};
-    model_assign_colors(&(Model){.bodies = {&body, 1}}, &scene);
-    return body.color;
+static const Vec3 *default_color(const ExtrasBuilder *builder, Body body) {
+    Vec3 *color = arena_new(&builder->extras->colors, 1, sizeof *color);
+    *color = body_color(&body, &(Scene){.body_descs.items = builder->body_descs.items});
+    return color;
 }
 
 static void add_skin(ExtrasBuilder *builder, uint32_t id, Body part_body, const Pose *local_pose) {
@@ -269,6 +269,7 @@ void extras_free(ExtraInstances *extras) {
     for (size_t i = 0; i < extras->meshes.count; i++)
         render_mesh_free(&extras->meshes.items[i]);
     hull_planes_free(&extras->hulls);
+    arena_free(&extras->colors);
     free(extras->scene);
     free(extras->model);
     free(extras->items.items);

@@ -38,6 +38,7 @@ typedef struct {
     ARRAY(RenderMesh) meshes; // one per rigid ShapeData that is not in `hulls`
     HullPlanes hulls;
     Indices kinds; // by id; empty if each is just its ShapeKind
+    Arena colors;
 } ExtraInstances;
 
 void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,

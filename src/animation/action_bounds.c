@@ -55,8 +55,10 @@ static double find_kill_plane(const Scene *scene, const Model *model, const Fram
 }
 
 ActionBounds action_bounds_begin(const Scene *scene, const Model *model, const Frame *start) {
-    ActionBounds bounds = {
-        .model = model, .all_time = AABB3D_EMPTY, .down = vec3_normalize(scene->physics.gravity)};
+    ActionBounds bounds = {.model = model,
+                           .all_time = AABB3D_EMPTY,
+                           .partial = AABB3D_EMPTY,
+                           .down = vec3_normalize(scene->physics.gravity)};
     bounds.kill_plane = find_kill_plane(scene, model, start, bounds.down);
     size_t moving = 0, first_members = 0;
     for (size_t id = 0; id < model->bodies.count; id++)
@@ -73,19 +75,20 @@ ActionBounds action_bounds_begin(const Scene *scene, const Model *model, const F
     return bounds;
 }
 
-void action_bounds_add(ActionBounds *bounds, const Frame *frame) {
-    bounds->latest = AABB3D_EMPTY;
-    for (size_t i = 0; bounds->is_subsampled && i < frame->states.count; i++) {
-        const BodyState *state = &frame->states.items[i];
+void action_bounds_add_part(ActionBounds *bounds, const Frame *part, bool is_last) {
+    Aabb3d centres = bounds->partial;
+    for (size_t i = 0; bounds->is_subsampled && i < part->states.count; i++) {
+        const BodyState *state = &part->states.items[i];
         if (!bounds->model->bodies.items[state->id].fixed)
-            bounds->latest =
-                aabb3d_union(bounds->latest, (Aabb3d){state->pose.position, state->pose.position});
+            centres = aabb3d_union(centres, (Aabb3d){state->pose.position, state->pose.position});
     }
-    bounds->first = aabb3d_is_empty(bounds->all_time) ? bounds->latest : bounds->first;
-    bounds->all_time = aabb3d_union(bounds->all_time, bounds->latest);
-    for (size_t i = 0; i < bounds->extents.count; i++) {
-        BodyExtent *extent = &bounds->extents.items[i];
-        const BodyState *state = frame_find(frame, extent->id);
+    bounds->partial = centres;
+    while (part->states.count && bounds->next_extent < bounds->extents.count) {
+        BodyExtent *extent = &bounds->extents.items[bounds->next_extent];
+        if (extent->id > part->states.items[part->states.count - 1].id)
+            break;
+        bounds->next_extent++;
+        const BodyState *state = frame_find(part, extent->id);
         if (!state)
             continue;
         Vec3 centre = state->pose.position;
@@ -99,6 +102,17 @@ void action_bounds_add(ActionBounds *bounds, const Frame *frame) {
         if (vec3_dot(centre, bounds->down) <= bounds->kill_plane)
             extent->swept_above = aabb3d_union(extent->swept_above, point);
     }
+    if (!is_last)
+        return;
+    bounds->latest = centres;
+    bounds->first = aabb3d_is_empty(bounds->all_time) ? centres : bounds->first;
+    bounds->all_time = aabb3d_union(bounds->all_time, centres);
+    bounds->partial = AABB3D_EMPTY;
+    bounds->next_extent = 0;
+}
+
+void action_bounds_add(ActionBounds *bounds, const Frame *frame) {
+    action_bounds_add_part(bounds, frame, true);
 }
 
 static bool has_moved(const BodyExtent *extent) {

@@ -3,6 +3,7 @@
 #include "animation/auto_camera.h"
 
 #include "animation/action_bounds.h"
+#include "run/frame_stream.h"
 #include "run/interpolator.h"
 
 // A tracking camera shows at least this many of its subject's radii on every side.
@@ -18,6 +19,9 @@ typedef struct {
     ActionBounds action_bounds;
     bool is_first_pass;
     CellZoom *zoom;
+    double largest_body; // so far in the keyframe
+    Frame fixed; // the fixed bodies in the first keyframe, which are all that the choice of a view
+                 // needs
 } AutoCamera;
 
 // The subject alone, with the camera's translation subtracted.
@@ -37,17 +41,37 @@ static const Frame *relative_to_camera(AutoCamera *camera, const Frame *frame) {
     return &camera->subject_frame;
 }
 
+static void add_part(void *context, const Frame *part, bool is_last) {
+    AutoCamera *camera = context;
+    const Model *model = &camera->run->desc.model;
+    framing_add(&camera->framing, model, part);
+    if (!camera->is_first_pass)
+        return;
+    action_bounds_add_part(&camera->action_bounds, part, is_last);
+    if (!camera->zoom)
+        return;
+    camera->largest_body = scalar_max(camera->largest_body, cell_zoom_largest_body(model, part));
+    if (is_last) {
+        cell_zoom_add(camera->zoom, part, camera->largest_body);
+        camera->largest_body = 0;
+    }
+}
+
 static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     (void)error;
     AutoCamera *camera = context;
-    if (camera->framing.constraints.is_tracking)
-        frame = relative_to_camera(camera, frame);
-    framing_add(&camera->framing, &camera->run->desc.model, frame);
-    if (camera->is_first_pass)
-        action_bounds_add(&camera->action_bounds, frame);
-    if (camera->is_first_pass && camera->zoom)
-        cell_zoom_add(camera->zoom, &camera->run->desc.model, frame);
+    add_part(camera,
+             camera->framing.constraints.is_tracking ? relative_to_camera(camera, frame) : frame,
+             true);
     return true;
+}
+
+// A subject, and the two ends of a joint, may lie in different parts.
+static bool add_keyframes(AutoCamera *camera, Error *error) {
+    const Run *run = camera->run;
+    return camera->framing.constraints.is_tracking || run->desc.model.joints.count
+               ? interpolator_scan(run, add_keyframe, camera, error)
+               : frame_stream_scan(run, run->tpk->keyframes.count, add_part, camera, error);
 }
 
 static void add_unzoomed(AutoCamera *camera, ZoomKey key, Shape shape, Pose pose) {
@@ -56,8 +80,7 @@ static void add_unzoomed(AutoCamera *camera, ZoomKey key, Shape shape, Pose pose
     framing_add_shape(&camera->framing, shape, pose);
 }
 
-static bool add_unzoomed_keyframe(void *context, const Frame *frame, Error *error) {
-    (void)error;
+static void add_unzoomed_part(void *context, const Frame *frame, bool is_last) {
     AutoCamera *camera = context;
     ZoomKey key = cell_zoom_at(camera->zoom, frame->time);
     for (size_t i = 0; i < frame->states.count; i++) {
@@ -66,42 +89,47 @@ static bool add_unzoomed_keyframe(void *context, const Frame *frame, Error *erro
                      body_state_shape(state, &camera->run->desc.model.bodies.items[state->id]),
                      state->pose);
     }
-    for (int corner = 0; camera->run->desc.scene.overlay.bounds && corner < 8; corner++)
+    for (int corner = 0; is_last && camera->run->desc.scene.overlay.bounds && corner < 8; corner++)
         add_unzoomed(
             camera, key, shape_sphere(0),
             (Pose){cell_point(&frame->cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2}),
                    QUAT_IDENTITY});
+}
+
+static void add_fixed_bodies(void *context, const Frame *part, bool is_last) {
+    (void)is_last;
+    AutoCamera *camera = context;
+    for (size_t i = 0; i < part->states.count; i++)
+        if (camera->run->desc.model.bodies.items[part->states.items[i].id].fixed)
+            ARRAY_PUSH(camera->fixed.states, part->states.items[i]);
+}
+
+static bool read_fixed_bodies(AutoCamera *camera, Error *error) {
+    const Model *model = &camera->run->desc.model;
+    for (size_t id = 0; id < model->bodies.count; id++)
+        if (model->bodies.items[id].fixed)
+            return frame_stream_scan(camera->run, 1, add_fixed_bodies, camera, error);
     return true;
 }
 
-// Keeps only what the choice of a view needs from the first keyframe.
-static bool read_fixed_bodies(const Run *run, Frame *fixed, Error *error) {
-    Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, run, 0, error);
-    for (size_t i = 0; ok && i < interpolator.frame.states.count; i++)
-        if (run->desc.model.bodies.items[interpolator.frame.states.items[i].id].fixed)
-            ARRAY_PUSH(fixed->states, interpolator.frame.states.items[i]);
-    interpolator_free(&interpolator);
-    return ok;
-}
-
-static bool scan(AutoCamera *camera, const Frame *fixed, Error *error) {
+static bool scan(AutoCamera *camera, Error *error) {
+    const Frame *fixed = &camera->fixed;
     const Run *run = camera->run;
     camera->action_bounds = action_bounds_begin(&run->desc.scene, &run->desc.model, fixed);
     camera->is_first_pass = true;
-    if (!interpolator_scan(run, add_keyframe, camera, error))
+    if (!add_keyframes(camera, error))
         return false;
     camera->is_first_pass = false;
     if (camera->zoom)
         cell_zoom_finish(camera->zoom, run->tpk->keyframes.count);
     if (camera->zoom && camera->zoom->count) {
         camera->framing = framing_begin_constrained(&run->desc.scene, camera->framing.constraints);
-        return interpolator_scan(run, add_unzoomed_keyframe, camera, error);
+        return frame_stream_scan(run, run->tpk->keyframes.count, add_unzoomed_part, camera, error);
     }
     camera->framing.has_motion = action_bounds_has_motion(&camera->action_bounds);
     return !framing_revise(&camera->framing, action_bounds_inliers(&camera->action_bounds),
                            &run->desc.model, fixed) ||
-           interpolator_scan(run, add_keyframe, camera, error);
+           add_keyframes(camera, error);
 }
 
 bool auto_camera_solve(const Run *run, FramingConstraints constraints,
@@ -112,15 +140,13 @@ bool auto_camera_solve(const Run *run, FramingConstraints constraints,
     if (constraints.is_tracking)
         camera.origin = follow_path_smoothed(follow_path, run->desc.start_time, smoothing);
     camera.framing = framing_begin_constrained(&run->desc.scene, constraints);
-    Frame fixed = {0};
     bool ok =
         (vec3_is_given(constraints.pose.position) && vec3_is_given(constraints.pose.look_at)) ||
-        ((constraints.is_tracking || read_fixed_bodies(run, &fixed, error)) &&
-         scan(&camera, &fixed, error));
-    ok = ok && (framing_finish(&camera.framing, &run->desc.model, &fixed, pose, error) ||
+        ((constraints.is_tracking || read_fixed_bodies(&camera, error)) && scan(&camera, error));
+    ok = ok && (framing_finish(&camera.framing, &run->desc.model, &camera.fixed, pose, error) ||
                 FAIL_PREFIXED(error, "%s: ", run->desc.name));
     free(camera.action_bounds.extents.items);
     frame_free(&camera.subject_frame);
-    frame_free(&fixed);
+    frame_free(&camera.fixed);
     return ok;
 }

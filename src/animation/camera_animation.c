@@ -3,6 +3,7 @@
 
 #include "animation/auto_camera.h"
 #include "render/scene/dirty_regions.h"
+#include "run/frame_stream.h"
 
 // Gives the follow path of the body that a key names, adding it if it is new.
 static bool find_follow_path(CameraAnimation *animation, const RunDesc *desc, NumberOrName key,
@@ -162,8 +163,8 @@ typedef struct {
     double max_depth;
 } DepthScan;
 
-static bool add_depths(void *context, const Frame *frame, Error *error) {
-    (void)error;
+static void add_depths(void *context, const Frame *frame, bool is_last) {
+    (void)is_last;
     DepthScan *scan = context;
     const CameraAnimation *animation = scan->animation;
     View view = animation_view(animation, timeline_frame(&animation->timeline, frame->time));
@@ -174,14 +175,13 @@ static bool add_depths(void *context, const Frame *frame, Error *error) {
         if (shape.kind != SHAPE_PLANE)
             scan->max_depth = scalar_max(scan->max_depth, depth + shape_bounding_radius(shape));
     }
-    return true;
 }
 
 static bool plan_overlays(CameraAnimation *animation, Error *error) {
     const Run *run = animation->run;
     DepthScan scan = {animation};
     if (overlay_plan_needs_depth(&run->desc.scene) &&
-        !interpolator_scan(run, add_depths, &scan, error))
+        !frame_stream_scan(run, run->tpk->keyframes.count, add_depths, &scan, error))
         return false;
     const Timeline *timeline = &animation->timeline;
     OverlayCamera camera = {animation->reference_view, timeline->frames,

@@ -6,18 +6,26 @@
 #define ZOOM_THRESHOLD 0.5
 #define STILL_FRACTION 0.8
 
-void cell_zoom_add(CellZoom *zoom, const Model *model, const Frame *frame) {
-    const Cell *cell = &frame->cell;
-    if (!cell_exists(cell))
-        return;
+double cell_zoom_largest_body(const Model *model, const Frame *frame) {
+    if (!cell_exists(&frame->cell))
+        return INFINITY;
     double radius = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &model->bodies.items[state->id];
         if (body->fixed) // scenery should not seem to move
-            return;
-        radius = scalar_max(radius, shape_bounding_radius(body_state_shape(state, body)));
+            return INFINITY;
+        radius = scalar_max(radius, body->shape.kind == SHAPE_SPHERE
+                                        ? state->radius
+                                        : shape_bounding_radius(body->shape));
     }
+    return radius;
+}
+
+void cell_zoom_add(CellZoom *zoom, const Frame *frame, double radius) {
+    const Cell *cell = &frame->cell;
+    if (isinf(radius))
+        return;
     Vec3 extent = vec3_splat(2 * radius);
     for (int edge = 0; edge < 3; edge++)
         extent = vec3_add(extent, vec3_abs(cell->edges[edge]));

@@ -14,8 +14,12 @@ typedef struct {
 // By keyframe. An empty one changes nothing.
 typedef ARRAY(ZoomKey) CellZoom;
 
-// Add every keyframe in order, then finish. That empties it unless the cell changes enough.
-void cell_zoom_add(CellZoom *zoom, const Model *model, const Frame *frame);
+// Its bounding radius, in a keyframe or a part of one. It is infinite if there is to be no zoom.
+double cell_zoom_largest_body(const Model *model, const Frame *frame);
+
+// Add every keyframe in order, with that radius, then finish. That empties it unless the cell
+// changes enough.
+void cell_zoom_add(CellZoom *zoom, const Frame *frame, double radius);
 void cell_zoom_finish(CellZoom *zoom, size_t keyframe_count);
 
 // It must not be empty.

@@ -104,6 +104,36 @@ void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
     }
 }
 
+// Most of a crowd moves no plane, as the AABB of a few neighbours shows at once.
+static void add_spheres(Framing *framing, const BodyState *const *spheres, size_t count) {
+    Aabb3d centres = AABB3D_EMPTY, region = framing->region;
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        Vec3 centre = spheres[i]->pose.position;
+        centres = aabb3d_union(centres, (Aabb3d){centre, centre});
+        region = aabb3d_union(region, aabb3d_around(centre, vec3_splat(spheres[i]->radius)));
+        largest = scalar_max(largest, spheres[i]->radius);
+    }
+    framing->region = region;
+    for (int row = 0; count && row < framing->viewpoints + framing->narrow_frusta; row++) {
+        for (int side = 0; side < FRUSTUM_SIDES; side++) {
+            FrustumPlane plane = framing->planes[row][side];
+            Vec3 normal = plane.normal;
+            Vec3 corner = {normal.x > 0 ? centres.max.x : centres.min.x,
+                           normal.y > 0 ? centres.max.y : centres.min.y,
+                           normal.z > 0 ? centres.max.z : centres.min.z};
+            if (vec3_dot(corner, normal) + largest <= plane.support)
+                continue;
+            for (size_t i = 0; i < count; i++) {
+                double support = vec3_dot(spheres[i]->pose.position, normal) + spheres[i]->radius;
+                if (__builtin_expect(support > plane.support, false))
+                    plane.support = support;
+            }
+            framing->planes[row][side] = plane;
+        }
+    }
+}
+
 // A wire frame that is drawn must be seen whole.
 static void add_wire_frame(Framing *framing, const Frame *frame) {
     Cell cell = layout_bounds_cell(framing->scene, frame);
@@ -116,7 +146,8 @@ static void add_wire_frame(Framing *framing, const Frame *frame) {
 
 static bool is_framed(const Framing *framing, const Model *model, const BodyState *state) {
     return state && !model->bodies.items[state->id].fixed &&
-           aabb3d_distance(framing->crop, state->pose.position) == 0;
+           (isinf(framing->crop.max.x) ||
+            aabb3d_distance(framing->crop, state->pose.position) == 0);
 }
 
 static void add_decorations(Framing *framing, const BodyDesc *entry, Shape shape, Pose pose) {
@@ -154,16 +185,26 @@ static void add_anchors(Framing *framing, const Model *model, const Frame *frame
 void framing_add(Framing *framing, const Model *model, const Frame *frame) {
     if (framing->scene->overlay.bounds && !framing->constraints.is_tracking)
         add_wire_frame(framing, frame);
+    const BodyState *spheres[128];
+    size_t waiting = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &model->bodies.items[state->id];
         if (!is_framed(framing, model, state))
             continue;
-        framing_add_shape(framing, body_state_shape(state, body), state->pose);
+        if (body->shape.kind == SHAPE_SPHERE)
+            spheres[waiting++] = state;
+        else
+            framing_add_shape(framing, body->shape, state->pose);
+        if (waiting == COUNT_OF(spheres)) {
+            add_spheres(framing, spheres, waiting);
+            waiting = 0;
+        }
         const BodyDesc *entry = &framing->scene->body_descs.items[body->desc_index];
         if (entry->parts.count && entry->shape != SHAPE_COMPOUND)
             add_decorations(framing, entry, body_state_shape(state, body), state->pose);
     }
+    add_spheres(framing, spheres, waiting);
     if (!framing->constraints.is_tracking)
         add_anchors(framing, model, frame);
 }

@@ -15,7 +15,9 @@ enum { MAX_PLANES = 100 };
 static bool suggest_planes(const Import *import, TextList *keys, Error *error) {
     cJSON *list = cJSON_CreateArray();
     size_t planes = 0;
-    for (size_t rank = 0; rank < import->order.count && planes <= MAX_PLANES; rank++) {
+    for (size_t rank = 0;
+         import->defaults.has_non_spheres && rank < import->order.count && planes <= MAX_PLANES;
+         rank++) {
         const double *row = raw_first_row(&import->raw, import->order.items[rank]);
         if (row_shape(&import->raw, row).kind != SHAPE_PLANE)
             continue;

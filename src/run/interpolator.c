@@ -12,7 +12,7 @@ static CachedKeyframe *cache_slot(Interpolator *interpolator, const Run *run, si
     return &interpolator->cache[interpolator->low_memory ? 0 : keyframe % slots];
 }
 
-static BodyState floor_state(const RunDesc *desc) {
+BodyState interpolator_floor_state(const RunDesc *desc) {
     const Scene *scene = &desc->scene;
     return (BodyState){.id = (uint32_t)desc->model.bodies.count - 1,
                        .pose =
@@ -55,7 +55,7 @@ static bool read_into(Interpolator *interpolator, const Run *run, size_t keyfram
     if (!tpk_read_frame(run->tpk, &run->desc.model, keyframe, &interpolator->scratch, frame, error))
         return false;
     if (run->desc.has_floor)
-        ARRAY_PUSH(frame->states, floor_state(&run->desc));
+        ARRAY_PUSH(frame->states, interpolator_floor_state(&run->desc));
     return true;
 }
 
@@ -109,12 +109,7 @@ static void place_driven_bodies(const RunDesc *desc, Frame *frame, const Frame *
     }
 }
 
-// The keyframes on either side of a time. They are the same if it is on one, or outside the run.
-typedef struct {
-    size_t before, after;
-} KeyframePair;
-
-static KeyframePair keyframes_around(const Run *run, double time) {
+KeyframePair interpolator_keyframes_around(const Run *run, double time) {
     const ChunkLocation *keyframes = run->tpk->keyframes.items;
     size_t count = run->tpk->keyframes.count, before = 0, after = count;
     while (after - before > 1) {
@@ -129,12 +124,12 @@ static KeyframePair keyframes_around(const Run *run, double time) {
 }
 
 double interpolator_true_time(const Run *run, double time) {
-    KeyframePair pair = keyframes_around(run, time);
+    KeyframePair pair = interpolator_keyframes_around(run, time);
     return pair.before == pair.after ? run->tpk->keyframes.items[pair.before].time : time;
 }
 
 bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error) {
-    KeyframePair pair = keyframes_around(run, time);
+    KeyframePair pair = interpolator_keyframes_around(run, time);
     if (pair.before == pair.after)
         return interpolator_read_keyframe(interpolator, run, pair.before, error);
     if (!start_from(interpolator, run, pair.before, error) ||
@@ -156,8 +151,8 @@ void interpolator_select(Interpolator *subset, Interpolator *source, const uint8
 bool interpolator_bound_paths(Interpolator *interpolator, const Run *run, TimeWindow window,
                               PathSet *paths, Error *error) {
     enum { MAX_INTERVALS = 16 };
-    size_t first = keyframes_around(run, window.earliest).before,
-           last = keyframes_around(run, window.latest).after;
+    size_t first = interpolator_keyframes_around(run, window.earliest).before,
+           last = interpolator_keyframes_around(run, window.latest).after;
     if (first == last && last + 1 < run->tpk->keyframes.count)
         last++;
     else if (first == last && first > 0)

@@ -47,6 +47,16 @@ bool interpolator_bound_paths(Interpolator *interpolator, const Run *run, TimeWi
 // Releases all its other memory.
 void interpolator_keep_only_frame(Interpolator *interpolator);
 
+// The keyframes on either side of a time. They are the same if it is on one, or outside the run.
+typedef struct {
+    size_t before, after;
+} KeyframePair;
+
+KeyframePair interpolator_keyframes_around(const Run *run, double time);
+
+// For a run that has a floor.
+BodyState interpolator_floor_state(const RunDesc *desc);
+
 void interpolator_free(Interpolator *interpolator);
 
 // Calls `visit` for every keyframe, in order, until it fails.

@@ -21,7 +21,7 @@ Hash motion_fingerprint(const Source *source) {
     for (size_t id = 0;
          source->desc.scene.script && is_complete && id < source->desc.model.bodies.count; id++)
         motion = hash_combine(motion,
-                              hash_bytes(&source->desc.model.bodies.items[id].color, sizeof(Vec3)));
+                              hash_bytes(source->desc.model.bodies.items[id].color, sizeof(Vec3)));
     return !is_complete     ? (Hash){0}
            : source->import ? hash_combine(motion, source->import_hash)
                             : motion;

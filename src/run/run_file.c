@@ -89,28 +89,42 @@ void run_file_record_source(const char *path, const Source *source) {
 typedef struct {
     TpkReader reader;
     Model model;
-    size_t matched; // keyframes so far
+    const Model *imported;
+    size_t matched, states; // keyframes so far, and states of the next
     Frame frame;
     Bytes scratch;
 } PrefixCheck;
 
-static bool has_same_data(const Frame *a, const Frame *b) {
-    bool same = a->states.count == b->states.count;
-    for (size_t i = 0; same && a->values.count == b->values.count && i < a->values.count; i++)
-        same = a->values.items[i] == b->values.items[i] || isnan(a->values.items[i]);
-    for (size_t i = 0; same && i < a->states.count; i++)
-        same = vec3_is_zero(
-            vec3_sub(a->states.items[i].pose.position, b->states.items[i].pose.position));
+static bool has_same_data(const PrefixCheck *check, const Frame *part) {
+    const Frame *stored = &check->frame;
+    size_t columns = check->model.values.count;
+    columns = columns == check->imported->values.count ? columns : 0;
+    bool same = check->states + part->states.count <= stored->states.count;
+    for (size_t i = 0; same && i < part->states.count; i++) {
+        const BodyState *old = &stored->states.items[check->states + i],
+                        *new = &part->states.items[i];
+        same = vec3_is_zero(vec3_sub(old->pose.position, new->pose.position));
+        for (size_t k = 0; same && k < columns; k++) {
+            double value = frame_value(stored, old, &check->model, k);
+            same = value == frame_value(part, new, check->imported, k) || isnan(value);
+        }
+    }
     return same;
 }
 
 // A FrameSink, which stops the import at the first difference or the file's last keyframe.
-static bool match_keyframe(void *context, const Frame *imported, Error *error) {
+static bool match_keyframe(void *context, const Frame *part, bool is_last, Error *error) {
     PrefixCheck *check = context;
-    if (!tpk_read_frame(&check->reader, &check->model, check->matched, &check->scratch,
-                        &check->frame, error) ||
-        !has_same_data(&check->frame, imported))
+    if ((!check->states && !tpk_read_frame(&check->reader, &check->model, check->matched,
+                                           &check->scratch, &check->frame, error)) ||
+        !has_same_data(check, part))
         return false;
+    check->states += part->states.count;
+    if (!is_last)
+        return true;
+    if (check->states != check->frame.states.count)
+        return false;
+    check->states = 0;
     return ++check->matched < check->reader.keyframes.count;
 }
 
@@ -122,6 +136,7 @@ static bool is_prefix_of_import(const char *path, const Source *source) {
     if (descriptor < 0 || !tpk_reader_open(&check.reader, descriptor, path, &ignored))
         return false;
     Model model = source_import_stored_model(source);
+    check.imported = &model;
     if (tpk_read_model(&check.reader, &check.model, &ignored))
         import_to_keyframes(source->import, &source->desc.scene, &model, &source->start, NULL,
                             (FrameSink){match_keyframe, &check}, &ignored);

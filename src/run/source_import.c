@@ -89,7 +89,7 @@ static void resolve_name_clashes(Source *source, size_t scene_bodies, const Prog
         sorted[id] = &model->bodies.items[id];
     qsort(sorted, scene_bodies, sizeof(Body *), compare_names);
     for (Body *body = model->bodies.items + scene_bodies;
-         body < model->bodies.items + model->bodies.count; body++) {
+         scene_bodies && body < model->bodies.items + model->bodies.count; body++) {
         Body **match = bsearch(&body, sorted, scene_bodies, sizeof(Body *), compare_names);
         if (match)
             clashes[*match - model->bodies.items] = true;
@@ -192,6 +192,7 @@ static bool build_model(Source *source, const Trajectory *given, const Progress 
     import_report_add(import, given, &source->desc.scene, &source->desc.model);
     report_speed(source, progress);
     source->import_hash = hash_import(source);
+    raw_drop_bodies(&import->raw);
     return true;
 }
 
@@ -203,14 +204,15 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
     source->desc.scene = (Scene){0};
     source->kind = SOURCE_TRAJECTORY;
     Import *import = source->import = memory_new(1, sizeof *import);
-    bool ok = raw_trajectory_read(&import->raw, paths, count, reader, draft.trajectory, progress,
-                                  error) &&
-              import_interpret(import, draft.trajectory, progress, error) &&
-              import_defaults_infer(import, up_axis_of(&draft), error) &&
-              read_final_scene(source, request, user_text, is_bare && !draft.body_descs.count,
-                               &source->desc.scene, error) &&
-              shapes_load(source, request, error) &&
-              build_model(source, draft.trajectory, progress, error);
+    bool ok =
+        raw_trajectory_read(&import->raw, paths, count, reader, draft.trajectory,
+                            request->pool ? pool_threads(request->pool) : 1, progress, error) &&
+        import_interpret(import, draft.trajectory, progress, error) &&
+        import_defaults_infer(import, up_axis_of(&draft), error) &&
+        read_final_scene(source, request, user_text, is_bare && !draft.body_descs.count,
+                         &source->desc.scene, error) &&
+        shapes_load(source, request, error) &&
+        build_model(source, draft.trajectory, progress, error);
     scene_free(&draft);
     return ok;
 }
@@ -309,9 +311,15 @@ typedef struct {
     long total;
 } WriteContext;
 
-static bool write_frame(void *context, const Frame *frame, Error *error) {
+_Static_assert(IMPORT_PART_BODIES % TPK_GROUP_BODIES == 0, "the writer takes whole groups");
+
+static bool write_frame(void *context, const Frame *part, bool is_last, Error *error) {
     const WriteContext *sink = context;
-    return tpk_writer_add(sink->writer, frame, error) &&
+    if (!is_last) {
+        tpk_writer_add_states(sink->writer, part);
+        return true;
+    }
+    return tpk_writer_add(sink->writer, part, error) &&
            progress_update(sink->progress, "importing", sink->writer->keyframes, sink->total,
                            error);
 }

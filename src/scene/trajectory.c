@@ -111,7 +111,7 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
         &scene->arena, count + types->count + trajectory->planes.count + 2, sizeof *entries);
     for (size_t i = 0; i < count; i++)
         entries[i] = scene->body_descs.items[i];
-    for (size_t id = 0; id < model->bodies.count; id++)
+    for (size_t id = 0; id < model->bodies.count && imported <= MAX_INDIVIDUALLY_COLORED; id++)
         imported += model->bodies.items[id].desc_index >= count;
     bool are_elements = elements_name_types(types);
     bool color_each_body =

@@ -77,7 +77,7 @@ static void add_bodies(Model *model, Frame *frame) {
         }
         ARRAY_PUSH(model->bodies, (Body){.name = "body",
                                          .desc_index = id % COUNT_OF(MATERIALS),
-                                         .member = id,
+                                         .member = id & BODY_MEMBER_MASK,
                                          .fixed = id == 0,
                                          .mass = 1,
                                          .shape = id ? shape : (Shape){.kind = SHAPE_PLANE}});

@@ -220,8 +220,7 @@ static void between_keyframes_a_ball_follows_its_bounce(void **unused) {
     source_close(&source);
 }
 
-// A keyframe of over 16 MB is written in pieces.
-static void a_very_large_keyframe_is_whole(void **unused) {
+static void a_very_large_keyframe_is_whole_and_small(void **unused) {
     write_scene("a.json", json_text("{'time': {'duration': 0.01, 'fps': 100}, 'bodies': [{'radius':"
                                     " 0.1, 'spin': [0, 1, 0], 'generate': {'type': 'grid', 'count':"
                                     " [60, 50, 60], 'spacing': 1}}]}"));
@@ -234,7 +233,7 @@ static void a_very_large_keyframe_is_whole(void **unused) {
     assert_ok(tpk_reader_open(&reader, open("a.tpk", O_RDONLY), "a.tpk", &error) &&
               tpk_read_model(&reader, &model, &error) &&
               tpk_read_frame(&reader, &model, 1, &scratch, &frame, &error));
-    assert_true(reader.complete && scratch.count > 1 << 24 && frame.states.count == 180000);
+    assert_true(reader.complete && scratch.count < 180000 * 8 && frame.states.count == 180000);
     for (size_t i = 0; i < frame.states.count; i++) {
         assert_vec3_near(frame.states.items[i].motion.velocity, ((Vec3){0, -0.0981, 0}), 1e-12);
         assert_vec3_near(frame.states.items[i].motion.spin, ((Vec3){0, 1, 0}), 0);
@@ -253,7 +252,7 @@ int main(void) {
         SCRATCH_TEST(unknown_chunks_are_skipped_unless_required),
         SCRATCH_TEST(wrong_content_under_a_right_checksum_does_no_harm),
         SCRATCH_TEST(between_keyframes_a_ball_follows_its_bounce),
-        SCRATCH_TEST(a_very_large_keyframe_is_whole),
+        SCRATCH_TEST(a_very_large_keyframe_is_whole_and_small),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
-// Keyframes that format version 1 wrote. They must open, unchanged, in every later release, so they
-// are never written again. No run has every chunk, since an imported one has no joints.
+// Keyframes that format versions 1 and 2 wrote. They must open, unchanged, in every later release,
+// so they are never written again. No run has every chunk, since an imported one has no joints.
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 
@@ -8,6 +8,7 @@
 #define IMPORTED "\"$ROOT/tests/unit/version1_imported.tpk\""
 #define CROSSINGS "\"$ROOT/tests/unit/version1_crossings.tpk\""
 #define WORK "\"$ROOT/tests/unit/version1_work.tpk\""
+#define PACKED "\"$ROOT/tests/unit/version2_atoms.tpk\""
 
 static void they_hold_every_chunk_and_block(void **unused) {
     const char *tags = shell_ok(
@@ -15,7 +16,7 @@ static void they_hold_every_chunk_and_block(void **unused) {
         " \"$ROOT\"/src/io/tpk/*.h | tee tags");
     assert_contains(tags, "HEAD\n");
     assert_string_equal(shell_ok("while read -r tag; do grep -q $tag " SIMULATED " " IMPORTED
-                                 " " CROSSINGS " " WORK " || echo $tag; done <tags"),
+                                 " " CROSSINGS " " WORK " " PACKED " || echo $tag; done <tags"),
                         "");
 }
 
@@ -74,10 +75,19 @@ static void a_run_with_a_motor_and_a_drive_opens(void **unused) {
                     "\"work\": 2, \"largest_energy_gain\": 0,");
 }
 
+// Atom i is at the fractions (37 i mod 1000 / 1000, i mod 10 / 10, i / 2000) of a 7.2 by 1 by 10
+// cell that starts at x = 0.1.
+static void a_packed_run_opens(void **unused) {
+    assert_string_equal(
+        shell_ok("topple export " PACKED " -o - | sed -n '8p;$p' | cut -d, -f3-6,26- | xargs"),
+        "7,1.9648,0.7,0.035,0 5000,2.7496,0.4,5.32,0\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(they_hold_every_chunk_and_block),
         SCRATCH_TEST(a_plain_run_opens),
+        SCRATCH_TEST(a_packed_run_opens),
         SCRATCH_TEST(a_run_with_every_kind_of_body_opens),
         SCRATCH_TEST(an_imported_run_opens),
         SCRATCH_TEST(a_run_with_periodic_crossings_opens),

@@ -5,6 +5,7 @@
 #include "core/base/number_text.h"
 #include "draw/overlay/depth_buffer.h"
 #include "render/scene/environment.h"
+#include "run/frame_stream.h"
 #include "run/interpolator.h"
 
 // Fractions of the view's shorter side: the longest arrow, and many bodies' trails at typical
@@ -82,12 +83,11 @@ typedef struct {
     double speed_sum, speed_square_sum; // sums over the subject's states
 } RunStatistics;
 
-static bool add_keyframe(void *context, const Frame *frame, Error *error) {
-    (void)error;
+static void add_part(void *context, const Frame *frame, bool is_last) {
+    (void)is_last;
     RunStatistics *statistics = context;
     OverlayPlan *overlay_plan = statistics->overlay_plan;
     color_by_add(&overlay_plan->color_by, frame);
-    trails_add(&overlay_plan->trails, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         double speed =
@@ -96,7 +96,21 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
         statistics->speed_sum += speed;
         statistics->speed_square_sum += speed * speed;
     }
+}
+
+static bool add_keyframe(void *context, const Frame *frame, Error *error) {
+    (void)error;
+    RunStatistics *statistics = context;
+    trails_add(&statistics->overlay_plan->trails, frame);
+    add_part(statistics, frame, true);
     return true;
+}
+
+// Trails need whole keyframes, and so may a quantity of joints or soft bodies.
+static bool scan_run(RunStatistics *statistics, const Run *run, Error *error) {
+    return frame_stream_suits(run) && !run->desc.scene.overlay.trails
+               ? frame_stream_scan(run, run->tpk->keyframes.count, add_part, statistics, error)
+               : interpolator_scan(run, add_keyframe, statistics, error);
 }
 
 // The typical speed is weighted by distance, so that bodies at rest do not lower it.
@@ -171,7 +185,7 @@ bool overlay_plan_build(OverlayPlan *overlay_plan, const Run *run, const Overlay
                                                  reference_view->distance));
     bool needs_scan = color_by_needs_run(&overlay_plan->color_by) || scene->overlay.arrows ||
                       scene->overlay.trails;
-    ok = ok && (!needs_scan || interpolator_scan(run, add_keyframe, &statistics, error)) &&
+    ok = ok && (!needs_scan || scan_run(&statistics, run, error)) &&
          (!scene->overlay.inset || plan_inset(overlay_plan, &time_series, run, error));
     time_series_free(&time_series);
     if (!ok)
@@ -208,15 +222,14 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Pr
             progress, WARNING_ORDINARY,
             "%s: only %zu of the %zu bodies get trails; overlay.body picks a body or a group",
             run->desc.name, overlay_plan->trails.selected.count, overlay_plan->trails.candidates);
-    Interpolator interpolator = {0};
+    FrameStream stream = {0};
     Error ignored;
     if (scene->overlay.bounds && !scene->physics.bounds &&
-        interpolator_read_keyframe(&interpolator, run, 0, &ignored) &&
-        !cell_exists(&interpolator.frame.cell))
+        frame_stream_open_keyframe(&stream, run, 0, &ignored) && !cell_exists(&stream.head.cell))
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: overlay.bounds: the run has no physics.bounds and no cell to draw",
                       run->desc.name);
-    interpolator_free(&interpolator);
+    frame_stream_free(&stream);
     if (!overlay_plan_has_captions(scene))
         return;
     const Captions *captions = &overlay_plan->captions;

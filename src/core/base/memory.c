@@ -3,12 +3,14 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-enum { ARENA_BLOCK_BYTES = 1 << 16 };
+enum { ARENA_BLOCK_BYTES = 1 << 16, MIN_BYTES_FOR_HUGE_PAGES = 1 << 23 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
@@ -33,14 +35,28 @@ void *memory_require(void *allocated) {
     return allocated;
 }
 
+// With small pages, faults and TLB misses are a third of the time that a million bodies take. The
+// advice covers the whole mapping, since realloc cannot move one that has been split.
+static void *prefer_huge_pages(void *allocated, size_t bytes) {
+#if defined(MADV_HUGEPAGE) && defined(__GLIBC__)
+    if (bytes >= MIN_BYTES_FOR_HUGE_PAGES) {
+        size_t offset = (uintptr_t)allocated % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)allocated - offset, malloc_usable_size(allocated) + offset, MADV_HUGEPAGE);
+    }
+#endif
+    return allocated;
+}
+
 void *memory_new(size_t count, size_t size) {
-    return memory_require(calloc(1, total_bytes(count, size)));
+    size_t bytes = total_bytes(count, size);
+    return prefer_huge_pages(memory_require(calloc(1, bytes)), bytes);
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t count, size_t size) {
     size_t grown = *capacity + *capacity / 2 + 8;
     *capacity = count > grown ? count : grown;
-    return memory_require(realloc(items, total_bytes(*capacity, size)));
+    size_t bytes = total_bytes(*capacity, size);
+    return prefer_huge_pages(memory_require(realloc(items, bytes)), bytes);
 }
 
 void memory_trim(void) {
@@ -61,10 +77,9 @@ void *bytes_reserve_aligned(Bytes *bytes, size_t size) {
     return bytes->items + -(uintptr_t)bytes->items % CACHE_LINE;
 }
 
-void *arena_new(Arena *arena, size_t count, size_t size) {
-    const size_t alignment = _Alignof(max_align_t);
-    size_t bytes = (total_bytes(count, size) + alignment - 1) / alignment * alignment;
-    if (!arena->newest || bytes > arena->capacity - arena->used) {
+static inline void *arena_take(Arena *arena, size_t bytes, size_t alignment) {
+    arena->used = (arena->used + alignment - 1) / alignment * alignment;
+    if (!arena->newest || arena->used + bytes > arena->capacity) {
         size_t capacity = bytes > ARENA_BLOCK_BYTES ? bytes : ARENA_BLOCK_BYTES;
         ArenaBlock *block = memory_new(1, sizeof *block + capacity);
         block->next = arena->newest;
@@ -75,8 +90,23 @@ void *arena_new(Arena *arena, size_t count, size_t size) {
     return start;
 }
 
+void *arena_new(Arena *arena, size_t count, size_t size) {
+    return arena_take(arena, total_bytes(count, size), _Alignof(max_align_t));
+}
+
 char *arena_copy_text(Arena *arena, const char *text, size_t length) {
-    return memcpy(arena_new(arena, length + 1, 1), text, length);
+    return memcpy(arena_take(arena, total_bytes(length + 1, 1), 1), text, length);
+}
+
+// snprintf would take a second over ten million names.
+char *arena_numbered_text(Arena *arena, const char *stem, size_t length, uint64_t number) {
+    size_t end = length + 1;
+    for (uint64_t rest = number / 10; rest; rest /= 10)
+        end++;
+    char *text = arena_take(arena, end + 1, 1);
+    for (; end > length; number /= 10)
+        text[--end] = (char)('0' + number % 10);
+    return length ? memcpy(text, stem, length) : text;
 }
 
 void arena_adopt(Arena *arena, Arena *other) {

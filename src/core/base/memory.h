@@ -110,6 +110,8 @@ typedef struct {
 // Zeroed, and aligned for any scalar.
 __attribute__((returns_nonnull)) void *arena_new(Arena *arena, size_t count, size_t size);
 char *arena_copy_text(Arena *arena, const char *text, size_t length);
+// The stem, and then the number in decimal.
+char *arena_numbered_text(Arena *arena, const char *stem, size_t length, uint64_t number);
 // Moves the other's allocations into `arena`, and leaves it empty.
 void arena_adopt(Arena *arena, Arena *other);
 void arena_free(Arena *arena);

@@ -88,7 +88,7 @@ static inline double body_state_mass(const BodyState *state, const Body *body) {
 }
 
 static inline Vec3 body_state_color(const BodyState *state, const Body *body) {
-    return vec3_add(vec3_mul(state->tint.keep, body->color), state->tint.add);
+    return vec3_add(vec3_mul(state->tint.keep, *body->color), state->tint.add);
 }
 
 typedef struct {

@@ -12,7 +12,7 @@ static Vec3 default_color(const Body *body) {
     return body->shape.kind == SHAPE_PLANE ? (Vec3){0.76, 0.74, 0.70} : (Vec3){0.62, 0.64, 0.68};
 }
 
-static Vec3 body_color(const Body *body, const Scene *scene) {
+Vec3 body_color(const Body *body, const Scene *scene) {
     const Material *material = body_material(body, scene);
     const Generator *generator = scene->body_descs.items[body->desc_index].generator;
     bool has_texture = material->pattern && material->pattern->file;
@@ -29,9 +29,32 @@ static Vec3 body_color(const Body *body, const Scene *scene) {
     return vec3_min(vec3_max(color, vec3_splat(0)), vec3_splat(1));
 }
 
+// The key holds all that decides the colour.
+typedef struct {
+    uint64_t key;
+    const Vec3 *color;
+} SharedColor;
+
 void model_assign_colors(Model *model, const Scene *scene) {
-    for (size_t id = 0; id < model->bodies.count; id++)
-        model->bodies.items[id].color = body_color(&model->bodies.items[id], scene);
+    SharedColor recent[128] = {0};
+    for (size_t id = 0; id < model->bodies.count; id++) {
+        Body *body = &model->bodies.items[id];
+        if (body->color)
+            continue;
+        const Generator *generator = scene->body_descs.items[body->desc_index].generator;
+        uint64_t member = body->member;
+        if (body_material(body, scene)->variation == 0)
+            member = generator && generator->colors.count ? member % generator->colors.count : 0;
+        uint64_t kind = body->fixed ? 1U + (body->shape.kind == SHAPE_PLANE) : 0U;
+        uint64_t key = (uint64_t)body->desc_index << 32 | kind << 30 | member;
+        SharedColor *shared = &recent[(body->desc_index + member) % COUNT_OF(recent)];
+        if (!shared->color || shared->key != key) {
+            Vec3 *color = arena_new(&model->names, 1, sizeof *color);
+            *color = body_color(body, scene);
+            *shared = (SharedColor){key, color};
+        }
+        body->color = shared->color;
+    }
 }
 
 Pose body_start_pose(const Body *body, const Scene *scene, Pose pose, double time) {

@@ -6,18 +6,21 @@
 #include "core/model/joint_soft_state.h"
 #include "core/model/scene.h"
 
+// There may be ten million, so it is kept small.
 typedef struct {
     const char *name;
-    uint32_t desc_index; // index of its BodyDesc in Scene.body_descs
-    uint32_t member;     // its number in a generated group, else 0
-    Shape shape;         // at the start; rules may change a sphere's radius
-    bool fixed;          // nothing pushes it
-    bool driven;         // it is fixed, and moves as its BodyDesc's drive says
-    bool late;           // it is absent at the start, and enters later
-    bool soft, ghost;
-    double mass; // kg; 0 for a plane
-    Vec3 color;  // sRGB, before any rule
+    uint32_t desc_index;  // index of its BodyDesc in Scene.body_descs
+    uint32_t member : 27; // its number in a generated group, else 0; see BODY_MEMBER_MASK
+    bool fixed : 1;       // nothing pushes it
+    bool driven : 1;      // it is fixed, and moves as its BodyDesc's drive says
+    bool late : 1;        // it is absent at the start, and enters later
+    bool soft : 1, ghost : 1;
+    Shape shape;       // at the start; rules may change a sphere's radius
+    double mass;       // kg; 0 for a plane
+    const Vec3 *color; // sRGB, before any rule; bodies share it, and model_assign_colors sets it
 } Body;
+
+enum { BODY_MEMBER_MASK = (1 << 27) - 1 };
 
 // A soft body's rest mesh.
 typedef struct {
@@ -47,7 +50,7 @@ typedef struct {
     ARRAY(ValueColumn) values;
     ARRAY(Finding) findings;
     bool has_driven_bodies;
-    Arena names;
+    Arena names; // and colours
 } Model;
 
 // The id of the walls of physics.bounds.
@@ -97,7 +100,10 @@ const Finding *model_finding(const Model *model, const char *topic);
 // Copies the strings.
 void model_add_finding(Model *model, Finding finding);
 
-// Sets every body's colour from the scene's materials.
+// From the scene's materials.
+Vec3 body_color(const Body *body, const Scene *scene);
+
+// Gives that to each body that has none yet.
 void model_assign_colors(Model *model, const Scene *scene);
 
 void model_free(Model *model);

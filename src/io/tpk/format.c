@@ -1,4 +1,4 @@
-// The CRC-32 of chunks, and checks on the records' sizes.
+// The CRC-32 of chunks, the framing of blocks, and checks on the records' sizes.
 #include "io/tpk/format.h"
 
 #include <isa-l/crc.h>
@@ -10,4 +10,18 @@ _Static_assert(sizeof(ChunkHeader) == 32 && sizeof(HeadRecord) == 40 && sizeof(B
 
 uint32_t tpk_crc_on(uint32_t crc, const void *data, size_t size) {
     return size ? crc32_gzip_refl(crc, data, size) : crc;
+}
+
+size_t tpk_begin_block(Bytes *payload) {
+    bytes_append(payload, &(BlockHeader){0}, sizeof(BlockHeader));
+    return payload->count - sizeof(BlockHeader);
+}
+
+void tpk_end_block(Bytes *payload, size_t start, uint32_t tag, uint32_t flags) {
+    BlockHeader block = {tag, flags, payload->count - start - sizeof block};
+    memcpy(payload->items + start, &block, sizeof block);
+}
+
+const uint8_t *tpk_take_block(ByteCursor *cursor, BlockHeader *block) {
+    return cursor_copy(cursor, block, sizeof *block) ? cursor_take(cursor, block->size) : NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/hash.h"
 #include "core/model/frame.h"
+#include "io/tpk/byte_cursor.h"
 
 // Values are copied to and from the file as they lie in memory.
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keyframes are little-endian");
@@ -12,8 +13,11 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keyframes are little-
 
 enum {
     TPK_SIGNATURE_BYTES = 8,
-    TPK_VERSION = 1,
+    TPK_PLAIN_VERSION = 1,
+    TPK_VERSION = 2, // adds packed bodies and states
+    TPK_GROUP_BODIES = 1024,
     TPK_REQUIRED = 1,
+    TPK_PACKED = 2,
     TPK_FIXED = 1,
     TPK_LATE = 2,
     TPK_GHOST = 4,
@@ -25,6 +29,7 @@ enum {
     CHUNK_SCENE = TPK_TAG('S', 'C', 'E', 'N'),
     CHUNK_FILE = TPK_TAG('F', 'I', 'L', 'E'),
     CHUNK_BODIES = TPK_TAG('B', 'O', 'D', 'Y'),
+    CHUNK_PACKED_BODIES = TPK_TAG('B', 'P', 'A', 'K'),
     CHUNK_VALUES = TPK_TAG('V', 'A', 'L', 'S'),
     CHUNK_FINDINGS = TPK_TAG('O', 'R', 'I', 'G'),
     CHUNK_FRAME = TPK_TAG('F', 'R', 'A', 'M'),
@@ -85,6 +90,7 @@ typedef struct {
 
 enum {
     COLUMN_COUNT = 8,
+    BLOCK_GROUP = TPK_TAG('G', 'R', 'U', 'P'),
     BLOCK_BOUNCES = TPK_TAG('B', 'N', 'C', 'E'),
     BLOCK_IMPACTS = TPK_TAG('I', 'M', 'P', 'S'),
     BLOCK_VALUES = TPK_TAG('V', 'A', 'L', 'U'),
@@ -110,6 +116,24 @@ static const StateColumn COLUMNS[COLUMN_COUNT] = {
 static inline double tpk_default_radius(const Body *body) {
     return body->shape.kind == SHAPE_SPHERE ? shape_radius(body->shape) : 0;
 }
+
+static inline bool tpk_is_valid_vector(Vec3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < 1e100; }
+
+static inline bool tpk_is_valid_twist(Twist motion) {
+    return tpk_is_valid_vector(motion.velocity) && tpk_is_valid_vector(motion.spin);
+}
+
+static inline bool tpk_is_valid_pose(Pose pose) {
+    return tpk_is_valid_vector(pose.position) &&
+           fabs(quat_dot(pose.orientation, pose.orientation) - 1) < 1e-3;
+}
+
+// A block's content is appended between these two. The first returns where the block starts.
+size_t tpk_begin_block(Bytes *payload);
+void tpk_end_block(Bytes *payload, size_t start, uint32_t tag, uint32_t flags);
+
+// Returns the next block's content, or NULL if it is not all there.
+const uint8_t *tpk_take_block(ByteCursor *cursor, BlockHeader *block);
 
 // Carries on from the checksum of the bytes before.
 uint32_t tpk_crc_on(uint32_t crc, const void *data, size_t size);

@@ -71,28 +71,6 @@ bool tpk_decode_findings(const Bytes *payload, Model *model, Error *error) {
     return true;
 }
 
-static bool is_valid_value(double value, const ValueColumn *column) {
-    if (isnan(value))
-        return true;
-    if (!column->labels.count)
-        return isfinite(value);
-    return value >= 0 && value < (double)column->labels.count && value == floor(value);
-}
-
-bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const Model *model,
-                       Frame *frame, Error *error) {
-    size_t width = model->values.count;
-    if (size != bodies * width * sizeof(double))
-        return FAIL(error, "damaged: a block has the wrong size");
-    ARRAY_RESIZE(frame->values, bodies * width);
-    memcpy(frame->values.items, content, size);
-    for (size_t row = 0; row < frame->values.count; row += width)
-        for (size_t k = 0; k < width; k++)
-            if (!is_valid_value(frame->values.items[row + k], &model->values.items[k]))
-                return FAIL(error, "damaged: a value is not valid");
-    return true;
-}
-
 bool tpk_decode_snapshot(const uint8_t *content, size_t size, Frame *frame, Error *error) {
     Cell *cell = &frame->cell;
     if (size < sizeof *cell)

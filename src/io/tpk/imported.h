@@ -10,7 +10,5 @@ void tpk_encode_findings(const Model *model, Bytes *payload);
 bool tpk_decode_value_columns(const Bytes *payload, Model *model, Error *error);
 bool tpk_decode_findings(const Bytes *payload, Model *model, Error *error);
 
-// The contents of the blocks VALU and SNAP, for a frame of `bodies` bodies.
-bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const Model *model,
-                       Frame *frame, Error *error);
+// The content of the block SNAP.
 bool tpk_decode_snapshot(const uint8_t *content, size_t size, Frame *frame, Error *error);

@@ -26,7 +26,8 @@ static bool ends_run(const ChunkHeader *header) {
 
 // These hold colours, cameras and the like.
 static bool depends_on_look(const ChunkHeader *header) {
-    return header->tag == CHUNK_SCENE || header->tag == CHUNK_FILE || header->tag == CHUNK_BODIES;
+    return header->tag == CHUNK_SCENE || header->tag == CHUNK_FILE || header->tag == CHUNK_BODIES ||
+           header->tag == CHUNK_PACKED_BODIES;
 }
 
 static bool read_provenance(const TpkReader *reader, const ChunkHeader *header, uint64_t payload,

@@ -4,6 +4,7 @@
 #include "core/base/file_read.h"
 #include "core/base/text.h"
 #include "core/model/input_limits.h"
+#include "io/tpk/body_chunks.h"
 #include "io/tpk/chunks_joints_soft.h"
 #include "io/tpk/decode.h"
 #include "io/tpk/format.h"
@@ -53,8 +54,8 @@ static bool index_head(TpkReader *reader, uint64_t offset, Error *error) {
     if (!read_record(reader, offset, &head, sizeof head, error))
         return false;
     reader->planned_keyframes = head.planned_keyframes;
-    return head.version == TPK_VERSION ||
-           FAIL(error, "format version %u needs a newer topple; this one reads version %d",
+    return (head.version >= TPK_PLAIN_VERSION && head.version <= TPK_VERSION) ||
+           FAIL(error, "format version %u needs a newer topple; this one reads up to version %d",
                 head.version, TPK_VERSION);
 }
 
@@ -74,6 +75,14 @@ static bool index_keyframe(TpkReader *reader, ChunkLocation location, Error *err
         (count && location.time <= reader->keyframes.items[count - 1].time))
         return FAIL(error, "damaged: the time of keyframe %zu is not valid", count);
     ARRAY_PUSH(reader->keyframes, location);
+    return true;
+}
+
+static bool index_bodies(TpkReader *reader, ChunkLocation location, bool are_packed, Error *error) {
+    if (reader->body_chunks.count && reader->has_packed_bodies != are_packed)
+        return FAIL(error, "damaged: only some of its bodies are packed");
+    reader->has_packed_bodies = are_packed;
+    ARRAY_PUSH(reader->body_chunks, location);
     return true;
 }
 
@@ -108,8 +117,8 @@ static bool index_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t o
         ARRAY_PUSH(reader->file_chunks, location);
         return true;
     case CHUNK_BODIES:
-        ARRAY_PUSH(reader->body_chunks, location);
-        return true;
+    case CHUNK_PACKED_BODIES:
+        return index_bodies(reader, location, header->tag == CHUNK_PACKED_BODIES, error);
     default:
         ARRAY_PUSH(reader->skipped_chunks, location);
         return !(header->flags & TPK_REQUIRED) || tpk_fail_unknown(header->tag, error);
@@ -185,7 +194,8 @@ bool tpk_read_model(const TpkReader *reader, Model *model, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < reader->body_chunks.count; i++)
         ok = read_payload(reader, reader->body_chunks.items[i].offset, &payload, error) &&
-             tpk_decode_bodies(&payload, model, error);
+             (reader->has_packed_bodies ? tpk_unpack_bodies : tpk_decode_bodies)(&payload, model,
+                                                                                 error);
     if (ok && reader->joints_chunk.offset)
         ok = read_payload(reader, reader->joints_chunk.offset, &payload, error) &&
              tpk_decode_joints(&payload, model, error);
@@ -213,16 +223,47 @@ bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
     return ok || FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
-bool tpk_read_frame(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *scratch,
-                    Frame *frame, Error *error) {
+static bool fail_in_keyframe(const TpkReader *reader, size_t keyframe, Error *error) {
+    return FAIL_PREFIXED(error, "%s: keyframe %zu: ", reader->name, keyframe);
+}
+
+bool tpk_read_index(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *payload,
+                    StateIndex *index, Frame *frame, Error *error) {
     if (reader->wait && !reader->wait(reader->wait_context, keyframe))
         return FAIL(error, "%s: the simulation stopped before keyframe %zu", reader->name,
                     keyframe);
     ChunkLocation location = reader->keyframes.items[keyframe];
     frame->time = location.time;
-    return (read_payload(reader, location.offset, scratch, error) &&
-            tpk_decode_frame(scratch, model, frame, error)) ||
-           FAIL_PREFIXED(error, "%s: keyframe %zu: ", reader->name, keyframe);
+    return (read_payload(reader, location.offset, payload, error) &&
+            tpk_decode_frame(payload, model, index, frame, error)) ||
+           fail_in_keyframe(reader, keyframe, error);
+}
+
+bool tpk_read_group(const TpkReader *reader, const Model *model, size_t keyframe,
+                    const StateIndex *index, size_t group, Frame *frame, Error *error) {
+    return tpk_decode_states(index, group, model, frame, error) ||
+           fail_in_keyframe(reader, keyframe, error);
+}
+
+// If it is only to be checked, each group replaces the one before.
+static bool read_groups(const TpkReader *reader, const Model *model, size_t keyframe,
+                        Bytes *scratch, bool keeps, Frame *frame, Error *error) {
+    StateIndex index = {0};
+    bool ok = tpk_read_index(reader, model, keyframe, scratch, &index, frame, error);
+    if (ok && keeps)
+        ARRAY_RESERVE(frame->states, index.count + 1); // a floor may follow
+    for (size_t group = 0; ok && group < index.groups.count; group++) {
+        if (!keeps)
+            frame->states.count = frame->values.count = 0;
+        ok = tpk_read_group(reader, model, keyframe, &index, group, frame, error);
+    }
+    free(index.groups.items);
+    return ok;
+}
+
+bool tpk_read_frame(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *scratch,
+                    Frame *frame, Error *error) {
+    return read_groups(reader, model, keyframe, scratch, true, frame, error);
 }
 
 bool tpk_verify(const TpkReader *reader, const Model *model, Error *error) {
@@ -232,7 +273,7 @@ bool tpk_verify(const TpkReader *reader, const Model *model, Error *error) {
     bool ok = tpk_read_files(reader, &files, error);
     assets_free(&files);
     for (size_t i = 0; ok && i < reader->keyframes.count; i++)
-        ok = tpk_read_frame(reader, model, i, &scratch, &frame, error);
+        ok = read_groups(reader, model, i, &scratch, false, &frame, error);
     for (size_t i = 0; ok && i < reader->skipped_chunks.count; i++)
         ok = read_payload(reader, reader->skipped_chunks.items[i].offset, &scratch, error) ||
              FAIL_PREFIXED(error, "%s: ", reader->name);

@@ -3,7 +3,7 @@
 
 #include "core/base/output_file.h"
 #include "core/model/assets.h"
-#include "core/model/frame.h"
+#include "io/tpk/state_groups.h"
 
 typedef struct {
     uint64_t offset; // of the chunk's header
@@ -14,6 +14,7 @@ typedef struct {
     int descriptor;
     char *name;
     uint32_t planned_keyframes;
+    bool has_packed_bodies;
     bool complete; // false if the file was cut short
     ARRAY(ChunkLocation) keyframes, file_chunks, body_chunks, tet_mesh_chunks, skipped_chunks;
     ChunkLocation scene_chunk, joints_chunk, values_chunk, findings_chunk;
@@ -43,6 +44,13 @@ bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error);
 // Several threads may read at once, each with its own `scratch` and `frame`.
 bool tpk_read_frame(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *scratch,
                     Frame *frame, Error *error);
+
+// The two halves of that, for a keyframe that is too large to hold decoded. The first gives all but
+// the states and values; the second appends those of one group.
+bool tpk_read_index(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *payload,
+                    StateIndex *index, Frame *frame, Error *error);
+bool tpk_read_group(const TpkReader *reader, const Model *model, size_t keyframe,
+                    const StateIndex *index, size_t group, Frame *frame, Error *error);
 
 // Reads every keyframe and file, and checks the chunks that this version skips.
 bool tpk_verify(const TpkReader *reader, const Model *model, Error *error);

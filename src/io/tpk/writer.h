@@ -11,8 +11,10 @@ typedef struct {
     OutputFile *file;
     const Model *model;
     uint32_t keyframes;
+    bool packs;
     Bytes payload;
-    Hash headers; // of the chunks so far
+    uint64_t states; // of the next keyframe, that are in the payload already
+    Hash headers;    // of the chunks so far
 } TpkWriter;
 
 // `scene_text` is the scene as JSON. With the contents of its assets, it lets the file be rendered
@@ -20,6 +22,9 @@ typedef struct {
 bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
                       const Bytes *scene_text, const Assets *assets, const Model *model,
                       Error *error);
+// Adds some of the next keyframe's states and values ahead of the rest, so that it need not be held
+// whole. Their count is a multiple of TPK_GROUP_BODIES.
+void tpk_writer_add_states(TpkWriter *writer, const Frame *part);
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error);
 bool tpk_writer_finish(TpkWriter *writer, Error *error);
 void tpk_writer_free(TpkWriter *writer);

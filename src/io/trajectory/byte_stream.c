@@ -22,6 +22,12 @@ typedef struct Inflater {
     uint8_t input[STREAM_BLOCK_BYTES];
 } Inflater;
 
+bool byte_stream_report(const ByteStream *stream, Error *error) {
+    long done = (long)(stream->bytes_read / MEGABYTE), total = (long)(stream->file_size / MEGABYTE);
+    return !done || progress_update(stream->progress, "reading MB", done,
+                                    stream->file_size ? total + 1 : 0, error);
+}
+
 // Fills the block, unless the file ends.
 static bool read_block(ByteStream *stream, uint8_t *block, uint32_t *size, Error *error) {
     *size = 0;
@@ -31,9 +37,7 @@ static bool read_block(ByteStream *stream, uint8_t *block, uint32_t *size, Error
             return FAIL(error, "%s: cannot read: %s", stream->name, strerror(errno));
     }
     stream->bytes_read += *size;
-    long done = (long)(stream->bytes_read / MEGABYTE), total = (long)(stream->file_size / MEGABYTE);
-    return !done || progress_update(stream->progress, "reading MB", done,
-                                    stream->file_size ? total + 1 : 0, error);
+    return byte_stream_report(stream, error);
 }
 
 // Returns an ISA-L status, which is negative for damaged data.

@@ -23,3 +23,6 @@ void byte_stream_close(ByteStream *stream);
 
 // Appends STREAM_BLOCK_BYTES, or fewer and sets `at_end`. Errors name the file.
 bool byte_stream_read(ByteStream *stream, Bytes *bytes, Error *error);
+
+// Shows how far it has got, as reading does. Fails if the user has interrupted.
+bool byte_stream_report(const ByteStream *stream, Error *error);

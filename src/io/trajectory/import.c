@@ -146,24 +146,6 @@ void import_free(Import *import) {
     *import = (Import){0};
 }
 
-double import_radius(const Import *import, const double *row) {
-    const RawTrajectory *raw = &import->raw;
-    double type = raw_get(raw, row, ROLE_TYPE);
-    double given = isnan(type) ? import->radius : import->type_radii.items[(size_t)type];
-    double radius = number_or(given, raw_get(raw, row, ROLE_RADIUS));
-    if (!isnan(radius))
-        return radius;
-    const Element *element = import_element(import, row);
-    return number_or(shape_radius(row_shape(raw, row)),
-                     element ? element->radius * import->defaults.atom_scale
-                             : import->defaults.radius);
-}
-
-Shape import_shape(const Import *import, const double *row) {
-    Shape shape = row_shape(&import->raw, row);
-    return shape.kind == SHAPE_SPHERE ? shape_sphere(import_radius(import, row)) : shape;
-}
-
 static void add_column(Model *model, const char *name, const char *suffix, const Interner *words) {
     ValueColumn column = {text_format("%s%s", name, suffix)};
     Indices order = intern_sorted(words);
@@ -189,12 +171,26 @@ static void add_columns(const RawTrajectory *raw, Model *model) {
 static bool is_fixed(const RawTrajectory *raw, size_t body, Shape shape, bool any_moves) {
     const RawBody *raw_body = &raw->bodies.items[body];
     double said = raw_get(raw, raw_first_row(raw, body), ROLE_FIXED);
-    bool stays = !raw_body->moves && raw_body->rows >= raw_snapshot_count(raw);
+    bool is_likely = isnan(said) ? shape.kind != SHAPE_SPHERE && any_moves : said != 0;
     return shape.kind == SHAPE_PLANE ||
-           (stays && (isnan(said) ? shape.kind != SHAPE_SPHERE && any_moves : said != 0));
+           (is_likely && !raw_body->moves && raw_body->rows >= raw_snapshot_count(raw));
+}
+
+static bool starts_with_every_body(const Import *import) {
+    return raw_row_count(&import->raw, 0) == import->order.count;
+}
+
+// The file's order is often random.
+static void prefetch_body(const Import *import, size_t rank) {
+    size_t index = import->order.items[rank < import->order.count ? rank : 0];
+    const double *row = raw_first_row(&import->raw, index);
+    prefetch_range(row, row + import->raw.store.width);
+    prefetch(&import->raw.ids.names.items[index]);
 }
 
 static bool mark_initial_bodies(const Import *import, Body *bodies, Error *error) {
+    if (starts_with_every_body(import))
+        return true;
     RawRows rows = {0};
     bool ok = raw_load_snapshot(&import->raw, 0, &rows, error);
     for (size_t i = 0; ok && i < rows.count; i += import->raw.store.width)
@@ -216,22 +212,25 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
         any_moves |= raw->bodies.items[body].moves;
     uint32_t plane_entry = first_entry + 1 + (uint32_t)raw->types.names.count;
     ARRAY_RESERVE(model->bodies, first + import->order.count + 1);
+    bool may_be_late = !starts_with_every_body(import);
     for (uint32_t rank = 0; rank < import->order.count; rank++) {
+        prefetch_body(import, rank + 16);
         size_t index = import->order.items[rank];
         const double *row = raw_first_row(raw, index);
-        const char *name = raw->ids.names.items[index].text;
+        InternedName id = raw->ids.names.items[index];
         double type = raw_get(raw, row, ROLE_TYPE);
         const Element *element = import_element(import, row);
         Shape shape = import_shape(import, row);
         Body body = {
-            .name = arena_copy_text(&model->names, name, strlen(name)),
+            .name = id.text ? arena_copy_text(&model->names, id.text, strlen(id.text))
+                            : arena_numbered_text(&model->names, "", 0, id.key),
             .desc_index = shape.kind == SHAPE_PLANE ? plane_entry++
                           : isnan(type)             ? first_entry
                                         : first_entry + 1 + import->type_ranks.items[(size_t)type],
-            .member = rank,
+            .member = rank & BODY_MEMBER_MASK,
             .shape = shape,
             .fixed = is_fixed(raw, index, shape, any_moves),
-            .late = true,
+            .late = may_be_late,
             .mass = shape.kind == SHAPE_PLANE
                         ? 0
                         : number_or(raw_get(raw, row, ROLE_MASS), element ? element->mass : 1),

@@ -6,6 +6,7 @@
 #include "core/model/elements.h"
 #include "core/model/frame.h"
 #include "io/trajectory/periodic.h"
+#include "io/trajectory/row_check.h"
 
 // What a few snapshots suggest.
 typedef struct {
@@ -70,8 +71,25 @@ static inline const Element *import_element(const Import *import, const double *
 }
 
 // A sphere's: the one given, or else the file's, or else the default.
-double import_radius(const Import *import, const double *row);
-Shape import_shape(const Import *import, const double *row);
+static inline double import_radius(const Import *import, const double *row) {
+    const RawTrajectory *raw = &import->raw;
+    double type = raw_get(raw, row, ROLE_TYPE);
+    double given = isnan(type) ? import->radius : import->type_radii.items[(uint32_t)type];
+    double radius = number_or(given, raw_get(raw, row, ROLE_RADIUS));
+    if (!isnan(radius))
+        return radius;
+    const Element *element = import_element(import, row);
+    return number_or(shape_radius(row_shape(raw, row)),
+                     element ? element->radius * import->defaults.atom_scale
+                             : import->defaults.radius);
+}
+
+static inline Shape import_shape(const Import *import, const double *row) {
+    if (raw_has_only_spheres(&import->raw))
+        return shape_sphere(import_radius(import, row));
+    Shape shape = row_any_shape(&import->raw, row);
+    return shape.kind == SHAPE_SPHERE ? shape_sphere(import_radius(import, row)) : shape;
+}
 
 // Appends the bodies and their value columns. Their entries are counted from `first_entry`: one for
 // bodies of no type, one for each type, and one for each plane.
@@ -84,8 +102,11 @@ void import_report_add(const Import *import, const Trajectory *given, const Scen
 // Of all that the files say, however they were saved, and in whatever order their rows are.
 Hash import_hash(const Import *import);
 
+enum { IMPORT_PART_BODIES = 8192 };
+
+// It takes a keyframe in parts of so many states. The last may have fewer, and has the crossings.
 typedef struct {
-    bool (*take)(void *context, const Frame *frame, Error *error);
+    bool (*take)(void *context, const Frame *part, bool is_last, Error *error);
     void *context;
 } FrameSink;
 

@@ -19,7 +19,7 @@ enum {
 
 typedef struct {
     size_t falls[3], rises[3]; // accelerations that lie along each axis
-    double lowest[3];          // that any body's surface gets
+    Vec3 lowest;               // that any body's surface gets
     double min_half_extent;
     size_t steps, steady_steps; // from one snapshot to the next, of any body
 } MotionStats;
@@ -80,7 +80,10 @@ static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
     const RawTrajectory *raw = &import->raw;
     double spacing = INFINITY;
     for (size_t third = 0; third < 3; third++) {
-        if (!snapshot_load(snapshot, import, (raw_snapshot_count(raw) - 1) * third / 2, error))
+        size_t index = (raw_snapshot_count(raw) - 1) * third / 2;
+        if (third && index == snapshot->index)
+            continue;
+        if (!snapshot_load(snapshot, import, index, error))
             return false;
         spacing = scalar_min(spacing, spacing_in(import, snapshot, import->has_elements));
     }
@@ -98,9 +101,16 @@ static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
     return true;
 }
 
-static double surface_along(const Import *import, const double *row, Vec3 direction) {
-    return vec3_dot(row_position(row), direction) +
-           shape_support(import_shape(import, row), row_orientation(&import->raw, row), direction);
+// How far its surface extends along each axis.
+static Aabb3d surface_bounds(const Import *import, const double *row, Shape shape) {
+    Vec3 centre = row_position(row);
+    if (shape.kind == SHAPE_SPHERE)
+        return aabb3d_around(centre, shape.half);
+    Quat orientation = row_orientation(&import->raw, row);
+    // Every shape that can be imported is symmetric about its centre.
+    return aabb3d_around(centre, (Vec3){shape_support(shape, orientation, vec3_axis(0)),
+                                        shape_support(shape, orientation, vec3_axis(1)),
+                                        shape_support(shape, orientation, vec3_axis(2))});
 }
 
 static void count_acceleration(MotionStats *stats, Vec3 change, double min) {
@@ -119,9 +129,7 @@ static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *s
         if (shape.kind == SHAPE_PLANE)
             continue;
         stats->min_half_extent = scalar_min(stats->min_half_extent, vec3_min_component(shape.half));
-        for (int axis = 0; axis < 3; axis++)
-            stats->lowest[axis] = scalar_min(
-                stats->lowest[axis], -surface_along(import, row, vec3_negate(vec3_axis(axis))));
+        stats->lowest = vec3_min(stats->lowest, surface_bounds(import, row, shape).min);
         uint32_t rank = three[1].refs.items[place].rank;
         const double *before = snapshot_find(&three[0], rank),
                      *after = snapshot_find(&three[2], rank);
@@ -154,33 +162,34 @@ static bool gather_stats(const Import *import, Snapshot three[3], MotionStats *s
     return true;
 }
 
-// How many bodies lie flush with the outermost one in a direction.
-static size_t count_flush_bodies(const Import *import, const Snapshot *snapshot, Vec3 direction,
-                                 double *level) {
-    *level = -INFINITY;
-    size_t flush = 0;
+// For each axis, the height of a flat layer that the last snapshot has at its bottom, but not at
+// its top; or NaN. A layer is of the bodies that lie flush with the outermost one.
+static void find_resting_levels(const Import *import, const Snapshot *last, double levels[3]) {
+    Aabb3d all = AABB3D_EMPTY;
+    size_t below[3] = {0}, above[3] = {0};
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t place = 0; place < snapshot->refs.count; place++) {
-            const double *row = snapshot_row(snapshot, place);
+        for (size_t place = 0; place < last->refs.count; place++) {
+            const double *row = snapshot_row(last, place);
             Shape shape = import_shape(import, row);
-            double surface =
-                shape.kind == SHAPE_PLANE ? -INFINITY : surface_along(import, row, direction);
-            *level = scalar_max(*level, surface);
-            flush += pass && surface > *level - 0.1 * vec3_min_component(shape.half);
+            if (shape.kind == SHAPE_PLANE)
+                continue;
+            Aabb3d own = surface_bounds(import, row, shape);
+            if (!pass) {
+                all = aabb3d_union(all, own);
+                continue;
+            }
+            double margin = 0.1 * vec3_min_component(shape.half);
+            UNROLLED for (int axis = 0; axis < 3; axis++) {
+                below[axis] += vec3_at(own.min, axis) < vec3_at(all.min, axis) + margin;
+                above[axis] += vec3_at(own.max, axis) > vec3_at(all.max, axis) - margin;
+            }
         }
     }
-    return flush;
-}
-
-// The height of a flat layer that the last snapshot has at its bottom, but not at its top; or NaN.
-static double resting_level(const Import *import, const Snapshot *last, Axis axis) {
-    double bottom, top;
-    size_t below = count_flush_bodies(import, last, vec3_negate(vec3_axis(axis)), &bottom);
-    // A few of a large crowd are flush by chance.
-    bool is_layer = below >= 4 && 4 * below * below >= last->refs.count;
-    return is_layer && below >= 3 * count_flush_bodies(import, last, vec3_axis(axis), &top)
-               ? -bottom
-               : NAN;
+    for (int axis = 0; axis < 3; axis++) {
+        // A few of a large crowd are flush by chance.
+        bool is_layer = below[axis] >= 4 && 4 * below[axis] * below[axis] >= last->refs.count;
+        levels[axis] = is_layer && below[axis] >= 3 * above[axis] ? vec3_at(all.min, axis) : NAN;
+    }
 }
 
 static bool falls_along(const MotionStats *stats, Axis axis) {
@@ -192,7 +201,8 @@ static bool falls_along(const MotionStats *stats, Axis axis) {
 // Also notes whether there are other shapes than spheres.
 static Axis axis_of_planes(Import *import, bool *has_planes) {
     Axis found = AXIS_UNSET;
-    for (size_t rank = 0; rank < import->order.count; rank++) {
+    for (size_t rank = 0; !raw_has_only_spheres(&import->raw) && rank < import->order.count;
+         rank++) {
         const double *row = raw_first_row(&import->raw, import->order.items[rank]);
         ShapeKind kind = row_shape(&import->raw, row).kind;
         import->defaults.has_non_spheres |= kind != SHAPE_SPHERE;
@@ -230,8 +240,7 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;
     defaults->flat = defaults->has_non_particles ? AXIS_UNSET : flat_axis(raw->centres);
     double levels[3];
-    for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
-        levels[axis] = resting_level(import, last, axis);
+    find_resting_levels(import, last, levels);
     defaults->is_inverted =
         defaults->up == AXIS_UNSET && raw->layout && strcmp(raw->layout, "KITTI") == 0;
     suggest_up(defaults, defaults->is_inverted, AXIS_Y,
@@ -250,8 +259,8 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     suggest_up(defaults, true, usual, "that is usual for the format");
 
     Axis up = defaults->up;
-    double lowest =
-        scalar_min(stats->lowest[up], vec3_at(raw->centres.min, up) - stats->min_half_extent);
+    double lowest = scalar_min(vec3_at(stats->lowest, up),
+                               vec3_at(raw->centres.min, up) - stats->min_half_extent);
     // Grains sink a little into a floor as they hit it.
     double level = levels[up] - lowest < stats->min_half_extent ? levels[up] : lowest;
     // A flat layer in a periodic cell is a lattice plane, and atoms rest on nothing.
@@ -268,10 +277,11 @@ bool import_defaults_infer(Import *import, Axis up, Error *error) {
     import->defaults = (ImportDefaults){.up = up, .up_reason = "the scene has it so"};
     Snapshot three[3] = {0};
     MotionStats stats;
-    bool ok = guess_radius(import, three, error) && gather_stats(import, three, &stats, error) &&
-              snapshot_load(three, import, raw_snapshot_count(&import->raw) - 1, error);
+    bool ok = guess_radius(import, &three[1], error) &&
+              gather_stats(import, three, &stats, error) &&
+              snapshot_load(&three[1], import, raw_snapshot_count(&import->raw) - 1, error);
     if (ok) {
-        guess_up_and_floor(import, &stats, three);
+        guess_up_and_floor(import, &stats, &three[1]);
         import->image_columns.is_drifting = 2 * stats.steady_steps > stats.steps;
     }
     for (size_t k = 0; k < 3; k++)

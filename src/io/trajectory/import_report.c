@@ -239,7 +239,7 @@ void import_report_add(const Import *import, const Trajectory *given, const Scen
     else if (!isnan(given->scale))
         add_number(model, "scale", given->scale, "given", "");
     size_t stand_ins = 0;
-    for (size_t body = 0; body < raw->bodies.count; body++)
+    for (size_t body = 0; raw->slot[ROLE_SHAPE] && body < raw->bodies.count; body++)
         if (raw_get(raw, raw_first_row(raw, body), ROLE_SHAPE) == SHAPE_STAND_IN)
             stand_ins++;
     if (stand_ins)

@@ -27,38 +27,66 @@ static inline uint32_t *find_slot(const Interner *interner, uint64_t key, String
     }
 }
 
+static bool is_hashed(const Interner *interner, uint64_t key) {
+    return key >= (interner->holds_ids ? 1U << 24 : 1U << 10);
+}
+
 static void grow(Interner *interner) {
     size_t size = interner->table.count ? 2 * interner->table.count : 4 * RUN;
     interner->table.count = 0;
     ARRAY_EXTEND(interner->table, size);
     for (uint32_t i = 0; i < interner->names.count; i++)
-        *find_slot(interner, interner->names.items[i].key, (StringView){0}) = i + 1;
+        if (is_hashed(interner, interner->names.items[i].key))
+            *find_slot(interner, interner->names.items[i].key, (StringView){0}) = i + 1;
+}
+
+const char *intern_text(Interner *interner, size_t index) {
+    InternedName *name = &interner->names.items[index];
+    if (!name->text)
+        name->text = arena_numbered_text(&interner->texts, "", 0, name->key);
+    return name->text;
+}
+
+// Returns its index plus 1.
+static uint32_t add_name(Interner *interner, uint64_t key, StringView word) {
+    size_t index = ARRAY_PUSH(interner->names, (InternedName){NULL, key});
+    if (key & IS_WORD)
+        interner->names.items[index].text = arena_copy_text(&interner->texts, word.at, word.length);
+    else if (!interner->holds_ids)
+        intern_text(interner, index);
+    return (uint32_t)index + 1;
 }
 
 static inline uint32_t insert(Interner *interner, uint64_t key, StringView word) {
-    if (2 * interner->names.count >= interner->table.count)
+    if (2 * interner->hashed >= interner->table.count)
         grow(interner);
     uint32_t *entry = find_slot(interner, key, word);
-    if (*entry)
-        return *entry - 1;
-    char digits[24], *at = digits + sizeof digits;
-    for (uint64_t rest = key; !(key & IS_WORD) && (rest || !word.length); rest /= 10) {
-        *--at = (char)('0' + rest % 10);
-        word = (StringView){at, word.length + 1};
+    if (!*entry) {
+        *entry = add_name(interner, key, word);
+        interner->hashed++;
     }
-    ARRAY_PUSH(interner->names,
-               (InternedName){arena_copy_text(&interner->texts, word.at, word.length), key});
-    *entry = (uint32_t)interner->names.count;
     return *entry - 1;
 }
 
+// It is filled anew, so that sparse numbers touch only the pages that they fall in.
+static void grow_by_number(Interner *interner, uint64_t number) {
+    size_t size = 1024;
+    while (size <= number)
+        size *= 2;
+    free(interner->by_number.items);
+    interner->by_number = (Indices){memory_new(size, sizeof(uint32_t)), size, size};
+    for (uint32_t i = 0; i < interner->names.count; i++)
+        if (interner->names.items[i].key < size)
+            interner->by_number.items[interner->names.items[i].key] = i + 1;
+}
+
 uint32_t intern_new_number(Interner *interner, uint64_t number) {
-    uint32_t index = insert(interner, number, (StringView){(char[]){0}, 0});
-    if (number < 4 * interner->names.count + 1000) {
-        ARRAY_EXTEND(interner->by_number, number + 1);
-        interner->by_number.items[number] = index + 1;
-    }
-    return index;
+    if (is_hashed(interner, number))
+        return insert(interner, number, (StringView){(char[]){0}, 0});
+    if (number >= interner->by_number.count)
+        grow_by_number(interner, number);
+    interner->by_number.items[number] = add_name(interner, number, (StringView){0});
+    return interner->by_number.items[number] - 1;
 }
 
 static bool read_number(StringView name, uint64_t *number) {
@@ -114,9 +142,17 @@ static int compare_names(const void *first, const void *second, void *names) {
 Indices intern_sorted(const Interner *interner) {
     Indices order = {0};
     ARRAY_RESIZE(order, interner->names.count);
-    for (uint32_t i = 0; i < order.count; i++)
-        order.items[i] = i;
-    qsort_r(order.items, order.count, sizeof *order.items, compare_names, interner->names.items);
+    // Small numbers are in order already, unless they are too sparse to be worth the walk.
+    size_t walked = interner->by_number.count < 64 * order.count ? interner->by_number.count : 0;
+    size_t sorted = 0;
+    for (size_t number = 0; number < walked; number++)
+        if (interner->by_number.items[number] - 1 < order.count)
+            order.items[sorted++] = interner->by_number.items[number] - 1;
+    for (size_t i = 0, next = sorted; next < order.count; i++)
+        if (interner->names.items[i].key >= walked)
+            order.items[next++] = (uint32_t)i;
+    qsort_r(order.items + sorted, order.count - sorted, sizeof *order.items, compare_names,
+            interner->names.items);
     return order;
 }
 

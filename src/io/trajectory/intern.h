@@ -6,15 +6,17 @@
 #include "io/trajectory/decimal.h"
 
 typedef struct {
-    const char *text;
-    uint64_t key; // a whole number's value, or else a hash with its top bit set
+    const char *text; // see `holds_ids`
+    uint64_t key;     // a whole number's value, or else a hash with its top bit set
 } InternedName;
 
 // A zeroed Interner is empty.
 typedef struct {
     ARRAY(InternedName) names;
     Indices table;     // by hash: a name's index plus 1, or 0
-    Indices by_number; // the same by value, for small whole numbers that have been met
+    size_t hashed;     // how many are in that
+    Indices by_number; // the same by value, for small whole numbers, which are not hashed
+    bool holds_ids;    // numbers are many, so they get their text only from intern_text
     Arena texts;
 } Interner;
 
@@ -32,6 +34,8 @@ static inline uint32_t intern_number(Interner *interner, uint64_t number) {
 static inline bool intern_is_plain_number(StringView name, uint64_t *number) {
     return decimal_read_count(name, number) && (*name.at != '0' || name.length == 1);
 }
+
+const char *intern_text(Interner *interner, size_t index);
 
 bool intern_is_all_numbers(const Interner *interner);
 

@@ -12,9 +12,11 @@ static bool refill(LineReader *reader) {
         memmove(text->items, text->items + reader->next_offset, text->count);
     reader->next_offset = 0;
     size_t start = text->count;
-    reader->failed = !byte_stream_read(&reader->stream, text, &reader->error) ||
-                     !text_decoder_feed(&reader->decoder, text, start, reader->name,
-                                        reader->line + 1, &reader->error);
+    reader->failed =
+        !(reader->ahead ? read_ahead_take(reader->ahead, &reader->stream, text, &reader->error)
+                        : byte_stream_read(&reader->stream, text, &reader->error)) ||
+        !text_decoder_feed(&reader->decoder, text, start, reader->name, reader->line + 1,
+                           &reader->error);
     reader->cut =
         reader->stream.is_truncated || (reader->stream.at_end && reader->decoder.pending.count);
     return !reader->failed;
@@ -29,6 +31,7 @@ bool line_reader_open(LineReader *reader, const char *path, const Progress *prog
 }
 
 void line_reader_close(LineReader *reader) {
+    read_ahead_stop(reader->ahead);
     byte_stream_close(&reader->stream);
     text_decoder_free(&reader->decoder);
     free(reader->text.items);

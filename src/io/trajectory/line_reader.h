@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/text_decode.h"
-#include "io/trajectory/byte_stream.h"
+#include "io/trajectory/read_ahead.h"
 #include "io/trajectory/string_view.h"
 
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     bool failed;       // `error` says why, and names the file
     Error error;
     ByteStream stream;
+    ReadAhead *ahead; // may be started once it is open
     TextDecoder decoder;
     Bytes text;
     size_t line_offset, next_offset; // of the current line and the next, in `text`

@@ -1,6 +1,16 @@
 // Access to the snapshots of a parsed trajectory.
 #include "io/trajectory/raw_trajectory.h"
 
+void raw_drop_bodies(RawTrajectory *raw) {
+    intern_free(&raw->ids);
+    free(raw->bodies.items);
+    free(raw->last_seen.items);
+    free(raw->first_rows.items);
+    memset(&raw->bodies, 0, sizeof raw->bodies);
+    memset(&raw->last_seen, 0, sizeof raw->last_seen);
+    memset(&raw->first_rows, 0, sizeof raw->first_rows);
+}
+
 void raw_trajectory_free(RawTrajectory *raw) {
     free(raw->name);
     text_list_free(&raw->files);
@@ -12,11 +22,8 @@ void raw_trajectory_free(RawTrajectory *raw) {
     free(raw->blocks.items);
     free(raw->snapshots.items);
     free(raw->cells.items);
-    intern_free(&raw->ids);
     intern_free(&raw->types);
-    free(raw->bodies.items);
-    free(raw->last_seen.items);
-    free(raw->first_rows.items);
+    raw_drop_bodies(raw);
     *raw = (RawTrajectory){0};
 }
 
@@ -43,17 +50,24 @@ uint32_t raw_row_count(const RawTrajectory *raw, size_t snapshot) {
     return rows;
 }
 
+bool raw_load_rows(const RawTrajectory *raw, const RowBlock *block, size_t first, size_t count,
+                   double *rows, Error *error) {
+    if (!row_store_read(&raw->store, block->first_row + first, count, rows, error))
+        return false;
+    rescale_rows(raw, rows, count * raw->store.width);
+    return true;
+}
+
 bool raw_load_snapshot(const RawTrajectory *raw, size_t snapshot, RawRows *rows, Error *error) {
     size_t width = raw->store.width;
     ARRAY_RESIZE(*rows, raw_row_count(raw, snapshot) * width);
     double *to = rows->items;
     for (uint32_t s = raw->snapshots.items[snapshot]; s < raw->snapshots.items[snapshot + 1]; s++) {
         const RowBlock *block = &raw->blocks.items[s];
-        if (!row_store_read(&raw->store, block->first_row, block->rows, to, error))
+        if (!raw_load_rows(raw, block, 0, block->rows, to, error))
             return false;
         to += block->rows * width;
     }
-    rescale_rows(raw, rows->items, rows->count);
     return true;
 }
 

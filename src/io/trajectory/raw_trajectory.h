@@ -94,6 +94,13 @@ static inline Vec3 raw_get_vector(const RawTrajectory *raw, const double *row, R
                   raw_get(raw, row, first + 2)};
 }
 
+// Whether no column could give another shape.
+static inline bool raw_has_only_spheres(const RawTrajectory *raw) {
+    const size_t *slot = raw->slot;
+    return !(slot[ROLE_SHAPE] | slot[ROLE_SX] | slot[ROLE_SY] | slot[ROLE_SZ] | slot[ROLE_EX] |
+             slot[ROLE_EY] | slot[ROLE_EZ]);
+}
+
 // A stored row has its position right after its body's index.
 static inline Vec3 row_position(const double *row) { return (Vec3){row[1], row[2], row[3]}; }
 
@@ -116,9 +123,12 @@ static inline const char *raw_file_name(const RawTrajectory *raw, const RowBlock
 // Each path may be a pattern with a *. `first`, if it is not NULL, is the first path, open already.
 // Free the raw trajectory even on failure.
 bool raw_trajectory_read(RawTrajectory *raw, const char *const *paths, size_t path_count,
-                         LineReader *first, const Trajectory *options, const Progress *progress,
-                         Error *error);
+                         LineReader *first, const Trajectory *options, int threads,
+                         const Progress *progress, Error *error);
 void raw_trajectory_free(RawTrajectory *raw);
+
+// Frees the ids and all else that is kept for each body. Snapshots can still be loaded.
+void raw_drop_bodies(RawTrajectory *raw);
 
 // The slot of the extra column of numbers with this name, or 0.
 size_t raw_extra_slot(const RawTrajectory *raw, const char *name);
@@ -132,3 +142,7 @@ typedef ARRAY(double) RawRows;
 
 // One snapshot's, in the file's order.
 bool raw_load_snapshot(const RawTrajectory *raw, size_t snapshot, RawRows *rows, Error *error);
+
+// Some of a block's, from its row number `first`.
+bool raw_load_rows(const RawTrajectory *raw, const RowBlock *block, size_t first, size_t count,
+                   double *rows, Error *error);

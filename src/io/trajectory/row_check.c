@@ -62,10 +62,10 @@ bool row_parse_keyword(RowParser *parser, Role role, StringView word, double *va
            FAIL(error, "fixed is \"%.*s\", but must be 0, 1, true or false", SV_SHOWN(word));
 }
 
-Shape row_shape(const RawTrajectory *raw, const double *row) {
+Shape row_any_shape(const RawTrajectory *raw, const double *row) {
     double kind = raw_get(raw, row, ROLE_SHAPE);
     Vec3 size = raw_get_vector(raw, row, ROLE_SX);
-    double radius = number_or(raw_get(raw, row, ROLE_RADIUS), raw_get(raw, row, ROLE_DIAMETER) / 2);
+    double radius = row_radius(raw, row);
     if (kind == SHAPE_PLANE)
         return (Shape){.kind = SHAPE_PLANE};
     if (kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER) {
@@ -203,21 +203,20 @@ bool row_check_against_first(RowParser *parser, uint32_t body, Error *error) {
     if (mass && fabs(row[mass] - first[mass]) > 0 && is_first_warning(parser, WARNED_OF_MASS))
         progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s:%ld: the mass of \"%s\" changes; each body keeps its first",
-                      parser->reader->name, parser->reader->line, raw->ids.names.items[body].text);
+                      parser->reader->name, parser->reader->line, intern_text(&raw->ids, body));
     if (!raw->slot[ROLE_SHAPE] && !raw->slot[ROLE_SX] && !raw->slot[ROLE_FIXED])
         return true;
-    const char *name = raw->ids.names.items[body].text;
     Shape shape = row_shape(raw, row), start = row_shape(raw, first);
     bool is_stand_in = raw_get(raw, first, ROLE_SHAPE) == SHAPE_STAND_IN;
     if (shape.kind != start.kind ||
         (shape.kind != SHAPE_SPHERE && !is_stand_in &&
          vec3_distance(shape.half, start.half) > 1e-5 * vec3_min_component(shape.half)))
-        return FAIL(error, "\"%s\" changes its %s; only a sphere's radius may change", name,
-                    shape.kind != start.kind ? "shape" : "size");
+        return FAIL(error, "\"%s\" changes its %s; only a sphere's radius may change",
+                    intern_text(&raw->ids, body), shape.kind != start.kind ? "shape" : "size");
     RawBody *raw_body = &raw->bodies.items[body];
     raw_body->rows++;
     for (Role role = ROLE_X; role <= ROLE_QZ; role++)
         raw_body->moves |= fabs(raw_get(raw, row, role) - raw_get(raw, first, role)) > 0;
     return !raw_body->moves || shape.kind != SHAPE_PLANE ||
-           FAIL(error, "the plane \"%s\" moves; make it a box", name);
+           FAIL(error, "the plane \"%s\" moves; make it a box", intern_text(&raw->ids, body));
 }

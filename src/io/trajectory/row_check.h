@@ -19,7 +19,16 @@ bool row_normalize(RowParser *parser, const Cell *cell, Error *error);
 bool row_check_against_first(RowParser *parser, uint32_t body, Error *error);
 
 // These take a normalised row. A sphere's size is NaN if the row does not give it.
-Shape row_shape(const RawTrajectory *raw, const double *row);
+static inline double row_radius(const RawTrajectory *raw, const double *row) {
+    return number_or(raw_get(raw, row, ROLE_RADIUS), raw_get(raw, row, ROLE_DIAMETER) / 2);
+}
+
+Shape row_any_shape(const RawTrajectory *raw, const double *row);
+
+static inline Shape row_shape(const RawTrajectory *raw, const double *row) {
+    return raw_has_only_spheres(raw) ? shape_sphere(row_radius(raw, row)) : row_any_shape(raw, row);
+}
+
 Quat row_orientation(const RawTrajectory *raw, const double *row);
 
 // By rows. Fails unless it is orthonormal and right-handed, to the rounding of a text file.

@@ -144,7 +144,7 @@ static bool fail_duplicate(const RowParser *parser, const RowBlock *block, uint3
     else if (strcmp(column, role_name(ROLE_ID)) != 0)
         text_append(&advice, ". If \"%s\" is no id, add --columns 'value=%s'", column, column);
     error_set(error, "duplicate id \"%s\": line %ld has it too, in the same snapshot%s",
-              parser->raw->ids.names.items[body].text, block->line + first->line_offset,
+              intern_text(&parser->raw->ids, body), block->line + first->line_offset,
               advice.count ? (char *)advice.items : "");
     free(advice.items);
     return false;

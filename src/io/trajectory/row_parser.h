@@ -40,6 +40,7 @@ typedef struct {
     long point_line, comma_line;
     bool saw_plain_comma, comma_is_decimal;
     unsigned warned;
+    bool reads_ahead; // a second thread may be used
 } RowParser;
 
 // Each reads a whole file.

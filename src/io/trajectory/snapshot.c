@@ -66,20 +66,9 @@ Vec3 snapshot_images(const Import *import, const Snapshot *from, const double *s
                            cell_minimum_image(to->cell, row_position(start), row_position(end)));
 }
 
-bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
-    const RawTrajectory *raw = &import->raw;
-    snapshot->refs.count = snapshot->cursor = 0;
-    if (index >= raw_snapshot_count(raw))
-        return true;
-    if (!raw_load_snapshot(raw, index, &snapshot->rows, error))
+static bool load_and_sort(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
+    if (!raw_load_snapshot(&import->raw, index, &snapshot->rows, error))
         return false;
-    snapshot->time = import->clock.times.items[index];
-    snapshot->frequency = index ? 1 / (snapshot->time - import->clock.times.items[index - 1]) : 0;
-    snapshot->cell = &raw->cells.items[raw_first_block(raw, index)->cell];
-    snapshot->safe_move_squared = safe_move_squared(snapshot->cell);
-    set_image_limits(snapshot, import);
-    snapshot->width = raw->store.width;
-    ARRAY_RESIZE(snapshot->refs, snapshot->rows.count / snapshot->width);
     uint32_t min = UINT32_MAX, max = 0;
     bool is_sorted = true;
     for (uint32_t row = 0; row < snapshot->refs.count; row++) {
@@ -94,6 +83,64 @@ bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error
         sort_rows(snapshot);
     }
     return true;
+}
+
+// Rows come in any order, so their places are fetched ahead.
+static void scatter_rows(Snapshot *snapshot, const Import *import, size_t count) {
+    enum { AHEAD = 16 };
+    const double *from = snapshot->unsorted.items;
+    size_t width = snapshot->width;
+    uint32_t *ranks = ARRAY_RESERVE(snapshot->spare, count);
+    for (size_t row = 0; row < count; row++)
+        ranks[row] = import->ranks.items[(uint32_t)from[row * width]];
+    for (size_t row = 0; row < count; row++) {
+        const double *soon =
+            snapshot->rows.items + ranks[row + AHEAD < count ? row + AHEAD : row] * width;
+        prefetch_range(soon, soon + width);
+        memcpy(snapshot->rows.items + ranks[row] * width, from + row * width, width * sizeof *from);
+    }
+}
+
+// If every body is there, a row's place is its rank, and no unsorted copy is needed.
+static bool load_every_body(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
+    enum { NUMBERS_AT_ONCE = 1 << 14 };
+    const RawTrajectory *raw = &import->raw;
+    size_t step = NUMBERS_AT_ONCE / snapshot->width;
+    ARRAY_RESIZE(snapshot->rows, snapshot->refs.count * snapshot->width);
+    ARRAY_RESERVE(snapshot->unsorted, NUMBERS_AT_ONCE);
+    for (uint32_t rank = 0; rank < snapshot->refs.count; rank++)
+        snapshot->refs.items[rank] = (RowRef){rank, rank};
+    for (uint32_t s = raw->snapshots.items[index]; s < raw->snapshots.items[index + 1]; s++) {
+        const RowBlock *block = &raw->blocks.items[s];
+        for (size_t first = 0; first < block->rows; first += step) {
+            size_t count = block->rows - first < step ? block->rows - first : step;
+            if (!raw_load_rows(raw, block, first, count, snapshot->unsorted.items, error))
+                return false;
+            scatter_rows(snapshot, import, count);
+        }
+    }
+    return true;
+}
+
+bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
+    const RawTrajectory *raw = &import->raw;
+    snapshot->cursor = 0;
+    if (snapshot->refs.count && snapshot->index == index)
+        return true;
+    snapshot->refs.count = 0;
+    if (index >= raw_snapshot_count(raw))
+        return true;
+    snapshot->index = index;
+    snapshot->time = import->clock.times.items[index];
+    snapshot->frequency = index ? 1 / (snapshot->time - import->clock.times.items[index - 1]) : 0;
+    snapshot->cell = &raw->cells.items[raw_first_block(raw, index)->cell];
+    snapshot->safe_move_squared = safe_move_squared(snapshot->cell);
+    set_image_limits(snapshot, import);
+    snapshot->width = raw->store.width;
+    size_t count = raw_row_count(raw, index);
+    ARRAY_RESIZE(snapshot->refs, count);
+    return (count == import->order.count ? load_every_body : load_and_sort)(snapshot, import, index,
+                                                                            error);
 }
 
 void snapshot_free(Snapshot *snapshot) {

@@ -15,13 +15,13 @@ typedef struct {
     RawRows rows, unsorted;   // in the order of the refs, and of the file
     ARRAY(RowRef) refs;       // by rising rank
     Indices spare;
-    size_t width, cursor;
+    size_t index, width, cursor;
     // For each axis, a column that shows crossings, or 0, and a change in it that is too small to.
     size_t image_slots[3];
     double image_limits[3];
 } Snapshot;
 
-// Beyond either end of the run, it is empty.
+// Beyond either end of the run, it is empty. One that it holds already is not read again.
 bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error);
 void snapshot_free(Snapshot *snapshot);
 

@@ -1,5 +1,5 @@
 // Converts an import's snapshots to keyframes. Velocities that the file lacks come from central
-// differences, so three snapshots are held at a time.
+// differences, so three snapshots are held at a time, but only a part of a keyframe.
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
 
@@ -18,7 +18,10 @@ typedef struct {
     double fraction; // of the time from before to after that has passed
     bool has_tints;  // some body may differ from its entry's colour
     const Frame *fixed;
-    Frame frame;
+    size_t loaded, done; // snapshots, and states of the latest keyframe
+    Frame frame;         // its next part
+    Frame whole;         // only its crossings so far
+    bool is_last_part;
 } KeyframeBuilder;
 
 static void list_sources(KeyframeBuilder *builder) {
@@ -132,36 +135,27 @@ __attribute__((noinline)) static void add_crossing(KeyframeBuilder *builder, uin
     if (!vec3_is_zero(
             vec3_sub(images, cell_minimum_image(builder->now.cell, row_position(rows.before),
                                                 row_position(rows.now)))))
-        ARRAY_PUSH(builder->frame.crossings, (Crossing){id, images});
+        ARRAY_PUSH(builder->whole.crossings, (Crossing){id, images});
 }
 
-__attribute__((flatten)) static void fill_frame(KeyframeBuilder *builder) {
-    const Frame *fixed = builder->fixed;
+// Appends the states of the snapshot's rows from `first` up to `end`.
+__attribute__((flatten)) static void add_rows(KeyframeBuilder *builder, size_t first, size_t end) {
     const Import *import = builder->import;
     Frame *frame = &builder->frame;
-    size_t count = builder->now.refs.count, width = builder->sources.count;
-    frame->time = builder->now.time;
-    builder->fraction =
-        (builder->now.time - builder->before.time) / (builder->after.time - builder->before.time);
-    frame->cell = *builder->now.cell;
-    frame->crossings.count = 0;
+    size_t start = frame->states.count, width = builder->sources.count;
     bool may_cross = frame->cell.wraps &&
                      (import->image_columns.has_images || import->image_columns.has_velocities);
-    ARRAY_RESIZE(frame->states, fixed->states.count + count);
-    ARRAY_RESIZE(frame->values, count * width);
-    for (size_t i = 0; i < fixed->states.count; i++)
-        frame->states.items[i] = fixed->states.items[i];
+    ARRAY_RESIZE(frame->states, start + end - first);
+    ARRAY_RESIZE(frame->values, (end - first) * width);
     const size_t *slot = import->raw.slot;
-
     bool has_one_radius =
         !import->is_sized && !(slot[ROLE_RADIUS] | slot[ROLE_DIAMETER] | slot[ROLE_EX]);
-    builder->before.cursor = builder->after.cursor = 0;
-    for (uint32_t place = 0; place < count; place++) {
-        uint32_t rank = builder->now.refs.items[place].rank, id = builder->first_id + rank;
-        const double *row = snapshot_row(&builder->now, place);
+    for (uint32_t place = 0; place < end - first; place++) {
+        uint32_t rank = builder->now.refs.items[first + place].rank, id = builder->first_id + rank;
+        const double *row = snapshot_row(&builder->now, first + place);
         const Body *body = &builder->model->bodies.items[id];
         // Member by member, since an initialiser would clear it first, and slowly.
-        BodyState *state = &frame->states.items[fixed->states.count + place];
+        BodyState *state = &frame->states.items[start + place];
         state->id = id;
         state->value_row = place + 1;
         state->pose.position = row_position(row);
@@ -193,14 +187,38 @@ __attribute__((flatten)) static void fill_frame(KeyframeBuilder *builder) {
     }
 }
 
-static bool advance(KeyframeBuilder *builder, size_t snapshot, Error *error) {
+static bool advance(KeyframeBuilder *builder, Error *error) {
     Snapshot recycled = builder->before;
     builder->before = builder->now;
     builder->now = builder->after;
     builder->after = recycled;
-    if (!snapshot_load(&builder->after, builder->import, snapshot + 1, error))
+    if (!snapshot_load(&builder->after, builder->import, builder->loaded++, error))
         return false;
-    fill_frame(builder);
+    builder->fraction =
+        (builder->now.time - builder->before.time) / (builder->after.time - builder->before.time);
+    builder->before.cursor = builder->after.cursor = 0;
+    builder->done = builder->whole.crossings.count = 0;
+    return true;
+}
+
+// The scene's own bodies come first.
+static bool build_part(KeyframeBuilder *builder, Error *error) {
+    if (builder->is_last_part && !advance(builder, error))
+        return false;
+    Frame *frame = &builder->frame;
+    size_t fixed = builder->fixed->states.count, count = fixed + builder->now.refs.count;
+    builder->is_last_part = count - builder->done <= IMPORT_PART_BODIES;
+    size_t end = builder->is_last_part ? count : builder->done + IMPORT_PART_BODIES;
+    frame->time = builder->now.time;
+    frame->cell = *builder->now.cell;
+    frame->states.count = frame->values.count = frame->crossings.count = 0;
+    for (; builder->done < fixed && builder->done < end; builder->done++)
+        ARRAY_PUSH(frame->states, builder->fixed->states.items[builder->done]);
+    if (builder->done < end)
+        add_rows(builder, builder->done - fixed, end - fixed);
+    builder->done = end;
+    if (builder->is_last_part)
+        ARRAY_COPY(frame->crossings, builder->whole.crossings);
     return true;
 }
 
@@ -208,7 +226,7 @@ typedef struct {
     KeyframeBuilder *builder;
     FrameSink sink;
     Frame ready;
-    size_t next;
+    bool ends_keyframe, ends_run; // the ready part does
     bool was_built, was_emitted;
     Error build_error, *error;
 } KeyframePipeline;
@@ -216,27 +234,29 @@ typedef struct {
 static void build_or_emit(void *context, size_t task) {
     KeyframePipeline *pipeline = context;
     if (task == 0)
-        pipeline->was_emitted =
-            pipeline->sink.take(pipeline->sink.context, &pipeline->ready, pipeline->error);
-    else if (pipeline->next < raw_snapshot_count(&pipeline->builder->import->raw))
-        pipeline->was_built = advance(pipeline->builder, pipeline->next, &pipeline->build_error);
+        pipeline->was_emitted = pipeline->sink.take(pipeline->sink.context, &pipeline->ready,
+                                                    pipeline->ends_keyframe, pipeline->error);
+    else if (!pipeline->ends_run)
+        pipeline->was_built = build_part(pipeline->builder, &pipeline->build_error);
 }
 
-// Each frame is made while the one before is emitted, if it is large enough to be worth a thread.
+// Each part is made while the one before is emitted, if it is large enough to be worth a thread.
 static bool run_pipeline(KeyframeBuilder *builder, Pool *pool, FrameSink sink, Error *error) {
     enum { MIN_BODIES_FOR_A_THREAD = 2000 };
     KeyframePipeline pipeline = {
         builder, sink, {.is_snapshot = true}, .was_emitted = true, .error = error};
     pipeline.was_built =
-        snapshot_load(&builder->after, builder->import, 0, &pipeline.build_error) &&
-        advance(builder, 0, &pipeline.build_error);
-    while (pipeline.was_built && pipeline.was_emitted &&
-           pipeline.next++ < raw_snapshot_count(&builder->import->raw)) {
+        snapshot_load(&builder->after, builder->import, builder->loaded++, &pipeline.build_error) &&
+        build_part(builder, &pipeline.build_error);
+    while (pipeline.was_built && pipeline.was_emitted && !pipeline.ends_run) {
         Frame recycled = pipeline.ready;
         pipeline.ready = builder->frame;
         builder->frame = recycled;
-        pool_run(pipeline.ready.states.count >= MIN_BODIES_FOR_A_THREAD ? pool : NULL, 2,
-                 build_or_emit, &pipeline);
+        pipeline.ends_keyframe = builder->is_last_part;
+        pipeline.ends_run =
+            builder->is_last_part && builder->loaded > raw_snapshot_count(&builder->import->raw);
+        pool_run(builder->done >= MIN_BODIES_FOR_A_THREAD ? pool : NULL, 2, build_or_emit,
+                 &pipeline);
     }
     frame_free(&pipeline.ready);
     return pipeline.was_emitted &&
@@ -251,7 +271,8 @@ bool import_to_keyframes(const Import *import, const Scene *scene, const Model *
                                (uint32_t)(model->bodies.count - import->order.count),
                                import->first_entry,
                                .fixed = fixed,
-                               .frame.is_snapshot = true};
+                               .frame.is_snapshot = true,
+                               .is_last_part = true};
     list_sources(&builder);
     const size_t *slot = import->raw.slot;
     builder.has_tints = slot[ROLE_R] || slot[ROLE_COLOR] || import->raw.types.names.count > 1 ||
@@ -264,5 +285,6 @@ bool import_to_keyframes(const Import *import, const Scene *scene, const Model *
     snapshot_free(&builder.now);
     snapshot_free(&builder.after);
     frame_free(&builder.frame);
+    frame_free(&builder.whole);
     return ok;
 }

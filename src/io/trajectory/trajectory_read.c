@@ -52,6 +52,8 @@ static bool read_file(RowParser *parser, Error *error) {
         !other_formats_check(reader, error))
         return false;
     size_t before = raw->blocks.count;
+    if (parser->reads_ahead)
+        reader->ahead = read_ahead_start(&reader->stream);
     if (!readers[raw->format](parser, error) || reader->failed)
         return add_location(reader, error) ||
                (is_guessed && !raw->store.rows && other_formats_explain(reader, error));
@@ -113,14 +115,14 @@ static void group_snapshots(RawTrajectory *raw, bool is_ordered) {
     ARRAY_PUSH(raw->snapshots, (uint32_t)raw->blocks.count);
 }
 
-static bool fail_twice(const RawTrajectory *raw, size_t body, const RowBlock *first,
+static bool fail_twice(RawTrajectory *raw, size_t body, const RowBlock *first,
                        const RowBlock *second, Error *error) {
     return FAIL(
         error,
         "%s:%ld: duplicate id \"%s\" at %s %.15g: the rows from here on have it, and so do those "
         "from %s:%ld. If the clock starts again, number the snapshots in a column of their own, "
         "and add --columns ignore=time",
-        raw_file_name(raw, second), second->line, raw->ids.names.items[body].text,
+        raw_file_name(raw, second), second->line, intern_text(&raw->ids, body),
         isnan(first->time) ? "step" : "time", clock_of(first), raw_file_name(raw, first),
         first->line);
 }
@@ -194,12 +196,13 @@ static bool finish_reading(RawTrajectory *raw, const RowParser *parser, Error *e
 }
 
 bool raw_trajectory_read(RawTrajectory *raw, const char *const *paths, size_t path_count,
-                         LineReader *first, const Trajectory *options, const Progress *progress,
-                         Error *error) {
+                         LineReader *first, const Trajectory *options, int threads,
+                         const Progress *progress, Error *error) {
     *raw = (RawTrajectory){.name = text_format("%s", first                      ? first->name
                                                      : strcmp(*paths, "-") == 0 ? "standard input"
                                                                                 : *paths),
                            .format = options->format,
+                           .ids.holds_ids = true,
                            .centres = AABB3D_EMPTY,
                            .rescaling = 1,
                            .length_scale = number_or(options->scale, 1)};
@@ -208,6 +211,7 @@ bool raw_trajectory_read(RawTrajectory *raw, const char *const *paths, size_t pa
                         progress,
                         .scale = number_or(options->scale, 1),
                         .is_ordered = true,
+                        .reads_ahead = threads > 1,
                         .steps_rise = true};
     bool ok = file_series_list(paths, path_count, &raw->files, error) &&
               read_files(&parser, first, error) && finish_reading(raw, &parser, error);

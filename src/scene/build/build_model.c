@@ -122,7 +122,7 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
     Body body = {
         .name = make_name(desc, placement->desc_index, member, &model->names),
         .desc_index = placement->desc_index,
-        .member = member,
+        .member = member & BODY_MEMBER_MASK,
         .shape = shape,
         .fixed = body_desc_is_fixed(desc),
         .driven = desc->drive != NULL,

@@ -226,7 +226,7 @@ static bool draw_trajectories(PageLayout *layout, const FigureRun *figure_run, c
         const FollowPath *path = &paths.items[i];
         if (ok && path->points.count) {
             // A dark line with a pale halo shows against any scene.
-            Vec3 color = figure_run->run.desc.model.bodies.items[path->subject.first].color;
+            Vec3 color = *figure_run->run.desc.model.bodies.items[path->subject.first].color;
             trace_trajectory(cr, path, span_of(&figure_run->times), view, image_rect);
             pen_set(cr, BACKGROUND_COLOR, 2 * width, DASH_NONE);
             cairo.set_source_rgba(cr, 1, 1, 1, layout->page.is_transparent ? 0 : 0.55);

@@ -1,0 +1,280 @@
+// Chooses, writes and reads the codings of a list of doubles. A general compressor does not see the
+// decimals in them: it leaves twice the bytes, and takes longer to read than the plain list.
+#include "io/tpk/packed_numbers.h"
+
+#include <math.h>
+
+enum { CODING_PLAIN, CODING_DICTIONARY, CODING_DECIMAL };
+
+enum {
+    MAX_WIDTH = 56,   // bits of a code, so that one 8-byte load holds it
+    PADDING = 7,      // bytes after the codes, for that load
+    MAX_ENTRIES = 64, // that the writer puts in a dictionary
+    MAX_DECIMALS = 22,
+    SAMPLES = 32,
+    EXCEPTION_BYTES = sizeof(uint16_t) + sizeof(double),
+};
+
+// A double holds such whole numbers exactly.
+#define MAX_WHOLE 1e15
+
+typedef struct {
+    uint8_t coding, width, decimals, step;
+    uint32_t entries; // of the dictionary, or exceptions
+} PackHeader;
+
+typedef struct {
+    int64_t base;
+    double offset, scale;
+} DecimalHeader;
+
+// One way to store a list.
+typedef struct {
+    PackHeader header;
+    DecimalHeader decimal;
+    uint64_t codes[MAX_PACKED_NUMBERS];
+    uint16_t places[MAX_PACKED_NUMBERS]; // of the entries in the list
+    size_t bytes;
+} Packing;
+
+static const double TENS[MAX_DECIMALS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                              1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                              1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+static uint64_t bits_of(double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+static uint8_t width_of(uint64_t largest) {
+    return (uint8_t)(largest ? 64 - __builtin_clzll(largest) : 0);
+}
+
+static size_t code_bytes(size_t count, unsigned width) {
+    return width ? (count * width + 7) / 8 + PADDING : 0;
+}
+
+static bool try_dictionary(const double *numbers, size_t count, Packing *packing) {
+    uint8_t slots[256] = {0}; // a hash table of codes, counted from 1
+    uint32_t entries = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = bits_of(numbers[i]);
+        uint8_t slot = (uint8_t)((bits ^ bits >> 32) * 0x9e3779b97f4a7c15 >> 56);
+        while (slots[slot] && bits_of(numbers[packing->places[slots[slot] - 1]]) != bits)
+            slot++;
+        if (!slots[slot]) {
+            if (entries == MAX_ENTRIES)
+                return false;
+            packing->places[entries++] = (uint16_t)i;
+            slots[slot] = (uint8_t)entries;
+        }
+        packing->codes[i] = slots[slot] - 1U;
+    }
+    packing->header = (PackHeader){CODING_DICTIONARY, width_of(entries - 1), .entries = entries};
+    packing->bytes = entries * sizeof(double) + code_bytes(count, packing->header.width);
+    return true;
+}
+
+static double decimal_number(DecimalHeader decimal, double ten, int64_t whole) {
+    return decimal.offset + decimal.scale * ((double)whole / ten);
+}
+
+// `gain` is ten over the scale. False unless the whole number gives back the same bits.
+static bool to_whole(DecimalHeader decimal, double ten, double gain, double number,
+                     int64_t *whole) {
+    double scaled = (number - decimal.offset) * gain;
+    if (!(fabs(scaled) < MAX_WHOLE))
+        return false;
+    *whole = (int64_t)(scaled + copysign(0.5, scaled));
+    return bits_of(decimal_number(decimal, ten, *whole)) == bits_of(number);
+}
+
+// The count that makes a sample shortest, or -1 if none is likely to beat plain numbers.
+static int choose_decimals(const double *numbers, size_t count, DecimalHeader decimal) {
+    size_t samples = count < SAMPLES ? count : SAMPLES;
+    double sample[SAMPLES], least = 58.0 * (double)samples;
+    for (size_t i = 0; i < samples; i++)
+        sample[i] = numbers[i * count / samples];
+    int best = -1;
+    for (int decimals = 0; decimals <= MAX_DECIMALS; decimals++) {
+        double ten = TENS[decimals], gain = ten / decimal.scale;
+        int64_t whole, min = INT64_MAX, max = INT64_MIN;
+        size_t misses = 0;
+        for (size_t i = 0; i < samples; i++) {
+            bool fits = to_whole(decimal, ten, gain, sample[i], &whole);
+            misses += !fits;
+            min = fits && whole < min ? whole : min;
+            max = fits && whole > max ? whole : max;
+        }
+        size_t width = misses < samples ? width_of((uint64_t)(max - min)) : 0;
+        double bits = (double)(samples * width + misses * 8 * EXCEPTION_BYTES);
+        best = bits < least ? decimals : best;
+        least = bits < least ? bits : least;
+        if (!misses)
+            break;
+    }
+    return best;
+}
+
+static bool try_decimal(const double *numbers, size_t count, AffineHint hint, Packing *packing) {
+    DecimalHeader decimal = {0, hint.offset, hint.scale};
+    int decimals = choose_decimals(numbers, count, decimal);
+    if (decimals < 0)
+        return false;
+    double ten = TENS[decimals], gain = ten / decimal.scale;
+    // Ids and names mostly count up by one.
+    uint8_t step = count > 2 && !decimals && numbers[count / 2] == numbers[count / 2 - 1] + 1 &&
+                   numbers[count - 1] - numbers[0] >= (double)(count - 1);
+    uint32_t exceptions = 0;
+    int64_t min = INT64_MAX, max = INT64_MIN;
+    for (size_t i = 0; i < count; i++) {
+        int64_t whole = 0;
+        if (to_whole(decimal, ten, gain, numbers[i], &whole)) {
+            whole -= (int64_t)(step * i);
+            min = whole < min ? whole : min;
+            max = whole > max ? whole : max;
+        } else {
+            packing->places[exceptions++] = (uint16_t)i;
+        }
+        packing->codes[i] = (uint64_t)whole;
+    }
+    // The sample had a number that fits, so there is a minimum.
+    for (size_t i = 0; i < count; i++)
+        packing->codes[i] -= (uint64_t)min;
+    for (size_t i = 0; i < exceptions; i++)
+        packing->codes[packing->places[i]] = 0;
+    decimal.base = min;
+    packing->decimal = decimal;
+    packing->header = (PackHeader){CODING_DECIMAL, width_of((uint64_t)(max - min)),
+                                   (uint8_t)decimals, step, exceptions};
+    packing->bytes = sizeof decimal + code_bytes(count, packing->header.width) +
+                     (size_t)exceptions * EXCEPTION_BYTES;
+    return true;
+}
+
+static void write_codes(const uint64_t *codes, size_t count, unsigned width, Bytes *payload) {
+    size_t size = code_bytes(count, width);
+    ARRAY_RESERVE(*payload, payload->count + size);
+    uint8_t *to = payload->items + payload->count;
+    memset(to, 0, size);
+    uint64_t pending = 0;
+    for (size_t i = 0, bits = 0; width && i < count; i++) {
+        pending |= codes[i] << bits;
+        memcpy(to, &pending, sizeof pending);
+        bits += width;
+        to += bits / 8;
+        pending >>= bits / 8 * 8;
+        bits %= 8;
+    }
+    payload->count += size;
+}
+
+static void write_packing(const double *numbers, size_t count, const Packing *packing,
+                          Bytes *payload) {
+    bool is_decimal = packing->header.coding == CODING_DECIMAL;
+    bytes_append(payload, &packing->header, sizeof packing->header);
+    if (is_decimal)
+        bytes_append(payload, &packing->decimal, sizeof packing->decimal);
+    for (size_t i = 0; i < packing->header.entries; i++) {
+        if (is_decimal)
+            bytes_append(payload, &packing->places[i], sizeof(uint16_t));
+        bytes_append(payload, &numbers[packing->places[i]], sizeof(double));
+    }
+    write_codes(packing->codes, count, packing->header.width, payload);
+}
+
+static bool is_constant(const double *numbers, size_t count) {
+    return memcmp((const void *)numbers, (const void *)(numbers + 1),
+                  (count - 1) * sizeof *numbers) == 0;
+}
+
+void tpk_pack_numbers(const double *numbers, size_t count, AffineHint hint, Bytes *payload) {
+    Packing trials[2], *trial = trials;
+    const Packing *best = NULL;
+    size_t least = count * sizeof *numbers;
+    count = is_constant(numbers, count) ? 1 : count; // its codes take no bits
+    // One that takes a byte or so for each number is good enough.
+    for (int way = 0; way < 3 && least > count + sizeof(double); way++) {
+        bool works = way == 0   ? try_dictionary(numbers, count, trial)
+                     : way == 1 ? try_decimal(numbers, count, (AffineHint){0, 1}, trial)
+                                : least > 5 * count && hint.scale != 0 &&
+                                      try_decimal(numbers, count, hint, trial);
+        if (works && trial->bytes < least) {
+            least = trial->bytes;
+            best = trial;
+            trial = trials + (trial == trials);
+        }
+    }
+    if (best) {
+        write_packing(numbers, count, best, payload);
+    } else {
+        bytes_append(payload, &(PackHeader){CODING_PLAIN}, sizeof(PackHeader));
+        bytes_append(payload, numbers, count * sizeof *numbers);
+    }
+}
+
+static uint64_t code_at(const uint8_t *codes, size_t index, unsigned width) {
+    uint64_t word;
+    memcpy(&word, codes + index * width / 8, sizeof word);
+    return word >> index * width % 8 & (((uint64_t)1 << width) - 1);
+}
+
+static const uint8_t *take_codes(ByteCursor *cursor, size_t count, unsigned width) {
+    static const uint8_t zeros[sizeof(uint64_t)];
+    return width ? cursor_take(cursor, code_bytes(count, width)) : zeros;
+}
+
+static bool read_dictionary(ByteCursor *cursor, PackHeader header, size_t count, double *numbers,
+                            size_t stride) {
+    const uint8_t *entries = cursor_take(cursor, header.entries * sizeof(double));
+    const uint8_t *codes = take_codes(cursor, count, header.width);
+    if (!entries || !codes || !header.entries)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t code = header.width ? code_at(codes, i, header.width) : 0;
+        if (code >= header.entries)
+            return false;
+        memcpy(numbers + i * stride, entries + code * sizeof(double), sizeof(double));
+    }
+    return true;
+}
+
+static bool read_decimals(ByteCursor *cursor, PackHeader header, size_t count, double *numbers,
+                          size_t stride) {
+    DecimalHeader decimal;
+    if (header.decimals > MAX_DECIMALS || !cursor_copy(cursor, &decimal, sizeof decimal))
+        return false;
+    const uint8_t *exception = cursor_take(cursor, (uint64_t)header.entries * EXCEPTION_BYTES);
+    const uint8_t *codes = take_codes(cursor, count, header.width);
+    if (!exception || !codes)
+        return false;
+    double ten = TENS[header.decimals];
+    for (size_t i = 0; i < count; i++) {
+        uint64_t whole = (uint64_t)decimal.base + header.step * i + code_at(codes, i, header.width);
+        numbers[i * stride] = decimal_number(decimal, ten, (int64_t)whole);
+    }
+    for (size_t i = 0; i < header.entries; i++, exception += EXCEPTION_BYTES) {
+        uint16_t place;
+        memcpy(&place, exception, sizeof place);
+        if (place >= count)
+            return false;
+        memcpy(numbers + place * stride, exception + sizeof place, sizeof(double));
+    }
+    return true;
+}
+
+bool tpk_unpack_numbers(ByteCursor *cursor, size_t count, double *numbers, size_t stride) {
+    PackHeader header;
+    if (!cursor_copy(cursor, &header, sizeof header) || header.width > MAX_WIDTH)
+        return false;
+    if (header.coding == CODING_DICTIONARY)
+        return read_dictionary(cursor, header, count, numbers, stride);
+    if (header.coding == CODING_DECIMAL)
+        return read_decimals(cursor, header, count, numbers, stride);
+    const uint8_t *plain =
+        header.coding == CODING_PLAIN ? cursor_take(cursor, count * sizeof(double)) : NULL;
+    for (size_t i = 0; plain && i < count; i++)
+        memcpy(numbers + i * stride, plain + i * sizeof(double), sizeof(double));
+    return plain;
+}

@@ -1,0 +1,136 @@
+// Decodes and interpolates keyframes group by group.
+#include "run/frame_stream.h"
+
+#include "run/interpolator.h"
+
+bool frame_stream_suits(const Run *run) {
+    const Model *model = &run->desc.model;
+    return run->desc.scene.trajectory && !model->joints.count && !model->soft_bodies.count &&
+           !model->has_driven_bodies;
+}
+
+static bool load(StoredKeyframe *stored, const Run *run, size_t keyframe, Error *error) {
+    stored->keyframe = keyframe;
+    return tpk_read_index(run->tpk, &run->desc.model, keyframe, &stored->payload, &stored->index,
+                          &stored->head, error);
+}
+
+static void copy_head(Frame *to, const Frame *from) {
+    to->time = from->time;
+    to->is_snapshot = from->is_snapshot;
+    to->cell = from->cell;
+    to->states.count = to->values.count = 0;
+}
+
+bool frame_stream_open_keyframe(FrameStream *stream, const Run *run, size_t keyframe,
+                                Error *error) {
+    if (!load(&stream->before, run, keyframe, error))
+        return false;
+    stream->run = run;
+    stream->count = stream->before.index.count + run->desc.has_floor;
+    stream->group_count = (stream->count + FRAME_GROUP_BODIES - 1) / FRAME_GROUP_BODIES;
+    stream->is_between = false;
+    copy_head(&stream->head, &stream->before.head);
+    return true;
+}
+
+// With the states in `states`. It borrows all its memory.
+static Frame later_keyframe(const FrameStream *stream, const Frame *states) {
+    const Frame *head = &stream->after.head;
+    return (Frame){head->time, states->states, .is_snapshot = head->is_snapshot, .cell = head->cell,
+                   .crossings = head->crossings};
+}
+
+bool frame_stream_open(FrameStream *stream, const Run *run, double time, Error *error) {
+    KeyframePair span = interpolator_keyframes_around(run, time);
+    if (!frame_stream_open_keyframe(stream, run, span.before, error))
+        return false;
+    if (span.after == span.before)
+        return true;
+    if (!load(&stream->after, run, span.after, error))
+        return false;
+    stream->is_between = true;
+    Frame later = later_keyframe(stream, &(Frame){0});
+    frame_interpolate(&stream->head, &later, time);
+    return true;
+}
+
+// The floor counts as a last stored state.
+static bool append_group(const Run *run, const StoredKeyframe *stored, size_t group, Frame *frame,
+                         Error *error) {
+    if (group < stored->index.groups.count &&
+        !tpk_read_group(run->tpk, &run->desc.model, stored->keyframe, &stored->index, group, frame,
+                        error))
+        return false;
+    if (run->desc.has_floor && group == stored->index.count / FRAME_GROUP_BODIES)
+        ARRAY_PUSH(frame->states, interpolator_floor_state(&run->desc));
+    return true;
+}
+
+// The one that would hold the body.
+static size_t find_group(const StateIndex *index, uint32_t id) {
+    size_t low = 0, high = index->groups.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(index->groups.items[middle].first_id <= id ? &low : &high) = middle;
+    }
+    return low;
+}
+
+bool frame_stream_read(const FrameStream *stream, size_t group, FrameGroup *buffer, Error *error) {
+    Frame *frame = &buffer->frame;
+    copy_head(frame, &stream->before.head);
+    if (!append_group(stream->run, &stream->before, group, frame, error))
+        return false;
+    if (!stream->is_between || !frame->states.count)
+        return true;
+    const StateIndex *index = &stream->after.index;
+    const BodyState *states = frame->states.items;
+    bool has_floor = stream->run->desc.has_floor && group + 1 == stream->group_count;
+    size_t last = has_floor ? index->count / FRAME_GROUP_BODIES
+                            : find_group(index, states[frame->states.count - 1].id);
+    buffer->next.states.count = buffer->next.values.count = 0;
+    for (size_t next = find_group(index, states->id); next <= last; next++)
+        if (!append_group(stream->run, &stream->after, next, &buffer->next, error))
+            return false;
+    Frame later = later_keyframe(stream, &buffer->next);
+    frame_interpolate(frame, &later, stream->head.time);
+    return true;
+}
+
+static void stored_free(StoredKeyframe *stored) {
+    free(stored->payload.items);
+    free(stored->index.groups.items);
+    frame_free(&stored->head);
+}
+
+void frame_stream_free(FrameStream *stream) {
+    stored_free(&stream->before);
+    stored_free(&stream->after);
+    frame_free(&stream->head);
+    *stream = (FrameStream){0};
+}
+
+void frame_group_free(FrameGroup *buffer) {
+    frame_free(&buffer->frame);
+    frame_free(&buffer->next);
+}
+
+bool frame_stream_scan(const Run *run, size_t keyframes,
+                       void (*visit)(void *context, const Frame *group, bool is_last),
+                       void *context, Error *error) {
+    FrameStream stream = {0};
+    FrameGroup buffer = {0};
+    bool ok = true;
+    for (size_t keyframe = 0; ok && keyframe < keyframes; keyframe++) {
+        ok = frame_stream_open_keyframe(&stream, run, keyframe, error);
+        for (size_t group = 0; ok && (!group || group < stream.group_count); group++) {
+            ok = frame_stream_read(&stream, group, &buffer, error);
+            if (ok)
+                visit(context, &buffer.frame, group + 1 >= stream.group_count);
+        }
+    }
+    frame_group_free(&buffer);
+    frame_stream_free(&stream);
+    return ok;
+}
