@@ -13,6 +13,7 @@ from dataclasses import fields
 from pathlib import Path
 
 import agreement
+import atoms
 import batches
 import cleanliness
 import compare
@@ -68,6 +69,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "length": (batches.measure_memory_by_length, ""),
     "budget": (batches.time_budgets, ""),
     "importing": (importing.time_importing, ""),
+    "atoms": (atoms.time_ten_million, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),
     "simulation": (simulate, ""),

@@ -152,9 +152,9 @@ static void a_large_import_holds_what_its_file_says(void **unused) {
     interpolator_free(&interpolator);
     source_close(&source);
     // A copy that starts the same may replace it, but not one whose last body differs.
-    shell_ok("cp a.dump b.dump && topple import a.dump -o b.tpk && topple import b.dump -o b.tpk "
-             "--radius 2 && sed 's/^9000 1 [^ ]*/9000 1 0.5/' a.dump >c.dump");
-    shell_refused("topple import c.dump -o b.tpk", "another imported run");
+    shell_ok("mkdir b c && cp a.dump b && topple import a.dump && topple import b/a.dump --radius 2"
+             " && sed 's/^9000 1 [^ ]*/9000 1 0.5/' a.dump >c/a.dump");
+    shell_refused("topple import c/a.dump", "another imported run");
 }
 
 static void assert_stream_matches(const Run *run, double time) {

@@ -1,5 +1,5 @@
-// Chooses, writes and reads the codings of a list of doubles. A general compressor does not see the
-// decimals in them: it leaves twice the bytes, and takes longer to read than the plain list.
+// Chooses, writes and reads the codings of a list of doubles. zstd does not see the decimals in
+// them: it only halves positions of six digits, at 70 MB/s, and reads them back at 450 MB/s.
 #include "io/tpk/packed_numbers.h"
 
 #include <math.h>
@@ -12,11 +12,14 @@ enum {
     MAX_ENTRIES = 64, // that the writer puts in a dictionary
     MAX_DECIMALS = 22,
     SAMPLES = 32,
+    MAX_MEAN_BITS = 54, // of a coding that is worth a trial
     EXCEPTION_BYTES = sizeof(uint16_t) + sizeof(double),
 };
 
 // A double holds such whole numbers exactly.
 #define MAX_WHOLE 1e15
+// Adding this and taking it away rounds one to the nearest.
+#define ROUNDER 0x1.8p52
 
 typedef struct {
     uint8_t coding, width, decimals, step;
@@ -76,43 +79,49 @@ static bool try_dictionary(const double *numbers, size_t count, Packing *packing
     return true;
 }
 
-static double decimal_number(DecimalHeader decimal, double ten, int64_t whole) {
-    return decimal.offset + decimal.scale * ((double)whole / ten);
+static double decimal_number(DecimalHeader decimal, double ten, double whole) {
+    return decimal.offset + decimal.scale * (whole / ten);
 }
 
-// `gain` is ten over the scale. False unless the whole number gives back the same bits.
-static bool to_whole(DecimalHeader decimal, double ten, double gain, double number,
-                     int64_t *whole) {
-    double scaled = (number - decimal.offset) * gain;
-    if (!(fabs(scaled) < MAX_WHOLE))
-        return false;
-    *whole = (int64_t)(scaled + copysign(0.5, scaled));
-    return bits_of(decimal_number(decimal, ten, *whole)) == bits_of(number);
+// The whole number that gives back the same bits, or else NaN. `gain` is ten over the scale.
+static inline double to_whole(DecimalHeader decimal, double ten, double gain, double number) {
+    double whole = (number - decimal.offset) * gain + ROUNDER - ROUNDER;
+    bool fits = (fabs(whole) < MAX_WHOLE) &
+                (bits_of(decimal_number(decimal, ten, whole)) == bits_of(number));
+    return fits ? whole : NAN;
+}
+
+static size_t count_misses(const double *sample, size_t count, DecimalHeader decimal, double ten) {
+    double gain = ten / decimal.scale;
+    size_t misses = 0;
+    for (size_t i = 0; i < count; i++)
+        misses += isnan(to_whole(decimal, ten, gain, sample[i])) != 0;
+    return misses;
 }
 
 // The count that makes a sample shortest, or -1 if none is likely to beat plain numbers.
 static int choose_decimals(const double *numbers, size_t count, DecimalHeader decimal) {
     size_t samples = count < SAMPLES ? count : SAMPLES;
-    double sample[SAMPLES], least = 58.0 * (double)samples;
-    for (size_t i = 0; i < samples; i++)
-        sample[i] = numbers[i * count / samples];
-    int best = -1;
-    for (int decimals = 0; decimals <= MAX_DECIMALS; decimals++) {
-        double ten = TENS[decimals], gain = ten / decimal.scale;
-        int64_t whole, min = INT64_MAX, max = INT64_MIN;
-        size_t misses = 0;
-        for (size_t i = 0; i < samples; i++) {
-            bool fits = to_whole(decimal, ten, gain, sample[i], &whole);
-            misses += !fits;
-            min = fits && whole < min ? whole : min;
-            max = fits && whole > max ? whole : max;
-        }
-        size_t width = misses < samples ? width_of((uint64_t)(max - min)) : 0;
-        double bits = (double)(samples * width + misses * 8 * EXCEPTION_BYTES);
+    double sample[SAMPLES], min = INFINITY, max = -INFINITY;
+    for (size_t i = 0; i < samples; i++) {
+        sample[i] = numbers[count < SAMPLES ? i : i * count / SAMPLES];
+        double fraction = (sample[i] - decimal.offset) / decimal.scale;
+        min = fraction < min ? fraction : min;
+        max = fraction > max ? fraction : max;
+    }
+    // What does not fit the most decimals fits no fewer, and that rules out most computed numbers.
+    int most = 0, best = -1;
+    while (most < MAX_DECIMALS && (max > -min ? max : -min) * TENS[most + 1] < MAX_WHOLE / 10)
+        most++;
+    size_t misfits = count_misses(sample, samples, decimal, TENS[most]), misses = samples;
+    size_t least = 2 * misfits > samples ? 0 : MAX_MEAN_BITS * samples;
+    for (int decimals = 0; least && decimals <= most && misses > misfits; decimals++) {
+        misses = count_misses(sample, samples, decimal, TENS[decimals]);
+        double range = (max - min) * TENS[decimals];
+        size_t bits = samples * (range >= 0 && range < MAX_WHOLE ? width_of((uint64_t)range) : 64) +
+                      misses * 8 * EXCEPTION_BYTES;
         best = bits < least ? decimals : best;
         least = bits < least ? bits : least;
-        if (!misses)
-            break;
     }
     return best;
 }
@@ -126,25 +135,21 @@ static bool try_decimal(const double *numbers, size_t count, AffineHint hint, Pa
     // Ids and names mostly count up by one.
     uint8_t step = count > 2 && !decimals && numbers[count / 2] == numbers[count / 2 - 1] + 1 &&
                    numbers[count - 1] - numbers[0] >= (double)(count - 1);
-    uint32_t exceptions = 0;
-    int64_t min = INT64_MAX, max = INT64_MIN;
+    double wholes[MAX_PACKED_NUMBERS], min = INFINITY, max = -INFINITY, ramp = 0;
     for (size_t i = 0; i < count; i++) {
-        int64_t whole = 0;
-        if (to_whole(decimal, ten, gain, numbers[i], &whole)) {
-            whole -= (int64_t)(step * i);
-            min = whole < min ? whole : min;
-            max = whole > max ? whole : max;
-        } else {
+        double whole = wholes[i] = to_whole(decimal, ten, gain, numbers[i]) - ramp;
+        ramp += step;
+        min = whole < min ? whole : min;
+        max = whole > max ? whole : max;
+    }
+    uint32_t exceptions = 0;
+    for (size_t i = 0; i < count; i++) {
+        packing->codes[i] = isnan(wholes[i]) ? 0 : (uint64_t)(int64_t)(wholes[i] - min);
+        if (isnan(wholes[i]))
             packing->places[exceptions++] = (uint16_t)i;
-        }
-        packing->codes[i] = (uint64_t)whole;
     }
     // The sample had a number that fits, so there is a minimum.
-    for (size_t i = 0; i < count; i++)
-        packing->codes[i] -= (uint64_t)min;
-    for (size_t i = 0; i < exceptions; i++)
-        packing->codes[packing->places[i]] = 0;
-    decimal.base = min;
+    decimal.base = (int64_t)min;
     packing->decimal = decimal;
     packing->header = (PackHeader){CODING_DECIMAL, width_of((uint64_t)(max - min)),
                                    (uint8_t)decimals, step, exceptions};
@@ -252,7 +257,7 @@ static bool read_decimals(ByteCursor *cursor, PackHeader header, size_t count, d
     double ten = TENS[header.decimals];
     for (size_t i = 0; i < count; i++) {
         uint64_t whole = (uint64_t)decimal.base + header.step * i + code_at(codes, i, header.width);
-        numbers[i * stride] = decimal_number(decimal, ten, (int64_t)whole);
+        numbers[i * stride] = decimal_number(decimal, ten, (double)(int64_t)whole);
     }
     for (size_t i = 0; i < header.entries; i++, exception += EXCEPTION_BYTES) {
         uint16_t place;

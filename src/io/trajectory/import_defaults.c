@@ -102,7 +102,7 @@ static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
 }
 
 // How far its surface extends along each axis.
-static Aabb3d surface_bounds(const Import *import, const double *row, Shape shape) {
+static inline Aabb3d surface_bounds(const Import *import, const double *row, Shape shape) {
     Vec3 centre = row_position(row);
     if (shape.kind == SHAPE_SPHERE)
         return aabb3d_around(centre, shape.half);
@@ -164,7 +164,8 @@ static bool gather_stats(const Import *import, Snapshot three[3], MotionStats *s
 
 // For each axis, the height of a flat layer that the last snapshot has at its bottom, but not at
 // its top; or NaN. A layer is of the bodies that lie flush with the outermost one.
-static void find_resting_levels(const Import *import, const Snapshot *last, double levels[3]) {
+__attribute__((flatten)) static void find_resting_levels(const Import *import, const Snapshot *last,
+                                                         double levels[3]) {
     Aabb3d all = AABB3D_EMPTY;
     size_t below[3] = {0}, above[3] = {0};
     for (int pass = 0; pass < 2; pass++) {

@@ -276,6 +276,21 @@ void row_parser_warn_if_unterminated(const RowParser *parser) {
                   SV_SHOWN(parser->fields.items[parser->fields.count - 1]));
 }
 
+// Among millions of ids in no order, each look-up misses the cache, so it starts a row early.
+static void prefetch_next_id(const RowParser *parser) {
+    enum { MIN_IDS = 1 << 18 };
+    const Indices *by_number = &parser->raw->ids.by_number;
+    const Bytes *text = &parser->reader->text;
+    if (by_number->count < MIN_IDS || parser->columns.of[ROLE_ID] != 0)
+        return;
+    size_t id = 0;
+    for (size_t i = parser->reader->next_offset; i < text->count && is_digit((char)text->items[i]);
+         i++)
+        id = id * 10 + text->items[i] - '0';
+    if (id < by_number->count)
+        prefetch(&by_number->items[id]);
+}
+
 bool row_parser_read_rows(RowParser *parser, uint64_t count, const char *next_header,
                           Error *error) {
     bool may_quote = parser->raw->format == FORMAT_XYZ;
@@ -286,6 +301,7 @@ bool row_parser_read_rows(RowParser *parser, uint64_t count, const char *next_he
         if (next_header && *line.at == *next_header && sv_starts_with(line, next_header))
             return FAIL(error, "the snapshot above should have %" PRIu64 " rows, but has %" PRIu64,
                         count, done);
+        prefetch_next_id(parser);
         if (!may_quote || !memchr(line.at, '"', line.length))
             sv_split(line, &parser->fields);
         else if (!sv_split_quoted(line, ' ', &parser->fields))
