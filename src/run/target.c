@@ -27,7 +27,7 @@ static bool find_name(const Scene *scene, const Model *model, const char *name, 
             strcmp(scene->body_descs.items[entry].name, name) == 0)
             return find_entry(model, entry, target);
     long index;
-    return text_parse_count(&name, MAX_BODIES, &index) && !*name &&
+    return text_parse_count(&name, MAX_RUN_BODIES, &index) && !*name &&
            find_entry(model, (size_t)index, target);
 }
 

@@ -215,8 +215,8 @@ static void mistakes_are_named_with_their_line(void **unused) {
 }
 
 static void limits_are_refused_at_once(void **unused) {
-    assert_refuses(ATOMS(0, 99999999999), "limit of 10000000 bodies");
-    assert_refuses("99999999999\n\n", "limit of 10000000 bodies");
+    assert_refuses(ATOMS(0, 99999999999), "limit of 16000000 bodies");
+    assert_refuses("99999999999\n\n", "limit of 16000000 bodies");
     assert_refuses("1\nProperties=pos:R:3:a:R:5000\n0 0 0\n", "limit of 1000 columns");
     shell_refused("head -c 2000000 /dev/zero | tr '\\0' a | topple check -",
                   "longer than the limit");

@@ -3,14 +3,12 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-enum { ARENA_BLOCK_BYTES = 1 << 16, MIN_BYTES_FOR_HUGE_PAGES = 1 << 23 };
+enum { ARENA_BLOCK_BYTES = 1 << 16 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
@@ -35,28 +33,14 @@ void *memory_require(void *allocated) {
     return allocated;
 }
 
-// With small pages, faults and TLB misses are a third of the time that a million bodies take. The
-// advice covers the whole mapping, since realloc cannot move one that has been split.
-static void *prefer_huge_pages(void *allocated, size_t bytes) {
-#if defined(MADV_HUGEPAGE) && defined(__GLIBC__)
-    if (bytes >= MIN_BYTES_FOR_HUGE_PAGES) {
-        size_t offset = (uintptr_t)allocated % (size_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)allocated - offset, malloc_usable_size(allocated) + offset, MADV_HUGEPAGE);
-    }
-#endif
-    return allocated;
-}
-
 void *memory_new(size_t count, size_t size) {
-    size_t bytes = total_bytes(count, size);
-    return prefer_huge_pages(memory_require(calloc(1, bytes)), bytes);
+    return memory_require(calloc(1, total_bytes(count, size)));
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t count, size_t size) {
     size_t grown = *capacity + *capacity / 2 + 8;
     *capacity = count > grown ? count : grown;
-    size_t bytes = total_bytes(*capacity, size);
-    return prefer_huge_pages(memory_require(realloc(items, bytes)), bytes);
+    return memory_require(realloc(items, total_bytes(*capacity, size)));
 }
 
 void memory_trim(void) {

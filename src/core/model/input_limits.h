@@ -2,7 +2,8 @@
 #pragma once
 
 enum {
-    MAX_BODIES = 10000000,
+    MAX_BODIES = 10000000,     // of a scene
+    MAX_RUN_BODIES = 16000000, // with those of a trajectory
     MAX_JOINTS = 1000000,
     MAX_COINCIDENT_BODIES = 256, // that start inside each other, and collide
     MAX_PARTS = 10000,

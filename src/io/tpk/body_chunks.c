@@ -26,7 +26,8 @@ typedef struct {
     uint64_t text_bytes;
 } BodyGroupHeader;
 
-typedef double BodyFields[FIELDS][TPK_GROUP_BODIES];
+// The padding keeps the lists out of each other's cache sets.
+typedef double BodyFields[FIELDS][TPK_GROUP_BODIES + 8];
 
 static uint32_t flags_of(const Body *body) {
     return (body->fixed ? TPK_FIXED : 0U) | (body->late ? TPK_LATE : 0U) |
@@ -110,7 +111,7 @@ static bool fail_body(const Model *model, Error *error) {
 // The model must own the name already.
 static inline bool add_body(const BodyRecord *record, const char *name, Model *model,
                             Error *error) {
-    if (model->bodies.count == MAX_BODIES || !tpk_is_valid_vector(record->half) ||
+    if (model->bodies.count == MAX_RUN_BODIES || !tpk_is_valid_vector(record->half) ||
         vec3_min_component(record->half) < 0 || !tpk_is_valid_vector(record->color) ||
         !isfinite(record->mass) || record->member > BODY_MEMBER_MASK)
         return fail_body(model, error);
@@ -171,14 +172,16 @@ static bool unpack_group(ByteCursor *cursor, Model *model, Error *error) {
         header.is_numbered > 1)
         return fail_body(model, error);
     ByteCursor texts = {cursor_take(cursor, header.text_bytes), header.text_bytes};
-    double rows[TPK_GROUP_BODIES][FIELDS];
+    BodyFields fields;
     bool ok = texts.at != NULL;
     for (size_t field = 0; ok && field < FIELD_NUMBER + header.is_numbered; field++)
-        ok = tpk_unpack_numbers(cursor, header.bodies, (double *)rows + field, FIELDS);
+        ok = tpk_unpack_numbers(cursor, header.bodies, fields[field], 1);
     for (size_t i = 0; ok && i < header.bodies; i++) {
-        const double *row = rows[i];
+        double row[FIELD_NUMBER];
+        _Pragma("GCC unroll 11") for (int field = 0; field < FIELD_NUMBER; field++) row[field] =
+            fields[field][i];
         const char *name =
-            take_name(&texts, header.is_numbered ? row + FIELD_NUMBER : NULL, &model->names);
+            take_name(&texts, header.is_numbered ? &fields[FIELD_NUMBER][i] : NULL, &model->names);
         UNROLLED for (int field = 0; field < FIELD_HALF; field++) ok &=
             is_whole(row[field], 0x1p32);
         if (!ok || !name)

@@ -236,8 +236,12 @@ static bool read_dictionary(ByteCursor *cursor, PackHeader header, size_t count,
     const uint8_t *codes = take_codes(cursor, count, header.width);
     if (!entries || !codes || !header.entries)
         return false;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t code = header.width ? code_at(codes, i, header.width) : 0;
+    double first;
+    memcpy(&first, entries, sizeof first);
+    for (size_t i = 0; !header.width && i < count; i++)
+        numbers[i * stride] = first;
+    for (size_t i = 0; header.width && i < count; i++) {
+        uint64_t code = code_at(codes, i, header.width);
         if (code >= header.entries)
             return false;
         memcpy(numbers + i * stride, entries + code * sizeof(double), sizeof(double));

@@ -216,7 +216,8 @@ static bool decode_ids(const StateGroup *group, size_t count, size_t end, uint32
         if (!unpack_column(column, count, 1, numbers, 1, error))
             return false;
         for (size_t i = 0; i < count; i++)
-            ids[i] = numbers[i] >= 0 && numbers[i] < MAX_BODIES ? (uint32_t)numbers[i] : UINT32_MAX;
+            ids[i] =
+                numbers[i] >= 0 && numbers[i] < MAX_RUN_BODIES ? (uint32_t)numbers[i] : UINT32_MAX;
     } else if (column.at) {
         memcpy(ids, column.at, count * sizeof *ids);
     } else {

@@ -202,9 +202,9 @@ static bool mark_initial_bodies(const Import *import, Body *bodies, Error *error
 bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error *error) {
     const RawTrajectory *raw = &import->raw;
     size_t first = model->bodies.count;
-    if (first + import->order.count > MAX_BODIES)
+    if (first + import->order.count > MAX_RUN_BODIES)
         return FAIL(error, "%s: with the scene's, more than the limit of %d bodies", raw->name,
-                    MAX_BODIES);
+                    MAX_RUN_BODIES);
     import->first_entry = first_entry;
     add_columns(raw, model);
     bool any_moves = false;

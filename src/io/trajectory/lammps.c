@@ -40,8 +40,9 @@ static bool read_count(RowParser *parser, DumpHeader *header, Error *error) {
         return false;
     if (count < 0 || count != floor(count))
         return FAIL(error, "the number of atoms is %g, which is not a count", count);
-    if (count > MAX_BODIES)
-        return FAIL(error, "%.15g atoms are more than the limit of %d bodies", count, MAX_BODIES);
+    if (count > MAX_RUN_BODIES)
+        return FAIL(error, "%.15g atoms are more than the limit of %d bodies", count,
+                    MAX_RUN_BODIES);
     header->count = (uint64_t)count;
     header->has_count = true;
     return true;

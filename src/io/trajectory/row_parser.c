@@ -110,8 +110,8 @@ static bool bind_columns(RowParser *parser, Error *error) {
 // A new body goes after the one in the row above, or at the top if it heads a later snapshot.
 static bool add_body(RowParser *parser, const RowBlock *block, Error *error) {
     RawTrajectory *raw = parser->raw;
-    if (raw->bodies.count == MAX_BODIES)
-        return FAIL(error, "more than the limit of %d bodies", MAX_BODIES);
+    if (raw->bodies.count == MAX_RUN_BODIES)
+        return FAIL(error, "more than the limit of %d bodies", MAX_RUN_BODIES);
     ARRAY_PUSH(raw->bodies, (RawBody){0});
     ARRAY_PUSH(raw->last_seen, 0);
     uint32_t *link = parser->previous_body && (block->rows || !parser->is_ordered)

@@ -271,9 +271,9 @@ static bool read_snapshot(RowParser *parser, StringView line, Error *error) {
         return FAIL(
             error, "expected a count of rows, but found: %.*s%s", SV_SHOWN(line),
             parser->raw->blocks.count ? " (has the snapshot above more rows than its count?)" : "");
-    if (count > MAX_BODIES && !parser->reader->unterminated)
+    if (count > MAX_RUN_BODIES && !parser->reader->unterminated)
         return FAIL(error, "%.*s rows are more than the limit of %d bodies", SV_SHOWN(line),
-                    MAX_BODIES);
+                    MAX_RUN_BODIES);
     if (!line_reader_next(parser->reader, &line) || (count && parser->reader->unterminated))
         return row_parser_mark_truncated(parser, false);
     XyzComment comment;
