@@ -1,6 +1,8 @@
 // Builds and refits a RenderMesh, and interpolates its surface at a hit.
 #include "render/accel/render_mesh.h"
 
+#include "core/geom/bvh_bounds.h"
+
 static Facet triangle_at_time(const MeshVertex *vertices, const uint32_t at[3], double t) {
     Facet triangle;
     for (int k = 0; k < 3; k++)
@@ -11,12 +13,17 @@ static Facet triangle_at_time(const MeshVertex *vertices, const uint32_t at[3], 
 
 static void set_triangles(RenderMesh *render_mesh) {
     const Mesh *mesh = render_mesh->rest;
+    const MeshVertex *vertices = render_mesh->vertices.items;
     ALIGNED_RESIZE(render_mesh->triangles, mesh->triangles.count);
     for (size_t i = 0; i < mesh->triangles.count; i++) {
         const uint32_t *at = mesh->triangles.items[i].at;
-        Facet triangle = triangle_at_time(render_mesh->vertices.items, at, 0);
-        render_mesh->triangles.items[i] = (MeshTriangle){
-            {at[0], at[1], at[2]}, float3_from(vec3_normalize(facet_normal(&triangle)))};
+        MeshTriangle *triangle = &render_mesh->triangles.items[i];
+        *triangle = (MeshTriangle){{at[0], at[1], at[2]}};
+        if (render_mesh->segments)
+            continue;
+        Facet facet = {{vec3_from(vertices[at[0]].position), vec3_from(vertices[at[1]].position),
+                        vec3_from(vertices[at[2]].position)}};
+        triangle->normal = float3_from(vec3_normalize(facet_normal(&facet)));
     }
 }
 
@@ -47,36 +54,40 @@ void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bv
         wide_bvh_build(&render_mesh->wide, bvh, NULL);
 }
 
-static Aabb vertex_bounds(const MeshVertex *vertex) {
-    Float3 from = vertex->position, by = vertex->velocity,
-           to = {from.x + by.x, from.y + by.y, from.z + by.z};
-    return aabb_union((Aabb){{from.x, from.y, from.z}, {from.x, from.y, from.z}},
-                      (Aabb){{to.x, to.y, to.z}, {to.x, to.y, to.z}});
+static BvhBounds vertex_bounds(const MeshVertex *vertex) {
+    BvhVector from, by;
+    memcpy(&from, vertex, sizeof from);
+    memcpy(&by, (const char *)vertex + offsetof(MeshVertex, velocity), sizeof by);
+    return bvh_bounds_union((BvhBounds){from, from}, (BvhBounds){from + by, from + by});
 }
 
-void render_mesh_refit(RenderMesh *render_mesh, const Bvh *bvh, bool needs_wide_bvh) {
+void render_mesh_refit(RenderMesh *render_mesh, const Bvh *bvh, const WideBvh *wide) {
     size_t count = render_mesh->rest->points.count;
-    Aabb *boxes = memory_new(count, sizeof *boxes);
+    const MeshVertex *vertices = render_mesh->vertices.items;
+    BvhBounds *boxes = memory_require(malloc(count * sizeof *boxes));
     for (size_t i = 0; i < count; i++) {
-        boxes[i] = vertex_bounds(&render_mesh->vertices.items[i]);
+        BvhBounds box = vertex_bounds(&vertices[i]);
         for (size_t segment = 1; segment < (size_t)render_mesh->segments; segment++)
-            boxes[i] = aabb_union(boxes[i],
-                                  vertex_bounds(&render_mesh->vertices.items[segment * count + i]));
+            box = bvh_bounds_union(box, vertex_bounds(&vertices[segment * count + i]));
+        boxes[i] = box;
     }
     Bvh *refitted = &render_mesh->refitted;
-    ARRAY_COPY(refitted->items, bvh->items);
+    ARRAY_RESIZE(refitted->items, bvh->items.count);
     ARRAY_COPY(refitted->nodes, bvh->nodes);
-    for (BvhItem *item = refitted->items.items;
-         item < refitted->items.items + refitted->items.count; item++) {
+    for (size_t i = 0; i < bvh->items.count; i++) {
+        BvhItem *item = &refitted->items.items[i];
+        item->id = bvh->items.items[i].id;
         const uint32_t *at = render_mesh->rest->triangles.items[item->id].at;
-        item->box = aabb_union(boxes[at[0]], aabb_union(boxes[at[1]], boxes[at[2]]));
+        bvh_bounds_store(
+            bvh_bounds_union(boxes[at[0]], bvh_bounds_union(boxes[at[1]], boxes[at[2]])),
+            &item->box);
     }
     free(boxes);
     bvh_refit(refitted);
-    render_mesh->bvh = refitted;
     set_triangles(render_mesh);
-    if (needs_wide_bvh)
-        wide_bvh_build(&render_mesh->wide, refitted, NULL);
+    render_mesh->wide.members.count = 0;
+    if (wide)
+        wide_bvh_refit(&render_mesh->wide, wide, refitted);
 }
 
 // Of its box's. Most rays toward the box of a fuller mesh hit it, and those are less noisy.

@@ -43,6 +43,8 @@ typedef struct {
     Pose rest_pose;                      // of that shape, in the body
     ARRAY(NormalMatrix) normal_matrices; // by vertex
     Bvh refitted;
+    Vec3 half;     // of the box about the body's centre that bounds it over the shutter interval
+    uint64_t skin; // the serial number of the Skin that it was made from
     uint64_t hash; // changes when the vertices do
 } RenderMesh;
 
@@ -50,8 +52,9 @@ typedef struct {
 void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bvh *bvh,
                              bool needs_wide_bvh);
 
-// For a mesh whose vertices have been set. `bvh` is that of the rest shape.
-void render_mesh_refit(RenderMesh *mesh, const Bvh *bvh, bool needs_wide_bvh);
+// For a mesh whose vertices have been set. The BVHs are those of the rest shape; `wide` may be
+// NULL.
+void render_mesh_refit(RenderMesh *mesh, const Bvh *bvh, const WideBvh *wide);
 
 // Sets `by_area` and `area`, from the vertices halfway through their motion.
 void render_mesh_weigh_triangles(RenderMesh *mesh);

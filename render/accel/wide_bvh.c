@@ -113,28 +113,32 @@ static void list_all(BvhCollapse *collapse, Pool *pool) {
     }
 }
 
-static void fill_nodes(void *context, PoolRange nodes) {
-    const BvhCollapse *collapse = context;
-    const Bvh *binary = collapse->binary;
-    int32_t next_node = (int32_t)collapse->first_children.items[nodes.first];
-    for (size_t i = nodes.first * WIDE_CHILDREN; i < nodes.end * WIDE_CHILDREN; i++) {
-        uint32_t member = collapse->wide->members.items[i];
-        WideBvhNode *node = &collapse->wide->nodes.items[i / WIDE_CHILDREN];
-        Aabb box = {{1e19f, 1e19f, 1e19f}, {1e19f, 1e19f, 1e19f}};
-        int32_t child = 0;
-        if (!(member & IS_ITEM)) {
-            box = binary->nodes.items[member].box;
-            child = next_node++;
-        } else if (member != NO_MEMBER) {
-            box = binary->items.items[member & ~IS_ITEM].box;
-            child = ~(int32_t)binary->items.items[member & ~IS_ITEM].id;
-        }
-        node->children[i % WIDE_CHILDREN] = child;
-        for (int axis = 0; axis < 3; axis++) {
-            node->min[axis][i % WIDE_CHILDREN] = box.min[axis];
-            node->max[axis][i % WIDE_CHILDREN] = box.max[axis];
+// Returns the index of the next node's first inner child.
+static int32_t fill_node(WideBvhNode *node, const uint32_t *members, const Bvh *binary,
+                         int32_t next_node) {
+    static const BvhItem UNUSED = {{{1e19f, 1e19f, 1e19f}, {1e19f, 1e19f, 1e19f}}, UINT32_MAX};
+    for (int k = 0; k < WIDE_CHILDREN; k++) {
+        uint32_t member = members[k];
+        const BvhItem *item = member == NO_MEMBER || !(member & IS_ITEM)
+                                  ? &UNUSED
+                                  : &binary->items.items[member & ~IS_ITEM];
+        const Aabb *box = member & IS_ITEM ? &item->box : &binary->nodes.items[member].box;
+        node->children[k] = member & IS_ITEM ? (int32_t)~item->id : next_node++;
+        UNROLLED for (int axis = 0; axis < 3; axis++) {
+            node->min[axis][k] = box->min[axis];
+            node->max[axis][k] = box->max[axis];
         }
     }
+    return next_node;
+}
+
+static void fill_nodes(void *context, PoolRange nodes) {
+    const BvhCollapse *collapse = context;
+    WideBvh *wide = collapse->wide;
+    int32_t next_node = (int32_t)collapse->first_children.items[nodes.first];
+    for (size_t i = nodes.first; i < nodes.end; i++)
+        next_node = fill_node(&wide->nodes.items[i], wide->members.items + i * WIDE_CHILDREN,
+                              collapse->binary, next_node);
 }
 
 void wide_bvh_build(WideBvh *wide, const Bvh *binary, Pool *pool) {
@@ -149,6 +153,17 @@ void wide_bvh_build(WideBvh *wide, const Bvh *binary, Pool *pool) {
     wide->first_range = first_range(wide, binary);
     free(collapse.roots.items);
     free(collapse.first_children.items);
+}
+
+void wide_bvh_refit(WideBvh *wide, const WideBvh *original, const Bvh *binary) {
+    size_t count = original->members.count / WIDE_CHILDREN;
+    ARRAY_COPY(wide->members, original->members);
+    ALIGNED_RESIZE(wide->nodes, count);
+    wide->first_range = original->first_range;
+    int32_t next_node = 1;
+    for (size_t i = 0; i < count; i++)
+        next_node = fill_node(&wide->nodes.items[i], wide->members.items + i * WIDE_CHILDREN,
+                              binary, next_node);
 }
 
 void wide_bvh_free(WideBvh *wide) {

@@ -22,4 +22,7 @@ typedef struct {
 } WideBvh;
 
 void wide_bvh_build(WideBvh *wide, const Bvh *binary, Pool *pool);
+// Takes the topology of `original`, which was built from a BVH that `binary` is a refitted copy of.
+void wide_bvh_refit(WideBvh *wide, const WideBvh *original, const Bvh *binary);
+
 void wide_bvh_free(WideBvh *wide);

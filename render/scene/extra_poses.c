@@ -140,10 +140,10 @@ typedef struct {
     FrameScene *frame_scene;
     const View *view;
     const Frame *frame;
-    Indices skins; // the extra instances that are present, and are skins
+    Indices skins; // the first extra instance of each soft body that is present
 } SkinningJob;
 
-static void deform_skin_task(void *context, size_t index) {
+static void deform_body_task(void *context, size_t index) {
     const SkinningJob *job = context;
     const RenderScene *render_scene = job->frame_scene->render_scene;
     const ExtraInstances *extras = &render_scene->extras;
@@ -159,13 +159,17 @@ static void deform_skin_task(void *context, size_t index) {
         motion_steps_of(job->frame_scene, skin->soft_desc, &job->frame->joint_soft,
                         MOTION_TOLERANCE * pixel_size_at(job->view, &render_scene->settings,
                                                          scalar_max(distance, 0)));
-    extra_poses->half_extents.items[extra] =
-        skin_deform(skin, &motion, render_scene->settings.mode == MODE_PATH,
-                    &extra_poses->meshes.items[skin_index]);
-    if (body_material(&render_scene->model->bodies.items[extras->first + extra],
-                      render_scene->scene)
-            ->emission > 0)
-        render_mesh_weigh_triangles(&extra_poses->meshes.items[skin_index]);
+    size_t count = 1;
+    while (skin_index + count < extras->skins.count && skin[count].soft_desc == skin->soft_desc)
+        count++;
+    RenderMesh *meshes = &extra_poses->meshes.items[skin_index];
+    skins_deform(skin, count, &motion, render_scene->settings.mode == MODE_PATH, meshes);
+    for (size_t i = 0; i < count; i++) {
+        extra_poses->half_extents.items[extra + i] = meshes[i].half;
+        const Body *body = &render_scene->model->bodies.items[extras->first + extra + i];
+        if (body_material(body, render_scene->scene)->emission > 0)
+            render_mesh_weigh_triangles(&meshes[i]);
+    }
 }
 
 const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const Frame *frame,
@@ -195,10 +199,10 @@ const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const 
         ARRAY_PUSH(extra_poses->frame.states, (BodyState){.id = extras->first + i,
                                                           .pose = extra_poses->poses.items[i],
                                                           .tint = tint});
-        if (extra->kind == EXTRA_INSTANCE_SKIN)
+        if (extra->kind == EXTRA_INSTANCE_SKIN && (i == 0 || extra[-1].owner != extra->owner))
             ARRAY_PUSH(job.skins, i);
     }
-    pool_run(pool, job.skins.count, deform_skin_task, &job);
+    pool_run(pool, job.skins.count, deform_body_task, &job);
     for (size_t i = 0; i < job.skins.count; i++)
         extra_poses->deforms |=
             frame_scene_mesh(frame_scene,

@@ -13,107 +13,54 @@
 static const unsigned ITEMS_PER_LEAF[] = {
     [ACCEL_SPHERES] = 4, [ACCEL_BOXES] = 1, [ACCEL_GENERIC] = 1};
 
-// Working state of frame_scene_build.
-typedef struct {
-    Instances instances;
-    Pool *pool;
-    size_t transform_count; // written so far
-    // Of the BVH being built.
-    BvhItem *items;
-    Indices first_transforms; // by task
-} SceneBuilder;
+// With more spheres, the SAH takes longer to build a tree than it saves in tracing a frame.
+enum { MIN_SPHERES_FOR_LINEAR_BVH = 1 << 17 };
 
-// A body's id is mostly its index, and a wrong guess is harmless.
-static void prefetch_body(const SceneBuilder *builder, uint32_t index) {
-    const BodyState *state = &builder->instances.frame->states.items[index];
-    prefetch_range(state, &state->radius + 1);
-    prefetch(&builder->instances.frame_scene->render_scene->model->bodies.items[index].shape);
-    prefetch(&builder->instances.frame_scene->shadings.items[index]);
+// Until they are sorted into their Accels, all instances' items are here, by index.
+static Bvh *staging_bvh(FrameScene *frame_scene) {
+    return &frame_scene->opaque.bvhs[ACCEL_SPHERES].binary;
 }
 
-static void classify_motions(void *context, PoolRange bodies) {
-    const SceneBuilder *builder = context;
-    for (size_t i = bodies.first; i < bodies.end; i++)
-        builder->instances.motion_kinds[i] =
-            (uint8_t)motion_classify_body(builder->instances.frame_scene, builder->instances.view,
-                                          &builder->instances.frame->states.items[i]);
-}
-
-// Adds each instance's index to its Accel. Returns how many transforms they need.
-static size_t assign_to_accels(const SceneBuilder *builder) {
-    FrameScene *frame_scene = builder->instances.frame_scene;
-    size_t transform_count = 0;
-    for (uint32_t i = 0; i < builder->instances.frame->states.count; i++) {
-        frame_scene->has_motion |= builder->instances.motion_kinds[i] != MOTION_STATIC;
-        transform_count += instance_transform_count(&builder->instances, i);
+// The opaque spheres' items are compacted in place.
+static void assign_to_accels(FrameScene *frame_scene) {
+    Bvh *staging = staging_bvh(frame_scene);
+    size_t count = staging->items.count;
+    staging->items.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        BvhItem item = staging->items.items[i];
         Accel *accel =
-            instance_is_glass(&builder->instances, i) ? &frame_scene->glass : &frame_scene->opaque;
+            instance_is_glass(frame_scene, i) ? &frame_scene->glass : &frame_scene->opaque;
         accel->is_empty = false;
         int32_t kind = frame_scene->shadings.items[i].kind;
         if (kind == SHAPE_PLANE)
-            ARRAY_PUSH(accel->planes, i);
+            ARRAY_PUSH(accel->planes, item.id);
         else
-            ARRAY_PUSH(accel->bvhs[accel_bvh_index(kind)].binary.items, (BvhItem){.id = i});
+            ARRAY_PUSH(accel->bvhs[accel_bvh_index(kind)].binary.items, item);
     }
-    return transform_count;
-}
-
-static void bound_items(void *context, PoolRange items) {
-    const SceneBuilder *builder = context;
-    for (size_t i = items.first; i < items.end; i++)
-        builder->items[i].box = instance_swept_bounds(&builder->instances, builder->items[i].id);
-}
-
-static void transform_items(void *context, PoolRange items) {
-    enum { PREFETCH_DISTANCE = 16 }; // leaf order is scattered in the body arrays
-    const SceneBuilder *builder = context;
-    size_t next = builder->first_transforms.items[items.index];
-    for (size_t i = items.first; i < items.end; i++) {
-        if (i + PREFETCH_DISTANCE < items.end)
-            prefetch_body(builder, builder->items[i + PREFETCH_DISTANCE].id);
-        builder->items[i].id =
-            instance_write_transforms(&builder->instances, builder->items[i].id, &next);
-    }
-}
-
-// Transforms are stored in leaf order, so that neighbours in space are neighbours in memory.
-static void build_bvh(SceneBuilder *builder, ShapeBvh *bvh, unsigned leaf_items) {
-    size_t count = bvh->binary.items.count;
-    builder->items = bvh->binary.items.items;
-    pool_run_ranges(builder->pool, count, INSTANCES_PER_TASK, bound_items, builder);
-    bvh_build_parallel(builder->pool, &bvh->binary, leaf_items);
-    builder->first_transforms.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i % INSTANCES_PER_TASK == 0)
-            ARRAY_PUSH(builder->first_transforms, (uint32_t)builder->transform_count);
-        builder->transform_count +=
-            instance_transform_count(&builder->instances, builder->items[i].id);
-    }
-    pool_run_ranges(builder->pool, count, INSTANCES_PER_TASK, transform_items, builder);
 }
 
 static float sphere_radius(const void *frame_scene, uint32_t handle) {
     return fabsf(((const FrameScene *)frame_scene)->transforms.items[handle / 2].half_x);
 }
 
-static void build_for_streams(const SceneBuilder *builder, ShapeBvh *bvh, bool has_spheres) {
+static void build_for_streams(const FrameScene *frame_scene, ShapeBvh *bvh, bool has_spheres,
+                              Pool *pool) {
     if (has_spheres)
-        sphere_grid_build(&bvh->grid, &bvh->binary, sphere_radius, builder->instances.frame_scene,
-                          &bvh->off_grid);
+        sphere_grid_build(&bvh->grid, &bvh->binary, sphere_radius, frame_scene, &bvh->off_grid);
     if (bvh->grid.is_built)
-        bvh_build_parallel(builder->pool, &bvh->off_grid, ITEMS_PER_LEAF[ACCEL_SPHERES]);
-    wide_bvh_build(&bvh->wide, bvh->grid.is_built ? &bvh->off_grid : &bvh->binary, builder->pool);
+        bvh_build_parallel(pool, &bvh->off_grid, ITEMS_PER_LEAF[ACCEL_SPHERES]);
+    wide_bvh_build(&bvh->wide, bvh->grid.is_built ? &bvh->off_grid : &bvh->binary, pool);
 }
 
-static void build_accel(SceneBuilder *builder, Accel *accel) {
-    for (size_t i = 0; i < accel->planes.count; i++)
-        accel->planes.items[i] = instance_write_transforms(
-            &builder->instances, accel->planes.items[i], &builder->transform_count);
+static void build_accel(const FrameScene *frame_scene, Accel *accel, Pool *pool) {
     for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
-        build_bvh(builder, &accel->bvhs[k], ITEMS_PER_LEAF[k]);
-        if (builder->instances.frame_scene->render_scene->settings.mode == MODE_PATH ||
-            !builder->instances.frame_scene->glass.is_empty)
-            build_for_streams(builder, &accel->bvhs[k], k == ACCEL_SPHERES);
+        Bvh *binary = &accel->bvhs[k].binary;
+        if (k == ACCEL_SPHERES && binary->items.count >= MIN_SPHERES_FOR_LINEAR_BVH)
+            bvh_build_linear(pool, binary, ITEMS_PER_LEAF[k]);
+        else
+            bvh_build_parallel(pool, binary, ITEMS_PER_LEAF[k]);
+        if (frame_scene->render_scene->settings.mode == MODE_PATH || !frame_scene->glass.is_empty)
+            build_for_streams(frame_scene, &accel->bvhs[k], k == ACCEL_SPHERES, pool);
     }
 }
 
@@ -124,8 +71,8 @@ static void accel_clear(Accel *accel) {
         accel->bvhs[k].binary.items.count = 0;
 }
 
-void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
-                       const Frame *frame, Pool *pool) {
+static void set_surroundings(FrameScene *frame_scene, const RenderScene *render_scene,
+                             const View *view, const Frame *frame) {
     frame_scene->render_scene = render_scene;
     frame_scene->origin = view->position;
     motion_build_cameras(frame_scene, view);
@@ -139,27 +86,118 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
         (FrameClipPlane){float3_from(render_scene->cut.normal),
                          (float)-clip_plane_distance(render_scene->cut, view->position),
                          !vec3_is_zero(render_scene->cut.normal)};
-    frame = extra_poses_build(frame_scene, view, frame, pool);
-    instance_materials_build(frame_scene, frame, pool);
+    frame_scene->has_motion = frame_scene->camera_count > 1;
+}
+
+static void reserve_instances(FrameScene *frame_scene, size_t count, size_t transform_count) {
     accel_clear(&frame_scene->opaque);
     accel_clear(&frame_scene->glass);
-    frame_scene->has_motion = frame_scene->camera_count > 1 || frame_scene->extra_poses.deforms;
-    SceneBuilder builder = {
-        {frame_scene, frame, view, ARRAY_RESERVE(frame_scene->motion_kinds, frame->states.count)},
-        pool};
-    pool_run_ranges(pool, frame->states.count, INSTANCES_PER_TASK, classify_motions, &builder);
-    size_t transform_count = 1 + assign_to_accels(&builder);
-    ALIGNED_RESIZE(frame_scene->transforms, transform_count);
-    if (frame_scene->samples.views.count)
-        ALIGNED_RESIZE(frame_scene->spins, transform_count);
-    build_accel(&builder, &frame_scene->opaque);
-    build_accel(&builder, &frame_scene->glass);
-    free(builder.first_transforms.items);
-    emitters_build(frame_scene, frame->states.count, view->position);
+    ARRAY_RESIZE(staging_bvh(frame_scene)->items, count);
+    ALIGNED_RESIZE(frame_scene->shadings, count + 1);
+    ALIGNED_RESIZE(frame_scene->transforms, transform_count + 1);
+    if (transform_count > count)
+        ALIGNED_RESIZE(frame_scene->spins, transform_count + 1);
+}
+
+// `motions` are MotionKinds, by instance, or NULL if all are static.
+static void write_instances(FrameScene *frame_scene, const View *view, const BodyState *states,
+                            PoolRange range, const uint8_t *motions, size_t transform) {
+    instance_materials_write(frame_scene, states, range.first, range.end - range.first);
+    for (size_t i = range.first; i < range.end; i++) {
+        Instance instance = {frame_scene, view, states++, (uint32_t)i,
+                             motions ? motions[i] : MOTION_STATIC};
+        instance_write_transforms(&instance, transform, &staging_bvh(frame_scene)->items.items[i]);
+        transform += instance_transform_count(frame_scene, instance.motion);
+    }
+}
+
+// Only glass needs the frame.
+static void finish(FrameScene *frame_scene, const View *view, const Frame *frame, Pool *pool) {
+    size_t count = staging_bvh(frame_scene)->items.count;
+    assign_to_accels(frame_scene);
+    build_accel(frame_scene, &frame_scene->opaque, pool);
+    build_accel(frame_scene, &frame_scene->glass, pool);
+    emitters_build(frame_scene, count, view->position);
     screen_grids_build(frame_scene, pool);
     media_build(frame_scene, view, frame, pool);
-    casters_choose(frame_scene, frame->states.count, view->position);
+    casters_choose(frame_scene, count, view->position);
+}
+
+// Working state of frame_scene_build.
+typedef struct {
+    FrameScene *frame_scene;
+    const View *view;
+    const BodyState *states;
+    uint8_t *motions;
+    Indices first_transforms; // by task
+} InstanceJob;
+
+static void classify_task(void *context, PoolRange range) {
+    const InstanceJob *job = context;
+    for (size_t i = range.first; i < range.end; i++)
+        job->motions[i] =
+            (uint8_t)motion_classify_body(job->frame_scene, job->view, &job->states[i]);
+}
+
+// Returns how many transforms the instances need.
+static size_t place_transforms(InstanceJob *job, size_t count) {
+    size_t transform_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i % INSTANCES_PER_TASK == 0)
+            ARRAY_PUSH(job->first_transforms, (uint32_t)transform_count);
+        job->frame_scene->has_motion |= job->motions[i] != MOTION_STATIC;
+        transform_count += instance_transform_count(job->frame_scene, job->motions[i]);
+    }
+    return transform_count;
+}
+
+static void write_task(void *context, PoolRange range) {
+    const InstanceJob *job = context;
+    write_instances(job->frame_scene, job->view, job->states + range.first, range, job->motions,
+                    job->first_transforms.items[range.index]);
+}
+
+void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
+                       const Frame *frame, Pool *pool) {
+    set_surroundings(frame_scene, render_scene, view, frame);
+    frame = extra_poses_build(frame_scene, view, frame, pool);
+    frame_scene->has_motion |= frame_scene->extra_poses.deforms;
+    size_t count = frame->states.count;
+    InstanceJob job = {frame_scene, view, frame->states.items, memory_new(count, 1)};
+    if (frame_scene->samples.views.count)
+        pool_run_ranges(pool, count, INSTANCES_PER_TASK, classify_task, &job);
+    reserve_instances(frame_scene, count, place_transforms(&job, count));
+    pool_run_ranges(pool, count, INSTANCES_PER_TASK, write_task, &job);
+    free(job.motions);
+    free(job.first_transforms.items);
     time_samples_clear(&frame_scene->samples);
+    finish(frame_scene, view, frame, pool);
+}
+
+bool frame_scene_can_stream(const RenderScene *render_scene) {
+    const Scene *scene = render_scene->scene;
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        const BodyDesc *desc = &scene->body_descs.items[i];
+        if (body_desc_is_fixed(desc) && desc->shape != SHAPE_PLANE)
+            return false;
+    }
+    return !render_scene->slices && !render_scene->extras.items.count && !scene_has_glass(scene);
+}
+
+void frame_scene_stream_begin(FrameScene *frame_scene, const RenderScene *render_scene,
+                              const View *view, size_t count) {
+    set_surroundings(frame_scene, render_scene, view, &(Frame){0});
+    reserve_instances(frame_scene, count, count);
+}
+
+void frame_scene_stream_write(FrameScene *frame_scene, const View *view, const Frame *part,
+                              size_t first) {
+    write_instances(frame_scene, view, part->states.items,
+                    (PoolRange){0, first, first + part->states.count}, NULL, first);
+}
+
+void frame_scene_stream_end(FrameScene *frame_scene, const View *view, Pool *pool) {
+    finish(frame_scene, view, NULL, pool);
 }
 
 static void accel_free(Accel *accel) {
@@ -185,7 +223,6 @@ void frame_scene_free(FrameScene *frame_scene) {
     accel_free(&frame_scene->glass);
     light_bvh_free(&frame_scene->light_bvh);
     extra_poses_free(&frame_scene->extra_poses);
-    free(frame_scene->motion_kinds.items);
     time_samples_free(&frame_scene->samples);
     *frame_scene = (FrameScene){0};
 }

@@ -161,7 +161,6 @@ typedef struct {
     LightBvh light_bvh;   // only in path mode
     int emitter_count;
     Caustics caustics;
-    Bytes motion_kinds; // scratch
     ExtraPoses extra_poses;
     TimeSamples samples; // scratch
 } FrameScene;
@@ -210,5 +209,16 @@ void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *ren
 // `frame` decides which bodies exist, and their sizes and colours. The pool may be NULL.
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                        const Frame *frame, Pool *pool);
+
+// The same FrameScene can be built from parts of a frame, so that a huge one is never in memory
+// whole, unless there is motion blur, glass, an extra instance, or a fixed body that could make a
+// room.
+bool frame_scene_can_stream(const RenderScene *render_scene);
+void frame_scene_stream_begin(FrameScene *frame_scene, const RenderScene *render_scene,
+                              const View *view, size_t count);
+// `part` has the states from number `first` on. Several threads may write at once.
+void frame_scene_stream_write(FrameScene *frame_scene, const View *view, const Frame *part,
+                              size_t first);
+void frame_scene_stream_end(FrameScene *frame_scene, const View *view, Pool *pool);
 
 void frame_scene_free(FrameScene *frame_scene);

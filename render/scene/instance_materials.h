@@ -3,8 +3,9 @@
 
 #include "render/scene/frame_scene.h"
 
-// Sets the shading records, except for their handles.
-void instance_materials_build(FrameScene *frame_scene, const Frame *frame, Pool *pool);
+// Sets the shading records of `count` instances from number `first` on, but for their handles.
+void instance_materials_write(FrameScene *frame_scene, const BodyState *states, size_t first,
+                              size_t count);
 
 // Along a plane's own x and z, m; zero if it has no pattern.
 Vec3 pattern_period(const RenderScene *render_scene, const Body *plane);

@@ -9,10 +9,9 @@
 #include "core/math/random.h"
 #include "render/scene/rounded_box.h"
 
-enum { MAX_SIDES = 96, MIN_SIDES = 16, EDGES_PER_TET = 5, SMOOTHING_PASSES = 2 };
+#include <stdatomic.h>
 
-// The fraction of its correction that a node gets in each pass.
-#define SMOOTHING_RATE 0.65
+enum { MAX_SIDES = 96, MIN_SIDES = 16, EDGES_PER_TET = 5 };
 
 static double mean_edge_length(const TetMesh *tet_mesh) {
     double sum = 0;
@@ -49,6 +48,20 @@ Vec3 skin_weights_apply(const SkinWeights *binding, const TetMesh *tet_mesh, con
     return point;
 }
 
+static VertexBinding vertex_binding_of(const TetMesh *tet_mesh, SkinWeights weights, Vec3 point) {
+    VertexBinding binding = {weights.tet};
+    const Vec3 *rest = tet_mesh->nodes.items;
+    Vec3 anchor = {0};
+    for (int k = 0; k < 4; k++)
+        anchor = vec3_add_scaled(anchor, rest[binding.tet.at[k]], weights.weights[k]);
+    for (int k = 0; k < 4; k++) {
+        Vec3 offset = vec3_sub(point, vec3_lerp(anchor, rest[binding.tet.at[k]], 0.5));
+        binding.terms[k] = vector_from(vec3_scale(offset, weights.weights[k]));
+        binding.terms[k][3] = weights.weights[k];
+    }
+    return binding;
+}
+
 // A vertex outside the body is bound to the surface under it.
 static void bind_vertices(Skin *skin, Shape body, bool is_decoration) {
     size_t count = skin->mesh.points.count;
@@ -64,7 +77,9 @@ static void bind_vertices(Skin *skin, Shape body, bool is_decoration) {
     ARRAY_RESIZE(skin->bindings, count);
     for (size_t i = 0; i < count; i++)
         skin->bindings.items[i] =
-            weights_from_embedding(&skin->soft_desc->tet_mesh, &embeddings[i]);
+            vertex_binding_of(&skin->soft_desc->tet_mesh,
+                              weights_from_embedding(&skin->soft_desc->tet_mesh, &embeddings[i]),
+                              skin->mesh.points.items[i]);
     free(embeddings);
     free(anchors);
 }
@@ -99,6 +114,9 @@ Skin skin_make(const SoftBodyDesc *soft_desc, Shape body, Shape shape, double be
     trimesh_update_bvh(&surface, NULL);
     Skin skin = {soft_desc, shape, local_pose ? *local_pose : (Pose){.orientation = QUAT_IDENTITY},
                  surface.mesh, surface.tree};
+    static atomic_uint_fast64_t skins_made;
+    skin.serial = ++skins_made;
+    wide_bvh_build(&skin.wide, &skin.bvh, NULL);
     bind_vertices(&skin, body, local_pose != NULL);
     return skin;
 }
@@ -106,101 +124,34 @@ Skin skin_make(const SoftBodyDesc *soft_desc, Shape body, Shape shape, double be
 void skin_free(Skin *skin) {
     mesh_free(&skin->mesh);
     bvh_free(&skin->bvh);
+    wide_bvh_free(&skin->wide);
     free(skin->bindings.items);
 }
 
-// A tetrahedral mesh in one deformed state.
-typedef struct {
-    const TetMesh *tet_mesh;
-    Vec3 *nodes, *corrections;
-    Mat3 *gradients; // by node: the volume-weighted mean of its tetrahedra's deformation gradients
-    double *volumes;
-} Deformation;
-
-static void find_gradients(Deformation *deformation) {
-    const TetMesh *tet_mesh = deformation->tet_mesh;
-    for (size_t i = 0; i < tet_mesh->nodes.count; i++) {
-        deformation->gradients[i] = (Mat3){0};
-        deformation->volumes[i] = 0;
+static inline BvhVector deform_vertex(const VertexBinding *binding, const NodeMap *maps) {
+    BvhVector parts[4];
+    UNROLLED for (int k = 0; k < 4; k++) {
+        const NodeMap *map = &maps[binding->tet.at[k]];
+        parts[k] =
+            columns_apply(map->gradient, binding->terms[k]) + map->position * binding->terms[k][3];
     }
-    for (const Tet *tet = tet_mesh->tets.items; tet < tet_mesh->tets.items + tet_mesh->tets.count;
-         tet++) {
-        Mat3 rest = tet_edges(tet_mesh->nodes.items, *tet);
-        Mat3 weighted =
-            mat3_mul(tet_edges(deformation->nodes, *tet), mat3_transpose(mat3_cofactors(rest)));
-        for (int k = 0; k < 4; k++) {
-            deformation->gradients[tet->at[k]] =
-                mat3_add_scaled(deformation->gradients[tet->at[k]], weighted, 1);
-            deformation->volumes[tet->at[k]] += mat3_determinant(rest);
-        }
-    }
-    for (size_t i = 0; i < tet_mesh->nodes.count; i++)
-        deformation->gradients[i] =
-            mat3_scale(deformation->gradients[i], 1 / deformation->volumes[i]);
+    return (parts[0] + parts[1]) + (parts[2] + parts[3]);
 }
 
-// After a hard impact, nodes zigzag from one to the next. Each is moved toward where its neighbours
-// and the gradients predict it, which leaves any uniform stretch or bend as it is.
-static void smooth_nodes(Deformation *deformation) {
-    const TetMesh *tet_mesh = deformation->tet_mesh;
-    const Vec3 *rest = tet_mesh->nodes.items;
-    memset(deformation->corrections, 0, tet_mesh->nodes.count * sizeof(Vec3));
-    for (const Tet *tet = tet_mesh->tets.items; tet < tet_mesh->tets.items + tet_mesh->tets.count;
-         tet++) {
-        double volume = mat3_determinant(tet_edges(rest, *tet));
-        for (int k = 0; k < 3; k++) {
-            for (int other = k + 1; other < 4; other++) {
-                uint32_t a = tet->at[k], b = tet->at[other];
-                Mat3 sum = mat3_add_scaled(deformation->gradients[a], deformation->gradients[b], 1);
-                Vec3 residual =
-                    vec3_add_scaled(vec3_sub(deformation->nodes[b], deformation->nodes[a]),
-                                    mat3_apply(&sum, vec3_sub(rest[a], rest[b])), 0.5);
-                deformation->corrections[a] =
-                    vec3_add_scaled(deformation->corrections[a], residual, volume);
-                deformation->corrections[b] =
-                    vec3_add_scaled(deformation->corrections[b], residual, -volume);
-            }
-        }
-    }
-    for (size_t i = 0; i < tet_mesh->nodes.count; i++)
-        deformation->nodes[i] = vec3_add_scaled(deformation->nodes[i], deformation->corrections[i],
-                                                SMOOTHING_RATE / (3 * deformation->volumes[i]));
+static inline Float3 float3_of(BvhVector v) { return (Float3){v[0], v[1], v[2]}; }
+
+static inline BvhVector yzx(BvhVector v) { return __builtin_shufflevector(v, v, 1, 2, 0, 3); }
+
+static inline Float3 cross(BvhVector a, BvhVector b) {
+    return float3_of(yzx(a * yzx(b) - yzx(a) * b));
 }
 
-static void deformation_set(Deformation *deformation, const Float3 *nodes) {
-    for (size_t i = 0; i < deformation->tet_mesh->nodes.count; i++)
-        deformation->nodes[i] = nodes ? vec3_from(nodes[i]) : deformation->tet_mesh->nodes.items[i];
-    find_gradients(deformation);
-    for (int pass = 0; pass < SMOOTHING_PASSES; pass++) {
-        smooth_nodes(deformation);
-        find_gradients(deformation);
-    }
-}
-
-// Also returns the deformation gradient there.
-static Vec3 deform_point(const Deformation *deformation, const SkinWeights *binding, Vec3 point,
-                         Mat3 *gradient) {
-    const Vec3 *rest = deformation->tet_mesh->nodes.items;
-    const uint32_t *at = binding->tet.at;
-    Vec3 anchor = {0}, sum = {0};
-    *gradient = (Mat3){0};
-    for (int k = 0; k < 4; k++) {
-        anchor = vec3_add_scaled(anchor, rest[at[k]], binding->weights[k]);
-        *gradient = mat3_add_scaled(*gradient, deformation->gradients[at[k]], binding->weights[k]);
-    }
-    for (int k = 0; k < 4; k++) {
-        Vec3 extrapolated =
-            mat3_apply(&deformation->gradients[at[k]], vec3_sub(anchor, rest[at[k]]));
-        sum = vec3_add_scaled(sum, vec3_add_scaled(deformation->nodes[at[k]], extrapolated, 0.5),
-                              binding->weights[k]);
-    }
-    return vec3_add(sum, mat3_apply(gradient, vec3_sub(point, anchor)));
-}
-
-static NormalMatrix normal_matrix_of(Mat3 gradient) {
-    Mat3 cofactors = mat3_cofactors(gradient);
-    return (NormalMatrix){{float3_from(cofactors.column[0]), float3_from(cofactors.column[1]),
-                           float3_from(cofactors.column[2])}};
+static NormalMatrix normal_matrix_at(const VertexBinding *binding, const NodeMap *maps) {
+    BvhVector columns[3] = {0};
+    UNROLLED for (int k = 0; k < 4; k++) UNROLLED for (int column = 0; column < 3; column++)
+        columns[column] += maps[binding->tet.at[k]].gradient[column] * binding->terms[k][3];
+    return (NormalMatrix){{cross(columns[1], columns[2]), cross(columns[2], columns[0]),
+                           cross(columns[0], columns[1])}};
 }
 
 static uint64_t hash_nodes(const Float3 *nodes, size_t count, uint64_t hash) {
@@ -212,57 +163,58 @@ static uint64_t hash_nodes(const Float3 *nodes, size_t count, uint64_t hash) {
     return hash;
 }
 
-// Sets the vertices at the start of a motion segment, and the velocities of the segment before.
-static Vec3 deform_step(const Skin *skin, const Deformation *deformation, int step,
-                        RenderMesh *mesh) {
-    size_t count = skin->mesh.points.count;
-    Vec3 half = {0};
+// `maps` are at each end of each motion segment.
+static void deform_vertices(const Skin *skin, const NodeMap *maps, RenderMesh *mesh) {
+    size_t count = skin->mesh.points.count, nodes = skin->soft_desc->tet_mesh.nodes.count,
+           segments = (size_t)mesh->segments;
+    MeshVertex *vertices = ALIGNED_RESIZE(mesh->vertices, count * (segments ? segments : 1));
+    ARRAY_RESIZE(mesh->normal_matrices, count);
+    BvhBounds bounds = {0};
     for (size_t i = 0; i < count; i++) {
-        Mat3 gradient;
-        Vec3 point = deform_point(deformation, &skin->bindings.items[i], skin->mesh.points.items[i],
-                                  &gradient);
-        half = vec3_max(half, vec3_abs(point));
-        if (step == mesh->segments / 2)
-            mesh->normal_matrices.items[i] = normal_matrix_of(gradient);
-        if (step == 0 || step < mesh->segments)
-            mesh->vertices.items[(size_t)step * count + i] = (MeshVertex){float3_from(point)};
-        if (step > 0) {
-            MeshVertex *before = &mesh->vertices.items[(size_t)(step - 1) * count + i];
-            before->velocity = float3_from(vec3_sub(point, vec3_from(before->position)));
+        VertexBinding binding = skin->bindings.items[i];
+        BvhVector from = deform_vertex(&binding, maps);
+        bounds = bvh_bounds_union(bounds, (BvhBounds){from, from});
+        if (!segments)
+            vertices[i] = (MeshVertex){float3_of(from)};
+        for (size_t segment = 0; segment < segments; segment++) {
+            BvhVector to = deform_vertex(&binding, maps + (segment + 1) * nodes);
+            bounds = bvh_bounds_union(bounds, (BvhBounds){to, to});
+            vertices[segment * count + i] = (MeshVertex){float3_of(from), float3_of(to - from)};
+            from = to;
         }
+        mesh->normal_matrices.items[i] = normal_matrix_at(&binding, maps + segments / 2 * nodes);
     }
-    return half;
+    mesh->half = vec3_max(vec3_from(float3_of(-bounds.min)), vec3_from(float3_of(bounds.max)));
+    mesh->size = (float)vec3_max_component(mesh->half);
 }
 
-Vec3 skin_deform(const Skin *skin, const MotionSteps *motion, bool needs_wide_bvh,
-                 RenderMesh *mesh) {
-    const TetMesh *tet_mesh = &skin->soft_desc->tet_mesh;
-    size_t nodes = tet_mesh->nodes.count, points = skin->mesh.points.count;
-    Deformation deformation = {tet_mesh, memory_new(nodes, sizeof(Vec3)),
-                               memory_new(nodes, sizeof(Vec3)), memory_new(nodes, sizeof(Mat3)),
-                               memory_new(nodes, sizeof(double))};
-    mesh->rest = &skin->mesh;
-    mesh->rest_shape = skin->shape;
-    mesh->rest_pose = skin->pose;
-    mesh->closed = !skin->shape.shape_data || skin->shape.shape_data->surface.closed;
-    mesh->segments = motion->segments;
-    mesh->segments_per_slice =
-        motion->segments ? (float)motion->segments / (float)motion->slices : 0;
-    mesh->hash = 0;
-    ALIGNED_RESIZE(mesh->vertices, points * (size_t)(motion->segments ? motion->segments : 1));
-    ARRAY_RESIZE(mesh->normal_matrices, points);
-    Vec3 half = {0};
-    for (int step = 0; step <= motion->segments; step++) {
-        const Float3 *state = motion->segments ? motion->steps[step] : motion->now;
-        deformation_set(&deformation, state);
-        mesh->hash = hash_nodes(state, nodes, mesh->hash);
-        half = vec3_max(half, deform_step(skin, &deformation, step, mesh));
+void skins_deform(const Skin *skins, size_t count, const MotionSteps *motion, bool needs_wide_bvh,
+                  RenderMesh *meshes) {
+    const TetMesh *tet_mesh = &skins->soft_desc->tet_mesh;
+    const Float3 *const *states = motion->segments ? motion->steps : &motion->now;
+    uint64_t hash = 0;
+    for (int step = 0; step <= motion->segments; step++)
+        hash = hash_nodes(states[step], tet_mesh->nodes.count, hash);
+    NodeMap *maps = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const Skin *skin = &skins[i];
+        RenderMesh *mesh = &meshes[i];
+        mesh->rest = &skin->mesh;
+        mesh->bvh = &mesh->refitted;
+        mesh->segments_per_slice =
+            motion->segments ? (float)motion->segments / (float)motion->slices : 0;
+        if (mesh->skin == skin->serial && mesh->hash == hash)
+            continue;
+        if (!maps)
+            maps = node_maps_new(tet_mesh, states, (size_t)motion->segments + 1);
+        mesh->skin = skin->serial;
+        mesh->hash = hash;
+        mesh->rest_shape = skin->shape;
+        mesh->rest_pose = skin->pose;
+        mesh->closed = !skin->shape.shape_data || skin->shape.shape_data->surface.closed;
+        mesh->segments = motion->segments;
+        deform_vertices(skin, maps, mesh);
+        render_mesh_refit(mesh, &skin->bvh, needs_wide_bvh ? &skin->wide : NULL);
     }
-    free(deformation.nodes);
-    free(deformation.corrections);
-    free(deformation.gradients);
-    free(deformation.volumes);
-    mesh->size = (float)vec3_max_component(half);
-    render_mesh_refit(mesh, &skin->bvh, needs_wide_bvh);
-    return half;
+    free(maps);
 }

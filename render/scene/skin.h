@@ -3,12 +3,20 @@
 
 #include "core/model/model.h"
 #include "render/accel/render_mesh.h"
+#include "render/scene/node_maps.h"
 
 // Barycentric binding of a point to a tetrahedron.
 typedef struct {
     Tet tet;
     float weights[4]; // non-negative: they give the nearest point of the tetrahedron
 } SkinWeights;
+
+// A vertex is the sum over four nodes of the node's gradient times x, y and z of its term, and the
+// node's position times the term's last part, which is the barycentric weight.
+typedef struct {
+    Tet tet;
+    BvhVector terms[4];
+} VertexBinding;
 
 // The body's own surface, or one of its decorations, at rest in object space.
 typedef struct {
@@ -17,7 +25,9 @@ typedef struct {
     Pose pose;
     Mesh mesh;
     Bvh bvh;
-    ARRAY(SkinWeights) bindings; // by vertex
+    WideBvh wide;
+    ARRAY(VertexBinding) bindings;
+    uint64_t serial; // no other Skin has the same
 } Skin;
 
 // `local_pose` is the shape's pose in the body, or NULL if it is the body. `max_triangles` limits
@@ -42,7 +52,7 @@ typedef struct {
     int slices;
 } MotionSteps;
 
-// Returns the half extents of the box about the body's centre that bounds it over the shutter
-// interval.
-Vec3 skin_deform(const Skin *skin, const MotionSteps *motion, bool needs_wide_bvh,
-                 RenderMesh *mesh);
+// Sets a mesh for each of the skins, which are all of one body. Meshes that already have that shape
+// are left as they are.
+void skins_deform(const Skin *skins, size_t count, const MotionSteps *motion, bool needs_wide_bvh,
+                  RenderMesh *meshes);

@@ -30,7 +30,7 @@ static void assert_follows(Shape body, Shape shape, const Pose *local_pose, Defo
         nodes[i] = float3_from(deform(soft_desc.tet_mesh.nodes.items[i]));
     Skin skin = skin_make(&soft_desc, body, shape, 0.2, local_pose, 3000);
     RenderMesh mesh = {0};
-    skin_deform(&skin, &(MotionSteps){nodes}, false, &mesh);
+    skins_deform(&skin, 1, &(MotionSteps){nodes}, false, &mesh);
     for (uint32_t i = 0; i < skin.mesh.triangles.count; i++) {
         uint32_t at = skin.mesh.triangles.items[i].at[0];
         Vec3 rest = skin.mesh.points.items[at], now = vec3_from(mesh.vertices.items[at].position);

@@ -2,7 +2,7 @@
 // node, on any number of threads.
 #include "core/geom/bvh.h"
 
-#include "core/geom/bvh_split.h"
+#include "core/geom/bvh_morton.h"
 
 #include <float.h>
 
@@ -12,33 +12,59 @@ enum {
     SUBTREES_PER_THREAD = 8,
 };
 
-static Aabb children_bounds(const BvhNode *nodes, uint32_t first) {
-    return aabb_union(nodes[first].box, nodes[first + 1].box);
+static BvhBounds children_bounds(const BvhNode *nodes, uint32_t first) {
+    return bvh_bounds_union(bvh_bounds_load(&nodes[first].box),
+                            bvh_bounds_load(&nodes[first + 1].box));
+}
+
+static BvhBounds leaf_bounds(const BvhItem *items, uint32_t count) {
+    BvhBounds bounds = bvh_bounds_load(&items->box);
+    for (uint32_t i = 1; i < count; i++)
+        bounds = bvh_bounds_union(bounds, bvh_bounds_load(&items[i].box));
+    return bounds;
+}
+
+static BvhBounds set_node(BvhNode *node, BvhBounds bounds, uint32_t first, uint32_t count,
+                          uint16_t axis) {
+    bvh_bounds_store(bounds, &node->box);
+    node->first = first;
+    node->count = (uint16_t)count;
+    node->axis = axis;
+    return bounds;
 }
 
 typedef struct {
     BvhItem *items;
+    const uint32_t *codes; // the items' Morton codes, if they are sorted by them
     unsigned leaf_size;
     BvhNode *nodes;
     uint32_t node_count;
 } BvhBuilder;
 
+// Items with equal codes, as in a crowd with one far outlier, are left to the SAH.
+static uint16_t split(const BvhBuilder *builder, const BvhRange *range, BvhRange sides[2]) {
+    const uint32_t *codes = builder->codes;
+    if (range->has_centroids)
+        return bvh_split(builder->items, range, sides);
+    if (codes[range->first] != codes[range->first + range->count - 1])
+        return bvh_morton_split(codes, range, sides);
+    BvhRange measured = bvh_range(builder->items, range->first, range->count, range->depth);
+    return bvh_split(builder->items, &measured, sides);
+}
+
 // An interior node's children are added first, then the lower one's subtree, then the upper one's.
-static void build_node(BvhBuilder *builder, const BvhRange *range, uint32_t node) {
-    if (range->count <= builder->leaf_size) {
-        Aabb box = builder->items[range->first].box;
-        for (uint32_t i = 1; i < range->count; i++)
-            box = aabb_union(box, builder->items[range->first + i].box);
-        builder->nodes[node] = (BvhNode){box, range->first, (uint16_t)range->count};
-        return;
-    }
+static BvhBounds build_node(BvhBuilder *builder, const BvhRange *range, uint32_t node) {
+    if (range->count <= builder->leaf_size)
+        return set_node(&builder->nodes[node],
+                        leaf_bounds(builder->items + range->first, range->count), range->first,
+                        range->count, 0);
     BvhRange sides[2];
-    uint16_t axis = bvh_split(builder->items, range, sides);
+    uint16_t axis = split(builder, range, sides);
     uint32_t child = builder->node_count;
     builder->node_count += 2;
-    build_node(builder, &sides[0], child);
-    build_node(builder, &sides[1], child + 1);
-    builder->nodes[node] = (BvhNode){children_bounds(builder->nodes, child), child, 0, axis};
+    BvhBounds lower = build_node(builder, &sides[0], child);
+    BvhBounds upper = build_node(builder, &sides[1], child + 1);
+    return set_node(&builder->nodes[node], bvh_bounds_union(lower, upper), child, 0, axis);
 }
 
 // A large one is split into two more. A small one is built on its own, and attached afterwards.
@@ -61,11 +87,11 @@ static void build_subtree(void *context, size_t index) {
     const BvhBuilder *whole = build->whole;
     Subtree *subtree = &build->subtrees.items[build->level_start + index];
     if (subtree->range.count > build->max_serial_items) {
-        subtree->axis = bvh_split(whole->items, &subtree->range, subtree->sides);
+        subtree->axis = split(whole, &subtree->range, subtree->sides);
         return;
     }
     BvhNode *nodes = memory_require(malloc(2 * sizeof *nodes * subtree->range.count));
-    BvhBuilder local = {whole->items, whole->leaf_size, nodes, 1};
+    BvhBuilder local = {whole->items, whole->codes, whole->leaf_size, nodes, 1};
     build_node(&local, &subtree->range, 0);
     subtree->local = local;
 }
@@ -78,8 +104,8 @@ static void attach_subtree(BvhBuilder *whole, const Subtree *subtrees, const Sub
         whole->node_count += 2;
         for (uint32_t side = 0; side < 2; side++)
             attach_subtree(whole, subtrees, &subtrees[subtree->first_child + side], child + side);
-        whole->nodes[node] =
-            (BvhNode){children_bounds(whole->nodes, child), child, 0, subtree->axis};
+        set_node(&whole->nodes[node], children_bounds(whole->nodes, child), child, 0,
+                 subtree->axis);
         return;
     }
     for (uint32_t i = 0; i < subtree->local.node_count; i++) {
@@ -109,18 +135,29 @@ static void build_parallel(BvhBuilder *whole, BvhRange all, Pool *pool) {
     free(build.subtrees.items);
 }
 
-void bvh_build_parallel(Pool *pool, Bvh *bvh, unsigned leaf_size) {
+static void build_tree(Pool *pool, Bvh *bvh, const uint32_t *codes, unsigned leaf_size) {
     bvh->nodes.count = 0;
     if (bvh->items.count == 0)
         return;
     ARRAY_RESERVE(bvh->nodes, 2 * bvh->items.count);
-    BvhBuilder builder = {bvh->items.items, leaf_size, bvh->nodes.items, 1};
-    BvhRange all = bvh_range(bvh->items.items, 0, (uint32_t)bvh->items.count, 0);
+    BvhBuilder builder = {bvh->items.items, codes, leaf_size, bvh->nodes.items, 1};
+    uint32_t count = (uint32_t)bvh->items.count;
+    BvhRange all = codes ? (BvhRange){.count = count} : bvh_range(bvh->items.items, 0, count, 0);
     if (all.count >= MIN_PARALLEL_ITEMS && pool_threads(pool) > 1)
         build_parallel(&builder, all, pool);
     else
         build_node(&builder, &all, 0);
     bvh->nodes.count = builder.node_count;
+}
+
+void bvh_build_parallel(Pool *pool, Bvh *bvh, unsigned leaf_size) {
+    build_tree(pool, bvh, NULL, leaf_size);
+}
+
+void bvh_build_linear(Pool *pool, Bvh *bvh, unsigned leaf_size) {
+    uint32_t *codes = bvh_morton_sort(bvh, pool);
+    build_tree(pool, bvh, codes, leaf_size);
+    free(codes);
 }
 
 void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids) {
@@ -144,10 +181,9 @@ void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids) {
 void bvh_refit(Bvh *bvh) {
     for (size_t index = bvh->nodes.count; index-- > 0;) {
         BvhNode *node = &bvh->nodes.items[index];
-        node->box = node->count ? bvh->items.items[node->first].box
-                                : children_bounds(bvh->nodes.items, node->first);
-        for (uint32_t i = 1; i < node->count; i++)
-            node->box = aabb_union(node->box, bvh->items.items[node->first + i].box);
+        bvh_bounds_store(node->count ? leaf_bounds(bvh->items.items + node->first, node->count)
+                                     : children_bounds(bvh->nodes.items, node->first),
+                         &node->box);
     }
 }
 

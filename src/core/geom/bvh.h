@@ -77,6 +77,9 @@ static inline void bvh_build(Bvh *bvh, unsigned leaf_size) {
     bvh_build_parallel(NULL, bvh, leaf_size);
 }
 
+// Several times quicker, by Morton order. The tree is as good only for a crowd of like items.
+void bvh_build_linear(Pool *pool, Bvh *bvh, unsigned leaf_size);
+
 // Replaces the contents of `ids` with those of the items that overlap the box.
 void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids);
 

@@ -10,9 +10,6 @@ enum {
     MAX_SAH_DEPTH = BVH_MAX_DEPTH - 34,
 };
 
-static const BvhBounds EMPTY_BOUNDS = {{FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX},
-                                       {-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX}};
-
 typedef struct {
     int axis;
     float start, bins_per_unit;
@@ -21,22 +18,6 @@ typedef struct {
 typedef struct {
     BvhBounds box, centroids;
 } SahBin;
-
-static inline BvhBounds bounds_union(BvhBounds a, BvhBounds b) {
-    BvhBounds both;
-    for (int k = 0; k < 4; k++)
-        both.min[k] = a.min[k] < b.min[k] ? a.min[k] : b.min[k];
-    for (int k = 0; k < 4; k++)
-        both.max[k] = a.max[k] > b.max[k] ? a.max[k] : b.max[k];
-    return both;
-}
-
-static inline BvhBounds load_bounds(const Aabb *box) {
-    BvhVector first, last;
-    memcpy(&first, box, sizeof first);
-    memcpy(&last, (const char *)(box + 1) - sizeof last, sizeof last);
-    return (BvhBounds){first, __builtin_shufflevector(last, last, 1, 2, 3, 3)};
-}
 
 static inline BvhBounds twice_centroid(BvhBounds box) {
     return (BvhBounds){box.min + box.max, box.min + box.max};
@@ -54,10 +35,10 @@ static inline float bin_position(const Aabb *box, Binning binning) {
 }
 
 BvhRange bvh_range(const BvhItem *items, uint32_t first, uint32_t count, uint32_t depth) {
-    BvhBounds centroids = EMPTY_BOUNDS;
+    BvhBounds centroids = BVH_BOUNDS_EMPTY;
     for (uint32_t i = first; i < first + count; i++)
-        centroids = bounds_union(centroids, twice_centroid(load_bounds(&items[i].box)));
-    return (BvhRange){centroids, first, count, depth};
+        centroids = bvh_bounds_union(centroids, twice_centroid(bvh_bounds_load(&items[i].box)));
+    return (BvhRange){centroids, first, count, depth, true};
 }
 
 // Fails if the items' centroids coincide.
@@ -78,19 +59,19 @@ static bool choose_binning(BvhBounds centroids, Binning *binning) {
 // The first bin of the upper side. The end bins are never empty, so neither is a side.
 static int cheapest_split(const SahBin *bins, const uint32_t *counts) {
     float upper_cost[BINS];
-    BvhBounds side = EMPTY_BOUNDS;
+    BvhBounds side = BVH_BOUNDS_EMPTY;
     uint32_t side_count = 0;
     for (int bin = BINS - 1; bin > 0; bin--) {
-        side = bounds_union(side, bins[bin].box);
+        side = bvh_bounds_union(side, bins[bin].box);
         side_count += counts[bin];
         upper_cost[bin] = half_area(side) * (float)side_count;
     }
     int best = 1;
     float best_cost = FLT_MAX;
-    side = EMPTY_BOUNDS;
+    side = BVH_BOUNDS_EMPTY;
     side_count = 0;
     for (int bin = 1; bin < BINS; bin++) {
-        side = bounds_union(side, bins[bin - 1].box);
+        side = bvh_bounds_union(side, bins[bin - 1].box);
         side_count += counts[bin - 1];
         float cost = half_area(side) * (float)side_count + upper_cost[bin];
         best = cost < best_cost ? bin : best;
@@ -120,24 +101,34 @@ uint16_t bvh_split(BvhItem *items, const BvhRange *range, BvhRange sides[2]) {
         sides[1] = bvh_range(items, first + count / 2, count - count / 2, depth);
         return 0;
     }
+    if (count == 2) { // the bins would give the same
+        if (bin_position(&items[first].box, binning) >= 1) {
+            BvhItem upper = items[first];
+            items[first] = items[first + 1];
+            items[first + 1] = upper;
+        }
+        sides[0] = bvh_range(items, first, 1, depth);
+        sides[1] = bvh_range(items, first + 1, 1, depth);
+        return (uint16_t)binning.axis;
+    }
     SahBin bins[BINS];
     uint32_t counts[BINS] = {0};
     for (int bin = 0; bin < BINS; bin++)
-        bins[bin] = (SahBin){EMPTY_BOUNDS, EMPTY_BOUNDS};
+        bins[bin] = (SahBin){BVH_BOUNDS_EMPTY, BVH_BOUNDS_EMPTY};
     for (const BvhItem *item = items + first; item < items + first + count; item++) {
         int bin = (int)bin_position(&item->box, binning);
         bin = bin < BINS ? bin : BINS - 1;
-        BvhBounds box = load_bounds(&item->box);
-        bins[bin].box = bounds_union(bins[bin].box, box);
-        bins[bin].centroids = bounds_union(bins[bin].centroids, twice_centroid(box));
+        BvhBounds box = bvh_bounds_load(&item->box);
+        bins[bin].box = bvh_bounds_union(bins[bin].box, box);
+        bins[bin].centroids = bvh_bounds_union(bins[bin].centroids, twice_centroid(box));
         counts[bin]++;
     }
     int split = cheapest_split(bins, counts);
     uint32_t lower = partition(items + first, count, binning, split);
-    sides[0] = (BvhRange){EMPTY_BOUNDS, first, lower, depth};
-    sides[1] = (BvhRange){EMPTY_BOUNDS, first + lower, count - lower, depth};
+    sides[0] = (BvhRange){BVH_BOUNDS_EMPTY, first, lower, depth, true};
+    sides[1] = (BvhRange){BVH_BOUNDS_EMPTY, first + lower, count - lower, depth, true};
     for (int bin = 0; bin < BINS; bin++)
         sides[bin >= split].centroids =
-            bounds_union(sides[bin >= split].centroids, bins[bin].centroids);
+            bvh_bounds_union(sides[bin >= split].centroids, bins[bin].centroids);
     return (uint16_t)binning.axis;
 }

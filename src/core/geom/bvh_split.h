@@ -1,18 +1,12 @@
 // One step of building a BVH: partitioning a range of items in two.
 #pragma once
 
-#include "core/geom/bvh.h"
-
-// x, y, z and padding, so that the compiler can use SIMD.
-typedef float BvhVector __attribute__((vector_size(4 * sizeof(float))));
-
-typedef struct {
-    BvhVector min, max;
-} BvhBounds;
+#include "core/geom/bvh_bounds.h"
 
 typedef struct {
     BvhBounds centroids; // bounds of twice the items' centroids
     uint32_t first, count, depth;
+    bool has_centroids;
 } BvhRange;
 
 BvhRange bvh_range(const BvhItem *items, uint32_t first, uint32_t count, uint32_t depth);
