@@ -71,6 +71,22 @@ static ColumnSpan columns_in(const ScreenGrid *grid, const CellRects *cell_rects
                         (int32_t)floor(scalar_max(right / cell, -1))};
 }
 
+// Depth order is scattered both in the list and on the grid.
+static void prefetch_ahead(const ScreenGrid *grid, const CellRects *cell_rects, size_t rank) {
+    enum { MIN_ITEMS = 1 << 15 };
+    if (rank < 24 || cell_rects->items.count < MIN_ITEMS)
+        return;
+    const uint64_t *order = &cell_rects->order.items[rank];
+    const CellRect *rects = cell_rects->items.items, *later = &rects[(uint32_t)order[-16]],
+                   *soon = &rects[(uint32_t)order[-8]];
+    prefetch(&rects[(uint32_t)order[-24]]);
+    prefetch(cell_start(grid, later->left, later->top));
+    prefetch(cell_start(grid, later->left, later->bottom));
+    for (int corner = 0; corner < 4; corner++)
+        prefetch(&grid->items.items[*cell_start(grid, corner & 1 ? soon->right : soon->left,
+                                                corner & 2 ? soon->bottom : soon->top)]);
+}
+
 void screen_grid_build(ScreenGrid *grid, CellRects *cell_rects) {
     size_t cells = (size_t)grid->columns * (size_t)grid->rows;
     grid->starts.count = 0;
@@ -88,6 +104,7 @@ void screen_grid_build(ScreenGrid *grid, CellRects *cell_rects) {
     // Each cell is filled from its end, back to front, which leaves its offset at its start.
     sort_by_depth(cell_rects);
     for (size_t i = cell_rects->items.count; i-- > 0;) {
+        prefetch_ahead(grid, cell_rects, i);
         CellRect covered =
             clamp_to_grid(grid, cell_rects->items.items[(uint32_t)cell_rects->order.items[i]]);
         for (int32_t row = covered.top; row <= covered.bottom; row++)

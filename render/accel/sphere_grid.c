@@ -2,6 +2,7 @@
 #include "render/accel/sphere_grid.h"
 
 #include "core/base/sort.h"
+#include "core/geom/bvh_bounds.h"
 #include "render/base/ray_epsilon.h"
 
 // An item lies in at most 27 cells, and every entry's index must fit above a clearance.
@@ -18,11 +19,15 @@ enum { MIN_ITEMS = 2048, MAX_ITEMS = 1 << 24, SAMPLES = 128, MAX_SIDE = 1024 };
 #define MAX_RADIUS 0.6f
 #define MAX_MARGIN 0.05f
 
+typedef int32_t CellVector __attribute__((vector_size(4 * sizeof(int32_t))));
+
 typedef struct {
     SphereGrid *grid;
     SphereRadius *radius_of;
     const void *context;
     float margin; // in cells
+    // By the 27 cells of a block: the offset of its index, and of its entries' centres.
+    uint32_t cell_offsets[27], entry_offsets[27];
 } GridBuilder;
 
 static const Aabb *sample_box(const Bvh *bvh, size_t sample) {
@@ -77,9 +82,13 @@ static float choose_cell(const Bvh *bvh) {
     return entries > MAX_MEAN_ENTRIES ? 0 : cell;
 }
 
+static inline bool holds_on_all_axes(CellVector comparison) {
+    return comparison[0] & comparison[1] & comparison[2];
+}
+
 // The bounds of all but the outliers.
-static Aabb crowd_bounds(const Bvh *bvh, float cell) {
-    Aabb limits, bounds = {{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
+static BvhBounds crowd_bounds(const Bvh *bvh, float cell) {
+    BvhBounds limits = {0}, bounds = BVH_BOUNDS_EMPTY;
     for (int axis = 0; axis < 3; axis++) {
         float values[SAMPLES];
         for (size_t sample = 0; sample < SAMPLES; sample++)
@@ -91,19 +100,16 @@ static Aabb crowd_bounds(const Bvh *bvh, float cell) {
     }
     for (const BvhItem *item = bvh->items.items; item < bvh->items.items + bvh->items.count;
          item++) {
-        bool is_inside = true;
-        for (int axis = 0; axis < 3; axis++)
-            is_inside &= (item->box.min[axis] >= limits.min[axis]) &
-                         (item->box.max[axis] <= limits.max[axis]);
-        if (is_inside)
-            bounds = aabb_union(bounds, item->box);
+        BvhBounds box = bvh_bounds_load(&item->box);
+        if (holds_on_all_axes((box.min >= limits.min) & (box.max <= limits.max)))
+            bounds = bvh_bounds_union(bounds, box);
     }
     return bounds;
 }
 
 // Returns the number of cells, or 0 if they would be too many.
 static size_t choose_extent(SphereGrid *grid, const Bvh *bvh, float cell) {
-    Aabb bounds = crowd_bounds(bvh, cell);
+    BvhBounds bounds = crowd_bounds(bvh, cell);
     double inner_cells = 1, cells = 1;
     for (int axis = 0; axis < 3; axis++) {
         float low = bounds.min[axis] - 2 * MAX_MARGIN * cell,
@@ -120,57 +126,67 @@ static size_t choose_extent(SphereGrid *grid, const Bvh *bvh, float cell) {
     return inner_cells <= MAX_CELLS_PER_ITEM * (double)bvh->items.count ? (size_t)cells : 0;
 }
 
-// A sphere round an item's whole path, in cells from the grid's corner.
+// A sphere round an item's whole path. It lies in a block of 3 x 3 x 3 cells.
 typedef struct {
-    float centre[3], radius;
-    int32_t first[3], last[3];
+    uint32_t first_cell, cells; // the block's lowest, and a bit for each that its box meets
+    uint32_t entry;             // for the lowest cell, with 128 added to each coordinate
 } GridSphere;
 
 // Returns false if the item is too large, or not wholly within the border.
-static bool place(const GridBuilder *builder, const BvhItem *item, GridSphere *sphere) {
+static inline bool place(const GridBuilder *builder, const BvhItem *item, GridSphere *sphere) {
     const SphereGrid *grid = builder->grid;
-    float radius = builder->radius_of(builder->context, item->id) * grid->inverse_cell, travel2 = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        float low = (item->box.min[axis] - grid->corner[axis]) * grid->inverse_cell,
-              high = (item->box.max[axis] - grid->corner[axis]) * grid->inverse_cell,
-              travel = (high - low) / 2 - radius;
-        if (!(low - builder->margin >= 1 &&
-              high + builder->margin < (float)(grid->sides[axis] - 1)))
-            return false;
-        sphere->centre[axis] = (low + high) / 2;
-        sphere->first[axis] = (int32_t)(low - builder->margin);
-        sphere->last[axis] = (int32_t)(high + builder->margin);
-        travel2 += travel * travel;
-    }
-    sphere->radius = radius + sqrtf(travel2) + 2 * builder->margin;
-    return sphere->radius <= MAX_RADIUS;
+    BvhBounds box = bvh_bounds_load(&item->box);
+    BvhVector corner = {grid->corner[0], grid->corner[1], grid->corner[2]},
+              limit = {(float)grid->sides[0], (float)grid->sides[1], (float)grid->sides[2]};
+    BvhVector low = (box.min - corner) * grid->inverse_cell,
+              high = (box.max - corner) * grid->inverse_cell, half = (high - low) / 2;
+    float own = builder->radius_of
+                    ? builder->radius_of(builder->context, item->id) * grid->inverse_cell
+                    : half[0];
+    BvhVector travel2 = (half - own) * (half - own);
+    float radius = own + sqrtf(travel2[0] + travel2[1] + travel2[2]) + 2 * builder->margin;
+    if (!holds_on_all_axes((low - builder->margin >= 1) & (high + builder->margin < limit - 1)) ||
+        radius > MAX_RADIUS)
+        return false;
+    low[3] = high[3] = 0;
+    CellVector first = __builtin_convertvector(low - builder->margin, CellVector),
+               more = __builtin_convertvector(high + builder->margin, CellVector) - first;
+    static const uint32_t ROWS[3][3] = {{1, 03, 07}, {1, 011, 0111}, {1, 01001, 01001001}};
+    sphere->cells = ROWS[0][more[0]] * ROWS[1][more[1]] * ROWS[2][more[2]];
+    sphere->first_cell =
+        (uint32_t)((first[2] * grid->sides[1] + first[1]) * grid->sides[0] + first[0]);
+    // A centre is rounded down, since the lower bytes add up to one unit. It is off by under one
+    // unit along each axis, and the radius is rounded up.
+    BvhVector centre = (low + high) / 2 - __builtin_convertvector(first, BvhVector) - 0.5f;
+    CellVector bytes = __builtin_convertvector(centre * GRID_UNITS_PER_CELL + 128, CellVector);
+    sphere->entry = (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 |
+                    (uint32_t)(radius * GRID_UNITS_PER_CELL + 2.8f);
+    return true;
 }
 
-// Rounded down, since the lower bytes add up to one unit.
-static uint32_t entry_byte(float cells, int shift) {
-    return ((uint32_t)(cells * GRID_UNITS_PER_CELL + 128) ^ 128) << shift;
+static void find_offsets(GridBuilder *builder) {
+    const int32_t *sides = builder->grid->sides;
+    for (uint32_t k = 0; k < 27; k++) {
+        uint32_t x = k % 3, y = k / 3 % 3, z = k / 9;
+        builder->cell_offsets[k] = (z * (uint32_t)sides[1] + y) * (uint32_t)sides[0] + x;
+        builder->entry_offsets[k] = (x << 24 | y << 16 | z << 8) * (uint32_t)GRID_UNITS_PER_CELL;
+    }
 }
 
 // Counts the sphere in each of its cells, or else writes it before the cell's `starts`.
-static void add_to_cells(SphereGrid *grid, const GridSphere *sphere, uint32_t id, bool writes) {
-    // A centre is off by under one unit along each axis, and the radius is rounded up.
-    uint32_t radius = (uint32_t)(sphere->radius * GRID_UNITS_PER_CELL + 2.8f);
-    for (int32_t z = sphere->first[2]; z <= sphere->last[2]; z++) {
-        for (int32_t y = sphere->first[1]; y <= sphere->last[1]; y++) {
-            uint32_t *row = grid->starts.items + ((size_t)z * (size_t)grid->sides[1] + (size_t)y) *
-                                                     (size_t)grid->sides[0];
-            for (int32_t x = sphere->first[0]; x <= sphere->last[0]; x++) {
-                if (!writes) {
-                    row[x]++;
-                    continue;
-                }
-                grid->ids.items[--row[x]] = id;
-                grid->entries.items[row[x]] = entry_byte(sphere->centre[0] - (float)x - 0.5f, 24) |
-                                              entry_byte(sphere->centre[1] - (float)y - 0.5f, 16) |
-                                              entry_byte(sphere->centre[2] - (float)z - 0.5f, 8) |
-                                              radius;
-            }
+static inline void add_to_cells(const GridBuilder *builder, GridSphere sphere, uint32_t id,
+                                bool writes) {
+    SphereGrid *grid = builder->grid;
+    for (uint32_t left = sphere.cells; left; left &= left - 1) {
+        int k = __builtin_ctz(left);
+        uint32_t *start = &grid->starts.items[sphere.first_cell + builder->cell_offsets[k]];
+        if (!writes) {
+            ++*start;
+            continue;
         }
+        uint32_t slot = --*start;
+        grid->ids.items[slot] = id;
+        grid->entries.items[slot] = (sphere.entry - builder->entry_offsets[k]) ^ 0x80808000;
     }
 }
 
@@ -183,7 +199,7 @@ static bool bin_items(const GridBuilder *builder, const Bvh *bvh, size_t cells, 
     GridSphere sphere;
     for (const BvhItem *item = bvh->items.items; item < end; item++) {
         if (place(builder, item, &sphere))
-            add_to_cells(grid, &sphere, item->id, false);
+            add_to_cells(builder, sphere, item->id, false);
         else
             ARRAY_PUSH(rest->items, *item);
     }
@@ -197,7 +213,7 @@ static bool bin_items(const GridBuilder *builder, const Bvh *bvh, size_t cells, 
     memset(grid->entries.items + count, 0, GRID_BATCH * sizeof *grid->entries.items);
     for (const BvhItem *item = bvh->items.items; item < end; item++)
         if (place(builder, item, &sphere))
-            add_to_cells(grid, &sphere, item->id, true);
+            add_to_cells(builder, sphere, item->id, true);
     return true;
 }
 
@@ -247,6 +263,7 @@ void sphere_grid_build(SphereGrid *grid, const Bvh *bvh, SphereRadius *radius_of
     grid->max_error = fmaxf(8 * RAY_EPSILON * extent, cell / 512);
 
     GridBuilder builder = {grid, radius_of, context, 1.5f * grid->max_error / cell};
+    find_offsets(&builder);
     grid->is_built = builder.margin <= MAX_MARGIN && bin_items(&builder, bvh, cells, rest);
     if (grid->is_built)
         measure_clearances(grid, cells);

@@ -31,7 +31,7 @@ typedef struct {
 typedef float SphereRadius(const void *context, uint32_t id);
 
 // Builds the grid only where the items are many and evenly spread. Then `rest` gets those that are
-// too large for it or too far out.
+// too large for it or too far out. `radius_of` may be NULL if no sphere moves.
 void sphere_grid_build(SphereGrid *grid, const Bvh *bvh, SphereRadius *radius_of,
                        const void *context, Bvh *rest);
 

@@ -117,6 +117,21 @@ void extra_poses_add_time_sample(FrameScene *frame_scene, const RenderScene *ren
         record_nodes(extra_poses, render_scene->model, &frame->joint_soft);
 }
 
+// Drops every other step, if the nodes keep within the tolerance of the longer segments.
+static void merge_segments(MotionSteps *motion, size_t nodes, double tolerance) {
+    for (int step = 1; step < motion->segments; step += 2) {
+        for (size_t i = 0; i < nodes; i++) {
+            Vec3 middle = vec3_lerp(vec3_from(motion->steps[step - 1][i]),
+                                    vec3_from(motion->steps[step + 1][i]), 0.5);
+            if (vec3_distance(vec3_from(motion->steps[step][i]), middle) > tolerance)
+                return;
+        }
+    }
+    motion->segments /= 2;
+    for (size_t step = 1; step <= (size_t)motion->segments; step++)
+        motion->steps[step] = motion->steps[2 * step];
+}
+
 static MotionSteps motion_steps_of(const FrameScene *frame_scene, const SoftBodyDesc *soft_desc,
                                    const JointSoftState *joint_soft, double tolerance) {
     const RenderScene *render_scene = frame_scene->render_scene;
@@ -133,6 +148,8 @@ static MotionSteps motion_steps_of(const FrameScene *frame_scene, const SoftBody
                                                            vec3_from(motion.steps[0][i])));
     }
     motion.segments = max_displacement > tolerance ? segment_count(render_scene) : 0;
+    if (motion.segments == MAX_MOTION_SEGMENTS)
+        merge_segments(&motion, soft_desc->tet_mesh.nodes.count, tolerance);
     return motion;
 }
 

@@ -46,7 +46,8 @@ static float sphere_radius(const void *frame_scene, uint32_t handle) {
 static void build_for_streams(const FrameScene *frame_scene, ShapeBvh *bvh, bool has_spheres,
                               Pool *pool) {
     if (has_spheres)
-        sphere_grid_build(&bvh->grid, &bvh->binary, sphere_radius, frame_scene, &bvh->off_grid);
+        sphere_grid_build(&bvh->grid, &bvh->binary, frame_scene->has_motion ? sphere_radius : NULL,
+                          frame_scene, &bvh->off_grid);
     if (bvh->grid.is_built)
         bvh_build_parallel(pool, &bvh->off_grid, ITEMS_PER_LEAF[ACCEL_SPHERES]);
     wide_bvh_build(&bvh->wide, bvh->grid.is_built ? &bvh->off_grid : &bvh->binary, pool);

@@ -1,16 +1,22 @@
 // Per-instance shading records and default pattern sizes.
 #include "render/scene/instance_materials.h"
 
-// linear_from_srgb_channel to within 1e-15, in a sixth of the time, since every body may have its
-// own colour. x^2.4 is (x y)^3, where y is x^-0.2: the series of that in the residual, applied
-// twice.
-static double quick_linear_channel(double value) {
-    double x = (value + 0.055) / 1.055, root4 = sqrt(sqrt(x)), y = sqrt(sqrt(root4)) / root4;
+// linear_from_srgb to within 1e-15, in a tenth of the time, since every body may have its own
+// colour. x^2.4 is (x y)^3, where y is x^-0.2: a guess within 3%, corrected twice by its residual's
+// series.
+static Float3 quick_linear_from_srgb(Vec3 srgb) {
+    typedef double Channels __attribute__((vector_size(4 * sizeof(double))));
+    Channels value = {srgb.x, srgb.y, srgb.z}, x = (value + 0.055) / 1.055,
+             y = 0.85 + 0.2 / (x + 0.17);
     for (int step = 0; step < 2; step++) {
-        double r = 1 - x * y * (y * y) * (y * y);
+        Channels r = 1 - x * y * (y * y) * (y * y);
         y += y * r * (1. / 5 + r * (3. / 25 + r * (11. / 125)));
     }
-    return value <= 0.04045 ? value / 12.92 : x * y * (x * y) * (x * y);
+    Channels power = x * y * (x * y) * (x * y);
+    float linear[3];
+    for (int k = 0; k < 3; k++)
+        linear[k] = (float)(value[k] <= 0.04045 ? value[k] / 12.92 : power[k]);
+    return (Float3){linear[0], linear[1], linear[2]};
 }
 
 // Neighbouring bodies often share a colour.
@@ -22,10 +28,7 @@ typedef struct {
 static Float3 cached_linear_color(ColorCache *cache, Vec3 srgb) {
     srgb = vec3_min(vec3_max(srgb, vec3_splat(0)), vec3_splat(1));
     if (!vec3_is_zero(vec3_sub(srgb, cache->srgb)))
-        *cache =
-            (ColorCache){srgb,
-                         {(float)quick_linear_channel(srgb.x), (float)quick_linear_channel(srgb.y),
-                          (float)quick_linear_channel(srgb.z)}};
+        *cache = (ColorCache){srgb, quick_linear_from_srgb(srgb)};
     return cache->linear;
 }
 

@@ -74,10 +74,6 @@ static Aabb3d turned_bounds(const SlicePose *slice_pose) {
     return spin_bounds(bounds, &edges, motion->axis, motion->arm, motion->angle);
 }
 
-static inline Aabb3d swept(Aabb3d start, Vec3 travel) {
-    return aabb3d_union(start, (Aabb3d){vec3_add(start.min, travel), vec3_add(start.max, travel)});
-}
-
 static inline InstanceTransform transform_of(const Instance *instance, Pose pose, Vec3 velocity,
                                              Vec3 half) {
     Mat3 axes = quat_to_mat3(pose.orientation);
@@ -102,7 +98,7 @@ static Aabb3d write_curved(const Instance *instance, Shape shape, size_t first) 
         follow_curve(instance, slice, &slice_pose);
         SliceMotion *motion = &slice_pose.motion;
         motion->pose.position = vec3_sub(motion->pose.position, instance->view->position);
-        bounds = aabb3d_union(bounds, swept(turned_bounds(&slice_pose), motion->velocity));
+        bounds = aabb3d_union(bounds, aabb3d_swept(turned_bounds(&slice_pose), motion->velocity));
         Vec3 half = slice_pose.shape.half;
         half.x = slice_pose.spins ? -half.x : half.x;
         frame_scene->transforms.items[first + slice] =
@@ -132,9 +128,9 @@ static Aabb3d write_straight(const Instance *instance, Shape shape, size_t first
     }
     pose.position = vec3_sub(pose.position, instance->view->position);
     frame_scene->transforms.items[first] = transform_of(instance, pose, velocity, shape.half);
-    return swept(shape.kind == SHAPE_SPHERE ? aabb3d_around(pose.position, shape.half)
-                                            : shape_bounds(shape, pose),
-                 travel);
+    return aabb3d_swept(shape.kind == SHAPE_SPHERE ? aabb3d_around(pose.position, shape.half)
+                                                   : shape_bounds(shape, pose),
+                        travel);
 }
 
 void instance_write_transforms(const Instance *instance, size_t first, BvhItem *item) {

@@ -18,8 +18,13 @@ static const SliceSpin *spin_of(const FrameScene *frame_scene, const InstanceTra
                : NULL;
 }
 
-MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, const Mat3 *axes,
-                              Vec3 origin) {
+static inline Aabb3d padded(Aabb3d box) {
+    double size = vec3_max_component(vec3_max(vec3_abs(box.min), vec3_abs(box.max)));
+    return aabb3d_expand(box, 8 * (double)RAY_EPSILON * size);
+}
+
+static MotionBounds general_bounds(const FrameScene *frame_scene, uint32_t handle, const Mat3 *axes,
+                                   Vec3 origin) {
     bool is_box = handle & GRID_ITEM_BOX, is_sliced = handle & HANDLE_SLICED;
     const InstanceTransform *transform = first_transform(frame_scene, handle);
     int slices = frame_scene->render_scene->slices;
@@ -45,13 +50,25 @@ MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, co
                               2 * PI * spin->turns);
         Vec3 travel = vec3_scale(mat3_apply_transposed(axes, vec3_from(transform->velocity)),
                                  is_sliced ? 1 : slices);
-        bounds.box = aabb3d_union(aabb3d_union(bounds.box, box),
-                                  (Aabb3d){vec3_add(box.min, travel), vec3_add(box.max, travel)});
+        bounds.box = aabb3d_union(bounds.box, aabb3d_swept(box, travel));
         bounds.thickness = scalar_max(bounds.thickness, 2 * vec3_min_component(half));
     }
-    double size = vec3_max_component(vec3_max(vec3_abs(bounds.box.min), vec3_abs(bounds.box.max)));
-    bounds.box = aabb3d_expand(bounds.box, 8 * (double)RAY_EPSILON * size);
+    bounds.box = padded(bounds.box);
     return bounds;
+}
+
+// Crowds are mostly of spheres that move straight.
+MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, const Mat3 *axes,
+                              Vec3 origin) {
+    if (handle & (GRID_ITEM_BOX | HANDLE_SLICED))
+        return general_bounds(frame_scene, handle, axes, origin);
+    const InstanceTransform *transform = first_transform(frame_scene, handle);
+    Vec3 start = mat3_apply_transposed(axes, vec3_sub(vec3_from(transform->centre), origin));
+    Vec3 travel = vec3_scale(mat3_apply_transposed(axes, vec3_from(transform->velocity)),
+                             frame_scene->render_scene->slices);
+    return (MotionBounds){
+        padded(aabb3d_swept(aabb3d_around(start, vec3_splat(transform->half_x)), travel)),
+        2 * (double)transform->half_x};
 }
 
 // How far a point of the box can be from where it would be with the other's axes.

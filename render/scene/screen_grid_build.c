@@ -39,6 +39,17 @@ static void list_bodies(const FrameScene *frame_scene, CellRects *cell_rects) {
     list_accel(&frame_scene->glass, GRID_ITEM_GLASS, cell_rects);
 }
 
+// The list is in the BVHs' order, which is scattered among the transforms.
+static uint32_t handle_at(const FrameScene *frame_scene, const CellRects *cell_rects,
+                          size_t index) {
+    enum { PREFETCH_DISTANCE = 16 };
+    const CellRect *rect = &cell_rects->items.items[index];
+    if (index + PREFETCH_DISTANCE < cell_rects->items.count)
+        prefetch(&frame_scene->transforms
+                      .items[(rect[PREFETCH_DISTANCE].handle & GRID_ITEM_HANDLE) / 2]);
+    return rect->handle;
+}
+
 static bool needs_silhouette(const CellRect *cells, int bits) {
     return cells->handle & GRID_ITEM_BOX && (double)(((cells->right - cells->left) >> bits) + 1) *
                                                     (((cells->bottom - cells->top) >> bits) + 1) >=
@@ -86,17 +97,16 @@ static Aabb3d project_bounds(const FrameScene *frame_scene, const CameraData *ca
 
 // A box that extends behind the camera gets none.
 static void silhouette_for_camera(const FrameScene *frame_scene, CellRects *cell_rects,
-                                  CellRect *pixels, double margin) {
+                                  const Mat3 *camera_axes, CellRect *pixels, double margin) {
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     SweptBox swept = swept_box_of(frame_scene, pixels->handle);
     Silhouette silhouette;
     for (int k = 0; k < 2 * frame_scene->camera_count; k++) {
         const CameraData *camera = &frame_scene->cameras.items[k / 2];
-        Mat3 axes = axes_of(camera);
         BoxCorners box = swept.ends[k % 2];
         for (Vec3 *corner = box.corners; corner < box.corners + 8; corner++) {
-            Vec3 projected =
-                mat3_apply_transposed(&axes, vec3_sub(*corner, vec3_from(camera->position)));
+            Vec3 projected = mat3_apply_transposed(&camera_axes[k / 2],
+                                                   vec3_sub(*corner, vec3_from(camera->position)));
             if (!frame_scene->orthographic &&
                 projected.z <= 1e-3 * (fabs(projected.x) + fabs(projected.y)))
                 return;
@@ -118,18 +128,19 @@ static void project_for_camera(FrameScene *frame_scene, int overlap, CellRects *
     double margin = frame_scene->camera_count > 1 ? 2 : 0.1;
     Vec3 middle = {settings->width / 2.0, settings->height / 2.0, 0},
          last = {settings->width - 1, settings->height - 1, 0};
-    Mat3 first_axes = axes_of(frame_scene->cameras.items);
+    Mat3 *axes = memory_new((size_t)frame_scene->camera_count, sizeof *axes);
+    for (int k = 0; k < frame_scene->camera_count; k++)
+        axes[k] = axes_of(&frame_scene->cameras.items[k]);
     size_t kept = 0;
     frame_scene->has_thin_bodies = false;
     for (size_t i = 0; i < cell_rects->items.count; i++) {
-        uint32_t handle = cell_rects->items.items[i].handle;
+        uint32_t handle = handle_at(frame_scene, cell_rects, i);
         Aabb3d projected = AABB3D_EMPTY;
         double thickness = 0;
-        for (const CameraData *camera = frame_scene->cameras.items;
-             camera < frame_scene->cameras.items + frame_scene->camera_count; camera++) {
-            Mat3 axes = camera == frame_scene->cameras.items ? first_axes : axes_of(camera);
+        for (int k = 0; k < frame_scene->camera_count; k++) {
+            const CameraData *camera = &frame_scene->cameras.items[k];
             MotionBounds bounds =
-                motion_bounds_of(frame_scene, handle, &axes, vec3_from(camera->position));
+                motion_bounds_of(frame_scene, handle, &axes[k], vec3_from(camera->position));
             projected = aabb3d_union(projected, project_bounds(frame_scene, camera, bounds.box));
             thickness = bounds.thickness / camera->pixel_size;
         }
@@ -147,9 +158,10 @@ static void project_for_camera(FrameScene *frame_scene, int overlap, CellRects *
         *pixels = (CellRect){(int32_t)low.x,  (int32_t)low.y, (int32_t)high.x,
                              (int32_t)high.y, (float)near,    handle};
         if (needs_silhouette(pixels, MIN_CELL_BITS))
-            silhouette_for_camera(frame_scene, cell_rects, pixels, margin);
+            silhouette_for_camera(frame_scene, cell_rects, axes, pixels, margin);
     }
     cell_rects->items.count = kept;
+    free(axes);
 }
 
 static void coarsen(ScreenGrid *grid, CellRects *cell_rects, int bits) {
@@ -186,9 +198,9 @@ static double median_width(const FrameScene *frame_scene, const CellRects *cell_
     enum { OCTAVES = 80, MIN_OCTAVE = -40 };
     size_t counts[OCTAVES] = {0}, cumulative = 0;
     for (size_t i = 0; i < cell_rects->items.count; i++) {
-        Aabb3d box =
-            motion_bounds_of(frame_scene, cell_rects->items.items[i].handle, axes, vec3_splat(0))
-                .box;
+        Aabb3d box = motion_bounds_of(frame_scene, handle_at(frame_scene, cell_rects, i), axes,
+                                      vec3_splat(0))
+                         .box;
         *scene_box = aabb3d_union(*scene_box, box);
         int octave;
         frexp(scalar_clamp(scalar_min(box.max.x - box.min.x, box.max.y - box.min.y), 1e-11, 1e11),
@@ -231,7 +243,9 @@ static void build_sun_grid(const FrameScene *frame_scene, const RenderLight *sun
     cell = scalar_max(cell, scalar_max(span.x, span.y) / MAX_SUN_CELLS);
     for (size_t i = 0; i < count; i++) {
         CellRect *cells = &cell_rects->items.items[i];
-        Aabb3d box = motion_bounds_of(frame_scene, cells->handle, &axes, vec3_splat(0)).box;
+        Aabb3d box = motion_bounds_of(frame_scene, handle_at(frame_scene, cell_rects, i), &axes,
+                                      vec3_splat(0))
+                         .box;
         // The corner is a float, and a ray's position is measured from it.
         box = aabb3d_expand(box, (double)RAY_EPSILON * vec3_length(scene_box.min));
         Vec3 low = vec3_max(vec3_scale(vec3_sub(box.min, scene_box.min), 1 / cell), vec3_splat(0));

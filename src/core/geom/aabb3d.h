@@ -29,3 +29,8 @@ static inline double aabb3d_diagonal(Aabb3d box) { return vec3_distance(box.min,
 static inline double aabb3d_distance(Aabb3d box, Vec3 point) {
     return vec3_distance(point, vec3_min(vec3_max(point, box.min), box.max));
 }
+
+// All that it passes through as it moves by `travel`.
+static inline Aabb3d aabb3d_swept(Aabb3d start, Vec3 travel) {
+    return aabb3d_union(start, (Aabb3d){vec3_add(start.min, travel), vec3_add(start.max, travel)});
+}
