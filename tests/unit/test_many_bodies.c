@@ -36,6 +36,38 @@ static void a_bvh_is_the_same_on_any_threads(void **unused) {
     }
 }
 
+// The same items as a search of them all, in a tree that is the same on any threads.
+static void a_linear_bvh_finds_every_overlap(void **unused) {
+    Pool *pool = pool_create(3);
+    Indices found = {0};
+    for (int style = 0; style < 3; style++) {
+        Bvh serial = {0}, parallel = {0}, plain = {0};
+        scatter(&serial, 9001, style);
+        scatter(&parallel, 9001, style);
+        scatter(&plain, 9001, style);
+        bvh_build_linear(NULL, &serial, 4);
+        bvh_build_linear(pool, &parallel, 4);
+        assert_int_equal(serial.nodes.count, parallel.nodes.count);
+        assert_memory_equal(serial.nodes.items, parallel.nodes.items,
+                            serial.nodes.count * sizeof(BvhNode));
+        for (size_t query = 0; query < plain.items.count; query += 97) {
+            const Aabb *box = &plain.items.items[query].box;
+            size_t expected = 0;
+            for (size_t i = 0; i < plain.items.count; i++)
+                expected += aabb_overlap(box, &plain.items.items[i].box);
+            bvh_query(&parallel, box, &found);
+            assert_int_equal(found.count, expected);
+            for (size_t i = 0; i < found.count; i++)
+                assert_true(aabb_overlap(box, &plain.items.items[found.items[i]].box));
+        }
+        bvh_free(&serial);
+        bvh_free(&parallel);
+        bvh_free(&plain);
+    }
+    free(found.items);
+    pool_destroy(pool);
+}
+
 enum { BODIES = 5000, ODD_ONE = 4321 };
 
 // One body on each line from the second. `after` follows the list.
@@ -115,6 +147,7 @@ static void a_mistake_in_a_long_list_is_placed(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_linear_bvh_finds_every_overlap),
         cmocka_unit_test(a_bvh_is_the_same_on_any_threads),
         cmocka_unit_test(a_long_list_reads_as_its_whole_tree_does),
         cmocka_unit_test(a_mistake_in_a_long_list_is_placed),

@@ -1,11 +1,17 @@
 #include "tools/movie/film_scene.h"
 
 #include "render/scene/motion_blur.h"
+#include "tools/movie/streamed_scene.h"
 
 static void suppress_creep(const FilmSource *source, const View *view, Frame *frame) {
     if (source->animation->initial_poses.count)
         motion_suppress_creep(source->render_scene, view, source->animation->initial_poses.items,
                               frame);
+}
+
+void film_scene_prepare_states(const FilmSource *source, const View *view, Frame *frame) {
+    suppress_creep(source, view, frame);
+    overlay_plan_paint(&source->animation->overlay_plan, source->run, frame);
 }
 
 // The shutter is open either side of the frame's time, as far as the film goes.
@@ -87,17 +93,19 @@ bool film_scene_build(FilmSceneBuilder *builder, const FilmSource *source, doubl
                       FrameScene *frame_scene, Error *error) {
     builder->interpolator.low_memory = source->low_memory;
     builder->view = animation_view(source->animation, frame);
+    double time = animation_time(source->animation, frame);
+    if (source->low_memory && streamed_scene_is_possible(source))
+        return streamed_scene_build(source, &builder->view, time, frame_scene,
+                                    &builder->interpolator.frame, error);
     if (source->render_scene->slices
             ? !read_blurred(builder, source, frame, frame_scene, error)
-            : !interpolator_read_time(&builder->interpolator, source->run,
-                                      animation_time(source->animation, frame), error))
+            : !interpolator_read_time(&builder->interpolator, source->run, time, error))
         return false;
-    suppress_creep(source, &builder->view, &builder->interpolator.frame);
     if (source->low_memory) {
         interpolator_keep_only_frame(&builder->interpolator);
         memory_trim();
     }
-    overlay_plan_paint(&source->animation->overlay_plan, source->run, &builder->interpolator.frame);
+    film_scene_prepare_states(source, &builder->view, &builder->interpolator.frame);
     frame_scene_build(frame_scene, source->render_scene, &builder->view,
                       &builder->interpolator.frame, source->pool);
     return true;

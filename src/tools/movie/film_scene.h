@@ -18,7 +18,8 @@ typedef struct {
 // Buffers for one thread. A zeroed FilmSceneBuilder is ready.
 typedef struct {
     // Of the frame that was last built.
-    Interpolator interpolator; // its `frame` is the run's state, with the overlays' colours
+    // Its `frame` is the run's state as drawn, but may have only the time if `low_memory` is set.
+    Interpolator interpolator;
     View view;
     // Scratch, for motion blur.
     Teleports teleports;
@@ -30,5 +31,8 @@ typedef struct {
 // borrows nothing from the builder, so one builder can fill several.
 bool film_scene_build(FilmSceneBuilder *builder, const FilmSource *source, double frame,
                       FrameScene *frame_scene, Error *error);
+
+// Makes states as they are drawn: with the overlays' colours, and with no creep.
+void film_scene_prepare_states(const FilmSource *source, const View *view, Frame *frame);
 
 void film_scene_builder_free(FilmSceneBuilder *builder);
