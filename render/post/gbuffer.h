@@ -3,20 +3,45 @@
 
 #include "render/scene/frame_scene.h"
 
-// One primary hit.
-typedef struct {
-    int32_t body; // its index in the frame's states; -1 for a miss, and then only `depth` is set
-    float depth;  // along the camera's axis, m; REAL_FAR for the sky
-    Float3 point; // camera-relative
-    Float3 normal;
-    float size; // about the body's radius, in pixels; 0 for a plane
-} GBufferSample;
+enum { GBUFFER_TILE_WIDTH = 64, GBUFFER_TILE_HEIGHT = 32 }; // pixels
 
-// A rectangle of samples, `supersampling` per pixel side, counted from the image's top left corner.
-// Those outside the image are clamped to its edge.
+// A rectangle of pixels or samples, counted from the image's top left corner.
 typedef struct {
-    int left, top, width, height, supersampling;
+    int left, top, width, height;
 } SampleRect;
 
-// Through the centre of the lens, at the middle of the shutter interval. The output is row-major.
-typedef void GBufferKernel(const FrameScene *frame_scene, SampleRect rect, GBufferSample *gbuffer);
+typedef struct {
+    int supersampling; // samples per pixel side
+    int margin;        // at least this many samples round each tile
+    bool has_surfaces; // else only `body` and `depth` are set
+    bool skips_planes; // a hit on a plane counts as a miss
+    bool is_rotated;   // a rotated grid, whose samples give an upright edge twice as many levels
+} GBufferFormat;
+
+// Rays go through the centre of the lens, at the middle of the shutter interval. Samples outside
+// the image are clamped to its edge. Each array is row-major, and is padded for SIMD.
+typedef struct {
+    GBufferFormat format;
+    SampleRect pixels, samples;
+    bool is_empty; // with `skips_planes`: every sample is a miss, and no array is set
+    int pitch;
+    int32_t *body; // its index in the frame's states; -1 for a miss
+    float *depth;  // along the camera's axis, m; REAL_FAR for the sky
+    // Like `body`, but the links of one joint share a value.
+    int32_t *object;
+    float *size;                 // about the body's radius, in pixels; 0 for a plane or a miss
+    float *point[3], *normal[3]; // camera-relative; not set for a miss
+} GBuffer;
+
+// Of a sample, counted from the image's corner.
+static inline int gbuffer_index(const GBuffer *gbuffer, int x, int y) {
+    return (y - gbuffer->samples.top) * gbuffer->pitch + x - gbuffer->samples.left;
+}
+
+typedef void GBufferKernel(const FrameScene *frame_scene, GBuffer *gbuffer);
+
+typedef void GBufferTask(void *context, const GBuffer *gbuffer);
+
+// Traces the G-buffer in tiles, in parallel.
+void gbuffer_visit(Cpu cpu, const FrameScene *frame_scene, GBufferFormat format, GBufferTask *task,
+                   void *context);

@@ -1,23 +1,32 @@
-// Silhouette and crease outlines: a disc is splatted between any two neighbouring G-buffer samples
-// that show different bodies, a crease, or a depth discontinuity.
+// Draws outlines: a disc is splatted at each edge between two G-buffer samples.
+#include "render/post/outline.h"
+
 #include "core/model/pixel.h"
-#include "render/post/postprocess.h"
+
+DECLARE_KERNEL(OutlineEdgeKernel, outline_edges);
 
 enum { SUPERSAMPLING = 2 };
 
-// Of the angle between two faces that makes a crease.
-#define CREASE_COSINE 0.8
-
-// A body whose radius is under this many line widths would be all outline. Lines fade from twice
-// that.
+// A body whose radius is under this many line widths would be all outline.
 #define MIN_OUTLINED_RADIUS 1.5
 
 #define OUTLINE_GREY 0.08f
 
+// A sample that a disc covers, counted from its edge's first sample.
 typedef struct {
+    int dx, dy;
+    float coverage;
+} DiscSample;
+
+typedef ARRAY(DiscSample) Disc;
+
+typedef struct {
+    Isa isa;
     Image *image;
     const FrameScene *frame_scene;
     double width; // pixels
+    int reach;    // of a disc, in samples
+    Disc disc;    // of an edge to the right; transposed, of one below
 } OutlineJob;
 
 // In pixels.
@@ -26,66 +35,37 @@ static double outline_width_for(const RenderScene *render_scene) {
     return given > 0 ? given : scalar_clamp(render_scene->settings.height / 550.0, 1, 16);
 }
 
-// Within one body.
-static bool is_discontinuity(const OutlineJob *job, const GBufferSample *a,
-                             const GBufferSample *b) {
-    Vec3 normal = vec3_from(a->normal), other = vec3_from(b->normal);
-    if (vec3_dot(normal, other) < CREASE_COSINE)
-        return true;
-    const FrameScene *frame_scene = job->frame_scene;
-    double pixel =
-        frame_scene->cameras.items->pixel_size * (frame_scene->orthographic ? 1 : a->depth);
-    Vec3 step = vec3_sub(vec3_from(b->point), vec3_from(a->point));
-    return fabs(vec3_dot(step, vec3_add(normal, other))) > 4 * pixel;
-}
-
-// The links of one joint count as one body.
-static bool are_on_one_body(const FrameScene *frame_scene, const GBufferSample *a,
-                            const GBufferSample *b) {
-    if (a->body == b->body || a->body < 0 || b->body < 0)
-        return a->body == b->body;
-    uint32_t id = frame_scene->shadings.items[a->body].id;
-    return id >= frame_scene->render_scene->extras.first &&
-           id == frame_scene->shadings.items[b->body].id;
-}
-
-// From 0 to 1. The nearer body's size decides.
-static double edge_strength(const OutlineJob *job, const GBufferSample *a, const GBufferSample *b) {
-    float size = a->size == 0 || (b->size > 0 && b->depth < a->depth) ? b->size : a->size;
-    if (size == 0 || (are_on_one_body(job->frame_scene, a, b) && !is_discontinuity(job, a, b)))
-        return 0;
-    return scalar_clamp(size / (MIN_OUTLINED_RADIUS * job->width) - 1, 0, 1);
-}
-
-// `x` and `y` are in pixels from the tile's corner. Each sample keeps its maximum coverage.
-static void splat_disc(const OutlineJob *job, SampleRect pixels, double x, double y,
-                       double strength, float *coverage) {
-    double radius = SUPERSAMPLING * job->width / 2 + 0.5;
-    int columns = SUPERSAMPLING * pixels.width, rows = SUPERSAMPLING * pixels.height;
-    x *= SUPERSAMPLING;
-    y *= SUPERSAMPLING;
-    for (int row = (int)scalar_max(y - radius, 0); row < rows && row < y + radius; row++) {
-        for (int column = (int)scalar_max(x - radius, 0); column < columns && column < x + radius;
-             column++) {
-            double dx = column + 0.5 - x, dy = row + 0.5 - y;
-            double value = scalar_min(radius - sqrt(dx * dx + dy * dy), 1) * strength;
-            float *current = &coverage[row * columns + column];
-            *current = (float)scalar_max(*current, value);
+static Disc make_disc(double radius, int reach) {
+    Disc disc = {0};
+    for (int dy = -reach; dy <= reach; dy++) {
+        for (int dx = -reach; dx <= reach; dx++) {
+            double coverage = scalar_min(radius - sqrt((dx - 0.5) * (dx - 0.5) + dy * dy), 1);
+            if (coverage > 0)
+                ARRAY_PUSH(disc, (DiscSample){dx, dy, (float)coverage});
         }
+    }
+    return disc;
+}
+
+// Each sample keeps its maximum coverage.
+static void splat_disc(const Disc *disc, OutlineEdge edge, float *coverage, int pitch) {
+    float *first = coverage + edge.row * pitch + edge.column;
+    int along = edge.is_below ? pitch : 1, across = edge.is_below ? 1 : pitch;
+    for (const DiscSample *sample = disc->items; sample < disc->items + disc->count; sample++) {
+        float *current = first + sample->dx * along + sample->dy * across;
+        float value = sample->coverage * edge.strength;
+        *current = value > *current ? value : *current;
     }
 }
 
-static void composite_outline(Image *image, SampleRect pixels, const float *coverage) {
+// `coverage` starts at the first pixel's first sample.
+static void composite_outline(Image *image, SampleRect pixels, const float *coverage, int pitch) {
     for (int y = 0; y < pixels.height; y++) {
-        for (int x = 0; x < pixels.width; x++) {
-            float alpha = 0;
-            for (int k = 0; k < SUPERSAMPLING * SUPERSAMPLING; k++)
-                alpha += coverage[((y * SUPERSAMPLING + k / SUPERSAMPLING) * pixels.width + x) *
-                                      SUPERSAMPLING +
-                                  k % SUPERSAMPLING];
+        const float *samples = coverage + SUPERSAMPLING * y * pitch;
+        for (int x = 0; x < pixels.width; x++, samples += SUPERSAMPLING) {
+            float alpha = (samples[0] + samples[1] + samples[pitch] + samples[pitch + 1]) / 4;
             if (alpha == 0)
                 continue;
-            alpha /= SUPERSAMPLING * SUPERSAMPLING;
             size_t pixel =
                 (size_t)(pixels.top + y) * (size_t)image->width + (size_t)(pixels.left + x);
             FloatRgba line = {
@@ -95,32 +75,32 @@ static void composite_outline(Image *image, SampleRect pixels, const float *cove
     }
 }
 
-static void outline_tile_task(void *context, SampleRect pixels, SampleRect samples,
-                              const GBufferSample *gbuffer) {
+static void outline_tile(void *context, const GBuffer *gbuffer) {
     const OutlineJob *job = context;
-    float *coverage =
-        memory_new((size_t)pixels.width * (size_t)pixels.height * SUPERSAMPLING * SUPERSAMPLING,
-                   sizeof *coverage);
-    for (int row = 0; row + 1 < samples.height; row++) {
-        for (int column = 0; column + 1 < samples.width; column++) {
-            const GBufferSample *current = &gbuffer[row * samples.width + column];
-            for (int down = 0; down < 2; down++) {
-                double strength = edge_strength(job, current, current + (down ? samples.width : 1));
-                if (strength > 0)
-                    splat_disc(job, pixels,
-                               (samples.left + column + (down ? 0.5 : 1)) / SUPERSAMPLING -
-                                   pixels.left,
-                               (samples.top + row + (down ? 1 : 0.5)) / SUPERSAMPLING - pixels.top,
-                               strength, coverage);
-            }
-        }
-    }
-    composite_outline(job->image, pixels, coverage);
-    free(coverage);
+    OutlineEdges edges = {0};
+    if (!gbuffer->is_empty)
+        outline_edges[job->isa](job->frame_scene, gbuffer,
+                                (float)(MIN_OUTLINED_RADIUS * job->width), &edges);
+    if (!edges.count)
+        return;
+    int pitch = gbuffer->samples.width + 2 * job->reach;
+    float *padded =
+        memory_new((size_t)(pitch * (gbuffer->samples.height + 2 * job->reach)), sizeof *padded);
+    float *coverage = padded + job->reach * (pitch + 1);
+    for (size_t i = 0; i < edges.count; i++)
+        splat_disc(&job->disc, edges.items[i], coverage, pitch);
+    composite_outline(job->image, gbuffer->pixels, coverage + gbuffer->format.margin * (pitch + 1),
+                      pitch);
+    free(padded);
+    free(edges.items);
 }
 
-void postprocess_outlines(Cpu cpu, const FrameScene *frame_scene, Image *image) {
-    OutlineJob job = {image, frame_scene, outline_width_for(frame_scene->render_scene)};
-    gbuffer_visit(cpu, frame_scene, SUPERSAMPLING, (int)(SUPERSAMPLING * job.width / 2) + 3,
-                  outline_tile_task, &job);
+void outlines_draw(Cpu cpu, const FrameScene *frame_scene, Image *image) {
+    double width = outline_width_for(frame_scene->render_scene);
+    double radius = SUPERSAMPLING * width / 2 + 0.5;
+    int reach = (int)(radius + 0.5);
+    OutlineJob job = {cpu.isa, image, frame_scene, width, reach, make_disc(radius, reach)};
+    GBufferFormat format = {SUPERSAMPLING, reach + 1, .has_surfaces = true, .skips_planes = true};
+    gbuffer_visit(cpu, frame_scene, format, outline_tile, &job);
+    free(job.disc.items);
 }

@@ -1,7 +1,7 @@
 // Composites the shadow catcher, outlines and white background.
 #include "render/post/postprocess.h"
 
-#include "core/model/pixel.h"
+#include "render/post/outline.h"
 #include "render/post/shadow_catcher.h"
 
 bool postprocess_is_needed(const RenderScene *render_scene) {
@@ -13,7 +13,7 @@ void postprocess(Cpu cpu, const FrameScene *frame_scene, const Image *traced, Im
     image_copy(image, traced);
     shadow_catcher_composite(cpu, frame_scene, image);
     if (frame_scene->render_scene->scene->render.outlines)
-        postprocess_outlines(cpu, frame_scene, image);
+        outlines_draw(cpu, frame_scene, image);
     if (frame_scene->render_scene->settings.on_white)
         image_composite_on_white(image);
     if (postprocess_is_needed(frame_scene->render_scene))

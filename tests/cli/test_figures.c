@@ -284,6 +284,49 @@ static void earlier_ghosts_of_a_strobe_are_fainter(void **unused) {
     assert_contains(shell_ok("pdftotext a.pdf -"), "t = 0.00 s to 1.00 s, every 0.25 s");
 }
 
+typedef struct {
+    double ink, x, y;   // the total, and its centroid
+    double edge_energy; // the sum of squared differences, which any blur lowers
+} InkMoments;
+
+// Of the left two thirds, which leaves out the last exposure.
+static InkMoments measure_ink(const char *path) {
+    Image image = read_image(path);
+    InkMoments sums = {0};
+    for (int y = 0; y < image.width / 2 - 20; y++) {
+        for (int x = 1; x < image.width * 2 / 3; x++) {
+            const uint8_t *pixel = image_row(&image, y) + image.channels * x;
+            double ink = 255 - *pixel, step = *pixel - pixel[-image.channels];
+            sums = (InkMoments){sums.ink + ink, sums.x + ink * x, sums.y + ink * y,
+                                sums.edge_energy + step * step};
+        }
+    }
+    free(image.pixels.items);
+    return (InkMoments){sums.ink, sums.x / sums.ink, sums.y / sums.ink, sums.edge_energy};
+}
+
+// With 5 samples, the ghosts are traced at full size. Odd and even sizes are halved differently.
+static void large_strobes_keep_their_ghosts_sharp_and_in_place(void **unused) {
+    write_scene(
+        "a.json",
+        json_text(
+            "{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]}, 'lights': [],"
+            " 'sky': {'color': '#ffffff', 'intensity': 1}, 'camera': {'position': [0, 0, 9],"
+            " 'look_at': [0, 0, 0], 'projection': 'orthographic', 'view_height': 2},"
+            " 'render': {'width': 200, 'height': 100, 'tone': 'none'}, 'bodies': [{'position':"
+            " [-1.2, 0.3, 0], 'velocity': [2.4, -0.6, 0], 'material': {'color': '#000000'}}]}"));
+    for (int width = 1100; width < 1102; width++) {
+        shell_ok("for n in 4 5; do topple figure strobe a.json --count 3 --width %dpx --samples $n"
+                 " -q -o $n.png || exit 1; done",
+                 width);
+        InkMoments halved = measure_ink("4.png"), full = measure_ink("5.png");
+        assert_near(halved.ink / full.ink, 1, 0.002);
+        assert_near(halved.x, full.x, 0.05);
+        assert_near(halved.y, full.y, 0.05);
+        assert_near(halved.edge_energy / full.edge_energy, 1, 0.05);
+    }
+}
+
 static void every_kind_writes_every_format_the_same_each_time(void **unused) {
     write_drop("a.json");
     shell_ok("topple simulate a.json -o other.tpk -q && echo '<broken' > fonts.conf");
@@ -402,6 +445,7 @@ int main(void) {
         SCRATCH_TEST(info_and_export_share_cached_runs),
         SCRATCH_TEST(a_panel_is_the_frame_that_render_makes),
         SCRATCH_TEST(earlier_ghosts_of_a_strobe_are_fainter),
+        SCRATCH_TEST(large_strobes_keep_their_ghosts_sharp_and_in_place),
         SCRATCH_TEST(every_kind_writes_every_format_the_same_each_time),
         SCRATCH_TEST(sizes_are_in_pixels_or_on_paper),
         SCRATCH_TEST(a_batch_draws_figures_and_checks_them_first),

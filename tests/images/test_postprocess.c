@@ -146,6 +146,62 @@ static void a_clear_ground_keeps_the_shadow_and_an_edge_has_no_fringe(void **unu
     }
 }
 
+// Bodies over a shadow catcher, from above. A metre is 24 pixels.
+static Image draw_catcher(const char *mode, const char *lighting, const char *bodies) {
+    return draw_every_way(json_text(
+        "{'render': {'width': %d, 'height': %d, 'mode': '%s', 'samples': 1, 'ground': 'shadows', "
+        "'background': 'transparent'}, %s, 'camera': {'position': [0, 10, 0], 'look_at': [0, 0, "
+        "0], "
+        "'up': [0, 0, -1], 'projection': 'orthographic', 'view_height': 4}, 'bodies': [{'shape': "
+        "'plane'}, %s]}",
+        SIDE, SIDE, mode, lighting, bodies));
+}
+
+// The rod is out of view, and its shadow runs down the image, between the points of any lattice.
+static void a_shadow_thinner_than_a_pixel_is_unbroken(void **unused) {
+    for (size_t mode = 0; mode < COUNT_OF(MODES); mode++) {
+        Image image = draw_catcher(MODES[mode],
+                                   BLACK_SKY ", 'lights': [{'direction': [1, -1, 0], 'angle': 0}]",
+                                   "{'shape': 'box', 'size': [0.0104, 0.0104, 9], 'position': "
+                                   "[-2.854, 3, 0], 'fixed': true}");
+        for (int y = 8; y < SIDE - 8; y++) {
+            double width = 0;
+            for (int x = 0; x < SIDE; x++)
+                width += alpha_at(&image, x, y) / 0.5;
+            assert_near(width, 2 * 0.0104 * 24, 0.07);
+        }
+        image_free(&image);
+    }
+}
+
+// By quadrature over the cosine-weighted sky. A hit counts for less with distance, to the range.
+static double sky_occlusion(Vec3 ball, double radius, double range) {
+    enum { STEPS = 100 };
+    double sum = 0;
+    for (int i = 0; i < STEPS * STEPS; i++) {
+        int ring = i / STEPS;
+        double sine = sqrt((ring + 0.5) / STEPS), turn = 2 * PI * (i % STEPS + 0.5) / STEPS;
+        double along =
+            vec3_dot(ball, (Vec3){sine * cos(turn), sqrt(1 - sine * sine), sine * sin(turn)});
+        double square = radius * radius - vec3_dot(ball, ball) + along * along;
+        if (along > 0 && square > 0)
+            sum += fmax(1 - (along - sqrt(square)) / range, 0);
+    }
+    return sum / (STEPS * STEPS);
+}
+
+static void a_ball_occludes_the_sky_round_it(void **unused) {
+    Image image = draw_catcher("path", WHITE_SKY, "{'radius': 0.4, 'position': [0, 0.4, 0]}");
+    for (int y = 49; y < SIDE - 8; y += 3) {
+        for (int x = 59; x < SIDE - 8; x += 3) {
+            Vec3 ball = {-world_of(x), 0.4, -world_of(y)};
+            assert_near(alpha_at(&image, x, y), 0.5 * sky_occlusion(ball, 0.4, 0.7 * 2), 0.01);
+        }
+    }
+    assert_below(0.05, alpha_at(&image, 59, 49));
+    image_free(&image);
+}
+
 static void white_is_the_transparent_picture_laid_on_white(void **unused) {
     for (size_t k = 0; k < 4; k++) {
         const char *overlay = k / 2 ? "'title': 'A', 'axes': true, 'scale_bar': true" : "";
@@ -172,6 +228,8 @@ int main(void) {
         SCRATCH_TEST(a_cut_leaves_a_flat_face_of_the_right_size),
         SCRATCH_TEST(an_outline_is_a_ring_of_its_width),
         SCRATCH_TEST(a_clear_ground_keeps_the_shadow_and_an_edge_has_no_fringe),
+        SCRATCH_TEST(a_shadow_thinner_than_a_pixel_is_unbroken),
+        SCRATCH_TEST(a_ball_occludes_the_sky_round_it),
         SCRATCH_TEST(white_is_the_transparent_picture_laid_on_white),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -51,7 +51,7 @@ static const struct {
     {"render/denoise", "render/film render/integrators"},
     {"render/caustics", "render/base render/sampling render/accel render/scene render/integrators"},
     {"render", "render/caustics render/film render/integrators render/denoise render/pilot"},
-    {"render/post", "render/scene render/trace render/integrators"},
+    {"render/post", "render/base render/scene render/trace render/integrators"},
     {"draw", "io/image"},
     {"draw/overlay", "render/scene render/post draw"},
     {"run", "io/image io/json io/mesh io/tpk physics/audit io/trajectory physics/script physics "

@@ -8,51 +8,121 @@ GBufferKernel KERNEL_VARIANT(gbuffer_trace);
 
 KERNEL_INLINE Real sample_centre(Ints sample, int supersampling, int pixels) {
     float last = (float)(pixels * supersampling - 1);
-    return (real_clamp(real_from_ints(sample), 0, last) + 0.5f) / (float)supersampling;
+    return (real_clamp(real_from_ints(sample), 0, last) + 0.5f) * (1 / (float)supersampling);
 }
 
-static void gbuffer_packet(const FrameScene *scene, SampleRect rect, int column, int row,
-                           GBufferSample *gbuffer) {
+KERNEL_INLINE void store_packet(const GBuffer *gbuffer, void *array, int index, Real values) {
+    UNROLLED for (int row = 0; row < PACKET_HEIGHT; row++)
+        memcpy((float *)array + index + row * gbuffer->pitch, (float *)&values + row * PACKET_WIDTH,
+               PACKET_WIDTH * sizeof(float));
+}
+
+KERNEL_INLINE void store_vectors(const GBuffer *gbuffer, float *const arrays[3], int index,
+                                 Real3 values) {
+    store_packet(gbuffer, arrays[0], index, values.x);
+    store_packet(gbuffer, arrays[1], index, values.y);
+    store_packet(gbuffer, arrays[2], index, values.z);
+}
+
+KERNEL_INLINE void store_surfaces(const FrameScene *scene, const GBuffer *gbuffer, int index,
+                                  const Rays *rays, const HitLanes *hits) {
+    Mask found = hits_found(hits);
+    Real size = real_splat(0);
+    Ints object = hits->body;
+    if (mask_any(found)) {
+        SurfaceInteraction si;
+        Real distance = real_where(found, hits->distance), pixel = pixel_footprint(scene, distance);
+        compute_surface(scene, rays, distance, hits->body, found, mask_none(), pixel, &si);
+        store_vectors(gbuffer, gbuffer->point, index, si.point);
+        store_vectors(gbuffer, gbuffer->normal, index, si.normal);
+        Ints id = (Ints)si.shading.id;
+        Mask is_link = mask_and_not(
+            found, ints_less(id, ints_splat((int32_t)scene->render_scene->extras.first)));
+        size = real_select(is_link, si.instance.half.x, real3_max_component(si.instance.half));
+        size = real_where(mask_and_not(found, si.shading.is_plane), size / pixel);
+        object = ints_select(is_link, NO_BODY - 1 - id, object);
+    }
+    store_packet(gbuffer, gbuffer->size, index, size);
+    store_packet(gbuffer, gbuffer->object, index, (Real)object);
+}
+
+// A quarter of a sample either way. Parity counts from the image's centre.
+KERNEL_INLINE Real rotation_shift(Ints other_sample, int supersampling, int pixels) {
+    Ints parity = (other_sample - supersampling * pixels / 2) & 1;
+    return (real_from_ints(parity) - 0.5f) * (0.5f / (float)supersampling);
+}
+
+static void trace_packet(const FrameScene *scene, const GBuffer *gbuffer, int left, int top) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
-    Ints columns = packet_columns(column), rows = packet_rows(row);
-    Real film_x = sample_centre(columns + rect.left, rect.supersampling, settings->width);
-    Real film_y = sample_centre(rows + rect.top, rect.supersampling, settings->height);
+    int supersampling = gbuffer->format.supersampling, index = gbuffer_index(gbuffer, left, top);
+    Real film_x = sample_centre(packet_columns(left), supersampling, settings->width);
+    Real film_y = sample_centre(packet_rows(top), supersampling, settings->height);
+    if (gbuffer->format.is_rotated) {
+        film_x += rotation_shift(packet_rows(top), supersampling, settings->height);
+        film_y -= rotation_shift(packet_columns(left), supersampling, settings->width);
+    }
     Ints x = ints_from_real(film_x), y = ints_from_real(film_y);
     CameraSample camera_sample = {.pixel = {film_x - real_from_ints(x), film_y - real_from_ints(y)},
                                   .time = {real_splat(0.5f)}};
     Rays rays = camera_rays(scene, x, y, &camera_sample);
     HitLanes hits = trace_primary(scene, &rays, x, y);
-    Mask found = hits_found(&hits);
     Real cosine = real3_dot(rays.direction, camera_at_time(scene, rays.time).forward);
     Real depth = real_select(real_less(hits.distance, real_splat(REAL_FAR)), hits.distance * cosine,
                              real_splat(REAL_FAR));
-    Real3 point = real3_splat(0), normal = point;
-    Real size = real_splat(0);
-    if (mask_any(found)) {
-        SurfaceInteraction si;
-        Real distance = real_where(found, hits.distance), pixel = pixel_footprint(scene, distance);
-        compute_interaction(scene, &rays, distance, hits.body, found, pixel, &si);
-        point = si.point;
-        normal = si.normal;
-        Mask plain =
-            ints_less((Ints)si.shading.id, ints_splat((int32_t)scene->render_scene->extras.first));
-        size = real_select(plain, real3_max_component(si.instance.half),
-                           si.instance.half.x); // or a link's radius
-        size = real_where(mask_and_not(found, si.shading.is_plane), size / pixel);
+    for (size_t i = 0; gbuffer->format.skips_planes && i < scene->opaque.planes.count; i++) {
+        Ints plane = ints_splat(scene->transforms.items[scene->opaque.planes.items[i] / 2].body);
+        hits.body = ints_select(ints_equal(hits.body, plane), ints_splat(NO_BODY), hits.body);
     }
-    for (int lane = 0; lane < LANES; lane++)
-        if (columns[lane] < rect.width && rows[lane] < rect.height)
-            gbuffer[rows[lane] * rect.width + columns[lane]] =
-                (GBufferSample){hits.body[lane],
-                                depth[lane],
-                                {point.x[lane], point.y[lane], point.z[lane]},
-                                {normal.x[lane], normal.y[lane], normal.z[lane]},
-                                size[lane]};
+    store_packet(gbuffer, gbuffer->body, index, (Real)hits.body);
+    store_packet(gbuffer, gbuffer->depth, index, depth);
+    if (gbuffer->format.has_surfaces)
+        store_surfaces(scene, gbuffer, index, &rays, &hits);
 }
 
-void KERNEL_VARIANT(gbuffer_trace)(const FrameScene *scene, SampleRect rect,
-                                   GBufferSample *gbuffer) {
-    for (int row = 0; row < rect.height; row += PACKET_HEIGHT)
-        for (int column = 0; column < rect.width; column += PACKET_WIDTH)
-            gbuffer_packet(scene, rect, column, row, gbuffer);
+KERNEL_INLINE void store_misses(const GBuffer *gbuffer, int index) {
+    store_packet(gbuffer, gbuffer->body, index, (Real)ints_splat(NO_BODY));
+    store_packet(gbuffer, gbuffer->depth, index, real_splat(REAL_FAR));
+    if (!gbuffer->format.has_surfaces)
+        return;
+    store_packet(gbuffer, gbuffer->size, index, real_splat(0));
+    store_packet(gbuffer, gbuffer->object, index, (Real)ints_splat(NO_BODY));
+}
+
+// The cell of the camera's grid, along one axis. Supersampling is by a power of two.
+KERNEL_INLINE int cell_of(const ScreenGrid *grid, int sample, int supersampling, int pixels) {
+    int pixel = sample < 0 ? 0 : sample >> __builtin_ctz((unsigned)supersampling);
+    return (pixel < pixels ? pixel : pixels - 1) >> grid->cell_bits;
+}
+
+// Whether the camera's grid shows that those samples can hit nothing but planes.
+KERNEL_INLINE bool sees_only_planes(const FrameScene *scene, int supersampling, SampleRect rect) {
+    const ScreenGrid *grid = scene->grids;
+    if (!grid->is_built)
+        return false;
+    int width = scene->render_scene->settings.width, height = scene->render_scene->settings.height;
+    int left = cell_of(grid, rect.left, supersampling, width),
+        right = cell_of(grid, rect.left + rect.width - 1, supersampling, width),
+        bottom = cell_of(grid, rect.top + rect.height - 1, supersampling, height);
+    for (int row = cell_of(grid, rect.top, supersampling, height); row <= bottom; row++) {
+        const uint32_t *starts = grid->starts.items + row * grid->columns;
+        if (starts[left] != starts[right + 1])
+            return false;
+    }
+    return true;
+}
+
+void KERNEL_VARIANT(gbuffer_trace)(const FrameScene *scene, GBuffer *gbuffer) {
+    SampleRect rect = gbuffer->samples;
+    GBufferFormat format = gbuffer->format;
+    gbuffer->is_empty = format.skips_planes && sees_only_planes(scene, format.supersampling, rect);
+    for (int y = rect.top; !gbuffer->is_empty && y < rect.top + rect.height; y += PACKET_HEIGHT) {
+        for (int x = rect.left; x < rect.left + rect.width; x += PACKET_WIDTH) {
+            if (format.skips_planes &&
+                sees_only_planes(scene, format.supersampling,
+                                 (SampleRect){x, y, PACKET_WIDTH, PACKET_HEIGHT}))
+                store_misses(gbuffer, gbuffer_index(gbuffer, x, y));
+            else
+                trace_packet(scene, gbuffer, x, y);
+        }
+    }
 }

@@ -204,17 +204,17 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     si->face = ints_select(on_shape, surface.face, si->face);
 }
 
-// At least one lane must be `found`. `cone_width` is the ray cone's at the hit, m.
-KERNEL_INLINE void compute_surface_hit(const FrameScene *scene, const Rays *rays, Real distance,
-                                       Ints body, Mask found, Real cone_width,
-                                       SurfaceInteraction *si) {
+// Like compute_surface_hit, but only the `textured` lanes get their patterns.
+KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Real distance,
+                                   Ints body, Mask found, Mask textured, Real cone_width,
+                                   SurfaceInteraction *si) {
     ShadingLanes shading = si->shading = shading_load(scene, body, found);
     si->material = material_load(scene, shading.material, found);
     RecordLanes material_tail =
         record_load(scene->render_scene->materials.table.items, 2 * shading.material + 1, found);
     Real bevel = material_tail.field[0];
     Ints pattern = (Ints)material_tail.field[1];
-    si->has_pattern = found & ints_less(ints_splat(NO_PATTERN), pattern);
+    si->has_pattern = textured & ints_less(ints_splat(NO_PATTERN), pattern);
     Mask has_pattern = mask_and_not(si->has_pattern, shading.is_generic);
     Mask boxes = mask_and_not(found, shading.is_sphere | shading.is_plane);
     si->instance = instance_load(scene, shading.handle, rays->time, found,
@@ -266,4 +266,11 @@ KERNEL_INLINE void compute_surface_hit(const FrameScene *scene, const Rays *rays
         compute_generic_interaction(scene, *rays, distance, cone_width, &copy);
         *si = copy;
     }
+}
+
+// At least one lane must be `found`. `cone_width` is the ray cone's at the hit, m.
+KERNEL_INLINE void compute_surface_hit(const FrameScene *scene, const Rays *rays, Real distance,
+                                       Ints body, Mask found, Real cone_width,
+                                       SurfaceInteraction *si) {
+    compute_surface(scene, rays, distance, body, found, found, cone_width, si);
 }

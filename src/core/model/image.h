@@ -55,10 +55,3 @@ static inline void image_reshape(Image *image, int width, int height, int channe
 void image_flatten(const Image *image, Image *flat);
 
 void image_copy(Image *to, const Image *from);
-
-// Composites it on white in place, keeping its depth, and drops its alpha.
-void image_composite_on_white(Image *image);
-
-// Alpha bleeding: transparent pixels take the colour of their most opaque neighbour. A viewer that
-// filters colour and alpha separately would otherwise draw a dark fringe there.
-void image_bleed_alpha(Image *image);

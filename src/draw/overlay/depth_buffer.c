@@ -1,6 +1,6 @@
 #include "draw/overlay/depth_buffer.h"
 
-#include "render/post/postprocess.h"
+#include "render/post/gbuffer.h"
 
 // A point this many pixel widths behind a surface still lies on it.
 #define DEPTH_BIAS_PIXELS 1.5
@@ -18,18 +18,19 @@ typedef struct {
     const FrameScene *scene;
 } DepthPass;
 
-static void store_depths(void *context, SampleRect pixels, SampleRect samples,
-                         const GBufferSample *hits) {
-    (void)samples;
+static void store_depths(void *context, const GBuffer *gbuffer) {
     const DepthPass *pass = context;
+    SampleRect pixels = gbuffer->pixels;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++) {
-        DepthSample *row =
-            pass->depth_buffer->samples.items + (size_t)y * (size_t)pass->depth_buffer->width;
-        for (int x = pixels.left; x < pixels.left + pixels.width; x++, hits++)
-            row[x] = (DepthSample){hits->body < 0 ? INFINITY : hits->depth,
-                                   hits->body < 0 || hits->size == 0
-                                       ? DEPTH_ID_PLANE
-                                       : pass->scene->shadings.items[hits->body].id};
+        DepthSample *row = pass->depth_buffer->samples.items +
+                           (size_t)y * (size_t)pass->depth_buffer->width + pixels.left;
+        int first = gbuffer_index(gbuffer, pixels.left, y);
+        for (int x = 0; x < pixels.width; x++) {
+            int32_t body = gbuffer->body[first + x];
+            const InstanceShading *hit = body < 0 ? NULL : &pass->scene->shadings.items[body];
+            row[x] = (DepthSample){hit ? gbuffer->depth[first + x] : INFINITY,
+                                   hit && hit->kind != SHAPE_PLANE ? hit->id : DEPTH_ID_PLANE};
+        }
     }
 }
 
@@ -43,7 +44,8 @@ void depth_buffer_set(DepthBuffer *depth_buffer, Cpu cpu, const FrameScene *scen
     FrameScene opaque = *scene;
     opaque.grids[0].is_built &= scene->glass.is_empty;
     opaque.glass.is_empty = true;
-    gbuffer_visit(cpu, &opaque, 1, 0, store_depths, &(DepthPass){depth_buffer, scene});
+    gbuffer_visit(cpu, &opaque, (GBufferFormat){1}, store_depths,
+                  &(DepthPass){depth_buffer, scene});
 }
 
 double view_pixels_per_metre(const View *view, int height, double depth) {
