@@ -1,4 +1,5 @@
 // PNG writing, against libpng's decoder, and the stamp, against optipng and ImageMagick.
+#include "core/base/cpu.h"
 #include "core/base/path.h"
 #include "core/math/random.h"
 #include "io/image/png_file.h"
@@ -119,6 +120,20 @@ static void noisy_rows_come_back_and_are_small(void **unused) {
     free(image.pixels.items);
 }
 
+DECLARE_KERNEL(HashKernel, xxh3_hash);
+
+// A stamp that one machine wrote is checked on another.
+static void every_instruction_set_gives_the_same_hash(void **unused) {
+    Random random = {7};
+    uint8_t data[6000];
+    for (size_t i = 0; i < sizeof data; i++)
+        data[i] = (uint8_t)below(&random, 256);
+    for (size_t size = 0; size < sizeof data; size += 1 + size / 8)
+        for (Isa isa = 0; isa < ISA_COUNT; isa++)
+            assert_true(!cpu_supports_isa(isa) ||
+                        hash_equal(xxh3_hash[isa](data + 1, size), hash_bytes(data + 1, size)));
+}
+
 // Opaque, with few colours and 8-bit values, so that optipng can reduce every format.
 static Bytes write_reducible(int channels, bool is_16bit, bool grey) {
     Image image = {.is_16bit = is_16bit};
@@ -202,6 +217,7 @@ int main(void) {
         SCRATCH_TEST(a_png_keeps_its_pixels_and_its_bytes_on_any_threads),
         SCRATCH_TEST(rewriting_some_rows_gives_the_same_file),
         SCRATCH_TEST(incompressible_rows_come_back),
+        cmocka_unit_test(every_instruction_set_gives_the_same_hash),
         SCRATCH_TEST(noisy_rows_come_back_and_are_small),
         SCRATCH_TEST(recompression_is_told_from_editing_and_from_damage),
         SCRATCH_TEST(any_flipped_bit_or_cut_leaves_a_frame_recognised_as_damaged),
