@@ -242,6 +242,20 @@ static void wrong_packed_content_under_a_right_checksum_does_no_harm(void **unus
     source_close(&source);
 }
 
+static void packed_values_with_no_columns_are_ignored(void **unused) {
+    write_dump(40, false);
+    shell_ok("topple import a.dump -o a.tpk");
+    Source source;
+    Run run = open_run(&source);
+    run.desc.model.values.count = 0;
+    Interpolator interpolator = {0};
+    Error error;
+    assert_ok(interpolator_read_keyframe(&interpolator, &run, 0, &error));
+    assert_true(interpolator.frame.states.count == 40 && interpolator.frame.values.count == 0);
+    interpolator_free(&interpolator);
+    source_close(&source);
+}
+
 // The manual's script shares no code with topple.
 static void the_manuals_reader_reads_both_versions(void **unused) {
     shell_ok("sed -n '/^```python/,/^```$/p' \"$ROOT/docs/keyframes.md\" | grep -v '```' >read.py");
@@ -276,6 +290,7 @@ int main(void) {
         SCRATCH_TEST(a_large_import_holds_what_its_file_says),
         SCRATCH_TEST(a_stream_gives_the_interpolators_states),
         SCRATCH_TEST(wrong_packed_content_under_a_right_checksum_does_no_harm),
+        SCRATCH_TEST(packed_values_with_no_columns_are_ignored),
         SCRATCH_TEST(the_manuals_reader_reads_both_versions),
         SCRATCH_TEST(a_gzipped_file_reads_the_same_on_any_thread_count),
     };

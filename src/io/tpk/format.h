@@ -123,9 +123,10 @@ static inline bool tpk_is_valid_twist(Twist motion) {
     return tpk_is_valid_vector(motion.velocity) && tpk_is_valid_vector(motion.spin);
 }
 
+static inline bool tpk_is_valid_orientation(Quat q) { return fabs(quat_dot(q, q) - 1) < 1e-3; }
+
 static inline bool tpk_is_valid_pose(Pose pose) {
-    return tpk_is_valid_vector(pose.position) &&
-           fabs(quat_dot(pose.orientation, pose.orientation) - 1) < 1e-3;
+    return tpk_is_valid_vector(pose.position) && tpk_is_valid_orientation(pose.orientation);
 }
 
 // A block's content is appended between these two. The first returns where the block starts.

@@ -79,23 +79,39 @@ static bool try_dictionary(const double *numbers, size_t count, Packing *packing
     return true;
 }
 
-static double decimal_number(DecimalHeader decimal, double ten, double whole) {
-    return decimal.offset + decimal.scale * (whole / ten);
+// Division is most of the time, and a processor does two as soon as one.
+typedef double Pair __attribute__((vector_size(16)));
+typedef int64_t PairBits __attribute__((vector_size(16)));
+
+static inline Pair decimal_numbers(DecimalHeader decimal, double ten, Pair wholes) {
+    return decimal.offset + decimal.scale * (wholes / ten);
 }
 
-// The whole number that gives back the same bits, or else NaN. `gain` is ten over the scale.
-static inline double to_whole(DecimalHeader decimal, double ten, double gain, double number) {
-    double whole = (number - decimal.offset) * gain + ROUNDER - ROUNDER;
-    bool fits = (fabs(whole) < MAX_WHOLE) &
-                (bits_of(decimal_number(decimal, ten, whole)) == bits_of(number));
-    return fits ? whole : NAN;
+// For each number, the whole one that gives back the same bits, or else NaN.
+static void to_wholes(const double *numbers, size_t count, DecimalHeader decimal, double ten,
+                      double *wholes) {
+    double gain = ten / decimal.scale;
+    for (size_t i = 0; i < count; i += 2) {
+        size_t next = i + (i + 1 < count);
+        Pair given = {numbers[i], numbers[next]};
+        Pair whole = (given - decimal.offset) * gain + ROUNDER - ROUNDER;
+        // Equal numbers differ in their bits only if they are 0 and -0.
+        Pair back = decimal_numbers(decimal, ten, whole);
+        Pair signed_one = (Pair)(((PairBits)back ^ (PairBits)given) | (PairBits)(Pair){1, 1});
+        PairBits fits =
+            (back == given) & (signed_one > 0) & (whole * whole < MAX_WHOLE * MAX_WHOLE);
+        whole = (Pair)((PairBits)whole | ~fits);
+        wholes[i] = whole[0];
+        wholes[next] = whole[1];
+    }
 }
 
 static size_t count_misses(const double *sample, size_t count, DecimalHeader decimal, double ten) {
-    double gain = ten / decimal.scale;
+    double wholes[SAMPLES];
+    to_wholes(sample, count, decimal, ten, wholes);
     size_t misses = 0;
     for (size_t i = 0; i < count; i++)
-        misses += isnan(to_whole(decimal, ten, gain, sample[i])) != 0;
+        misses += isnan(wholes[i]) != 0;
     return misses;
 }
 
@@ -131,13 +147,13 @@ static bool try_decimal(const double *numbers, size_t count, AffineHint hint, Pa
     int decimals = choose_decimals(numbers, count, decimal);
     if (decimals < 0)
         return false;
-    double ten = TENS[decimals], gain = ten / decimal.scale;
     // Ids and names mostly count up by one.
     uint8_t step = count > 2 && !decimals && numbers[count / 2] == numbers[count / 2 - 1] + 1 &&
                    numbers[count - 1] - numbers[0] >= (double)(count - 1);
     double wholes[MAX_PACKED_NUMBERS], min = INFINITY, max = -INFINITY, ramp = 0;
+    to_wholes(numbers, count, decimal, TENS[decimals], wholes);
     for (size_t i = 0; i < count; i++) {
-        double whole = wholes[i] = to_whole(decimal, ten, gain, numbers[i]) - ramp;
+        double whole = wholes[i] -= ramp;
         ramp += step;
         min = whole < min ? whole : min;
         max = whole > max ? whole : max;
@@ -249,6 +265,10 @@ static bool read_dictionary(ByteCursor *cursor, PackHeader header, size_t count,
     return true;
 }
 
+static inline double whole_at(PackHeader header, int64_t base, const uint8_t *codes, size_t i) {
+    return (double)(int64_t)((uint64_t)base + header.step * i + code_at(codes, i, header.width));
+}
+
 static bool read_decimals(ByteCursor *cursor, PackHeader header, size_t count, double *numbers,
                           size_t stride) {
     DecimalHeader decimal;
@@ -259,9 +279,13 @@ static bool read_decimals(ByteCursor *cursor, PackHeader header, size_t count, d
     if (!exception || !codes)
         return false;
     double ten = TENS[header.decimals];
-    for (size_t i = 0; i < count; i++) {
-        uint64_t whole = (uint64_t)decimal.base + header.step * i + code_at(codes, i, header.width);
-        numbers[i * stride] = decimal_number(decimal, ten, (double)(int64_t)whole);
+    for (size_t i = 0; i < count; i += 2) {
+        size_t next = i + (i + 1 < count);
+        Pair pair = decimal_numbers(decimal, ten,
+                                    (Pair){whole_at(header, decimal.base, codes, i),
+                                           whole_at(header, decimal.base, codes, next)});
+        numbers[i * stride] = pair[0];
+        numbers[next * stride] = pair[1];
     }
     for (size_t i = 0; i < header.entries; i++, exception += EXCEPTION_BYTES) {
         uint16_t place;

@@ -7,7 +7,17 @@
 
 _Static_assert((int)TPK_GROUP_BODIES <= (int)MAX_PACKED_NUMBERS, "a group is packed at once");
 
-enum { ID_COLUMN, POSITION_COLUMN };
+// In the order of COLUMNS.
+enum {
+    ID_COLUMN,
+    POSITION_COLUMN,
+    ORIENTATION_COLUMN,
+    VELOCITY_COLUMN,
+    SPIN_COLUMN,
+    RADIUS_COLUMN,
+    TINT_COLUMN,
+    MASS_COLUMN
+};
 
 // Some of a frame's states, on their way into a payload.
 typedef struct {
@@ -188,7 +198,7 @@ bool tpk_index_finish(StateIndex *index, const StateGroup *plain, const Model *m
     const StateGroup *groups = index->groups.items;
     if (index->groups.count * TPK_GROUP_BODIES < index->count)
         return FAIL(error, "damaged: a group of bodies is missing");
-    index->has_values = index->count && groups->columns[VALUES_COLUMN].left;
+    index->has_values = index->count && model->values.count && groups->columns[VALUES_COLUMN].at;
     for (size_t g = 0; g < index->groups.count; g++) {
         if (index->has_values && !groups[g].columns[VALUES_COLUMN].at)
             return FAIL(error, "damaged: a group of bodies lacks its values");
@@ -255,35 +265,50 @@ static bool decode_values(const StateGroup *group, size_t count, const Model *mo
     return true;
 }
 
-static bool is_valid_state(const BodyState *state) {
-    return tpk_is_valid_pose(state->pose) && tpk_is_valid_twist(state->motion) &&
-           tpk_is_valid_vector(state->tint.keep) && tpk_is_valid_vector(state->tint.add) &&
-           state->radius >= 0 && state->radius < 1e100 && state->new_mass >= 0 &&
-           state->new_mass <= MAX_MASS;
+static inline bool is_valid_in(const BodyState *state, int column) {
+    switch (column) {
+    case POSITION_COLUMN:
+        return tpk_is_valid_vector(state->pose.position);
+    case ORIENTATION_COLUMN:
+        return tpk_is_valid_orientation(state->pose.orientation);
+    case VELOCITY_COLUMN:
+        return tpk_is_valid_vector(state->motion.velocity);
+    case SPIN_COLUMN:
+        return tpk_is_valid_vector(state->motion.spin);
+    case RADIUS_COLUMN:
+        return state->radius >= 0 && state->radius < 1e100;
+    case TINT_COLUMN:
+        return tpk_is_valid_vector(state->tint.keep) && tpk_is_valid_vector(state->tint.add);
+    default:
+        return state->new_mass >= 0 && state->new_mass <= MAX_MASS;
+    }
 }
 
 // Fills in all but the packed columns, which are there already.
-static bool complete_states(StateGroup group, const uint32_t *ids, size_t count, uint32_t value_row,
-                            const Model *model, BodyState *states, Error *error) {
-    BodyState plain = TPK_DEFAULT_STATE;
-    // The defaults are valid, so where only positions are given, only they need a check.
-    bool has_more = false;
-    for (int k = POSITION_COLUMN + 1; k < COLUMN_COUNT; k++)
-        has_more |= group.columns[k].at != NULL;
+static bool complete_states(const StateGroup *group, const uint32_t *ids, size_t count,
+                            uint32_t value_row, const Model *model, BodyState *states,
+                            Error *error) {
+    const BodyState plain = TPK_DEFAULT_STATE;
+    unsigned given = 0, packed = group->packed;
+    for (int k = POSITION_COLUMN; k < COLUMN_COUNT; k++)
+        given |= (unsigned)(group->columns[k].at != NULL) << k;
     for (uint32_t i = 0; i < count; i++) {
         BodyState *state = &states[i];
         state->id = ids[i];
         state->value_row = value_row ? value_row + i : 0;
-        plain.radius = tpk_default_radius(&model->bodies.items[ids[i]]);
         UNROLLED for (int k = POSITION_COLUMN; k < COLUMN_COUNT; k++) {
             char *to = (char *)state + COLUMNS[k].offset;
-            if (!group.columns[k].at)
+            if (!(given >> k & 1)) {
                 memcpy(to, (const char *)&plain + COLUMNS[k].offset, COLUMNS[k].size);
-            else if (!(group.packed >> k & 1))
-                memcpy(to, group.columns[k].at + i * COLUMNS[k].size, COLUMNS[k].size);
+                continue;
+            }
+            if (!(packed >> k & 1))
+                memcpy(to, group->columns[k].at + i * COLUMNS[k].size, COLUMNS[k].size);
+            if (!is_valid_in(state, k))
+                return FAIL(error, "damaged: the state of body %u is not valid", ids[i]);
         }
-        if (has_more ? !is_valid_state(state) : !tpk_is_valid_vector(state->pose.position))
-            return FAIL(error, "damaged: the state of body %u is not valid", ids[i]);
+        if (!(given >> RADIUS_COLUMN & 1))
+            state->radius = tpk_default_radius(&model->bodies.items[ids[i]]);
     }
     return true;
 }
@@ -307,5 +332,5 @@ bool tpk_decode_states(const StateIndex *index, size_t number, const Model *mode
                            (double *)states + COLUMNS[k].offset / sizeof(double),
                            sizeof *states / sizeof(double), error))
             return false;
-    return complete_states(*group, ids, count, value_row, model, states, error);
+    return complete_states(group, ids, count, value_row, model, states, error);
 }
