@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     PackHeader header;
     DecimalHeader decimal;
-    uint64_t codes[MAX_PACKED_NUMBERS];
+    uint64_t codes[MAX_PACKED_NUMBERS];  // with any base
     uint16_t places[MAX_PACKED_NUMBERS]; // of the entries in the list
     size_t bytes;
 } Packing;
@@ -81,28 +81,28 @@ static bool try_dictionary(const double *numbers, size_t count, Packing *packing
 
 // Division is most of the time, and a processor does two as soon as one.
 typedef double Pair __attribute__((vector_size(16)));
-typedef int64_t PairBits __attribute__((vector_size(16)));
 
 static inline Pair decimal_numbers(DecimalHeader decimal, double ten, Pair wholes) {
     return decimal.offset + decimal.scale * (wholes / ten);
 }
 
+static inline double if_exact(double whole, double back, double number) {
+    return __builtin_expect(bits_of(back) == bits_of(number) && fabs(whole) < MAX_WHOLE, true)
+               ? whole
+               : NAN;
+}
+
 // For each number, the whole one that gives back the same bits, or else NaN.
 static void to_wholes(const double *numbers, size_t count, DecimalHeader decimal, double ten,
-                      double *wholes) {
+                      double *restrict wholes) {
     double gain = ten / decimal.scale;
     for (size_t i = 0; i < count; i += 2) {
         size_t next = i + (i + 1 < count);
-        Pair given = {numbers[i], numbers[next]};
-        Pair whole = (given - decimal.offset) * gain + ROUNDER - ROUNDER;
-        // Equal numbers differ in their bits only if they are 0 and -0.
+        Pair whole =
+            ((Pair){numbers[i], numbers[next]} - decimal.offset) * gain + ROUNDER - ROUNDER;
         Pair back = decimal_numbers(decimal, ten, whole);
-        Pair signed_one = (Pair)(((PairBits)back ^ (PairBits)given) | (PairBits)(Pair){1, 1});
-        PairBits fits =
-            (back == given) & (signed_one > 0) & (whole * whole < MAX_WHOLE * MAX_WHOLE);
-        whole = (Pair)((PairBits)whole | ~fits);
-        wholes[i] = whole[0];
-        wholes[next] = whole[1];
+        wholes[i] = if_exact(whole[0], back[0], numbers[i]);
+        wholes[next] = if_exact(whole[1], back[1], numbers[next]);
     }
 }
 
@@ -129,13 +129,23 @@ static int choose_decimals(const double *numbers, size_t count, DecimalHeader de
     int most = 0, best = -1;
     while (most < MAX_DECIMALS && (max > -min ? max : -min) * TENS[most + 1] < MAX_WHOLE / 10)
         most++;
-    size_t misfits = count_misses(sample, samples, decimal, TENS[most]), misses = samples;
-    size_t least = 2 * misfits > samples ? 0 : MAX_MEAN_BITS * samples;
-    for (int decimals = 0; least && decimals <= most && misses > misfits; decimals++) {
-        misses = count_misses(sample, samples, decimal, TENS[decimals]);
+    if (2 * count_misses(sample, samples, decimal, TENS[most]) > samples)
+        return -1;
+    int fewest = 0;
+    for (int enough = most; fewest < enough;) {
+        int middle = (fewest + enough) / 2;
+        if (2 * count_misses(sample, samples, decimal, TENS[middle]) > samples)
+            fewest = middle + 1;
+        else
+            enough = middle;
+    }
+    size_t least = MAX_MEAN_BITS * samples;
+    for (int decimals = fewest; decimals <= most; decimals++) {
         double range = (max - min) * TENS[decimals];
-        size_t bits = samples * (range >= 0 && range < MAX_WHOLE ? width_of((uint64_t)range) : 64) +
-                      misses * 8 * EXCEPTION_BYTES;
+        size_t bits = samples * (range >= 0 && range < MAX_WHOLE ? width_of((uint64_t)range) : 64);
+        if (bits >= least)
+            break;
+        bits += count_misses(sample, samples, decimal, TENS[decimals]) * 8 * EXCEPTION_BYTES;
         best = bits < least ? decimals : best;
         least = bits < least ? bits : least;
     }
@@ -150,22 +160,24 @@ static bool try_decimal(const double *numbers, size_t count, AffineHint hint, Pa
     // Ids and names mostly count up by one.
     uint8_t step = count > 2 && !decimals && numbers[count / 2] == numbers[count / 2 - 1] + 1 &&
                    numbers[count - 1] - numbers[0] >= (double)(count - 1);
-    double wholes[MAX_PACKED_NUMBERS], min = INFINITY, max = -INFINITY, ramp = 0;
+    double wholes[MAX_PACKED_NUMBERS];
     to_wholes(numbers, count, decimal, TENS[decimals], wholes);
+    uint32_t exceptions = 0;
+    int64_t min = INT64_MAX, max = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
-        double whole = wholes[i] -= ramp;
-        ramp += step;
+        if (isnan(wholes[i])) {
+            packing->places[exceptions++] = (uint16_t)i;
+            continue;
+        }
+        int64_t whole = (int64_t)wholes[i] - (int64_t)(step * i);
         min = whole < min ? whole : min;
         max = whole > max ? whole : max;
+        packing->codes[i] = (uint64_t)whole;
     }
-    uint32_t exceptions = 0;
-    for (size_t i = 0; i < count; i++) {
-        packing->codes[i] = isnan(wholes[i]) ? 0 : (uint64_t)(int64_t)(wholes[i] - min);
-        if (isnan(wholes[i]))
-            packing->places[exceptions++] = (uint16_t)i;
-    }
+    for (size_t i = 0; i < exceptions; i++)
+        packing->codes[packing->places[i]] = (uint64_t)min;
     // The sample had a number that fits, so there is a minimum.
-    decimal.base = (int64_t)min;
+    decimal.base = min;
     packing->decimal = decimal;
     packing->header = (PackHeader){CODING_DECIMAL, width_of((uint64_t)(max - min)),
                                    (uint8_t)decimals, step, exceptions};
@@ -174,14 +186,15 @@ static bool try_decimal(const double *numbers, size_t count, AffineHint hint, Pa
     return true;
 }
 
-static void write_codes(const uint64_t *codes, size_t count, unsigned width, Bytes *payload) {
+static void write_codes(const uint64_t *codes, uint64_t base, size_t count, unsigned width,
+                        Bytes *payload) {
     size_t size = code_bytes(count, width);
     ARRAY_RESERVE(*payload, payload->count + size);
     uint8_t *to = payload->items + payload->count;
     memset(to, 0, size);
     uint64_t pending = 0;
     for (size_t i = 0, bits = 0; width && i < count; i++) {
-        pending |= codes[i] << bits;
+        pending |= (codes[i] - base) << bits;
         memcpy(to, &pending, sizeof pending);
         bits += width;
         to += bits / 8;
@@ -202,7 +215,8 @@ static void write_packing(const double *numbers, size_t count, const Packing *pa
             bytes_append(payload, &packing->places[i], sizeof(uint16_t));
         bytes_append(payload, &numbers[packing->places[i]], sizeof(double));
     }
-    write_codes(packing->codes, count, packing->header.width, payload);
+    write_codes(packing->codes, is_decimal ? (uint64_t)packing->decimal.base : 0, count,
+                packing->header.width, payload);
 }
 
 static bool is_constant(const double *numbers, size_t count) {

@@ -67,7 +67,7 @@ bool run_clock_read(RunClock *clock, const RawTrajectory *raw, const Trajectory 
 // NULL unless the body is an atom.
 static inline const Element *import_element(const Import *import, const double *row) {
     double type = import->has_elements ? raw_get(&import->raw, row, ROLE_TYPE) : NAN;
-    return isnan(type) ? NULL : import->elements[(size_t)type];
+    return isnan(type) ? NULL : import->elements[(uint32_t)type];
 }
 
 // A sphere's: the one given, or else the file's, or else the default.

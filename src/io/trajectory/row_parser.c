@@ -159,7 +159,7 @@ static bool is_part_of_a_snapshot(const RawTrajectory *raw, const RowBlock *bloc
 
 static void key_word(RowParser *parser, const Interner *words, size_t slot) {
     if (words->names.count && !isnan(parser->row.items[slot]))
-        parser->row_key.items[slot] = words->names.items[(size_t)parser->row.items[slot]].key;
+        parser->row_key.items[slot] = words->names.items[(uint32_t)parser->row.items[slot]].key;
 }
 
 // A word's index depends on the order of rows, so its own key stands in for that.

@@ -127,16 +127,21 @@ __attribute__((flatten)) static bool read_each_field(RowParser *parser, Error *e
     const ColumnBinding *bindings = parser->bindings.items;
     const StringView *fields = parser->fields.items;
     double *row = parser->row.items;
+    const Indices *types = &parser->raw->types.by_number;
     bool has_points = parser->point_line;
     for (size_t column = 0, count = parser->fields.count; column < count; column++) {
         ColumnBinding binding = bindings[column];
         bool is_number = binding.role == ROLE_VALUE ? binding.extra->kind == EXTRA_NUMBERS
                                                     : binding.role <= ROLE_MASS;
         char mark;
-        if (binding.slot &&
-            !(is_number && has_points && decimal_read(fields[column], row + binding.slot, &mark) &&
-              mark != ',') &&
-            !parse_field(parser, column, error))
+        uint64_t type;
+        if (binding.role == ROLE_TYPE && intern_is_plain_number(fields[column], &type) &&
+            type < types->count && types->items[type])
+            row[binding.slot] = types->items[type] - 1;
+        else if (binding.slot &&
+                 !(is_number && has_points &&
+                   decimal_read(fields[column], row + binding.slot, &mark) && mark != ',') &&
+                 !parse_field(parser, column, error))
             return false;
     }
     return true;

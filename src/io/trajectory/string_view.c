@@ -40,16 +40,17 @@ static inline char *find_delimiter(char *at, const char *end, char delimiter) {
 }
 
 void sv_split(StringView line, StringViews *words) {
-    words->count = 0;
-    for (char *at = line.at, *end = at + line.length;;) {
-        while (at < end && is_blank(*at))
-            at++;
-        if (at == end)
-            return;
+    StringView *word = ARRAY_RESERVE(*words, line.length / 2 + 1);
+    for (char *at = line.at, *end = at + line.length; at < end; at++) {
+        if (is_blank(*at))
+            continue;
         char *start = at;
         at = find_delimiter(at, end, ' ');
-        ARRAY_PUSH(*words, (StringView){start, (size_t)(at - start)});
+        *word++ = (StringView){start, (size_t)(at - start)};
+        if (at == end)
+            break;
     }
+    words->count = (size_t)(word - words->items);
 }
 
 // From an opening quote. Returns what follows the closing one, or NULL.

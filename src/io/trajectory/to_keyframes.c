@@ -114,7 +114,7 @@ static Tint tint_of(const KeyframeBuilder *builder, const Body *body, const doub
     }
     uint32_t entry =
         isnan(type) ? body->desc_index
-                    : builder->first_entry + 1 + builder->import->type_ranks.items[(size_t)type];
+                    : builder->first_entry + 1 + builder->import->type_ranks.items[(uint32_t)type];
     if (entry == body->desc_index || body->shape.kind == SHAPE_PLANE)
         return TINT_NONE;
     return (Tint){.add = builder->scene->body_descs.items[entry].choice.material->color};
@@ -182,7 +182,7 @@ __attribute__((flatten)) static void add_rows(KeyframeBuilder *builder, size_t f
             const ValueSource *source = &builder->sources.items[k];
             double value = row[source->slot];
             frame->values.items[place * width + k] =
-                source->ranks.count && !isnan(value) ? source->ranks.items[(size_t)value] : value;
+                source->ranks.count && !isnan(value) ? source->ranks.items[(uint32_t)value] : value;
         }
     }
 }
