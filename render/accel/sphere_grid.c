@@ -190,19 +190,32 @@ static inline void add_to_cells(const GridBuilder *builder, GridSphere sphere, u
     }
 }
 
+// Counts them, and lists those that are left over; or with no `rest`, writes them. Placing a batch
+// first keeps its long arithmetic clear of the mispredicted loops.
+static void add_items(const GridBuilder *builder, const Bvh *bvh, Bvh *rest) {
+    enum { BATCH = 64 };
+    for (size_t first = 0; first < bvh->items.count; first += BATCH) {
+        const BvhItem *items = bvh->items.items + first;
+        size_t count = bvh->items.count - first < BATCH ? bvh->items.count - first : BATCH;
+        GridSphere spheres[BATCH];
+        for (size_t i = 0; i < count; i++) {
+            if (place(builder, &items[i], &spheres[i]))
+                continue;
+            spheres[i] = (GridSphere){0};
+            if (rest)
+                ARRAY_PUSH(rest->items, items[i]);
+        }
+        for (size_t i = 0; i < count; i++)
+            add_to_cells(builder, spheres[i], items[i].id, !rest);
+    }
+}
+
 // A counting sort. Returns false if too many items are left over.
 static bool bin_items(const GridBuilder *builder, const Bvh *bvh, size_t cells, Bvh *rest) {
     SphereGrid *grid = builder->grid;
-    const BvhItem *end = bvh->items.items + bvh->items.count;
     grid->starts.count = 0;
     ARRAY_EXTEND(grid->starts, cells + 1);
-    GridSphere sphere;
-    for (const BvhItem *item = bvh->items.items; item < end; item++) {
-        if (place(builder, item, &sphere))
-            add_to_cells(builder, sphere, item->id, false);
-        else
-            ARRAY_PUSH(rest->items, *item);
-    }
+    add_items(builder, bvh, rest);
     if (rest->items.count > bvh->items.count / 4)
         return false;
     for (size_t cell = 0; cell < cells; cell++)
@@ -211,9 +224,7 @@ static bool bin_items(const GridBuilder *builder, const Bvh *bvh, size_t cells, 
     ARRAY_RESIZE(grid->ids, count + GRID_BATCH);
     ARRAY_RESIZE(grid->entries, count + GRID_BATCH);
     memset(grid->entries.items + count, 0, GRID_BATCH * sizeof *grid->entries.items);
-    for (const BvhItem *item = bvh->items.items; item < end; item++)
-        if (place(builder, item, &sphere))
-            add_to_cells(builder, sphere, item->id, true);
+    add_items(builder, bvh, NULL);
     return true;
 }
 

@@ -14,7 +14,7 @@ static const unsigned ITEMS_PER_LEAF[] = {
     [ACCEL_SPHERES] = 4, [ACCEL_BOXES] = 1, [ACCEL_GENERIC] = 1};
 
 // With more spheres, the SAH takes longer to build a tree than it saves in tracing a frame.
-enum { MIN_SPHERES_FOR_LINEAR_BVH = 1 << 17 };
+enum { MIN_SPHERES_FOR_LINEAR_BVH = 1 << 17, SPHERES_PER_LINEAR_LEAF = 8 };
 
 // Until they are sorted into their Accels, all instances' items are here, by index.
 static Bvh *staging_bvh(FrameScene *frame_scene) {
@@ -57,7 +57,7 @@ static void build_accel(const FrameScene *frame_scene, Accel *accel, Pool *pool)
     for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
         Bvh *binary = &accel->bvhs[k].binary;
         if (k == ACCEL_SPHERES && binary->items.count >= MIN_SPHERES_FOR_LINEAR_BVH)
-            bvh_build_linear(pool, binary, ITEMS_PER_LEAF[k]);
+            bvh_build_linear(pool, binary, SPHERES_PER_LINEAR_LEAF);
         else
             bvh_build_parallel(pool, binary, ITEMS_PER_LEAF[k]);
         if (frame_scene->render_scene->settings.mode == MODE_PATH || !frame_scene->glass.is_empty)
@@ -172,6 +172,8 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     free(job.motions);
     free(job.first_transforms.items);
     time_samples_clear(&frame_scene->samples);
+    if (count >= MIN_SPHERES_FOR_LINEAR_BVH) // the BVH can then take their memory
+        time_samples_free(&frame_scene->samples);
     finish(frame_scene, view, frame, pool);
 }
 
