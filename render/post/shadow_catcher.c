@@ -153,9 +153,13 @@ static bool needs_tracing(const ShadowCatcherJob *job, int x, int y) {
         return false;
     unsigned contents = contents_near(job, x, y, cell);
     unsigned forcing = job->term != SHADOW_SKY ? HAS_EDGE : cell == LATTICE ? HAS_BODY : 0;
-    return contents & HAS_GROUND &&
-           (contents & forcing || is_curved(job, x, y) || is_curved(job, x + cell, y) ||
-            is_curved(job, x, y + cell) || is_curved(job, x + cell, y + cell));
+    if (!(contents & HAS_GROUND) || contents & forcing)
+        return contents & HAS_GROUND;
+    const Shadow *top = shadow_at(job, x, y), *bottom = shadow_at(job, x, y + cell);
+    bool is_flat = top[0] == top[cell] && top[0] == bottom[0] && top[0] == bottom[cell];
+    return (cell == LATTICE || !is_flat) &&
+           (is_curved(job, x, y) || is_curved(job, x + cell, y) || is_curved(job, x, y + cell) ||
+            is_curved(job, x + cell, y + cell));
 }
 
 // Sets the middles of its top side, its left side and itself.

@@ -220,6 +220,32 @@ static void white_is_the_transparent_picture_laid_on_white(void **unused) {
     }
 }
 
+// The second ball is never in view, but its shadow is.
+static void frames_at_rest_equal_frames_rendered_alone(void **unused) {
+    for (int speed = 0; speed < 2; speed++) {
+        write_scene(
+            "a.json",
+            json_text(
+                "{'time': {'duration': 1, 'fps': 10}, 'physics': {'gravity': [0, 0, 0]}, "
+                "'render': {'width': 48, 'height': 48, 'mode': 'phong', 'background': 'white', "
+                "'outlines': true}, 'lights': [{'direction': [1, -1, 0]}], 'camera': "
+                "{'position': [0, 10, 0], 'look_at': [0, 0, 0], 'up': [0, 0, -1], 'projection': "
+                "'orthographic', 'view_height': 4}, 'bodies': [{'shape': 'plane'}, {'position': "
+                "[0, 1, 1]}, {'position': [-5, 4, -1], 'velocity': [%d, 0, 0]}]}",
+                speed));
+        shell_ok("topple render a.json -o film --threads 1 -q --force &&"
+                 " topple render a.json --frame 9 -o alone.png -q --force");
+        Image alone = read_image("alone.png"), late = read_image("film/frame_00009.png"),
+              early = read_image("film/frame_00005.png");
+        assert_memory_equal(alone.pixels.items, late.pixels.items, alone.pixels.count);
+        assert_int_equal(memcmp(early.pixels.items, late.pixels.items, late.pixels.count) != 0,
+                         speed);
+        image_free(&alone);
+        image_free(&late);
+        image_free(&early);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_sphere_has_its_depths_and_normals),
@@ -231,6 +257,7 @@ int main(void) {
         SCRATCH_TEST(a_shadow_thinner_than_a_pixel_is_unbroken),
         SCRATCH_TEST(a_ball_occludes_the_sky_round_it),
         SCRATCH_TEST(white_is_the_transparent_picture_laid_on_white),
+        SCRATCH_TEST(frames_at_rest_equal_frames_rendered_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,18 +66,18 @@ ScreenPoint depth_buffer_project(const DepthBuffer *depth_buffer, Vec3 point) {
 // z-fight.
 const DepthSample *depth_buffer_occluder(const DepthBuffer *depth_buffer, ScreenPoint projected,
                                          bool planes_occlude) {
-    double bias = DEPTH_BIAS_PIXELS /
-                  view_pixels_per_metre(&depth_buffer->view, depth_buffer->height, projected.depth);
+    const View *view = &depth_buffer->view;
+    double pixel = 2 * view->half_height / depth_buffer->height *
+                   (view->orthographic ? view->distance : projected.depth);
+    double depth = projected.depth - DEPTH_BIAS_PIXELS * pixel;
     const DepthSample *occluder = NULL;
-    for (int corner = 0; corner < 4; corner++) {
-        double x =
-            scalar_clamp(projected.at.x + (corner & 1 ? 0.5 : -0.5), 0, depth_buffer->width - 1);
-        double y =
-            scalar_clamp(projected.at.y + (corner & 2 ? 0.5 : -0.5), 0, depth_buffer->height - 1);
-        occluder =
-            &depth_buffer->samples.items[(size_t)y * (size_t)depth_buffer->width + (size_t)x];
-        if (projected.depth - bias < occluder->depth ||
-            (occluder->id == DEPTH_ID_PLANE && !planes_occlude))
+    UNROLLED for (int corner = 0; corner < 4; corner++) {
+        int x = (int)scalar_clamp(projected.at.x + (corner & 1 ? 0.5 : -0.5), 0,
+                                  depth_buffer->width - 1);
+        int y = (int)scalar_clamp(projected.at.y + (corner & 2 ? 0.5 : -0.5), 0,
+                                  depth_buffer->height - 1);
+        occluder = depth_buffer->samples.items + (ptrdiff_t)y * depth_buffer->width + x;
+        if (depth < occluder->depth || (occluder->id == DEPTH_ID_PLANE && !planes_occlude))
             return NULL;
     }
     return occluder;
@@ -120,8 +120,9 @@ void depth_buffer_clip_line(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to,
     for (int step = 0; step < steps; step++) {
         double start = clipped.start + step * stride, t = start + stride / 2;
         // Perspective-correct interpolation: inverse depth is linear in screen space.
-        double depth = depth_buffer->view.orthographic ? a.depth + t * (b.depth - a.depth)
-                                                       : 1 / ((1 - t) / a.depth + t / b.depth);
+        double depth = depth_buffer->view.orthographic
+                           ? a.depth + t * (b.depth - a.depth)
+                           : a.depth * b.depth / (b.depth + t * (a.depth - b.depth));
         bool is_visible = !depth_buffer_occluder(
             depth_buffer, (ScreenPoint){visible_line_point(visible_line, t), depth},
             planes_occlude);

@@ -38,21 +38,30 @@ void layer_erase(Layer *layer, Rect rect, double feather) {
     cairo.surface_mark_dirty(cairo.get_target(layer->cr));
 }
 
+static void composite_pixel(Layer *layer, size_t pixel) {
+    uint32_t word = layer->pixels.items[pixel];
+    FloatRgba paint;
+    for (int k = 0; k < 4; k++)
+        paint.values[k] = (float)(word >> (k == 3 ? 24 : 16 - 8 * k) & 255) / 255;
+    pixel_store(layer->image, pixel, pixel_over(paint, pixel_load(layer->image, pixel)));
+    layer->pixels.items[pixel] = 0;
+}
+
+// Most of a layer is blank, and is skipped a span at a time.
 bool layer_composite(Layer *layer, Error *error) {
-    Image *image = layer->image;
+    static const uint32_t blank[64];
     cairo_status_t status = cairo.status(layer->cr);
     cairo.surface_flush(cairo.get_target(layer->cr));
     cairo.destroy(layer->cr);
     layer->cr = NULL;
-    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++) {
-        uint32_t word = layer->pixels.items[i];
-        if (!word)
+    size_t count = (size_t)layer->image->width * (size_t)layer->image->height;
+    for (size_t first = 0; first < count; first += COUNT_OF(blank)) {
+        size_t span = count - first < COUNT_OF(blank) ? count - first : COUNT_OF(blank);
+        if (memcmp(layer->pixels.items + first, blank, span * sizeof *blank) == 0)
             continue;
-        FloatRgba paint;
-        for (int k = 0; k < 4; k++)
-            paint.values[k] = (float)(word >> (k == 3 ? 24 : 16 - 8 * k) & 255) / 255;
-        pixel_store(image, i, pixel_over(paint, pixel_load(image, i)));
-        layer->pixels.items[i] = 0;
+        for (size_t i = first; i < first + span; i++)
+            if (layer->pixels.items[i])
+                composite_pixel(layer, i);
     }
     return status == CAIRO_STATUS_SUCCESS ||
            FAIL(error, "cannot draw the overlay: %s", cairo.status_to_string(status));

@@ -80,7 +80,7 @@ static void trace_scene(FrameRenderer *renderer, const MovieContext *context, Im
         aov_render(context->cpu, frame_scene, overlay_plan->far, image);
     } else if (postprocess_is_needed(render_scene) || has_overlays(render_scene->scene)) {
         renderer_redraw(context->cpu, frame_scene, &renderer->buffers, &renderer->traced);
-        postprocess(context->cpu, frame_scene, &renderer->traced, image);
+        postprocess(context->cpu, frame_scene, &renderer->traced, &renderer->post_cache, image);
     } else {
         renderer->changed = renderer_redraw(context->cpu, frame_scene, &renderer->buffers, image);
     }
@@ -158,6 +158,7 @@ bool frame_renderer_render(FrameRenderer *renderer, const MovieContext *context,
 void frame_renderer_free(FrameRenderer *renderer) {
     film_scene_builder_free(&renderer->builder);
     free(renderer->traced.pixels.items);
+    post_cache_free(&renderer->post_cache);
     free(renderer->depth_buffer.samples.items);
     free(renderer->layer.pixels.items);
     frame_scene_free(&renderer->frame_scene);

@@ -5,6 +5,7 @@
 #include "animation/camera_animation.h"
 #include "draw/overlay/depth_buffer.h"
 #include "draw/overlay/layer.h"
+#include "render/post/postprocess.h"
 #include "render/renderer.h"
 #include "tools/movie/film_scene.h"
 
@@ -33,6 +34,7 @@ typedef struct {
     Image traced;    // before post-processing and overlays, if there are any
     RowSpan changed; // the other rows of the image are as they were
     double frame;
+    PostCache post_cache;
     DepthBuffer depth_buffer;
     Layer layer;
 } FrameRenderer;
