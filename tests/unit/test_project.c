@@ -86,7 +86,7 @@ static const struct {
 } CONFINED[] = {
     {"<lua", {"src/physics/script/"}},
     {"<lauxlib.h>", {"src/physics/script/"}},
-    {"<pthread.h>", {"src/core/base/", "src/run/live_run.c"}},
+    {"<pthread.h>", {"src/core/base/", "src/run/live_run.c", "src/io/trajectory/read_ahead.c"}},
     {"<iconv.h>", {"src/core/base/text_decode"}},
     {"intrin.h>", {"src/core/math/lanes_"}},
     {"<arm_neon.h>", {"src/core/math/lanes_"}},

@@ -5,8 +5,22 @@
 #include "io/tpk/byte_cursor.h"
 #include "io/tpk/format.h"
 
-// The model's value columns count as one more, after those of BodyState.
-enum { VALUES_COLUMN = COLUMN_COUNT };
+// Those of COLUMNS, and then the model's value columns as one.
+enum {
+    ID_COLUMN,
+    POSITION_COLUMN,
+    ORIENTATION_COLUMN,
+    VELOCITY_COLUMN,
+    SPIN_COLUMN,
+    RADIUS_COLUMN,
+    TINT_COLUMN,
+    MASS_COLUMN,
+    VALUES_COLUMN
+};
+
+static inline size_t column_bytes(int k, const Model *model) {
+    return k == VALUES_COLUMN ? model->values.count * sizeof(double) : COLUMNS[k].size;
+}
 
 // Where a group's columns lie in a payload. One that is left out is zeroed.
 typedef struct {

@@ -1,35 +1,19 @@
-// Chooses, writes and reads the codings of a list of doubles. zstd does not see the decimals in
+// Chooses and writes the coding of a list of doubles. zstd does not see the decimals in
 // them: it only halves positions of six digits, at 70 MB/s, and reads them back at 450 MB/s.
-#include "io/tpk/packed_numbers.h"
+#include "io/tpk/packed_layout.h"
 
 #include <math.h>
 
-enum { CODING_PLAIN, CODING_DICTIONARY, CODING_DECIMAL };
-
 enum {
-    MAX_WIDTH = 56,   // bits of a code, so that one 8-byte load holds it
-    PADDING = 7,      // bytes after the codes, for that load
-    MAX_ENTRIES = 64, // that the writer puts in a dictionary
-    MAX_DECIMALS = 22,
+    MAX_ENTRIES = 64, // in a dictionary
     SAMPLES = 32,
     MAX_MEAN_BITS = 54, // of a coding that is worth a trial
-    EXCEPTION_BYTES = sizeof(uint16_t) + sizeof(double),
 };
 
 // A double holds such whole numbers exactly.
 #define MAX_WHOLE 1e15
 // Adding this and taking it away rounds one to the nearest.
 #define ROUNDER 0x1.8p52
-
-typedef struct {
-    uint8_t coding, width, decimals, step;
-    uint32_t entries; // of the dictionary, or exceptions
-} PackHeader;
-
-typedef struct {
-    int64_t base;
-    double offset, scale;
-} DecimalHeader;
 
 // One way to store a list.
 typedef struct {
@@ -40,10 +24,6 @@ typedef struct {
     size_t bytes;
 } Packing;
 
-static const double TENS[MAX_DECIMALS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                              1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                              1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
 static uint64_t bits_of(double number) {
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
@@ -52,10 +32,6 @@ static uint64_t bits_of(double number) {
 
 static uint8_t width_of(uint64_t largest) {
     return (uint8_t)(largest ? 64 - __builtin_clzll(largest) : 0);
-}
-
-static size_t code_bytes(size_t count, unsigned width) {
-    return width ? (count * width + 7) / 8 + PADDING : 0;
 }
 
 static bool try_dictionary(const double *numbers, size_t count, Packing *packing) {
@@ -77,13 +53,6 @@ static bool try_dictionary(const double *numbers, size_t count, Packing *packing
     packing->header = (PackHeader){CODING_DICTIONARY, width_of(entries - 1), .entries = entries};
     packing->bytes = entries * sizeof(double) + code_bytes(count, packing->header.width);
     return true;
-}
-
-// Division is most of the time, and a processor does two as soon as one.
-typedef double Pair __attribute__((vector_size(16)));
-
-static inline Pair decimal_numbers(DecimalHeader decimal, double ten, Pair wholes) {
-    return decimal.offset + decimal.scale * (wholes / ten);
 }
 
 static inline double if_exact(double whole, double back, double number) {
@@ -247,81 +216,4 @@ void tpk_pack_numbers(const double *numbers, size_t count, AffineHint hint, Byte
         bytes_append(payload, &(PackHeader){CODING_PLAIN}, sizeof(PackHeader));
         bytes_append(payload, numbers, count * sizeof *numbers);
     }
-}
-
-static uint64_t code_at(const uint8_t *codes, size_t index, unsigned width) {
-    uint64_t word;
-    memcpy(&word, codes + index * width / 8, sizeof word);
-    return word >> index * width % 8 & (((uint64_t)1 << width) - 1);
-}
-
-static const uint8_t *take_codes(ByteCursor *cursor, size_t count, unsigned width) {
-    static const uint8_t zeros[sizeof(uint64_t)];
-    return width ? cursor_take(cursor, code_bytes(count, width)) : zeros;
-}
-
-static bool read_dictionary(ByteCursor *cursor, PackHeader header, size_t count, double *numbers,
-                            size_t stride) {
-    const uint8_t *entries = cursor_take(cursor, header.entries * sizeof(double));
-    const uint8_t *codes = take_codes(cursor, count, header.width);
-    if (!entries || !codes || !header.entries)
-        return false;
-    double first;
-    memcpy(&first, entries, sizeof first);
-    for (size_t i = 0; !header.width && i < count; i++)
-        numbers[i * stride] = first;
-    for (size_t i = 0; header.width && i < count; i++) {
-        uint64_t code = code_at(codes, i, header.width);
-        if (code >= header.entries)
-            return false;
-        memcpy(numbers + i * stride, entries + code * sizeof(double), sizeof(double));
-    }
-    return true;
-}
-
-static inline double whole_at(PackHeader header, int64_t base, const uint8_t *codes, size_t i) {
-    return (double)(int64_t)((uint64_t)base + header.step * i + code_at(codes, i, header.width));
-}
-
-static bool read_decimals(ByteCursor *cursor, PackHeader header, size_t count, double *numbers,
-                          size_t stride) {
-    DecimalHeader decimal;
-    if (header.decimals > MAX_DECIMALS || !cursor_copy(cursor, &decimal, sizeof decimal))
-        return false;
-    const uint8_t *exception = cursor_take(cursor, (uint64_t)header.entries * EXCEPTION_BYTES);
-    const uint8_t *codes = take_codes(cursor, count, header.width);
-    if (!exception || !codes)
-        return false;
-    double ten = TENS[header.decimals];
-    for (size_t i = 0; i < count; i += 2) {
-        size_t next = i + (i + 1 < count);
-        Pair pair = decimal_numbers(decimal, ten,
-                                    (Pair){whole_at(header, decimal.base, codes, i),
-                                           whole_at(header, decimal.base, codes, next)});
-        numbers[i * stride] = pair[0];
-        numbers[next * stride] = pair[1];
-    }
-    for (size_t i = 0; i < header.entries; i++, exception += EXCEPTION_BYTES) {
-        uint16_t place;
-        memcpy(&place, exception, sizeof place);
-        if (place >= count)
-            return false;
-        memcpy(numbers + place * stride, exception + sizeof place, sizeof(double));
-    }
-    return true;
-}
-
-bool tpk_unpack_numbers(ByteCursor *cursor, size_t count, double *numbers, size_t stride) {
-    PackHeader header;
-    if (!cursor_copy(cursor, &header, sizeof header) || header.width > MAX_WIDTH)
-        return false;
-    if (header.coding == CODING_DICTIONARY)
-        return read_dictionary(cursor, header, count, numbers, stride);
-    if (header.coding == CODING_DECIMAL)
-        return read_decimals(cursor, header, count, numbers, stride);
-    const uint8_t *plain =
-        header.coding == CODING_PLAIN ? cursor_take(cursor, count * sizeof(double)) : NULL;
-    for (size_t i = 0; plain && i < count; i++)
-        memcpy(numbers + i * stride, plain + i * sizeof(double), sizeof(double));
-    return plain;
 }
