@@ -136,9 +136,11 @@ static MotionSteps motion_steps_of(const FrameScene *frame_scene, const SoftBody
                                    const JointSoftState *joint_soft, double tolerance) {
     const RenderScene *render_scene = frame_scene->render_scene;
     MotionSteps motion = {nodes_of(soft_desc, joint_soft), .slices = render_scene->slices};
+    if (!frame_scene->samples.views.count)
+        return motion;
+    int segments = segment_count(render_scene);
     double max_displacement = 0;
-    for (int step = 0; frame_scene->samples.views.count && step <= segment_count(render_scene);
-         step++) {
+    for (int step = 0; step <= segments; step++) {
         motion.steps[step] = frame_scene->extra_poses.nodes.items +
                              (size_t)step * model_node_count(render_scene->model) +
                              soft_desc->first_node;
@@ -147,7 +149,7 @@ static MotionSteps motion_steps_of(const FrameScene *frame_scene, const SoftBody
                 scalar_max(max_displacement, vec3_distance(vec3_from(motion.steps[step][i]),
                                                            vec3_from(motion.steps[0][i])));
     }
-    motion.segments = max_displacement > tolerance ? segment_count(render_scene) : 0;
+    motion.segments = max_displacement > tolerance ? segments : 0;
     if (motion.segments == MAX_MOTION_SEGMENTS)
         merge_segments(&motion, soft_desc->tet_mesh.nodes.count, tolerance);
     return motion;

@@ -44,7 +44,7 @@ typedef struct {
 // Items with equal codes, as in a crowd with one far outlier, are left to the SAH.
 static uint16_t split(const BvhBuilder *builder, const BvhRange *range, BvhRange sides[2]) {
     const uint32_t *codes = builder->codes;
-    if (range->has_centroids)
+    if (!codes || range->has_centroids)
         return bvh_split(builder->items, range, sides);
     if (codes[range->first] != codes[range->first + range->count - 1])
         return bvh_morton_split(codes, range, sides);
