@@ -20,8 +20,8 @@ static int round_up(int value, int multiple) {
 // Free its `body`. A row or column beyond the last may be read, a whole register at a time.
 static GBuffer gbuffer_allocate(GBufferFormat format) {
     int pitch = round_up(GBUFFER_TILE_WIDTH * format.supersampling + 2 * format.margin, MAX_LANES);
-    size_t count =
-        (size_t)(pitch * (GBUFFER_TILE_HEIGHT * format.supersampling + 2 * format.margin + 1));
+    int rows = GBUFFER_TILE_HEIGHT * format.supersampling + 2 * format.margin + 1;
+    size_t count = (size_t)pitch * (size_t)rows;
     int32_t *memory = memory_new(count * (format.has_surfaces ? ARRAYS : 2), sizeof *memory);
     GBuffer gbuffer = {format, .pitch = pitch, .body = memory, .depth = (float *)(memory + count)};
     if (!format.has_surfaces)

@@ -83,9 +83,9 @@ static void outline_tile(void *context, const GBuffer *gbuffer) {
                                 (float)(MIN_OUTLINED_RADIUS * job->width), &edges);
     if (!edges.count)
         return;
-    int pitch = gbuffer->samples.width + 2 * job->reach;
-    float *padded =
-        memory_new((size_t)(pitch * (gbuffer->samples.height + 2 * job->reach)), sizeof *padded);
+    int pitch = gbuffer->samples.width + 2 * job->reach,
+        rows = gbuffer->samples.height + 2 * job->reach;
+    float *padded = memory_new((size_t)pitch * (size_t)rows, sizeof *padded);
     float *coverage = padded + job->reach * (pitch + 1);
     for (size_t i = 0; i < edges.count; i++)
         splat_disc(&job->disc, edges.items[i], coverage, pitch);

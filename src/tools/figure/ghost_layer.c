@@ -147,7 +147,7 @@ static inline const CoarsePixel *tap_at(Footprint footprint, int column, int row
 // How well a coarse pixel shows that body, or the bare background, from 0 to 1.
 static float similarity(const CoarsePixel *coarse, uint32_t id) {
     if (coarse->id != MIXED_IDS || id == NO_GHOST)
-        return coarse->id == id;
+        return coarse->id == id ? 1 : 0;
     int matches = 0;
     for (int i = 0; i < COARSE_SAMPLES; i++)
         matches += coarse->ids[i] == id;
