@@ -185,7 +185,8 @@ static void add_anchors(Framing *framing, const Model *model, const Frame *frame
 void framing_add(Framing *framing, const Model *model, const Frame *frame) {
     if (framing->scene->overlay.bounds && !framing->constraints.is_tracking)
         add_wire_frame(framing, frame);
-    const BodyState *spheres[128];
+    enum { BATCH = 128 };
+    const BodyState *spheres[BATCH];
     size_t waiting = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
@@ -196,7 +197,7 @@ void framing_add(Framing *framing, const Model *model, const Frame *frame) {
             spheres[waiting++] = state;
         else
             framing_add_shape(framing, body->shape, state->pose);
-        if (waiting == COUNT_OF(spheres)) {
+        if (waiting == BATCH) {
             add_spheres(framing, spheres, waiting);
             waiting = 0;
         }

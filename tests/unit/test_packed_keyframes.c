@@ -58,7 +58,7 @@ static void any_list_of_numbers_comes_back_bit_for_bit(void **unused) {
                                     printed("f", digits, x * size),
                                     printed("g", digits, x * size),
                                     size * (double)below(&random, choices),
-                                    floor(size) + (double)(i + i / choices),
+                                    floor(size) + (double)i + floor((double)i / (double)choices),
                                     hint.offset + hint.scale * printed("g", digits, x)};
             numbers[i] = below(&random, rarity) ? kinds[trial % 6] : any_bits(&random);
         }
