@@ -5,6 +5,7 @@
 #include "io/tpk/body_chunks.h"
 #include "io/tpk/decode.h"
 #include "io/tpk/packed_numbers.h"
+#include "io/trajectory/import.h"
 #include "run/frame_stream.h"
 #include "run/interpolator.h"
 #include "run/source_open.h"
@@ -122,7 +123,8 @@ static Run open_run(Source *source) {
 
 // It is imported in several parts, of which the first starts with a body of the scene's.
 static void a_large_import_holds_what_its_file_says(void **unused) {
-    enum { COUNT = 9000 };
+    enum { COUNT = 33000 };
+    _Static_assert((int)COUNT > (int)IMPORT_PART_BODIES, "there are several parts");
     write_dump(COUNT, true);
     write_scene("a.json", json_text("{'trajectory': {'file': 'a.dump'}, 'bodies': [{'name': 'wall',"
                                     " 'shape': 'box', 'fixed': true}]}"));
@@ -153,7 +155,7 @@ static void a_large_import_holds_what_its_file_says(void **unused) {
     source_close(&source);
     // A copy that starts the same may replace it, but not one whose last body differs.
     shell_ok("mkdir b c && cp a.dump b && topple import a.dump && topple import b/a.dump --radius 2"
-             " && sed 's/^9000 1 [^ ]*/9000 1 0.5/' a.dump >c/a.dump");
+             " && sed 's/^33000 1 [^ ]*/33000 1 0.5/' a.dump >c/a.dump");
     shell_refused("topple import c/a.dump", "another imported run");
 }
 
