@@ -4,6 +4,7 @@
 #include "render/caustics/photons.h"
 #include "render/denoise/denoise.h"
 #include "render/integrators/integrators.h"
+#include "render/interpolate/interpolate.h"
 #include "render/pilot/pilot.h"
 
 // Enough tiles per strip that threads seldom wait for the last one.
@@ -29,6 +30,7 @@ typedef struct {
 } RenderJob;
 
 static int min_int(int a, int b) { return a < b ? a : b; }
+static int max_int(int a, int b) { return a > b ? a : b; }
 static size_t path_tiles_across(int width) {
     return pool_range_count((size_t)width, PATH_TILE_WIDTH);
 }
@@ -54,17 +56,32 @@ static void phong_tile_task(void *context, size_t tile) {
                                 (int)(tile / columns) * PHONG_TILE_HEIGHT, tile_bounds);
 }
 
+// Whether the denoiser can read any of the tile's pixels.
+static bool is_near_drawn_cells(const RenderJob *job, int left, int top) {
+    int reach = (atrous_step(ATROUS_PASSES - 1) + CELL_SIDE - 1) / CELL_SIDE * CELL_SIDE;
+    int x = max_int(left - reach, 0),
+        width = min_int(left + PATH_TILE_WIDTH + reach, job->image->width) - x;
+    for (int y = max_int(top - reach, 0);
+         y < min_int(top + PATH_TILE_HEIGHT + reach, job->image->height); y += CELL_SIDE)
+        if (cells_are_drawn(job->buffers->cells, x, y, width))
+            return true;
+    return false;
+}
+
 static void path_tile_task(void *context, size_t tile) {
     const RenderJob *job = context;
     size_t columns = path_tiles_across(job->image->width);
-    path_render_tile[job->isa](job->frame_scene, job->buffers, job->image,
-                               (int)(tile % columns) * PATH_TILE_WIDTH,
-                               job->top + (int)(tile / columns) * PATH_TILE_HEIGHT);
+    int left = (int)(tile % columns) * PATH_TILE_WIDTH,
+        top = job->top + (int)(tile / columns) * PATH_TILE_HEIGHT;
+    if (is_near_drawn_cells(job, left, top))
+        path_render_tile[job->isa](job->frame_scene, job->buffers, job->image, left, top);
 }
 
 static void row_task(void *context, size_t row) {
     const RenderJob *job = context;
     int y = job->top + (int)row;
+    if (!cells_are_drawn(job->buffers->cells, 0, y, job->image->width))
+        return;
     if (job->pass < ATROUS_PASSES)
         atrous_row[job->isa](job->frame_scene, job->buffers, job->pass, y);
     else if (job->pass == STEP_REMODULATE)
@@ -135,11 +152,9 @@ static void draw_denoised(Pool *pool, RenderJob *job, RenderBuffers *buffers) {
     }
 }
 
-void renderer_draw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
+// The scene must have its photons.
+static void draw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
-    image->is_16bit = settings->is_16bit;
-    image_reshape(image, settings->width, settings->height, settings->transparent ? 4 : 3);
-    photons_build(cpu, frame_scene);
     FrameScene trained = *frame_scene;
     if (frame_scene->render_scene->interior) {
         buffers->pilot = buffers->pilot ? buffers->pilot : memory_new(1, sizeof(Pilot));
@@ -154,6 +169,57 @@ void renderer_draw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Ima
         trace_rows(cpu.pool, &job, 0, settings->height);
 }
 
+static void shape_image(Image *image, const ResolvedSettings *settings) {
+    image->is_16bit = settings->is_16bit;
+    image_reshape(image, settings->width, settings->height, settings->transparent ? 4 : 3);
+}
+
+void renderer_draw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
+    shape_image(image, &frame_scene->render_scene->settings);
+    photons_build(cpu, frame_scene);
+    draw(cpu, frame_scene, buffers, image);
+}
+
+void renderer_draw_anchor(Cpu cpu, FrameScene *frame_scene, const Frame *frame,
+                          RenderBuffers *buffers, Anchor *anchor) {
+    const ResolvedSettings *settings = &frame_scene->render_scene->settings;
+    snapshot_take(&anchor->snapshot, frame_scene, frame);
+    anchor_reshape(anchor, settings->width, settings->height);
+    photons_build(cpu, frame_scene);
+    buffers->anchor = anchor;
+    draw(cpu, frame_scene, buffers, &(Image){settings->width, settings->height});
+    buffers->anchor = NULL;
+}
+
+RowSpan renderer_interpolate(Cpu cpu, FrameScene *frame_scene, const Frame *frame, AnchorPair pair,
+                             RenderBuffers *buffers, Image *image) {
+    bool is_first = !image->pixels.count;
+    shape_image(image, &frame_scene->render_scene->settings);
+    if (!buffers->reprojection)
+        buffers->reprojection = memory_new(1, sizeof(Reprojection));
+    Reprojection *reprojection = buffers->reprojection;
+    reprojection_build(reprojection, frame_scene, frame, pair);
+    // If nothing has moved, the frame may well need no rays but the shadow catcher's.
+    bool has_photons = frame_scene->render_scene->settings.hides_planes ||
+                       reprojection_needs_probes(reprojection) ||
+                       pair.anchors[0] != pair.anchors[1];
+    if (has_photons)
+        photons_build(cpu, frame_scene);
+    RowSpan changed = interpolate_frame(cpu, frame_scene, reprojection, image);
+    CellModes cells = {reprojection->modes.items, reprojection->pitch};
+    bool drawn = false;
+    for (int y = changed.top; y < changed.bottom && !drawn; y += CELL_SIDE)
+        drawn = cells_are_drawn(cells, 0, y, image->width);
+    if (drawn) {
+        if (!has_photons)
+            photons_build(cpu, frame_scene);
+        buffers->cells = cells;
+        draw(cpu, frame_scene, buffers, image);
+        buffers->cells = (CellModes){0};
+    }
+    return is_first ? (RowSpan){0, image->height} : changed;
+}
+
 static RowSpan redrawn_rows(const RenderBuffers *buffers, const ResolvedSettings *settings) {
     RowSpan rows = {settings->height, 0};
     for (size_t tile = 0; tile < buffers->phong_tiles.count; tile++) {
@@ -166,7 +232,6 @@ static RowSpan redrawn_rows(const RenderBuffers *buffers, const ResolvedSettings
     return rows;
 }
 
-// In path mode, indirect light carries every change to every pixel, so nothing is reused.
 RowSpan renderer_redraw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     if (settings->mode == MODE_PHONG)
@@ -184,6 +249,9 @@ RowSpan renderer_redraw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers
 void render_buffers_free(RenderBuffers *buffers) {
     dirty_regions_free(&buffers->dirty_regions);
     pilot_free(buffers->pilot);
+    if (buffers->reprojection)
+        reprojection_free(buffers->reprojection);
+    free(buffers->reprojection);
     free(buffers->phong_tiles.items);
     free(buffers->guides.values.storage.items);
     for (size_t i = 0; i < COUNT_OF(buffers->signals); i++)

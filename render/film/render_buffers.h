@@ -1,6 +1,7 @@
 // Buffers that the integrators and the denoiser write, kept from frame to frame.
 #pragma once
 
+#include "render/film/cell_modes.h"
 #include "render/film/row_buffer.h"
 #include "render/scene/dirty_regions.h"
 
@@ -16,6 +17,10 @@ typedef struct {
     DirtyRegions dirty_regions;
     ARRAY(PhongTileRecord) phong_tiles;
     struct Pilot *pilot; // only indoors
+    // While a frame is interpolated: what is left to draw, and where the rest of its light is.
+    CellModes cells;
+    struct Reprojection *reprojection;
+    const struct Anchor *anchor; // while one is drawn: it gets the pixels, and the image does not
 } RenderBuffers;
 
 static inline const RowBuffer *pass_input(const RenderBuffers *buffers, int pass) {

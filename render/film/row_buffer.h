@@ -79,6 +79,7 @@ static inline int surface_plane(GuideSurface surface, int plane) {
 enum {
     KEY_SKY = 0,
     KEY_DIFFUSE = 1,
+    KEY_NOT_DRAWN = 2, // the pixel is copied from anchors
     KEY_FACE_STRIDE = 2,
     KEY_SUBPIXEL = 8,
     KEY_FIRST_BODY = 16,

@@ -71,10 +71,11 @@ static const char *render_reason(const Scene *scene, const Field *field) {
     bool is_path = render->mode == MODE_PATH;
     return FIRST_REASON(
         field->key,
-        {"samples depth denoise caustics soft_shadows ambient_occlusion occlusion_distance tone "
+        {"samples depth denoise reuse caustics soft_shadows ambient_occlusion occlusion_distance "
+         "tone "
          "exposure dither",
          render->pass != PASS_COLOR, DATA_PASS},
-        {"denoise caustics", !is_path, "it applies only in path mode"},
+        {"denoise reuse caustics", !is_path, "it applies only in path mode"},
         {"adaptive soft_shadows ambient_occlusion occlusion_distance", is_path,
          "it applies only in Phong mode"},
         {"occlusion_distance", !render->ambient_occlusion,

@@ -45,12 +45,17 @@ static const struct {
     {"render/trace", "render/base render/accel render/materials render/scene"},
     {"render/cache", "render/base render/trace"},
     {"render/guiding", "render/base render/cache"},
-    {"render/integrators", "render/accel render/cache render/guiding render/base render/sampling "
-                           "render/materials render/scene render/film render/trace"},
+    {"render/reuse", "render/scene render/film render/trace"},
+    {"render/integrators",
+     "render/reuse render/accel render/cache render/guiding render/base render/sampling "
+     "render/materials render/scene render/film render/trace"},
     {"render/pilot", "render/scene render/cache render/guiding render/integrators"},
-    {"render/denoise", "render/film render/integrators"},
+    {"render/denoise", "render/film render/integrators render/reuse"},
+    {"render/interpolate",
+     "render/base render/film render/reuse render/integrators render/denoise"},
     {"render/caustics", "render/base render/sampling render/accel render/scene render/integrators"},
-    {"render", "render/caustics render/film render/integrators render/denoise render/pilot"},
+    {"render", "render/caustics render/film render/integrators render/denoise render/pilot "
+               "render/reuse render/interpolate"},
     {"render/post", "render/base render/scene render/trace render/integrators"},
     {"draw", "io/image"},
     {"draw/overlay", "render/scene render/post draw"},
@@ -66,7 +71,7 @@ static const struct {
     {"tools/compare/report", "io/image io/json tools/compare/images"},
     {"tools/movie",
      "io/image io/json io/video scene/fields scene/schema render/scene render render/post "
-     "render/pilot draw draw/overlay run animation animation/overlay"},
+     "render/pilot render/reuse draw draw/overlay run animation animation/overlay"},
     {"tools/batch",
      "io/image io/json io/video io/trajectory scene/fields scene/schema scene run tools/movie"},
     {"tools/compare",

@@ -281,6 +281,8 @@ void KERNEL_VARIANT(atrous_row)(const FrameScene *scene, const RenderBuffers *bu
             cursor_at(pass_input(buffers, pass), 0, window.has_row[row] ? source : y);
     }
     for (int x = 0; x < settings->width; x += LANES) {
+        if (!cells_are_drawn(buffers->cells, x, y, LANES))
+            continue;
         if (pass > 0) {
             filter_run(&window, x, signal_count(scene), pass > 1);
             continue;

@@ -1,5 +1,6 @@
 // Adaptive sampling of direct light: penumbrae get more camera and shadow rays before filtering.
 #include "render/denoise/denoise.h"
+#include "render/denoise/kernels/edges.h"
 #include "render/denoise/kernels/supersample.h"
 
 // A penumbra's faint fringe shows if its light is very bright, though all of a pixel's rays may
@@ -67,13 +68,13 @@ KERNEL_INLINE Mask has_noisy_shadow(RowCursor guide, RowCursor signal, float max
 void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuffers *buffers,
                                         int y) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
-    RowCursor guides = cursor_at(&buffers->guides, 0, y),
-              signals = cursor_at(pass_input(buffers, 1), 0, y);
+    RowWindow rows = row_window_at(scene, buffers, 1, y);
+    RowCursor guides = rows.guides[1], signals = rows.signals[1];
     // Each stage is for the pixels whose displayed standard error is still over its limit.
     const struct {
         int rays;
         float max_error;
-    } stages[] = {{8, 0.008f}, {32, 0.014f}, {256, 0.04f}};
+    } stages[] = {{8, 0.008f}, {32, 0.014f}, {256, 0.06f}};
     int earlier_rays = 0;
     for (uint32_t stage = 0; scene->lights.count && stage < COUNT_OF(stages); stage++) {
         if (settings->samples > stages[stage].rays)
@@ -81,11 +82,14 @@ void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuf
         SupersampleBatch batch;
         batch_begin(&batch, scene, y, stages[stage].rays, 1 + stage);
         for (int x = 0; x < settings->width; x += LANES) {
+            if (!cells_are_drawn(buffers->cells, x, y, LANES))
+                continue;
             RowCursor guide = cursor_offset(guides, x);
-            // Bodies under a pixel are edges, and get their rays in remodulation.
-            Mask noisy = mask_and_not(
-                has_noisy_shadow(guide, cursor_offset(signals, x), stages[stage].max_error),
-                key_is_subpixel((Ints)cursor_read(guide, GUIDE_KEY)));
+            Mask noisy =
+                has_noisy_shadow(guide, cursor_offset(signals, x), stages[stage].max_error);
+            // Edges get their rays in remodulation.
+            if (mask_any(noisy))
+                noisy = mask_and_not(noisy, edges_at(&rows, x));
             for (unsigned remaining = mask_bits(noisy); remaining; remaining &= remaining - 1)
                 if (batch_add(&batch, x + __builtin_ctz(remaining)))
                     refine_batch(&batch, guides, signals, earlier_rays);

@@ -4,9 +4,8 @@
 // from neighbouring pixels of the same surface.
 #include "core/model/input_limits.h"
 #include "render/denoise/denoise.h"
+#include "render/denoise/kernels/edges.h"
 #include "render/denoise/kernels/supersample.h"
-
-enum { MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64, RARE_EDGE_RAYS = 128 };
 
 // The relative error of indirect light that is taken from neighbouring pixels, for a surface that
 // is the main one of some of them, for one that is not, and for one that is smaller than a pixel.
@@ -15,13 +14,6 @@ enum { MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64, RARE_EDGE_RAYS = 128 };
 #define SLIVER_ERROR 0.5f
 
 DenoiseRowKernel KERNEL_VARIANT(remodulate_row);
-
-// The current row and its two neighbours, clamped at the image's top and bottom.
-typedef struct {
-    const FrameScene *scene;
-    RowCursor guides[3], signals[3];
-    int y;
-} RowWindow;
 
 KERNEL_INLINE Real broadcast_value(RowCursor cursor, int plane) {
     return broadcast_bits(cursor_plane(cursor, plane));
@@ -177,16 +169,6 @@ static bool has_glint(const SupersampleBatch *batch, const float brightness[BATC
     return (peak > 3 && peak > 0.2f * rays * mean) || own > 2 * mean + 1;
 }
 
-// The pixels that have a streak within four columns and one row.
-KERNEL_INLINE Mask near_streak(const RowWindow *rows, int x) {
-    Real mixed = real_splat(0);
-    if (!rows->scene->has_motion && !rows->scene->has_aperture)
-        return mask_none();
-    UNROLLED for (int tap = 0; tap < 27; tap++) mixed = real_max(
-        mixed, cursor_read(cursor_offset(rows->guides[tap / 9], x + tap % 9 - 4), GUIDE_MIXED));
-    return real_less(real_splat(1), mixed);
-}
-
 // Whether a streak covers too little of the pixel for its rays to tell how much.
 static bool has_faint_streak(const SupersampleBatch *batch, const float blurs[BATCH_RAYS],
                              int pixel, const RowWindow *rows) {
@@ -215,29 +197,6 @@ static void resolve_edge_batch(SupersampleBatch *batch, SupersampleBatch *second
     batch->pixels = 0;
 }
 
-// The pixels that hold an edge, or lie beside one that their own samples may have missed.
-KERNEL_INLINE Mask edges_at(const RowWindow *rows, int x) {
-    const ResolvedSettings *settings = &rows->scene->render_scene->settings;
-    RowCursor centre = cursor_offset(rows->guides[1], x);
-    Ints key = (Ints)cursor_read(centre, GUIDE_KEY);
-    Real3 color =
-        real3_add(cursor_read3(centre, GUIDE_DIFFUSE), cursor_read3(centre, GUIDE_EMISSION));
-    Mask edges = real_positive(cursor_read(centre, GUIDE_MIXED)) | near_streak(rows, x);
-    static const int sides[][2] = {{0, 0}, {2, 0}, {1, -1}, {1, 1}};
-    UNROLLED for (size_t side = 0; side < COUNT_OF(sides); side++) {
-        RowCursor other = cursor_offset(rows->guides[sides[side][0]], x + sides[side][1]);
-        Ints column = ints_iota() + x + sides[side][1];
-        Mask differs =
-            mask_and_not(mask_all(), ints_equal((Ints)cursor_read(other, GUIDE_KEY), key));
-        differs |= colors_differ(
-            real3_add(cursor_read3(other, GUIDE_DIFFUSE), cursor_read3(other, GUIDE_EMISSION)),
-            color);
-        edges |= differs & ints_less(ints_splat(-1), column) &
-                 ints_less(column, ints_splat(settings->width));
-    }
-    return edges & mask_below(settings->width - x);
-}
-
 KERNEL_INLINE void remodulate_run(const RowWindow *rows, int x, Mask edges) {
     RowCursor guide = cursor_offset(rows->guides[1], x),
               signal = cursor_offset(rows->signals[1], x);
@@ -253,18 +212,14 @@ KERNEL_INLINE void remodulate_run(const RowWindow *rows, int x, Mask edges) {
 
 void KERNEL_VARIANT(remodulate_row)(const FrameScene *scene, const RenderBuffers *buffers, int y) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
-    RowWindow rows = {.scene = scene, .y = y};
-    for (int row = 0; row < 3; row++) {
-        rows.guides[row] = cursor_near(&buffers->guides, y, row - 1, settings->height);
-        rows.signals[row] =
-            cursor_near(pass_input(buffers, ATROUS_PASSES), y, row - 1, settings->height);
-    }
+    RowWindow rows = row_window_at(scene, buffers, ATROUS_PASSES, y);
     SupersampleBatch batch, second_try;
     batch_begin(&second_try, scene, y, RARE_EDGE_RAYS, 0);
-    batch_begin(&batch, scene, y, settings->samples < MIN_EDGE_RAYS ? MIN_EDGE_RAYS : MAX_EDGE_RAYS,
-                0);
+    batch_begin(&batch, scene, y, edge_rays(settings), 0);
     uint16_t edges[MAX_IMAGE_SIDE / LANES];
     for (int x = 0; x < settings->width; x += LANES) {
+        if (!cells_are_drawn(buffers->cells, x, y, LANES))
+            continue;
         prefetch_planes(&rows.guides[2], 1, x, GUIDE_EMISSION, GUIDE_COVERAGE - GUIDE_EMISSION);
         edges[x / LANES] = (uint16_t)mask_bits(edges_at(&rows, x));
         for (unsigned remaining = edges[x / LANES]; remaining; remaining &= remaining - 1)
@@ -274,6 +229,7 @@ void KERNEL_VARIANT(remodulate_row)(const FrameScene *scene, const RenderBuffers
     resolve_edge_batch(&batch, &second_try, &rows);
     resolve_edge_batch(&second_try, NULL, &rows);
     for (int x = 0; x < settings->width; x += LANES)
+        if (cells_are_drawn(buffers->cells, x, y, LANES))
         remodulate_run(&rows, x,
                        ints_less(ints_splat(0), ints_splat(edges[x / LANES]) >> ints_iota() & 1));
 }

@@ -6,6 +6,11 @@
 #include "render/integrators/kernels/specular_chain.h"
 
 enum { BATCH_RAYS = 256 };
+enum { MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64, RARE_EDGE_RAYS = 128 };
+
+KERNEL_INLINE int edge_rays(const ResolvedSettings *settings) {
+    return settings->samples < MIN_EDGE_RAYS ? MIN_EDGE_RAYS : MAX_EDGE_RAYS;
+}
 
 // Some pixels of one row, each with the same number of rays, one after another.
 typedef struct {

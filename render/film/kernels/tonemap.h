@@ -49,20 +49,40 @@ KERNEL_INLINE Uints quantize(Real value, float max_level, Real rounding) {
     return (Uints)ints_from_real(real_clamp(max_level * value + rounding, 0, max_level));
 }
 
-KERNEL_INLINE PackedPixels tonemap(const ResolvedSettings *settings, Real3 radiance, Real coverage,
-                                   Ints x, Ints y) {
+// From 0 to 1, as displayed.
+KERNEL_INLINE Real3 display_color(const ResolvedSettings *settings, Real3 radiance) {
     radiance = real3_max(radiance, real3_splat(0));
     if (settings->filmic)
         radiance = filmic(radiance);
+    return (Real3){srgb_encode(radiance.x), srgb_encode(radiance.y), srgb_encode(radiance.z)};
+}
+
+KERNEL_INLINE PackedPixels pack_pixels(const ResolvedSettings *settings, Real3 color, Real coverage,
+                                       Ints x, Ints y) {
     Real rounding = settings->dither ? dither_at(x, y) : real_splat(0.5f);
     float max_level = settings->is_16bit ? 65535 : 255;
-    Uints red = quantize(srgb_encode(radiance.x), max_level, rounding),
-          green = quantize(srgb_encode(radiance.y), max_level, rounding);
-    Uints blue = quantize(srgb_encode(radiance.z), max_level, rounding),
+    Uints red = quantize(color.x, max_level, rounding),
+          green = quantize(color.y, max_level, rounding);
+    Uints blue = quantize(color.z, max_level, rounding),
           alpha = quantize(coverage, max_level, real_splat(0.5f));
     return (PackedPixels){settings->is_16bit ? red | green << 16
                                              : red | green << 8 | blue << 16 | alpha << 24,
                           blue | alpha << 16};
+}
+
+KERNEL_INLINE PackedPixels tonemap(const ResolvedSettings *settings, Real3 radiance, Real coverage,
+                                   Ints x, Ints y) {
+    return pack_pixels(settings, display_color(settings, radiance), coverage, x, y);
+}
+
+// The denoiser's colours pass through 16 bits, as anchors keep them, so that a pixel that is copied
+// equals one that is drawn.
+#define MAX_LEVEL 65535.f
+
+KERNEL_INLINE PackedPixels pack_levels(const ResolvedSettings *settings, Real3 color, Real alpha,
+                                       Ints x, Ints y) {
+    return pack_pixels(settings, real3_scale(color, real_splat(1 / MAX_LEVEL)),
+                       alpha * (1 / MAX_LEVEL), x, y);
 }
 
 // Writes up to `count` pixels along a row, from the lane `first`.

@@ -5,8 +5,12 @@
 
 #include "render/integrators/kernels/specular_chain.h"
 #include "render/integrators/kernels/wavefront.h"
+#include "render/reuse/kernels/anchor_lookup.h"
 
 typedef struct {
+    const Reprojection *reprojection; // set by the caller, if the anchors' light may be used
+    Mask is_reused;                   // so no path is traced, and the light is this:
+    Real3 reused[SIGNALS];
     FirstHit first_hit;
     Real3 signals[SIGNALS];
     Real3 specular_albedo; // the first vertex's own
@@ -35,9 +39,23 @@ KERNEL_FUNCTION void add_reflection_branch(const LightSampleContext *ctx,
         mask_and_not(split, mask_and_not(bs.mirror, is_above_depth(ctx->scene, &paths, 0))));
 }
 
+KERNEL_INLINE Mask reuse_anchors(const FrameScene *scene, const CameraPacket *primary, Real3 direct,
+                                 Mask active, PixelSamples *samples) {
+    const FirstHit *hit = &samples->first_hit;
+    AnchorQuery query = {primary->x,
+                         primary->y,
+                         {hit->guides[SURFACE_DIFFUSE].key, hit->guides[SURFACE_SPECULAR].key},
+                         hit->point,
+                         hit->diffuse,
+                         hit->specular,
+                         remodulate_direct(hit->emission, hit->diffuse, direct)};
+    return interpolate_signals(scene, samples->reprojection, &query, active, samples->reused);
+}
+
 // Direct light at the first vertex, and its bounce.
-KERNEL_INLINE Contribution shade_first_vertex(Wavefront *wavefront, int packet, Real2 u_light,
-                                              CameraVertex *vertex, PixelSamples *samples) {
+KERNEL_INLINE Contribution shade_first_vertex(Wavefront *wavefront, int packet,
+                                              const CameraPacket *primary, CameraVertex *vertex,
+                                              PixelSamples *samples) {
     const FrameScene *scene = wavefront->scene;
     const PathSamples *path_samples = &wavefront->path_samples[packet];
     PathState *paths = &wavefront->paths[packet];
@@ -46,14 +64,24 @@ KERNEL_INLINE Contribution shade_first_vertex(Wavefront *wavefront, int packet, 
          has_highlights = denoised & has_sharp_highlights(&vertex->bsdf);
     LightSampleContext ctx = light_sample_context(scene, &vertex->si, &vertex->bsdf, paths,
                                                   vertex->time, 0, vertex->active);
-    Contribution direct = sample_all_lights(&ctx, u_light);
-    if (has_emitters(scene))
-        sample_emitters(&ctx, u_light, shadow_slot(wavefront, GROUP_EMITTERS, packet));
-    samples->chose_specular =
-        sample_next_direction(&ctx, path_samples, paths, &wavefront->next[packet]);
+    Contribution direct = sample_all_lights(&ctx, primary->u_light);
+    if (samples->reprojection) {
+        samples->is_reused = reuse_anchors(scene, primary, direct.diffuse, vertex->active, samples);
+        ctx.active = mask_and_not(ctx.active, samples->is_reused);
+        split &= ctx.active;
+    }
+    if (mask_any(ctx.active)) {
+        if (has_emitters(scene))
+            sample_emitters(&ctx, primary->u_light, shadow_slot(wavefront, GROUP_EMITTERS, packet));
+        samples->chose_specular =
+            sample_next_direction(&ctx, path_samples, paths, &wavefront->next[packet]);
+    } else {
+        deactivate_packet(wavefront, packet, 0);
+    }
     if (mask_any(split))
         add_reflection_branch(&ctx, vertex, path_samples->u_bsdf, split, has_highlights,
                               &samples->side);
+    samples->side.weight = real_select(samples->is_reused, real_splat(0), samples->side.weight);
     if (mask_any(has_highlights)) {
         add_highlights(&ctx, &vertex->paths, direct.specular, path_samples->u_bsdf, has_highlights,
                        &samples->first_hit);
@@ -75,8 +103,9 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
             sample_2d((Sampler){primary->sobol_index, settings->seed}, DIM_ROULETTE, 0).x;
     }
     CameraVertex vertex;
-    trace_first_vertex(scene, primary, settings->seed, settings->grid, &vertex, &samples->first_hit,
-                       &samples->side);
+    trace_first_vertex(scene, primary, settings->seed,
+                       settings->denoise ? pattern_grid(settings->grid) : settings->grid, &vertex,
+                       &samples->first_hit, &samples->side);
     wavefront->alive[packet] = vertex.active;
     wavefront->paths[packet] = (PathState){.throughput = real3_splat(1),
                                            .cone_width = vertex.paths.cone_width,
@@ -85,11 +114,11 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
                                            .sobol_index = primary->sobol_index};
     wavefront->from_emitters[packet] = (Contribution){real3_splat(0), real3_splat(0)};
     Contribution direct = {real3_splat(0), real3_splat(0)};
-    samples->chose_specular = mask_none();
+    samples->chose_specular = samples->is_reused = mask_none();
     samples->specular_albedo = real3_splat(0);
     if (mask_any(vertex.active)) {
         samples->specular_albedo = real3_where(vertex.active, vertex.bsdf.specular_albedo);
-        direct = shade_first_vertex(wavefront, packet, primary->u_light, &vertex, samples);
+        direct = shade_first_vertex(wavefront, packet, primary, &vertex, samples);
     } else {
         deactivate_packet(wavefront, packet, 0);
     }
@@ -157,11 +186,14 @@ static void trace_camera_paths(Wavefront *wavefront, const CameraPacket *primari
     wavefront_run(wavefront);
     for (int packet = 0; packet < wavefront->packets; packet++)
         collect_paths(wavefront, packet, &samples[packet]);
-    if (!render_scene->materials.any_specular)
-        return;
-    trace_side_branches(wavefront, samples);
-    for (PixelSamples *one = samples; one < samples + wavefront->packets; one++)
-        one->signals[SIGNAL_SPECULAR] =
-            clamp_firefly(demodulate(one->signals[SIGNAL_SPECULAR], one->first_hit.specular),
-                          one->first_hit.specular, reflection_clamp(wavefront->scene));
+    if (render_scene->materials.any_specular)
+        trace_side_branches(wavefront, samples);
+    for (PixelSamples *one = samples; one < samples + wavefront->packets; one++) {
+        if (render_scene->materials.any_specular)
+            one->signals[SIGNAL_SPECULAR] =
+                clamp_firefly(demodulate(one->signals[SIGNAL_SPECULAR], one->first_hit.specular),
+                              one->first_hit.specular, reflection_clamp(wavefront->scene));
+        for (int k = SIGNAL_INDIRECT; mask_any(one->is_reused) && k < SIGNALS; k++)
+            one->signals[k] = real3_select(one->is_reused, one->reused[k], one->signals[k]);
+    }
 }

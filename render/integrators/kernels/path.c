@@ -24,26 +24,35 @@ PathTileKernel KERNEL_VARIANT(path_render_tile);
 typedef struct {
     int left, top;
     int block;
+    bool may_reuse; // light from anchors
     PixelSums sums;
 } TilePacket;
 
 typedef struct {
     TilePacket packets[STREAM_PACKETS];
     const FrameScene *scene;
+    const Reprojection *reprojection;
     int left, top, count;
     int rounds[BLOCKS];
     BlockVariance variances[BLOCKS];
 } Tile;
 
-static void tile_begin(Tile *tile, const FrameScene *scene, int left, int top) {
+static void tile_begin(Tile *tile, const FrameScene *scene, const RenderBuffers *buffers, int left, int top) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
     tile->scene = scene;
+    tile->reprojection = buffers->reprojection;
     tile->left = left;
     tile->top = top;
     tile->count = 0;
     for (int y = 0; y < PATH_TILE_HEIGHT && top + y < settings->height; y += PACKET_HEIGHT) {
         for (int x = 0; x < PATH_TILE_WIDTH && left + x < settings->width; x += PACKET_WIDTH) {
+            CellMode mode = cell_mode_at(buffers->cells, left + x, top + y);
+            if (mode == CELL_COPY) {
+                store_not_drawn(scene, buffers, left + x, top + y);
+                continue;
+            }
             TilePacket *packet = &tile->packets[tile->count++];
+            packet->may_reuse = mode == CELL_RELIGHT;
             packet->left = left + x;
             packet->top = top + y;
             packet->block = y / BLOCK_SIDE * BLOCKS_ACROSS + x / BLOCK_SIDE;
@@ -67,6 +76,7 @@ static void trace_round(Tile *tile, int round) {
             continue;
         primaries[packets].x = packet_columns(packet->left);
         primaries[packets].y = packet_rows(packet->top);
+        samples[packets].reprojection = packet->may_reuse ? tile->reprojection : NULL;
         sums[packets++] = &packet->sums;
     }
     wavefront.packets = packets;
@@ -138,7 +148,9 @@ void KERNEL_VARIANT(path_render_tile)(const FrameScene *scene, const RenderBuffe
                                       Image *image, int left, int top) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
     Tile tile;
-    tile_begin(&tile, scene, left, top);
+    tile_begin(&tile, scene, buffers, left, top);
+    if (!tile.count)
+        return;
     for (int round = 0; round < (settings->denoise ? MAX_ROUNDS : 1); round++) {
         trace_round(&tile, round);
         if (settings->denoise && round == 0)

@@ -167,6 +167,18 @@ KERNEL_INLINE void store_surface(const PacketRows *guides, const PixelSums *sums
                   real3_scale(surface->normal, 1 / real_maxf(surface->count, 1)));
 }
 
+// Keeps the denoiser from using a packet that is not drawn. Its other planes hold stale values.
+KERNEL_INLINE void store_not_drawn(const FrameScene *scene, const RenderBuffers *buffers, int left,
+                                   int top) {
+    PacketRows guides = packet_rows_at(&buffers->guides, left, top);
+    for (GuideSurface surface = 0; surface < surface_count(scene); surface++) {
+        packet_write(&guides, surface_plane(surface, GUIDE_KEY), (Real)ints_splat(KEY_NOT_DRAWN));
+        packet_write(&guides, surface_plane(surface, GUIDE_COUNT), real_splat(0));
+    }
+    packet_write(&guides, GUIDE_BLUR, real_splat(0));
+    packet_write(&guides, GUIDE_MIXED, real_splat(0));
+}
+
 static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, const PixelSums *sums,
                        BlockVariance nearby, int left, int top) {
     // How far packets overhang the image depends on the SIMD width, so those lanes must have no

@@ -23,6 +23,9 @@ static inline double vec3_length(Vec3 a) { return sqrt(vec3_dot(a, a)); }
 static inline double vec3_distance(Vec3 a, Vec3 b) { return vec3_length(vec3_sub(a, b)); }
 static inline double vec3_min_component(Vec3 a) { return scalar_min(a.x, scalar_min(a.y, a.z)); }
 static inline double vec3_max_component(Vec3 a) { return scalar_max(a.x, scalar_max(a.y, a.z)); }
+static inline double vec3_middle_component(Vec3 a) {
+    return a.x + a.y + a.z - vec3_max_component(a) - vec3_min_component(a);
+}
 static inline bool vec3_is_zero(Vec3 a) { return a.x == 0 && a.y == 0 && a.z == 0; }
 static inline double vec3_at(Vec3 a, int axis) { return axis == 0 ? a.x : axis == 1 ? a.y : a.z; }
 static inline Vec3 vec3_axis(int axis) { return (Vec3){axis == 0, axis == 1, axis == 2}; }

@@ -49,7 +49,7 @@ typedef struct {
     RenderMode mode;
     ToneCurve tone;
     Background background;
-    Switch denoise, dither, adaptive;
+    Switch denoise, reuse, dither, adaptive;
     bool caustics, soft_shadows, ambient_occlusion;
     double occlusion_distance, exposure;
     double shutter, speed;

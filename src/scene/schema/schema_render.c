@@ -121,6 +121,7 @@ static const Field RENDER_FIELDS[] = {
     {KEY("samples", INTEGER, samples, LOOK, "rays for each pixel"), RANGE(1, MAX_SAMPLES)},
     {KEY("depth", INTEGER, depth, LOOK, "the maximum number of bounces"), RANGE(0, MAX_BOUNCES)},
     {KEY("denoise", SWITCH, denoise, LOOK, "whether to smooth sampling noise")},
+    {KEY("reuse", SWITCH, reuse, LOOK, "whether denoised frames may be interpolated between others")},
     {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
     {KEY("caustics", BOOL, caustics, LOOK, "with denoise off, trace unbiased paths with no photons, cache or clamp")},
     {KEY("adaptive", SWITCH, adaptive, LOOK, "whether Phong mode may trace smooth parts once")},

@@ -69,8 +69,19 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
            extras_bytes_per_frame(&render_scene->extras) + pilot_bytes_per_frame(render_scene);
 }
 
-// Phong mode reuses tiles of the last traced image, so post-processing and overlays go on a copy.
-static void trace_scene(FrameRenderer *renderer, const MovieContext *context, Image *image) {
+// `anchors` may be NULL.
+static RowSpan draw_color(FrameRenderer *renderer, const MovieContext *context,
+                          const AnchorCache *anchors, Image *image) {
+    if (!anchors)
+        return renderer_redraw(context->cpu, &renderer->frame_scene, &renderer->buffers, image);
+    return renderer_interpolate(
+        context->cpu, &renderer->frame_scene, &renderer->builder.interpolator.frame,
+        anchor_cache_pair(anchors, (long)renderer->frame), &renderer->buffers, image);
+}
+
+// The last traced image is partly reused, so post-processing and overlays go on a copy.
+static void trace_scene(FrameRenderer *renderer, const MovieContext *context,
+                        const AnchorCache *anchors, Image *image) {
     const RenderScene *render_scene = &context->render_scene;
     const OverlayPlan *overlay_plan = &context->animation->overlay_plan;
     FrameScene *frame_scene = &renderer->frame_scene;
@@ -79,10 +90,10 @@ static void trace_scene(FrameRenderer *renderer, const MovieContext *context, Im
     if (render_scene->scene->render.pass != PASS_COLOR) {
         aov_render(context->cpu, frame_scene, overlay_plan->far, image);
     } else if (postprocess_is_needed(render_scene) || has_overlays(render_scene->scene)) {
-        renderer_redraw(context->cpu, frame_scene, &renderer->buffers, &renderer->traced);
+        draw_color(renderer, context, anchors, &renderer->traced);
         postprocess(context->cpu, frame_scene, &renderer->traced, &renderer->post_cache, image);
     } else {
-        renderer->changed = renderer_redraw(context->cpu, frame_scene, &renderer->buffers, image);
+        renderer->changed = draw_color(renderer, context, anchors, image);
     }
 }
 
@@ -92,23 +103,69 @@ void frame_renderer_trace(FrameRenderer *renderer, const MovieContext *context, 
     overlay_plan_paint(&context->animation->overlay_plan, context->run, frame);
     frame_scene_build(&renderer->frame_scene, &context->render_scene, view, frame,
                       context->cpu.pool);
-    trace_scene(renderer, context, image);
+    trace_scene(renderer, context, NULL, image);
+}
+
+static FilmSource film_source(const MovieContext *context) {
+    return (FilmSource){context->run, context->animation, &context->render_scene, context->cpu.pool,
+                        context->low_memory};
+}
+
+bool frame_renderer_is_anchor(const MovieContext *context, long frame) {
+    FilmSource source = film_source(context);
+    return anchor_plan_is_certain(&source, frame);
+}
+
+bool frame_renderer_find_span(FrameRenderer *renderer, const MovieContext *context, long frame,
+                              AnchorSpan *span, Error *error) {
+    FilmSource source = film_source(context);
+    return anchor_plan_find(&renderer->plan, &source, frame, &renderer->builder.interpolator, span,
+                            error);
+}
+
+bool frame_renderer_load_anchors(FrameRenderer *renderer, const MovieContext *context,
+                                 AnchorSpan span, Error *error) {
+    FilmSource source = film_source(context);
+    AnchorWorkspace workspace = {&renderer->builder, &renderer->frame_scene, &renderer->buffers};
+    return anchor_cache_load(&renderer->anchors, &source, context->cpu, span, workspace, error);
+}
+
+// Sets `anchors` to NULL if the frame is to be traced in full.
+static bool find_anchors(FrameRenderer *renderer, const MovieContext *context, double frame,
+                         const AnchorCache **anchors, Error *error) {
+    long whole = (long)frame;
+    const AnchorCache *cache =
+        renderer->shared_anchors ? renderer->shared_anchors : &renderer->anchors;
+    *anchors = NULL;
+    if (frame != (double)whole)
+        return true;
+    if (!renderer->shared_anchors && !anchor_cache_holds(cache, whole) &&
+        !frame_renderer_is_anchor(context, whole)) {
+        AnchorSpan span;
+        if (!frame_renderer_find_span(renderer, context, whole, &span, error) ||
+            (whole != span.first && !frame_renderer_load_anchors(renderer, context, span, error)))
+            return false;
+    }
+    *anchors = anchor_cache_holds(cache, whole) ? cache : NULL;
+    return true;
 }
 
 static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, double frame,
                         Image *image, Error *error) {
+    const AnchorCache *anchors;
+    if (!find_anchors(renderer, context, frame, &anchors, error))
+        return false;
     timings_enter(PHASE_BUILDING);
     if (context->low_memory) {
         frame_scene_free(&renderer->frame_scene);
         render_buffers_free(&renderer->buffers);
         memory_trim();
     }
-    FilmSource source = {context->run, context->animation, &context->render_scene,
-                         context->cpu.pool, context->low_memory};
+    FilmSource source = film_source(context);
     if (!film_scene_build(&renderer->builder, &source, frame, &renderer->frame_scene, error))
         return false;
     renderer->frame = frame;
-    trace_scene(renderer, context, image);
+    trace_scene(renderer, context, anchors, image);
     return true;
 }
 
@@ -163,4 +220,5 @@ void frame_renderer_free(FrameRenderer *renderer) {
     free(renderer->layer.pixels.items);
     frame_scene_free(&renderer->frame_scene);
     render_buffers_free(&renderer->buffers);
+    anchor_cache_free(&renderer->anchors);
 }

@@ -6,8 +6,7 @@
 #include "draw/overlay/depth_buffer.h"
 #include "draw/overlay/layer.h"
 #include "render/post/postprocess.h"
-#include "render/renderer.h"
-#include "tools/movie/film_scene.h"
+#include "tools/movie/anchor_cache.h"
 
 // What all the frames of a film share. Read-only once initialised.
 typedef struct {
@@ -37,11 +36,26 @@ typedef struct {
     PostCache post_cache;
     DepthBuffer depth_buffer;
     Layer layer;
+    // Several renderers may be given the same anchors. With none, it keeps its own.
+    const AnchorCache *shared_anchors;
+    AnchorCache anchors;
+    AnchorPlan plan;
 } FrameRenderer;
 
 // Tiles of the last image may be reused, so give it the same image each time, unchanged.
 bool frame_renderer_render(FrameRenderer *renderer, const MovieContext *context, double frame,
                            Image *image, Error *error);
+
+// Whether it is an anchor for sure, which needs no keyframes to tell.
+bool frame_renderer_is_anchor(const MovieContext *context, long frame);
+
+// Finds the span of the film that holds the frame; see anchor_plan.h.
+bool frame_renderer_find_span(FrameRenderer *renderer, const MovieContext *context, long frame,
+                              AnchorSpan *span, Error *error);
+
+// Traces the span's anchors into `renderer->anchors`.
+bool frame_renderer_load_anchors(FrameRenderer *renderer, const MovieContext *context,
+                                 AnchorSpan span, Error *error);
 
 // For a figure that keeps marks and captions as vectors. They are drawn in the image's pixels,
 // for the frame that was last traced.

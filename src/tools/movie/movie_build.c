@@ -9,6 +9,7 @@
 #include "run/run_cache.h"
 #include "run/run_file.h"
 #include "run/source_run.h"
+#include "tools/movie/anchor_plan.h"
 #include "tools/movie/encode.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_folder.h"
@@ -135,10 +136,9 @@ static bool find_end_time(const MovieBuild *build, double *until, Error *error) 
         return true;
     Timeline timeline;
     bool ok = timeline_plan_ahead(&timeline, &build->source->desc, error);
+    long last = anchor_plan_horizon(scene, build->scan.outdated.items[build->scan.outdated.count - 1]);
     if (ok && timeline.frames)
-        *until =
-            timeline_time(&timeline, build->scan.outdated.items[build->scan.outdated.count - 1] +
-                                         scene->render.shutter / 2);
+        *until = timeline_time(&timeline, (double)last + scene->render.shutter / 2);
     timeline_free(&timeline);
     return ok;
 }

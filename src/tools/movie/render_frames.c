@@ -21,7 +21,9 @@ typedef struct {
     const ExecContext *exec;
     MovieContext movie_context;
     cJSON *settings;
-    RenderSlot *slots;
+    RenderSlot *slots; // the first one's renderer keeps the anchors for all
+    size_t slot_count;
+    size_t first_item; // of the frames that are in the pipeline
 } FramePipeline;
 
 static bool write_frame(const FramePipeline *state, RenderSlot *slot, long frame, Error *error) {
@@ -43,7 +45,7 @@ static bool render_frame(void *context, size_t slot_index, size_t item, Error *e
     const FramePipeline *state = context;
     const FrameJob *job = state->job;
     RenderSlot *slot = &state->slots[slot_index];
-    long frame = job->frames.items[item];
+    long frame = job->frames.items[state->first_item + item];
     if (job->may_skip && frame_cache_has(job->store, frame))
         return true;
     if (!frame_renderer_render(&slot->renderer, &state->movie_context, (double)frame, &slot->image,
@@ -64,7 +66,7 @@ static bool deliver_frame(void *context, size_t slot_index, size_t item, Error *
         job->stats->png_bytes += slot->png.bands.items[i].chunk.count;
     timings_enter(job->video ? PHASE_ENCODING : PHASE_OTHER);
     return (!job->video || video_add(job->video, &slot->picture, error)) &&
-           progress_update(state->exec->progress, "rendering", (long)item + 1,
+           progress_update(state->exec->progress, "rendering", (long)(state->first_item + item) + 1,
                            (long)job->frames.count, error);
 }
 
@@ -75,6 +77,51 @@ static size_t bytes_per_slot(const FramePipeline *state) {
     return movie_context_bytes_per_frame(&state->movie_context) + (state->job->video ? picture : 0);
 }
 
+// Takes the frames of one span, and loads its anchors; or else all the next frames that need none.
+static bool begin_group(FramePipeline *state, size_t *count, Error *error) {
+    const FrameJob *job = state->job;
+    const uint32_t *frames = job->frames.items + state->first_item;
+    size_t remaining = job->frames.count - state->first_item;
+    FrameRenderer *renderer = &state->slots->renderer;
+    for (*count = 0; *count < remaining;) {
+        size_t first = *count, end = first + 1;
+        // The run may end at an anchor that is the last frame wanted.
+        if (end == remaining && frame_renderer_is_anchor(&state->movie_context, frames[first])) {
+            *count = end;
+            break;
+        }
+        AnchorSpan span;
+        if (!frame_renderer_find_span(renderer, &state->movie_context, frames[first], &span, error))
+            return false;
+        while (end < remaining && frames[end] < span.last)
+            end++;
+        bool needs_anchors = false;
+        for (size_t i = first; i < end && !needs_anchors; i++)
+            needs_anchors = frames[i] != span.first &&
+                            !(job->may_skip && frame_cache_has(job->store, frames[i]));
+        if (needs_anchors && first)
+            break;
+        *count = end;
+        if (needs_anchors)
+            return frame_renderer_load_anchors(renderer, &state->movie_context, span, error);
+    }
+    return true;
+}
+
+static bool render_groups(FramePipeline *state, Error *error) {
+    for (size_t count; state->first_item < state->job->frames.count; state->first_item += count) {
+        timings_enter(PHASE_BUILDING);
+        if (!begin_group(state, &count, error))
+            return false;
+        Pipeline pipeline = {count, count < state->slot_count ? count : state->slot_count,
+                             render_frame, deliver_frame, state};
+        timings_enter(PHASE_OTHER);
+        if (!pipeline_run(&pipeline, state->exec->cpu.pool, error))
+            return false;
+    }
+    return true;
+}
+
 bool render_frames(const FrameJob *job, const ExecContext *exec, Error *error) {
     size_t count = job->frames.count;
     if (!progress_update(exec->progress, "rendering", 0, (long)count, error))
@@ -82,13 +129,13 @@ bool render_frames(const FrameJob *job, const ExecContext *exec, Error *error) {
     FramePipeline state = {.job = job, .run = job->animation->run, .exec = exec};
     state.settings = settings_to_json(&state.run->desc);
     movie_context_init(&state.movie_context, state.run, job->animation, exec->cpu);
-    size_t slots = exec_frame_slots(exec, count, bytes_per_slot(&state));
+    size_t slots = state.slot_count = exec_frame_slots(exec, count, bytes_per_slot(&state));
     state.slots = memory_new(slots, sizeof *state.slots);
     if (job->stats)
         job->stats->slots = slots;
-    Pipeline pipeline = {count, slots, render_frame, deliver_frame, &state};
-    timings_enter(PHASE_OTHER);
-    bool ok = pipeline_run(&pipeline, exec->cpu.pool, error);
+    for (size_t i = 0; i < slots; i++)
+        state.slots[i].renderer.shared_anchors = &state.slots->renderer.anchors;
+    bool ok = render_groups(&state, error);
     timings_enter(PHASE_OTHER);
     for (RenderSlot *slot = state.slots; slot < state.slots + slots; slot++) {
         frame_renderer_free(&slot->renderer);

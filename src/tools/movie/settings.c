@@ -22,6 +22,7 @@ static void resolve_defaults(Scene *scene) {
     render->tone = resolved.filmic ? TONE_FILMIC : TONE_NONE;
     render->ground = resolved.hides_planes ? GROUND_SHADOWS : GROUND_SOLID;
     render->denoise = resolved.denoise ? SWITCH_ON : SWITCH_OFF;
+    render->reuse = resolved.denoise && switch_is_on(render->reuse, true) ? SWITCH_ON : SWITCH_OFF;
     render->dither = resolved.dither ? SWITCH_ON : SWITCH_OFF;
     render->adaptive = resolved.adaptive ? SWITCH_ON : SWITCH_OFF;
 }

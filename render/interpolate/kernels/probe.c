@@ -1,0 +1,244 @@
+// Probe rays, one at each corner of each cell. They find the optical flow to the anchors, and what
+// comparing the anchors cannot: movers, shadows and reflections that pass between the two.
+#include "render/integrators/kernels/specular_chain.h"
+#include "render/interpolate/interpolate.h"
+#include "render/reuse/kernels/anchor_lookup.h"
+#include "render/reuse/kernels/mover_queries.h"
+
+// From a corner to the farthest point that it answers for, in pixels.
+#define PROBE_RADIUS 2.5f
+
+// A mover may change a reflection by this many tolerances, were it black against white.
+#define REFLECTION_TOLERANCE 4.f
+
+// The sky is a sphere this many times as far as the focus.
+#define SKY_DISTANCE 1e4f
+
+// A ray cone so wide that every pattern is its mean, which is quick to find; m.
+#define WIDE_CONE 1e9f
+
+ProbeKernel KERNEL_VARIANT(probe_corners);
+
+typedef struct {
+    const FrameScene *scene;
+    const Reprojection *reprojection;
+    Rays rays;
+    Real distance;
+    Mask found;
+    SurfaceInteraction si;
+    Bsdf bsdf;   // only if the scene has specular materials
+    Real radius; // of the surface that it answers for, m
+    Mask needs[CELL_TRACE + 1];
+} Probes;
+
+// The lanes that could still be raised to that mode.
+KERNEL_INLINE Mask below_mode(const Probes *probes, CellMode mode) {
+    return mask_and_not(mask_all(), probes->needs[mode] | probes->needs[CELL_TRACE]);
+}
+
+// A mover anywhere along the ray counts, since the cell's other rays may go farther.
+static void test_camera_cones(Probes *probes) {
+    const SceneSnapshot *snapshot = &probes->reprojection->snapshot;
+    const CameraData *camera = &snapshot->camera;
+    const Bvh *movers = &probes->reprojection->mover_bvh;
+    float width = (PROBE_RADIUS + snapshot->camera_blur / 2) * camera->pixel_size,
+          lens = camera->lens_radius * camera->pixel_size;
+    float slope = probes->scene->orthographic ? 0 : width;
+    // Two cones meet at the focus, where they are narrowest.
+    Cone cone = {
+        real3_add_scaled(probes->rays.origin, probes->rays.direction, real_splat(camera->focus)),
+        probes->rays.direction, real_splat(REAL_FAR),
+        real_splat(probes->scene->orthographic ? width : width * camera->focus),
+        real_splat(slope + lens / camera->focus)};
+    Mask met =
+        cone_meets_movers(probes->reprojection, movers, &cone, below_mode(probes, CELL_RELIGHT));
+    cone.direction = real3_scale(cone.direction, real_splat(-1));
+    cone.length = real_splat(camera->focus);
+    cone.slope = real_splat(fmaxf(lens / camera->focus - slope, 0));
+    probes->needs[CELL_RELIGHT] |=
+        met | cone_meets_movers(probes->reprojection, movers, &cone,
+                                mask_and_not(below_mode(probes, CELL_RELIGHT), met));
+}
+
+// Whether a mover may shade the points from a light in that direction. `slope` is the tangent of
+// half of the light's angle.
+KERNEL_INLINE Mask may_be_shaded(const Probes *probes, Real3 direction, Real distance, Real slope,
+                                 Mask active) {
+    Cone cone = {probes->si.point, direction, distance, probes->radius, slope};
+    return cone_meets_movers(probes->reprojection, &probes->reprojection->mover_bvh, &cone,
+                             active & probes->found);
+}
+
+KERNEL_INLINE Real light_slope(const RenderLight *light, Real distance) {
+    if (light->kind == LIGHT_SUN)
+        return real_splat(sqrtf(light->size * (2 - light->size)) / fmaxf(1 - light->size, 0.1f));
+    if (light->kind != LIGHT_AREA)
+        return light->size / distance;
+    return real3_length(real3_add(real3_from_float3(light->half_width),
+                                  real3_from_float3(light->half_height))) /
+           distance;
+}
+
+// A rough highlight is part of the specular signal, and so is its shadow.
+KERNEL_INLINE Mask has_rough_highlight(const Probes *probes, const LightSample *ls, Mask active) {
+    const Bsdf *bsdf = &probes->bsdf;
+    if (!probes->scene->render_scene->materials.any_specular)
+        return mask_none();
+    active = mask_and_not(active & bsdf->has_specular, has_sharp_highlights(bsdf));
+    if (!mask_any(active))
+        return active;
+    Contribution lit = bsdf_eval_light(bsdf, ls, mask_none());
+    Real3 highlight = lit.specular;
+    Real brightness = real3_dot(lit.diffuse, bsdf->diffuse_albedo);
+    float limit = probes->reprojection->tolerance;
+    return active & real_less(real_splat(limit * limit),
+                              display_variance(real3_dot(highlight, highlight), brightness));
+}
+
+static void test_shadow_cones(Probes *probes) {
+    const RenderLights *lights = &probes->scene->lights;
+    for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++) {
+        LightSample ls = light_sample_centre(light, probes->si.point);
+        Mask shaded = may_be_shaded(probes, ls.direction, ls.t_max, light_slope(light, ls.t_max),
+                                    below_mode(probes, CELL_TRACE));
+        probes->needs[CELL_RELIGHT] |= shaded;
+        probes->needs[CELL_TRACE] |= has_rough_highlight(probes, &ls, shaded & ls.valid);
+    }
+    for (int i = 0; i < probes->reprojection->emitter_count; i++) {
+        const EmitterSphere *emitter = &probes->reprojection->emitters[i];
+        Real3 offset = real3_sub(real3_from_float3(emitter->centre), probes->si.point);
+        Real distance = real_maxf(real3_length(offset), REAL_TINY);
+        probes->needs[CELL_TRACE] |=
+            may_be_shaded(probes, real3_scale(offset, 1 / distance), distance,
+                          emitter->radius / distance, below_mode(probes, CELL_TRACE));
+    }
+}
+
+// Photons may have come by way of any mover.
+static void test_caustics(Probes *probes) {
+    _Alignas(CACHE_LINE) Texel texels[LANES] = {0};
+    Mask lit =
+        photon_map_lookup(&probes->scene->caustics.sharp, &probes->si.point, &probes->si.normal,
+                          false, probes->found & below_mode(probes, CELL_RELIGHT), texels);
+    if (!mask_any(lit))
+        return;
+    RecordLanes texel = record_gather(texels, ints_iota());
+    probes->needs[CELL_RELIGHT] |= lit & real_less(real_splat(probes->reprojection->tolerance),
+                                                   real3_sum(record_vector(&texel, TEXEL_COLOR)));
+}
+
+// A mirror or glass may show anything. A coat shows a mover faintly, and only if that fills enough
+// of its lobe.
+static void test_reflections(Probes *probes) {
+    const Reprojection *reprojection = probes->reprojection;
+    const MaterialLanes *material = &probes->si.material;
+    Mask glossy = probes->found & probes->bsdf.has_specular;
+    Real alpha = roughness_to_alpha(material->roughness);
+    Mask shows_all =
+        glossy & (real_positive(material->transmission) |
+                  (real_less(real_splat(MAX_ROUGH_SHARE), material->reflect + material->metallic) &
+                   (real_positive(material->reflect) | real_less(alpha, real_splat(ROUGH_ALPHA)))));
+    probes->needs[reprojection->halo_bvh.items.count ? CELL_TRACE : CELL_RELIGHT] |=
+        shows_all & mask_if(reprojection->movers.count || reprojection->camera_moves);
+    Real albedo = real3_max_component(probes->bsdf.specular_albedo);
+    float min_change = REFLECTION_TOLERANCE * reprojection->tolerance;
+    Cone cone = {probes->si.point,
+                 mirror_direction(probes->rays.direction, probes->si.shading_normal),
+                 real_splat(REAL_FAR),
+                 probes->radius,
+                 real_where(real_less_equal(material->reflect, real_splat(0)), 2 * alpha),
+                 real_sqrt(min_change / albedo)};
+    probes->needs[CELL_TRACE] |= cone_meets_movers(reprojection, &reprojection->halo_bvh, &cone,
+                                                   glossy & below_mode(probes, CELL_TRACE) &
+                                                       real_less(real_splat(min_change), albedo));
+}
+
+static void test_surfaces(Probes *probes, Ints body) {
+    const FrameScene *scene = probes->scene;
+    const Reprojection *reprojection = probes->reprojection;
+    bool any_specular = scene->render_scene->materials.any_specular;
+    if (!mask_any(probes->found) || (!reprojection->movers.count && !any_specular))
+        return;
+    SurfaceInteraction *si = &probes->si;
+    compute_interaction(scene, &probes->rays, probes->distance, body, probes->found,
+                        real_splat(WIDE_CONE), si);
+    probes->radius = PROBE_RADIUS * pixel_footprint(scene, probes->distance) /
+                     real_maxf(-real3_dot(si->normal, probes->rays.direction), 0.25f);
+    probes->needs[CELL_TRACE] |= is_in_halo(reprojection, si->point, probes->found);
+    if (any_specular) {
+        const MaterialLanes *material = &si->material;
+        probes->bsdf.has_specular =
+            probes->found & real_positive(material->specular + material->reflect +
+                                          material->metallic + material->transmission);
+        if (mask_any(probes->bsdf.has_specular)) {
+            bsdf_at(scene, si, &probes->rays, mask_none(), true, probes->found, &probes->bsdf);
+            test_reflections(probes);
+        }
+    }
+    if (!reprojection->movers.count)
+        return;
+    test_shadow_cones(probes);
+    if (scene->caustics.casters.count)
+        test_caustics(probes);
+}
+
+// Stores the flows, and whether both anchors show something else where they lead.
+static void store_flows(const Probes *probes, Ints x, Ints y, Ints body, int row, int column) {
+    const FrameScene *scene = probes->scene;
+    const Reprojection *reprojection = probes->reprojection;
+    float sky = reprojection->snapshot.camera.focus * (scene->orthographic ? 1 : SKY_DISTANCE);
+    Real distance = real_select(probes->found, probes->distance, real_splat(sky));
+    Real3 point = real3_add_scaled(probes->rays.origin, probes->rays.direction, distance);
+    Ints instance = ints_select(probes->found, body, ints_splat(reprojection->sky));
+    Mask hidden = mask_if(reprojection->camera_moves);
+    for (int k = 0; k < ANCHORS; k++) {
+        Real2 flow = flow_to_anchor(scene, reprojection, k, instance, point, mask_all());
+        real_store_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k) + column, flow.x);
+        real_store_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k + 1) + column, flow.y);
+        if (!mask_any(hidden))
+            continue;
+        Ints key = (Ints)anchor_light_at(scene, reprojection->pair.anchors[k], x, y, flow, &hidden)
+                       .field[SURFACE_SPECULAR];
+        hidden = mask_and_not(hidden & ints_less(ints_splat(KEY_FIRST_BODY - 1), key),
+                              ints_equal(key_instance(key), instance));
+    }
+    real_store_unaligned(probe_row(reprojection, row, PROBE_INSTANCE) + column, (Real)instance);
+    real_store_unaligned(probe_row(reprojection, row, PROBE_DISTANCE) + column,
+                         real_select(probes->found, distance, real_splat(REAL_FAR)));
+    real_store_unaligned(probe_row(reprojection, row, PROBE_HIDDEN) + column,
+                         real_where(hidden, real_splat(1)));
+}
+
+// A corner past the image's edge moves back into its last pixel.
+KERNEL_INLINE Ints clamp_to_pixel(Ints corner, int size, Real *offset) {
+    Mask inside = ints_less(corner, ints_splat(size));
+    *offset = real_select(inside, real_splat(0.01f), real_splat(0.99f));
+    return ints_select(inside, corner, ints_splat(size - 1));
+}
+
+void KERNEL_VARIANT(probe_corners)(const FrameScene *scene, const Reprojection *reprojection,
+                                   int row) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
+    for (int column = 0; column < (int)reprojection->pitch; column += LANES) {
+        CameraSample sample = {.lens = {real_splat(0), real_splat(0)},
+                               .time = {real_splat(0.5f), real_splat(0)}};
+        Ints x = clamp_to_pixel((ints_iota() + column) * CELL_SIDE, settings->width,
+                                &sample.pixel.x),
+             y = clamp_to_pixel(ints_splat(row * CELL_SIDE), settings->height, &sample.pixel.y);
+        Probes probes;
+        probes.scene = scene;
+        probes.reprojection = reprojection;
+        probes.rays = camera_rays(scene, x, y, &sample);
+        HitLanes hits = trace_primary(scene, &probes.rays, x, y);
+        probes.found = hits_found(&hits);
+        probes.distance = real_where(probes.found, hits.distance);
+        probes.needs[CELL_RELIGHT] = probes.needs[CELL_TRACE] = mask_none();
+        test_surfaces(&probes, hits.body);
+        test_camera_cones(&probes);
+        store_flows(&probes, x, y, hits.body, row, column);
+        real_store_unaligned(
+            probe_row(reprojection, row, PROBE_MODE) + column,
+            real_select(probes.needs[CELL_TRACE], real_splat(CELL_TRACE),
+                        real_where(probes.needs[CELL_RELIGHT], real_splat(CELL_RELIGHT))));
+    }
+}

@@ -1,0 +1,35 @@
+// An anchor: a frame that is traced in full, and kept so that those near it can be interpolated.
+#pragma once
+
+#include "render/film/row_buffer.h"
+#include "render/reuse/snapshot.h"
+
+// The filtered light at a pixel's main surfaces; see row_buffer.h.
+typedef struct {
+    int32_t keys[GUIDE_SURFACES];
+    Float3 indirect, specular;
+} AnchorLight;
+
+// Spare pixels on each side of a row, and spare rows, which a filter may read but never uses.
+enum { ANCHOR_MARGIN = 32, ANCHOR_SPARE_ROWS = 2 };
+
+// A zeroed Anchor is empty. Drawing it again reuses its memory.
+typedef struct Anchor {
+    SceneSnapshot snapshot;
+    size_t pitch; // pixels
+    // As displayed, in 16 bits: red and green, and then blue and alpha.
+    ALIGNED_ARRAY(uint32_t) colors[2];
+    ALIGNED_ARRAY(AnchorLight) light;
+} Anchor;
+
+// Where a pixel is in those arrays.
+static inline int32_t anchor_index(const Anchor *anchor, int x, int y) {
+    return (y + ANCHOR_SPARE_ROWS) * (int32_t)anchor->pitch + x + ANCHOR_MARGIN;
+}
+
+// The pixels are not initialised.
+void anchor_reshape(Anchor *anchor, int width, int height);
+
+size_t anchor_bytes(int width, int height);
+
+void anchor_free(Anchor *anchor);
