@@ -1,16 +1,13 @@
 #include "tools/batch/estimate.h"
 
 #include "core/base/clock.h"
-#include "core/base/path.h"
-#include "core/model/input_limits.h"
 #include "run/run_cache.h"
 #include "run/simulate.h"
 #include "run/source_run.h"
+#include "tools/batch/film_timing.h"
 #include "tools/batch/job.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_cache.h"
-#include "tools/movie/time_estimate.h"
-#include "tools/movie/timing_probe.h"
 
 #include <sys/stat.h>
 
@@ -19,11 +16,6 @@
 // A figure is not drawn to be timed. It is taken to cost about this.
 #define FIGURE_SECONDS 2.0
 #define FIGURE_BYTES 500e3
-
-// The largest factor by which the sample count grows from one timing to the next.
-#define MAX_SAMPLE_GROWTH 32.0
-
-enum { PROBE_SAMPLES = 4, MIN_FRAMES_TIMED = 6, MAX_FRAMES_TIMED = 200 };
 
 typedef struct {
     const Batch *batch;
@@ -156,98 +148,6 @@ static bool count_outdated(const JobEstimator *estimator, long *outdated, Error 
     return ok;
 }
 
-typedef struct {
-    int samples;
-    TimingResult result;
-} TimingPoint;
-
-static bool time_frames(JobEstimator *estimator, const CameraAnimation *animation, long count,
-                        TimingPoint *point, Error *error) {
-    const Job *job = estimator->job;
-    TimingProbe probe = {{0, animation->timeline.frames, 1}, 1, NULL, job_video_quality(job)};
-    if (job->entry->type == JOB_MOVIE)
-        probe.movie_extension = path_extension(job->file);
-    else
-        probe.range =
-            (FrameRange){lround(timeline_clamp(&animation->timeline, job->entry->frame)), 1, 1};
-    // Threads take a frame each, and a last round that is not full would leave some idle.
-    long threads = pool_threads(estimator->exec.cpu.pool);
-    count -= count > threads ? count % threads : 0;
-    probe.count = count < probe.range.count ? count : probe.range.count;
-    Run run = *animation->run;
-    run.desc.scene.render.samples = point->samples;
-    CameraAnimation variant = *animation;
-    variant.run = &run;
-    return timing_probe_run(&probe, &variant, &estimator->exec, &point->result, error);
-}
-
-// Fits time against samples, through `best`. Noise must not make more samples seem free.
-static void fit_line(JobCost *cost, TimingPoint low, TimingPoint high, TimingPoint best) {
-    double slope = high.samples > low.samples
-                       ? (high.result.seconds - low.result.seconds) / (high.samples - low.samples)
-                       : 0;
-    double average = best.result.seconds / best.samples;
-    cost->frame_slope = scalar_clamp(slope, 0.05 * average, average);
-    cost->frame_base = best.result.seconds - best.samples * cost->frame_slope;
-    cost->frame_bytes = best.result.png_bytes;
-    cost->movie_bytes = best.result.movie_bytes;
-}
-
-static int samples_for(const JobEstimator *estimator, double frame_seconds, double max_samples) {
-    const JobCost *cost = estimator->cost;
-    double samples = (frame_seconds - cost->frame_base) / cost->frame_slope;
-    samples = scalar_clamp(samples, 1, max_samples);
-    int side = (int)sqrt(samples);
-    return estimator->job->mode == MODE_PHONG ? side * side : (int)samples;
-}
-
-static long min_frames(const JobEstimator *estimator) {
-    return time_estimate_min_frames(estimator->job->mode, pool_threads(estimator->exec.cpu.pool));
-}
-
-// Times the frames again, as near to the job's own samples as so many seconds allow.
-static bool refine(JobEstimator *estimator, const CameraAnimation *animation, double seconds,
-                   int job_sample_count, TimingPoint *best, Error *error) {
-    const JobCost *cost = estimator->cost;
-    double frames = (double)cost->frames, job_seconds = estimator->limits.job_seconds;
-    double min_count = fmin(fmax(MIN_FRAMES_TIMED, (double)min_frames(estimator)), frames);
-    double frame_seconds =
-        fmin(seconds / min_count, job_seconds > 0 ? job_seconds / frames : INFINITY);
-    TimingPoint next = {samples_for(estimator, frame_seconds,
-                                    fmin(job_sample_count, MAX_SAMPLE_GROWTH * best->samples))};
-    double count = seconds / (cost->frame_base + next.samples * cost->frame_slope);
-    if (count < 0.8 * min_count || (next.samples < best->samples && job_seconds == 0))
-        return true;
-    *best = next;
-    return time_frames(estimator, animation,
-                       lround(scalar_clamp(count, min_count, MAX_FRAMES_TIMED)), best, error);
-}
-
-// First roughly, at 1 sample and at a few. Then twice more, since that slope may be far out.
-static bool time_film(JobEstimator *estimator, const CameraAnimation *animation, Error *error) {
-    JobCost *cost = estimator->cost;
-    double deadline = clock_seconds() + estimator->limits.seconds;
-    int job_sample_count =
-        estimator->limits.job_seconds > 0
-            ? MAX_SAMPLES
-            : effective_samples(estimator->job->mode, job_samples(estimator->job));
-    bool needs_slope = job_sample_count > PROBE_SAMPLES;
-    TimingPoint one = {needs_slope ? 1 : job_sample_count}, few = {PROBE_SAMPLES};
-    if (!time_frames(estimator, animation, min_frames(estimator), &one, error) ||
-        (needs_slope && !time_frames(estimator, animation, min_frames(estimator), &few, error)))
-        return false;
-    TimingPoint best = needs_slope ? few : one;
-    fit_line(cost, one, best, best);
-    for (int step = 0; step < 2; step++) {
-        if (!refine(estimator, animation, (deadline - clock_seconds()) / (step ? 1 : 5),
-                    job_sample_count, &best, error))
-            return false;
-        fit_line(cost, one, needs_slope && best.samples < few.samples ? few : best, best);
-    }
-    cost->start += best.result.startup;
-    return true;
-}
-
 static bool estimate_film(JobEstimator *estimator, Error *error) {
     const Job *job = estimator->job;
     JobCost *cost = estimator->cost;
@@ -273,7 +173,7 @@ static bool estimate_film(JobEstimator *estimator, Error *error) {
     if (ok && !cost->frames)
         cost->frames = run.desc.scene.render.ramps.count ? animation.timeline.frames : unramped;
     cost->outdated = cost->outdated < 0 ? cost->frames : cost->outdated;
-    ok = ok && time_film(estimator, &animation, error);
+    ok = ok && film_timing_measure(job, &animation, estimator->limits, &estimator->exec, cost, error);
     animation_free(&animation);
     return ok;
 }

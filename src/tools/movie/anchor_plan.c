@@ -54,9 +54,12 @@ long anchor_plan_horizon(const Scene *scene, long frame) {
                : frame;
 }
 
+bool anchor_plan_is_used(const Scene *scene, const Model *model) {
+    return reuses_frames(&scene->render) && model->bodies.count <= MAX_TRACKED_BODIES;
+}
+
 static bool is_planned(const FilmSource *source, long frame) {
-    return reuses_frames(&source->render_scene->scene->render) &&
-           source->render_scene->model->bodies.count <= MAX_TRACKED_BODIES &&
+    return anchor_plan_is_used(source->render_scene->scene, source->render_scene->model) &&
            frame < source->animation->timeline.frames - 1;
 }
 

@@ -18,6 +18,9 @@ typedef struct {
     uint64_t anchors; // a bit for each frame, and for the next block's first
 } AnchorPlan;
 
+// Whether any frame of such a film may be interpolated.
+bool anchor_plan_is_used(const Scene *scene, const Model *model);
+
 // The last frame on which this one's pixels may depend.
 long anchor_plan_horizon(const Scene *scene, long frame);
 

@@ -55,7 +55,9 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
         BYTES_PER_POST_PIXEL = 16,
         BYTES_PER_BODY = 500,
         BYTES_PER_TIME_SAMPLE = 176,
-        DENOISER_BYTES_PER_COLUMN = 32000
+        DENOISER_BYTES_PER_COLUMN = 32000,
+        REPROJECTION_BYTES_PER_PIXEL = 2, // the anchors themselves are shared by all frames
+        REPROJECTION_BYTES_PER_BODY = 500
     };
     const RenderScene *render_scene = &context->render_scene;
     const ResolvedSettings *settings = &render_scene->settings;
@@ -63,9 +65,14 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
     size_t pixel = BYTES_PER_PIXEL + (needs_copy ? BYTES_PER_POST_PIXEL : 0);
     size_t column = pixel * (size_t)settings->height * (settings->is_16bit ? 2 : 1) +
                     (settings->denoise ? DENOISER_BYTES_PER_COLUMN : 0);
-    return column * (size_t)settings->width +
-           (BYTES_PER_BODY + BYTES_PER_TIME_SAMPLE * (size_t)render_scene->slices) *
-               render_scene->model->bodies.count +
+    size_t bodies = render_scene->model->bodies.count;
+    size_t reprojection =
+        anchor_plan_is_used(render_scene->scene, render_scene->model)
+            ? REPROJECTION_BYTES_PER_PIXEL * (size_t)settings->width * (size_t)settings->height +
+                  REPROJECTION_BYTES_PER_BODY * bodies
+            : 0;
+    return column * (size_t)settings->width + reprojection +
+           (BYTES_PER_BODY + BYTES_PER_TIME_SAMPLE * (size_t)render_scene->slices) * bodies +
            extras_bytes_per_frame(&render_scene->extras) + pilot_bytes_per_frame(render_scene);
 }
 

@@ -1,5 +1,6 @@
 #include "tools/movie/render_frames.h"
 
+#include "core/base/clock.h"
 #include "core/base/pipeline.h"
 #include "core/base/timings.h"
 #include "io/image/png_file.h"
@@ -77,6 +78,25 @@ static size_t bytes_per_slot(const FramePipeline *state) {
     return movie_context_bytes_per_frame(&state->movie_context) + (state->job->video ? picture : 0);
 }
 
+// For `count` of the span's frames. With statistics, its two anchors are timed apart.
+static bool load_anchors(FramePipeline *state, AnchorSpan span, size_t count, Error *error) {
+    FrameRenderer *renderer = &state->slots->renderer;
+    const MovieContext *context = &state->movie_context;
+    if (!state->job->stats)
+        return frame_renderer_load_anchors(renderer, context, span, error);
+    double start = clock_seconds();
+    bool ok =
+        frame_renderer_load_anchors(renderer, context, (AnchorSpan){span.first, span.first}, error);
+    double middle = clock_seconds();
+    ok = ok && frame_renderer_load_anchors(renderer, context, span, error);
+    double end = clock_seconds();
+    AnchorTimes *times = &state->job->stats->anchors;
+    times->opening = times->spent > 0 ? times->opening : middle - start;
+    times->spent += end - start;
+    times->shares += (end - middle) * (double)count / (double)(span.last - span.first);
+    return ok;
+}
+
 // Takes the frames of one span, and loads its anchors; or else all the next frames that need none.
 static bool begin_group(FramePipeline *state, size_t *count, Error *error) {
     const FrameJob *job = state->job;
@@ -103,7 +123,7 @@ static bool begin_group(FramePipeline *state, size_t *count, Error *error) {
             break;
         *count = end;
         if (needs_anchors)
-            return frame_renderer_load_anchors(renderer, &state->movie_context, span, error);
+            return load_anchors(state, span, end, error);
     }
     return true;
 }

@@ -5,10 +5,12 @@
 #include "animation/camera_animation.h"
 #include "io/video/video.h"
 #include "tools/movie/frame_cache.h"
+#include "tools/movie/time_estimate.h"
 
 typedef struct {
     size_t slots; // frames in flight at once
     uint64_t png_bytes;
+    AnchorTimes anchors; // so far
 } FrameJobStats;
 
 typedef struct {

@@ -1,33 +1,67 @@
 #include "tools/movie/time_estimate.h"
 
-// In Phong mode a slot redraws only what differs from its last frame, so the frames come in bursts.
-// A burst's first round skips over much of the film, and costs more than the film's frames will.
-enum { MAX_BURSTS = 6, BURST_ROUNDS = 2, TYPICAL_MAX_SLOTS = 8 };
+#include "tools/movie/anchor_plan.h"
 
-static long expected_slots(long threads) {
-    return threads < TYPICAL_MAX_SLOTS ? threads : TYPICAL_MAX_SLOTS;
+// A slot redoes only what differs from its last frame, so frames with any reuse come in bursts. A
+// burst's first round skips over much of the film, and costs more than the film's frames will.
+enum { BURST_ROUNDS = 2, TYPICAL_MAX_SLOTS = 8, PHONG_BURSTS = 6, MIN_INDEPENDENT_FRAMES = 6 };
+
+// With anchors, quiet and busy frames differ tenfold, but each burst pays for two anchors.
+enum { MIN_ANCHORED_BURSTS = 2, GOOD_ANCHORED_BURSTS = 8, FRAMES_PER_ANCHORED_BURST = 24 };
+
+// Anchors fall on multiples of 4 or more, so bursts take turns at starting on each remainder.
+enum { PHASES = 8, PHASE_STEP = 3 };
+
+FrameReuse time_estimate_reuse(const RunDesc *desc) {
+    if (desc->scene.render.mode == MODE_PHONG)
+        return REUSE_TILES;
+    return anchor_plan_is_used(&desc->scene, &desc->model) ? REUSE_ANCHORS : REUSE_NOTHING;
 }
 
-// A slot's first frame takes new memory. In Phong mode, its first two keep nothing of the last.
-static size_t cold_rounds(RenderMode mode) { return mode == MODE_PHONG ? 2 : 1; }
+static long clamp_long(long value, long low, long high) {
+    return value < low ? low : value > high ? high : value;
+}
 
-long time_estimate_min_frames(RenderMode mode, long threads) {
-    return mode == MODE_PHONG ? expected_slots(threads) * (1 + BURST_ROUNDS * MAX_BURSTS) : 2;
+static long expected_slots(long threads) { return clamp_long(threads, 1, TYPICAL_MAX_SLOTS); }
+
+// A slot's first frame takes new memory. In Phong mode, its first two keep nothing of the last.
+static size_t cold_rounds(FrameReuse reuse) { return reuse == REUSE_TILES ? 2 : 1; }
+
+static long anchored_frames(long film_frames, long threads, long divisor) {
+    long bursts = clamp_long(film_frames / FRAMES_PER_ANCHORED_BURST / divisor, MIN_ANCHORED_BURSTS,
+                             GOOD_ANCHORED_BURSTS / divisor);
+    return expected_slots(threads) * BURST_ROUNDS * bursts;
+}
+
+long time_estimate_rough_frames(FrameReuse reuse, long film_frames, long threads) {
+    if (reuse == REUSE_ANCHORS)
+        return anchored_frames(film_frames, threads, 3);
+    return reuse == REUSE_TILES ? expected_slots(threads) * (1 + BURST_ROUNDS * PHONG_BURSTS) : 2;
+}
+
+long time_estimate_good_frames(FrameReuse reuse, long film_frames, long threads) {
+    if (reuse == REUSE_ANCHORS)
+        return anchored_frames(film_frames, threads, 1);
+    return reuse == REUSE_TILES ? time_estimate_rough_frames(reuse, film_frames, threads)
+                                : MIN_INDEPENDENT_FRAMES;
 }
 
 void time_estimate_choose_frames(TimeEstimate *estimate, long count, long threads) {
-    long warm_up = 0,
-         bursts = count; // the first burst is longer by the warm-up, for its cold start
-    if (estimate->mode == MODE_PHONG) {
-        warm_up = expected_slots(threads);
-        bursts = (count - warm_up) / (BURST_ROUNDS * warm_up);
-        bursts = bursts < 1 ? 1 : bursts > MAX_BURSTS ? MAX_BURSTS : bursts;
-    }
-    long skipped = estimate->film.count - count;
+    // The first burst is longer by the warm-up, for its cold start.
+    long slots = expected_slots(threads), warm_up = estimate->reuse == REUSE_TILES ? slots : 0;
+    long bursts = estimate->reuse == REUSE_NOTHING
+                      ? count
+                      : clamp_long((count - warm_up) / (BURST_ROUNDS * slots), 1,
+                                   estimate->reuse == REUSE_TILES ? PHONG_BURSTS : count);
+    long skipped = estimate->film.count - count, burst = -1, skip = 0;
     for (long i = 0; i < count; i++) {
-        long burst = i < warm_up ? 0 : (i - warm_up) * bursts / (count - warm_up);
-        long index = i + skipped * (2 * burst + 1) / (2 * bursts);
-        ARRAY_PUSH(estimate->frames, (uint32_t)frame_range_at(estimate->film, index));
+        if (burst < (i < warm_up ? 0 : (i - warm_up) * bursts / (count - warm_up))) {
+            burst++;
+            skip = skipped * (2 * burst + 1) / (2 * bursts);
+            if (estimate->reuse == REUSE_ANCHORS && skipped / bursts >= 2 * PHASES)
+                skip += burst * PHASE_STEP % PHASES - (i + skip) % PHASES;
+        }
+        ARRAY_PUSH(estimate->frames, (uint32_t)frame_range_at(estimate->film, i + skip));
     }
 }
 
@@ -46,11 +80,14 @@ static double mean_seconds(const TimeEstimate *estimate, size_t first, bool incl
 }
 
 double time_estimate_total_seconds(const TimeEstimate *estimate) {
-    size_t count = estimate->frames.count, cold = cold_rounds(estimate->mode) * estimate->slots;
-    double whole = (double)estimate->film.count;
-    if (count < 2 * cold || (long)count == estimate->film.count)
-        return estimate->finish_times[count - 1] * whole / (double)count;
-    double steady = mean_seconds(estimate, cold, estimate->mode != MODE_PHONG);
+    size_t count = estimate->frames.count, cold = cold_rounds(estimate->reuse) * estimate->slots;
+    double whole = (double)estimate->film.count, scale = whole / (double)count;
+    if ((long)count == estimate->film.count)
+        return estimate->finish_times[count - 1] + estimate->anchors.spent;
+    double anchors = estimate->anchors.opening + estimate->anchors.shares * scale;
+    if (count < 2 * cold)
+        return anchors + estimate->finish_times[count - 1] * scale;
+    double steady = mean_seconds(estimate, cold, estimate->reuse == REUSE_NOTHING);
     steady = steady > 0 ? steady : mean_seconds(estimate, cold, true);
-    return estimate->finish_times[cold - 1] + steady * (whole - (double)cold);
+    return anchors + estimate->finish_times[cold - 1] + steady * (whole - (double)cold);
 }

@@ -18,12 +18,14 @@ typedef struct {
     const Progress *outer;
     double start;
     TimeEstimate estimate;
+    FrameJobStats stats;
 } Stopwatch;
 
 static bool record_finish_time(void *context, const char *stage, long done, long total) {
     Stopwatch *watch = context;
     if (done > 0 && total == (long)watch->estimate.frames.count)
-        watch->estimate.finish_times[done - 1] = clock_seconds() - watch->start;
+        watch->estimate.finish_times[done - 1] =
+            clock_seconds() - watch->start - watch->stats.anchors.spent;
     Error ignored;
     return progress_update(watch->outer, stage, 0, 1, &ignored);
 }
@@ -54,14 +56,14 @@ static bool finish_movie(Video *video, double *seconds, Error *error) {
 bool timing_probe_run(const TimingProbe *probe, const CameraAnimation *animation,
                       const ExecContext *exec, TimingResult *result, Error *error) {
     const Scene *scene = &animation->run->desc.scene;
-    Stopwatch watch = {exec->progress, .estimate = {scene->render.mode, probe->range}};
+    Stopwatch watch = {exec->progress,
+                       .estimate = {time_estimate_reuse(&animation->run->desc), probe->range}};
     TimeEstimate *estimate = &watch.estimate;
     time_estimate_choose_frames(estimate, probe->count, pool_threads(exec->cpu.pool));
     estimate->finish_times = memory_new(estimate->frames.count, sizeof *estimate->finish_times);
     ExecContext timed = {exec->cpu, &(Progress){&watch, record_finish_time, NULL}};
-    FrameJobStats stats = {0};
     FrameJob job = {animation, &(FrameStore){.still = "/dev/null"}, .frames = estimate->frames,
-                    .stats = &stats};
+                    .stats = &watch.stats};
     char *path = NULL;
     double opening = clock_seconds(), finishing = 0, count = (double)probe->count;
     bool ok = !probe->movie_extension || open_movie(probe, scene, &path, &job.video, error);
@@ -71,12 +73,14 @@ bool timing_probe_run(const TimingProbe *probe, const CameraAnimation *animation
     struct stat movie = {0};
     if (ok && path && stat(path, &movie) == 0)
         ok = output_file_remove(path, error);
-    estimate->slots = stats.slots;
+    estimate->slots = watch.stats.slots;
+    estimate->anchors = watch.stats.anchors;
     if (ok)
         *result = (TimingResult){
             watch.start - opening,
             time_estimate_total_seconds(estimate) / (double)probe->range.count + finishing / count,
-            (double)stats.png_bytes / count, (double)movie.st_size / count};
+            (double)watch.stats.png_bytes / count, (double)movie.st_size / count,
+            (clock_seconds() - watch.start) / count};
     video_close(job.video);
     free(path);
     free(estimate->frames.items);

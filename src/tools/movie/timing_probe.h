@@ -12,10 +12,10 @@ typedef struct {
     VideoQuality quality;
 } TimingProbe;
 
-// All but `startup` are averages for a frame of the whole range.
 typedef struct {
-    double startup, seconds; // wall-clock time
-    double png_bytes, movie_bytes;
+    double startup; // wall-clock time, like the others, s
+    double seconds, png_bytes, movie_bytes; // averages for a frame of the whole range
+    double probe_seconds; // what the probe itself took, for each frame that it timed
 } TimingResult;
 
 bool timing_probe_run(const TimingProbe *probe, const CameraAnimation *animation,

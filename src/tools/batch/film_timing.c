@@ -1,0 +1,134 @@
+#include "tools/batch/film_timing.h"
+
+#include "core/base/clock.h"
+#include "core/base/path.h"
+#include "core/model/input_limits.h"
+#include "tools/batch/job.h"
+#include "tools/movie/time_estimate.h"
+
+// The largest factor by which the sample count grows from one timing to the next.
+#define MAX_SAMPLE_GROWTH 32.0
+
+enum { PROBE_SAMPLES = 4, MAX_FRAMES_TIMED = 200 };
+
+// Seconds for a frame: base + slope * samples.
+typedef struct {
+    double base, slope;
+} CostLine;
+
+typedef struct {
+    int samples;
+    TimingResult result;
+} TimingPoint;
+
+typedef struct {
+    const Job *job;
+    const CameraAnimation *animation;
+    EstimateLimits limits;
+    const ExecContext *exec;
+    long frames, good_count; // in the film, and to time
+    int max_samples;
+    TimingPoint best;
+    // A timed frame costs more than one of the film, which shares its anchors with many others.
+    CostLine film, probe;
+} FilmTimer;
+
+static bool time_frames(const FilmTimer *timer, long count, TimingPoint *point, Error *error) {
+    const Job *job = timer->job;
+    const CameraAnimation *animation = timer->animation;
+    TimingProbe probe = {{0, animation->timeline.frames, 1}, 1, NULL, job_video_quality(job)};
+    if (job->entry->type == JOB_MOVIE)
+        probe.movie_extension = path_extension(job->file);
+    else
+        probe.range =
+            (FrameRange){lround(timeline_clamp(&animation->timeline, job->entry->frame)), 1, 1};
+    // Threads take a frame each, and a last round that is not full would leave some idle.
+    long threads = pool_threads(timer->exec->cpu.pool);
+    count -= count > threads ? count % threads : 0;
+    probe.count = count < probe.range.count ? count : probe.range.count;
+    Run run = *animation->run;
+    run.desc.scene.render.samples = point->samples;
+    CameraAnimation variant = *animation;
+    variant.run = &run;
+    return timing_probe_run(&probe, &variant, timer->exec, &point->result, error);
+}
+
+// Noise must not make more samples seem free.
+static CostLine line_through(int samples, double seconds, double slope) {
+    double average = seconds / samples;
+    slope = scalar_clamp(slope, 0.05 * average, average);
+    return (CostLine){seconds - samples * slope, slope};
+}
+
+// Both lines pass through the best point.
+static void fit_lines(FilmTimer *timer, TimingPoint low, TimingPoint high) {
+    const TimingPoint *best = &timer->best;
+    double scale = high.samples > low.samples ? 1.0 / (high.samples - low.samples) : 0;
+    timer->film = line_through(best->samples, best->result.seconds,
+                               scale * (high.result.seconds - low.result.seconds));
+    timer->probe = line_through(best->samples, best->result.probe_seconds,
+                                scale * (high.result.probe_seconds - low.result.probe_seconds));
+}
+
+static double samples_within(CostLine line, double seconds) {
+    return (seconds - line.base) / line.slope;
+}
+
+// Times the frames again, as near to the job's own samples as so many seconds allow.
+static bool refine(FilmTimer *timer, double seconds, Error *error) {
+    double frames = (double)timer->frames, job_seconds = timer->limits.job_seconds;
+    double min_count = fmin((double)timer->good_count, frames);
+    double samples =
+        fmin(samples_within(timer->probe, seconds / min_count),
+             job_seconds > 0 ? samples_within(timer->film, job_seconds / frames) : INFINITY);
+    samples =
+        scalar_clamp(samples, 1, fmin(timer->max_samples, MAX_SAMPLE_GROWTH * timer->best.samples));
+    int side = (int)sqrt(samples);
+    TimingPoint next = {timer->job->mode == MODE_PHONG ? side * side : (int)samples};
+    double count = seconds / (timer->probe.base + next.samples * timer->probe.slope);
+    if (count < 0.8 * min_count || (next.samples < timer->best.samples && job_seconds == 0))
+        return true;
+    timer->best = next;
+    return time_frames(timer, lround(scalar_clamp(count, min_count, MAX_FRAMES_TIMED)),
+                       &timer->best, error);
+}
+
+// First roughly, at 1 sample and at a few. Then twice more, since that slope may be far out.
+static bool time_film(FilmTimer *timer, Error *error) {
+    double deadline = clock_seconds() + timer->limits.seconds;
+    FrameReuse reuse = time_estimate_reuse(&timer->animation->run->desc);
+    long threads = pool_threads(timer->exec->cpu.pool),
+         count = time_estimate_rough_frames(reuse, timer->frames, threads);
+    timer->good_count = time_estimate_good_frames(reuse, timer->frames, threads);
+    // A dry run may have no time to refine, and a rough count can miss all the busy frames.
+    bool must_cover_film = reuse == REUSE_ANCHORS && timer->limits.is_dry_run;
+    count = must_cover_film ? timer->good_count : count;
+    bool needs_slope = timer->max_samples > PROBE_SAMPLES;
+    TimingPoint one = {needs_slope ? 1 : timer->max_samples}, few = {PROBE_SAMPLES};
+    if (!time_frames(timer, count, &one, error) ||
+        (needs_slope && !time_frames(timer, count, &few, error)))
+        return false;
+    timer->best = needs_slope ? few : one;
+    fit_lines(timer, one, timer->best);
+    for (int step = 0; step < 2; step++) {
+        if (!refine(timer, (deadline - clock_seconds()) / (step ? 1 : 5), error))
+            return false;
+        fit_lines(timer, one, needs_slope && timer->best.samples < few.samples ? few : timer->best);
+    }
+    return true;
+}
+
+bool film_timing_measure(const Job *job, const CameraAnimation *animation, EstimateLimits limits,
+                         const ExecContext *exec, JobCost *cost, Error *error) {
+    FilmTimer timer = {job, animation, limits, exec, cost->frames};
+    timer.max_samples =
+        limits.job_seconds > 0 ? MAX_SAMPLES : effective_samples(job->mode, job_samples(job));
+    if (!time_film(&timer, error))
+        return false;
+    cost->start += timer.best.result.startup;
+    cost->frame_base = timer.film.base;
+    cost->frame_slope = timer.film.slope;
+    cost->frame_bytes = timer.best.result.png_bytes;
+    cost->movie_bytes = timer.best.result.movie_bytes;
+    return true;
+}
