@@ -27,8 +27,12 @@ static inline CellMode cell_mode_at(CellModes cells, int x, int y) {
 
 // Whether any of `count` pixels along a row is drawn. `x` is at the start of a cell.
 static inline bool cells_are_drawn(CellModes cells, int x, int y, int count) {
-    for (int offset = 0; offset < count; offset += CELL_SIDE)
-        if (cell_mode_at(cells, x + offset, y) != CELL_COPY)
-            return true;
-    return false;
+    if (!cells.modes)
+        return true;
+    const uint8_t *modes =
+        cells.modes + (size_t)(y / CELL_SIDE) * cells.pitch + (size_t)x / CELL_SIDE;
+    uint8_t any = CELL_COPY;
+    for (int cell = 0; cell < (count + CELL_SIDE - 1) / CELL_SIDE; cell++)
+        any |= modes[cell];
+    return any != CELL_COPY;
 }

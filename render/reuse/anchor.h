@@ -33,3 +33,22 @@ void anchor_reshape(Anchor *anchor, int width, int height);
 size_t anchor_bytes(int width, int height);
 
 void anchor_free(Anchor *anchor);
+
+enum { ANCHORS = 2 };
+
+// The anchors before and after a frame.
+typedef struct {
+    const Anchor *anchors[ANCHORS];
+    float weight; // of the later one, from 0 to 1
+} AnchorPair;
+
+// How much linear interpolation errs there, against halfway between them.
+static inline float anchor_pair_error_weight(const AnchorPair *pair) {
+    return 2 * sqrtf(pair->weight * (1 - pair->weight));
+}
+
+static inline bool anchor_pair_shares_camera(const AnchorPair *pair,
+                                             const SceneSnapshot *snapshot) {
+    return snapshots_share_camera(&pair->anchors[0]->snapshot, snapshot) &&
+           snapshots_share_camera(&pair->anchors[1]->snapshot, snapshot);
+}

@@ -2,39 +2,15 @@
 // how a frame's points map into the anchors before and after it, and where that is not enough.
 #pragma once
 
-#include "render/film/cell_modes.h"
-#include "render/reuse/anchor.h"
-
-enum { ANCHORS = 2 };
-
-typedef struct {
-    const Anchor *anchors[ANCHORS];
-    float weight; // of the later one, from 0 to 1
-} AnchorPair;
+#include "render/reuse/movers.h"
 
 // Takes an instance's points from this frame to where they are in an anchor.
 typedef struct {
-    Float3 rotation; // a quaternion's vector part
-    float rotation_scalar;
+    Float3 rotation; // the vector part of a quaternion whose scalar part is not negative
+    int32_t index;   // of the instance there
     Float3 translation;
     float scale; // 0 if it is absent from the anchor
 } InstanceWarp;
-
-// A rounded, oriented box round an instance that moves or changes, now or as an anchor has it.
-typedef struct {
-    Float3 centre, half, axes[3];
-    float radius; // of the rounding, which adds to `half`; m
-    float size;   // its middle half extent, m
-    float halo;   // within this of the box, its indirect light cannot be interpolated, m
-} Mover;
-
-// An emissive body, whose shadows are part of the indirect signal.
-typedef struct {
-    Float3 centre;
-    float radius;
-} EmitterSphere;
-
-enum { MAX_EMITTER_SPHERES = 8 };
 
 // What the probe ray at a corner of a cell found. Flows are in pixels, x and then y by anchor.
 enum {
@@ -58,11 +34,7 @@ typedef struct Reprojection {
     float max_disagreement; // the difference between the anchors that stands for that error
     ALIGNED_ARRAY(InstanceWarp) warps; // by instance, then by anchor; the sky's are last
     int32_t sky;                       // its index as an instance
-    ARRAY(Mover) movers;
-    Bvh mover_bvh; // their boxes, without halos
-    Bvh halo_bvh;  // those that have halos, with them
-    EmitterSphere emitters[MAX_EMITTER_SPHERES];
-    int emitter_count;
+    Movers movers;
     // By row of corners, then by plane. The pitch is that of `modes`.
     ALIGNED_ARRAY(float) probes;
     Bytes modes;
@@ -77,12 +49,8 @@ static inline float *probe_row(const Reprojection *reprojection, int row, int pl
 
 static inline bool reprojection_needs_probes(const Reprojection *reprojection) {
     return reprojection->min_mode != CELL_TRACE &&
-           (reprojection->has_flow || reprojection->movers.count);
+           (reprojection->has_flow || reprojection->movers.items.count);
 }
-
-// The farthest that an instance of that middle half extent may move from anchor to anchor, and not
-// be a mover; m.
-double max_warped_travel(const ResolvedSettings *settings, double size, double pixel_size);
 
 // Sets all but the probes and the modes.
 void reprojection_build(Reprojection *reprojection, const FrameScene *frame_scene,

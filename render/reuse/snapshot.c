@@ -32,9 +32,9 @@ static void take_camera(SceneSnapshot *snapshot, const FrameScene *frame_scene) 
     snapshot->camera.forward = midpoint(before->forward, after->forward);
     snapshot->camera.right = midpoint(before->right, after->right);
     snapshot->camera.down = midpoint(before->down, after->down);
-    double angle = vec3_distance(vec3_from(first->forward), vec3_from(last->forward)) +
-                   vec3_distance(vec3_from(first->position), vec3_from(last->position)) /
-                       first->focus;
+    double angle =
+        vec3_distance(vec3_from(first->forward), vec3_from(last->forward)) +
+        vec3_distance(vec3_from(first->position), vec3_from(last->position)) / first->focus;
     double roll = vec3_distance(vec3_from(first->down), vec3_from(last->down)) *
                   frame_scene->render_scene->settings.height / 2;
     snapshot->camera_blur =
@@ -53,9 +53,13 @@ void snapshot_take(SceneSnapshot *snapshot, const FrameScene *frame_scene, const
         const InstanceShading *shading = &frame_scene->shadings.items[i];
         Shape shape = instance_shape(frame_scene, state);
         snapshot->instances.items[state->id] = (InstanceSnapshot){
-            state->pose, shape.kind == SHAPE_PLANE ? vec3_splat(0) : shape.half,
-            shading->kind >= KIND_FIRST_MESH ? (uint32_t)frame_scene_mesh(frame_scene, shading->kind)->hash
-                                             : 0, shape.kind == SHAPE_SPHERE,
+            state->pose,
+            shape.kind == SHAPE_PLANE ? vec3_splat(0) : shape.half,
+            shading->kind >= KIND_FIRST_MESH
+                ? (uint32_t)frame_scene_mesh(frame_scene, shading->kind)->hash
+                : 0,
+            shape.kind == SHAPE_SPHERE,
+            (uint32_t)i & INT32_MAX,
             shading->color,
             (float)instance_sweep(frame_scene, (uint32_t)shading->handle,
                                   shape.kind == SHAPE_PLANE ? 0 : shape_bounding_radius(shape))};

@@ -7,8 +7,8 @@
 typedef struct {
     Pose pose;
     Vec3 half;
-    uint32_t mesh_hash; // changes when a skin deforms
-    uint32_t is_sphere; // not a bool, which would leave padding
+    uint32_t mesh_hash;                 // changes when a skin deforms
+    uint32_t is_sphere : 1, index : 31; // in the scene's `shadings`; they leave no padding
     Float3 color;
     float sweep; // how far its points get from that pose while the shutter is open, m
 } InstanceSnapshot;

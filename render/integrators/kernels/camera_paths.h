@@ -3,9 +3,9 @@
 // between them and the diffuse lobe would make both too noisy to keep their detail.
 #pragma once
 
+#include "render/integrators/kernels/anchor_light.h"
 #include "render/integrators/kernels/specular_chain.h"
 #include "render/integrators/kernels/wavefront.h"
-#include "render/reuse/kernels/anchor_lookup.h"
 
 typedef struct {
     const Reprojection *reprojection; // set by the caller, if the anchors' light may be used
@@ -39,19 +39,6 @@ KERNEL_FUNCTION void add_reflection_branch(const LightSampleContext *ctx,
         mask_and_not(split, mask_and_not(bs.mirror, is_above_depth(ctx->scene, &paths, 0))));
 }
 
-KERNEL_INLINE Mask reuse_anchors(const FrameScene *scene, const CameraPacket *primary, Real3 direct,
-                                 Mask active, PixelSamples *samples) {
-    const FirstHit *hit = &samples->first_hit;
-    AnchorQuery query = {primary->x,
-                         primary->y,
-                         {hit->guides[SURFACE_DIFFUSE].key, hit->guides[SURFACE_SPECULAR].key},
-                         hit->point,
-                         hit->diffuse,
-                         hit->specular,
-                         remodulate_direct(hit->emission, hit->diffuse, direct)};
-    return interpolate_signals(scene, samples->reprojection, &query, active, samples->reused);
-}
-
 // Direct light at the first vertex, and its bounce.
 KERNEL_INLINE Contribution shade_first_vertex(Wavefront *wavefront, int packet,
                                               const CameraPacket *primary, CameraVertex *vertex,
@@ -66,7 +53,9 @@ KERNEL_INLINE Contribution shade_first_vertex(Wavefront *wavefront, int packet,
                                                   vertex->time, 0, vertex->active);
     Contribution direct = sample_all_lights(&ctx, primary->u_light);
     if (samples->reprojection) {
-        samples->is_reused = reuse_anchors(scene, primary, direct.diffuse, vertex->active, samples);
+        AnchorQuery query = anchor_query(primary, &samples->first_hit, direct.diffuse);
+        samples->is_reused = reuse_anchor_light(scene, samples->reprojection, &query,
+                                                vertex->active, samples->reused);
         ctx.active = mask_and_not(ctx.active, samples->is_reused);
         split &= ctx.active;
     }

@@ -4,47 +4,68 @@
 
 #include "render/denoise/kernels/supersample.h"
 #include "render/film/kernels/tonemap.h"
-#include "render/reuse/kernels/anchor_lookup.h"
+#include "render/integrators/kernels/anchor_light.h"
 
-// A batch's pixels are in one row, and each has a whole number of packets.
-static void patch_pixels(SupersampleBatch *batch, const Reprojection *reprojection, Image *image) {
-    const ResolvedSettings *settings = &batch->scene->render_scene->settings;
-    enum { COVERAGE = 3, WEIGHT, SUMS };
-    float values[SUMS][BATCH_RAYS];
-    for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++) {
-        FirstHit hit;
-        Real3 signals[SIGNALS] = {trace_supersample(batch, packet, true, &hit)};
-        const CameraPacket *primary = &batch->primaries[packet];
-        AnchorQuery query = {primary->x,
-                             primary->y,
-                             {hit.guides[SURFACE_DIFFUSE].key, hit.guides[SURFACE_SPECULAR].key},
-                             hit.point};
-        if (mask_any(hit.found))
-            borrow_anchor_signals(batch->scene, reprojection, &query, hit.found, signals);
-        Real3 color =
-            real3_scale(real3_add(remodulate_direct(hit.emission, hit.diffuse, signals[SIGNAL_DIRECT]),
-                                  remodulate_indirect(hit.diffuse, hit.specular, signals)),
-                        hit.weight);
-        Mask covers = hit.found | mask_if(!settings->transparent);
-        const Real columns[SUMS] = {color.x, color.y, color.z, real_where(covers, real_splat(1)),
-                                    real_where(covers, hit.weight)};
-        UNROLLED for (int k = 0; k < SUMS; k++)
-            real_store_unaligned(values[k] + packet * LANES, columns[k]);
-    }
+// A surface that is in neither anchor is mostly in a crack, where less light arrives than beside
+// it.
+#define CRACK_LIGHT 0.6f
+
+// If more of a pixel's rays than this share get no light to trust, its cell is drawn instead.
+#define MAX_DOUBTFUL_RAYS 0.6f
+
+// What a batch's rays found. The colour is first, and is weighted.
+enum { PATCH_COVERAGE = 3, PATCH_WEIGHT, PATCH_DOUBTFUL, PATCH_VALUES };
+
+KERNEL_INLINE void trace_patch_packet(const SupersampleBatch *batch,
+                                      const Reprojection *reprojection, int packet,
+                                      float values[PATCH_VALUES][BATCH_RAYS]) {
+    FirstHit hit;
+    Real3 direct = trace_supersample(batch, packet, true, &hit);
+    AnchorQuery query = anchor_query(&batch->primaries[packet], &hit, direct);
+    InterpolatedLight light;
+    interpolate_light(batch->scene, reprojection, &query, 5, hit.found, &light);
+    Mask is_lost = mask_and_not(hit.found, light.matches[0] | light.matches[1]),
+         is_disputed = mask_and_not(light.matches[0] & light.matches[1], light.agrees);
+    Real3 color =
+        real3_scale(real3_add_scaled(query.direct,
+                                     remodulate_indirect(hit.diffuse, hit.specular, light.signals),
+                                     real_select(is_lost, real_splat(CRACK_LIGHT), real_splat(1))),
+                    hit.weight);
+    Mask covers = hit.found | mask_if(!batch->scene->render_scene->settings.transparent);
+    const Real columns[PATCH_VALUES] = {color.x,
+                                        color.y,
+                                        color.z,
+                                        real_where(covers, real_splat(1)),
+                                        real_where(covers, hit.weight),
+                                        real_where(is_lost | is_disputed, real_splat(1))};
+    UNROLLED for (int k = 0; k < PATCH_VALUES; k++)
+        real_store_unaligned(values[k] + packet * LANES, columns[k]);
+}
+
+// Writes the batch's pixels, and empties it. `modes` are of their row of cells.
+static void patch_pixels(SupersampleBatch *batch, const Reprojection *reprojection, uint8_t *modes,
+                         Image *image) {
+    float values[PATCH_VALUES][BATCH_RAYS], rays = (float)(1 << batch->ray_bits);
+    for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++)
+        trace_patch_packet(batch, reprojection, packet, values);
     for (int first = 0; first < batch->pixels; first += LANES) {
-        Real sums[SUMS] = {0};
+        Real sums[PATCH_VALUES] = {0};
         Ints x = {0};
         int count = batch->pixels - first < LANES ? batch->pixels - first : LANES;
         for (int lane = 0; lane < count; lane++) {
             x[lane] = batch->columns[first + lane];
-            for (int k = 0; k < SUMS; k++)
+            for (int k = 0; k < PATCH_VALUES; k++)
                 sums[k][lane] = batch_sum(batch, values[k], first + lane);
         }
-        PackedPixels pixels = tonemap(
-            settings, real3_scale((Real3){sums[0], sums[1], sums[2]}, 1 / real_maxf(sums[WEIGHT], 1e-9f)),
-            sums[COVERAGE] / (float)(1 << batch->ray_bits), x, ints_splat(batch->y));
-        for (int lane = 0; lane < count; lane++)
+        PackedPixels pixels = tonemap(&batch->scene->render_scene->settings,
+                                      real3_scale((Real3){sums[0], sums[1], sums[2]},
+                                                  1 / real_maxf(sums[PATCH_WEIGHT], 1e-9f)),
+                                      sums[PATCH_COVERAGE] / rays, x, ints_splat(batch->y));
+        for (int lane = 0; lane < count; lane++) {
             write_pixels(&pixels, lane, 1, image, x[lane], batch->y);
+            if (sums[PATCH_DOUBTFUL][lane] > MAX_DOUBTFUL_RAYS * rays)
+                modes[x[lane] / CELL_SIDE] = CELL_RELIGHT;
+        }
     }
     batch->pixels = 0;
 }

@@ -11,6 +11,9 @@
 // A mover may change a reflection by this many tolerances, were it black against white.
 #define REFLECTION_TOLERANCE 4.f
 
+// Times that, for all that a surface reflects, most of which is smooth.
+#define SLIDING_TOLERANCE 3.f
+
 // The sky is a sphere this many times as far as the focus.
 #define SKY_DISTANCE 1e4f
 
@@ -25,6 +28,9 @@ typedef struct {
     Rays rays;
     Real distance;
     Mask found;
+    Real
+        slide; // about how far the mirror direction turns over the surface between the anchors, rad
+    Mask moves; // in the world
     SurfaceInteraction si;
     Bsdf bsdf;   // only if the scene has specular materials
     Real radius; // of the surface that it answers for, m
@@ -40,23 +46,24 @@ KERNEL_INLINE Mask below_mode(const Probes *probes, CellMode mode) {
 static void test_camera_cones(Probes *probes) {
     const SceneSnapshot *snapshot = &probes->reprojection->snapshot;
     const CameraData *camera = &snapshot->camera;
-    const Bvh *movers = &probes->reprojection->mover_bvh;
+    const Movers *movers = &probes->reprojection->movers;
     float width = (PROBE_RADIUS + snapshot->camera_blur / 2) * camera->pixel_size,
           lens = camera->lens_radius * camera->pixel_size;
     float slope = probes->scene->orthographic ? 0 : width;
     // Two cones meet at the focus, where they are narrowest.
     Cone cone = {
         real3_add_scaled(probes->rays.origin, probes->rays.direction, real_splat(camera->focus)),
-        probes->rays.direction, real_splat(REAL_FAR),
+        probes->rays.direction,
+        real_splat(REAL_FAR),
         real_splat(probes->scene->orthographic ? width : width * camera->focus),
-        real_splat(slope + lens / camera->focus)};
-    Mask met =
-        cone_meets_movers(probes->reprojection, movers, &cone, below_mode(probes, CELL_RELIGHT));
+        real_splat(slope + lens / camera->focus),
+        .ignores_slow = mask_all()};
+    Mask met = cone_meets_movers(movers, &movers->boxes, &cone, below_mode(probes, CELL_RELIGHT));
     cone.direction = real3_scale(cone.direction, real_splat(-1));
     cone.length = real_splat(camera->focus);
     cone.slope = real_splat(fmaxf(lens / camera->focus - slope, 0));
     probes->needs[CELL_RELIGHT] |=
-        met | cone_meets_movers(probes->reprojection, movers, &cone,
+        met | cone_meets_movers(movers, &movers->boxes, &cone,
                                 mask_and_not(below_mode(probes, CELL_RELIGHT), met));
 }
 
@@ -64,9 +71,10 @@ static void test_camera_cones(Probes *probes) {
 // half of the light's angle.
 KERNEL_INLINE Mask may_be_shaded(const Probes *probes, Real3 direction, Real distance, Real slope,
                                  Mask active) {
-    Cone cone = {probes->si.point, direction, distance, probes->radius, slope};
-    return cone_meets_movers(probes->reprojection, &probes->reprojection->mover_bvh, &cone,
-                             active & probes->found);
+    const Movers *movers = &probes->reprojection->movers;
+    Cone cone = {probes->si.point, direction, distance,
+                 probes->radius,   slope,     .ignores_slow = probes->moves};
+    return cone_meets_movers(movers, &movers->boxes, &cone, active & probes->found);
 }
 
 KERNEL_INLINE Real light_slope(const RenderLight *light, Real distance) {
@@ -90,7 +98,7 @@ KERNEL_INLINE Mask has_rough_highlight(const Probes *probes, const LightSample *
     Contribution lit = bsdf_eval_light(bsdf, ls, mask_none());
     Real3 highlight = lit.specular;
     Real brightness = real3_dot(lit.diffuse, bsdf->diffuse_albedo);
-    float limit = probes->reprojection->tolerance;
+    float limit = 2 * probes->reprojection->tolerance;
     return active & real_less(real_splat(limit * limit),
                               display_variance(real3_dot(highlight, highlight), brightness));
 }
@@ -104,13 +112,33 @@ static void test_shadow_cones(Probes *probes) {
         probes->needs[CELL_RELIGHT] |= shaded;
         probes->needs[CELL_TRACE] |= has_rough_highlight(probes, &ls, shaded & ls.valid);
     }
-    for (int i = 0; i < probes->reprojection->emitter_count; i++) {
-        const EmitterSphere *emitter = &probes->reprojection->emitters[i];
+    for (int i = 0; i < probes->reprojection->movers.emitter_count; i++) {
+        const EmitterSphere *emitter = &probes->reprojection->movers.emitters[i];
         Real3 offset = real3_sub(real3_from_float3(emitter->centre), probes->si.point);
         Real distance = real_maxf(real3_length(offset), REAL_TINY);
         probes->needs[CELL_TRACE] |=
             may_be_shaded(probes, real3_scale(offset, 1 / distance), distance,
                           emitter->radius / distance, below_mode(probes, CELL_TRACE));
+    }
+}
+
+// A highlight or a reflection slides over a surface that turns, or that is seen from elsewhere. If
+// it slides by its own width, neither anchor has it where it is now.
+static void test_highlights(Probes *probes) {
+    const SurfaceInteraction *si = &probes->si;
+    Real slide = probes->slide, alpha = roughness_to_alpha(si->material.roughness);
+    Real3 mirrored = mirror_direction(probes->rays.direction, si->shading_normal);
+    Real curvature = real_where(si->shading.is_sphere | si->shading.is_generic,
+                                2 * probes->radius / real3_min_component(si->instance.half));
+    const RenderLights *lights = &probes->scene->lights;
+    for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++) {
+        LightSample ls = light_sample_centre(light, si->point);
+        Real width = 2 * alpha + light_slope(light, ls.t_max),
+             reach = 2 * width + curvature + slide;
+        Mask slides = probes->bsdf.has_specular & real_less(width, slide) &
+                      real_less(distance_squared(mirrored, ls.direction), reach * reach);
+        probes->needs[CELL_RELIGHT] |= slides;
+        probes->needs[CELL_TRACE] |= mask_and_not(slides, has_sharp_highlights(&probes->bsdf));
     }
 }
 
@@ -138,33 +166,40 @@ static void test_reflections(Probes *probes) {
         glossy & (real_positive(material->transmission) |
                   (real_less(real_splat(MAX_ROUGH_SHARE), material->reflect + material->metallic) &
                    (real_positive(material->reflect) | real_less(alpha, real_splat(ROUGH_ALPHA)))));
-    probes->needs[reprojection->halo_bvh.items.count ? CELL_TRACE : CELL_RELIGHT] |=
-        shows_all & mask_if(reprojection->movers.count || reprojection->camera_moves);
+    probes->needs[reprojection->movers.halos.items.count ? CELL_TRACE : CELL_RELIGHT] |=
+        shows_all & mask_if(reprojection->movers.items.count || reprojection->camera_moves);
     Real albedo = real3_max_component(probes->bsdf.specular_albedo);
-    float min_change = REFLECTION_TOLERANCE * reprojection->tolerance;
+    Real min_change = REFLECTION_TOLERANCE * reprojection->tolerance *
+                      real_sqrt(real3_max_component(probes->bsdf.diffuse_albedo) + albedo);
+    Real slope = real_where(real_less_equal(material->reflect, real_splat(0)), 2 * alpha);
+    Real pixel = pixel_footprint(probes->scene, probes->distance) / probes->distance;
+    probes->needs[CELL_TRACE] |= glossy & real_less(SLIDING_TOLERANCE * min_change, albedo) &
+                                 real_less(2 * (slope + pixel), probes->slide);
     Cone cone = {probes->si.point,
                  mirror_direction(probes->rays.direction, probes->si.shading_normal),
                  real_splat(REAL_FAR),
                  probes->radius,
-                 real_where(real_less_equal(material->reflect, real_splat(0)), 2 * alpha),
-                 real_sqrt(min_change / albedo)};
-    probes->needs[CELL_TRACE] |= cone_meets_movers(reprojection, &reprojection->halo_bvh, &cone,
-                                                   glossy & below_mode(probes, CELL_TRACE) &
-                                                       real_less(real_splat(min_change), albedo));
+                 slope,
+                 real_sqrt(min_change / albedo),
+                 probes->moves};
+    probes->needs[CELL_TRACE] |=
+        cone_meets_movers(&reprojection->movers, &reprojection->movers.halos, &cone,
+                          glossy & below_mode(probes, CELL_TRACE) & real_less(min_change, albedo));
 }
 
 static void test_surfaces(Probes *probes, Ints body) {
     const FrameScene *scene = probes->scene;
     const Reprojection *reprojection = probes->reprojection;
     bool any_specular = scene->render_scene->materials.any_specular;
-    if (!mask_any(probes->found) || (!reprojection->movers.count && !any_specular))
+    if (!mask_any(probes->found) || (!reprojection->movers.items.count && !any_specular))
         return;
     SurfaceInteraction *si = &probes->si;
     compute_interaction(scene, &probes->rays, probes->distance, body, probes->found,
                         real_splat(WIDE_CONE), si);
     probes->radius = PROBE_RADIUS * pixel_footprint(scene, probes->distance) /
                      real_maxf(-real3_dot(si->normal, probes->rays.direction), 0.25f);
-    probes->needs[CELL_TRACE] |= is_in_halo(reprojection, si->point, probes->found);
+    probes->needs[CELL_TRACE] |=
+        is_in_halo(&reprojection->movers, si->point, probes->moves, probes->found);
     if (any_specular) {
         const MaterialLanes *material = &si->material;
         probes->bsdf.has_specular =
@@ -173,9 +208,10 @@ static void test_surfaces(Probes *probes, Ints body) {
         if (mask_any(probes->bsdf.has_specular)) {
             bsdf_at(scene, si, &probes->rays, mask_none(), true, probes->found, &probes->bsdf);
             test_reflections(probes);
+            test_highlights(probes);
         }
     }
-    if (!reprojection->movers.count)
+    if (!reprojection->movers.items.count)
         return;
     test_shadow_cones(probes);
     if (scene->caustics.casters.count)
@@ -183,7 +219,7 @@ static void test_surfaces(Probes *probes, Ints body) {
 }
 
 // Stores the flows, and whether both anchors show something else where they lead.
-static void store_flows(const Probes *probes, Ints x, Ints y, Ints body, int row, int column) {
+static void store_flows(Probes *probes, Ints x, Ints y, Ints body, int row, int column) {
     const FrameScene *scene = probes->scene;
     const Reprojection *reprojection = probes->reprojection;
     float sky = reprojection->snapshot.camera.focus * (scene->orthographic ? 1 : SKY_DISTANCE);
@@ -192,7 +228,12 @@ static void store_flows(const Probes *probes, Ints x, Ints y, Ints body, int row
     Ints instance = ints_select(probes->found, body, ints_splat(reprojection->sky));
     Mask hidden = mask_if(reprojection->camera_moves);
     for (int k = 0; k < ANCHORS; k++) {
-        Real2 flow = flow_to_anchor(scene, reprojection, k, instance, point, mask_all());
+        Warped warped = warp_to_anchor(scene, reprojection, k, instance, point, mask_all());
+        Real2 flow = warped.flow;
+        probes->moves |= warped.moves;
+        probes->slide +=
+            2 * warped.turn +
+            real3_length(real3_from_float3(reprojection->cameras[k].position)) / distance;
         real_store_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k) + column, flow.x);
         real_store_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k + 1) + column, flow.y);
         if (!mask_any(hidden))
@@ -200,7 +241,7 @@ static void store_flows(const Probes *probes, Ints x, Ints y, Ints body, int row
         Ints key = (Ints)anchor_light_at(scene, reprojection->pair.anchors[k], x, y, flow, &hidden)
                        .field[SURFACE_SPECULAR];
         hidden = mask_and_not(hidden & ints_less(ints_splat(KEY_FIRST_BODY - 1), key),
-                              ints_equal(key_instance(key), instance));
+                              ints_equal(key_instance(key), warped.instance));
     }
     real_store_unaligned(probe_row(reprojection, row, PROBE_INSTANCE) + column, (Real)instance);
     real_store_unaligned(probe_row(reprojection, row, PROBE_DISTANCE) + column,
@@ -232,10 +273,11 @@ void KERNEL_VARIANT(probe_corners)(const FrameScene *scene, const Reprojection *
         HitLanes hits = trace_primary(scene, &probes.rays, x, y);
         probes.found = hits_found(&hits);
         probes.distance = real_where(probes.found, hits.distance);
-        probes.needs[CELL_RELIGHT] = probes.needs[CELL_TRACE] = mask_none();
+        probes.needs[CELL_RELIGHT] = probes.needs[CELL_TRACE] = probes.moves = mask_none();
+        probes.slide = real_splat(0);
+        store_flows(&probes, x, y, hits.body, row, column);
         test_surfaces(&probes, hits.body);
         test_camera_cones(&probes);
-        store_flows(&probes, x, y, hits.body, row, column);
         real_store_unaligned(
             probe_row(reprojection, row, PROBE_MODE) + column,
             real_select(probes.needs[CELL_TRACE], real_splat(CELL_TRACE),

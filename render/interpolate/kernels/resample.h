@@ -6,7 +6,7 @@
 
 // Of Keys' cubic convolution. It is sharper than Catmull-Rom's -0.5, for pixels that are box
 // filtered.
-#define CUBIC_SHARPNESS -0.75f
+#define CUBIC_SHARPNESS (-0.75f)
 
 // Flows are rounded to this fraction of a pixel, so that what is still is copied exactly.
 #define FLOW_STEPS 32.f

@@ -6,8 +6,13 @@
 #include "render/interpolate/kernels/patch.h"
 #include "render/interpolate/kernels/resample.h"
 
-// Noise and aliasing make single pixels differ by this many times what a cell's mean may.
-#define PIXEL_TOLERANCE 3.f
+// Single pixels may differ between the anchors by this many times what a cell's mean may. Where
+// nothing flows, both anchors have the same noise and aliasing, and so every difference is real.
+#define STILL_PIXEL_TOLERANCE 3.f
+#define FLOWING_PIXEL_TOLERANCE 8.f
+
+// How much of the variance of those differences may add to the square of their mean.
+#define NOISE_ALLOWANCE 1.5f
 
 enum { RUN_CELLS = LANES / CELL_SIDE, MAX_PIXEL_BYTES = 8 };
 
@@ -33,6 +38,7 @@ typedef struct {
     PackedPixels pixels[CELL_SIDE];
     unsigned disputed[CELL_SIDE]; // a bit for each pixel on which the anchors disagree
     Real3 difference;             // between the anchors in the rest, summed down each column
+    Real squares;                 // likewise
 } WarpedRun;
 
 // One value of each cell of a run, for each of its pixels.
@@ -47,18 +53,18 @@ KERNEL_INLINE Real spread_over_cells(const Real *cells, int run) {
 // The flows along the top and the bottom of a run.
 typedef struct {
     Real sides[2 * ANCHORS][2];
-    bool is_zero;
+    Mask flows;
 } RunFlows;
 
 KERNEL_INLINE RunFlows run_flows(const CellFlows *cells, int run, Mask active) {
-    RunFlows flows = {.is_zero = true};
+    RunFlows flows = {.flows = mask_none()};
     Real t = (real_from_ints(ints_iota() & (CELL_SIDE - 1)) + 0.5f) * (1.f / CELL_SIDE);
     for (int plane = 0; plane < 2 * ANCHORS; plane++) {
         for (int side = 0; side < 2; side++) {
             const Real *corners = &cells->flows[plane][2 * side];
             Real flow = flows.sides[plane][side] =
                 real_lerp(spread_over_cells(corners, run), spread_over_cells(corners + 1, run), t);
-            flows.is_zero &= !mask_any(active & real_positive(real_abs(flow)));
+            flows.flows |= active & real_less(real_splat(0.25f / FLOW_STEPS), real_abs(flow));
         }
     }
     return flows;
@@ -68,6 +74,9 @@ KERNEL_INLINE void warp_run(const CellRow *row, const RunFlows *flows, int x, Ma
                             bool has_alpha, WarpedRun *run) {
     const AnchorPair *pair = &row->reprojection->pair;
     run->difference = real3_splat(0);
+    run->squares = real_splat(0);
+    Real factor = real_select(flows->flows, real_splat(FLOWING_PIXEL_TOLERANCE),
+                              real_splat(STILL_PIXEL_TOLERANCE));
     for (int line = 0, y = row->top; line < row->lines; line++, y++) {
         Real t = real_splat(((float)line + 0.5f) / CELL_SIDE);
         Mask agrees = active;
@@ -75,17 +84,18 @@ KERNEL_INLINE void warp_run(const CellRow *row, const RunFlows *flows, int x, Ma
         for (int k = 0; k < ANCHORS; k++) {
             const Anchor *anchor = pair->anchors[k];
             const Real *across = flows->sides[2 * k], *down = flows->sides[2 * k + 1];
-            warped[k] = flows->is_zero ? load_pixels(anchor, anchor_index(anchor, x, y), has_alpha)
-                                       : resample(row->settings, anchor, x, y,
-                                                  (Real2){real_lerp(across[0], across[1], t),
-                                                          real_lerp(down[0], down[1], t)},
-                                                  has_alpha, &agrees);
+            warped[k] = !mask_any(flows->flows)
+                            ? load_pixels(anchor, anchor_index(anchor, x, y), has_alpha)
+                            : resample(row->settings, anchor, x, y,
+                                       (Real2){real_lerp(across[0], across[1], t),
+                                               real_lerp(down[0], down[1], t)},
+                                       has_alpha, &agrees);
         }
         Rgba change = rgba_add_scaled(warped[1], warped[0], real_splat(-1)),
              blend = rgba_add_scaled(warped[0], change, real_splat(pair->weight));
-        agrees &=
-            real_less_equal(real3_dot(change.color, change.color) + 3 * change.alpha * change.alpha,
-                            real_splat(row->tolerance * PIXEL_TOLERANCE * PIXEL_TOLERANCE));
+        Real square = real3_dot(change.color, change.color) + 3 * change.alpha * change.alpha;
+        agrees &= real_less_equal(square, row->tolerance * factor * factor);
+        run->squares += real_where(agrees, square);
         run->difference = real3_add(run->difference, real3_where(agrees, change.color));
         run->disputed[line] = mask_bits(mask_and_not(active, agrees));
         run->pixels[line] =
@@ -99,6 +109,15 @@ KERNEL_INLINE float cell_mean(Real columns, int cell) {
            (CELL_SIDE * CELL_SIDE);
 }
 
+// Whether the anchors' means differ by more than would show, or than their noise explains.
+KERNEL_INLINE bool has_new_light(const CellRow *row, const WarpedRun *run, int cell) {
+    float red = cell_mean(run->difference.x, cell), green = cell_mean(run->difference.y, cell),
+          blue = cell_mean(run->difference.z, cell);
+    float square = red * red + green * green + blue * blue,
+          variance = cell_mean(run->squares, cell) - square;
+    return square > row->tolerance + NOISE_ALLOWANCE * variance;
+}
+
 // Leaves to the path tracer the cells whose light has changed, or that have many disputed pixels.
 KERNEL_INLINE void judge_cells(CellRow *row, const WarpedRun *run, int x) {
     uint16_t *patches = row->patches[x / LANES];
@@ -108,10 +127,7 @@ KERNEL_INLINE void judge_cells(CellRow *row, const WarpedRun *run, int x) {
         int disputed = 0;
         for (int line = 0; line < row->lines; line++)
             disputed += __builtin_popcount(run->disputed[line] & pixels);
-        float red = cell_mean(run->difference.x, cell), green = cell_mean(run->difference.y, cell),
-              blue = cell_mean(run->difference.z, cell);
-        if (*mode == CELL_COPY && (disputed > MAX_PATCHED_PIXELS ||
-                                   red * red + green * green + blue * blue > row->tolerance))
+        if (*mode == CELL_COPY && (disputed > MAX_PATCHED_PIXELS || has_new_light(row, run, cell)))
             *mode = CELL_RELIGHT;
         for (int line = 0; disputed && *mode == CELL_COPY && line < row->lines; line++)
             patches[line] |= (uint16_t)(run->disputed[line] & pixels);
@@ -160,13 +176,15 @@ static void warp_cell_group(CellRow *row, int column, int columns) {
 static void patch_line(const FrameScene *scene, const CellRow *row, int line) {
     SupersampleBatch batch;
     batch_begin(&batch, scene, row->top + line, edge_rays(row->settings), 0);
-    for (int x = 0; x < row->settings->width; x += LANES)
-        for (unsigned remaining = row->patches[x / LANES][line]; remaining;
+    for (int left = 0; left < row->settings->width; left += LANES) {
+        for (unsigned remaining = row->patches[left / LANES][line]; remaining;
              remaining &= remaining - 1) {
-            if (batch_add(&batch, x + __builtin_ctz(remaining)))
-                patch_pixels(&batch, row->reprojection, row->image);
+            int x = left + __builtin_ctz(remaining);
+            if (row->modes[x / CELL_SIDE] == CELL_COPY && batch_add(&batch, x))
+                patch_pixels(&batch, row->reprojection, row->modes, row->image);
         }
-    patch_pixels(&batch, row->reprojection, row->image);
+    }
+    patch_pixels(&batch, row->reprojection, row->modes, row->image);
 }
 
 void KERNEL_VARIANT(warp_cells)(const FrameScene *scene, const Reprojection *reprojection,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/geom/sphere.h"
-#include "render/reuse/reprojection.h"
+#include "render/reuse/movers.h"
 #include "render/trace/kernels/ray_aabb.h"
 
 typedef struct {
@@ -11,6 +11,7 @@ typedef struct {
     Real length;        // m
     Real radius, slope; // at its origin, m; and how fast that grows
     Real min_size;      // a mover counts if it is this share of the cone's radius there
+    Mask ignores_slow;  // movers
 } Cone;
 
 // A bound on the cone's radius at a box of that centre and bounding radius.
@@ -34,15 +35,18 @@ KERNEL_INLINE Mask cone_meets_mover(const Cone *cone, const Mover *mover) {
     Real radius = cone_radius_at(cone, centre, extent + mover->radius);
     Real3 origin = real3_sub(cone->origin, centre);
     Onb axes = mover_axes(mover);
-    Span span = extent == 0 ? sphere_span(origin, cone->direction, radius + mover->radius) : box_span(onb_to_local(&axes, origin),
-                         onb_to_local(&axes, cone->direction),
-                         real3_add(real3_from_float3(mover->half), real3_from_real(radius + mover->radius)));
-    return span.intersects & span_is_on_cone(cone, span) &
-           real_less_equal(cone->min_size * radius, real_splat(mover->size));
+    Span span = extent == 0
+                    ? sphere_span(origin, cone->direction, radius + mover->radius)
+                    : box_span(onb_to_local(&axes, origin), onb_to_local(&axes, cone->direction),
+                               real3_add(real3_from_float3(mover->half),
+                                         real3_from_real(radius + mover->radius)));
+    return mask_and_not(span.intersects & span_is_on_cone(cone, span) &
+                            real_less_equal(cone->min_size * radius, real_splat(mover->size)),
+                        cone->ignores_slow & mask_if(mover->is_slow));
 }
 
 typedef struct {
-    const Reprojection *reprojection;
+    const Movers *movers;
     const Bvh *bvh;
     const Cone *cone;
     Real3 inverse_direction;
@@ -51,8 +55,8 @@ typedef struct {
 static Mask cone_meets_subtree(const ConeQuery *query, const BvhNode *node, Mask active) {
     const Cone *cone = query->cone;
     const float *low = node->box.min, *high = node->box.max;
-    Real3 centre = real3_scale(real3_add(broadcast_vector(low), broadcast_vector(high)),
-                               real_splat(0.5f));
+    Real3 centre =
+        real3_scale(real3_add(broadcast_vector(low), broadcast_vector(high)), real_splat(0.5f));
     Real3 margin = real3_from_real(cone_radius_at(
         cone, centre, 0.5f * (high[0] - low[0] + high[1] - low[1] + high[2] - low[2])));
     active &= span_is_on_cone(
@@ -62,49 +66,60 @@ static Mask cone_meets_subtree(const ConeQuery *query, const BvhNode *node, Mask
     Mask met = mask_none();
     for (int i = 0; i < (node->count ? node->count : 2) && mask_any(active); i++) {
         uint32_t index = node->first + (uint32_t)i;
-        met |= node->count
-                   ? active & cone_meets_mover(cone, &query->reprojection->movers
-                                                          .items[query->bvh->items.items[index].id])
-                   : cone_meets_subtree(query, &query->bvh->nodes.items[index], active);
+        met |=
+            node->count
+                ? active & cone_meets_mover(
+                               cone, &query->movers->items.items[query->bvh->items.items[index].id])
+                : cone_meets_subtree(query, &query->bvh->nodes.items[index], active);
         active = mask_and_not(active, met);
     }
     return met;
 }
 
 // The active lanes whose cones meet one of the BVH's movers.
-KERNEL_INLINE Mask cone_meets_movers(const Reprojection *reprojection, const Bvh *bvh,
-                                     const Cone *cone, Mask active) {
+KERNEL_INLINE Mask cone_meets_movers(const Movers *movers, const Bvh *bvh, const Cone *cone,
+                                     Mask active) {
     if (!bvh->items.count || !mask_any(active))
         return mask_none();
-    ConeQuery query = {reprojection, bvh, cone, real3_safe_inverse(cone->direction)};
+    ConeQuery query = {movers, bvh, cone, real3_safe_inverse(cone->direction)};
     return cone_meets_subtree(&query, bvh->nodes.items, active);
 }
 
-static Mask in_halo_subtree(const Reprojection *reprojection, const BvhNode *node,
-                            const Real3 *point, Mask active) {
-    const Bvh *bvh = &reprojection->halo_bvh;
+// Points of surfaces, which are receivers of one kind or the other.
+typedef struct {
+    const Movers *movers;
+    Real3 point;
+    Mask moves;
+} HaloQuery;
+
+KERNEL_INLINE Mask in_halo_of(const HaloQuery *query, const Mover *mover) {
+    Onb axes = mover_axes(mover);
+    Real3 local = onb_to_local(&axes, real3_sub(query->point, real3_from_float3(mover->centre)));
+    Real halo = real_select(query->moves, real_splat(mover->halos[RECEIVER_MOVING]),
+                            real_splat(mover->halos[RECEIVER_STILL]));
+    return real_positive(halo) &
+           real_less(box_distance(local, real3_from_float3(mover->half)), mover->radius + halo);
+}
+
+static Mask in_halo_subtree(const HaloQuery *query, const BvhNode *node, Mask active) {
+    const Bvh *bvh = &query->movers->halos;
     active &= real_positive(
-        real3_min_component(real3_min(real3_sub(*point, broadcast_vector(node->box.min)),
-                                      real3_sub(broadcast_vector(node->box.max), *point))));
+        real3_min_component(real3_min(real3_sub(query->point, broadcast_vector(node->box.min)),
+                                      real3_sub(broadcast_vector(node->box.max), query->point))));
     Mask inside = mask_none();
     for (int i = 0; i < (node->count ? node->count : 2) && mask_any(active); i++) {
         uint32_t index = node->first + (uint32_t)i;
-        if (node->count) {
-            const Mover *mover = &reprojection->movers.items[bvh->items.items[index].id];
-            Onb axes = mover_axes(mover);
-            Real3 local = onb_to_local(&axes, real3_sub(*point, real3_from_float3(mover->centre)));
-            inside |= active & real_less(box_distance(local, real3_from_float3(mover->half)),
-                                         real_splat(mover->radius + mover->halo));
-        } else {
-            inside |= in_halo_subtree(reprojection, &bvh->nodes.items[index], point, active);
-        }
+        inside |= node->count
+                      ? active & in_halo_of(query,
+                                            &query->movers->items.items[bvh->items.items[index].id])
+                      : in_halo_subtree(query, &bvh->nodes.items[index], active);
         active = mask_and_not(active, inside);
     }
     return inside;
 }
 
-KERNEL_INLINE Mask is_in_halo(const Reprojection *reprojection, Real3 point, Mask active) {
-    const Bvh *bvh = &reprojection->halo_bvh;
-    return bvh->items.count ? in_halo_subtree(reprojection, bvh->nodes.items, &point, active)
-                            : mask_none();
+KERNEL_INLINE Mask is_in_halo(const Movers *movers, Real3 point, Mask moves, Mask active) {
+    return movers->halos.items.count ? in_halo_subtree(&(HaloQuery){movers, point, moves},
+                                                       movers->halos.nodes.items, active)
+                                     : mask_none();
 }

@@ -2,7 +2,7 @@
 // they are, the fewer bodies move too far between them to be interpolated.
 #include "tools/movie/anchor_plan.h"
 
-#include "render/reuse/reprojection.h"
+#include "render/reuse/movers.h"
 #include "render/scene/dirty_regions.h"
 #include "render/scene/motion_blur.h"
 
@@ -17,10 +17,14 @@ enum { MAX_ANCHOR_PIXELS = 4096 * 2304 };
 #define COPY_COST 0.03
 #define MAX_USEFUL_COST 0.85
 
-// A pixel of the sky or of a plane costs this share of what a body's does.
+// A pixel of the sky or of fixed bodies costs this share of what a loose body's does.
 #define BACKGROUND_COST 0.15
+#define INDOOR_COST 0.6
 
-// Of a body that is too fast to be interpolated, with its shadow, over that of tracing it.
+// The area round a mover that is traced too, with its shadow, over its own; for each place of it.
+#define SURROUNDINGS 2.5
+
+// Of a body that is too fast to be interpolated, with what it shades, over that of tracing it.
 #define MOVER_COST 1.1
 
 // The share of a body's cost for each pixel of parallax, and the most.
@@ -141,28 +145,33 @@ static void camera_motion(const Block *block, int from, int to, double *flow, do
 static double interpolation_cost(const Block *block, int from, int to) {
     const RenderScene *render_scene = block->source->render_scene;
     const ResolvedSettings *settings = &render_scene->settings;
-    double flow, parallax, all = 0, fast = 0, mirrors = 0;
+    double flow, parallax, all = 0, fast = 0, mirrors = 0, around = 0;
     camera_motion(block, from, to, &flow, &parallax);
     for (size_t id = 0; id < block->source->run->desc.model.bodies.count; id++) {
         const BodyTrack *track = &block->bodies[id];
         const Body *body = &render_scene->model->bodies.items[id];
         const RenderMaterial *material =
             material_table_at(&render_scene->materials, body->desc_index);
-        bool is_fast = track->travel[to] - track->travel[from] >
-                       max_warped_travel(settings, track->size, track->pixel_size);
+        double travel = track->travel[to] - track->travel[from];
+        bool is_fast = travel > max_interpolated_travel(settings, track->size, track->pixel_size),
+             is_mirror = material->transmission + material->reflect > 0.5f;
         if (is_fast && (material->emission > 0 || body->shape.kind == SHAPE_PLANE))
             return 1;
-        all += track->area;
+        all += body_is_scenery(body) && !is_mirror ? 0 : track->area;
         fast += is_fast ? track->area : 0;
-        mirrors += !is_fast && material->transmission + material->reflect > 0.5f ? track->area : 0;
+        mirrors += is_mirror && !is_fast ? track->area : 0;
+        around += is_fast
+                      ? track->area * SURROUNDINGS * scalar_min(1 + travel / (4 * track->size), 3)
+                      : 0;
     }
-    double pixels = (double)settings->width * settings->height,
-           covered = all / (1 + all / pixels); // bodies hide each other
-    double body_share = covered / (covered + BACKGROUND_COST * pixels);
-    double redrawn = all > 0 ? (MOVER_COST * fast + (fast + flow > 0 ? mirrors : 0)) / all : 0;
-    redrawn +=
-        (1 - scalar_min(redrawn, 1)) * scalar_min(PARALLAX_COST * parallax, MAX_PARALLAX_COST);
-    return scalar_min(COPY_COST + body_share * redrawn + 2 * flow / settings->width, 1);
+    double pixels = (double)settings->width * settings->height;
+    double body_cost = all / (1 + all / pixels), // bodies hide each other
+        background_cost = pixels * (render_scene->interior ? INDOOR_COST : BACKGROUND_COST);
+    double bodies = all > 0 ? (MOVER_COST * fast + (fast + flow > 0 ? mirrors : 0)) / all : 0;
+    bodies += (1 - scalar_min(bodies, 1)) * scalar_min(PARALLAX_COST * parallax, MAX_PARALLAX_COST);
+    double background = around / (around + pixels);
+    return COPY_COST + 2 * flow / settings->width +
+           (bodies * body_cost + background * background_cost) / (body_cost + background_cost);
 }
 
 // Sets the bits of the anchors from one sample up to another. Returns the cost of those frames.
