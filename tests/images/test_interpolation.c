@@ -46,7 +46,13 @@ static const Trial TRIALS[] = {
             " 'material': 'chrome'}" RED_BALL("'position': [-2, 0.3, 5.5], 'drive': {'velocity':"
                                               " [7, 0, 0]}")},
     {"glass", GROUND ", {'position': [0, 0.6, 2], 'fixed': true, 'material': 'glass'}" FAST_BALL},
+    {"a fast reflection", POLISHED_GROUND SCENERY FAST_BALL},
+    {"a slow reflection", POLISHED_GROUND SLOW_BALL},
     {"reflections from an orbit", POLISHED_GROUND SCENERY, ", 'orbit': 8"},
+    {"a sliding highlight",
+     GROUND ", {'shape': 'box', 'size': [1.5, 1.5, 1.5], 'position': [0, 1, 1], 'drive': {'spin':"
+            " [0, 0.2, 0]}, 'material': {'color': '#222266', 'specular': 1, 'roughness': 0.05}}",
+     .scene = ", 'lights': [{'type': 'point', 'position': [1.2, 0.5, 6], 'intensity': 60}]"},
     {"a shadow from a near light",
      GROUND ", {'radius': 0.03, 'position': [-0.02, 1.3, 2.2], 'drive': {'velocity': [0.075, 0,"
             " 0]}}",
@@ -59,6 +65,9 @@ static const Trial TRIALS[] = {
      .scene = ", 'rules': [{'on': 'quiet', 'ticks': 10, 'color': {'toward': [1, 0, 0]}}]"},
     {"a soft body",
      GROUND ", {'shape': 'box', 'position': [0, 0.8, 1], 'soft': {'young': 2e4, 'resolution': 2}}"},
+    {"a short cutaway", GROUND SCENERY,
+     ", 'ease': 'cut', 'path': [{'time': 0, 'position': [0, 2, 5]}, {'time': 0.14, 'position':"
+     " [3, 2, 4]}, {'time': 0.19, 'position': [0, 2, 5]}]"},
     {"a zoom", GROUND SCENERY SLOW_BALL,
      ", 'path': [{'time': 0, 'fov': 40}, {'time': 1, 'fov': 34}]"},
     {"an orthographic orbit", GROUND SCENERY FAST_BALL,
