@@ -24,12 +24,13 @@ typedef struct {
     const char *label; // the name that the sweep gives the value, or NULL
 } SweepParameter;
 
-// What a job is expected to take. A frame takes `frame_base` + samples * `frame_slope` seconds.
+// What a job is expected to take. A frame takes `frame_base` + work * `frame_slope` seconds.
 typedef struct {
     bool is_known;
     long frames, outdated; // `outdated` are yet to be rendered
     double simulating, start, frame_base, frame_slope;
     double run_bytes, frame_bytes, movie_bytes; // the last two for each frame
+    bool has_anchors;                           // see job_cost_work
 } JobCost;
 
 typedef enum { JOB_PENDING, JOB_DONE, JOB_UP_TO_DATE, JOB_FAILED, JOB_STATUS_COUNT } JobStatus;

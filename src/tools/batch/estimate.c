@@ -17,6 +17,11 @@
 #define FIGURE_SECONDS 2.0
 #define FIGURE_BYTES 500e3
 
+// A film with anchors is often timed at far fewer samples than it gets. With more, less of each
+// frame is reused, and from 16 on edges get four times the rays. Both are fitted to the examples.
+#define REUSE_EXPONENT 1.1
+enum { FINE_EDGE_SAMPLES = 16, FINE_EDGE_WORK = 13 };
+
 typedef struct {
     const Batch *batch;
     const Job *job;
@@ -31,8 +36,16 @@ int effective_samples(RenderMode mode, int samples) {
     return mode == MODE_PHONG ? side * side : samples;
 }
 
+double job_cost_work(const JobCost *cost, int samples) {
+    if (!cost->has_anchors)
+        return samples;
+    return scalar_pow(samples, REUSE_EXPONENT) +
+           (samples >= FINE_EDGE_SAMPLES ? FINE_EDGE_WORK : 0);
+}
+
 double job_cost_seconds(const JobCost *cost, int samples) {
-    return cost->start + (double)cost->outdated * (cost->frame_base + samples * cost->frame_slope);
+    return cost->start + (double)cost->outdated *
+                             (cost->frame_base + job_cost_work(cost, samples) * cost->frame_slope);
 }
 
 double job_cost_bytes(const JobCost *cost) {
@@ -173,7 +186,8 @@ static bool estimate_film(JobEstimator *estimator, Error *error) {
     if (ok && !cost->frames)
         cost->frames = run.desc.scene.render.ramps.count ? animation.timeline.frames : unramped;
     cost->outdated = cost->outdated < 0 ? cost->frames : cost->outdated;
-    ok = ok && film_timing_measure(job, &animation, estimator->limits, &estimator->exec, cost, error);
+    ok = ok &&
+         film_timing_measure(job, &animation, estimator->limits, &estimator->exec, cost, error);
     animation_free(&animation);
     return ok;
 }

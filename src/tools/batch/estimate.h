@@ -14,6 +14,9 @@ typedef struct {
 bool estimate_job(const Batch *batch, const Job *job, EstimateLimits limits,
                   const ExecContext *exec, JobCost *cost, Error *error);
 
+// What a frame's time is linear in: its samples, or a little more if frames are interpolated.
+double job_cost_work(const JobCost *cost, int samples);
+
 // Without its simulation.
 double job_cost_seconds(const JobCost *cost, int samples);
 double job_cost_bytes(const JobCost *cost);

@@ -11,7 +11,7 @@
 
 enum { PROBE_SAMPLES = 4, MAX_FRAMES_TIMED = 200 };
 
-// Seconds for a frame: base + slope * samples.
+// Seconds for a frame: base + slope * job_cost_work.
 typedef struct {
     double base, slope;
 } CostLine;
@@ -26,7 +26,8 @@ typedef struct {
     const CameraAnimation *animation;
     EstimateLimits limits;
     const ExecContext *exec;
-    long frames, good_count; // in the film, and to time
+    const JobCost *cost;
+    long good_count; // of frames to time
     int max_samples;
     TimingPoint best;
     // A timed frame costs more than one of the film, which shares its anchors with many others.
@@ -54,38 +55,46 @@ static bool time_frames(const FilmTimer *timer, long count, TimingPoint *point, 
 }
 
 // Noise must not make more samples seem free.
-static CostLine line_through(int samples, double seconds, double slope) {
-    double average = seconds / samples;
+static CostLine line_through(double work, double seconds, double slope) {
+    double average = seconds / work;
     slope = scalar_clamp(slope, 0.05 * average, average);
-    return (CostLine){seconds - samples * slope, slope};
+    return (CostLine){seconds - work * slope, slope};
 }
 
 // Both lines pass through the best point.
 static void fit_lines(FilmTimer *timer, TimingPoint low, TimingPoint high) {
-    const TimingPoint *best = &timer->best;
-    double scale = high.samples > low.samples ? 1.0 / (high.samples - low.samples) : 0;
-    timer->film = line_through(best->samples, best->result.seconds,
-                               scale * (high.result.seconds - low.result.seconds));
-    timer->probe = line_through(best->samples, best->result.probe_seconds,
+    const TimingResult *best = &timer->best.result;
+    double work = job_cost_work(timer->cost, timer->best.samples),
+           rise =
+               job_cost_work(timer->cost, high.samples) - job_cost_work(timer->cost, low.samples),
+           scale = rise > 0 ? 1 / rise : 0;
+    timer->film =
+        line_through(work, best->seconds, scale * (high.result.seconds - low.result.seconds));
+    timer->probe = line_through(work, best->probe_seconds,
                                 scale * (high.result.probe_seconds - low.result.probe_seconds));
 }
 
-static double samples_within(CostLine line, double seconds) {
-    return (seconds - line.base) / line.slope;
+static double seconds_at(const FilmTimer *timer, CostLine line, int samples) {
+    return line.base + line.slope * job_cost_work(timer->cost, samples);
+}
+
+// The most samples, but at least 1, at which a timed frame and one of the film take no longer.
+static int samples_within(const FilmTimer *timer, double probe_seconds, double film_seconds) {
+    int samples = (int)fmin(timer->max_samples, MAX_SAMPLE_GROWTH * timer->best.samples);
+    while (samples > 1 && (seconds_at(timer, timer->probe, samples) > probe_seconds ||
+                           seconds_at(timer, timer->film, samples) > film_seconds))
+        samples--;
+    int side = (int)sqrt(samples);
+    return timer->job->mode == MODE_PHONG ? side * side : samples;
 }
 
 // Times the frames again, as near to the job's own samples as so many seconds allow.
 static bool refine(FilmTimer *timer, double seconds, Error *error) {
-    double frames = (double)timer->frames, job_seconds = timer->limits.job_seconds;
+    double frames = (double)timer->cost->frames, job_seconds = timer->limits.job_seconds;
     double min_count = fmin((double)timer->good_count, frames);
-    double samples =
-        fmin(samples_within(timer->probe, seconds / min_count),
-             job_seconds > 0 ? samples_within(timer->film, job_seconds / frames) : INFINITY);
-    samples =
-        scalar_clamp(samples, 1, fmin(timer->max_samples, MAX_SAMPLE_GROWTH * timer->best.samples));
-    int side = (int)sqrt(samples);
-    TimingPoint next = {timer->job->mode == MODE_PHONG ? side * side : (int)samples};
-    double count = seconds / (timer->probe.base + next.samples * timer->probe.slope);
+    TimingPoint next = {samples_within(timer, seconds / min_count,
+                                       job_seconds > 0 ? job_seconds / frames : INFINITY)};
+    double count = seconds / seconds_at(timer, timer->probe, next.samples);
     if (count < 0.8 * min_count || (next.samples < timer->best.samples && job_seconds == 0))
         return true;
     timer->best = next;
@@ -98,8 +107,8 @@ static bool time_film(FilmTimer *timer, Error *error) {
     double deadline = clock_seconds() + timer->limits.seconds;
     FrameReuse reuse = time_estimate_reuse(&timer->animation->run->desc);
     long threads = pool_threads(timer->exec->cpu.pool),
-         count = time_estimate_rough_frames(reuse, timer->frames, threads);
-    timer->good_count = time_estimate_good_frames(reuse, timer->frames, threads);
+         count = time_estimate_rough_frames(reuse, timer->cost->frames, threads);
+    timer->good_count = time_estimate_good_frames(reuse, timer->cost->frames, threads);
     // A dry run may have no time to refine, and a rough count can miss all the busy frames.
     bool must_cover_film = reuse == REUSE_ANCHORS && timer->limits.is_dry_run;
     count = must_cover_film ? timer->good_count : count;
@@ -120,7 +129,8 @@ static bool time_film(FilmTimer *timer, Error *error) {
 
 bool film_timing_measure(const Job *job, const CameraAnimation *animation, EstimateLimits limits,
                          const ExecContext *exec, JobCost *cost, Error *error) {
-    FilmTimer timer = {job, animation, limits, exec, cost->frames};
+    FilmTimer timer = {job, animation, limits, exec, cost};
+    cost->has_anchors = time_estimate_reuse(&animation->run->desc) == REUSE_ANCHORS;
     timer.max_samples =
         limits.job_seconds > 0 ? MAX_SAMPLES : effective_samples(job->mode, job_samples(job));
     if (!time_film(&timer, error))
