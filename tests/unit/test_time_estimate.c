@@ -13,9 +13,9 @@ static double simulate_pipeline(TimeEstimate *estimate) {
     bool is_phong = estimate->reuse == REUSE_TILES, has_skips = estimate->reuse != REUSE_NOTHING;
     estimate->finish_times = memory_new(count, sizeof *estimate->finish_times);
     for (size_t i = 0; i < count; i++) {
-        double cost = i < (is_phong ? 2 : 1) * slots                      ? COLD
+        double cost = i < (is_phong ? 2 : 1) * slots                       ? COLD
                       : has_skips && frames[i] - frames[i - slots] > slots ? SKIP
-                                                                          : STEADY;
+                                                                           : STEADY;
         double begun = i < slots ? 0 : estimate->finish_times[i - slots];
         estimate->finish_times[i] = fmax(begun + cost, i ? estimate->finish_times[i - 1] : 0);
     }
@@ -35,7 +35,9 @@ static void skips_and_cold_starts_are_not_charged_to_every_frame(void **unused) 
         FrameRange movie = {0, threads * lround(random_uniform(&random, 50, 400)), 1};
         TimeEstimate whole = {reuse, movie, .slots = (size_t)threads}, few = whole;
         time_estimate_choose_frames(&whole, movie.count, threads);
-        time_estimate_choose_frames(&few, time_estimate_good_frames(reuse ? reuse : REUSE_TILES, movie.count, threads), threads);
+        time_estimate_choose_frames(
+            &few, time_estimate_good_frames(reuse ? reuse : REUSE_TILES, movie.count, threads),
+            threads);
         simulate_pipeline(&few);
         assert_near(time_estimate_total_seconds(&few) / simulate_pipeline(&whole), 1, 1e-9);
         release(&whole);
@@ -46,8 +48,7 @@ static void skips_and_cold_starts_are_not_charged_to_every_frame(void **unused) 
 static void timed_frames_are_distinct_and_in_the_movie(void **unused) {
     for (long length = 1; length < 300; length += 1 + length / 40 * 7)
         for (long count = 1; count <= length; count++) {
-            TimeEstimate estimate = {
-                (FrameReuse)(count % 3), {3, length, 1}, .slots = 1};
+            TimeEstimate estimate = {(FrameReuse)(count % 3), {3, length, 1}, .slots = 1};
             time_estimate_choose_frames(&estimate, count, 1 + length % 5);
             assert_int_equal(estimate.frames.count, count);
             for (long i = 0; i < count; i++)
@@ -76,8 +77,6 @@ static void simulate_anchors(TimeEstimate *estimate, long busy_from, long busy_t
         time += (is_busy && frame % BUSY_SPAN ? BUSY : QUIET) + (follows ? 0 : SKIP);
         estimate->finish_times[i] = time;
         estimate->anchors.shares += is_busy ? ANCHOR / BUSY_SPAN : 0;
-        if (is_busy)
-            estimate->anchors.spent += !follows ? 2 * ANCHOR : frame % BUSY_SPAN == 1 ? ANCHOR : 0;
     }
 }
 
@@ -91,13 +90,14 @@ static void anchors_are_shared_and_busy_frames_get_their_weight(void **unused) {
              busy = lround((double)blocks * random_uniform(&random, 0.5, 1)),
              from = lround(random_uniform(&random, 0, (double)(blocks - busy)));
         TimeEstimate few = {REUSE_ANCHORS, {0, blocks * SPAN, 1}, .slots = 1};
-        time_estimate_choose_frames(&few, time_estimate_good_frames(few.reuse, blocks * SPAN, 1), 1);
+        time_estimate_choose_frames(&few, time_estimate_good_frames(few.reuse, blocks * SPAN, 1),
+                                    1);
         simulate_anchors(&few, from, from + busy);
         double span_cost = ANCHOR + QUIET + (BUSY_SPAN - 1) * BUSY,
                truth = ANCHOR + SPAN * ((double)busy * span_cost / BUSY_SPAN +
                                         (double)(blocks - busy) * QUIET),
                ratio = time_estimate_total_seconds(&few) / truth;
-        assert_near(ratio, 1, 0.3);
+        assert_near(ratio, 1, 0.25);
         mean += ratio / ROUNDS;
         release(&few);
     }

@@ -43,9 +43,8 @@ static bool time_frames(const FilmTimer *timer, long count, TimingPoint *point, 
     else
         probe.range =
             (FrameRange){lround(timeline_clamp(&animation->timeline, job->entry->frame)), 1, 1};
-    // Threads take a frame each, and a last round that is not full would leave some idle.
-    long threads = pool_threads(timer->exec->cpu.pool);
-    count -= count > threads ? count % threads : 0;
+    count = time_estimate_round_frames(time_estimate_reuse(&animation->run->desc), count,
+                                       pool_threads(timer->exec->cpu.pool));
     probe.count = count < probe.range.count ? count : probe.range.count;
     Run run = *animation->run;
     run.desc.scene.render.samples = point->samples;

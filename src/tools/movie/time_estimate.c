@@ -7,10 +7,11 @@
 enum { BURST_ROUNDS = 2, TYPICAL_MAX_SLOTS = 8, PHONG_BURSTS = 6, MIN_INDEPENDENT_FRAMES = 6 };
 
 // With anchors, quiet and busy frames differ tenfold, but each burst pays for two anchors.
-enum { MIN_ANCHORED_BURSTS = 2, GOOD_ANCHORED_BURSTS = 8, FRAMES_PER_ANCHORED_BURST = 24 };
+enum { MIN_ANCHORED_BURSTS = 2, GOOD_ANCHORED_BURSTS = 8, FRAMES_PER_ANCHORED_BURST = 28 };
 
-// Anchors fall on multiples of 4 or more, so bursts take turns at starting on each remainder.
-enum { PHASES = 8, PHASE_STEP = 3 };
+// Spans are made of such runs of frames, and a span's first frame is a mere copy of its anchor. So
+// a burst times whole runs, and bursts take even and odd runs in turn.
+enum { RUN_FRAMES = 4, RUN_PAIR = 2 * RUN_FRAMES };
 
 FrameReuse time_estimate_reuse(const RunDesc *desc) {
     if (desc->scene.render.mode == MODE_PHONG)
@@ -27,10 +28,17 @@ static long expected_slots(long threads) { return clamp_long(threads, 1, TYPICAL
 // A slot's first frame takes new memory. In Phong mode, its first two keep nothing of the last.
 static size_t cold_rounds(FrameReuse reuse) { return reuse == REUSE_TILES ? 2 : 1; }
 
+static long burst_frames(FrameReuse reuse, long threads) {
+    long slots = expected_slots(threads);
+    if (reuse == REUSE_ANCHORS)
+        return slots + (slots + RUN_FRAMES - 1) / RUN_FRAMES * RUN_FRAMES;
+    return reuse == REUSE_TILES ? BURST_ROUNDS * slots : 1;
+}
+
 static long anchored_frames(long film_frames, long threads, long divisor) {
     long bursts = clamp_long(film_frames / FRAMES_PER_ANCHORED_BURST / divisor, MIN_ANCHORED_BURSTS,
                              GOOD_ANCHORED_BURSTS / divisor);
-    return expected_slots(threads) * BURST_ROUNDS * bursts;
+    return burst_frames(REUSE_ANCHORS, threads) * bursts;
 }
 
 long time_estimate_rough_frames(FrameReuse reuse, long film_frames, long threads) {
@@ -46,20 +54,24 @@ long time_estimate_good_frames(FrameReuse reuse, long film_frames, long threads)
                                 : MIN_INDEPENDENT_FRAMES;
 }
 
+// Threads take a frame each, and a last round that is not full would leave some idle.
+long time_estimate_round_frames(FrameReuse reuse, long count, long threads) {
+    long unit = reuse == REUSE_ANCHORS ? burst_frames(reuse, threads) : threads;
+    return count > unit ? count - count % unit : count;
+}
+
 void time_estimate_choose_frames(TimeEstimate *estimate, long count, long threads) {
     // The first burst is longer by the warm-up, for its cold start.
     long slots = expected_slots(threads), warm_up = estimate->reuse == REUSE_TILES ? slots : 0;
-    long bursts = estimate->reuse == REUSE_NOTHING
-                      ? count
-                      : clamp_long((count - warm_up) / (BURST_ROUNDS * slots), 1,
-                                   estimate->reuse == REUSE_TILES ? PHONG_BURSTS : count);
+    long bursts = clamp_long((count - warm_up) / burst_frames(estimate->reuse, threads), 1,
+                             estimate->reuse == REUSE_TILES ? PHONG_BURSTS : count);
     long skipped = estimate->film.count - count, burst = -1, skip = 0;
     for (long i = 0; i < count; i++) {
         if (burst < (i < warm_up ? 0 : (i - warm_up) * bursts / (count - warm_up))) {
             burst++;
             skip = skipped * (2 * burst + 1) / (2 * bursts);
-            if (estimate->reuse == REUSE_ANCHORS && skipped / bursts >= 2 * PHASES)
-                skip += burst * PHASE_STEP % PHASES - (i + skip) % PHASES;
+            if (estimate->reuse == REUSE_ANCHORS && skipped / bursts >= 2 * RUN_PAIR)
+                skip += burst % 2 * RUN_FRAMES - (i + skip + slots) % RUN_PAIR;
         }
         ARRAY_PUSH(estimate->frames, (uint32_t)frame_range_at(estimate->film, i + skip));
     }

@@ -29,6 +29,9 @@ FrameReuse time_estimate_reuse(const RunDesc *desc);
 long time_estimate_rough_frames(FrameReuse reuse, long film_frames, long threads);
 long time_estimate_good_frames(FrameReuse reuse, long film_frames, long threads);
 
+// Rounds down to a count that wastes no frames.
+long time_estimate_round_frames(FrameReuse reuse, long count, long threads);
+
 // Spreads `count` frames over the film.
 void time_estimate_choose_frames(TimeEstimate *estimate, long count, long threads);
 
