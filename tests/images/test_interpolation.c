@@ -222,7 +222,7 @@ static void no_region_is_far_from_the_frame_traced_in_full(void **unused) {
         movie_fixture_free(traced);
     }
     assert_int_equal(failures, 0);
-    assert_below((double)COUNT_OF(TRIALS) / 2, (double)interpolated);
+    assert_true(2 * interpolated > COUNT_OF(TRIALS));
 }
 
 static void once_nothing_moves_no_row_changes(void **unused) {

@@ -18,9 +18,9 @@
 #define FIGURE_BYTES 500e3
 
 // A film with anchors is often timed at far fewer samples than it gets. With more, less of each
-// frame is reused, and from 16 on edges get four times the rays. Both are fitted to the examples.
+// frame is reused, and edges get four times the rays. Both are fitted to the examples.
 #define REUSE_EXPONENT 1.1
-enum { FINE_EDGE_SAMPLES = 16, FINE_EDGE_WORK = 13 };
+enum { FINE_EDGE_WORK = 13 };
 
 typedef struct {
     const Batch *batch;

@@ -14,6 +14,9 @@ typedef struct {
 bool estimate_job(const Batch *batch, const Job *job, EstimateLimits limits,
                   const ExecContext *exec, JobCost *cost, Error *error);
 
+// From this many samples on, the denoiser traces edges more finely.
+enum { FINE_EDGE_SAMPLES = 16 };
+
 // What a frame's time is linear in: its samples, or a little more if frames are interpolated.
 double job_cost_work(const JobCost *cost, int samples);
 

@@ -9,6 +9,9 @@
 // The largest factor by which the sample count grows from one timing to the next.
 #define MAX_SAMPLE_GROWTH 32.0
 
+// The most that the last timing may take, over the time that is left for it.
+#define MAX_OVERTIME 3.0
+
 enum { PROBE_SAMPLES = 4, MAX_FRAMES_TIMED = 200 };
 
 // Seconds for a frame: base + slope * job_cost_work.
@@ -88,12 +91,19 @@ static int samples_within(const FilmTimer *timer, double probe_seconds, double f
 }
 
 // Times the frames again, as near to the job's own samples as so many seconds allow.
-static bool refine(FilmTimer *timer, double seconds, Error *error) {
+static bool refine(FilmTimer *timer, double seconds, bool is_last, Error *error) {
     double frames = (double)timer->cost->frames, job_seconds = timer->limits.job_seconds;
-    double min_count = fmin((double)timer->good_count, frames);
-    TimingPoint next = {samples_within(timer, seconds / min_count,
-                                       job_seconds > 0 ? job_seconds / frames : INFINITY)};
+    double min_count = fmin((double)timer->good_count, frames),
+           film_seconds = job_seconds > 0 ? job_seconds / frames : INFINITY;
+    TimingPoint next = {samples_within(timer, seconds / min_count, film_seconds)};
     double count = seconds / seconds_at(timer, timer->probe, next.samples);
+    // What fine edges cost differs much between scenes, so it is worth overtime to measure it.
+    if (is_last && timer->cost->has_anchors && next.samples < FINE_EDGE_SAMPLES &&
+        samples_within(timer, MAX_OVERTIME * seconds / min_count, film_seconds) >=
+            FINE_EDGE_SAMPLES) {
+        next.samples = FINE_EDGE_SAMPLES;
+        count = min_count;
+    }
     if (count < 0.8 * min_count || (next.samples < timer->best.samples && job_seconds == 0))
         return true;
     timer->best = next;
@@ -119,7 +129,7 @@ static bool time_film(FilmTimer *timer, Error *error) {
     timer->best = needs_slope ? few : one;
     fit_lines(timer, one, timer->best);
     for (int step = 0; step < 2; step++) {
-        if (!refine(timer, (deadline - clock_seconds()) / (step ? 1 : 5), error))
+        if (!refine(timer, (deadline - clock_seconds()) / (step ? 1 : 5), step == 1, error))
             return false;
         fit_lines(timer, one, needs_slope && timer->best.samples < few.samples ? few : timer->best);
     }
