@@ -189,6 +189,7 @@ void renderer_draw_anchor(Cpu cpu, FrameScene *frame_scene, const Frame *frame,
     buffers->anchor = anchor;
     draw(cpu, frame_scene, buffers, &(Image){settings->width, settings->height});
     buffers->anchor = NULL;
+    anchor_repeat_edges(anchor, settings->width, settings->height);
 }
 
 RowSpan renderer_interpolate(Cpu cpu, FrameScene *frame_scene, const Frame *frame, AnchorPair pair,

@@ -19,6 +19,24 @@ size_t anchor_bytes(int width, int height) {
     return pixel_count(width, height) * (2 * sizeof(uint32_t) + sizeof(AnchorLight));
 }
 
+void anchor_repeat_edges(const Anchor *anchor, int width, int height) {
+    for (size_t k = 0; k < COUNT_OF(anchor->colors); k++) {
+        uint32_t *pixels = anchor->colors[k].items;
+        for (int y = 0; y < height; y++) {
+            uint32_t *row = pixels + anchor_index(anchor, 0, y);
+            row[-2] = row[-1] = row[0];
+            row[width + 1] = row[width] = row[width - 1];
+        }
+        size_t bytes = ((size_t)width + 4) * sizeof *pixels;
+        for (int y = 1; y <= ANCHOR_SPARE_ROWS; y++) {
+            memcpy(pixels + anchor_index(anchor, -2, -y), pixels + anchor_index(anchor, -2, 0),
+                   bytes);
+            memcpy(pixels + anchor_index(anchor, -2, height - 1 + y),
+                   pixels + anchor_index(anchor, -2, height - 1), bytes);
+        }
+    }
+}
+
 void anchor_free(Anchor *anchor) {
     free(anchor->snapshot.instances.items);
     for (size_t k = 0; k < COUNT_OF(anchor->colors); k++)

@@ -10,7 +10,7 @@ typedef struct {
     Float3 indirect, specular;
 } AnchorLight;
 
-// Spare pixels on each side of a row, and spare rows, which a filter may read but never uses.
+// Pixels beside each row, and rows above and below. The nearest two repeat the edge, for filters.
 enum { ANCHOR_MARGIN = 32, ANCHOR_SPARE_ROWS = 2 };
 
 // A zeroed Anchor is empty. Drawing it again reuses its memory.
@@ -31,6 +31,9 @@ static inline int32_t anchor_index(const Anchor *anchor, int x, int y) {
 void anchor_reshape(Anchor *anchor, int width, int height);
 
 size_t anchor_bytes(int width, int height);
+
+// Call it once the pixels are drawn.
+void anchor_repeat_edges(const Anchor *anchor, int width, int height);
 
 void anchor_free(Anchor *anchor);
 

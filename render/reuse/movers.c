@@ -24,6 +24,11 @@
 static const double HALO_ERRORS[RECEIVERS] = {[RECEIVER_STILL] = 16, [RECEIVER_MOVING] = 45};
 #define INDOOR_HALO_SCALE 0.4
 
+// Indoors, a mover changes all the light if it fills this share of a lamp's view, or if it could
+// cover a window: its size is over that share of the distance of focus.
+#define MAX_LAMP_COVER 0.02
+#define MAX_INDOOR_SIZE 0.09f
+
 typedef struct {
     Movers *movers;
     const FrameScene *frame_scene;
@@ -77,7 +82,7 @@ static void set_halos(const MoverSearch *search, const InstanceSnapshot *instanc
                    (render_scene->interior ? INDOOR_HALO_SCALE : 1);
     for (Receiver k = 0; k < (mover->is_slow ? RECEIVER_MOVING : RECEIVERS); k++)
         mover->halos[k] = (float)halo_radius(mover->size, weight * change.travel + instance->sweep,
-                                             change.color_error, scale * HALO_ERRORS[k]);
+                                             change.color_error, scale * HALO_ERRORS[k] * 1);
     if (!mover->is_slow &&
         weight * change.turn > MAX_RELIT_TURN * tolerance_scale(&render_scene->settings))
         mover->halos[RECEIVER_MOVING] = fmaxf(mover->halos[RECEIVER_MOVING], mover->size / 16);
@@ -189,6 +194,22 @@ static void examine_instance(const MoverSearch *search, uint32_t id) {
                             (float)vec3_length(history.now->half)};
 }
 
+static bool covers_lamp(const Mover *mover, Float3 lamp) {
+    Vec3 offset = vec3_sub(vec3_from(lamp), vec3_from(mover->centre));
+    return (double)(mover->size * mover->size) > 4 * MAX_LAMP_COVER * vec3_dot(offset, offset);
+}
+
+static bool dims_room(const MoverSearch *search, const Mover *mover) {
+    const RenderLights *lights = &search->frame_scene->lights;
+    bool dims = false;
+    for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++)
+        dims |= light->kind == LIGHT_SUN ? mover->size > MAX_INDOOR_SIZE * search->now->camera.focus
+                                         : covers_lamp(mover, light->position);
+    for (int i = 0; i < search->movers->emitter_count; i++)
+        dims |= covers_lamp(mover, search->movers->emitters[i].centre);
+    return dims && !mover->is_slow;
+}
+
 // Many lamps, glass and mirrors carry a mover's shadow where the probes do not look for it.
 static void allow_for_distant_effects(const MoverSearch *search, const Frame *frame) {
     Movers *movers = search->movers;
@@ -199,6 +220,9 @@ static void allow_for_distant_effects(const MoverSearch *search, const Frame *fr
     }
     if (!movers->items.count)
         return;
+    for (size_t i = 0; search->frame_scene->render_scene->interior && i < movers->items.count; i++)
+        if (dims_room(search, &movers->items.items[i]))
+            movers->min_mode = CELL_TRACE;
     if ((caustics->mirror_count || caustics->clear_box_count) && movers->min_mode == CELL_COPY)
         movers->min_mode = CELL_RELIGHT;
     // A shadow that falls on glass dims all of its caustic.

@@ -12,6 +12,7 @@ enum { CORNERS = 4 }; // top left, top right, bottom left, bottom right
 typedef struct {
     Real flows[2 * ANCHORS][CORNERS];
     Real mode;
+    Real is_silhouette; // 1 if its corners are on different instances
 } CellFlows;
 
 KERNEL_INLINE void load_corners(const Reprojection *reprojection, int row, int column, int plane,
@@ -36,6 +37,7 @@ KERNEL_INLINE void follow_foreground(const Reprojection *reprojection, int row, 
     Mask is_uniform = mask_all();
     for (int k = 1; k < CORNERS; k++)
         is_uniform &= ints_equal((Ints)instances[k], (Ints)instances[0]);
+    cells->is_silhouette = real_select(is_uniform, real_splat(0), real_splat(1));
     load_corners(reprojection, row, column, PROBE_DISTANCE, distances);
     Real nearest = min_corner(distances);
     for (int plane = 0; plane < 2 * ANCHORS; plane++) {
@@ -60,8 +62,7 @@ KERNEL_INLINE void cell_flows_load(const Reprojection *reprojection, int row, in
     }
     follow_foreground(reprojection, row, column, cells);
     load_corners(reprojection, row, column, PROBE_HIDDEN, corners);
-    Mask is_torn = real_less(real_splat(MAX_PARALLAX), spread) |
-                   real_less(real_splat(2), corners[0] + corners[1] + corners[2] + corners[3]);
+    Mask is_torn = real_less(real_splat(MAX_PARALLAX), spread) | real_positive(max_corner(corners));
     load_corners(reprojection, row, column, PROBE_MODE, corners);
     cells->mode = real_max(real_max(cells->mode, max_corner(corners)),
                            real_where(is_torn, real_splat(CELL_RELIGHT)));

@@ -23,7 +23,7 @@ KERNEL_INLINE void trace_patch_packet(const SupersampleBatch *batch,
     Real3 direct = trace_supersample(batch, packet, true, &hit);
     AnchorQuery query = anchor_query(&batch->primaries[packet], &hit, direct);
     InterpolatedLight light;
-    interpolate_light(batch->scene, reprojection, &query, 5, hit.found, &light);
+    interpolate_light(batch->scene, reprojection, &query, NEIGHBOURHOOD, hit.found, &light);
     Mask is_lost = mask_and_not(hit.found, light.matches[0] | light.matches[1]),
          is_disputed = mask_and_not(light.matches[0] & light.matches[1], light.agrees);
     Real3 color =

@@ -57,7 +57,7 @@ static void test_camera_cones(Probes *probes) {
         real_splat(REAL_FAR),
         real_splat(probes->scene->orthographic ? width : width * camera->focus),
         real_splat(slope + lens / camera->focus),
-        .ignores_slow = mask_all()};
+        .moves = mask_all()};
     Mask met = cone_meets_movers(movers, &movers->boxes, &cone, below_mode(probes, CELL_RELIGHT));
     cone.direction = real3_scale(cone.direction, real_splat(-1));
     cone.length = real_splat(camera->focus);
@@ -73,7 +73,7 @@ KERNEL_INLINE Mask may_be_shaded(const Probes *probes, Real3 direction, Real dis
                                  Mask active) {
     const Movers *movers = &probes->reprojection->movers;
     Cone cone = {probes->si.point, direction, distance,
-                 probes->radius,   slope,     .ignores_slow = probes->moves};
+                 probes->radius,   slope,     .moves = probes->moves};
     return cone_meets_movers(movers, &movers->boxes, &cone, active & probes->found);
 }
 
@@ -166,8 +166,11 @@ static void test_reflections(Probes *probes) {
         glossy & (real_positive(material->transmission) |
                   (real_less(real_splat(MAX_ROUGH_SHARE), material->reflect + material->metallic) &
                    (real_positive(material->reflect) | real_less(alpha, real_splat(ROUGH_ALPHA)))));
-    probes->needs[reprojection->movers.halos.items.count ? CELL_TRACE : CELL_RELIGHT] |=
-        shows_all & mask_if(reprojection->movers.items.count || reprojection->camera_moves);
+    shows_all &= mask_if(reprojection->movers.items.count || reprojection->camera_moves);
+    probes->needs[CELL_RELIGHT] |= shows_all;
+    // Camera rays go on through what is polished. Only paths go through the rest.
+    probes->needs[CELL_TRACE] |= mask_and_not(shows_all, is_polished(material)) &
+                                 mask_if(reprojection->movers.halos.items.count);
     Real albedo = real3_max_component(probes->bsdf.specular_albedo);
     Real min_change = REFLECTION_TOLERANCE * reprojection->tolerance *
                       real_sqrt(real3_max_component(probes->bsdf.diffuse_albedo) + albedo);
@@ -236,12 +239,13 @@ static void store_flows(Probes *probes, Ints x, Ints y, Ints body, int row, int 
             real3_length(real3_from_float3(reprojection->cameras[k].position)) / distance;
         real_store_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k) + column, flow.x);
         real_store_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k + 1) + column, flow.y);
-        if (!mask_any(hidden))
-            continue;
-        Ints key = (Ints)anchor_light_at(scene, reprojection->pair.anchors[k], x, y, flow, &hidden)
-                       .field[SURFACE_SPECULAR];
-        hidden = mask_and_not(hidden & ints_less(ints_splat(KEY_FIRST_BODY - 1), key),
-                              ints_equal(key_instance(key), warped.instance));
+        for (int i = 0; i < NEIGHBOURHOOD && mask_any(hidden); i++) {
+            Ints key =
+                (Ints)anchor_light_at(scene, reprojection->pair.anchors[k], x, y, flow, i, &hidden)
+                    .field[SURFACE_SPECULAR];
+            hidden = mask_and_not(hidden & ints_less(ints_splat(KEY_FIRST_BODY - 1), key),
+                                  ints_equal(key_instance(key), warped.instance));
+        }
     }
     real_store_unaligned(probe_row(reprojection, row, PROBE_INSTANCE) + column, (Real)instance);
     real_store_unaligned(probe_row(reprojection, row, PROBE_DISTANCE) + column,

@@ -6,7 +6,7 @@
 
 // Of Keys' cubic convolution. It is sharper than Catmull-Rom's -0.5, for pixels that are box
 // filtered.
-#define CUBIC_SHARPNESS (-0.75f)
+#define CUBIC_SHARPNESS (-0.85f)
 
 // Flows are rounded to this fraction of a pixel, so that what is still is copied exactly.
 #define FLOW_STEPS 32.f
@@ -15,6 +15,12 @@ typedef struct {
     Real3 color;
     Real alpha;
 } Rgba;
+
+typedef struct {
+    Rgba value;
+    Real contrast; // the range of green over the pixels that it comes from
+    Real error;    // likely, in green: how far it is from bilinear interpolation
+} Resampled;
 
 // In levels of 16 bits.
 KERNEL_INLINE Rgba load_pixels(const Anchor *anchor, int32_t index, bool has_alpha) {
@@ -37,44 +43,53 @@ KERNEL_INLINE void cubic_weights(Real t, Real weights[4]) {
     weights[2] = t * t * (1 + 2 * s) - weights[0];
 }
 
-// The lanes whose taps along one axis all lie in the image.
-KERNEL_INLINE Mask taps_fit(Ints pixel, Real fraction, int size) {
-    Ints reach = ints_select(real_positive(fraction), ints_splat(1), ints_splat(0));
-    return ints_less(reach - 1, pixel) & ints_less(pixel + 2 * reach, ints_splat(size));
+KERNEL_INLINE Resampled filter_taps(const Anchor *anchor, int32_t index, const Real columns[4],
+                                    const Real rows[4], Real2 fraction, bool has_alpha) {
+    Rgba sum = {0};
+    Real low = real_splat(REAL_FAR), high = real_splat(0), linear[4];
+    for (int row = 0; row < 4; row++) {
+        Rgba line = {0};
+        Real green[4];
+        UNROLLED for (int k = 0; k < 4; k++) {
+            Rgba tap =
+                load_pixels(anchor, index + (row - 1) * (int32_t)anchor->pitch + k - 1, has_alpha);
+            line = rgba_add_scaled(line, tap, columns[k]);
+            green[k] = tap.color.y;
+            low = real_min(low, tap.color.y);
+            high = real_max(high, tap.color.y);
+        }
+        sum = rgba_add_scaled(sum, line, rows[row]);
+        linear[row] = real_lerp(green[1], green[2], fraction.x);
+    }
+    return (Resampled){sum, high - low,
+                       real_abs(sum.color.y - real_lerp(linear[1], linear[2], fraction.y))};
+}
+
+KERNEL_INLINE Mask is_in_range(Ints pixel, int size) {
+    return ints_less(ints_splat(-1), pixel) & ints_less(pixel, ints_splat(size));
 }
 
 // Bicubic resampling. Neighbours mostly flow by the same whole pixels, and then their taps are
 // contiguous, so it makes one pass for each distinct offset. Lanes that leave the image become
 // inactive.
-KERNEL_INLINE Rgba resample(const ResolvedSettings *settings, const Anchor *anchor, int x, int y,
-                            Real2 flow, bool has_alpha, Mask *active) {
+KERNEL_INLINE Resampled resample(const ResolvedSettings *settings, const Anchor *anchor, int x,
+                                 int y, Real2 flow, bool has_alpha, Mask *active) {
     flow = (Real2){real_round(flow.x * FLOW_STEPS) * (1 / FLOW_STEPS),
                    real_round(flow.y * FLOW_STEPS) * (1 / FLOW_STEPS)};
     Real2 whole = {real_floor(flow.x), real_floor(flow.y)},
           fraction = {flow.x - whole.x, flow.y - whole.y};
     Ints across = ints_from_real(whole.x), down = ints_from_real(whole.y);
-    *active &= taps_fit(ints_iota() + x + across, fraction.x, settings->width) &
-               taps_fit(down + y, fraction.y, settings->height);
+    *active &= is_in_range(ints_iota() + x + across, settings->width) &
+               is_in_range(down + y, settings->height);
     Ints offsets = down * (int32_t)anchor->pitch + across;
-    bool is_whole = !mask_any(*active & real_positive(fraction.x + fraction.y));
     Real columns[4], rows[4];
     cubic_weights(fraction.x, columns);
     cubic_weights(fraction.y, rows);
-    Rgba result = {0};
+    Resampled result = {0};
     for (Mask remaining = *active; mask_any(remaining);) {
-        int32_t offset = offsets[mask_first(remaining)],
-                index = anchor_index(anchor, x, y) + offset;
-        Rgba sum = {0};
-        if (is_whole)
-            sum = load_pixels(anchor, index, has_alpha);
-        for (int row = 0; row < 4 && !is_whole; row++) {
-            Rgba line = {0};
-            UNROLLED for (int k = 0; k < 4; k++) line = rgba_add_scaled(
-                line,
-                load_pixels(anchor, index + (row - 1) * (int32_t)anchor->pitch + k - 1, has_alpha),
-                columns[k]);
-            sum = rgba_add_scaled(sum, line, rows[row]);
-        }
+        int32_t offset = offsets[mask_first(remaining)];
+        Resampled sum = filter_taps(anchor, anchor_index(anchor, x, y) + offset, columns, rows,
+                                    fraction, has_alpha);
         Mask same = remaining & ints_equal(offsets, ints_splat(offset));
         SELECT_FIELDS(same, &sum, &result);
         remaining = mask_and_not(remaining, same);

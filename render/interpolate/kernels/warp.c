@@ -7,9 +7,16 @@
 #include "render/interpolate/kernels/resample.h"
 
 // Single pixels may differ between the anchors by this many times what a cell's mean may. Where
-// nothing flows, both anchors have the same noise and aliasing, and so every difference is real.
-#define STILL_PIXEL_TOLERANCE 3.f
-#define FLOWING_PIXEL_TOLERANCE 8.f
+// they flow, the anchors alias differently, which adds a share of the contrast that both show
+// there, up to so many times more.
+#define PIXEL_TOLERANCE 3.f
+#define ALIASING_SHARE 0.35f
+#define MAX_ALIASING 6.f
+
+// A pixel is traced if resampling would blur it by this many tolerances. A silhouette is allowed
+// more, since its traced pixels are noisy too, while a pattern's are exact.
+#define MAX_PATTERN_BLUR 1.6f
+#define MAX_SILHOUETTE_BLUR 8.f
 
 // How much of the variance of those differences may add to the square of their mean.
 #define NOISE_ALLOWANCE 1.5f
@@ -28,6 +35,7 @@ typedef struct {
     Image *image;
     int top, lines;
     float tolerance; // of the anchors' squared difference over the channels, in 16-bit levels
+    float pixel_tolerance, max_aliasing; // in each channel
     uint8_t *modes;
     uint16_t patches[MAX_IMAGE_SIDE / LANES][CELL_SIDE]; // a bit for each pixel, by run and line
     bool changed;
@@ -53,11 +61,13 @@ KERNEL_INLINE Real spread_over_cells(const Real *cells, int run) {
 // The flows along the top and the bottom of a run.
 typedef struct {
     Real sides[2 * ANCHORS][2];
-    Mask flows;
+    Mask flows, is_silhouette;
 } RunFlows;
 
 KERNEL_INLINE RunFlows run_flows(const CellFlows *cells, int run, Mask active) {
-    RunFlows flows = {.flows = mask_none()};
+    RunFlows flows = {.flows = mask_none(),
+                      .is_silhouette =
+                          real_positive(spread_over_cells(&cells->is_silhouette, run))};
     Real t = (real_from_ints(ints_iota() & (CELL_SIDE - 1)) + 0.5f) * (1.f / CELL_SIDE);
     for (int plane = 0; plane < 2 * ANCHORS; plane++) {
         for (int side = 0; side < 2; side++) {
@@ -75,26 +85,32 @@ KERNEL_INLINE void warp_run(const CellRow *row, const RunFlows *flows, int x, Ma
     const AnchorPair *pair = &row->reprojection->pair;
     run->difference = real3_splat(0);
     run->squares = real_splat(0);
-    Real factor = real_select(flows->flows, real_splat(FLOWING_PIXEL_TOLERANCE),
-                              real_splat(STILL_PIXEL_TOLERANCE));
+    Real max_blur = MAX_LEVEL * row->reprojection->tolerance *
+                    real_select(flows->is_silhouette, real_splat(MAX_SILHOUETTE_BLUR),
+                                real_splat(MAX_PATTERN_BLUR));
     for (int line = 0, y = row->top; line < row->lines; line++, y++) {
         Real t = real_splat(((float)line + 0.5f) / CELL_SIDE);
         Mask agrees = active;
-        Rgba warped[ANCHORS];
+        Resampled warped[ANCHORS];
         for (int k = 0; k < ANCHORS; k++) {
             const Anchor *anchor = pair->anchors[k];
             const Real *across = flows->sides[2 * k], *down = flows->sides[2 * k + 1];
-            warped[k] = !mask_any(flows->flows)
-                            ? load_pixels(anchor, anchor_index(anchor, x, y), has_alpha)
-                            : resample(row->settings, anchor, x, y,
-                                       (Real2){real_lerp(across[0], across[1], t),
-                                               real_lerp(down[0], down[1], t)},
-                                       has_alpha, &agrees);
+            warped[k] =
+                !mask_any(flows->flows)
+                    ? (Resampled){load_pixels(anchor, anchor_index(anchor, x, y), has_alpha)}
+                    : resample(row->settings, anchor, x, y,
+                               (Real2){real_lerp(across[0], across[1], t),
+                                       real_lerp(down[0], down[1], t)},
+                               has_alpha, &agrees);
         }
-        Rgba change = rgba_add_scaled(warped[1], warped[0], real_splat(-1)),
-             blend = rgba_add_scaled(warped[0], change, real_splat(pair->weight));
+        Rgba change = rgba_add_scaled(warped[1].value, warped[0].value, real_splat(-1)),
+             blend = rgba_add_scaled(warped[0].value, change, real_splat(pair->weight));
         Real square = real3_dot(change.color, change.color) + 3 * change.alpha * change.alpha;
-        agrees &= real_less_equal(square, row->tolerance * factor * factor);
+        Real aliasing = real_minf(ALIASING_SHARE * real_min(warped[0].contrast, warped[1].contrast),
+                                  row->max_aliasing),
+             limit = row->pixel_tolerance + real_where(flows->flows, aliasing);
+        Real blur = real_lerp(warped[0].error, warped[1].error, real_splat(pair->weight));
+        agrees &= real_less_equal(square, 3 * limit * limit) & real_less_equal(blur, max_blur);
         run->squares += real_where(agrees, square);
         run->difference = real3_add(run->difference, real3_where(agrees, change.color));
         run->disputed[line] = mask_bits(mask_and_not(active, agrees));
@@ -197,6 +213,9 @@ void KERNEL_VARIANT(warp_cells)(const FrameScene *scene, const Reprojection *rep
     row.lines = image->height - row.top < CELL_SIDE ? image->height - row.top : CELL_SIDE;
     float limit = MAX_LEVEL * reprojection->max_disagreement;
     row.tolerance = 3 * limit * limit;
+    // A pixel that the nearer anchor hides is wrong by the whole difference, however near that is.
+    row.pixel_tolerance = PIXEL_TOLERANCE * MAX_LEVEL * reprojection->tolerance;
+    row.max_aliasing = MAX_ALIASING * limit;
     row.modes = reprojection->modes.items + (size_t)index * reprojection->pitch;
     row.changed = false;
     int columns = (image->width + CELL_SIDE - 1) / CELL_SIDE;

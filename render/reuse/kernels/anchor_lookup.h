@@ -45,13 +45,18 @@ KERNEL_INLINE Warped warp_to_anchor(const FrameScene *scene, const Reprojection 
                     active & real_positive(square + real3_dot(translation, translation))};
 }
 
-// The AnchorLight nearest to where the flow takes those pixels. Lanes that leave the image become
-// inactive.
+// A pixel and those beside it, for a surface that covers too little of the first to be its main
+// one.
+enum { NEIGHBOURHOOD = 5 };
+
+// The AnchorLight of one of the neighbourhood to which the flow takes those pixels. Lanes that
+// leave the image become inactive.
 KERNEL_INLINE RecordLanes anchor_light_at(const FrameScene *scene, const Anchor *anchor, Ints x,
-                                          Ints y, Real2 flow, Mask *active) {
+                                          Ints y, Real2 flow, int neighbour, Mask *active) {
+    static const int OFFSETS[NEIGHBOURHOOD][2] = {{0, 0}, {0, -1}, {0, 1}, {-1, 0}, {1, 0}};
     const ResolvedSettings *settings = &scene->render_scene->settings;
-    x += ints_from_real(real_round(flow.x));
-    y += ints_from_real(real_round(flow.y));
+    x += ints_from_real(real_round(flow.x)) + OFFSETS[neighbour][0];
+    y += ints_from_real(real_round(flow.y)) + OFFSETS[neighbour][1];
     *active &= ints_less(ints_splat(-1), x | y) & ints_less(x, ints_splat(settings->width)) &
                ints_less(y, ints_splat(settings->height));
     Ints index = ints_select(*active, y, ints_splat(0)) * (int32_t)anchor->pitch +
@@ -85,7 +90,6 @@ typedef struct {
 KERNEL_INLINE AnchorSignals anchor_signals(const FrameScene *scene,
                                            const Reprojection *reprojection, int anchor,
                                            const AnchorQuery *query, int pixels, Mask active) {
-    static const float NEIGHBOURS[][2] = {{0, 0}, {0, -1}, {0, 1}, {-1, 0}, {1, 0}};
     AnchorSignals found = {.matches = mask_none(), .moves = mask_none()};
     Ints key = query->keys[SURFACE_DIFFUSE];
     Real2 flow = {real_splat(0), real_splat(0)};
@@ -100,9 +104,8 @@ KERNEL_INLINE AnchorSignals anchor_signals(const FrameScene *scene,
     }
     for (int i = 0; i < pixels && mask_any(active); i++) {
         Mask inside = active;
-        RecordLanes light =
-            anchor_light_at(scene, reprojection->pair.anchors[anchor], query->x, query->y,
-                            (Real2){flow.x + NEIGHBOURS[i][0], flow.y + NEIGHBOURS[i][1]}, &inside);
+        RecordLanes light = anchor_light_at(scene, reprojection->pair.anchors[anchor], query->x,
+                                            query->y, flow, i, &inside);
         Mask matches = inside & ints_equal((Ints)light.field[SURFACE_DIFFUSE], key),
              taken = i ? matches : inside;
         found.indirect = real3_select(taken, record_vector(&light, 2), found.indirect);
@@ -119,7 +122,7 @@ typedef struct {
     Mask agrees; // both anchors match, and in nearly the same light
 } InterpolatedLight;
 
-// Where only one anchor matches, it gives all. `pixels` is 1, or 5 to search the neighbours too.
+// Where only one anchor matches, it gives all. `pixels` is 1 or NEIGHBOURHOOD.
 KERNEL_FUNCTION void interpolate_light(const FrameScene *scene, const Reprojection *reprojection,
                                        const AnchorQuery *query, int pixels, Mask active,
                                        InterpolatedLight *light) {

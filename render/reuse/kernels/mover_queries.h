@@ -11,7 +11,7 @@ typedef struct {
     Real length;        // m
     Real radius, slope; // at its origin, m; and how fast that grows
     Real min_size;      // a mover counts if it is this share of the cone's radius there
-    Mask ignores_slow;  // movers
+    Mask moves;         // it starts on a moving surface, and so ignores slow movers
 } Cone;
 
 // A bound on the cone's radius at a box of that centre and bounding radius.
@@ -40,9 +40,8 @@ KERNEL_INLINE Mask cone_meets_mover(const Cone *cone, const Mover *mover) {
                     : box_span(onb_to_local(&axes, origin), onb_to_local(&axes, cone->direction),
                                real3_add(real3_from_float3(mover->half),
                                          real3_from_real(radius + mover->radius)));
-    return mask_and_not(span.intersects & span_is_on_cone(cone, span) &
-                            real_less_equal(cone->min_size * radius, real_splat(mover->size)),
-                        cone->ignores_slow & mask_if(mover->is_slow));
+    return span.intersects & span_is_on_cone(cone, span) &
+           real_less_equal(cone->min_size * radius, real_splat(mover->size));
 }
 
 typedef struct {
@@ -51,6 +50,14 @@ typedef struct {
     const Cone *cone;
     Real3 inverse_direction;
 } ConeQuery;
+
+KERNEL_INLINE Mask cone_meets_item(const ConeQuery *query, uint32_t index) {
+    const Mover *mover = &query->movers->items.items[query->bvh->items.items[index].id];
+    bool is_minor =
+        query->bvh == &query->movers->halos ? mover->halos[RECEIVER_MOVING] == 0 : mover->is_slow;
+    return mask_and_not(cone_meets_mover(query->cone, mover),
+                        query->cone->moves & mask_if(is_minor));
+}
 
 static Mask cone_meets_subtree(const ConeQuery *query, const BvhNode *node, Mask active) {
     const Cone *cone = query->cone;
@@ -66,11 +73,8 @@ static Mask cone_meets_subtree(const ConeQuery *query, const BvhNode *node, Mask
     Mask met = mask_none();
     for (int i = 0; i < (node->count ? node->count : 2) && mask_any(active); i++) {
         uint32_t index = node->first + (uint32_t)i;
-        met |=
-            node->count
-                ? active & cone_meets_mover(
-                               cone, &query->movers->items.items[query->bvh->items.items[index].id])
-                : cone_meets_subtree(query, &query->bvh->nodes.items[index], active);
+        met |= node->count ? active & cone_meets_item(query, index)
+                           : cone_meets_subtree(query, &query->bvh->nodes.items[index], active);
         active = mask_and_not(active, met);
     }
     return met;
