@@ -140,7 +140,8 @@ static void build_albedo_tables(MaterialTable *materials, size_t count, Isa isa)
 
 void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,
                           Isa isa) {
-    *materials = (MaterialTable){0};
+    bool is_denoised = scene->render.mode == MODE_PATH && switch_is_on(scene->render.denoise, true);
+    *materials = (MaterialTable){.noise_filter_scale = is_denoised ? 0.6f : 1};
     ALIGNED_RESIZE(materials->table, scene->body_descs.count + 1);
     ARRAY_RESIZE(materials->by_desc, scene->body_descs.count);
     // Long lists of bodies mostly share a few materials.

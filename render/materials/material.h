@@ -54,6 +54,9 @@ typedef struct {
     ARRAY(RenderPattern) patterns;
     ARRAY(Texture) textures;
     ALIGNED_ARRAY(AlbedoCell) albedos; // only in path mode, and only the tables that are needed
+    // On the width of noise's filter. That is as wide every way as the footprint is long, so it
+    // blurs more than the denoiser's samples would alias.
+    float noise_filter_scale;
     bool any_emission, any_glass;
     bool any_specular; // else every surface is diffuse
 } MaterialTable;

@@ -15,10 +15,6 @@ void anchor_reshape(Anchor *anchor, int width, int height) {
     ALIGNED_RESIZE(anchor->light, pixel_count(width, height));
 }
 
-size_t anchor_bytes(int width, int height) {
-    return pixel_count(width, height) * (2 * sizeof(uint32_t) + sizeof(AnchorLight));
-}
-
 void anchor_repeat_edges(const Anchor *anchor, int width, int height) {
     for (size_t k = 0; k < COUNT_OF(anchor->colors); k++) {
         uint32_t *pixels = anchor->colors[k].items;

@@ -30,8 +30,6 @@ static inline int32_t anchor_index(const Anchor *anchor, int x, int y) {
 // The pixels are not initialised.
 void anchor_reshape(Anchor *anchor, int width, int height);
 
-size_t anchor_bytes(int width, int height);
-
 // Call it once the pixels are drawn.
 void anchor_repeat_edges(const Anchor *anchor, int width, int height);
 

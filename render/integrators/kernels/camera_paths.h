@@ -92,9 +92,8 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
             sample_2d((Sampler){primary->sobol_index, settings->seed}, DIM_ROULETTE, 0).x;
     }
     CameraVertex vertex;
-    trace_first_vertex(scene, primary, settings->seed,
-                       settings->denoise ? pattern_grid(settings->grid) : settings->grid, &vertex,
-                       &samples->first_hit, &samples->side);
+    trace_first_vertex(scene, primary, settings->seed, settings->grid, &vertex, &samples->first_hit,
+                       &samples->side);
     wavefront->alive[packet] = vertex.active;
     wavefront->paths[packet] = (PathState){.throughput = real3_splat(1),
                                            .cone_width = vertex.paths.cone_width,

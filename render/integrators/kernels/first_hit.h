@@ -44,10 +44,6 @@ KERNEL_INLINE Real3 visible_shading_normal(const SurfaceInteraction *si, Real3 w
                         si->shading_normal);
 }
 
-// Patterns are filtered over a grid that is finer than the samples' own. Their filters are as wide
-// every way as the footprint is long, which blurs more than the samples would alias.
-KERNEL_INLINE int pattern_grid(int grid) { return (3 * grid + 1) / 2; }
-
 // Rays along a pixel's side, where the denoiser adds its own.
 KERNEL_INLINE int supersampled_grid(const ResolvedSettings *settings) {
     return settings->grid > 4 ? settings->grid : 4;

@@ -12,7 +12,6 @@ enum { CORNERS = 4 }; // top left, top right, bottom left, bottom right
 typedef struct {
     Real flows[2 * ANCHORS][CORNERS];
     Real mode;
-    Real is_silhouette; // 1 if its corners are on different instances
 } CellFlows;
 
 KERNEL_INLINE void load_corners(const Reprojection *reprojection, int row, int column, int plane,
@@ -37,7 +36,6 @@ KERNEL_INLINE void follow_foreground(const Reprojection *reprojection, int row, 
     Mask is_uniform = mask_all();
     for (int k = 1; k < CORNERS; k++)
         is_uniform &= ints_equal((Ints)instances[k], (Ints)instances[0]);
-    cells->is_silhouette = real_select(is_uniform, real_splat(0), real_splat(1));
     load_corners(reprojection, row, column, PROBE_DISTANCE, distances);
     Real nearest = min_corner(distances);
     for (int plane = 0; plane < 2 * ANCHORS; plane++) {

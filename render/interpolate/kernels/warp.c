@@ -13,10 +13,8 @@
 #define ALIASING_SHARE 0.35f
 #define MAX_ALIASING 6.f
 
-// A pixel is traced if resampling would blur it by this many tolerances. A silhouette is allowed
-// more, since its traced pixels are noisy too, while a pattern's are exact.
-#define MAX_PATTERN_BLUR 1.6f
-#define MAX_SILHOUETTE_BLUR 8.f
+// A pixel is traced if resampling would blur it by this many tolerances.
+#define MAX_BLUR 1.4f
 
 // How much of the variance of those differences may add to the square of their mean.
 #define NOISE_ALLOWANCE 1.5f
@@ -61,13 +59,11 @@ KERNEL_INLINE Real spread_over_cells(const Real *cells, int run) {
 // The flows along the top and the bottom of a run.
 typedef struct {
     Real sides[2 * ANCHORS][2];
-    Mask flows, is_silhouette;
+    Mask flows;
 } RunFlows;
 
 KERNEL_INLINE RunFlows run_flows(const CellFlows *cells, int run, Mask active) {
-    RunFlows flows = {.flows = mask_none(),
-                      .is_silhouette =
-                          real_positive(spread_over_cells(&cells->is_silhouette, run))};
+    RunFlows flows = {.flows = mask_none()};
     Real t = (real_from_ints(ints_iota() & (CELL_SIDE - 1)) + 0.5f) * (1.f / CELL_SIDE);
     for (int plane = 0; plane < 2 * ANCHORS; plane++) {
         for (int side = 0; side < 2; side++) {
@@ -85,9 +81,7 @@ KERNEL_INLINE void warp_run(const CellRow *row, const RunFlows *flows, int x, Ma
     const AnchorPair *pair = &row->reprojection->pair;
     run->difference = real3_splat(0);
     run->squares = real_splat(0);
-    Real max_blur = MAX_LEVEL * row->reprojection->tolerance *
-                    real_select(flows->is_silhouette, real_splat(MAX_SILHOUETTE_BLUR),
-                                real_splat(MAX_PATTERN_BLUR));
+    Real max_blur = real_splat(MAX_BLUR * MAX_LEVEL * row->reprojection->tolerance);
     for (int line = 0, y = row->top; line < row->lines; line++, y++) {
         Real t = real_splat(((float)line + 0.5f) / CELL_SIDE);
         Mask agrees = active;

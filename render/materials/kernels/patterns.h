@@ -64,9 +64,9 @@ KERNEL_INLINE Real grid_weight(const PatternContext *ctx, float line) {
 }
 
 // Faint blotches, and ever stronger grain within them.
-KERNEL_INLINE Real speckle_weight(const PatternContext *ctx) {
+KERNEL_INLINE Real speckle_weight(const PatternContext *ctx, float filter_scale) {
     static const float amplitudes[] = {0.2f, 0.2f, 0.3f, 0.4f};
-    Real filter_width = 0.6f * real3_max_component(ctx->filter_width);
+    Real filter_width = 0.6f * filter_scale * real3_max_component(ctx->filter_width);
     return real_clamp(0.5f + fbm(ctx->point, filter_width, ctx->id * 0x9e3779b9U, amplitudes,
                                  COUNT_OF(amplitudes)),
                       0, 1);
@@ -79,7 +79,7 @@ KERNEL_INLINE Real3 along_grain(Real3 a, Mask y, Mask z) {
 }
 
 // Growth rings around a line parallel to a body's longest axis. A plane is laid with boards.
-KERNEL_INLINE Real wood_weight(const PatternContext *ctx) {
+KERNEL_INLINE Real wood_weight(const PatternContext *ctx, float filter_scale) {
     enum { BOARD_WIDTH = 8, BOARD_LENGTH = 64, PERIOD = NOISE_PERIOD * WOOD_STRETCH };
     Real3 half = ctx->half;
     Mask y = real_less(real_max(half.x, half.z), half.y) | ctx->is_axial,
@@ -100,7 +100,8 @@ KERNEL_INLINE Real wood_weight(const PatternContext *ctx) {
         p.y = real_select(ctx->is_plane, real_splat(0), p.y);
         p.z = real_select(ctx->is_plane, p.z - (row + 0.5f) * BOARD_WIDTH, p.z);
     }
-    Real across = real_max(filter_width.y, filter_width.z), length = p.x / WOOD_STRETCH;
+    Real across = filter_scale * real_max(filter_width.y, filter_width.z),
+         length = p.x / WOOD_STRETCH;
     Real up = p.y + 7 * hash_to_signed(seed + 1), aside = p.z + 5 * hash_to_signed(seed + 2);
     Real ring = real_sqrt(up * up + aside * aside) +
                 1.1f * noise(length, 0.3f * p.y, 0.3f * p.z, 0.3f * across, seed);
@@ -175,10 +176,10 @@ KERNEL_INLINE Real3 pattern_eval(const MaterialTable *materials, const RenderPat
         weight = grid_weight(ctx, pattern->line_width);
         break;
     case PATTERN_WOOD:
-        weight = wood_weight(ctx);
+        weight = wood_weight(ctx, materials->noise_filter_scale);
         break;
     case PATTERN_SPECKLE:
-        weight = speckle_weight(ctx);
+        weight = speckle_weight(ctx, materials->noise_filter_scale);
         break;
     default:
         weight = checker_weight(ctx);
