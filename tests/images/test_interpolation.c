@@ -13,6 +13,8 @@
 #define RED_BALL(keys) ", {'radius': 0.3, 'material': {'color': '#dd3322'}, " keys "}"
 #define FAST_BALL RED_BALL("'position': [-2, 0.6, 1], 'drive': {'velocity': [6, 0, 0]}")
 #define SLOW_BALL RED_BALL("'position': [0, 0.4, 1], 'drive': {'velocity': [0.55, 0, 0]}")
+#define WALL(centre, size)                                                                         \
+    ", {'shape': 'box', 'fixed': true, 'position': [" centre "], 'size': [" size "]}"
 #define NIGHT ", 'sky': {'intensity': 0.05}"
 
 // All but the first two are lists of keys, each with a comma before it.
@@ -61,6 +63,14 @@ static const Trial TRIALS[] = {
      GROUND SCENERY ", {'radius': 0.2, 'position': [-1, 0.6, 0], 'material': 'lamp', 'drive':"
                     " {'velocity': [3, 0, 0]}}",
      .scene = NIGHT ", 'lights': []"},
+    {"a panel that uncovers a room's lamp",
+     GROUND SCENERY WALL("0, 3.1, 2", "8, 0.2, 12") WALL("-4, 1.5, 2", "0.2, 3, 12")
+         WALL("4, 1.5, 2", "0.2, 3, 12") WALL("0, 1.5, -3", "8, 3, 0.2")
+             WALL("0, 1.5, 8", "8, 3, 0.2") ", {'shape': 'box', 'size': [1.5, 0.05, 1.5], "
+                                            "'position': [0, 2.6, 0], 'drive': {'shake':"
+                                            " {'amplitude': [2, 0, 0], 'frequency': 1.875}}}",
+     .scene = ", 'lights': [{'type': 'area', 'position': [0, 2.9, 0], 'direction': [0, -1, 0],"
+              " 'intensity': 15}]"},
     {"a change of colour", GROUND ", {'position': [0, 0.5, 1]}",
      .scene = ", 'rules': [{'on': 'quiet', 'ticks': 10, 'color': {'toward': [1, 0, 0]}}]"},
     {"a soft body",
