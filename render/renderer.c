@@ -176,6 +176,7 @@ static void shape_image(Image *image, const ResolvedSettings *settings) {
 
 void renderer_draw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
     shape_image(image, &frame_scene->render_scene->settings);
+    buffers->copied_anchor = NULL;
     photons_build(cpu, frame_scene);
     draw(cpu, frame_scene, buffers, image);
 }
@@ -200,20 +201,19 @@ RowSpan renderer_interpolate(Cpu cpu, FrameScene *frame_scene, const Frame *fram
         buffers->reprojection = memory_new(1, sizeof(Reprojection));
     Reprojection *reprojection = buffers->reprojection;
     reprojection_build(reprojection, frame_scene, frame, pair);
-    // If nothing has moved, the frame may well need no rays but the shadow catcher's.
-    bool has_photons = frame_scene->render_scene->settings.hides_planes ||
-                       reprojection_needs_probes(reprojection) ||
-                       pair.anchors[0] != pair.anchors[1];
-    if (has_photons)
-        photons_build(cpu, frame_scene);
+    if (!reprojection->is_copy || frame_scene->render_scene->settings.hides_planes)
+        photons_build(cpu, frame_scene); // the shadow catcher reads them too
+    const Anchor *copied = reprojection->is_copy ? pair.anchors[0] : NULL;
+    if (copied && copied == buffers->copied_anchor && copied->serial == buffers->copied_serial)
+        return (RowSpan){0};
+    buffers->copied_anchor = copied;
+    buffers->copied_serial = pair.anchors[0]->serial;
     RowSpan changed = interpolate_frame(cpu, frame_scene, reprojection, image);
     CellModes cells = {reprojection->modes.items, reprojection->pitch};
     bool drawn = false;
     for (int y = changed.top; y < changed.bottom && !drawn; y += CELL_SIDE)
         drawn = cells_are_drawn(cells, 0, y, image->width);
     if (drawn) {
-        if (!has_photons)
-            photons_build(cpu, frame_scene);
         buffers->cells = cells;
         draw(cpu, frame_scene, buffers, image);
         buffers->cells = (CellModes){0};

@@ -20,6 +20,9 @@ typedef struct {
     // While a frame is interpolated: what is left to draw, and where the rest of its light is.
     CellModes cells;
     struct Reprojection *reprojection;
+    // If the last image is a plain copy of an anchor: which, and its serial then.
+    const struct Anchor *copied_anchor;
+    uint64_t copied_serial;
     const struct Anchor *anchor; // while one is drawn: it gets the pixels, and the image does not
 } RenderBuffers;
 

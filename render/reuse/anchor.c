@@ -9,6 +9,7 @@ static size_t pixel_count(int width, int height) {
 }
 
 void anchor_reshape(Anchor *anchor, int width, int height) {
+    anchor->serial++;
     anchor->pitch = pitch_for(width);
     for (size_t k = 0; k < COUNT_OF(anchor->colors); k++)
         ALIGNED_RESIZE(anchor->colors[k], pixel_count(width, height));

@@ -16,7 +16,8 @@ enum { ANCHOR_MARGIN = 32, ANCHOR_SPARE_ROWS = 2 };
 // A zeroed Anchor is empty. Drawing it again reuses its memory.
 typedef struct Anchor {
     SceneSnapshot snapshot;
-    size_t pitch; // pixels
+    uint64_t serial; // how often it has been drawn
+    size_t pitch;    // pixels
     // As displayed, in 16 bits: red and green, and then blue and alpha.
     ALIGNED_ARRAY(uint32_t) colors[2];
     ALIGNED_ARRAY(AnchorLight) light;

@@ -91,9 +91,10 @@ void reprojection_build(Reprojection *reprojection, const FrameScene *frame_scen
     reprojection->min_mode = CELL_COPY;
     reprojection->camera_moves = reprojection->has_flow = false;
     movers_clear(&reprojection->movers);
-    // The frame is the anchor itself, or as good as it.
-    if (pair.weight == 0 || (pair.anchors[0] == pair.anchors[1] &&
-                             snapshots_are_identical(snapshot, &pair.anchors[0]->snapshot)))
+    reprojection->is_copy =
+        pair.weight == 0 || (pair.anchors[0] == pair.anchors[1] &&
+                             snapshots_are_identical(snapshot, &pair.anchors[0]->snapshot));
+    if (reprojection->is_copy)
         return;
     reprojection->camera_moves = reprojection->has_flow =
         !anchor_pair_shares_camera(&pair, snapshot);

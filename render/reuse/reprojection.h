@@ -27,6 +27,7 @@ typedef struct Reprojection {
     AnchorPair pair;
     SceneSnapshot snapshot;      // of this frame
     CameraData cameras[ANCHORS]; // in this frame's coordinates
+    bool is_copy;                // of its first anchor
     bool camera_moves;
     bool has_flow;     // else every point is where it is in both anchors
     CellMode min_mode; // of every cell
