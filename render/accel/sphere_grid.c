@@ -12,7 +12,7 @@ enum { MIN_ITEMS = 2048, MAX_ITEMS = 1 << 24, SAMPLES = 128, MAX_SIDE = 1024 };
 #define SPHERES_PER_CELL 13
 
 // A grid of mostly empty cells is slower than a BVH, and so is one with crowded cells.
-#define MAX_CELLS_PER_ITEM 1.5
+#define MAX_CELLS_PER_ITEM 4.0
 #define MAX_MEAN_ENTRIES 40
 
 // As fractions of a cell: the largest radius, and the allowance for rounding.

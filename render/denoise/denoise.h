@@ -5,11 +5,11 @@
 #include "render/film/render_buffers.h"
 
 // The first pass estimates variance, and the rest filter.
-enum { ATROUS_PASSES = 6 };
+enum { ATROUS_PASSES = 5 };
 
 // Pixels between a pass's taps; at most ROW_MARGIN.
 static inline int atrous_step(int pass) {
-    static const int steps[ATROUS_PASSES] = {1, 1, 2, 5, 10, 21};
+    static const int steps[ATROUS_PASSES] = {1, 1, 2, 4, 8};
     return steps[pass];
 }
 

@@ -65,6 +65,7 @@ enum {
     GUIDE_INDIRECT,                   // the rest, unfiltered
     GUIDE_NOISE = GUIDE_INDIRECT + 3, // its variance
     GUIDE_DIRECT_NOISE,               // the mean variance of the direct signal nearby
+    GUIDE_SPREAD,                     // the variance of the samples' direct parts
     GUIDE_SAMPLES,
     GUIDE_MIXED, // 1 if the samples saw different surfaces or colours; 2 if one is a streak
     GUIDE_PLANES,

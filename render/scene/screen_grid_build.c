@@ -95,6 +95,17 @@ static Aabb3d project_bounds(const FrameScene *frame_scene, const CameraData *ca
     return projected;
 }
 
+// The radius of the circle of confusion, at its largest over the box's depths, in pixels.
+static double defocus_radius(const FrameScene *frame_scene, const CameraData *camera, Aabb3d box) {
+    if (!frame_scene->has_aperture || box.max.z <= 0)
+        return 0;
+    double near = scalar_max(box.min.z, 1e-30), focus = camera->focus;
+    return 1.01 * camera->lens_radius *
+           (frame_scene->orthographic
+                ? scalar_max(fabs(1 - near / focus), fabs(1 - box.max.z / focus))
+                : scalar_max(fabs(1 / near - 1 / focus), fabs(1 / box.max.z - 1 / focus)));
+}
+
 // A box that extends behind the camera gets none.
 static void silhouette_for_camera(const FrameScene *frame_scene, CellRects *cell_rects,
                                   const Mat3 *camera_axes, CellRect *pixels, double margin) {
@@ -125,7 +136,7 @@ static void silhouette_for_camera(const FrameScene *frame_scene, CellRects *cell
 static void project_for_camera(FrameScene *frame_scene, int overlap, CellRects *cell_rects) {
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     // Between two time samples, the camera deviates a little from both.
-    double margin = frame_scene->camera_count > 1 ? 2 : 0.1;
+    double min_margin = frame_scene->camera_count > 1 ? 2 : 0.1;
     Vec3 middle = {settings->width / 2.0, settings->height / 2.0, 0},
          last = {settings->width - 1, settings->height - 1, 0};
     Mat3 *axes = memory_new((size_t)frame_scene->camera_count, sizeof *axes);
@@ -136,13 +147,16 @@ static void project_for_camera(FrameScene *frame_scene, int overlap, CellRects *
     for (size_t i = 0; i < cell_rects->items.count; i++) {
         uint32_t handle = handle_at(frame_scene, cell_rects, i);
         Aabb3d projected = AABB3D_EMPTY;
-        double thickness = 0;
+        double thickness = 0, margin = min_margin, lens = 0;
         for (int k = 0; k < frame_scene->camera_count; k++) {
             const CameraData *camera = &frame_scene->cameras.items[k];
             MotionBounds bounds =
                 motion_bounds_of(frame_scene, handle, &axes[k], vec3_from(camera->position));
             projected = aabb3d_union(projected, project_bounds(frame_scene, camera, bounds.box));
             thickness = bounds.thickness / camera->pixel_size;
+            margin =
+                scalar_max(margin, min_margin + defocus_radius(frame_scene, camera, bounds.box));
+            lens = scalar_max(lens, (double)camera->lens_radius * camera->pixel_size);
         }
         Vec3 low = vec3_sub(vec3_add(projected.min, middle), vec3_splat(margin)),
              high = vec3_add(vec3_add(projected.max, middle), vec3_splat(margin));
@@ -152,8 +166,8 @@ static void project_for_camera(FrameScene *frame_scene, int overlap, CellRects *
             thickness < THIN_PIXELS * (frame_scene->orthographic ? 1 : projected.min.z);
         low = vec3_min(vec3_max(vec3_sub(low, vec3_splat(overlap)), vec3_splat(0)), last);
         high = vec3_min(high, last);
-        double near =
-            projected.min.z - fabs(projected.min.z) * (frame_scene->camera_count > 1 ? 0.02 : 1e-6);
+        double near = projected.min.z -
+                      fabs(projected.min.z) * (frame_scene->camera_count > 1 ? 0.02 : 1e-6) - lens;
         CellRect *pixels = &cell_rects->items.items[kept++];
         *pixels = (CellRect){(int32_t)low.x,  (int32_t)low.y, (int32_t)high.x,
                              (int32_t)high.y, (float)near,    handle};
@@ -178,8 +192,7 @@ static void build_camera_grid(FrameScene *frame_scene, ScreenGrid *grid, CellRec
     list_bodies(frame_scene, cell_rects);
     grid->overlap = settings->mode == MODE_PHONG ? PHONG_OVERLAP : 0;
     project_for_camera(frame_scene, grid->overlap, cell_rects);
-    if (frame_scene->has_aperture) // its rays share no origin
-        return;
+
     bool is_fine =
         settings->mode == MODE_PATH && cell_rects->items.count * FINE_PIXELS_PER_BODY >
                                            (size_t)settings->width * (size_t)settings->height;

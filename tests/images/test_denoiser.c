@@ -107,12 +107,37 @@ static void white_bodies_still_vanish(void **unused) {
             0.5, 0.01);
 }
 
+static Image open_ground(const char *render, const char *pattern) {
+    return draw(json_text(
+        "{'render': {'width': 96, 'height': 56, 'bits': 16, %s}, 'camera': {'position': [1, 2, 5],"
+        " 'look_at': [0, 1, 0]}, 'bodies': [{'shape': 'plane', 'material': {'color': '#b4b0a4',"
+        " 'pattern': {'type': '%s'}}}, {'shape': 'box', 'size': [0.02, 1, 0.02], 'position': [0, "
+        "0.5, 0]}]}",
+        render, pattern));
+}
+
+// Most of these pixels take only one of their four samples.
+static void open_ground_is_no_worse_for_its_fewer_samples(void **unused) {
+    const char *const patterns[] = {"checker", "grid", "wood", "speckle"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        Image truth = open_ground(RAW "'samples': 256, 'seed': 1", patterns[i]),
+              raw = open_ground(RAW "'samples': 4", patterns[i]),
+              denoised = open_ground("'samples': 4", patterns[i]);
+        assert_below(image_psnr(&raw, &truth), image_psnr(&denoised, &truth));
+        assert_near(mean_light(&denoised).y / mean_light(&truth).y, 1, 0.01);
+        image_free(&truth);
+        image_free(&raw);
+        image_free(&denoised);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_worth_more_samples_on_diffuse),
         cmocka_unit_test(it_is_worth_more_samples_on_plastic),
         cmocka_unit_test(it_smooths_pictures_of_any_size_up_to_their_borders),
         cmocka_unit_test(it_leaves_a_sharp_pattern_and_shadow_sharp),
+        cmocka_unit_test(open_ground_is_no_worse_for_its_fewer_samples),
         cmocka_unit_test(white_bodies_still_vanish),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -31,7 +31,12 @@ static const char *const CROWDS[] = {
 };
 
 static const char *const CAMERAS[] = {
-    "", ", 'fov': 150", ", 'projection': 'orthographic', 'view_height': 3", ", 'orbit': 50"};
+    "",
+    ", 'fov': 150",
+    ", 'projection': 'orthographic', 'view_height': 3",
+    ", 'orbit': 50",
+    ", 'aperture': 0.6, 'focus': 4",
+    ", 'projection': 'orthographic', 'view_height': 3, 'aperture': 0.6, 'orbit': 20"};
 
 static Image render_fixture(FrameFixture *fixture) {
     Image image = {0};

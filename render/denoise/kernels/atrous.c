@@ -57,11 +57,10 @@ KERNEL_INLINE Real relative_noise(Real3 input, Real variance) {
     return real_sqrt(variance / (real3_dot(input, input) + variance + 1e-30f));
 }
 
-// The part of the variance that remains because a pixel's samples are stratified. That helps with
-// smooth light, but not with rare bright samples.
-KERNEL_INLINE Real stratification_gain(Real3 mean, Real variance, Real count) {
-    Real exponent = 0.4f * (1 - 0.2f * relative_noise(mean, variance * count));
-    return real_pow(1 / real_maxf(count, 1), real_maxf(exponent, 0));
+// The part of the variance that remains because a pixel's samples are stratified: count^(-3/8).
+KERNEL_INLINE Real stratification_gain(Real count) {
+    Real fourth_root = real_sqrt(real_sqrt(real_maxf(count, 1)));
+    return 1 / (fourth_root * real_sqrt(fourth_root));
 }
 
 // Variance too small to show becomes exactly 0, and later passes skip that pixel.
@@ -92,6 +91,12 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int firs
     Ints key = (Ints)cursor_read(own, keys);
     Real count = cursor_read(own, counts), degrees_of_freedom = real_splat(0),
          pixels = real_splat(0);
+    if (!mask_any(real_positive(count))) { // the sky
+        for (int plane = first_signal * PLANES_PER_SIGNAL; plane < end_signal * PLANES_PER_SIGNAL;
+             plane++)
+            cursor_write(out, plane, real_splat(0));
+        return;
+    }
     Mask same[TAPS];
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         RowCursor guide = tap_cursor(window, window->guides, x, tap);
@@ -105,7 +110,7 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int firs
     Real scale = 1 / real_maxf(real_select(enough, degrees_of_freedom * count, 2 * pixels), 1);
     // A few samples may all err alike. That shows as a deviation from the neighbours' mean.
     Real deviation_scale = 1 / real_maxf(pixels * pixels * count * count, 1);
-    Real centre_scale = 1 / real_maxf(count * (count - 1), 1);
+    Real centre_scale = 1 / real_maxf(count * (count - 1), 1), gain = stratification_gain(count);
     for (int k = first_signal; k < end_signal; k++) {
         int plane = k * PLANES_PER_SIGNAL;
         prefetch_planes(window->signals, 3, x, plane, PLANES_PER_SIGNAL);
@@ -130,10 +135,8 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int firs
         if (k == SIGNAL_INDIRECT)
             variance = real_max(variance, block_variance(own));
         // A pixel that found no light at all has zero sample variance, but must not be left black.
-        write_signal(
-            own, out, k, centre,
-            real_where(real_positive(count),
-                       real_maxf(variance * stratification_gain(centre, variance, count), 1e-16f)));
+        write_signal(own, out, k, centre,
+                     real_where(real_positive(count), real_maxf(variance * gain, 1e-16f)));
     }
 }
 

@@ -18,10 +18,7 @@ static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor si
         const CameraPacket *primary = &batch->primaries[packet];
         FirstHit first_hit;
         Real3 direct = trace_supersample(batch, packet, false, &first_hit);
-        const float *keys = cursor_plane(guides, GUIDE_KEY);
-        Real key =
-            real_select(mask_below(1 << batch->ray_bits), broadcast_bits(keys + primary->x[0]),
-                        broadcast_bits(keys + primary->x[LANES - 1]));
+        Real key = read_at_pixels(guides, GUIDE_KEY, primary->x, 1 << batch->ray_bits < LANES);
         Mask same = ints_equal(first_hit.guides[SURFACE_DIFFUSE].key, (Ints)key);
         direct = real3_where(same, direct);
         const Real columns[SUMS] = {direct.x, direct.y, direct.z, real_where(same, real_splat(1)),
@@ -74,7 +71,7 @@ void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuf
     const struct {
         int rays;
         float max_error;
-    } stages[] = {{8, 0.008f}, {32, 0.014f}, {256, 0.06f}};
+    } stages[] = {{8, 0.012f}, {32, 0.018f}, {256, 0.06f}};
     int earlier_rays = 0;
     for (uint32_t stage = 0; scene->lights.count && stage < COUNT_OF(stages); stage++) {
         if (settings->samples > stages[stage].rays)
@@ -89,7 +86,7 @@ void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuf
                 has_noisy_shadow(guide, cursor_offset(signals, x), stages[stage].max_error);
             // Edges get their rays in remodulation.
             if (mask_any(noisy))
-                noisy = mask_and_not(noisy, edges_at(&rows, x));
+                noisy = mask_and_not(noisy, edges_at(&rows, x, near_streak(&rows, x)));
             for (unsigned remaining = mask_bits(noisy); remaining; remaining &= remaining - 1)
                 if (batch_add(&batch, x + __builtin_ctz(remaining)))
                     refine_batch(&batch, guides, signals, earlier_rays);

@@ -21,6 +21,10 @@ typedef struct {
     uint32_t seed;
     int32_t columns[BATCH_RAYS];
     CameraPacket primaries[BATCH_RAYS / LANES];
+    // One pixel's samples, up to DIM_LIGHT. Each pixel takes them with a digital shift of its own,
+    // which keeps them stratified and costs far less than scrambling.
+    bool has_pattern;
+    Uints pattern[BATCH_RAYS / LANES][DIM_LIGHT + 1];
 } SupersampleBatch;
 
 // Batches of different streams are independent.
@@ -31,6 +35,7 @@ KERNEL_INLINE void batch_begin(SupersampleBatch *batch, const FrameScene *scene,
     batch->y = y;
     batch->ray_bits = __builtin_ctz((unsigned)rays_per_pixel);
     batch->pixels = 0;
+    batch->has_pattern = false;
 }
 
 // Returns whether it is now full.
@@ -39,23 +44,62 @@ KERNEL_INLINE bool batch_add(SupersampleBatch *batch, int x) {
     return batch->pixels << batch->ray_bits == BATCH_RAYS;
 }
 
+KERNEL_INLINE void batch_draw_pattern(SupersampleBatch *batch) {
+    int rays = 1 << batch->ray_bits;
+    for (int packet = 0; packet * LANES < rays; packet++) {
+        Sampler sampler =
+            sampler_start(ints_splat(0), ints_splat(batch->y / 8),
+                          (ints_iota() + packet * LANES) & (rays - 1), rays, batch->seed);
+        for (SampleDim dim = 0; dim <= DIM_LIGHT; dim++)
+            batch->pattern[packet][dim] = sample_bits(sampler, dim, 0);
+    }
+    batch->has_pattern = true;
+}
+
 // Returns the number of packets. The last may be padded with spare rays.
-KERNEL_INLINE int batch_generate_rays(SupersampleBatch *batch) {
+KERNEL_FUNCTION int batch_generate_rays(SupersampleBatch *batch) {
     uint32_t seed = batch->seed;
     int rays = 1 << batch->ray_bits, packets = (batch->pixels * rays + LANES - 1) / LANES;
+    if (packets && !batch->has_pattern)
+        batch_draw_pattern(batch);
     for (int packet = 0; packet < packets; packet++) {
         CameraPacket *primary = &batch->primaries[packet];
-        Ints ray = ints_iota() + packet * LANES;
+        Ints ray = (ints_iota() + packet * LANES) & (rays - 1);
         int first = packet * LANES >> batch->ray_bits,
             second = first + 1 < batch->pixels ? first + 1 : first;
         primary->x = ints_select(mask_below(rays), ints_splat(batch->columns[first]),
                                  ints_splat(batch->columns[second]));
         primary->y = ints_splat(batch->y);
-        primary->sobol_index =
-            sampler_start(primary->x, primary->y, ray & (rays - 1), rays, seed).sobol_index;
+        primary->is_central = false;
+        Uints shift = hash_bits((Uints)(primary->x | primary->y << 16), seed, DIM_PIXEL, 0);
+        primary->sobol_index = reverse_bits(shift << batch->ray_bits | (Uints)ray);
+        // Within their strata, neighbouring pixels' times differ widely, so a streak's errors
+        // cancel.
+        Uints time_shift = (shift * 0x297a2d39U & ~(UINT32_MAX >> batch->ray_bits)) |
+                           r2_sequence_bits(primary->x, primary->y) >> batch->ray_bits;
+        const Uints *pattern = batch->pattern[(packet * LANES & (rays - 1)) / LANES];
+        CameraSample sample = {sample_from_bits(pattern[DIM_PIXEL] ^ shift),
+                               sample_from_bits(pattern[DIM_LENS] ^ shift * 0x2c1b3c6dU),
+                               sample_from_bits(pattern[DIM_TIME] ^ time_shift)};
+        primary->u_light = sample_from_bits(pattern[DIM_LIGHT] ^ shift * 0x735a2d97U);
+        primary->rays = camera_rays(batch->scene, primary->x, primary->y, &sample);
     }
-    generate_camera_packets(batch->scene, seed, batch->primaries, packets);
     return packets;
+}
+
+// A plane's value at each ray's pixel. `x` is that of a packet, which has at most two.
+KERNEL_INLINE Real read_at_pixels(RowCursor row, int plane, Ints x, bool has_two) {
+    const float *values = cursor_plane(row, plane);
+    Real first = broadcast_bits(values + x[0]);
+    return has_two
+               ? real_select(mask_below(LANES / 2), first, broadcast_bits(values + x[LANES - 1]))
+               : first;
+}
+
+KERNEL_INLINE Real3 read3_at_pixels(RowCursor row, int plane, Ints x, bool has_two) {
+    return (Real3){read_at_pixels(row, plane, x, has_two),
+                   read_at_pixels(row, plane + 1, x, has_two),
+                   read_at_pixels(row, plane + 2, x, has_two)};
 }
 
 // Returns the direct signal from the analytic lights.

@@ -29,7 +29,10 @@ KERNEL_FUNCTION void add_reflection_branch(const LightSampleContext *ctx,
                                            Mask has_highlights, SideBranch *side) {
     Bsdf bsdf = vertex->bsdf;
     bsdf.diffuse_prob = real_splat(0);
-    BsdfSample bs = bsdf_sample(&bsdf, u, sample_2d(ctx->sampler, DIM_LOBE, 0));
+    Real2 u_lobe = {real_splat(0), real_splat(0)};
+    if (mask_any(split & real_positive(bsdf.mirror_prob + bsdf.glass_prob)))
+        u_lobe = sample_2d(ctx->sampler, DIM_LOBE, 0);
+    BsdfSample bs = bsdf_sample(&bsdf, u, u_lobe);
     PathState paths = vertex->paths;
     Rays rays = extend_paths(ctx, &bs, &paths);
     paths.radiance = real3_splat(0);
@@ -82,17 +85,17 @@ KERNEL_INLINE Contribution shade_first_vertex(Wavefront *wavefront, int packet,
 
 // Traces and shades one packet's camera rays.
 KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const CameraPacket *primary,
-                                   PixelSamples *samples) {
+                                   int grid, PixelSamples *samples) {
     const FrameScene *scene = wavefront->scene;
     const ResolvedSettings *settings = &scene->render_scene->settings;
     samples->side.weight = samples->side.weight_sum = real_splat(0);
     if (settings->denoise && scene->render_scene->materials.any_specular) {
         samples->side.rays = primary->rays;
         samples->side.u =
-            sample_2d((Sampler){primary->sobol_index, settings->seed}, DIM_ROULETTE, 0).x;
+            random_2d((Sampler){primary->sobol_index, settings->seed}, DIM_ROULETTE, 0).x;
     }
     CameraVertex vertex;
-    trace_first_vertex(scene, primary, settings->seed, settings->grid, &vertex, &samples->first_hit,
+    trace_first_vertex(scene, primary, settings->seed, grid, &vertex, &samples->first_hit,
                        &samples->side);
     wavefront->alive[packet] = vertex.active;
     wavefront->paths[packet] = (PathState){.throughput = real3_splat(1),
@@ -162,15 +165,15 @@ KERNEL_INLINE void trace_side_branches(Wavefront *wavefront, PixelSamples *sampl
     }
 }
 
-// Traces one sample of each of the wavefront's pixels.
-static void trace_camera_paths(Wavefront *wavefront, const CameraPacket *primaries,
+// Traces one sample of each of the wavefront's pixels. See sample_footprint for `grid`.
+static void trace_camera_paths(Wavefront *wavefront, const CameraPacket *primaries, int grid,
                                PixelSamples *samples) {
     const RenderScene *render_scene = wavefront->scene->render_scene;
     for (int packet = 0; packet < wavefront->packets; packet++)
         wavefront->path_samples[packet].u_bsdf = sample_2d(
             (Sampler){primaries[packet].sobol_index, render_scene->settings.seed}, DIM_BSDF, 0);
     for (int packet = 0; packet < wavefront->packets; packet++)
-        shade_primary(wavefront, packet, &primaries[packet], &samples[packet]);
+        shade_primary(wavefront, packet, &primaries[packet], grid, &samples[packet]);
     wavefront_run(wavefront);
     for (int packet = 0; packet < wavefront->packets; packet++)
         collect_paths(wavefront, packet, &samples[packet]);

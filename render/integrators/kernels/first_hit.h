@@ -4,6 +4,7 @@
 #pragma once
 
 #include "render/film/row_buffer.h"
+#include "render/integrators/kernels/pixel_pattern.h"
 #include "render/materials/kernels/bsdf.h"
 #include "render/scene/kernels/camera.h"
 #include "render/scene/kernels/environment_lookup.h"
@@ -149,8 +150,11 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
         *first_hit = (FirstHit){.emission = sky, .weight = real_splat(1)};
         return distance;
     }
-    compute_interaction(scene, rays, distance, hits.body, found,
-                        sample_footprint(scene, distance, grid), si);
+    Real cone_width = sample_footprint(scene, distance, grid);
+    if (primary->is_central)
+        compute_pixel_interaction(scene, primary, distance, hits.body, found, cone_width, si);
+    else
+        compute_interaction(scene, rays, distance, hits.body, found, cone_width, si);
     bsdf_at(scene, si, rays, mask_none(), true, found, bsdf);
     Real3 emission = emitted_radiance(si);
     Real transmittance = real_splat(1);

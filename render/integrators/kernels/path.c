@@ -1,63 +1,50 @@
 // Path tracer's tile loop: one wavefront per sample, accumulated for the image or for the denoiser.
-// With the denoiser it samples adaptively: blocks of pixels that are noisy get more rounds.
+// With the denoiser it samples adaptively: see adaptive_rounds.h.
 #include "render/film/kernels/tonemap.h"
-#include "render/integrators/integrators.h"
-#include "render/integrators/kernels/pixel_sums.h"
-
-_Static_assert(PATH_TILE_WIDTH *PATH_TILE_HEIGHT == STREAM_RAYS,
-               "a wave has one path for each pixel of a tile");
-
-// Blocks are squares, and hold whole packets of any width.
-enum {
-    BLOCK_SIDE = 8,
-    BLOCKS_ACROSS = PATH_TILE_WIDTH / BLOCK_SIDE,
-    BLOCKS = BLOCKS_ACROSS * (PATH_TILE_HEIGHT / BLOCK_SIDE)
-};
-enum { MAX_ROUNDS = 4 };
-
-// A block gets a round of samples for each time that its samples' standard deviation, as it is
-// displayed, holds this.
-#define DEVIATION_PER_ROUND 0.12f
+#include "render/integrators/kernels/adaptive_rounds.h"
 
 PathTileKernel KERNEL_VARIANT(path_render_tile);
 
-typedef struct {
-    int left, top;
-    int block;
-    bool may_reuse; // light from anchors
-    PixelSums sums;
-} TilePacket;
-
-typedef struct {
-    TilePacket packets[STREAM_PACKETS];
-    const FrameScene *scene;
-    const Reprojection *reprojection;
-    int left, top, count;
-    int rounds[BLOCKS];
-    BlockVariance variances[BLOCKS];
-} Tile;
-
-static void tile_begin(Tile *tile, const FrameScene *scene, const RenderBuffers *buffers, int left, int top) {
+static void tile_begin(Tile *tile, const FrameScene *scene, const RenderBuffers *buffers, int left,
+                       int top) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
     tile->scene = scene;
     tile->reprojection = buffers->reprojection;
     tile->left = left;
     tile->top = top;
     tile->count = 0;
-    for (int y = 0; y < PATH_TILE_HEIGHT && top + y < settings->height; y += PACKET_HEIGHT) {
-        for (int x = 0; x < PATH_TILE_WIDTH && left + x < settings->width; x += PACKET_WIDTH) {
-            CellMode mode = cell_mode_at(buffers->cells, left + x, top + y);
+    for (int block = 0; block < BLOCKS; block++) {
+        tile->rounds[block] = 1;
+        for (int k = 0; k < BLOCK_SIDE * BLOCK_SIDE / LANES; k++) {
+            int x = left + block % BLOCKS_ACROSS * BLOCK_SIDE + k * PACKET_WIDTH % BLOCK_SIDE,
+                y = top + block / BLOCKS_ACROSS * BLOCK_SIDE +
+                    k * PACKET_WIDTH / BLOCK_SIDE * PACKET_HEIGHT;
+            if (x >= settings->width || y >= settings->height)
+                continue;
+            CellMode mode = cell_mode_at(buffers->cells, x, y);
             if (mode == CELL_COPY) {
-                store_not_drawn(scene, buffers, left + x, top + y);
+                store_not_drawn(scene, buffers, x, y);
                 continue;
             }
             TilePacket *packet = &tile->packets[tile->count++];
             packet->may_reuse = mode == CELL_RELIGHT;
-            packet->left = left + x;
-            packet->top = top + y;
-            packet->block = y / BLOCK_SIDE * BLOCKS_ACROSS + x / BLOCK_SIDE;
+            packet->left = x;
+            packet->top = y;
+            packet->block = block;
             packet->sums.samples = 0;
         }
+    }
+}
+
+// A pixel's only ray has the least error at its centre, where patterns are filtered over all of it.
+static void centre_rays(const FrameScene *scene, CameraPacket *primaries, int count,
+                        uint32_t seed) {
+    SAMPLE_EACH(primaries, count, u_light, seed, DIM_LIGHT, 0);
+    for (CameraPacket *primary = primaries; primary < primaries + count; primary++) {
+        Real2 time = random_2d((Sampler){primary->sobol_index, seed}, DIM_TIME, 0);
+        primary->camera_sample = (CameraSample){{real_splat(0.5f), real_splat(0.5f)}, .time = time};
+        primary->rays = camera_rays(scene, primary->x, primary->y, &primary->camera_sample);
+        primary->is_central = true;
     }
 }
 
@@ -72,7 +59,7 @@ static void trace_round(Tile *tile, int round) {
     wavefront.scene = scene;
     int packets = 0;
     for (TilePacket *packet = tile->packets; packet < tile->packets + tile->count; packet++) {
-        if (round && round >= tile->rounds[packet->block])
+        if (!(tile->rounds[packet->block] >> round & 1))
             continue;
         primaries[packets].x = packet_columns(packet->left);
         primaries[packets].y = packet_rows(packet->top);
@@ -80,68 +67,56 @@ static void trace_round(Tile *tile, int round) {
         sums[packets++] = &packet->sums;
     }
     wavefront.packets = packets;
-    for (int sample = 0; packets && sample < settings->samples; sample++) {
+    bool is_sparse = round == SPARSE_ROUND;
+    int count = is_sparse ? settings->samples / SPARSE_DIVISOR : settings->samples;
+    bool is_central = is_sparse && count == 1;
+    int grid = is_central ? CENTRAL_GRID : settings->grid;
+    for (int sample = 0; packets && sample < count; sample++) {
         // The index is bit-reversed, so the round picks a far part of the sequence.
         for (CameraPacket *primary = primaries; primary < primaries + packets; primary++)
             primary->sobol_index =
-                (uint32_t)round ^ sampler_start(primary->x, primary->y, ints_splat(sample),
-                                                settings->samples, settings->seed)
-                                      .sobol_index;
-        generate_camera_packets(scene, settings->seed, primaries, packets);
-        trace_camera_paths(&wavefront, primaries, samples);
+                (uint32_t)round ^
+                sampler_start(primary->x, primary->y, ints_splat(sample), count, settings->seed)
+                    .sobol_index;
+        if (is_central)
+            centre_rays(scene, primaries, packets, settings->seed);
+        else
+            generate_camera_packets(scene, settings->seed, primaries, packets);
+        trace_camera_paths(&wavefront, primaries, grid, samples);
         for (int packet = 0; packet < packets; packet++)
             accumulate_samples(scene, sums[packet], &samples[packet]);
     }
 }
 
-// One value for each pixel of a tile; 0 outside the image.
-typedef struct {
-    float rows[PATH_TILE_HEIGHT][PATH_TILE_WIDTH];
-} TilePlane;
+// An edge that a sparse round misses at its block's border shows only against the pixels beyond.
+static bool is_drawn_with_border(const ResolvedSettings *settings, CellModes cells, int left,
+                                 int top) {
+    for (int y = top - CELL_SIDE; cells.modes && y <= top + BLOCK_SIDE; y += CELL_SIDE)
+        for (int x = left - CELL_SIDE; x <= left + BLOCK_SIDE; x += CELL_SIDE)
+            if (x >= 0 && y >= 0 && x < settings->width && y < settings->height &&
+                cell_mode_at(cells, x, y) == CELL_COPY)
+                return false;
+    return true;
+}
 
-KERNEL_INLINE void tile_plane_write(const Tile *tile, const TilePacket *packet, Real values,
-                                    TilePlane *plane) {
+static void trace_adaptively(Tile *tile, CellModes cells) {
     const ResolvedSettings *settings = &tile->scene->render_scene->settings;
-    values = real_where(ints_less(packet_columns(packet->left), ints_splat(settings->width)) &
-                            ints_less(packet_rows(packet->top), ints_splat(settings->height)),
-                        values);
-    for (int row = 0; row < PACKET_HEIGHT; row++)
-        memcpy(&plane->rows[packet->top - tile->top + row][packet->left - tile->left],
-               (const float *)&values + row * PACKET_WIDTH, PACKET_WIDTH * sizeof(float));
-}
-
-// In an order that does not depend on the SIMD width.
-static float block_sum(const TilePlane *plane, int block) {
-    float columns[BLOCK_SIDE] = {0}, sum = 0;
-    for (int y = 0; y < BLOCK_SIDE; y++)
-        for (int x = 0; x < BLOCK_SIDE; x++)
-            columns[x] += plane->rows[block / BLOCKS_ACROSS * BLOCK_SIDE + y]
-                                     [block % BLOCKS_ACROSS * BLOCK_SIDE + x];
-    for (int x = 0; x < BLOCK_SIDE; x++)
-        sum += columns[x];
-    return sum;
-}
-
-// The error is least if samples go in proportion to their standard deviation (Neyman allocation).
-static void plan_rounds(Tile *tile) {
-    TilePlane pixels = {0}, direct = {0}, indirect = {0}, brightness = {0};
-    for (const TilePacket *packet = tile->packets; packet < tile->packets + tile->count; packet++) {
-        const PixelSums *sums = &packet->sums;
-        tile_plane_write(tile, packet, real_splat(1), &pixels);
-        tile_plane_write(tile, packet, indirect_variance(sums), &indirect);
-        tile_plane_write(tile, packet, direct_variance(sums), &direct);
-        tile_plane_write(tile, packet,
-                         real3_sum(real3_add(sums->direct, sums->indirect)) * sums_scale(sums),
-                         &brightness);
+    if (settings->samples >= SPARSE_DIVISOR) {
+        for (int block = 0; block < BLOCKS; block++) {
+            int left = tile->left + block % BLOCKS_ACROSS * BLOCK_SIDE,
+                top = tile->top + block / BLOCKS_ACROSS * BLOCK_SIDE;
+            tile->sights[block] = sight_through(tile->scene, left, top, BLOCK_SIDE);
+            if (tile->sights[block] != SEES_MORE &&
+                is_drawn_with_border(settings, cells, left, top))
+                tile->rounds[block] = 1 << SPARSE_ROUND;
+        }
+        trace_round(tile, SPARSE_ROUND);
+        judge_sparse_round(tile);
     }
-    for (int block = 0; block < BLOCKS; block++) {
-        float count = fmaxf(block_sum(&pixels, block), 1);
-        tile->variances[block] =
-            (BlockVariance){block_sum(&direct, block) / count, block_sum(&indirect, block) / count};
-        float shown = display_variance(real_splat(tile->variances[block].indirect),
-                                       real_splat(block_sum(&brightness, block) / count))[0];
-        tile->rounds[block] = (int)fminf(0.5f + sqrtf(shown) / DEVIATION_PER_ROUND, MAX_ROUNDS);
-    }
+    trace_round(tile, 0);
+    plan_rounds(tile);
+    for (int round = 1; round < MAX_ROUNDS; round++)
+        trace_round(tile, round);
 }
 
 void KERNEL_VARIANT(path_render_tile)(const FrameScene *scene, const RenderBuffers *buffers,
@@ -151,11 +126,10 @@ void KERNEL_VARIANT(path_render_tile)(const FrameScene *scene, const RenderBuffe
     tile_begin(&tile, scene, buffers, left, top);
     if (!tile.count)
         return;
-    for (int round = 0; round < (settings->denoise ? MAX_ROUNDS : 1); round++) {
-        trace_round(&tile, round);
-        if (settings->denoise && round == 0)
-            plan_rounds(&tile);
-    }
+    if (settings->denoise)
+        trace_adaptively(&tile, buffers->cells);
+    else
+        trace_round(&tile, 0);
     for (const TilePacket *packet = tile.packets; packet < tile.packets + tile.count; packet++) {
         const PixelSums *sums = &packet->sums;
         if (settings->denoise)

@@ -21,7 +21,7 @@ typedef struct {
     Real3 direct, indirect;
     Real coverage, weight; // how many samples cover the pixel, and their weights
     Real3 emission, diffuse, specular;
-    Real indirect_squares;
+    Real direct_squares, indirect_squares;
     Real3 first_color;
     Real mixed, max_blur;
     Real footprint, alpha, blur;
@@ -86,15 +86,17 @@ KERNEL_INLINE void accumulate_samples(const FrameScene *scene, PixelSums *sums,
         real3_scale(remodulate_indirect(first_hit->diffuse, first_hit->specular, samples->signals),
                     first_hit->weight);
     sums->indirect = real3_add(sums->indirect, indirect);
-    sums->direct = real3_add_scaled(
-        sums->direct,
+    Real3 direct = real3_scale(
         remodulate_direct(first_hit->emission, first_hit->diffuse, samples->signals[SIGNAL_DIRECT]),
         first_hit->weight);
+    sums->direct = real3_add(sums->direct, direct);
     Mask covers = first_hit->found | mask_if(!settings->transparent);
     sums->coverage += real_where(covers, real_splat(1));
     sums->weight += real_where(covers, first_hit->weight);
     if (!settings->denoise)
         return;
+    direct = real3_min(direct, real3_splat(MAX_SIGNAL));
+    sums->direct_squares += real3_dot(direct, direct);
     indirect = real3_min(indirect, real3_splat(MAX_SIGNAL));
     sums->indirect_squares += real3_dot(indirect, indirect);
     accumulate_guides(scene, sums, samples);
@@ -197,11 +199,16 @@ static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, co
     packet_write3(&guides, GUIDE_EMISSION, real3_scale(sums->emission, scale));
     packet_write3(&guides, GUIDE_DIFFUSE, real3_scale(sums->diffuse, scale));
     packet_write3(&guides, GUIDE_SPECULAR, real3_scale(sums->specular, scale));
-    packet_write3(&guides, GUIDE_COLOR, real3_scale(sums->direct, scale));
+    Real3 direct = real3_scale(sums->direct, scale);
+    bool is_sparse = sums->samples == 1 && scene->render_scene->settings.samples > 1;
+    packet_write3(&guides, GUIDE_COLOR, direct);
     packet_write(&guides, GUIDE_COVERAGE, sums_coverage(sums));
     packet_write3(&guides, GUIDE_INDIRECT, real3_scale(sums->indirect, scale));
     packet_write(&guides, GUIDE_NOISE,
-                 real_maxf(indirect_variance(sums), nearby.indirect) / samples);
+                 real_maxf(is_sparse ? real_splat(0) : indirect_variance(sums), nearby.indirect) /
+                     samples);
+    packet_write(&guides, GUIDE_SPREAD,
+                 real_maxf(sums->direct_squares / samples - real3_dot(direct, direct), 0));
     packet_write(&guides, GUIDE_DIRECT_NOISE, real_splat(nearby.direct));
     packet_write(&guides, GUIDE_SAMPLES, samples);
     packet_write(&guides, GUIDE_MIXED,

@@ -7,6 +7,7 @@
 // find less, so it pays to start sooner.
 #define ROULETTE_THRESHOLD 0.1f
 #define CROWD_ROULETTE_THRESHOLD 0.45f
+#define LATE_SURVIVAL 0.4f // scales the chance from the third vertex on
 enum { CROWD_BODIES = 10000 };
 
 // Returns the lanes that survive, whose throughput is scaled up to keep the estimate unbiased.
@@ -14,12 +15,13 @@ KERNEL_INLINE Mask russian_roulette(const LightSampleContext *ctx, Real max_thro
                                     PathState *paths) {
     bool is_crowd = ctx->scene->render_scene->model->bodies.count >= CROWD_BODIES;
     Real survival_prob = max_throughput * paths->albedo *
+                         (ctx->bounce > 1 && !is_crowd ? LATE_SURVIVAL : 1) *
                          (is_crowd ? 1 / CROWD_ROULETTE_THRESHOLD : 1 / ROULETTE_THRESHOLD);
     Mask plays = mask_and_not(active, ctx->bsdf->is_index_matched) &
                  real_less(survival_prob, real_splat(1)) & mask_if(ctx->bounce > 0);
     if (!mask_any(plays))
         return active;
-    Real u = sample_2d(ctx->sampler, DIM_ROULETTE, ctx->bounce).x;
+    Real u = random_2d(ctx->sampler, DIM_ROULETTE, ctx->bounce).x;
     paths->throughput =
         real3_select(plays, real3_scale(paths->throughput, 1 / survival_prob), paths->throughput);
     return mask_and_not(active, plays & real_less_equal(survival_prob, u));
@@ -72,7 +74,7 @@ KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
     const Bsdf *bsdf = ctx->bsdf;
     const SurfaceInteraction *si = ctx->si;
     Real2 u_lobe = {real_splat(0), real_splat(0)};
-    if (mask_any(bsdf->has_specular))
+    if (mask_any(bsdf->has_specular & real_less(bsdf->diffuse_prob, real_splat(1))))
         u_lobe = sample_2d(ctx->sampler, DIM_LOBE, ctx->bounce);
     BsdfSample bs = bsdf_sample(bsdf, path_samples->u_bsdf, u_lobe);
     Mask transmitted;

@@ -276,6 +276,11 @@ KERNEL_INLINE void trace_first_vertex(const FrameScene *scene, const CameraPacke
     Mask chained = vertex->active & should_follow(scene, vertex, real_splat(MIN_FOLLOWED_RADIUS));
     if (!mask_any(chained))
         return;
+    if (primary->is_central) { // one ray is too few for a mirror's image; see may_hide_detail
+        Ints *key = &first_hit->guides[SURFACE_SPECULAR].key;
+        *key = ints_select(chained, ints_splat(KEY_SKY), *key);
+        return;
+    }
     first_hit->specular = real3_select(chained, real3_splat(0), first_hit->specular);
     // A curved surface forms its image close by, but a blurred pane may show something sharp.
     Mask is_flat =

@@ -76,6 +76,17 @@ KERNEL_INLINE void arrive_at_hits(Wavefront *wavefront, int packet, Mask active,
     add_emission(scene, path_hits, &at->si, active, paths);
 }
 
+// After a diffuse bounce, only the mean of what a coat reflects can show. So it joins the diffuse
+// lobe, and most packets need no other.
+KERNEL_INLINE void merge_coat(SurfaceInteraction *si, Mask active) {
+    MaterialLanes *material = &si->material;
+    active &= real_less_equal(material->reflect + material->metallic + material->transmission,
+                              real_splat(0));
+    Real albedo = real_minf(material->specular * (1 / WHITE_SPECULAR), 1);
+    si->color = real3_select(active, real3_lerp(si->color, real3_splat(1), albedo), si->color);
+    material->specular = real_select(active, real_splat(0), material->specular);
+}
+
 // Sets the BSDF, and queues the shadow rays of next-event estimation.
 KERNEL_INLINE LightSampleContext queue_direct_light(Wavefront *wavefront, int packet, int bounce,
                                                     PathVertex *at, Mask active) {
@@ -83,6 +94,8 @@ KERNEL_INLINE LightSampleContext queue_direct_light(Wavefront *wavefront, int pa
     PathState *paths = &wavefront->paths[packet];
     Mask regularized =
         ints_have_bit(paths->flags, AFTER_ROUGH) & mask_if(!scene->render_scene->settings.caustics);
+    if (scene->render_scene->settings.denoise && scene->render_scene->materials.any_specular)
+        merge_coat(&at->si, ints_have_bit(paths->flags, AFTER_DIFFUSE));
     bsdf_at(scene, &at->si, &at->hits.rays, regularized, false, active, &at->bsdf);
     LightSampleContext ctx =
         light_sample_context(scene, &at->si, &at->bsdf, paths, at->hits.rays.time, bounce, active);

@@ -77,8 +77,25 @@ KERNEL_INLINE Uints sample_bits(Sampler sampler, SampleDim dim, int bounce) {
 }
 
 // Both lie strictly between 0 and 1.
-KERNEL_INLINE Real2 sample_2d(Sampler sampler, SampleDim dim, int bounce) {
-    Uints bits = sample_bits(sampler, dim, bounce);
+KERNEL_INLINE Real2 sample_from_bits(Uints bits) {
     return (Real2){(real_from_ints((Ints)(bits >> 16)) + 0.5f) * 0x1p-16f,
                    (real_from_ints((Ints)(bits & 0xffff)) + 0.5f) * 0x1p-16f};
+}
+
+KERNEL_INLINE Real2 sample_2d(Sampler sampler, SampleDim dim, int bounce) {
+    return sample_from_bits(sample_bits(sampler, dim, bounce));
+}
+
+KERNEL_INLINE Uints hash_bits(Uints bits, uint32_t seed, SampleDim dim, int bounce) {
+    bits = (bits ^ bits >> 16) * 0x21f0aaadU +
+           (seed * 0x85ebca6bU + (uint32_t)(1 + bounce * DIM_COUNT + (int)dim) * 0x9e3779b9U);
+    bits = (bits ^ bits >> 15) * 0x735a2d97U;
+    bits = (bits ^ bits >> 15) * 0x2c1b3c6dU;
+    return bits ^ bits >> 16;
+}
+
+// Independent samples, at a quarter of the cost, for choices that gain little from stratification.
+KERNEL_INLINE Real2 random_2d(Sampler sampler, SampleDim dim, int bounce) {
+
+    return sample_from_bits(hash_bits(sampler.sobol_index, sampler.seed, dim, bounce));
 }

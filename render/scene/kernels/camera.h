@@ -78,6 +78,7 @@ typedef struct {
     CameraSample camera_sample;
     Real2 u_light; // for light sampling at the first hit
     Rays rays;
+    bool is_central; // each ray is its pixel's only one, and meets nothing but planes and boxes
 } CameraPacket;
 
 #define SAMPLE_EACH(items, count, member, seed, dim, bounce)                                       \
@@ -94,8 +95,10 @@ KERNEL_FUNCTION void generate_camera_packets(const FrameScene *scene, uint32_t s
         SAMPLE_EACH(primaries, count, camera_sample.time, seed, DIM_TIME, 0);
     if (scene->has_aperture)
         SAMPLE_EACH(primaries, count, camera_sample.lens, seed, DIM_LENS, 0);
-    for (CameraPacket *primary = primaries; primary < primaries + count; primary++)
+    for (CameraPacket *primary = primaries; primary < primaries + count; primary++) {
         primary->rays = camera_rays(scene, primary->x, primary->y, &primary->camera_sample);
+        primary->is_central = false;
+    }
 }
 
 // Width of a pixel at that distance, m.

@@ -150,12 +150,8 @@ KERNEL_FUNCTION void compute_media(const FrameScene *scene, const Rays *rays, Re
     match_indices(solid & ints_equal(beyond, query.body), glass, si);
 }
 
-// At least one lane must be `found`. `cone_width` is the ray cone's at the hit, m. The rays must
-// have crossed no glass surface before these hits.
-KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Rays *rays,
-                                              Real distance, Ints body, Mask found, Real cone_width,
-                                              SurfaceInteraction *si) {
-    compute_surface_hit(scene, rays, distance, body, found, cone_width, si);
+KERNEL_INLINE void complete_interaction(const FrameScene *scene, const Rays *rays, Real distance,
+                                        Mask found, Real cone_width, SurfaceInteraction *si) {
     if (scene->cut.is_enabled && !scene->glass.is_empty)
         show_opaque_caps(scene, rays, distance, found, cone_width, si);
     si->eta = si->incident_ior = real_splat(1);
@@ -164,6 +160,15 @@ KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Ray
     si->has_neighbours = mask_none();
     if (!scene->glass.is_empty)
         compute_media(scene, rays, distance, found, cone_width, si);
+}
+
+// At least one lane must be `found`. `cone_width` is the ray cone's at the hit, m. The rays must
+// have crossed no glass surface before these hits.
+KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Rays *rays,
+                                              Real distance, Ints body, Mask found, Real cone_width,
+                                              SurfaceInteraction *si) {
+    compute_surface_hit(scene, rays, distance, body, found, cone_width, si);
+    complete_interaction(scene, rays, distance, found, cone_width, si);
 }
 
 // Phong mode gains 5% by having it inline; elsewhere that only makes the code larger.

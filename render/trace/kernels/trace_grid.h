@@ -66,6 +66,31 @@ KERNEL_INLINE HitLanes traverse_camera_grid(const FrameScene *scene, const Rays 
     return hits;
 }
 
+// What primary rays through a square of pixels can meet, besides planes and the sky. The one box
+// is opaque, and does not turn.
+typedef enum { SEES_NO_BODY, SEES_ONE_BOX, SEES_MORE } Sight;
+
+KERNEL_INLINE Sight sight_through(const FrameScene *scene, int left, int top, int side) {
+    const ScreenGrid *grid = scene->grids;
+    if (!grid->is_built)
+        return SEES_MORE;
+    uint32_t box = 0;
+    for (int y = top; y < top + side; y += 1 << grid->cell_bits) {
+        for (int x = left; x < left + side; x += 1 << grid->cell_bits) {
+            CellItems items =
+                cell_items(grid, (y >> grid->cell_bits & (grid->rows - 1)) * grid->columns +
+                                     (x >> grid->cell_bits & (grid->columns - 1)));
+            for (const GridItem *item = items.first; item < items.end; item++) {
+                if ((item->handle & (~GRID_ITEM_HANDLE | HANDLE_SLICED)) != GRID_ITEM_BOX ||
+                    (box && item->handle != box))
+                    return SEES_MORE;
+                box = item->handle;
+            }
+        }
+    }
+    return box ? SEES_ONE_BOX : SEES_NO_BODY;
+}
+
 // With a shadow catcher, a ray that hits a plane counts as a miss.
 KERNEL_INLINE HitLanes trace_primary(const FrameScene *scene, const Rays *rays, Ints x, Ints y) {
     HitLanes hits = traverse_camera_grid(scene, rays, x, y);

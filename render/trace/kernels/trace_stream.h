@@ -9,7 +9,7 @@
 #include "render/trace/kernels/trace_sphere_grid.h"
 
 enum {
-    MAX_PACKET_ITEMS = 8, // up to this many, packet traversal is as fast
+    MAX_PACKET_ITEMS = 12, // up to this many, packet traversal is as fast
     MAX_RANGE_STEPS = 5,
 };
 
