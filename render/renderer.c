@@ -207,7 +207,7 @@ RowSpan renderer_interpolate(Cpu cpu, FrameScene *frame_scene, const Frame *fram
     if (copied && copied == buffers->copied_anchor && copied->serial == buffers->copied_serial)
         return (RowSpan){0};
     buffers->copied_anchor = copied;
-    buffers->copied_serial = pair.anchors[0]->serial;
+    buffers->copied_serial = copied ? copied->serial : 0;
     RowSpan changed = interpolate_frame(cpu, frame_scene, reprojection, image);
     CellModes cells = {reprojection->modes.items, reprojection->pitch};
     bool drawn = false;

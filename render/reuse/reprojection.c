@@ -12,7 +12,7 @@ static InstanceWarp warp_to(const InstanceHistory *history, int anchor, Vec3 ori
     if (!instance_is_present(to))
         return (InstanceWarp){0};
     if (history_travel(history, anchor) == 0)
-        return (InstanceWarp){.index = to->index, .scale = 1};
+        return (InstanceWarp){.index = (int32_t)to->index, .scale = 1};
     Quat turn = history->shows_spin
                     ? quat_mul(to->pose.orientation, quat_inverse(from->pose.orientation))
                     : QUAT_IDENTITY;
@@ -21,7 +21,7 @@ static InstanceWarp warp_to(const InstanceHistory *history, int anchor, Vec3 ori
         vec3_add_scaled(vec3_sub(to->pose.position, origin),
                         quat_rotate(turn, vec3_sub(from->pose.position, origin)), -scale);
     return (InstanceWarp){float3_from(vec3_scale(quat_vector_part(turn), turn.w < 0 ? -1 : 1)),
-                          to->index, float3_from(translation), (float)scale};
+                          (int32_t)to->index, float3_from(translation), (float)scale};
 }
 
 static void build_warps(Reprojection *reprojection, const RenderScene *render_scene,

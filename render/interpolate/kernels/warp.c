@@ -167,7 +167,6 @@ static void warp_cell_group(CellRow *row, int column, int columns) {
         row->modes[column + lane] = (uint8_t)cells.mode[lane];
     for (int run = 0, x = column * CELL_SIDE; run < CELL_SIDE && x < row->settings->width;
          run++, x += LANES) {
-        memset(row->patches[x / LANES], 0, sizeof *row->patches);
         Mask active = mask_and_not(mask_below(row->settings->width - x),
                                    real_positive(spread_over_cells(&cells.mode, run)));
         if (!mask_any(active))
@@ -212,6 +211,7 @@ void KERNEL_VARIANT(warp_cells)(const FrameScene *scene, const Reprojection *rep
     row.max_aliasing = MAX_ALIASING * limit;
     row.modes = reprojection->modes.items + (size_t)index * reprojection->pitch;
     row.changed = false;
+    memset(row.patches, 0, sizeof row.patches);
     int columns = (image->width + CELL_SIDE - 1) / CELL_SIDE;
     for (int column = 0; column < columns; column += LANES)
         warp_cell_group(&row, column, columns);
