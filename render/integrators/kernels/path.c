@@ -101,7 +101,8 @@ static bool is_drawn_with_border(const ResolvedSettings *settings, CellModes cel
 
 static void trace_adaptively(Tile *tile, CellModes cells) {
     const ResolvedSettings *settings = &tile->scene->render_scene->settings;
-    if (settings->samples >= SPARSE_DIVISOR) {
+    // Light from emissive bodies is sampled, and one sample of it filters a few percent too dark.
+    if (settings->samples >= SPARSE_DIVISOR && !has_emitters(tile->scene)) {
         for (int block = 0; block < BLOCKS; block++) {
             int left = tile->left + block % BLOCKS_ACROSS * BLOCK_SIDE,
                 top = tile->top + block / BLOCKS_ACROSS * BLOCK_SIDE;
