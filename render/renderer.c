@@ -184,7 +184,7 @@ void renderer_draw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers, Ima
 void renderer_draw_anchor(Cpu cpu, FrameScene *frame_scene, const Frame *frame,
                           RenderBuffers *buffers, Anchor *anchor) {
     const ResolvedSettings *settings = &frame_scene->render_scene->settings;
-    snapshot_take(&anchor->snapshot, frame_scene, frame);
+    scene_snapshot_take(&anchor->snapshot, frame_scene, frame);
     anchor_reshape(anchor, settings->width, settings->height);
     photons_build(cpu, frame_scene);
     buffers->anchor = anchor;

@@ -35,7 +35,7 @@ void anchor_repeat_edges(const Anchor *anchor, int width, int height) {
 }
 
 void anchor_free(Anchor *anchor) {
-    free(anchor->snapshot.instances.items);
+    scene_snapshot_free(&anchor->snapshot);
     for (size_t k = 0; k < COUNT_OF(anchor->colors); k++)
         free(anchor->colors[k].storage.items);
     free(anchor->light.storage.items);

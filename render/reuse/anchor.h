@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render/film/row_buffer.h"
-#include "render/reuse/snapshot.h"
+#include "render/reuse/scene_snapshot.h"
 
 // The filtered light at a pixel's main surfaces; see row_buffer.h.
 typedef struct {
@@ -51,6 +51,6 @@ static inline float anchor_pair_error_weight(const AnchorPair *pair) {
 
 static inline bool anchor_pair_shares_camera(const AnchorPair *pair,
                                              const SceneSnapshot *snapshot) {
-    return snapshots_share_camera(&pair->anchors[0]->snapshot, snapshot) &&
-           snapshots_share_camera(&pair->anchors[1]->snapshot, snapshot);
+    return scene_snapshots_share_camera(&pair->anchors[0]->snapshot, snapshot) &&
+           scene_snapshots_share_camera(&pair->anchors[1]->snapshot, snapshot);
 }

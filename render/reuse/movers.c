@@ -8,6 +8,9 @@
 #define MAX_TRAVEL_IN_HEIGHTS 0.033
 #define MAX_TRAVEL_IN_SIZES 1.5
 
+// The optical flow ignores how a skin deforms, so that is limited to this many pixels.
+#define MAX_DEFORMATION 0.75
+
 // From this share of that travel, an instance is a slow mover.
 #define SLOW_TRAVEL 0.35
 
@@ -39,7 +42,7 @@ typedef struct {
 
 // Of one instance, from anchor to anchor.
 typedef struct {
-    double travel, turn, color_error;
+    double travel, turn, color_error, deformation;
 } Change;
 
 static float tolerance_scale(const ResolvedSettings *settings) {
@@ -150,10 +153,10 @@ static bool add_if_mover(const MoverSearch *search, const InstanceHistory *histo
     const InstanceSnapshot *now = history->now;
     double pixel = pixel_size_near(search, now),
            max_travel = max_interpolated_travel(settings, vec3_middle_component(now->half), pixel);
-    bool is_fast = change.color_error > interpolation_tolerance(settings) / 2;
+    bool is_fast = change.color_error > interpolation_tolerance(settings) / 2 ||
+                   change.deformation > MAX_DEFORMATION * tolerance_scale(settings) * pixel;
     for (int k = 0; k < ANCHORS; k++)
-        is_fast |= now->mesh_hash != history->anchored[k]->mesh_hash ||
-                   change.travel + fabsf(now->sweep - history->anchored[k]->sweep) > max_travel;
+        is_fast |= change.travel + fabsf(now->sweep - history->anchored[k]->sweep) > max_travel;
     if (is_fast) {
         add_fast_mover(search, history, change);
         return true;
@@ -178,6 +181,11 @@ static void examine_instance(const MoverSearch *search, uint32_t id) {
     InstanceHistory history = instance_history(render_scene, search->now, search->pair, id);
     Change change = {scalar_min(history_travel(&history, 0) + history_travel(&history, 1), FLT_MAX),
                      history_turn(&history), history_color_error(&history, search->pair->weight)};
+    for (int k = 0; k < ANCHORS; k++)
+        if (history.now->mesh_hash != history.anchored[k]->mesh_hash)
+            change.deformation += scene_snapshots_deformation(
+                render_scene, search->now, &search->pair->anchors[k]->snapshot,
+                (int32_t)render_scene->extras.kinds.items[id]);
     if (body->shape.kind == SHAPE_PLANE) {
         if (change.travel + change.turn + change.color_error > 0)
             movers->min_mode = CELL_TRACE;

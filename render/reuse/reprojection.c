@@ -67,7 +67,7 @@ static CellMode compare_cameras(Reprojection *reprojection) {
     const Anchor *const *anchors = reprojection->pair.anchors;
     // Anchors with one camera agree, however wrong both are for another.
     bool can_copy = !reprojection->camera_moves ||
-                    !snapshots_share_camera(&anchors[0]->snapshot, &anchors[1]->snapshot),
+                    !scene_snapshots_share_camera(&anchors[0]->snapshot, &anchors[1]->snapshot),
          is_near = true;
     for (int k = 0; k < ANCHORS; k++) {
         const SceneSnapshot *anchor = &anchors[k]->snapshot;
@@ -83,7 +83,7 @@ static CellMode compare_cameras(Reprojection *reprojection) {
 void reprojection_build(Reprojection *reprojection, const FrameScene *frame_scene,
                         const Frame *frame, AnchorPair pair) {
     SceneSnapshot *snapshot = &reprojection->snapshot;
-    snapshot_take(snapshot, frame_scene, frame);
+    scene_snapshot_take(snapshot, frame_scene, frame);
     reprojection->pair = pair;
     reprojection->tolerance = interpolation_tolerance(&frame_scene->render_scene->settings);
     reprojection->max_disagreement =
@@ -93,7 +93,7 @@ void reprojection_build(Reprojection *reprojection, const FrameScene *frame_scen
     movers_clear(&reprojection->movers);
     reprojection->is_copy =
         pair.weight == 0 || (pair.anchors[0] == pair.anchors[1] &&
-                             snapshots_are_identical(snapshot, &pair.anchors[0]->snapshot));
+                             scene_snapshots_are_identical(snapshot, &pair.anchors[0]->snapshot));
     if (reprojection->is_copy)
         return;
     reprojection->camera_moves = reprojection->has_flow =
@@ -106,7 +106,7 @@ void reprojection_build(Reprojection *reprojection, const FrameScene *frame_scen
 }
 
 void reprojection_free(Reprojection *reprojection) {
-    free(reprojection->snapshot.instances.items);
+    scene_snapshot_free(&reprojection->snapshot);
     free(reprojection->warps.storage.items);
     movers_free(&reprojection->movers);
     free(reprojection->probes.storage.items);

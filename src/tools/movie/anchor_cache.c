@@ -15,10 +15,11 @@ static bool load_end(AnchorCache *cache, const FilmSource *source, Cpu cpu, long
     if (!film_scene_build(workspace.builder, source, (double)frame, workspace.frame_scene, error))
         return false;
     const Frame *state = &workspace.builder->interpolator.frame;
-    snapshot_take(&cache->snapshot, workspace.frame_scene, state);
+    scene_snapshot_take(&cache->snapshot, workspace.frame_scene, state);
     int slot = 0;
-    while (slot < ANCHORS && !(cache->frames[slot] &&
-                               snapshots_are_identical(&cache->snapshot, &cache->anchors[slot].snapshot)))
+    while (slot < ANCHORS &&
+           !(cache->frames[slot] &&
+             scene_snapshots_are_identical(&cache->snapshot, &cache->anchors[slot].snapshot)))
         slot++;
     if (slot == ANCHORS) {
         slot = kept == &cache->anchors[0];
@@ -62,6 +63,6 @@ AnchorPair anchor_cache_pair(const AnchorCache *cache, long frame) {
 void anchor_cache_free(AnchorCache *cache) {
     for (int k = 0; k < ANCHORS; k++)
         anchor_free(&cache->anchors[k]);
-    free(cache->snapshot.instances.items);
+    scene_snapshot_free(&cache->snapshot);
     *cache = (AnchorCache){0};
 }

@@ -13,12 +13,18 @@ typedef struct {
     float sweep; // how far its points get from that pose while the shutter is open, m
 } InstanceSnapshot;
 
-// A zeroed SceneSnapshot is empty; release it with free(snapshot.instances.items).
+// Vertices from all over a skin, in its own frame, which tell how far it deforms.
+typedef struct {
+    Float3 vertices[128];
+} SkinSample;
+
+// A zeroed SceneSnapshot is empty.
 typedef struct {
     Vec3 origin;       // of the FrameScene's coordinates
     CameraData camera; // in the middle of the shutter interval
     float camera_blur; // how far the camera's motion blurs what is in focus, in pixels
     ARRAY(InstanceSnapshot) instances; // by id
+    ARRAY(SkinSample) skins;           // as in ExtraPoses.meshes
 } SceneSnapshot;
 
 // The frame that a FrameScene was built from, with its extra instances. Its states are in the
@@ -27,9 +33,16 @@ static inline const Frame *frame_with_extras(const FrameScene *frame_scene, cons
     return frame_scene->render_scene->extras.items.count ? &frame_scene->extra_poses.frame : frame;
 }
 
-void snapshot_take(SceneSnapshot *snapshot, const FrameScene *frame_scene, const Frame *frame);
+void scene_snapshot_take(SceneSnapshot *snapshot, const FrameScene *frame_scene,
+                         const Frame *frame);
 
-bool snapshots_share_camera(const SceneSnapshot *a, const SceneSnapshot *b);
+bool scene_snapshots_share_camera(const SceneSnapshot *a, const SceneSnapshot *b);
 
 // Whether the two frames are sure to have the same pixels.
-bool snapshots_are_identical(const SceneSnapshot *a, const SceneSnapshot *b);
+bool scene_snapshots_are_identical(const SceneSnapshot *a, const SceneSnapshot *b);
+
+// About the farthest that a point of an instance of that kind moves within it, m.
+double scene_snapshots_deformation(const RenderScene *render_scene, const SceneSnapshot *a,
+                                   const SceneSnapshot *b, int32_t kind);
+
+void scene_snapshot_free(SceneSnapshot *snapshot);

@@ -1,4 +1,4 @@
-#include "render/reuse/snapshot.h"
+#include "render/reuse/scene_snapshot.h"
 
 #include "render/scene/motion_blur.h"
 
@@ -42,9 +42,24 @@ static void take_camera(SceneSnapshot *snapshot, const FrameScene *frame_scene) 
                 first->pixel_size);
 }
 
-void snapshot_take(SceneSnapshot *snapshot, const FrameScene *frame_scene, const Frame *frame) {
+static void take_skins(SceneSnapshot *snapshot, const ExtraPoses *poses) {
+    snapshot->skins.count = 0;
+    ARRAY_EXTEND(snapshot->skins, poses->meshes.count);
+    for (size_t i = 0; i < poses->meshes.count; i++) {
+        const RenderMesh *mesh = &poses->meshes.items[i];
+        SkinSample *sample = &snapshot->skins.items[i];
+        for (size_t k = 0; mesh->rest && k < COUNT_OF(sample->vertices); k++)
+            sample->vertices[k] =
+                mesh->vertices.items[k * mesh->rest->points.count / COUNT_OF(sample->vertices)]
+                    .position;
+    }
+}
+
+void scene_snapshot_take(SceneSnapshot *snapshot, const FrameScene *frame_scene,
+                         const Frame *frame) {
     snapshot->origin = frame_scene->origin;
     take_camera(snapshot, frame_scene);
+    take_skins(snapshot, &frame_scene->extra_poses);
     snapshot->instances.count = 0;
     ARRAY_EXTEND(snapshot->instances, frame_scene->render_scene->model->bodies.count);
     frame = frame_with_extras(frame_scene, frame);
@@ -70,17 +85,34 @@ static bool same_bytes(const void *a, const void *b, size_t size) {
     return !size || memcmp(a, b, size) == 0;
 }
 
-bool snapshots_share_camera(const SceneSnapshot *a, const SceneSnapshot *b) {
+bool scene_snapshots_share_camera(const SceneSnapshot *a, const SceneSnapshot *b) {
     return a->camera_blur == 0 && b->camera_blur == 0 &&
            same_bytes(&a->origin, &b->origin, sizeof a->origin) &&
            same_bytes(&a->camera, &b->camera, sizeof a->camera);
 }
 
-bool snapshots_are_identical(const SceneSnapshot *a, const SceneSnapshot *b) {
+bool scene_snapshots_are_identical(const SceneSnapshot *a, const SceneSnapshot *b) {
     for (size_t id = 0; id < a->instances.count; id++)
         if (a->instances.items[id].sweep > 0)
             return false;
-    return snapshots_share_camera(a, b) &&
+    return scene_snapshots_share_camera(a, b) &&
            same_bytes(a->instances.items, b->instances.items,
                       a->instances.count * sizeof(InstanceSnapshot));
+}
+
+double scene_snapshots_deformation(const RenderScene *render_scene, const SceneSnapshot *a,
+                                   const SceneSnapshot *b, int32_t kind) {
+    size_t skin = (size_t)(kind - KIND_FIRST_MESH) - render_scene->extras.meshes.count;
+    if (skin >= a->skins.count || skin >= b->skins.count)
+        return FLT_MAX;
+    double farthest = 0;
+    for (size_t k = 0; k < COUNT_OF(a->skins.items->vertices); k++)
+        farthest = scalar_max(farthest, vec3_distance(vec3_from(a->skins.items[skin].vertices[k]),
+                                                      vec3_from(b->skins.items[skin].vertices[k])));
+    return farthest;
+}
+
+void scene_snapshot_free(SceneSnapshot *snapshot) {
+    free(snapshot->instances.items);
+    free(snapshot->skins.items);
 }
