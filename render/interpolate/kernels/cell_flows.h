@@ -5,7 +5,7 @@
 #include "render/reuse/reprojection.h"
 
 // The flows at a cell's corners may differ by this, in pixels.
-#define MAX_PARALLAX 4.f
+#define MAX_PARALLAX 2.f
 
 enum { CORNERS = 4 }; // top left, top right, bottom left, bottom right
 
