@@ -68,10 +68,11 @@ void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuf
     RowWindow rows = row_window_at(scene, buffers, 1, y);
     RowCursor guides = rows.guides[1], signals = rows.signals[1];
     // Each stage is for the pixels whose displayed standard error is still over its limit.
+    // A caustic's rim is far brighter than its pixel, so most rays miss it and hide its variance.
     const struct {
         int rays;
         float max_error;
-    } stages[] = {{8, 0.012f}, {32, 0.018f}, {256, 0.06f}};
+    } stages[] = {{8, 0.012f}, {32, 0.018f}, {256, scene->caustics.casters.count ? 0.02f : 0.06f}};
     int earlier_rays = 0;
     for (uint32_t stage = 0; scene->lights.count && stage < COUNT_OF(stages); stage++) {
         if (settings->samples > stages[stage].rays)
