@@ -176,7 +176,7 @@ static bool has_faint_streak(const SupersampleBatch *batch, const float blurs[BA
 // pixels that need more rays move to that.
 static void resolve_edge_batch(SupersampleBatch *batch, SupersampleBatch *second_try,
                                const RowWindow *rows) {
-    float values[RAY_VALUES][BATCH_RAYS];
+    float values[RAY_VALUES][BATCH_RAYS] = {0};
     for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++) {
         if (1 << batch->ray_bits < LANES)
             trace_edge_packet(batch, rows, packet, true, values);

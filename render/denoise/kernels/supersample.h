@@ -19,11 +19,12 @@ typedef struct {
     int ray_bits; // log2 of the rays per pixel
     int pixels;
     uint32_t seed;
+    bool has_pattern;
     int32_t columns[BATCH_RAYS];
     CameraPacket primaries[BATCH_RAYS / LANES];
     // One pixel's samples, up to DIM_LIGHT. Each pixel takes them with a digital shift of its own,
     // which keeps them stratified and costs far less than scrambling.
-    bool has_pattern;
+
     Uints pattern[BATCH_RAYS / LANES][DIM_LIGHT + 1];
 } SupersampleBatch;
 
