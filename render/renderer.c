@@ -8,7 +8,7 @@
 #include "render/pilot/pilot.h"
 
 // Enough tiles per strip that threads seldom wait for the last one.
-enum { TILES_PER_THREAD = 20 };
+enum { TILES_PER_THREAD = 48 };
 
 DECLARE_KERNEL(PhongTileKernel, phong_render_tile);
 DECLARE_KERNEL(PathTileKernel, path_render_tile);

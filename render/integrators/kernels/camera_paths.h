@@ -8,14 +8,14 @@
 #include "render/integrators/kernels/wavefront.h"
 
 typedef struct {
-    const Reprojection *reprojection; // set by the caller, if the anchors' light may be used
-    Mask is_reused;                   // so no path is traced, and the light is this:
-    Real3 reused[SIGNALS];
     FirstHit first_hit;
     Real3 signals[SIGNALS];
     Real3 specular_albedo; // the first vertex's own
-    Mask chose_specular;   // so its path's light belongs to that signal
     SideBranch side;
+    Real3 reused[SIGNALS];            // from the anchors
+    Mask is_reused;                   // so no path is traced
+    Mask chose_specular;              // so its path's light belongs to that signal
+    const Reprojection *reprojection; // set by the caller, if the anchors' light may be used
 } PixelSamples;
 
 // The microfacet lobe's rays skip the lights that add_highlights has accounted for.
