@@ -128,6 +128,16 @@ double interpolator_true_time(const Run *run, double time) {
     return pair.before == pair.after ? run->tpk->keyframes.items[pair.before].time : time;
 }
 
+bool interpolator_fails_before(const Run *run, double time) {
+    const TpkReader *tpk = run->tpk;
+    if (tpk->wait)
+        return !tpk->wait(tpk->wait_context, interpolator_keyframes_around(run, time).after) &&
+               tpk->complete;
+    double overrun = time - tpk->keyframes.items[tpk->keyframes.count - 1].time;
+    return run->desc.has_failed &&
+           overrun * rate_value(run->desc.scene.time.fps) >= INTERPOLATOR_SNAP;
+}
+
 bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error) {
     KeyframePair pair = interpolator_keyframes_around(run, time);
     if (pair.before == pair.after)

@@ -39,6 +39,9 @@ void interpolator_select(Interpolator *subset, Interpolator *source, const uint8
 // The time whose state interpolator_read_time gives: within the run, and snapped to a keyframe.
 double interpolator_true_time(const Run *run, double time);
 
+// Whether its simulation fails before that time, but after all that was needed of it (see Source).
+bool interpolator_fails_before(const Run *run, double time);
+
 // The window is of true times. `paths` is left with no intervals if the run has none, or if the
 // window meets too many to be worth reading.
 bool interpolator_bound_paths(Interpolator *interpolator, const Run *run, TimeWindow window,

@@ -92,6 +92,7 @@ static void produce(LiveRun *live) {
     exec.progress = &(Progress){live, show, warn};
     exec.cpu.pool = pool_priority_queue(exec.cpu.pool);
     live->produced = live->job->produce(live->job->context, &exec, live->producer_error);
+    live->reader.complete = live->produced;
     pthread_mutex_lock(&live->held_lock);
     if (live->produced && live->held.stage)
         show(live, live->held.stage, live->held.done, live->held.total);

@@ -17,6 +17,7 @@ typedef struct {
     long keyframe_count;
     double start_time, end_time;
     bool is_truncated; // its keyframe file was cut short
+    bool has_failed;   // its simulation did, but only after the Source's `needed_until`
     bool has_floor;    // the model's last body is a ground plane that is drawn but not stored
 } RunDesc;
 

@@ -60,9 +60,10 @@ static bool step_and_write(StepAndWrite *work, Pool *pool) {
     return work->written;
 }
 
-// Writes every frame but the last, which it leaves in the source's `start`.
-static bool write_ticks(Source *source, long ticks, TpkWriter *writer, const ExecContext *exec,
-                        Error *error) {
+// Writes every frame but the last, which it leaves in the source's `start`. If the physics or the
+// script fails after the `needed` ticks, it only notes that in the source.
+static bool write_ticks(Source *source, long ticks, long needed, TpkWriter *writer,
+                        const ExecContext *exec, Error *error) {
     const Progress *progress = exec->progress;
     Frame *frame = &source->start;
     Simulation *simulation =
@@ -73,12 +74,16 @@ static bool write_ticks(Source *source, long ticks, TpkWriter *writer, const Exe
     simulation_warn_of_overlap(simulation, source->desc.name, progress);
     StepAndWrite work = {simulation, writer, source, ticks, error};
     ok = ok && progress_update(progress, "simulating", 1, ticks + 1, error);
-    for (long tick = 1; ok && tick <= ticks; tick++) {
-        ok = step_and_write(&work, exec->cpu.pool) &&
+    for (long tick = 1; ok && !source->desc.has_failed && tick <= ticks; tick++) {
+        bool is_written = step_and_write(&work, exec->cpu.pool);
+        ok = is_written &&
              (simulation_update_frame(simulation, frame, error) ||
               FAIL_PREFIXED(error, "%s: ", source->desc.name)) &&
-             scripting_update(script, simulation, frame, error) &&
-             progress_update(progress, "simulating", tick + 1, ticks + 1, error);
+             scripting_update(script, simulation, frame, error);
+        source->desc.has_failed = is_written && !ok && tick > needed;
+        long done = source->desc.has_failed ? ticks : tick;
+        ok = (ok || source->desc.has_failed) &&
+             progress_update(progress, "simulating", done + 1, ticks + 1, error);
         simulation_warn_of_delays(simulation, source->desc.name, progress);
     }
     simulation_warn_of_failures(simulation, source->desc.name, progress);
@@ -87,13 +92,19 @@ static bool write_ticks(Source *source, long ticks, TpkWriter *writer, const Exe
     return ok;
 }
 
+static long ticks_until(const RunDesc *desc, double time) {
+    return lround(scalar_min(ceil(time * rate_value(desc->scene.time.fps)),
+                             (double)desc->keyframe_count - 1));
+}
+
 static bool write_simulation(Source *source, TpkWriter *writer, double until,
                              const ExecContext *exec, Error *error) {
-    long ticks = lround(scalar_min(ceil(until * rate_value(source->desc.scene.time.fps)),
-                                   (double)source->desc.keyframe_count - 1));
+    bool may_fail = isfinite(until) && source->needed_until > 0;
+    long ticks = ticks_until(&source->desc, until),
+         needed = may_fail ? ticks_until(&source->desc, source->needed_until) : ticks;
     source_drop_asset_contents(source); // before another thread may ask for their hashes
-    return (ticks == 0 || write_ticks(source, ticks, writer, exec, error)) &&
-           add_keyframe(source, ticks, writer, error);
+    return (ticks == 0 || write_ticks(source, ticks, needed, writer, exec, error)) &&
+           (source->desc.has_failed || add_keyframe(source, ticks, writer, error));
 }
 
 static bool write_run(Source *source, OutputFile *file, double until, const ExecContext *exec,

@@ -45,6 +45,9 @@ typedef struct {
     Bytes scene_text, script_text;
     const char *script_path; // borrowed from its asset
     struct LiveRun *live;    // gets each keyframe as it is simulated, if it is not NULL
+    // If it is above 0, a simulation of only the run's start may fail after this time, s, and then
+    // just ends there.
+    double needed_until;
     // Only for SOURCE_TRAJECTORY.
     struct Import *import;
     Hash import_hash; // of its files' content, as interpreted

@@ -79,11 +79,27 @@ static void short_films_end_alike_alone_and_in_order(void **unused) {
     Random random = {23};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         write_film(lengths[i], i % 2, &random);
-        shell_ok("rm -rf whole; topple render a.json -o whole && test $(ls whole/*.png | wc -l) = %ld",
-                 lengths[i]);
+        shell_ok(
+            "rm -rf whole; topple render a.json -o whole && test $(ls whole/*.png | wc -l) = %ld",
+            lengths[i]);
         check_part("a.json", text_format("--frame %ld", lengths[i] - 1), &random);
         check_part("a.json", text_format("--frame %ld", (lengths[i] - 1) * 31 / 32), &random);
     }
+}
+
+// The anchor after frame 32 is at most frame 64, which this run never reaches.
+static void frames_before_a_failure_can_be_rendered(void **unused) {
+    Random random = {25};
+    write_film(80, 0, &random);
+    shell_ok("echo 'n = 0 function update() n = n + 1 assert(n < 50) end' > a.lua &&"
+             " topple render a.json -o sound --frames 0:32 &&"
+             " topple render a.json -o whole --set script=a.lua --frames 0:49 --threads 1 &&"
+             " for f in 00007 00032; do topple compare sound/frame_$f.png whole/frame_$f.png || "
+             "exit; done &&"
+             " ! topple render a.json -o late --set script=a.lua --frames 49:50");
+    check_part("a.json --set script=a.lua", text_format("--frame 49"), &random);
+    shell_ok("topple render a.json -o live --set script=a.lua --frames 0:49 --threads 3 &&"
+             " diff -r whole live");
 }
 
 // It runs first, since it reads the peak of the largest process so far.
@@ -108,6 +124,7 @@ int main(void) {
         SCRATCH_TEST(any_part_of_a_film_has_the_films_bytes),
         SCRATCH_TEST(a_resumed_movie_equals_a_fresh_one),
         SCRATCH_TEST(short_films_end_alike_alone_and_in_order),
+        SCRATCH_TEST(frames_before_a_failure_can_be_rendered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

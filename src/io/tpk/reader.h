@@ -19,6 +19,7 @@ typedef struct {
     ARRAY(ChunkLocation) keyframes, file_chunks, body_chunks, tet_mesh_chunks, skipped_chunks;
     ChunkLocation scene_chunk, joints_chunk, values_chunk, findings_chunk;
     // Only while the file is being written: returns once the keyframe is there, or never will be.
+    // In the second case, `complete` is then valid.
     bool (*wait)(const void *context, size_t keyframe);
     const void *wait_context;
 } TpkReader;

@@ -189,8 +189,15 @@ static double plan_samples(const Block *block, int from, int to, uint64_t *ancho
     return frames ? scalar_min(cost, split_cost) : 0;
 }
 
+// A block in which the simulation fails has no anchor to end it, so every frame is traced.
 static bool plan_block(AnchorPlan *plan, const FilmSource *source, long first,
                        Interpolator *scratch, Error *error) {
+    double end =
+        (double)(first + MAX_ANCHOR_SPACING) + source->render_scene->scene->render.shutter / 2;
+    if (interpolator_fails_before(source->run, animation_time(source->animation, end))) {
+        *plan = (AnchorPlan){first, UINT64_MAX};
+        return true;
+    }
     Block block = {
         source, .bodies = memory_new(source->render_scene->model->bodies.count, sizeof(BodyTrack))};
     *plan = (AnchorPlan){first};

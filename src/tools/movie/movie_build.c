@@ -128,7 +128,7 @@ static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
     return choose_range(build, frames, error);
 }
 
-// The time up to which the run is needed.
+// The time up to which the run is read. The frames can do without the anchor after the last.
 static bool find_end_time(const MovieBuild *build, double *until, Error *error) {
     const Scene *scene = &build->source->desc.scene;
     *until = INFINITY;
@@ -136,9 +136,12 @@ static bool find_end_time(const MovieBuild *build, double *until, Error *error) 
         return true;
     Timeline timeline;
     bool ok = timeline_plan_ahead(&timeline, &build->source->desc, error);
-    long last = anchor_plan_horizon(scene, build->scan.outdated.items[build->scan.outdated.count - 1]);
-    if (ok && timeline.frames)
-        *until = timeline_time(&timeline, (double)last + scene->render.shutter / 2);
+    long last = build->scan.outdated.items[build->scan.outdated.count - 1];
+    double shutter = scene->render.shutter / 2;
+    if (ok && timeline.frames) {
+        build->source->needed_until = timeline_time(&timeline, (double)last + shutter);
+        *until = timeline_time(&timeline, (double)anchor_plan_horizon(scene, last) + shutter);
+    }
     timeline_free(&timeline);
     return ok;
 }
