@@ -18,10 +18,12 @@ KERNEL_INLINE void store_anchor_run(const FrameScene *scene, const RenderBuffers
                                     Real3 color, Real alpha, int x, int y) {
     const Anchor *anchor = buffers->anchor;
     int32_t index = anchor_index(anchor, x, y);
-    real_store_unaligned(anchor->colors[0].items + index,
-                         (Real)((Uints)ints_from_real(color.x) | (Uints)ints_from_real(color.y) << 16));
-    real_store_unaligned(anchor->colors[1].items + index,
-                         (Real)((Uints)ints_from_real(color.z) | (Uints)ints_from_real(alpha) << 16));
+    real_store_unaligned(
+        anchor->colors[0].items + index,
+        (Real)((Uints)ints_from_real(color.x) | (Uints)ints_from_real(color.y) << 16));
+    real_store_unaligned(
+        anchor->colors[1].items + index,
+        (Real)((Uints)ints_from_real(color.z) | (Uints)ints_from_real(alpha) << 16));
     RowCursor guide = cursor_at(&buffers->guides, x, y),
               signals = cursor_at(pass_input(buffers, ATROUS_PASSES), x, y);
     Real3 indirect = cursor_read3(signals, SIGNAL_INDIRECT * PLANES_PER_SIGNAL),
@@ -30,7 +32,12 @@ KERNEL_INLINE void store_anchor_run(const FrameScene *scene, const RenderBuffers
                          : real3_splat(0);
     Real fields[] = {cursor_read(guide, GUIDE_KEY),
                      cursor_read(guide, surface_plane(surface_count(scene) - 1, GUIDE_KEY)),
-                     indirect.x, indirect.y, indirect.z, specular.x, specular.y, specular.z};
+                     indirect.x,
+                     indirect.y,
+                     indirect.z,
+                     specular.x,
+                     specular.y,
+                     specular.z};
     uint32_t indices[LANES];
     real_store_unaligned(indices, (Real)(ints_iota() + index));
     real_scatter((float *)anchor->light.items, indices, fields);
@@ -41,8 +48,9 @@ KERNEL_INLINE void write_drawn_pixels(const PackedPixels *pixels, CellModes cell
     int step = cells.modes ? CELL_SIDE : LANES;
     for (int lane = 0; lane < LANES && x + lane < image->width; lane += step)
         if (cell_mode_at(cells, x + lane, y) != CELL_COPY)
-            write_pixels(pixels, lane, image->width - x - lane < step ? image->width - x - lane : step,
-                         image, x + lane, y);
+            write_pixels(pixels, lane,
+                         image->width - x - lane < step ? image->width - x - lane : step, image,
+                         x + lane, y);
 }
 
 void KERNEL_VARIANT(resolve_row)(const FrameScene *scene, const RenderBuffers *buffers,
@@ -69,12 +77,14 @@ void KERNEL_VARIANT(resolve_row)(const FrameScene *scene, const RenderBuffers *b
             total += weight;
         }
         Real alpha = settings->transparent ? real_clamp(coverage / total, 0, 1) : real_splat(1);
-        Real3 color = display_color(settings, real3_scale(sum, 1 / (total * real_maxf(alpha, 1e-6f))));
+        Real3 color =
+            display_color(settings, real3_scale(sum, 1 / (total * real_maxf(alpha, 1e-6f))));
         color = (Real3){to_level(color.x), to_level(color.y), to_level(color.z)};
         if (buffers->anchor) {
             store_anchor_run(scene, buffers, color, to_level(alpha), x, y);
         } else {
-            PackedPixels pixels = pack_levels(settings, color, to_level(alpha), ints_iota() + x, ints_splat(y));
+            PackedPixels pixels =
+                pack_levels(settings, color, to_level(alpha), ints_iota() + x, ints_splat(y));
             write_drawn_pixels(&pixels, buffers->cells, image, x, y);
         }
     }

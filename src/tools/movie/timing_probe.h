@@ -13,7 +13,7 @@ typedef struct {
 } TimingProbe;
 
 typedef struct {
-    double startup; // wall-clock time, like the others, s
+    double startup;                         // wall-clock time, like the others, s
     double seconds, png_bytes, movie_bytes; // averages for a frame of the whole range
     double probe_seconds; // what the probe itself took, for each frame that it timed
 } TimingResult;
