@@ -203,7 +203,7 @@ RowSpan renderer_interpolate(Cpu cpu, FrameScene *frame_scene, const Frame *fram
     reprojection_build(reprojection, frame_scene, frame, pair);
     if (!reprojection->is_copy || frame_scene->render_scene->settings.hides_planes)
         photons_build(cpu, frame_scene); // the shadow catcher reads them too
-    const Anchor *copied = reprojection->is_copy ? pair.anchors[0] : NULL;
+    const Anchor *copied = reprojection->is_copy ? reprojection->pair.anchors[0] : NULL;
     if (copied && copied == buffers->copied_anchor && copied->serial == buffers->copied_serial)
         return (RowSpan){0};
     buffers->copied_anchor = copied;

@@ -84,6 +84,9 @@ void reprojection_build(Reprojection *reprojection, const FrameScene *frame_scen
                         const Frame *frame, AnchorPair pair) {
     SceneSnapshot *snapshot = &reprojection->snapshot;
     scene_snapshot_take(snapshot, frame_scene, frame);
+    for (int k = 0; k < ANCHORS && pair.weight > 0; k++)
+        if (scene_snapshots_are_identical(snapshot, &pair.anchors[k]->snapshot))
+            pair = (AnchorPair){{pair.anchors[k], pair.anchors[k]}, 0};
     reprojection->pair = pair;
     reprojection->tolerance = interpolation_tolerance(&frame_scene->render_scene->settings);
     reprojection->max_disagreement =
@@ -91,9 +94,7 @@ void reprojection_build(Reprojection *reprojection, const FrameScene *frame_scen
     reprojection->min_mode = CELL_COPY;
     reprojection->camera_moves = reprojection->has_flow = false;
     movers_clear(&reprojection->movers);
-    reprojection->is_copy =
-        pair.weight == 0 || (pair.anchors[0] == pair.anchors[1] &&
-                             scene_snapshots_are_identical(snapshot, &pair.anchors[0]->snapshot));
+    reprojection->is_copy = pair.weight == 0;
     if (reprojection->is_copy)
         return;
     reprojection->camera_moves = reprojection->has_flow =

@@ -144,10 +144,11 @@ static void info_counts_keyframes_and_film_frames(void **unused) {
         for (size_t k = 0; k < COUNT_OF(expected); k++)
             assert_contains(json, expected[k]);
     }
-    shell_ok(
-        "topple render run.tpk -o normal && topple render run.tpk -o slow --set render.speed=0.5 &&"
-        " topple compare normal/frame_00005.png slow/frame_00010.png && test -f "
-        "slow/frame_00024.png");
+    // The two films have different anchors, so only frames that are traced in full can be equal.
+    shell_ok("topple render run.tpk -o normal --set render.reuse=false &&"
+             " topple render run.tpk -o slow --set render.reuse=false --set render.speed=0.5 &&"
+             " topple compare normal/frame_00005.png slow/frame_00010.png && test -f "
+             "slow/frame_00024.png");
 }
 
 static void export_writes_the_table(void **unused) {
