@@ -9,12 +9,30 @@ typedef struct {
     uint32_t at[3];
 } Triangle;
 
+// Texture coordinates as in glTF: (0, 0) is an image's top left corner, and (1, 1) its bottom
+// right.
+typedef struct {
+    float u, v;
+} Uv;
+
+enum { MAX_UV_SETS = 2 };
+
+// Linear, from 0 to 1.
+typedef struct {
+    Float3 rgb;
+    float alpha;
+} VertexColor;
+
 // A zeroed Mesh is empty. Vertices may repeat, and triangles may be degenerate or wound either way.
 typedef struct {
     ARRAY(Vec3) points;
     ARRAY(Triangle) triangles;
     // For shading: none, or three for each triangle. Each is a unit vector, or zero if not given.
     ARRAY(Float3) normals;
+    // These too have none, or three for each triangle.
+    ARRAY(Uv) uvs[MAX_UV_SETS];
+    ARRAY(VertexColor) colors;
+    Indices materials; // none, or for each triangle an index among its file's materials
 } Mesh;
 
 static inline Facet facet_of(const Vec3 *points, Triangle triangle) {
@@ -29,5 +47,9 @@ static inline void mesh_free(Mesh *mesh) {
     free(mesh->points.items);
     free(mesh->triangles.items);
     free(mesh->normals.items);
+    for (int set = 0; set < MAX_UV_SETS; set++)
+        free(mesh->uvs[set].items);
+    free(mesh->colors.items);
+    free(mesh->materials.items);
     *mesh = (Mesh){0};
 }

@@ -10,6 +10,7 @@
 #include "core/model/drive.h"
 #include "core/model/joint.h"
 #include "core/model/material.h"
+#include "core/model/mesh_material.h"
 #include "core/model/overlay.h"
 #include "core/model/render_desc.h"
 
@@ -82,6 +83,9 @@ typedef struct BodyDesc {
     LIST(struct BodyDesc) parts;
     const SoftBodyParams *soft;
     MaterialChoice choice;
+    // Its file's, by Mesh.materials. If there are any, it is drawn in them and in its vertex
+    // colours; there are none if it has a `material`, or if the file has no look of its own.
+    LIST(const MeshMaterial) mesh_materials;
     const Generator *generator;
     const struct ShapeData *shape_data; // once the scene is complete, if its shape needs one
 } BodyDesc;
