@@ -161,6 +161,13 @@ static bool has_glint(const SupersampleBatch *batch, const float brightness[BATC
     return (peak > 3 && peak > 0.2f * rays * mean) || own > 2 * mean + 1;
 }
 
+// Whether the pixel is on the outline of an emitter brighter than white. No edge has more contrast.
+static bool has_emitter_outline(const SupersampleBatch *batch, float values[RAY_VALUES][BATCH_RAYS],
+                                int pixel) {
+    return batch_sum(batch, values[RAY_WEIGHT], pixel) <
+           batch_sum(batch, values[RAY_COVERAGE], pixel);
+}
+
 // Whether a streak covers too little of the pixel for its rays to tell how much.
 static bool has_faint_streak(const SupersampleBatch *batch, const float blurs[BATCH_RAYS],
                              int pixel, const RowWindow *rows) {
@@ -186,6 +193,7 @@ static void resolve_edge_batch(SupersampleBatch *batch, SupersampleBatch *second
     for (int pixel = 0; pixel < batch->pixels; pixel++) {
         RowCursor guide = cursor_offset(rows->guides[1], batch->columns[pixel]);
         bool needs_more = second_try && (has_glint(batch, values[RAY_BRIGHTNESS], pixel, guide) ||
+                                         has_emitter_outline(batch, values, pixel) ||
                                          has_faint_streak(batch, values[RAY_BLUR], pixel, rows));
         if (!needs_more)
             resolve_edge_pixel(batch, values, pixel, guide);

@@ -23,17 +23,17 @@
 ProbeKernel KERNEL_VARIANT(probe_corners);
 
 typedef struct {
-    const FrameScene *scene;
-    const Reprojection *reprojection;
     Rays rays;
     Real distance;
-    Mask found;
-    Real
-        slide; // about how far the mirror direction turns over the surface between the anchors, rad
-    Mask moves; // in the world
-    SurfaceInteraction si;
-    Bsdf bsdf;   // only if the scene has specular materials
+    // About how far the mirror direction turns over the surface between the anchors, rad.
+    Real slide;
     Real radius; // of the surface that it answers for, m
+    SurfaceInteraction si;
+    Bsdf bsdf; // only if the scene has specular materials
+    const FrameScene *scene;
+    const Reprojection *reprojection;
+    Mask found;
+    Mask moves; // in the world
     Mask needs[CELL_TRACE + 1];
 } Probes;
 

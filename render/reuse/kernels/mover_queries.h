@@ -91,8 +91,8 @@ KERNEL_INLINE Mask cone_meets_movers(const Movers *movers, const Bvh *bvh, const
 
 // Points of surfaces, which are receivers of one kind or the other.
 typedef struct {
-    const Movers *movers;
     Real3 point;
+    const Movers *movers;
     Mask moves;
 } HaloQuery;
 
@@ -123,7 +123,7 @@ static Mask in_halo_subtree(const HaloQuery *query, const BvhNode *node, Mask ac
 }
 
 KERNEL_INLINE Mask is_in_halo(const Movers *movers, Real3 point, Mask moves, Mask active) {
-    return movers->halos.items.count ? in_halo_subtree(&(HaloQuery){movers, point, moves},
+    return movers->halos.items.count ? in_halo_subtree(&(HaloQuery){point, movers, moves},
                                                        movers->halos.nodes.items, active)
                                      : mask_none();
 }
