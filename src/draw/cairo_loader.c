@@ -1,9 +1,8 @@
 #include "draw/cairo_loader.h"
 
 #include "core/base/memory.h"
+#include "core/base/shared_library.h"
 #include "draw/fonts.h"
-
-#include <dlfcn.h>
 
 struct CairoApi cairo;
 struct PangoApi pango;
@@ -15,25 +14,17 @@ struct FontconfigApi fontconfig;
 #define GLIB_ROW(name) {"g_" #name, (void *)&glib.name},
 #define FONTCONFIG_ROW(name) {"Fc" #name, (void *)&fontconfig.name},
 
-static const struct {
-    const char *name;
-    void *member;
-} FUNCTIONS[] = {CAIRO_FUNCTIONS(CAIRO_ROW) PANGO_FUNCTIONS(PANGO_ROW) GLIB_FUNCTIONS(GLIB_ROW)
-                     FONTCONFIG_FUNCTIONS(FONTCONFIG_ROW)};
+static const SharedFunction FUNCTIONS[] = {CAIRO_FUNCTIONS(CAIRO_ROW) PANGO_FUNCTIONS(
+    PANGO_ROW) GLIB_FUNCTIONS(GLIB_ROW) FONTCONFIG_FUNCTIONS(FONTCONFIG_ROW)};
+
+// The other libraries are found through this one, so all use the same copies.
+static SharedLibrary library = {"libpangocairo-1.0.so.0", FUNCTIONS, COUNT_OF(FUNCTIONS)};
 
 static bool load_functions(Error *error) {
-    // The other libraries are found through this one, so all use the same copies.
-    void *library = dlopen("libpangocairo-1.0.so.0", RTLD_LAZY);
-    for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
-        void *address = library ? dlsym(library, FUNCTIONS[i].name) : NULL;
-        if (!address)
-            return FAIL(error,
-                        "drawing text and plots needs cairo and Pango; install them (Debian's "
-                        "libpangocairo-1.0-0): %s",
-                        dlerror());
-        memcpy(FUNCTIONS[i].member, (const void *)&address, sizeof address);
-    }
-    return true;
+    return shared_library_load(&library, error) ||
+           FAIL_PREFIXED(error,
+                         "drawing text and plots needs cairo and Pango; install them (Debian's "
+                         "libpangocairo-1.0-0): ");
 }
 
 bool cairo_loader_init(Error *error) {

@@ -127,7 +127,7 @@ static void bad_pictures_are_refused_with_their_cause(void **unused) {
         {HEADER "-Y 30000 +X 30000\n", "over the limit"},
         {HEADER "-Y 1 +X 9\n", "its length is not the picture's"},
         {HEADER "-Y 2 +X 8\n", "scanline 2 of 2: the file is cut short"},
-        {"\xff\xd8\xff\xe0", "not a PNG or a Radiance"},
+        {"GIF89a", "not a PNG, JPEG"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(radiance(cases[i][0], NEW_RUNS, sizeof NEW_RUNS), cases[i][1]);

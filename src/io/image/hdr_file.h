@@ -7,5 +7,8 @@
 
 bool hdr_has_signature(const Bytes *content);
 
+// The picture gets its size but no pixels.
+bool hdr_read_size(const Bytes *content, LinearImage *picture, Error *error);
+
 // On success the caller frees the pixels. The error gives only the cause.
 bool hdr_decode(const Bytes *content, LinearImage *picture, Error *error);

@@ -217,15 +217,27 @@ bool hdr_has_signature(const Bytes *content) {
     return content->count >= 2 && memcmp(content->items, "#?", 2) == 0;
 }
 
+static LinearImage empty_picture(const HdrHeader *header) {
+    bool has_rows = header->minor.name == 'X';
+    return (LinearImage){(int)(has_rows ? header->minor : header->major).count,
+                         (int)(has_rows ? header->major : header->minor).count};
+}
+
+bool hdr_read_size(const Bytes *content, LinearImage *picture, Error *error) {
+    HdrHeader header;
+    if (!read_header(&(HdrCursor){content->items, content->items + content->count}, &header, error))
+        return false;
+    *picture = empty_picture(&header);
+    return true;
+}
+
 bool hdr_decode(const Bytes *content, LinearImage *picture, Error *error) {
     HdrCursor cursor = {content->items, content->items + content->count};
     HdrHeader header;
     // A validating pass first, so that a damaged size allocates no memory.
     if (!read_header(&cursor, &header, error) || !read_scanlines(cursor, &header, NULL, error))
         return false;
-    bool has_rows = header.minor.name == 'X';
-    picture->width = (int)(has_rows ? header.minor : header.major).count;
-    picture->height = (int)(has_rows ? header.major : header.minor).count;
+    *picture = empty_picture(&header);
     picture->pixels = memory_new((size_t)picture->width * (size_t)picture->height, sizeof(Float3));
     return read_scanlines(cursor, &header, picture, error);
 }

@@ -1,7 +1,7 @@
 // The table of video codecs: their containers, limits and software encoders.
 #pragma once
 
-#include "io/video/ffmpeg.h"
+#include "io/image/ffmpeg.h"
 #include "io/video/video.h"
 
 // The highest level of a codec's standard, or of those that an encoder supports.

@@ -1,0 +1,177 @@
+#include "io/image/jpeg_file.h"
+
+#include "core/base/shared_library.h"
+
+#include <setjmp.h>
+#include <stdio.h> // jpeglib.h needs it first
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#define JPEG_FUNCTIONS(X)                                                                          \
+    X(CreateDecompress)                                                                            \
+    X(destroy_decompress)                                                                          \
+    X(has_multiple_scans)                                                                          \
+    X(mem_src)                                                                                     \
+    X(read_header)                                                                                 \
+    X(read_scanlines)                                                                              \
+    X(start_decompress)                                                                            \
+    X(std_error)
+
+static struct {
+#define MEMBER(name) __typeof__(jpeg_##name) *(name);
+    JPEG_FUNCTIONS(MEMBER)
+} jpeg;
+
+#define ROW(name) {"jpeg_" #name, (void *)&jpeg.name},
+static const SharedFunction FUNCTIONS[] = {JPEG_FUNCTIONS(ROW)};
+
+static SharedLibrary library = {JPEG_LIB_VERSION >= 80 ? "libjpeg.so.8" : "libjpeg.so.62",
+                                FUNCTIONS, COUNT_OF(FUNCTIONS)};
+
+bool jpeg_load_library(Error *error) {
+    return shared_library_load(&library, error) ||
+           FAIL_PREFIXED(error, "a JPEG needs libjpeg-turbo; install it: ");
+}
+
+typedef struct {
+    struct jpeg_decompress_struct info; // first, as the callbacks are given its address
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
+    jmp_buf on_error;
+    Error *error;
+    bool is_past_end;
+} JpegReader;
+
+static _Noreturn void fail_with(JpegReader *reader, const char *cause) {
+    error_set(reader->error, "%s", reader->is_past_end ? "the file is cut short" : cause);
+    longjmp(reader->on_error, 1);
+}
+
+static _Noreturn void on_error(j_common_ptr info) {
+    char message[JMSG_LENGTH_MAX];
+    info->err->format_message(info, message);
+    fail_with((JpegReader *)info, message);
+}
+
+// libjpeg only warns of lost pixels, and fills them with grey. Its other warnings are of harmless
+// faults that cameras make, such as padding between markers, or no marker at the end.
+static void on_message(j_common_ptr info, int level) {
+    (void)level;
+    int code = info->err->msg_code;
+    ((JpegReader *)info)->is_past_end |= code == JWRN_JPEG_EOF;
+    if (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC ||
+        code == JWRN_BOGUS_PROGRESSION)
+        on_error(info);
+}
+
+// Each scan is a pass over the whole image, however few bytes it has. Encoders write about ten.
+static void limit_scans(j_common_ptr info) {
+    enum { MAX_SCANS = 100 };
+    JpegReader *reader = (JpegReader *)info;
+    if (reader->info.input_scan_number > MAX_SCANS)
+        fail_with(reader, "it has over 100 scans");
+}
+
+// In place. Adobe's programs, and so all others, store the inks inverted.
+static void rgb_from_cmyk(Image *image) {
+    size_t count = (size_t)image->width * (size_t)image->height;
+    uint8_t *values = image->pixels.items;
+    for (size_t i = 0; i < count; i++) {
+        unsigned white = values[4 * i + 3];
+        for (size_t channel = 0; channel < 3; channel++)
+            values[3 * i + channel] = (uint8_t)((values[4 * i + channel] * white + 127) / 255);
+    }
+    image_reshape(image, image->width, image->height, 3);
+}
+
+static void read_pixels(JpegReader *reader, Image *image) {
+    struct jpeg_decompress_struct *info = &reader->info;
+    bool is_cmyk = info->out_color_space == JCS_CMYK;
+    if (!is_cmyk)
+        info->out_color_space = JCS_RGB;
+    info->dct_method = JDCT_ISLOW;
+    reader->progress.progress_monitor = limit_scans;
+    info->progress = &reader->progress;
+    jpeg.start_decompress(info);
+    image->is_16bit = false;
+    image_reshape(image, image->width, image->height, info->output_components);
+    while (info->output_scanline < info->output_height)
+        jpeg.read_scanlines(info, &(JSAMPROW){image_row(image, (int)info->output_scanline)}, 1);
+    // Only these two kinds of file can end early with no other warning.
+    if (reader->is_past_end && (jpeg.has_multiple_scans(info) || info->arith_code))
+        fail_with(reader, "");
+    if (is_cmyk)
+        rgb_from_cmyk(image);
+}
+
+// Kept apart, and out of line, so that no local variable changes after the setjmp.
+__attribute__((noinline)) static bool try_read(JpegReader *reader, const Bytes *content,
+                                               bool wants_pixels, Image *image) {
+    if (setjmp(reader->on_error))
+        return false;
+    jpeg.CreateDecompress(&reader->info, JPEG_LIB_VERSION, sizeof reader->info);
+    jpeg.mem_src(&reader->info, content->items, content->count);
+    jpeg.read_header(&reader->info, TRUE);
+    image->width = (int)reader->info.image_width;
+    image->height = (int)reader->info.image_height;
+    if (wants_pixels)
+        read_pixels(reader, image);
+    return true;
+}
+
+static bool read_jpeg(const Bytes *content, bool wants_pixels, Image *image, Error *error) {
+    JpegReader reader = {.error = error};
+    reader.info.err = jpeg.std_error(&reader.errors);
+    reader.errors.error_exit = on_error;
+    reader.errors.emit_message = on_message;
+    bool ok = try_read(&reader, content, wants_pixels, image);
+    jpeg.destroy_decompress(&reader.info);
+    return ok;
+}
+
+bool jpeg_read_size(const Bytes *content, Image *image, Error *error) {
+    return read_jpeg(content, false, image, error);
+}
+
+bool jpeg_decode(const Bytes *content, Image *image, Error *error) {
+    return read_jpeg(content, true, image, error);
+}
+
+// Zero past the end.
+static size_t read_number(const uint8_t *data, size_t size, size_t at, size_t bytes,
+                          bool is_big_endian) {
+    size_t value = 0;
+    for (size_t i = 0; i < bytes && at + bytes <= size; i++)
+        value = value << 8 | data[at + (is_big_endian ? i : bytes - 1 - i)];
+    return value;
+}
+
+// Exif data is a TIFF header and a directory of tags.
+static int exif_orientation(const uint8_t *tiff, size_t size) {
+    enum { ORIENTATION_TAG = 0x112, ENTRY_BYTES = 12, VALUE_OFFSET = 8 };
+    bool is_big_endian = tiff[0] == 'M';
+    size_t directory = read_number(tiff, size, 4, 4, is_big_endian),
+           entries = read_number(tiff, size, directory, 2, is_big_endian);
+    for (size_t i = 0, at = directory + 2; i < entries; i++, at += ENTRY_BYTES) {
+        size_t value = read_number(tiff, size, at + VALUE_OFFSET, 2, is_big_endian);
+        if (read_number(tiff, size, at, 2, is_big_endian) == ORIENTATION_TAG && value - 1 < 8)
+            return (int)value;
+    }
+    return 1;
+}
+
+int jpeg_orientation(const Bytes *content) {
+    enum { START_OF_SCAN = 0xda, EXIF_OFFSET = 10 };
+    const uint8_t *data = content->items;
+    for (size_t at = 2, end;
+         at + EXIF_OFFSET < content->count && data[at] == 0xff && data[at + 1] != START_OF_SCAN;
+         at = end) {
+        end = at + 2 + read_number(data, content->count, at + 2, 2, true);
+        if (data[at + 1] == JPEG_APP0 + 1 && memcmp(data + at + 4, "Exif", 5) == 0 &&
+            at + EXIF_OFFSET < end && end <= content->count)
+            return exif_orientation(data + at + EXIF_OFFSET, end - at - EXIF_OFFSET);
+    }
+    return 1;
+}
