@@ -228,6 +228,14 @@ static void add_faces(Planner *planner, uint32_t caster) {
     }
 }
 
+static double irradiance_at_caster(const Planner *planner, const Source *source) {
+    const InstanceBox *box = &planner->box;
+    if (source->light &&
+        !light_may_reach(source->light, box->centre, vec3_length(box->half) + box->travel))
+        return 0;
+    return view_source(source, box->centre, vec3_max_component(box->half)).irradiance;
+}
+
 // Its lights share its photons, the brighter ones getting more.
 static void add_caster(Planner *planner, uint32_t caster) {
     const FrameScene *frame_scene = planner->frame_scene;
@@ -236,7 +244,7 @@ static void add_caster(Planner *planner, uint32_t caster) {
     double emitted = 0; // irradiance from emissive bodies
     for (size_t i = 0; i < planner->sources.count; i++) {
         const Source *source = &planner->sources.items[i];
-        double irradiance = view_source(source, planner->box.centre, radius).irradiance;
+        double irradiance = irradiance_at_caster(planner, source);
         brightest = scalar_max(brightest, irradiance);
         emitted += source->light || source->emitter == caster ? 0 : irradiance;
     }
@@ -251,7 +259,7 @@ static void add_caster(Planner *planner, uint32_t caster) {
     size_t first = planner->demands.count;
     for (size_t i = 0; i < planner->sources.count; i++) {
         planner->source = &planner->sources.items[i];
-        double irradiance = view_source(planner->source, planner->box.centre, radius).irradiance;
+        double irradiance = irradiance_at_caster(planner, planner->source);
         planner->importance = strength * sqrt(irradiance / brightest);
         planner->overlap = planner->source->light ? 1 : emitted / irradiance;
         if (irradiance > 0 && (planner->source->light || planner->source->emitter != caster))

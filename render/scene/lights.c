@@ -7,10 +7,46 @@
 // A narrower sun is lost in the rounding of directions, so it counts as a delta light.
 #define MIN_SUN_SIZE 1e-9
 
+#define SPOT_ANGLE 45
+
+// 1 - cos(half of the angle), which is in degrees.
+static double cone_size(double angle) {
+    double sine = scalar_sin_cos_turns(angle / 1440).sin;
+    return 2 * sine * sine;
+}
+
+static Vec3 aim_of(const Light *desc, Vec3 up) {
+    return vec3_normalize(vec3_is_given(desc->look_at) ? vec3_sub(desc->look_at, desc->position)
+                                                       : vec3_or(desc->direction, vec3_negate(up)));
+}
+
+static void set_spot_light(RenderLight *light, const Light *desc, Vec3 up) {
+    double angle = number_or(desc->angle, SPOT_ANGLE);
+    light->kind = LIGHT_POINT;
+    light->normal = float3_from(aim_of(desc, up));
+    light->cone_inner = (float)(2 * cone_size(angle * (1 - desc->softness)));
+    light->cone_outer = (float)(2 * cone_size(angle));
+}
+
+static double angle_of_chord(double squared) {
+    return 2 * scalar_atan2(sqrt(squared), sqrt(4 - squared));
+}
+
+ConeAngles light_cone_angles(const RenderLight *light) {
+    return (ConeAngles){angle_of_chord(light->cone_inner), angle_of_chord(light->cone_outer)};
+}
+
+bool light_may_reach(const RenderLight *light, Vec3 centre, double radius) {
+    if (!light_is_spot(light))
+        return true;
+    Vec3 offset = vec3_sub(centre, vec3_from(light->position)), axis = vec3_from(light->normal);
+    double size = (double)light->cone_outer / 2, sine = sqrt(size * (2 - size));
+    return vec3_length(vec3_reject(offset, axis)) * (1 - size) - vec3_dot(offset, axis) * sine <=
+           radius + (double)light->size;
+}
+
 static void set_area_light(RenderLight *light, const Light *desc, Vec3 up) {
-    Vec3 normal =
-        vec3_normalize(vec3_is_given(desc->look_at) ? vec3_sub(desc->look_at, desc->position)
-                                                    : vec3_or(desc->direction, vec3_negate(up)));
+    Vec3 normal = aim_of(desc, up);
     Vec3 right = vec3_cross(normal, up);
     right = vec3_normalize(vec3_length(right) > 1e-9
                                ? right
@@ -31,12 +67,14 @@ static RenderLight light_from_desc(const Scene *scene, const Light *desc, Vec3 u
         .size = (float)desc->radius,
     };
     if (desc->type == LIGHT_SUN) {
-        double sine = scalar_sin_cos_turns(desc->angle / 1440).sin, size = 2 * sine * sine;
+        double size = cone_size(number_or(desc->angle, 0));
         light.position =
             float3_from(vec3_negate(vec3_normalize(vec3_or(desc->direction, (Vec3){-1, -2, -1}))));
         light.size = size < MIN_SUN_SIZE ? 0 : (float)size;
     } else if (desc->type == LIGHT_AREA) {
         set_area_light(&light, desc, up);
+    } else if (desc->type == LIGHT_SPOT) {
+        set_spot_light(&light, desc, up);
     }
     return light;
 }

@@ -1,4 +1,4 @@
-// Analytic lights (sun, point or sphere, and rectangle), as the kernels read them.
+// Analytic lights (sun, point or sphere, spot, and rectangle), as the kernels read them.
 #pragma once
 
 #include "core/model/frame.h"
@@ -6,18 +6,33 @@
 #include "render/scene/render_scene.h"
 
 typedef struct {
-    LightKind kind;
+    LightKind kind;  // a spot is a LIGHT_POINT with a cone
     Float3 position; // camera-relative; for a sun, the unit direction toward it
     Float3 color;    // times its intensity
     // A sun's 1 - cos(half its angle), or a point light's radius in metres. 0 for a delta light; 1
     // for an area light.
     float size;
-    Float3 normal, half_width, half_height; // of an area light
-    bool ignores_planes;                    // so that no wall or ceiling can block a default sun
-    const ScreenGrid *grid;                 // light buffer for a sun with hard shadows, or NULL
+    Float3 normal, half_width, half_height; // of an area light; `normal` is also a spot's axis
+    // Where a spot starts to fade and where it ends, as squared distances between unit directions
+    // and its axis. Both are 0 for other lights.
+    float cone_inner, cone_outer;
+    bool ignores_planes;    // so that no wall or ceiling can block a default sun
+    const ScreenGrid *grid; // light buffer for a sun with hard shadows, or NULL
 } RenderLight;
 
 typedef ARRAY(RenderLight) RenderLights;
+
+static inline bool light_is_spot(const RenderLight *light) { return light->cone_outer > 0; }
+
+// From the axis, in radians.
+typedef struct {
+    double inner, outer;
+} ConeAngles;
+
+ConeAngles light_cone_angles(const RenderLight *light);
+
+// False only for a ball that lies wholly outside a spot's beam.
+bool light_may_reach(const RenderLight *light, Vec3 centre, double radius);
 
 // A scene with no `lights` key gets suns that suit the home view.
 void lights_build(RenderLights *lights, const Scene *scene, const View *home_view, Vec3 camera);

@@ -100,6 +100,7 @@ static const struct {
     {"<zlib.h>", {"src/io/image/"}},
     {"<png.h>", {"src/io/image/"}},
     {"<jpeglib.h>", {"src/io/image/"}},
+    {"<OpenEXR/", {"src/io/image/"}},
     {"<libav", {"src/io/image/ffmpeg.h"}},
     {"<dlfcn.h>", {"src/core/base/shared_library.c"}},
     {"<libimagequant.h>", {"src/io/video/"}},

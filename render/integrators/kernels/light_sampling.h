@@ -9,8 +9,18 @@
 #include "render/sampling/kernels/warp.h"
 #include "render/scene/lights.h"
 
-// As if the light were a point at its centre.
-KERNEL_INLINE LightSample light_sample_centre(const RenderLight *light, Real3 point) {
+// The share of a spot's intensity that goes against `direction`. Every point of its bulb has the
+// same cone, so a large bulb softens the beam's edge, and keeps its power.
+KERNEL_INLINE Real spot_falloff(const RenderLight *light, Real3 direction) {
+    Real3 chord = real3_add(direction, real3_from_float3(light->normal));
+    Real t = real_clamp((light->cone_outer - real3_dot(chord, chord)) /
+                            fmaxf(light->cone_outer - light->cone_inner, 1e-20f),
+                        0, 1);
+    return t * t * (3 - 2 * t);
+}
+
+// Without a spot's cone.
+KERNEL_INLINE LightSample light_sample_bare(const RenderLight *light, Real3 point) {
     LightSample ls = {real3_from_float3(light->position), real_splat(REAL_FAR),
                       real3_from_float3(light->color), real_splat(0), mask_all()};
     if (light->kind == LIGHT_SUN)
@@ -28,6 +38,17 @@ KERNEL_INLINE LightSample light_sample_centre(const RenderLight *light, Real3 po
     return ls;
 }
 
+// As if the light were a point at its centre.
+KERNEL_INLINE LightSample light_sample_centre(const RenderLight *light, Real3 point) {
+    LightSample ls = light_sample_bare(light, point);
+    if (light_is_spot(light)) {
+        Real falloff = spot_falloff(light, ls.direction);
+        ls.weight = real3_scale(ls.weight, falloff);
+        ls.valid = real_positive(falloff);
+    }
+    return ls;
+}
+
 KERNEL_INLINE float light_area(const RenderLight *light) {
     Float3 a = light->half_width, b = light->half_height;
     return 4 * sqrtf(a.x * a.x + a.y * a.y + a.z * a.z) * sqrtf(b.x * b.x + b.y * b.y + b.z * b.z);
@@ -40,15 +61,17 @@ KERNEL_INLINE Real area_light_pdf(const RenderLight *light, Real3 direction, Rea
 
 // Samples a point of the light.
 KERNEL_INLINE LightSample light_sample_li(const RenderLight *light, Real3 point, Real2 u) {
+    if (light->size == 0)
+        return light_sample_centre(light, point);
     if (light->kind == LIGHT_AREA) {
         point = real3_add_scaled(point, real3_from_float3(light->half_width), 1 - 2 * u.x);
         point = real3_add_scaled(point, real3_from_float3(light->half_height), 1 - 2 * u.y);
     }
-    LightSample ls = light_sample_centre(light, point);
-    if (light->kind == LIGHT_AREA)
+    LightSample ls = light_sample_bare(light, point);
+    if (light->kind == LIGHT_AREA) {
         ls.pdf = area_light_pdf(light, ls.direction, ls.t_max);
-    if (light->kind == LIGHT_AREA || light->size == 0)
         return ls;
+    }
     Real size = real_splat(light->size);
     if (light->kind == LIGHT_POINT) {
         Real sin_theta = light->size / ls.t_max;
@@ -58,6 +81,8 @@ KERNEL_INLINE LightSample light_sample_li(const RenderLight *light, Real3 point,
     }
     ls.direction = sample_cone_about(ls.direction, size, u);
     ls.weight = real3_scale(ls.weight, 2 / (2 - size)); // divides by the cone's mean cosine
+    if (light_is_spot(light))
+        ls.weight = real3_scale(ls.weight, spot_falloff(light, ls.direction));
     ls.pdf = uniform_cone_pdf(size);
     return ls;
 }
@@ -89,6 +114,8 @@ KERNEL_INLINE Real3 light_le_mis(const RenderLight *light, const Rays *rays, Rea
         hit = span.intersects & real_positive(span.enter) & real_less(span.enter, t_max);
         radiance = 1 / real_maxf(real_splat(light->size * light->size), REAL_TINY);
         light_pdf = uniform_cone_pdf(sphere_cone_size(1 / (radiance * real3_dot(origin, origin))));
+        if (light_is_spot(light))
+            radiance *= spot_falloff(light, rays->direction);
     } else {
         Real3 normal = real3_from_float3(light->normal),
               half_width = real3_from_float3(light->half_width),

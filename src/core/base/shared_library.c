@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <string.h>
 
-static bool load(const SharedLibrary *library, Error *error) {
-    void *handle = dlopen(library->soname, RTLD_LAZY);
+static bool load(const SharedLibrary *library, const char *soname, Error *error) {
+    void *handle = dlopen(soname, RTLD_LAZY);
     for (size_t i = 0; i < library->count; i++) {
         void *address = handle ? dlsym(handle, library->functions[i].name) : NULL;
         if (!address)
@@ -17,10 +17,14 @@ static bool load(const SharedLibrary *library, Error *error) {
     return true;
 }
 
-bool shared_library_load(SharedLibrary *library, Error *error) {
+bool shared_library_load_as(SharedLibrary *library, const char *soname, Error *error) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    bool ok = library->is_loaded = library->is_loaded || load(library, error);
+    bool ok = library->is_loaded = library->is_loaded || load(library, soname, error);
     pthread_mutex_unlock(&lock);
     return ok;
+}
+
+bool shared_library_load(SharedLibrary *library, Error *error) {
+    return shared_library_load_as(library, library->soname, error);
 }

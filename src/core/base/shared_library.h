@@ -20,3 +20,6 @@ typedef struct {
 
 // For any thread. The library stays until the process ends. The error is the system's own.
 bool shared_library_load(SharedLibrary *library, Error *error);
+
+// For a library whose name is not a constant.
+bool shared_library_load_as(SharedLibrary *library, const char *soname, Error *error);

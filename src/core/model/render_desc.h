@@ -19,12 +19,12 @@ typedef struct {
     const Backdrop *backdrop;
 } Sky;
 
-typedef enum { LIGHT_SUN, LIGHT_POINT, LIGHT_AREA } LightKind;
+typedef enum { LIGHT_SUN, LIGHT_POINT, LIGHT_AREA, LIGHT_SPOT } LightKind;
 
 typedef struct {
     LightKind type;
     Vec3 direction, position, look_at, color;
-    double intensity, angle, radius, width, height;
+    double intensity, angle, softness, radius, width, height;
 } Light;
 
 typedef enum { MODE_PHONG, MODE_PATH } RenderMode;

@@ -22,7 +22,6 @@
     X(av_image_check_size)                                                                         \
     X(av_log_set_level)                                                                            \
     X(av_new_packet)                                                                               \
-    X(av_opt_set)                                                                                  \
     X(av_opt_set_int)                                                                              \
     X(av_packet_alloc)                                                                             \
     X(av_packet_free)                                                                              \

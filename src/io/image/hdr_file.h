@@ -5,6 +5,9 @@
 #include "core/base/error.h"
 #include "core/model/assets.h"
 
+// Far beyond the sun, and low enough that sums of pixels stay within the range of floats.
+#define MAX_RADIANCE 1e15
+
 bool hdr_has_signature(const Bytes *content);
 
 // The picture gets its size but no pixels.

@@ -6,9 +6,6 @@
 
 enum { PIXEL_BYTES = 4, MAX_HEADER_LINE = 256, MAX_SIDE = 32767 };
 
-// Far beyond the sun, and low enough that sums of pixels stay within the range of floats.
-#define MAX_RADIANCE 1e15
-
 typedef struct {
     const uint8_t *at, *end;
 } HdrCursor;

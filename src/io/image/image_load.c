@@ -3,6 +3,7 @@
 #include "core/math/scalar.h"
 #include "core/math/srgb.h"
 #include "io/image/codec_image.h"
+#include "io/image/exr_file.h"
 #include "io/image/hdr_file.h"
 #include "io/image/jpeg_file.h"
 #include "io/image/png_file.h"
@@ -14,7 +15,7 @@ static const struct {
     [IMAGE_PNG] = {"PNG"},
     [IMAGE_JPEG] = {"JPEG"},
     [IMAGE_RADIANCE] = {"Radiance picture"},
-    [IMAGE_EXR] = {"OpenEXR image", AV_CODEC_ID_EXR},
+    [IMAGE_EXR] = {"OpenEXR image"},
     [IMAGE_WEBP] = {"WebP image", AV_CODEC_ID_WEBP},
     [IMAGE_TIFF] = {"TIFF image", AV_CODEC_ID_TIFF},
     [IMAGE_BMP] = {"BMP image", AV_CODEC_ID_BMP},
@@ -57,12 +58,12 @@ static bool fail_damaged(ImageFormat format, Error *error) {
     return FAIL_PREFIXED(error, "damaged or unreadable %s: ", FORMATS[format].name);
 }
 
-static bool read_linear_size(const Bytes *content, Image *image, Error *error) {
+static bool read_linear_size(ImageFormat format, const Bytes *content, Image *image, Error *error) {
     LinearImage picture = {0};
-    bool ok = hdr_read_size(content, &picture, error);
+    bool ok = (format == IMAGE_EXR ? exr_read_size : hdr_read_size)(content, &picture, error);
     image->width = picture.width;
     image->height = picture.height;
-    return ok;
+    return ok || fail_damaged(format, error);
 }
 
 static bool read_size(ImageFormat format, const Bytes *content, Image *image, Error *error) {
@@ -78,7 +79,9 @@ static bool read_size(ImageFormat format, const Bytes *content, Image *image, Er
         return jpeg_load_library(error) &&
                (jpeg_read_size(content, image, error) || fail_damaged(format, error));
     case IMAGE_RADIANCE:
-        return read_linear_size(content, image, error) || fail_damaged(format, error);
+        return read_linear_size(format, content, image, error);
+    case IMAGE_EXR:
+        return exr_load_libraries(error) && read_linear_size(format, content, image, error);
     default:
         return ffmpeg_load_codecs("this format", error) &&
                (codec_image_read_size(FORMATS[format].codec, content, image, error) ||
@@ -93,12 +96,15 @@ bool image_read_size(const Bytes *content, Image *image, Error *error) {
                  image->height, MAX_TEXTURE_PIXELS));
 }
 
-static bool is_linear(ImageFormat format) { return format == IMAGE_RADIANCE; }
+static bool is_linear(ImageFormat format) {
+    return format == IMAGE_RADIANCE || format == IMAGE_EXR;
+}
 
 static bool decode_linear(ImageFormat format, const Bytes *content, LinearImage *picture,
                           Error *error) {
     return image_read_size(content, &(Image){0}, error) &&
-           (hdr_decode(content, picture, error) || fail_damaged(format, error));
+           ((format == IMAGE_EXR ? exr_decode : hdr_decode)(content, picture, error) ||
+            fail_damaged(format, error));
 }
 
 static bool decode_integers(ImageFormat format, const Bytes *content, Image *image, Error *error) {

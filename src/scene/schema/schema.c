@@ -202,7 +202,7 @@ static const Field SCENE_FIELDS[] = {
      .table = &TRAJECTORY_TABLE},
     {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},
     {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},
-    {KEY("lights", LIST, lights, LOOK, "suns, point and area lights"), .table = &LIGHT_TABLE},
+    {KEY("lights", LIST, lights, LOOK, "suns, and point, spot and area lights"), .table = &LIGHT_TABLE},
     {KEY("render", SECTION, render, LOOK, "size and quality"), .table = &RENDER_TABLE},
     {KEY("overlay", SECTION, overlay, LOOK, "text and marks over the picture"), .table = &OVERLAY_TABLE},
 };

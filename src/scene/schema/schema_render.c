@@ -25,13 +25,16 @@ static bool check_sky(const void *value, const JsonLocation *location, Error *er
     if (rotation.node && is_plain)
         return FAIL_AT(&rotation, error, "only a map or daylight's clouds can be turned");
     return kind != SKY_MAP || sky->file ||
-           FAIL_AT(location, error, "a map needs a \"file\", the path of a Radiance .hdr picture");
+           FAIL_AT(location, error, "a map needs a \"file\", the path of an .exr or .hdr picture");
 }
 
 static bool check_light(const void *value, const JsonLocation *location, Error *error) {
     const Light *light = value;
     if (vec3_is_given(light->look_at) && vec3_is_given(light->direction))
         return FAIL_AT(location, error, "give \"direction\" or \"look_at\", not both");
+    JsonLocation angle = location_of_key(location, "angle");
+    if (light->type == LIGHT_SPOT && light->angle < 0.01)
+        return FAIL_AT(&angle, error, "a spot's angle must be at least 0.01 degrees");
     return vec3_distance(light->position, light->look_at) != 0 ||
            FAIL_AT(location, error, "\"position\" and \"look_at\" are the same point");
 }
@@ -68,7 +71,7 @@ static const Field SKY_FIELDS[] = {
     {KEY("zenith", COLOR, zenith, LOOK, "a gradient's colour overhead")},
     {KEY("ground", COLOR, ground, LOOK, "a gradient's colour underfoot")},
     {KEY("clouds", NUMBER, clouds, LOOK, "how much of daylight's sky they cover"), RANGE(0, 1)},
-    {KEY("file", PATH, file, LOOK, "an environment map, .hdr or .png")},
+    {KEY("file", PATH, file, LOOK, "an environment map, such as an .exr or .hdr file")},
     {KEY("rotation", NUMBER, rotation, LOOK, "turns the map or clouds about the up axis, degrees"), SIGNED_RANGE},
     {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m; 0 for none"),
      RANGE(0, MAX_SIZE)},
@@ -80,20 +83,24 @@ const FieldTable SKY_TABLE =
           .horizon = UNSET_VECTOR, .zenith = UNSET_VECTOR, .ground = UNSET_VECTOR, .haze = NAN, .clouds = NAN);
 #undef OWNER
 
+#define ONLY_AIMED .only = (1 << LIGHT_SUN | 1 << LIGHT_AREA | 1 << LIGHT_SPOT)
+#define ONLY_PLACED .only = (1 << LIGHT_POINT | 1 << LIGHT_AREA | 1 << LIGHT_SPOT)
 #define OWNER Light
 static const Field LIGHT_FIELDS[] = {
     {KEY("type", CHOICE, type, LOOK | SELECTOR, "the kind of light"),
-     NAMES("sun", "point", "area")},
+     NAMES("sun", "point", "area", "spot")},
     {KEY("direction", VECTOR, direction, LOOK | NONZERO, "the way its light travels"), SIGNED_RANGE,
-     ONLY_EITHER(LIGHT_SUN, LIGHT_AREA)},
-    {KEY("angle", NUMBER, angle, LOOK, "its angular diameter, degrees"), RANGE(0, 180),
-     ONLY(LIGHT_SUN)},
+     ONLY_AIMED},
+    {KEY("angle", NUMBER, angle, LOOK, "the angular diameter of a sun, or of a spot's beam, degrees"),
+     RANGE(0, 180), ONLY_EITHER(LIGHT_SUN, LIGHT_SPOT)},
+    {KEY("softness", NUMBER, softness, LOOK, "the outer fraction of the angle over which the beam fades"),
+     RANGE(0, 1), ONLY(LIGHT_SPOT)},
     {KEY("position", VECTOR, position, LOOK, "where it is, m"), SIGNED_RANGE,
-     ONLY_EITHER(LIGHT_POINT, LIGHT_AREA)},
+     ONLY_PLACED},
     {KEY("radius", NUMBER, radius, LOOK, "of the bulb, m"), RANGE(0, MAX_SIZE),
-     ONLY(LIGHT_POINT)},
+     ONLY_EITHER(LIGHT_POINT, LIGHT_SPOT)},
     {KEY("look_at", VECTOR, look_at, LOOK, "the point that it faces, m"), SIGNED_RANGE,
-     ONLY(LIGHT_AREA)},
+     ONLY_EITHER(LIGHT_AREA, LIGHT_SPOT)},
     {KEY("width", NUMBER, width, LOOK, "of the panel, m"), SIZE_RANGE, ONLY(LIGHT_AREA)},
     {KEY("height", NUMBER, height, LOOK, "of the panel, m"), SIZE_RANGE, ONLY(LIGHT_AREA)},
     {KEY("color", COLOR, color, LOOK, "the light's colour")},
@@ -101,7 +108,7 @@ static const Field LIGHT_FIELDS[] = {
 };
 const FieldTable LIGHT_TABLE =
     TABLE(LIGHT_FIELDS, check_light, .direction = UNSET_VECTOR, .look_at = UNSET_VECTOR, .width = 1,
-          .height = NAN, .color = {1, 1, 1}, .intensity = 0.8);
+          .height = NAN, .angle = NAN, .softness = 0.25, .color = {1, 1, 1}, .intensity = 0.8);
 #undef OWNER
 
 #define OWNER Cut
