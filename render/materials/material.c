@@ -23,16 +23,9 @@ static double roughness_of(const Material *material) {
 static double shininess_of(const Material *material) {
     if (isnan(material->roughness))
         return number_or(material->shininess, DEFAULT_SHININESS);
-    // Any smoother, and the highlight would fall between the samples.
-    double roughness = scalar_max(material->roughness, 0.17), alpha = roughness * roughness;
+    double roughness = scalar_max(material->roughness, MIN_PHONG_ROUGHNESS),
+           alpha = roughness * roughness;
     return number_or(material->shininess, (1 / (alpha * alpha) - 1) / 2);
-}
-
-static size_t texture_for(MaterialTable *materials, const LinearImage *image) {
-    for (size_t i = 0; i < materials->textures.count; i++)
-        if (materials->textures.items[i].levels[0].pixels == image->pixels)
-            return i;
-    return ARRAY_PUSH(materials->textures, texture_make(image));
 }
 
 static int32_t add_pattern(MaterialTable *materials, const Pattern *pattern, const Assets *assets) {
@@ -41,7 +34,7 @@ static int32_t add_pattern(MaterialTable *materials, const Pattern *pattern, con
         .has_color = vec3_is_given(pattern->color),
         .color = float3_from(linear_from_srgb(vec3_or(pattern->color, vec3_splat(0)))),
         .line_width = (float)pattern->width,
-        .texture = pattern->file ? texture_for(materials, assets_find(assets, pattern->file)) : 0,
+        .texture = assets_texture(assets, pattern->file, TEXTURE_PICTURE),
     };
     return (int32_t)ARRAY_PUSH(materials->patterns, converted);
 }
@@ -172,9 +165,6 @@ void material_table_build(MaterialTable *materials, const Scene *scene, const As
 }
 
 void material_table_free(MaterialTable *materials) {
-    for (size_t i = 0; i < materials->textures.count; i++)
-        texture_free(&materials->textures.items[i]);
-    free(materials->textures.items);
     free(materials->patterns.items);
     free(materials->by_desc.items);
     free(materials->table.storage.items);

@@ -2,15 +2,18 @@
 #pragma once
 
 #include "core/base/cpu.h"
+#include "core/model/assets.h"
 #include "core/model/scene.h"
 #include "render/base/aligned_array.h"
-#include "render/materials/texture.h"
 
 enum { NO_PATTERN = -1 };
 
 // A plane's pattern repeats after this many times its size, so that the plane's centre can be kept
 // near the camera.
 enum { PATTERN_PERIOD = 2, NOISE_PERIOD = 256 };
+
+// Any smoother, and Phong's highlight would fall between the samples.
+#define MIN_PHONG_ROUGHNESS 0.17
 
 // Wood is noise stretched by this factor along the grain.
 enum { WOOD_STRETCH = 16 };
@@ -27,7 +30,7 @@ typedef struct {
     bool has_color; // else the second colour is a shade of the body's
     Float3 color;
     float line_width; // a fraction of the pattern's size
-    size_t texture;   // in MaterialTable.textures
+    const Texture *texture;
 } RenderPattern;
 
 // A single-scattering microfacet BSDF loses the light that bounces between facets. Tables of its
@@ -52,7 +55,6 @@ typedef struct {
     ALIGNED_ARRAY(RenderMaterial) table;
     Indices by_desc; // by BodyDesc: its index in the table
     ARRAY(RenderPattern) patterns;
-    ARRAY(Texture) textures;
     ALIGNED_ARRAY(AlbedoCell) albedos; // only in path mode, and only the tables that are needed
     // On the width of noise's filter. That is as wide every way as the footprint is long, so it
     // blurs more than the denoiser's samples would alias.

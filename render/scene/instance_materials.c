@@ -86,9 +86,8 @@ Vec3 pattern_period(const RenderScene *render_scene, const Body *plane) {
     if (kind != PATTERN_IMAGE)
         return vec3_splat(PATTERN_PERIOD * size);
     const MaterialTable *materials = &render_scene->materials;
-    size_t texture =
+    const Texture *picture =
         materials->patterns.items[material_table_at(materials, plane->desc_index)->pattern].texture;
-    const LinearImage *picture = materials->textures.items[texture].levels;
     return (Vec3){size, 0, size * picture->height / picture->width};
 }
 

@@ -84,11 +84,12 @@ static bool open_keyframes(Source *source, int descriptor, const SourceRequest *
     return true;
 }
 
-static bool load_textures(Source *source, const SourceRequest *request, Error *error) {
+static bool load_textures(Source *source, const SourceRequest *request, const Progress *progress,
+                          Error *error) {
     bool has_overrides = request->overrides.count > 0;
     if (request->only_motion && source->kind == SOURCE_KEYFRAMES && !has_overrides)
         return true;
-    bool ok = textures_load(source, has_overrides, error);
+    bool ok = textures_load(source, request, progress, error);
     if (source->kind == SOURCE_KEYFRAMES || !request->will_save)
         source_drop_asset_contents(source);
     return ok;
@@ -150,5 +151,5 @@ bool source_open(Source *source, const SourceRequest *request, const Progress *p
     if (request->audit)
         override_audit_add(request->audit, &source->desc.scene, source->desc.name);
     return scripting_load(source, request->overrides.count > 0, error) &&
-           load_textures(source, request, error);
+           load_textures(source, request, progress, error);
 }

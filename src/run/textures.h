@@ -1,7 +1,9 @@
-// Loads and decodes the textures and the environment map that a scene names.
+// Loads and decodes the images that a scene and its models name.
 #pragma once
 
 #include "run/source.h"
 
-// Adds them to the source's assets. See AssetResolver for `has_overrides`.
-bool textures_load(Source *source, bool has_overrides, Error *error);
+// A scene's own image must be sound. A model's is left out with a warning if it is not, and is
+// decoded only if the run will be drawn.
+bool textures_load(Source *source, const SourceRequest *request, const Progress *progress,
+                   Error *error);

@@ -1,4 +1,5 @@
 // What opening a source gives: the textures that its scene names, and the settings of --quality.
+#include "core/model/texel.h"
 #include "run/source_open.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
@@ -29,12 +30,13 @@ static Source opened(const char *path, const char *assignment, RenderFlags flags
 
 static void assert_pictures(const char *path, const char *assignment, const char *sky, char red) {
     Source source = opened(path, assignment, (RenderFlags){0});
-    const LinearImage *map = assets_find(&source.desc.assets, sky),
-                      *wood = assets_find(&source.desc.assets, "wood");
+    const LinearImage *map = assets_find(&source.desc.assets, sky);
+    const Texture *wood = assets_texture(&source.desc.assets, "wood", TEXTURE_PICTURE);
     check(map && wood, "%s lacks a picture", path);
     assert_int_equal(source.desc.assets.files.count, 2);
     assert_near(map->pixels[0].x, red, 0);
-    assert_true(wood->width == 4 && wood->height == 2 && wood->pixels[7].x > 0.95);
+    assert_true(wood->width == 4 && wood->height == 2 &&
+                texel_unpack(wood->format, wood->texels[7])[0] > 0.95);
     source_close(&source);
 }
 

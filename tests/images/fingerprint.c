@@ -112,6 +112,7 @@ static uint64_t hash_image(uint64_t hash, Scene scene, size_t render_case, const
         pixels[i] = float3_from(random_in_box(&random, vec3_splat(0), vec3_splat(1)));
     char name[] = "picture";
     Asset asset = {name, .picture = {PICTURE_WIDTH, PICTURE_HEIGHT, pixels}};
+    asset.textures[TEXTURE_PICTURE] = texture_from_picture(&asset.picture, NULL);
     Assets assets = {{&asset, 1}};
     scene.render = RENDER_CASES[render_case].render;
     scene.sky = RENDER_CASES[render_case].sky;
@@ -132,6 +133,7 @@ static uint64_t hash_image(uint64_t hash, Scene scene, size_t render_case, const
     render_buffers_free(&buffers);
     frame_scene_free(&frame_scene);
     render_scene_free(&render_scene);
+    free(asset.textures[TEXTURE_PICTURE].texels);
     return hash;
 }
 

@@ -29,6 +29,7 @@ KERNEL_INLINE Real real_where(Mask mask, Real a) { return real_select(mask, a, r
 KERNEL_INLINE Real3 real3_where(Mask mask, Real3 a) {
     return real3_select(mask, a, real3_splat(0));
 }
+KERNEL_INLINE Real squared(Real a) { return a * a; }
 KERNEL_INLINE Real real_lerp(Real a, Real b, Real t) { return a + (b - a) * t; }
 KERNEL_INLINE Real real_maxf(Real a, float low) { return real_max(a, real_splat(low)); }
 KERNEL_INLINE Real real_minf(Real a, float high) { return real_min(a, real_splat(high)); }

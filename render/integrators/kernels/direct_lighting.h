@@ -34,6 +34,9 @@ KERNEL_INLINE Contribution light_contribution(const LightSampleContext *ctx, con
     Mask front = real_positive(real3_dot(ls->direction, ctx->si->normal));
     Mask outward = front ^ ctx->si->inside, has_glass = ctx->bsdf->has_glass;
     Contribution contribution = bsdf_eval_light(ctx->bsdf, ls, ctx->evaluates_glass & outward);
+    if (mask_any(ctx->si->is_bumped))
+        contribution.diffuse =
+            real3_scale(contribution.diffuse, bump_shadowing(ctx->si, ls->direction));
     if (mask_any(ctx->is_carried))
         contribution.specular =
             real3_scale(contribution.specular, 1 - real_where(ctx->is_carried, carried_share));

@@ -163,6 +163,8 @@ KERNEL_INLINE Real3 phong_direct(PhongPacket *packet, const SurfaceInteraction *
             contribution = real3_add_scaled(
                 contribution, weights->highlight,
                 real_where(has_highlight, real_pow(r_dot_v, si->material.shininess)));
+        if (mask_any(si->is_bumped))
+            contribution = real3_scale(contribution, bump_shadowing(si, ls.direction));
         if (!scene->glass.is_empty) {
             lit = mask_and_not(
                 lit,

@@ -28,7 +28,8 @@ KERNEL_INLINE void average_patterns(const FrameScene *scene, const CameraPacket 
     Real3 local = onb_to_local(&instance->axes, real3_sub(si->point, instance->centre));
     Real3 normal = real3_select(si->shading.is_plane, real3_from_float3(float3_from(PLANE_NORMAL)),
                                 box_face_normal(local, instance->half));
-    PatternContext ctx = pattern_context(si, local, normal, primary->rays.direction, cone_width);
+    PatternContext ctx = pattern_context(
+        si, local, normal, ray_cone_at(primary->rays.direction, cone_width, distance));
     Real3 centre = ctx.point, sum = real3_splat(0);
     Real scale = real_select(ctx.has_size, si->shading.pattern_scale, real_splat(1));
     for (int k = 0; k < PATTERN_POINTS; k++) {

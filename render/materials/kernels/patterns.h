@@ -2,23 +2,9 @@
 // so that a distant floor fades to its mean instead of aliasing.
 #pragma once
 
-#include "core/geom/box.h"
 #include "render/materials/kernels/noise.h"
-#include "render/materials/kernels/texture_lookup.h"
-
-// Texture evaluation context, in object space and in units of the pattern's size.
-typedef struct {
-    Real3 point;
-    Real3 filter_width; // along each axis
-    Real3 normal;       // outward
-    Real3 half;         // the body's half extents
-    Mask is_sphere, is_plane;
-    Mask is_cylindrical; // the side of a capsule or a cylinder
-    Mask is_axial;       // a capsule or a cylinder, so wood grain runs along y
-    Mask is_flat[3];     // this coordinate is constant on the surface
-    Mask has_size;       // else an image covers each face once, and the unit is the metre
-    Uints id;
-} PatternContext;
+#include "render/materials/kernels/picture_mapping.h"
+#include "render/materials/material.h"
 
 // +1 and -1 on alternate unit intervals, box filtered over `width`. Beyond a width of 1 it fades to
 // 0.
@@ -115,44 +101,6 @@ KERNEL_INLINE Real wood_weight(const PatternContext *ctx, float filter_scale) {
     return real_clamp(0.45f + 0.5f * rings + 0.25f * (fibres + tone), 0, 1) + 1.3f * seam;
 }
 
-// Spherical mapping on a sphere, cylindrical on a capsule or cylinder, and box mapping on the rest,
-// upright from outside. A mesh takes the box face that is nearest to its normal.
-KERNEL_INLINE Real3 image_color(const PatternContext *ctx, const Texture *texture, Mask active) {
-    Real3 p = ctx->point, n = box_face_normal(ctx->normal, real3_splat(0)), half = ctx->half;
-    Mask on_x = real_positive(real_abs(n.x)), on_y = real_positive(real_abs(n.y)),
-         wrapped = ctx->is_sphere | ctx->is_cylindrical,
-         tiled = mask_and_not(ctx->has_size, wrapped);
-    float width = (float)texture->levels->width, height = (float)texture->levels->height;
-    Real2 extent = {
-        real_select(tiled, real_splat(1), 2 * real_select(on_x, half.z, half.x)),
-        real_select(tiled, real_splat(height / width), 2 * real_select(on_y, half.z, half.y))};
-    Real2 uv = {0.5f + real_select(on_x, -n.x * p.z, real_select(on_y, p.x, n.z * p.x)) / extent.x,
-                0.5f + real_select(on_y, n.y * p.z, -p.y) / extent.y};
-    uv.x = real_select(tiled, uv.x - real_floor(uv.x), uv.x);
-    uv.y = real_select(tiled, uv.y - real_floor(uv.y), uv.y);
-    if (mask_any(wrapped & active)) {
-        Real2 spherical = equirect_uv(ctx->normal);
-        spherical.y = real_select(ctx->is_cylindrical, real_clamp(0.5f - 0.5f * p.y / half.y, 0, 1),
-                                  spherical.y);
-        uv = (Real2){real_select(wrapped, spherical.x, uv.x),
-                     real_select(wrapped, spherical.y, uv.y)};
-        extent.x = real_select(wrapped, 2 * FLOAT_PI * half.x, extent.x);
-        extent.y = real_select(ctx->is_sphere, FLOAT_PI * half.x,
-                               real_select(ctx->is_cylindrical, 2 * half.y, extent.y));
-    }
-    Real texels =
-        real3_max_component(ctx->filter_width) * real_max(width / extent.x, height / extent.y);
-    Real level = real_clamp(real_log2(real_clamp(texels, 1, 1e9f)), 0, (float)texture->count - 1);
-    const Mask by_wrap[] = {mask_and_not(active, tiled | wrapped), active & wrapped,
-                            active & tiled};
-    Real3 color = real3_splat(0);
-    for (Wrap wrap = WRAP_NONE; wrap <= WRAP_BOTH; wrap++)
-        if (mask_any(by_wrap[wrap]))
-            color =
-                real3_add(color, mipmap_lookup(texture->levels, level, uv, wrap, by_wrap[wrap]));
-    return color;
-}
-
 // The second colour when a scene gives none, as a linear factor on the first.
 KERNEL_INLINE Real3 default_second_color(PatternKind kind, const PatternContext *ctx) {
     if (kind == PATTERN_WOOD)
@@ -167,8 +115,7 @@ KERNEL_INLINE Real3 pattern_eval(const MaterialTable *materials, const RenderPat
     Real weight;
     switch (pattern->kind) {
     case PATTERN_IMAGE:
-        return real3_mul(color,
-                         image_color(ctx, &materials->textures.items[pattern->texture], active));
+        return real3_mul(color, picture_color(ctx, pattern->texture, active));
     case PATTERN_STRIPES:
         weight = stripes_weight(ctx);
         break;

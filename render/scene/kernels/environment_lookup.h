@@ -5,8 +5,6 @@
 #include "render/materials/kernels/texture_lookup.h"
 #include "render/scene/environment.h"
 
-KERNEL_INLINE Real squared(Real a) { return a * a; }
-
 // From the cosine of the angle to the sun.
 KERNEL_INLINE Real aureole_at(Real cosine) {
     Real sunward = squared(squared(squared(0.5f + 0.5f * cosine)));
@@ -44,7 +42,7 @@ KERNEL_INLINE Real2 map_uv(const Environment *environment, Real3 direction) {
 
 KERNEL_INLINE Real3 map_radiance(const Environment *environment, Real2 uv, Mask active) {
     return real3_mul(real3_from_float3(environment->light.horizon),
-                     mipmap_lookup(&environment->map.residual, real_splat(0), uv, WRAP_U, active));
+                     equirect_lookup(&environment->map.residual, uv, active));
 }
 
 // The radiance that lights the scene from that direction.
@@ -91,9 +89,9 @@ KERNEL_INLINE Real3 environment_with_suns(const Environment *environment, Real3 
                                           Mask active) {
     if (!environment->map.sun_count || environment->has_backdrop)
         return environment_visible(environment, direction, active);
-    return real3_mul(real3_from_float3(environment->light.horizon),
-                     mipmap_lookup(environment->map.original, real_splat(0),
-                                   map_uv(environment, direction), WRAP_U, active));
+    return real3_mul(
+        real3_from_float3(environment->light.horizon),
+        equirect_lookup(environment->map.original, map_uv(environment, direction), active));
 }
 
 // The optical depth grows as the square of the distance, so that near things stay clear.

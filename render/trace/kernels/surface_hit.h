@@ -1,77 +1,10 @@
-// SurfaceInteraction: position, normals, material and textured colour at a packet's hits.
+// Computes the SurfaceInteraction at a packet's hits.
 #pragma once
 
 #include "render/materials/kernels/patterns.h"
 #include "render/trace/kernels/shape_normals.h"
+#include "render/trace/kernels/surface_detail.h"
 #include "render/trace/kernels/trace_bvh.h"
-
-enum { FACE_CLIPPED = 3 };
-
-// An InstanceShading in lanes.
-typedef struct {
-    Real3 color;
-    Real pattern_scale;
-    Ints material, handle;
-    Mask is_sphere, is_plane;
-    Mask is_generic;
-    Uints id;
-} ShadingLanes;
-
-KERNEL_INLINE ShadingLanes shading_load(const FrameScene *scene, Ints body, Mask active) {
-    RecordLanes record = record_load(scene->shadings.items, body, active);
-    Ints kind = (Ints)record.field[6];
-    Mask is_sphere = ints_equal(kind, ints_splat(SHAPE_SPHERE)),
-         is_plane = ints_equal(kind, ints_splat(SHAPE_PLANE));
-    Mask is_basic = is_sphere | is_plane | ints_equal(kind, ints_splat(SHAPE_BOX));
-    return (ShadingLanes){
-        record_vector(&record, 0),      record.field[3],       (Ints)record.field[4],
-        (Ints)record.field[5],          active & is_sphere,    active & is_plane,
-        mask_and_not(active, is_basic), (Uints)record.field[7]};
-}
-
-// The first half of a RenderMaterial, in lanes.
-typedef struct {
-    Real specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
-} MaterialLanes;
-
-KERNEL_INLINE MaterialLanes material_load(const FrameScene *scene, Ints material, Mask active) {
-    RecordLanes record =
-        record_load(scene->render_scene->materials.table.items, 2 * material, active);
-    const Real *f = record.field;
-    return (MaterialLanes){f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]};
-}
-
-typedef struct {
-    Real3 point;
-    Real ray_offset;      // spawned rays start this far from the surface, m
-    Real3 normal;         // geometric, on the ray's side; on a mesh, the interpolated one
-    Real3 shading_normal; // with bevelled edges
-    Ints face;            // from 0 to 3; it differs across a body's sharp edges
-    Real3 color;          // textured
-    ShadingLanes shading;
-    InstanceLanes instance;
-    MaterialLanes material;
-    Mask inside;  // the ray came from inside the body
-    Mask is_thin; // the body has no thickness, so transmitted rays do not bend
-    Mask has_pattern;
-    // The rest is set by compute_interaction. Without glass, the factors are 1.
-    Mask has_neighbours;     // it is glass, and other glass may touch it
-    Real3 transmittance;     // of the medium, from the ray's origin to here
-    Real incident_ior;       // of that medium
-    Real eta;                // the index beyond the surface over that; 1 at a false interface
-    Real3 tint;              // of light that the surface transmits
-    Real transmitted_offset; // like `ray_offset`, but also past a face that touches this one
-} SurfaceInteraction;
-
-// Origin for a spawned ray: on the incident side, or on the other where `transmitted`.
-KERNEL_INLINE Real3 offset_ray_origin(const SurfaceInteraction *si, Mask transmitted) {
-    return real3_add_scaled(si->point, si->normal,
-                            real_select(transmitted, -si->transmitted_offset, si->ray_offset));
-}
-
-KERNEL_INLINE Real3 emitted_radiance(const SurfaceInteraction *si) {
-    return real3_scale(si->shading.color, si->material.emission);
-}
 
 // How far one coordinate moves on the surface per unit that the ray moves sideways. `slant` is the
 // ray direction's component along that axis, over its component along the normal.
@@ -79,13 +12,14 @@ KERNEL_INLINE Real footprint_stretch(Real normal, Real slant) {
     return real_sqrt(real_maxf(1 - 2 * normal * slant + slant * slant, 0));
 }
 
-// `local` and `normal` are in object space. `cone_width` is in metres.
+// `local` and `normal` are in object space. The cone is in world axes and metres.
 KERNEL_INLINE PatternContext pattern_context(const SurfaceInteraction *si, Real3 local,
-                                             Real3 normal, Real3 direction, Real cone_width) {
+                                             Real3 normal, RayCone cone) {
     const ShadingLanes *shading = &si->shading;
     Mask has_size = real_positive(shading->pattern_scale);
     Real scale = real_select(has_size, shading->pattern_scale, real_splat(1));
-    direction = onb_to_local(&si->instance.axes, direction);
+    Real3 direction = onb_to_local(&si->instance.axes, cone.direction);
+    Real width = real_minf(cone.width * scale, 1e9f);
     Real3 slant = real3_scale(
         direction, real_clamp(real_safe_inverse(real3_dot(direction, normal)), -1e9f, 1e9f));
     Real3 stretch = {footprint_stretch(normal.x, slant.x), footprint_stretch(normal.y, slant.y),
@@ -94,7 +28,7 @@ KERNEL_INLINE PatternContext pattern_context(const SurfaceInteraction *si, Real3
     return (PatternContext){
         .point =
             real3_min(real3_max(real3_scale(local, scale), real3_splat(-2e5f)), real3_splat(2e5f)),
-        .filter_width = real3_scale(stretch, real_minf(cone_width * scale, 1e9f)),
+        .filter_width = real3_scale(stretch, width),
         .normal = normal,
         .half = real3_scale(si->instance.half, scale),
         .is_sphere = shading->is_sphere,
@@ -104,6 +38,7 @@ KERNEL_INLINE PatternContext pattern_context(const SurfaceInteraction *si, Real3
                     mask_and_not(real_positive(size.z), shading->is_sphere)},
         .has_size = has_size,
         .id = shading->id,
+        .cone = {direction, width, cone.is_wide},
     };
 }
 
@@ -130,10 +65,9 @@ KERNEL_INLINE Real3 bevel_normal(const InstanceLanes *instance, Real3 local, Rea
 }
 
 KERNEL_INLINE PatternContext generic_pattern_context(const SurfaceInteraction *si,
-                                                     const ShapeSurface *surface, Real3 direction,
-                                                     Real cone_width) {
+                                                     const ShapeSurface *surface, RayCone cone) {
     Real3 normal = surface->rest_normal, size = real3_abs(normal);
-    PatternContext ctx = pattern_context(si, surface->rest_point, normal, direction, cone_width);
+    PatternContext ctx = pattern_context(si, surface->rest_point, normal, cone);
     ctx.half = real3_scale(surface->rest_half,
                            real_select(ctx.has_size, si->shading.pattern_scale, real_splat(1)));
     // An ellipsoid is textured as the sphere that it is stretched from.
@@ -180,7 +114,8 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
         surface.rest_normal =
             real3_select(on_shape, surface.rest_normal, onb_to_local(&instance->axes, si->normal));
         surface.is_cylindrical &= on_shape;
-        PatternContext ctx = generic_pattern_context(si, &surface, rays.direction, cone_width);
+        PatternContext ctx = generic_pattern_context(
+            si, &surface, ray_cone_at(rays.direction, cone_width, distance));
         apply_patterns(scene, &ctx, (Ints)material_tail.field[1], has_pattern, si);
     }
     Real3 geometric_normal = onb_from_local(&instance->axes, surface.geometric_normal);
@@ -247,9 +182,11 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
         shading_normal = real3_select(on_cap, normal, shading_normal);
         si->face = ints_select(on_cap, ints_splat(FACE_CLIPPED), si->face);
     }
-    si->color = shading.color;
+    si->color = si->emission_color = shading.color;
+    si->is_bumped = si->is_blended = mask_none();
     if (mask_any(has_pattern)) {
-        PatternContext ctx = pattern_context(si, local, local_normal, rays->direction, cone_width);
+        PatternContext ctx = pattern_context(si, local, local_normal,
+                                             ray_cone_at(rays->direction, cone_width, distance));
         apply_patterns(scene, &ctx, pattern, has_pattern, si);
     }
     // Surfaces are two-sided.

@@ -178,12 +178,6 @@ static void list_body_changes(const DivergenceScan *scan, ChangedKeys *changes) 
     }
 }
 
-static bool same_image(const LinearImage *a, const LinearImage *b) {
-    size_t bytes = (size_t)a->width * (size_t)a->height * sizeof *a->pixels;
-    return a->width == b->width && a->height == b->height &&
-           memcmp((const void *)a->pixels, (const void *)b->pixels, bytes) == 0;
-}
-
 static void list_changes(const DivergenceScan *scan) {
     const Run *runs = scan->runs;
     ChangedKeys changes = {0};
@@ -202,13 +196,10 @@ static void list_changes(const DivergenceScan *scan) {
         text_list_add_unique(&changes.look, "render.fps");
     for (size_t i = 0; i < runs[0].desc.assets.files.count; i++) {
         const Asset *asset = &runs[0].desc.assets.files.items[i];
-        const LinearImage *other = assets_find(&runs[1].desc.assets, asset->name);
-        if (other && other->pixels && !same_image(&asset->picture, other))
-            text_list_add_unique(&changes.look, asset->name);
-        if (other && !other->pixels &&
+        if (assets_named(&runs[1].desc.assets, asset->name) &&
             !hash_equal(assets_hash_of(&runs[0].desc.assets, asset->name),
                         assets_hash_of(&runs[1].desc.assets, asset->name)))
-            text_list_add_unique(&changes.physics, asset->name); // a mesh or a script
+            text_list_add_unique(asset->is_image ? &changes.look : &changes.physics, asset->name);
     }
     scan->change->physics_keys = changes.physics;
     scan->change->look_keys = changes.look;
