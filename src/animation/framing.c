@@ -1,12 +1,10 @@
-// Frustum fitting: each side plane is moved in to the support point of the action.
+// Chooses what counts as the action, and moves each side plane of the frustum to its support point.
 #include "animation/framing.h"
 
+#include "animation/frustum_fit.h"
 #include "core/model/layout.h"
 #include "render/scene/joint_geometry.h"
 #include "render/scene/occluders.h"
-
-// The fraction of the picture's width or height that the action may fill.
-#define FILL 0.9
 
 // A fixed body this many times larger than the action, or as far off, is scenery and may be
 // cropped.
@@ -17,57 +15,11 @@
 
 enum { DRIVE_SAMPLES = 128 };
 
-enum { LEFT, RIGHT, BOTTOM, TOP, FRUSTUM_SIDES };
-
-static bool is_orthographic(const Framing *framing) {
-    return framing->scene->camera.projection == PROJECTION_ORTHOGRAPHIC;
-}
-
-static double viewpoint_step(const Framing *framing) {
-    double sweep = scalar_clamp(framing->constraints.orbit, -360, 360);
-    return framing->viewpoints > 1 ? sweep / (framing->viewpoints - 1) : 0;
-}
-
-// Only its axes and its slopes mean anything.
-static View viewpoint_view(const Framing *framing, int viewpoint) {
-    CameraPose pose = framing->constraints.pose;
-    pose = (CameraPose){{0, 0, 0}, framing->forward, pose.up, pose.fov, 0};
-    return view_orbit(view_from_pose(framing->scene, pose), viewpoint * viewpoint_step(framing));
-}
-
 static Vec3 best_direction(const Framing *framing, const Occluders *occluders) {
     if (!vec3_is_zero(framing->constraints.forward))
         return framing->constraints.forward;
     return occluders_best_direction(occluders, vec3_normalize(framing->constraints.pose.up),
-                                    framing->viewpoints, viewpoint_step(framing));
-}
-
-// How far toward one side the action may extend, in normalised device coordinates, if it fills that
-// fraction of what the captions leave.
-static double side_extent(const Framing *framing, int side, double fill) {
-    const Scene *scene = framing->scene;
-    OverlayLayout layout = layout_compute(scene);
-    const double margins[FRUSTUM_SIDES] = {layout.left, layout.right, layout.bottom, layout.top};
-    double size = side < BOTTOM ? scene->render.width : scene->render.height;
-    double own = margins[side] / size, opposite = margins[side ^ 1] / size;
-    return opposite - own + fill * (1 - own - opposite);
-}
-
-static void look_along(Framing *framing, Vec3 forward) {
-    framing->forward = forward;
-    framing->region = AABB3D_EMPTY;
-    for (int row = 0; row < framing->viewpoints + framing->narrow_frusta; row++) {
-        View view = viewpoint_view(framing, row);
-        double fill = framing->narrow_frusta ? FILL * (NARROW_FRUSTA - row) / NARROW_FRUSTA : FILL;
-        for (int side = 0; side < FRUSTUM_SIDES; side++) {
-            Vec3 outward = vec3_scale(side < BOTTOM ? view.right : view.up, side % 2 ? 1 : -1);
-            double slope = side_extent(framing, side, fill) *
-                           (side < BOTTOM ? view.half_width : view.half_height);
-            Vec3 normal =
-                vec3_add_scaled(outward, view.forward, is_orthographic(framing) ? 0 : -slope);
-            framing->planes[row][side] = (FrustumPlane){vec3_normalize(normal), -INFINITY};
-        }
-    }
+                                    framing->viewpoints, frustum_viewpoint_step(framing));
 }
 
 Framing framing_begin_constrained(const Scene *scene, FramingConstraints constraints) {
@@ -81,7 +33,8 @@ Framing framing_begin_constrained(const Scene *scene, FramingConstraints constra
     if (framing.viewpoints == 1 && !is_orthographic(&framing) &&
         !vec3_is_given(constraints.pose.position) && !vec3_is_given(constraints.pose.look_at))
         framing.narrow_frusta = NARROW_FRUSTA;
-    look_along(&framing, best_direction(&framing, &(Occluders){.scene = scene, .range = INFINITY}));
+    frustum_look_along(&framing,
+                       best_direction(&framing, &(Occluders){.scene = scene, .range = INFINITY}));
     return framing;
 }
 
@@ -265,7 +218,7 @@ static double camera_range(const Framing *framing, Aabb3d action, const Model *m
     Vec3 middle = aabb3d_centre(trial.region);
     Vec3 look_at = vec3_or(framing->constraints.pose.look_at, middle);
     double radius = aabb3d_diagonal(trial.region) / 2 + vec3_distance(look_at, middle);
-    View view = viewpoint_view(framing, 0);
+    View view = frustum_view(framing, 0);
     double slope = FILL * scalar_min(view.half_width, view.half_height);
     return radius * sqrt(1 + 1 / (slope * slope)) + vec3_distance(look_at, aabb3d_centre(action));
 }
@@ -288,112 +241,8 @@ bool framing_revise(Framing *framing, Aabb3d crop, const Model *model, const Fra
     if (!crops && vec3_distance(forward, framing->forward) == 0)
         return false;
     framing->crop = crops ? crop : framing->crop;
-    look_along(framing, forward);
+    frustum_look_along(framing, forward);
     return true;
-}
-
-// What a camera that looks at the point needs to keep the action inside one side plane from every
-// viewpoint: its distance or, if orthographic, half its height, m.
-static double required_distance(const Framing *framing, int side, Vec3 point) {
-    View view = viewpoint_view(framing, 0);
-    double extent = side_extent(framing, side, FILL);
-    double gain = !is_orthographic(framing)
-                      ? -vec3_dot(view.forward, framing->planes[0][side].normal)
-                  : side < BOTTOM ? extent * view.half_width / view.half_height
-                                  : extent;
-    double max = -INFINITY;
-    for (int viewpoint = 0; viewpoint < framing->viewpoints; viewpoint++) {
-        const FrustumPlane *at = &framing->planes[viewpoint][side];
-        max = scalar_max(max, (at->support - vec3_dot(point, at->normal)) / gain);
-    }
-    return max;
-}
-
-// Slides the point along an axis until opposite side planes need the same distance.
-static Vec3 balance(const Framing *framing, int side, Vec3 point, Vec3 axis) {
-    double stride = aabb3d_diagonal(framing->region);
-    Vec3 moved = vec3_add_scaled(point, axis, stride);
-    double here =
-        required_distance(framing, side + 1, point) - required_distance(framing, side, point);
-    double there =
-        required_distance(framing, side + 1, moved) - required_distance(framing, side, moved);
-    return here > there ? vec3_lerp(point, moved, here / (here - there)) : point;
-}
-
-static double max_required_distance(const Framing *framing, Vec3 point) {
-    double max = 0;
-    for (int side = 0; side < FRUSTUM_SIDES; side++)
-        max = scalar_max(max, required_distance(framing, side, point));
-    return max;
-}
-
-// Splits the slack along an axis evenly in the picture. It finds the narrowest frustum that would
-// hold the action, and slides the point to suit that one.
-static Vec3 centre_on_axis(const Framing *framing, int side, Vec3 point, Vec3 axis) {
-    Vec3 camera = vec3_add_scaled(point, framing->forward, -max_required_distance(framing, point));
-    double shift = 0, slack = 0;
-    for (int row = 0; row <= framing->narrow_frusta; row++) {
-        const FrustumPlane *low = &framing->planes[row][side], *high = low + 1;
-        double min_shift =
-            (high->support - vec3_dot(camera, high->normal)) / vec3_dot(axis, high->normal);
-        double max_shift =
-            (low->support - vec3_dot(camera, low->normal)) / vec3_dot(axis, low->normal);
-        double middle = (min_shift + max_shift) / 2;
-        if (max_shift <= min_shift) {
-            double fraction = slack > 0 ? slack / (slack + min_shift - max_shift) : 0;
-            return vec3_add_scaled(point, axis, shift + (middle - shift) * fraction);
-        }
-        shift = middle;
-        slack = max_shift - min_shift;
-    }
-    return point;
-}
-
-static Vec3 choose_look_at(const Framing *framing) {
-    Vec3 point = aabb3d_centre(framing->region);
-    View view = viewpoint_view(framing, 0);
-    if (vec3_is_given(framing->constraints.pose.position))
-        return point;
-    if (framing->viewpoints == 1) {
-        point = balance(framing, BOTTOM, balance(framing, LEFT, point, view.right), view.up);
-        return centre_on_axis(framing, BOTTOM, centre_on_axis(framing, LEFT, point, view.right),
-                              view.up);
-    }
-    // Only a shift along the orbit's axis is the same from every viewpoint.
-    return vec3_dot(view.up, view.world_up) > 0.5 ? balance(framing, BOTTOM, point, view.world_up)
-                                                  : point;
-}
-
-// An orthographic near plane must lie in front of the action, and clear of the scene's planes.
-static double orthographic_distance(const Framing *framing, const Occluders *occluders,
-                                    double half_height) {
-    // This many half heights back, a floor seen from the usual angle is below the picture's edge.
-    enum { MIN_SETBACK = 3 };
-    Aabb3d action = framing->region;
-    double depth =
-        vec3_distance(occluders->target, aabb3d_centre(action)) + aabb3d_diagonal(action) / 2;
-    double distance = scalar_max(depth, MIN_SETBACK * half_height);
-    for (int viewpoint = 0; viewpoint < framing->viewpoints; viewpoint++) {
-        View view = viewpoint_view(framing, viewpoint);
-        Vec3 across = vec3_scale(view.right, half_height * view.half_width / view.half_height);
-        distance = scalar_max(
-            distance, occluders_orthographic_setback(occluders, vec3_negate(view.forward), across,
-                                                     vec3_scale(view.up, half_height)));
-    }
-    return distance / FILL;
-}
-
-static void choose_position(const Framing *framing, const Occluders *occluders, CameraPose *pose) {
-    double distance = max_required_distance(framing, pose->look_at);
-    if (is_orthographic(framing)) {
-        pose->height = pose->height > 0 ? pose->height : 2 * distance;
-        distance = orthographic_distance(framing, occluders, pose->height / 2);
-    }
-    // In a room that is closed on every side, part of the run is better than a wall's back.
-    for (int viewpoint = 0; viewpoint < framing->viewpoints; viewpoint++)
-        distance = occluders_clearance(
-            occluders, vec3_negate(viewpoint_view(framing, viewpoint).forward), distance);
-    pose->position = vec3_add_scaled(pose->look_at, framing->forward, -distance);
 }
 
 bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *pose,
@@ -401,11 +250,11 @@ bool framing_finish(Framing *framing, const Model *model, const Frame *start, Ca
     *pose = framing->constraints.pose;
     double scenery_size = add_nearby_fixed(framing, model, start);
     if (!vec3_is_given(pose->look_at))
-        pose->look_at = choose_look_at(framing);
+        pose->look_at = frustum_fit_look_at(framing);
     if (!vec3_is_given(pose->position)) {
         Occluders occluders = {.scene = framing->scene, .target = pose->look_at, .range = INFINITY};
         occluders_add_obstacles(&occluders, model, start, scenery_size);
-        choose_position(framing, &occluders, pose);
+        frustum_fit_position(framing, &occluders, pose);
     }
     double distance = vec3_distance(pose->position, pose->look_at);
     if (is_orthographic(framing) && pose->height == 0)
