@@ -67,7 +67,8 @@ enum {
     GUIDE_DIRECT_NOISE,               // the mean variance of the direct signal nearby
     GUIDE_SPREAD,                     // the variance of the samples' direct parts
     GUIDE_SAMPLES,
-    GUIDE_MIXED, // 1 if the samples saw different surfaces or colours; 2 if one is a streak
+    GUIDE_MIXED,  // 1 if the samples saw different surfaces or colours; 2 if one is a streak
+    GUIDE_RELIEF, // the main surface's relief_factor, if any material has relief
     GUIDE_PLANES,
 };
 
@@ -84,5 +85,6 @@ enum {
     KEY_FACE_STRIDE = 2,
     KEY_SUBPIXEL = 8,
     KEY_FIRST_BODY = 16,
-    KEY_BODY_STRIDE = 8
+    KEY_BODY_STRIDE = 8,
+    KEY_PREFILTERED = 1 << 30 // contrast in its texture is no edge
 };

@@ -14,6 +14,8 @@ enum { MAX_DISTINCT_IORS = 16 };
 // Phong's lobe of exponent n is about as wide as a microfacet lobe of alpha^2 = 1 / (2 n + 1), and
 // alpha is the square of roughness.
 static double roughness_of(const Material *material) {
+    if (material->roughness_map && isnan(material->shininess))
+        return number_or(material->roughness, 1);
     if (isnan(material->shininess) && material->transmission > 0)
         return number_or(material->roughness, 0);
     double shininess = number_or(material->shininess, DEFAULT_SHININESS);
@@ -28,22 +30,46 @@ static double shininess_of(const Material *material) {
     return number_or(material->shininess, (1 / (alpha * alpha) - 1) / 2);
 }
 
-static int32_t add_pattern(MaterialTable *materials, const Pattern *pattern, const Assets *assets) {
+static int32_t add_pattern(MaterialTable *materials, const Material *material,
+                           const Assets *assets) {
+    const Pattern none = {PATTERN_NONE, {NAN, NAN, NAN}};
+    const Pattern *pattern = material_pattern(material) ? material->pattern : &none;
+    PatternKind kind = pattern_kind(pattern);
+    bool is_solid = pattern_is_solid(kind),
+         is_mapped = material->height_map || material->normal_map;
     RenderPattern converted = {
-        .kind = pattern_kind(pattern),
+        .kind = kind,
         .has_color = vec3_is_given(pattern->color),
         .color = float3_from(linear_from_srgb(vec3_or(pattern->color, vec3_splat(0)))),
         .line_width = (float)pattern->width,
         .texture = assets_texture(assets, pattern->file, TEXTURE_PICTURE),
+        .bump = is_mapped && !is_solid ? 0 : (float)number_or(material->bump, is_solid),
+        .roughness_variation = (float)number_or(material->roughness_variation,
+                                                is_solid ? 0.3 * roughness_of(material) : 0),
+        .height_map = assets_texture(assets, material->height_map, TEXTURE_HEIGHT),
+        .normal_map = assets_texture(assets, material->normal_map, TEXTURE_NORMAL),
+        .roughness_map = assets_texture(assets, material->roughness_map, TEXTURE_DATA),
+        .map_bump = (float)number_or(material->bump, 1),
+        .detail_size = (float)number_or(material->detail_size, 0),
+        .plane_map_size = kind == PATTERN_IMAGE || kind == PATTERN_NONE ? 1
+                          : is_solid                                    ? 32
+                                                                        : 4,
     };
     return (int32_t)ARRAY_PUSH(materials->patterns, converted);
 }
 
+static int32_t texturing_of(const Material *material) {
+    if (pattern_is_solid(material_pattern_kind(material)))
+        return HAS_RELIEF | IS_PREFILTERED;
+    return (material_pattern(material) ? HAS_FLAT_PATTERN : 0) |
+           (material_has_detail(material) ? HAS_RELIEF : 0);
+}
+
 static RenderMaterial convert_material(MaterialTable *materials, const Scene *scene,
                                        const Material *material, const Assets *assets) {
-    const Pattern *pattern = material_pattern(material);
     materials->any_specular |=
         material->specular + material->reflect + material->metallic + material->transmission > 0;
+    materials->any_relief |= (texturing_of(material) & HAS_RELIEF) != 0;
     materials->any_glass |= material->transmission > 0;
     materials->any_emission |= material->emission > 0;
     return (RenderMaterial){
@@ -57,7 +83,9 @@ static RenderMaterial convert_material(MaterialTable *materials, const Scene *sc
         .emission = (float)apply_exposure(scene, vec3_splat(material->emission)).x,
         // Light refracted by a bevel's shading normal would be trapped in the true box.
         .bevel = material->transmission > 0 ? 0 : (float)material->bevel,
-        .pattern = pattern ? add_pattern(materials, pattern, assets) : NO_PATTERN,
+        .pattern =
+            material_is_textured(material) ? add_pattern(materials, material, assets) : NO_PATTERN,
+        .texturing = texturing_of(material),
     };
 }
 

@@ -10,28 +10,43 @@ enum { NO_PATTERN = -1 };
 
 // A plane's pattern repeats after this many times its size, so that the plane's centre can be kept
 // near the camera.
-enum { PATTERN_PERIOD = 2, NOISE_PERIOD = 256 };
+enum { PATTERN_PERIOD = 2, NOISE_PERIOD = 256, SOLID_PERIOD = 4096 };
 
 // Any smoother, and Phong's highlight would fall between the samples.
 #define MIN_PHONG_ROUGHNESS 0.17
 
-// Wood is noise stretched by this factor along the grain.
-enum { WOOD_STRETCH = 16 };
+// A RenderMaterial's `texturing`.
+enum {
+    HAS_FLAT_PATTERN = 1, // one of colour alone
+    HAS_RELIEF = 2,       // a solid texture, bumps or maps
+    IS_PREFILTERED = 4,   // a solid texture
+};
 
 typedef struct {
     float specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
     float bevel;     // m, or BEVEL_AUTO
     int32_t pattern; // in MaterialTable.patterns, or NO_PATTERN
-    float unused[6];
+    int32_t texturing;
+    float unused[5];
 } RenderMaterial;
 
+// All that varies over a material's surface.
 typedef struct {
     PatternKind kind;
     bool has_color; // else the second colour is a shade of the body's
     Float3 color;
     float line_width; // a fraction of the pattern's size
     const Texture *texture;
+    float bump, roughness_variation; // of the solid texture, or else of noise
+    const Texture *height_map, *normal_map, *roughness_map;
+    float map_bump;
+    float detail_size;    // m; 0 for the default
+    float plane_map_size; // that default on a plane, in the pattern's sizes
 } RenderPattern;
+
+static inline bool pattern_has_maps(const RenderPattern *pattern) {
+    return pattern->height_map || pattern->normal_map || pattern->roughness_map;
+}
 
 // A single-scattering microfacet BSDF loses the light that bounces between facets. Tables of its
 // directional albedo, by sqrt(cos(theta_o)) and roughness, let the kernels compensate.
@@ -59,7 +74,7 @@ typedef struct {
     // On the width of noise's filter. That is as wide every way as the footprint is long, so it
     // blurs more than the denoiser's samples would alias.
     float noise_filter_scale;
-    bool any_emission, any_glass;
+    bool any_emission, any_glass, any_relief;
     bool any_specular; // else every surface is diffuse
 } MaterialTable;
 

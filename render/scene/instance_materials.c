@@ -52,37 +52,59 @@ static double visible_plane_height(const RenderScene *render_scene, const Body *
            scalar_max(home_view->distance, home_view->orthographic ? 0 : 1.5 * fabs(height));
 }
 
-// The default suits the body, or on a plane the view. It is 0 for an image that covers each face
-// once.
-static double pattern_size(const RenderScene *render_scene, const Body *body,
-                           const Pattern *pattern, Shape shape) {
+static double middle_half_extent(Shape shape) {
+    Vec3 half = shape.half;
+    return scalar_max(scalar_min(half.x, half.y), scalar_min(scalar_max(half.x, half.y), half.z));
+}
+
+// Masonry and grass have their real size, unless that is far too fine or coarse for the body, or on
+// a plane for the view.
+static double natural_size(const RenderScene *render_scene, const Body *body, Shape shape) {
+    const double natural = 0.1; // m
+    if (shape.kind == SHAPE_PLANE) {
+        double view = visible_plane_height(render_scene, body);
+        return scalar_min(scalar_max(natural, round_size(view / 500)), round_size(view / 12));
+    }
+    double least = vec3_min_component(shape.half), middle = middle_half_extent(shape);
+    return scalar_min(scalar_max(natural, scalar_max(least / 3, middle / 100)), middle / 1.25);
+}
+
+double pattern_size(const RenderScene *render_scene, const Body *body, Shape shape) {
     // Factors of a sphere's or ellipsoid's largest radius, of any other body's largest half extent,
-    // and of a plane's round size.
+    // and of a plane's round size. With no pattern, the size is that of a plane's maps.
     static const struct {
         double sphere, other, plane;
     } FACTORS[] = {
         [PATTERN_CHECKER] = {2, 0.5, 1},     [PATTERN_STRIPES] = {0.4, 0.25, 1},
-        [PATTERN_GRID] = {0.5, 0.5, 1},      [PATTERN_WOOD] = {0.12, 0.04, 0.05},
+        [PATTERN_GRID] = {0.5, 0.5, 1},      [PATTERN_WOOD] = {0.1, 0.04, 0.05},
         [PATTERN_SPECKLE] = {0.4, 0.3, 0.5}, [PATTERN_IMAGE] = {0, 0, 4},
+        [PATTERN_NONE] = {0, 0, 4},
     };
-    PatternKind kind = pattern_kind(pattern);
+    const Material *material = body_material(body, render_scene->scene);
+    PatternKind kind = material_pattern_kind(material);
+    if (kind != PATTERN_NONE && !isnan(material->pattern->size))
+        return material->pattern->size;
+    if (pattern_is_solid(kind) && kind != PATTERN_WOOD)
+        return natural_size(render_scene, body, shape);
     if (shape.kind == SHAPE_PLANE)
-        return number_or(pattern->size,
-                         FACTORS[kind].plane *
-                             round_size(visible_plane_height(render_scene, body) / 12));
+        return FACTORS[kind].plane * round_size(visible_plane_height(render_scene, body) / 12);
     bool is_ball = shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_ELLIPSOID;
-    double factor = is_ball ? FACTORS[kind].sphere : FACTORS[kind].other;
-    return number_or(pattern->size, factor * vec3_max_component(shape.half));
+    double size =
+        (is_ball ? FACTORS[kind].sphere : FACTORS[kind].other) * vec3_max_component(shape.half);
+    // A long plank still shows a dozen rings.
+    return kind == PATTERN_WOOD ? scalar_min(size, 0.16 * middle_half_extent(shape)) : size;
 }
 
 Vec3 pattern_period(const RenderScene *render_scene, const Body *plane) {
-    const Pattern *pattern = material_pattern(body_material(plane, render_scene->scene));
-    if (!pattern)
+    const Material *material = body_material(plane, render_scene->scene);
+    if (material_has_detail(material))
+        return vec3_splat(1e18); // it shares no period with the pattern
+    PatternKind kind = material_pattern_kind(material);
+    if (kind == PATTERN_NONE)
         return vec3_splat(0);
-    double size = pattern_size(render_scene, plane, pattern, plane->shape);
-    PatternKind kind = pattern_kind(pattern);
-    if (kind == PATTERN_WOOD || kind == PATTERN_SPECKLE)
-        return vec3_splat(NOISE_PERIOD * size * (kind == PATTERN_WOOD ? WOOD_STRETCH : 1));
+    double size = pattern_size(render_scene, plane, plane->shape);
+    if (pattern_is_solid(kind) || kind == PATTERN_SPECKLE)
+        return vec3_splat(size * (kind == PATTERN_SPECKLE ? NOISE_PERIOD : SOLID_PERIOD));
     if (kind != PATTERN_IMAGE)
         return vec3_splat(PATTERN_PERIOD * size);
     const MaterialTable *materials = &render_scene->materials;
@@ -105,8 +127,7 @@ void instance_materials_write(FrameScene *frame_scene, const BodyState *states, 
                           ? body->shape
                           : instance_shape(frame_scene, state);
         uint32_t material_index = render_scene->materials.by_desc.items[body->desc_index];
-        const Pattern *pattern = material_pattern(material);
-        double size = pattern ? pattern_size(render_scene, body, pattern, shape) : 0;
+        double size = material_is_textured(material) ? pattern_size(render_scene, body, shape) : 0;
         frame_scene->shadings.items[first + i] = (InstanceShading){
             .color = cached_linear_color(&colors[material_index % COUNT_OF(colors)],
                                          body_state_color(state, body)),

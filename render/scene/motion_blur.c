@@ -44,7 +44,7 @@ bool motion_shows_spin(const RenderScene *render_scene, uint32_t id) {
     const Body *body = &render_scene->model->bodies.items[id];
     const ExtraInstance *extra = extras_find(&render_scene->extras, id);
     return body->shape.kind != SHAPE_SPHERE || (extra && extra->kind == EXTRA_INSTANCE_SKIN) ||
-           material_pattern(body_material(body, render_scene->scene));
+           material_is_textured(body_material(body, render_scene->scene));
 }
 
 // Time samples that are whole turns apart are all alike.

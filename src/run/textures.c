@@ -48,6 +48,9 @@ static bool load_material(TextureLoader *loader, const MaterialChoice *choice, c
         TextureKind kind;
     } files[] = {
         {material->pattern ? material->pattern->file : NULL, "pattern.file", TEXTURE_PICTURE},
+        {material->height_map, "height_map", TEXTURE_HEIGHT},
+        {material->normal_map, "normal_map", TEXTURE_NORMAL},
+        {material->roughness_map, "roughness_map", TEXTURE_DATA},
     };
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(files); i++) {

@@ -19,7 +19,7 @@ static const struct {
     {"glass", 2500, 0.4},     {"gold", 19300, 0.45},    {"grass", 1300, 0.6},
     {"ice", 917, 0.03},       {"lamp", 500, 0.5},       {"matte", 1000, 0.5},
     {"plastic", 1050, 0.35},  {"rubber", 1100, 1, 0.8}, {"steel", 7850, 0.5},
-    {"stone", 2700, 0.6},     {"wood", 650, 0.45},
+    {"stone", 2700, 0.6},     {"wood", 650, 0.45},      {"marble", 2700, 0.4},
 };
 
 static void a_presets_physics_is_as_promised(void **unused) {

@@ -66,9 +66,10 @@ KERNEL_INLINE Mask edges_at(const RowWindow *rows, int x, Mask streaks) {
         RowCursor other = cursor_offset(rows->guides[SIDES[side][0]], x + SIDES[side][1]);
         Mask differs =
             mask_and_not(mask_all(), ints_equal((Ints)cursor_read(other, GUIDE_KEY), key));
-        differs |= colors_differ(
-            real3_add(cursor_read3(other, GUIDE_DIFFUSE), cursor_read3(other, GUIDE_EMISSION)),
-            color);
+        differs |= mask_and_not(colors_differ(real3_add(cursor_read3(other, GUIDE_DIFFUSE),
+                                                        cursor_read3(other, GUIDE_EMISSION)),
+                                              color),
+                                ints_have_bit(key, KEY_PREFILTERED));
         edges |= differs & is_neighbour(rows, x, side);
     }
     return edges & is_drawn(centre) & mask_below(settings->width - x);

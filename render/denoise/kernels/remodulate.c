@@ -18,6 +18,9 @@ KERNEL_INLINE Real3 remodulated(const RowWindow *rows, int row, int x) {
                               cursor_read3(signal, SIGNAL_INDIRECT * PLANES_PER_SIGNAL)};
     if (signal_count(rows->scene) == SIGNALS)
         signals[SIGNAL_SPECULAR] = cursor_read3(signal, SIGNAL_SPECULAR * PLANES_PER_SIGNAL);
+    if (rows->scene->render_scene->materials.any_relief)
+        signals[SIGNAL_DIRECT] =
+            real3_scale(signals[SIGNAL_DIRECT], cursor_read(guide, GUIDE_RELIEF));
     Real3 diffuse = cursor_read3(guide, GUIDE_DIFFUSE);
     return real3_add(
         remodulate_direct(cursor_read3(guide, GUIDE_EMISSION), diffuse, signals[SIGNAL_DIRECT]),

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "render/film/kernels/row_buffer_access.h"
+#include "render/integrators/kernels/relief_factor.h"
 #include "render/integrators/kernels/specular_chain.h"
 
 enum { BATCH_RAYS = 256 };
@@ -103,9 +104,10 @@ KERNEL_INLINE Real3 read3_at_pixels(RowCursor row, int plane, Ints x, bool has_t
                    read_at_pixels(row, plane + 2, x, has_two)};
 }
 
-// Returns the direct signal from the analytic lights.
-KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packet,
-                                        bool with_highlights, FirstHit *first_hit) {
+// Returns the direct light from the analytic lights: for an edge, as it is seen, and else as the
+// filter takes it, without highlights or the shading of bumps.
+KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packet, bool for_edge,
+                                        FirstHit *first_hit) {
     const FrameScene *scene = batch->scene;
     const CameraPacket *primary = &batch->primaries[packet];
     int grid = supersampled_grid(&scene->render_scene->settings);
@@ -114,7 +116,7 @@ KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packe
     if (!mask_any(vertex.active))
         return real3_splat(0);
     split_sharp_lobes(&vertex.bsdf, vertex.active); // for the same MIS weights as in the paths
-    Mask is_sharp = has_sharp_highlights(&vertex.bsdf) & vertex.active & mask_if(with_highlights);
+    Mask is_sharp = has_sharp_highlights(&vertex.bsdf) & vertex.active & mask_if(for_edge);
     vertex.bsdf.has_specular = is_sharp;
     vertex.bsdf.has_glass = mask_none();
     LightSampleContext ctx = light_sample_context(scene, &vertex.si, &vertex.bsdf, &vertex.paths,
@@ -124,6 +126,9 @@ KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packe
     if (mask_any(is_sharp))
         add_highlights(&ctx, &vertex.paths, radiance.specular, sample_2d(ctx.sampler, DIM_BSDF, 0),
                        is_sharp, first_hit);
+    if (!for_edge)
+        radiance.diffuse = real3_scale(
+            radiance.diffuse, 1 / relief_factor(scene, &vertex.si, &vertex.bsdf, vertex.active));
     return real3_min(radiance.diffuse, real3_splat(MAX_SIGNAL));
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "render/integrators/kernels/anchor_light.h"
+#include "render/integrators/kernels/relief_factor.h"
 #include "render/integrators/kernels/specular_chain.h"
 #include "render/integrators/kernels/wavefront.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     FirstHit first_hit;
     Real3 signals[SIGNALS];
     Real3 specular_albedo; // the first vertex's own
+    Real relief;           // see relief_factor
     SideBranch side;
     Real3 reused[SIGNALS];            // from the anchors
     Mask is_reused;                   // so no path is traced
@@ -107,7 +109,9 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
     Contribution direct = {real3_splat(0), real3_splat(0)};
     samples->chose_specular = samples->is_reused = mask_none();
     samples->specular_albedo = real3_splat(0);
+    samples->relief = real_splat(1);
     if (mask_any(vertex.active)) {
+        samples->relief = relief_factor(scene, &vertex.si, &vertex.bsdf, vertex.active);
         samples->specular_albedo = real3_where(vertex.active, vertex.bsdf.specular_albedo);
         direct = shade_first_vertex(wavefront, packet, primary, &vertex, samples);
     } else {

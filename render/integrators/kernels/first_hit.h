@@ -90,7 +90,8 @@ KERNEL_FUNCTION void bsdf_at(const FrameScene *scene, const SurfaceInteraction *
 KERNEL_INLINE Ints surface_key(const SurfaceInteraction *si, const Bsdf *bsdf, Real footprint) {
     Real radius = real3_max_component(si->instance.half);
     Mask small = mask_and_not(real_less(radius, SUBPIXEL_RADIUS * footprint), si->shading.is_plane);
-    Ints key = KEY_FIRST_BODY + KEY_BODY_STRIDE * si->instance.body + KEY_FACE_STRIDE * si->face;
+    Ints key = KEY_FIRST_BODY + KEY_BODY_STRIDE * si->instance.body + KEY_FACE_STRIDE * si->face +
+               ints_select(si->is_prefiltered, ints_splat(KEY_PREFILTERED), ints_splat(0));
     return ints_select(small, ints_splat(KEY_SUBPIXEL), key) +
            ints_select(real_positive(bsdf->diffuse_prob), ints_splat(KEY_DIFFUSE), ints_splat(0));
 }

@@ -20,47 +20,83 @@ KERNEL_INLINE CameraSample quadrature_point(const CameraSample *own, int k) {
                           {(own->time.x + (float)k) * (1.f / PATTERN_POINTS)}};
 }
 
-// Follows each point's ray to the tangent plane.
-KERNEL_INLINE void average_patterns(const FrameScene *scene, const CameraPacket *primary,
-                                    Ints pattern, Real distance, Real cone_width,
-                                    SurfaceInteraction *si) {
+// From the hit to where another ray of its pixel meets the tangent plane, in the context's frame.
+KERNEL_INLINE Real3 offset_to_sample(const FrameScene *scene, const CameraPacket *primary,
+                                     const CameraSample *sample, Real distance,
+                                     const SurfaceInteraction *si, const PatternContext *ctx) {
     const InstanceLanes *instance = &si->instance;
-    Real3 local = onb_to_local(&instance->axes, real3_sub(si->point, instance->centre));
-    Real3 normal = real3_select(si->shading.is_plane, real3_from_float3(float3_from(PLANE_NORMAL)),
-                                box_face_normal(local, instance->half));
-    PatternContext ctx = pattern_context(
-        si, local, normal, ray_cone_at(primary->rays.direction, cone_width, distance));
+    Rays rays = camera_rays(scene, primary->x, primary->y, sample);
+    Real3 start = real3_sub(real3_sub(rays.origin, si->point),
+                            real3_scale(instance->velocity, rays.time - primary->rays.time));
+    Real reach = -real3_dot(start, si->normal) / real3_dot(rays.direction, si->normal);
+    Mask meets = real_positive(reach) & real_less(reach, 4 * distance);
+    Real3 offset = onb_to_local(&instance->axes, real3_add_scaled(start, rays.direction, reach));
+    return real3_where(meets, real3_scale(real3_reject(offset, ctx->normal), ctx->scale));
+}
+
+KERNEL_INLINE void average_patterns(const FrameScene *scene, const CameraPacket *primary,
+                                    PatternContext ctx, Ints pattern, Real distance, Mask active,
+                                    SurfaceInteraction *si) {
     Real3 centre = ctx.point, sum = real3_splat(0);
-    Real scale = real_select(ctx.has_size, si->shading.pattern_scale, real_splat(1));
     for (int k = 0; k < PATTERN_POINTS; k++) {
         CameraSample sample = quadrature_point(&primary->camera_sample, k);
-        Rays rays = camera_rays(scene, primary->x, primary->y, &sample);
-        Real3 start = real3_sub(real3_sub(rays.origin, si->point),
-                                real3_scale(instance->velocity, rays.time - primary->rays.time));
-        Real reach = -real3_dot(start, si->normal) / real3_dot(rays.direction, si->normal);
-        Mask meets = real_positive(reach) & real_less(reach, 4 * distance);
-        Real3 offset =
-            onb_to_local(&instance->axes, real3_add_scaled(start, rays.direction, reach));
-        offset = real3_where(meets, real3_scale(real3_reject(offset, normal), scale));
-        ctx.point =
-            real3_min(real3_max(real3_add(centre, offset), real3_splat(-2e5f)), real3_splat(2e5f));
-        apply_patterns(scene, &ctx, pattern, si->has_pattern, si);
+        ctx.point = clamp_pattern_point(
+            real3_add(centre, offset_to_sample(scene, primary, &sample, distance, si, &ctx)));
+        apply_patterns(scene, &ctx, pattern, active, si);
         sum = real3_add(sum, si->color);
     }
-    si->color = real3_select(si->has_pattern, real3_scale(sum, real_splat(1.f / PATTERN_POINTS)),
-                             si->color);
+    si->color = real3_select(active, real3_scale(sum, real_splat(1.f / PATTERN_POINTS)), si->color);
+}
+
+// Relief is evaluated once, in the middle of the pixel's blur, with a filter that is as wide.
+KERNEL_INLINE void centre_in_blur(const FrameScene *scene, const CameraPacket *primary,
+                                  Real distance, const SurfaceInteraction *si,
+                                  PatternContext *ctx) {
+    Real3 ends[2];
+    for (int k = 0; k < 2; k++) {
+        Real half = real_splat(0.5f);
+        CameraSample sample = {{half, half},
+                               {half, real_splat(0.125f + 0.5f * (float)k)},
+                               {real_splat(0.15f + 0.7f * (float)k)}};
+        ends[k] = offset_to_sample(scene, primary, &sample, distance, si, ctx);
+    }
+    ctx->point =
+        clamp_pattern_point(real3_add(ctx->point, real3_lerp(ends[0], ends[1], real_splat(0.5f))));
+    Real blur = real3_length(real3_reject(real3_sub(ends[1], ends[0]), ctx->cone.direction));
+    ctx->pixel_width = real_max(ctx->pixel_width, real_minf(blur, 1e9f));
 }
 
 // Like compute_interaction, for hits on planes and boxes alone.
 KERNEL_FUNCTION void compute_pixel_interaction(const FrameScene *scene, const CameraPacket *primary,
                                                Real distance, Ints body, Mask found,
                                                Real cone_width, SurfaceInteraction *si) {
+    Real3 direction = primary->rays.direction;
     compute_surface(scene, &primary->rays, distance, body, found, mask_none(), cone_width, si);
-    Ints pattern = (Ints)record_load(scene->render_scene->materials.table.items,
-                                     2 * si->shading.material + 1, found)
-                       .field[1];
+    RecordLanes material_tail = record_load(scene->render_scene->materials.table.items,
+                                            2 * si->shading.material + 1, found);
+    Ints pattern = (Ints)material_tail.field[1], texturing = (Ints)material_tail.field[2];
     si->has_pattern = found & ints_less(ints_splat(NO_PATTERN), pattern);
-    if (mask_any(si->has_pattern))
-        average_patterns(scene, primary, pattern, distance, cone_width, si);
+    if (mask_any(si->has_pattern)) {
+        const InstanceLanes *instance = &si->instance;
+        Real3 local = onb_to_local(&instance->axes, real3_sub(si->point, instance->centre));
+        Real3 normal =
+            real3_select(si->shading.is_plane, real3_from_float3(float3_from(PLANE_NORMAL)),
+                         box_face_normal(local, instance->half));
+        PatternContext ctx =
+            pattern_context(si, local, normal, ray_cone_at(direction, cone_width, distance));
+        Mask is_flat = found & ints_have_bit(texturing, HAS_FLAT_PATTERN),
+             has_relief = found & ints_have_bit(texturing, HAS_RELIEF);
+        if (mask_any(is_flat))
+            average_patterns(scene, primary, ctx, pattern, distance, is_flat, si);
+        if (mask_any(has_relief)) {
+            ctx.cone.width *= CENTRAL_GRID;
+            ctx.filter_width = real3_scale(ctx.filter_width, real_splat(CENTRAL_GRID));
+            ctx.pixel_width = ctx.cone.width;
+            ctx.cone.is_wide = mask_none();
+            if (scene->has_motion || scene->has_aperture)
+                centre_in_blur(scene, primary, distance, si, &ctx);
+            apply_relief(scene, &ctx, pattern, si->inside, direction, has_relief, si);
+        }
+    }
     complete_interaction(scene, &primary->rays, distance, found, cone_width, si);
 }

@@ -23,7 +23,7 @@ typedef struct {
     Real3 emission, diffuse, specular;
     Real direct_squares, indirect_squares;
     Real3 first_color;
-    Real mixed, max_blur;
+    Real mixed, max_blur, relief;
     Real footprint, alpha, blur;
     Real3 point;
     SurfaceSums surfaces[GUIDE_SURFACES];
@@ -52,9 +52,10 @@ KERNEL_INLINE void accumulate_guides(const FrameScene *scene, PixelSums *sums,
     sums->diffuse = real3_add_scaled(sums->diffuse, first_hit->diffuse, first_hit->weight);
     sums->specular = real3_add_scaled(sums->specular, first_hit->specular, first_hit->weight);
     Ints key = first_hit->guides[SURFACE_DIFFUSE].key;
-    Mask differs =
-        colors_differ(real3_add(first_hit->diffuse, first_hit->emission), sums->first_color) |
-        key_is_subpixel(key);
+    Mask differs = mask_and_not(colors_differ(real3_add(first_hit->diffuse, first_hit->emission),
+                                              sums->first_color),
+                                ints_have_bit(key, KEY_PREFILTERED)) |
+                   key_is_subpixel(key);
     sums->mixed =
         real_select(mask_and_not(ints_equal(key, sums->surfaces[SURFACE_DIFFUSE].key), differs),
                     sums->mixed, real_splat(1));
@@ -68,8 +69,12 @@ KERNEL_INLINE void accumulate_guides(const FrameScene *scene, PixelSums *sums,
             real3_add(surface->normal, real3_where(same[k], first_hit->guides[k].normal));
     }
     for (int k = 0; k < signal_count(scene); k++) {
-        Real3 signal = real3_where(same[signal_surface(k)],
-                                   real3_min(samples->signals[k], real3_splat(MAX_SIGNAL)));
+        Real3 signal = samples->signals[k];
+        if (k == SIGNAL_DIRECT && scene->render_scene->materials.any_relief) {
+            signal = real3_scale(signal, 1 / samples->relief);
+            sums->relief += real_where(same[SURFACE_DIFFUSE], samples->relief);
+        }
+        signal = real3_where(same[signal_surface(k)], real3_min(signal, real3_splat(MAX_SIGNAL)));
         sums->signals[k] = real3_add(sums->signals[k], signal);
         sums->squares[k] += real3_dot(signal, signal);
     }
@@ -211,6 +216,9 @@ static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, co
                  real_maxf(sums->direct_squares / samples - real3_dot(direct, direct), 0));
     packet_write(&guides, GUIDE_DIRECT_NOISE, real_splat(nearby.direct));
     packet_write(&guides, GUIDE_SAMPLES, samples);
+    if (scene->render_scene->materials.any_relief)
+        packet_write(&guides, GUIDE_RELIEF,
+                     sums->relief / real_maxf(sums->surfaces[SURFACE_DIFFUSE].count, 1));
     packet_write(&guides, GUIDE_MIXED,
                  real_where(in_image, sums->mixed + real_where(real_less(real_splat(STREAK_BLUR),
                                                                          sums->max_blur),

@@ -254,7 +254,7 @@ KERNEL_INLINE void replace_first_hit(const FrameScene *scene, const CameraVertex
     end.footprint = pixel_footprint(scene, vertex->distance);
     SurfaceGuide *guide = &end.guides[SURFACE_DIFFUSE];
     *guide = surface_guide(&vertex->si, &vertex->bsdf, end.footprint, ended);
-    guide->key ^= chain_key;
+    guide->key ^= chain_key & ~KEY_PREFILTERED;
     end.weight = emitter_weight(scene, &vertex->si, first_hit, ended);
     select_fields(chained, &end, first_hit, offsetof(FirstHit, found));
 }

@@ -4,31 +4,28 @@
 #include "render/base/kernels/kernel.h"
 #include "render/materials/material.h"
 
-// From -1 to 1.
-KERNEL_INLINE Real hash_to_signed(Uints bits) {
-    bits = (bits ^ bits >> 15) * 0x2c1b3c6dU;
-    return real_from_ints((Ints)((bits ^ bits >> 13) * 0x297a2d39U)) * 0x1p-31f;
-}
-
 // One axis of a noise lookup: hashes of the lattice lines on each side, and the smoothstep weight.
 typedef struct {
     Uints side[2];
-    Real t;
+    Real t, rate; // the second is its derivative
 } NoiseAxis;
 
-KERNEL_INLINE NoiseAxis noise_axis(Real x, uint32_t salt) {
+KERNEL_INLINE NoiseAxis noise_axis(Real x, uint32_t salt, uint32_t period) {
     Real cell = real_round(x - 0.5f), offset = x - cell;
     Uints line = (Uints)ints_from_real(cell);
-    Uints low = (line & (NOISE_PERIOD - 1)) * salt, high = ((line + 1) & (NOISE_PERIOD - 1)) * salt;
-    return (NoiseAxis){{low ^ low >> 15, high ^ high >> 15}, offset * offset * (3 - 2 * offset)};
+    Uints low = (line & (period - 1)) * salt, high = ((line + 1) & (period - 1)) * salt;
+    return (NoiseAxis){{low ^ low >> 15, high ^ high >> 15},
+                       offset * offset * (3 - 2 * offset),
+                       6 * offset * (1 - offset)};
 }
 
 KERNEL_INLINE Real corner_value(Uints bits) { return real_from_ints((Ints)(bits * 0x2c1b3c6dU)); }
 
 // From -`amplitude` to `amplitude`, with period NOISE_PERIOD.
 KERNEL_INLINE Real value_noise(Real3 p, Real amplitude, Uints seed) {
-    NoiseAxis a = noise_axis(p.x, 0x8da6b343), b = noise_axis(p.y, 0xd8163841),
-              c = noise_axis(p.z, 0xcb1ab31f);
+    NoiseAxis a = noise_axis(p.x, 0x8da6b343, NOISE_PERIOD),
+              b = noise_axis(p.y, 0xd8163841, NOISE_PERIOD),
+              c = noise_axis(p.z, 0xcb1ab31f, NOISE_PERIOD);
     Real edges[4];
     UNROLLED for (int k = 0; k < 4; k++) {
         Uints line = seed ^ b.side[k % 2] ^ c.side[k / 2];
@@ -41,12 +38,6 @@ KERNEL_INLINE Real value_noise(Real3 p, Real amplitude, Uints seed) {
 // Antialiasing: noise fades out as the filter width passes its cell size.
 KERNEL_INLINE Real band_limit(Real filter_width) {
     return real_clamp(1.5f - 1.25f * filter_width, 0, 1);
-}
-
-KERNEL_FUNCTION Real noise(Real x, Real y, Real z, Real filter_width, Uints seed) {
-    Real amplitude = band_limit(filter_width);
-    return mask_any(real_positive(amplitude)) ? value_noise((Real3){x, y, z}, amplitude, seed)
-                                              : real_splat(0);
 }
 
 // Each octave has about 3.7 times the frequency of the last. Each is also sheared, by integers that

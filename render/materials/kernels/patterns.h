@@ -1,4 +1,4 @@
-// Procedural and image textures in object space. Each is box filtered over the sample's footprint,
+// Flat patterns and pictures in object space. Each is box filtered over the sample's footprint,
 // so that a distant floor fades to its mean instead of aliasing.
 #pragma once
 
@@ -58,53 +58,8 @@ KERNEL_INLINE Real speckle_weight(const PatternContext *ctx, float filter_scale)
                       0, 1);
 }
 
-// Swizzles the grain's axis into x.
-KERNEL_INLINE Real3 along_grain(Real3 a, Mask y, Mask z) {
-    return (Real3){real_select(y, a.y, real_select(z, a.z, a.x)), real_select(y, a.x, a.y),
-                   real_select(z, a.x, a.z)};
-}
-
-// Growth rings around a line parallel to a body's longest axis. A plane is laid with boards.
-KERNEL_INLINE Real wood_weight(const PatternContext *ctx, float filter_scale) {
-    enum { BOARD_WIDTH = 8, BOARD_LENGTH = 64, PERIOD = NOISE_PERIOD * WOOD_STRETCH };
-    Real3 half = ctx->half;
-    Mask y = real_less(real_max(half.x, half.z), half.y) | ctx->is_axial,
-         z = mask_and_not(real_less(half.x, half.z), y);
-    Real3 p = along_grain(ctx->point, y, z), filter_width = along_grain(ctx->filter_width, y, z);
-    Uints seed = ctx->id * 0x9e3779b9U;
-    Real seam = real_splat(0);
-    if (mask_any(ctx->is_plane)) {
-        Real row = real_floor(p.z / BOARD_WIDTH);
-        Uints board = (Uints)ints_from_real(row) & (PERIOD / BOARD_WIDTH - 1);
-        Real along = p.x / BOARD_LENGTH + hash_to_signed(board * 0x85ebca6bU);
-        board += ((Uints)ints_from_real(real_floor(along)) & (PERIOD / BOARD_LENGTH - 1)) << 16;
-        seam = real_where(
-            ctx->is_plane,
-            real_max(line_coverage(p.z / BOARD_WIDTH, filter_width.z / BOARD_WIDTH, 0.02f),
-                     line_coverage(along, filter_width.x / BOARD_LENGTH, 0.0025f)));
-        seed += (Uints)real_where(ctx->is_plane, (Real)(board * 0xc2b2ae35U));
-        p.y = real_select(ctx->is_plane, real_splat(0), p.y);
-        p.z = real_select(ctx->is_plane, p.z - (row + 0.5f) * BOARD_WIDTH, p.z);
-    }
-    Real across = filter_scale * real_max(filter_width.y, filter_width.z),
-         length = p.x / WOOD_STRETCH;
-    Real up = p.y + 7 * hash_to_signed(seed + 1), aside = p.z + 5 * hash_to_signed(seed + 2);
-    Real ring = real_sqrt(up * up + aside * aside) +
-                1.1f * noise(length, 0.3f * p.y, 0.3f * p.z, 0.3f * across, seed);
-    // Each year's wood darkens slowly, and then ends.
-    Real age = ring - real_floor(ring), fall = real_clamp(across, 0.15f, 0.5f);
-    Real rings =
-        (real_min(age / (1 - fall), (1 - age) / fall) - 0.5f) * real_clamp(1.6f - 2 * across, 0, 1);
-    Real fibres = noise(3 * length, 4 * p.y, 4 * p.z, 4 * across, seed + 0x85ebca6bU);
-    Real tone = real_where(ctx->is_plane, hash_to_signed(seed + 4)) *
-                real_clamp(2 - real_max(filter_width.z / 4, filter_width.x / 32), 0, 1);
-    return real_clamp(0.45f + 0.5f * rings + 0.25f * (fibres + tone), 0, 1) + 1.3f * seam;
-}
-
 // The second colour when a scene gives none, as a linear factor on the first.
 KERNEL_INLINE Real3 default_second_color(PatternKind kind, const PatternContext *ctx) {
-    if (kind == PATTERN_WOOD)
-        return real3_from_float3((Float3){0.56f, 0.45f, 0.36f});
     if (kind == PATTERN_SPECKLE || kind == PATTERN_GRID)
         return real3_splat(kind == PATTERN_GRID ? 0.45f : 0.62f);
     return real3_from_real(real_select(ctx->is_sphere, real_splat(0.48f), real_splat(0.85f)));
@@ -121,9 +76,6 @@ KERNEL_INLINE Real3 pattern_eval(const MaterialTable *materials, const RenderPat
         break;
     case PATTERN_GRID:
         weight = grid_weight(ctx, pattern->line_width);
-        break;
-    case PATTERN_WOOD:
-        weight = wood_weight(ctx, materials->noise_filter_scale);
         break;
     case PATTERN_SPECKLE:
         weight = speckle_weight(ctx, materials->noise_filter_scale);

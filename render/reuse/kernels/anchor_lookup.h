@@ -66,7 +66,7 @@ KERNEL_INLINE RecordLanes anchor_light_at(const FrameScene *scene, const Anchor 
 
 // The instance that a key stands for, unless it is the sky's, a tiny body's or a chain's.
 KERNEL_INLINE Ints key_instance(Ints key) {
-    return (Ints)((Uints)(key - KEY_FIRST_BODY) / KEY_BODY_STRIDE);
+    return (Ints)((Uints)((key & ~KEY_PREFILTERED) - KEY_FIRST_BODY) / KEY_BODY_STRIDE);
 }
 
 // Camera samples that want their indirect and specular signals.

@@ -53,6 +53,7 @@ typedef struct {
     Mask inside;  // the ray came from inside the body
     Mask is_thin; // the body has no thickness, so transmitted rays do not bend
     Mask has_pattern;
+    Mask is_prefiltered; // its texture is filtered over a pixel, so more rays would find no more
     Mask is_bumped;
     Mask is_blended; // what it transmits is only its want of alpha: untinted, with no interface
     // The rest is set by compute_interaction. Without glass, the factors are 1.

@@ -1,9 +1,8 @@
 // Computes the SurfaceInteraction at a packet's hits.
 #pragma once
 
-#include "render/materials/kernels/patterns.h"
 #include "render/trace/kernels/shape_normals.h"
-#include "render/trace/kernels/surface_detail.h"
+#include "render/trace/kernels/surface_relief.h"
 #include "render/trace/kernels/trace_bvh.h"
 
 // How far one coordinate moves on the surface per unit that the ray moves sideways. `slant` is the
@@ -26,13 +25,15 @@ KERNEL_INLINE PatternContext pattern_context(const SurfaceInteraction *si, Real3
                      footprint_stretch(normal.z, slant.z)};
     Real3 size = real3_abs(normal);
     return (PatternContext){
-        .point =
-            real3_min(real3_max(real3_scale(local, scale), real3_splat(-2e5f)), real3_splat(2e5f)),
+        .point = clamp_pattern_point(real3_scale(local, scale)),
         .filter_width = real3_scale(stretch, width),
         .normal = normal,
         .half = real3_scale(si->instance.half, scale),
         .is_sphere = shading->is_sphere,
         .is_plane = shading->is_plane,
+        .is_box =
+            mask_and_not(mask_all(), shading->is_sphere | shading->is_plane | shading->is_generic),
+        .scale = scale,
         .is_flat = {mask_and_not(real_positive(size.x), shading->is_sphere),
                     mask_and_not(real_positive(size.y), shading->is_sphere),
                     mask_and_not(real_positive(size.z), shading->is_sphere)},
@@ -68,8 +69,7 @@ KERNEL_INLINE PatternContext generic_pattern_context(const SurfaceInteraction *s
                                                      const ShapeSurface *surface, RayCone cone) {
     Real3 normal = surface->rest_normal, size = real3_abs(normal);
     PatternContext ctx = pattern_context(si, surface->rest_point, normal, cone);
-    ctx.half = real3_scale(surface->rest_half,
-                           real_select(ctx.has_size, si->shading.pattern_scale, real_splat(1)));
+    ctx.half = real3_scale(surface->rest_half, ctx.scale);
     // An ellipsoid is textured as the sphere that it is stretched from.
     ctx.is_sphere = surface->is_sphere | surface->is_ellipsoid;
     if (mask_any(surface->is_ellipsoid))
@@ -109,14 +109,17 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     ShapeSurface surface = shape_surface_at(scene, instance, kinds, material_tail.field[0], &rays,
                                             distance, is_generic);
     Mask has_pattern = is_generic & si->has_pattern;
+    Ints pattern = (Ints)material_tail.field[1], texturing = (Ints)material_tail.field[2];
+    PatternContext ctx;
     Mask on_shape = mask_and_not(is_generic, ints_equal(si->face, ints_splat(FACE_CLIPPED)));
     if (mask_any(has_pattern)) {
         surface.rest_normal =
             real3_select(on_shape, surface.rest_normal, onb_to_local(&instance->axes, si->normal));
         surface.is_cylindrical &= on_shape;
-        PatternContext ctx = generic_pattern_context(
-            si, &surface, ray_cone_at(rays.direction, cone_width, distance));
-        apply_patterns(scene, &ctx, (Ints)material_tail.field[1], has_pattern, si);
+        ctx = generic_pattern_context(si, &surface,
+                                      ray_cone_at(rays.direction, cone_width, distance));
+        apply_patterns(scene, &ctx, pattern,
+                       has_pattern & ints_have_bit(texturing, HAS_FLAT_PATTERN), si);
     }
     Real3 geometric_normal = onb_from_local(&instance->axes, surface.geometric_normal);
     Mask behind = real_positive(real3_dot(geometric_normal, rays.direction));
@@ -137,6 +140,11 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     si->inside =
         mask_and_not(si->inside, on_shape) | mask_and_not(on_shape & behind, surface.is_thin);
     si->face = ints_select(on_shape, surface.face, si->face);
+    Mask has_relief = has_pattern & ints_have_bit(texturing, HAS_RELIEF);
+    if (mask_any(has_relief)) {
+        set_pixel_width(scene, si, &ctx);
+        apply_relief(scene, &ctx, pattern, on_shape & behind, rays.direction, has_relief, si);
+    }
 }
 
 // Like compute_surface_hit, but only the `textured` lanes get their patterns.
@@ -148,7 +156,7 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
     RecordLanes material_tail =
         record_load(scene->render_scene->materials.table.items, 2 * shading.material + 1, found);
     Real bevel = material_tail.field[0];
-    Ints pattern = (Ints)material_tail.field[1];
+    Ints pattern = (Ints)material_tail.field[1], texturing = (Ints)material_tail.field[2];
     si->has_pattern = textured & ints_less(ints_splat(NO_PATTERN), pattern);
     Mask has_pattern = mask_and_not(si->has_pattern, shading.is_generic);
     Mask boxes = mask_and_not(found, shading.is_sphere | shading.is_plane);
@@ -184,10 +192,12 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
     }
     si->color = si->emission_color = shading.color;
     si->is_bumped = si->is_blended = mask_none();
-    if (mask_any(has_pattern)) {
+    si->is_prefiltered = found & ints_have_bit(texturing, IS_PREFILTERED);
+    Mask has_flat_pattern = has_pattern & ints_have_bit(texturing, HAS_FLAT_PATTERN);
+    if (mask_any(has_flat_pattern)) {
         PatternContext ctx = pattern_context(si, local, local_normal,
                                              ray_cone_at(rays->direction, cone_width, distance));
-        apply_patterns(scene, &ctx, pattern, has_pattern, si);
+        apply_patterns(scene, &ctx, pattern, has_flat_pattern, si);
     }
     // Surfaces are two-sided.
     si->inside = real_positive(real3_dot(normal, rays->direction));
@@ -198,6 +208,13 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
                      (distance + real3_max_component(real3_abs(si->point)) +
                       real3_max_component(real3_abs(offset)));
     si->is_thin = mask_none();
+    Mask has_relief = has_pattern & ints_have_bit(texturing, HAS_RELIEF);
+    if (mask_any(has_relief)) {
+        PatternContext ctx = pattern_context(si, local, local_normal,
+                                             ray_cone_at(rays->direction, cone_width, distance));
+        set_pixel_width(scene, si, &ctx);
+        apply_relief(scene, &ctx, pattern, si->inside, rays->direction, has_relief, si);
+    }
     if (__builtin_expect(mask_any(shading.is_generic), 0)) {
         SurfaceInteraction copy = *si; // so that the caller's can stay in registers
         compute_generic_interaction(scene, *rays, distance, cone_width, &copy);

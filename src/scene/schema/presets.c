@@ -7,35 +7,40 @@
 // clang-format off
 #define UNSET_COLOR {NAN, NAN, NAN}
 #define PATTERN(kind) .pattern = &(const Pattern){kind, UNSET_COLOR, NAN}
-#define SPECKLED PATTERN(PATTERN_SPECKLE)
 #define METAL(roughness_) .metallic = 1, .roughness = (roughness_)
 #define DIELECTRIC(specular_, roughness_) .specular = (specular_), .roughness = (roughness_)
 
 // Name, kg/m^3, friction, index of refraction, and the rest.
 #define PRESETS(ROW) \
     ROW("aluminium", 2700, 0.5, 1.5, .color = SRGB(0xf2f3f4), METAL(0.38)) \
-    ROW("brick", 1800, 0.65, 1.5, .color = SRGB(0xb96a50), DIELECTRIC(0, 0.8), .variation = 0.13, SPECKLED) \
+    ROW("brick", 1800, 0.65, 1.5, .color = SRGB(0xbb6a4e), DIELECTRIC(0, 0.8), .variation = 0.13, \
+        PATTERN(PATTERN_BRICK)) \
     ROW("chrome", 7850, 0.3, 1.5, .color = SRGB(0xe0e2e4), METAL(0.03)) \
-    ROW("concrete", 2400, 0.7, 1.5, .color = SRGB(0xc2bfb8), DIELECTRIC(0, 0.8), .variation = 0.05, SPECKLED) \
+    ROW("concrete", 2400, 0.7, 1.5, .color = SRGB(0xc2bfb8), DIELECTRIC(0, 0.8), .variation = 0.05, \
+        PATTERN(PATTERN_CONCRETE)) \
     ROW("copper", 8960, 0.45, 1.5, .color = SRGB(0xf7bc9e), METAL(0.25)) \
     ROW("frosted", 2500, 0.5, 1.5, .color = SRGB(0xf8fdfb), DIELECTRIC(0.5, 0.3), .transmission = 1) \
     ROW("glass", 2500, 0.4, 1.5, .color = SRGB(0xf8fdfb), DIELECTRIC(0.9, 0), .transmission = 1) \
     ROW("gold", 19300, 0.45, 1.5, .color = SRGB(0xffd98a), METAL(0.2)) \
-    ROW("grass", 1300, 0.6, 1.5, .color = SRGB(0x7fa14e), DIELECTRIC(0, 0.9), SPECKLED) \
+    ROW("grass", 1300, 0.6, 1.5, .color = SRGB(0x7fa14e), DIELECTRIC(0, 0.9), PATTERN(PATTERN_GRASS)) \
     ROW("ice", 917, 0.03, 1.31, .color = SRGB(0xe4f4ff), DIELECTRIC(0.5, 0.12), .transmission = 1) \
     ROW("lamp", 500, 0.5, 1.5, .color = SRGB(0xffe2b8), DIELECTRIC(0, 0.5), .emission = 8) \
+    ROW("marble", 2700, 0.4, 1.5, .color = SRGB(0xeeece7), DIELECTRIC(0.55, 0.13), .variation = 0.015, \
+        PATTERN(PATTERN_MARBLE)) \
     ROW("matte", 1000, 0.5, 1.5, .color = UNSET_COLOR, DIELECTRIC(0, 1)) \
     ROW("plastic", 1050, 0.35, 1.5, .color = UNSET_COLOR, DIELECTRIC(0.5, 0.17)) \
     ROW("rubber", 1100, 1, 1.5, .color = SRGB(0xc8402f), DIELECTRIC(0.25, 0.55), .restitution = 0.8) \
     ROW("steel", 7850, 0.5, 1.5, .color = SRGB(0xc6c8cc), METAL(0.24)) \
-    ROW("stone", 2700, 0.6, 1.5, .color = SRGB(0xb0a898), DIELECTRIC(0.15, 0.6), .variation = 0.1, SPECKLED) \
+    ROW("stone", 2700, 0.6, 1.5, .color = SRGB(0xb0a898), DIELECTRIC(0.15, 0.6), .variation = 0.1, \
+        PATTERN(PATTERN_STONE)) \
     ROW("wood", 650, 0.45, 1.5, .color = SRGB(0xdab080), DIELECTRIC(0.3, 0.42), .variation = 0.08, \
         PATTERN(PATTERN_WOOD))
 
 #define NAME_OF(name, ...) name,
 #define MATERIAL_OF(name_, density_, friction_, ior_, ...) \
     {.name = (name_), .density = (density_), .friction = (friction_), .ior = (ior_), \
-     .shininess = NAN, .bevel = BEVEL_AUTO, __VA_ARGS__},
+     .shininess = NAN, .bevel = BEVEL_AUTO, .bump = NAN, .roughness_variation = NAN, \
+     .detail_size = NAN, __VA_ARGS__},
 
 const char *const PRESET_NAMES[] = {PRESETS(NAME_OF) NULL};
 static const Material MATERIALS[] = {PRESETS(MATERIAL_OF)};

@@ -25,9 +25,10 @@ static const void *preset_in(const JsonLocation *location) {
 #define OWNER Pattern
 static const Field PATTERN_FIELDS[] = {
     {KEY("type", CHOICE, type, LOOK, "the kind of pattern"),
-     NAMES("checker", "stripes", "grid", "wood", "speckle", "image", "none")},
+     NAMES("checker", "stripes", "grid", "speckle", "wood", "brick", "stone", "concrete", "marble",
+           "grass", "image", "none")},
     {KEY("color", COLOR, color, LOOK, "the second colour")},
-    {KEY("size", NUMBER, size, LOOK, "the size of a square, stripe, ring, blotch or picture, m"),
+    {KEY("size", NUMBER, size, LOOK, "the size of a square, stripe, ring, blade, blotch or picture, m"),
      SIZE_RANGE},
     {KEY("width", NUMBER, width, LOOK, "a grid line's fraction of the size"), RANGE(0, 1)},
     {KEY("file", PATH, file, LOOK, "a PNG picture")},
@@ -62,11 +63,22 @@ static const Field MATERIAL_FIELDS[] = {
      RANGE(0, MAX_SIZE)},
     {KEY("pattern", OPTIONAL, pattern, LOOK, "a pattern fixed to the body"),
      .table = &PATTERN_TABLE},
+    {KEY("bump", NUMBER, bump, LOOK,
+         "the strength of the pattern's or maps' relief, or else of plain bumps; 0 is smooth"),
+     RANGE(0, 100)},
+    {KEY("roughness_variation", NUMBER, roughness_variation, LOOK,
+         "how far roughness strays from place to place"), RANGE(0, 1)},
+    {KEY("height_map", PATH, height_map, LOOK, "a picture of the relief, in which white is high")},
+    {KEY("normal_map", PATH, normal_map, LOOK, "a picture of tangent-space normals, green up")},
+    {KEY("roughness_map", PATH, roughness_map, LOOK, "a picture that multiplies the roughness")},
+    {KEY("detail_size", NUMBER, detail_size, LOOK, "the width of the maps, or of a plain bump, m"),
+     SIZE_RANGE},
 };
 const FieldTable MATERIAL_TABLE = {
     MATERIAL_FIELDS, COUNT_OF(MATERIAL_FIELDS),
     &(const Material){.friction = 0.5, .density = 1000, .color = UNSET_VECTOR, .shininess = NAN,
-                      .roughness = NAN, .ior = 1.5},
+                      .roughness = NAN, .ior = 1.5, .bump = NAN, .roughness_variation = NAN,
+                      .detail_size = NAN},
     sizeof(Material), .defaults_for = preset_in};
 #undef OWNER
 // clang-format on
