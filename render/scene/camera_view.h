@@ -13,8 +13,9 @@ typedef struct {
     // Rays run along `forward` from the plane through `position`, and the image is as large as a
     // perspective one is at `distance`.
     bool orthographic;
-    double aperture; // lens diameter, m; 0 for a pinhole
-    double focus;    // focal distance along `forward`, m; read only with an aperture
+    double aperture;     // lens diameter, m; 0 for a pinhole
+    double focus;        // focal distance along `forward`, m; read only with an aperture
+    double floor_height; // set only in a film's home view, if its studio needs a floor; m
 } View;
 
 // Look-at parameters, as a scene gives them.

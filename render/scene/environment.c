@@ -2,7 +2,7 @@
 #include "render/scene/environment.h"
 
 #include "render/base/color.h"
-#include "render/scene/lights.h"
+#include "render/scene/studio.h"
 
 // Daylight's default fog half hides a plane at these multiples of the camera's distance or of its
 // height, whichever is farther. The first fraction of that is clear, so that no fog shows indoors.
@@ -95,7 +95,9 @@ void environment_build(Environment *environment, const Scene *scene, const Asset
     *environment = (Environment){.light = {.uniform = true, .horizon = float3_from(tint)},
                                  .ambient = float3_from(tint)};
     set_axes(environment, home_view->world_up, sky->rotation);
-    if (kind == SKY_MAP) {
+    if (kind == SKY_STUDIO) {
+        studio_set_environment(environment, scene, home_view);
+    } else if (kind == SKY_MAP) {
         environment->map =
             environment_map_build(assets_find(assets, sky->file), scene->render.mode == MODE_PATH);
         environment->ambient = tinted(environment->map.mean, tint);
@@ -120,7 +122,9 @@ void environment_build(Environment *environment, const Scene *scene, const Asset
 }
 
 Fog fog_for_frame(const Environment *environment, const Scene *scene, const View *home_view,
-                  Vec3 camera) {
+                  const View *view) {
+    if (environment->is_studio)
+        return studio_fog(environment, view);
     if (!environment->has_default_fog)
         return (Fog){.density = environment->fog_distance > 0
                                     ? (float)(1 / scalar_max(environment->fog_distance, 1e-9))
@@ -129,11 +133,11 @@ Fog fog_for_frame(const Environment *environment, const Scene *scene, const View
     for (const BodyDesc *desc = scene->body_descs.items;
          desc < scene->body_descs.items + scene->body_descs.count; desc++)
         if (desc->shape == SHAPE_PLANE)
-            distance = scalar_max(distance,
-                                  FOG_BY_HEIGHT *
-                                      fabs(pose_body_from_world(body_desc_pose(desc), camera).y));
+            distance = scalar_max(
+                distance,
+                FOG_BY_HEIGHT * fabs(pose_body_from_world(body_desc_pose(desc), view->position).y));
     return (Fog){(float)(FOG_START_FRACTION * distance),
-                 (float)(1 / ((1 - FOG_START_FRACTION) * distance)), true};
+                 (float)(1 / ((1 - FOG_START_FRACTION) * distance)), .planes_only = true};
 }
 
 void environment_free(Environment *environment) { environment_map_free(&environment->map); }

@@ -3,6 +3,7 @@
 
 #include "core/geom/shape_data.h"
 #include "core/math/random.h"
+#include "render/scene/studio.h"
 
 // Triangles for all the soft bodies' skins together, and the limits for one.
 enum { SKIN_TRIANGLE_BUDGET = 400000, MAX_SKIN_TRIANGLES = 10000, MIN_SKIN_TRIANGLES = 300 };
@@ -155,14 +156,45 @@ static void add_joints(ExtrasBuilder *builder, size_t count) {
             ARRAY_PUSH(extras->planes, i);
 }
 
+static void add_floor(ExtrasBuilder *builder, const Material *paper, double height) {
+    Vec3 up = studio_up(builder->scene), axis = vec3_cross(PLANE_NORMAL, up);
+    Rotation rotation = {vec3_is_zero(axis) ? vec3_axis(0) : axis,
+                         scalar_atan2(vec3_length(axis), vec3_dot(PLANE_NORMAL, up)) * 180 / PI};
+    BodyDesc desc = {.shape = SHAPE_PLANE,
+                     .position = vec3_scale(up, height),
+                     .rotation = rotation,
+                     .choice.material = paper};
+    uint32_t owner = builder->extras->first + (uint32_t)builder->model->joints.count;
+    add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_FLOOR, owner, body_desc_pose(&desc)},
+              (Body){"studio", (uint32_t)ARRAY_PUSH(builder->body_descs, desc), .fixed = true,
+                     .shape.kind = SHAPE_PLANE, .color = &paper->color});
+}
+
+// The scene's own planes become part of the backdrop.
+static void add_studio(ExtrasBuilder *builder, double floor_height) {
+    Material *paper = arena_new(&builder->extras->colors, 1, sizeof *paper);
+    *paper = studio_paper(builder->scene);
+    for (size_t id = 0; !builder->scene->sky.keep_planes && id < builder->bodies.count; id++) {
+        Body *body = &builder->bodies.items[id];
+        if (body->shape.kind != SHAPE_PLANE)
+            continue;
+        builder->body_descs.items[body->desc_index].choice = (MaterialChoice){.material = paper};
+        body->color = &paper->color;
+    }
+    if (studio_needs_floor(builder->scene))
+        add_floor(builder, paper, floor_height);
+}
+
 static void extend_model(ExtraInstances *extras, const Scene *scene, const Model *model,
-                         size_t joint_count) {
+                         size_t joint_count, double floor_height) {
     ExtrasBuilder builder = {extras, scene, model};
     ARRAY_COPY(builder.body_descs, scene->body_descs);
     ARRAY_COPY(builder.bodies, model->bodies);
     add_body_extras(&builder);
     if (joint_count)
         add_joints(&builder, joint_count);
+    if (scene_has_studio(scene))
+        add_studio(&builder, floor_height);
     extras->scene = memory_new(1, sizeof *scene);
     extras->model = memory_new(1, sizeof *model);
     *extras->scene = *scene;
@@ -233,7 +265,7 @@ static void weigh_emissive_meshes(ExtraInstances *extras, const Scene *scene, co
 }
 
 void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,
-                  bool needs_wide_bvh) {
+                  double floor_height, bool needs_wide_bvh) {
     *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count};
     size_t joint_count = count_drawn_joints(scene, model);
     bool any_parts = false, any_shape_data = false;
@@ -242,8 +274,8 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
         any_parts |= desc->parts.count > 0;
         any_shape_data |= desc->shape_data != NULL;
     }
-    if (joint_count || any_parts || model->soft_bodies.count)
-        extend_model(extras, scene, model, joint_count);
+    if (joint_count || any_parts || model->soft_bodies.count || scene_has_studio(scene))
+        extend_model(extras, scene, model, joint_count, floor_height);
     if (any_shape_data || extras->model)
         assign_meshes(extras, extras->model ? extras->model : model, needs_wide_bvh);
     if (extras->meshes.count && needs_wide_bvh)

@@ -1,6 +1,6 @@
 // Extra instances, drawn besides a run's plain bodies or in their place: compounds' parts,
-// decorations, soft bodies' skins, and the links of joints. Each is one more body in an extended
-// copy of the Model, so the rest of the ray tracer need not tell them apart.
+// decorations, soft bodies' skins, the links of joints, and a studio's floor. Each is one more body
+// in an extended copy of the Model, so the rest of the ray tracer need not tell them apart.
 #pragma once
 
 #include "render/accel/hull_planes.h"
@@ -11,12 +11,18 @@
 // A small hull's is negative: the complement of its index in HullPlanes.
 enum { KIND_FIRST_MESH = SHAPE_KINDS };
 
-typedef enum { EXTRA_INSTANCE_PART, EXTRA_INSTANCE_SKIN, EXTRA_INSTANCE_LINK } ExtraInstanceKind;
+typedef enum {
+    EXTRA_INSTANCE_PART,
+    EXTRA_INSTANCE_SKIN,
+    EXTRA_INSTANCE_LINK,
+    EXTRA_INSTANCE_FLOOR
+} ExtraInstanceKind;
 
 typedef struct {
     ExtraInstanceKind kind;
-    uint32_t owner;  // its body's id; for a link, the body count plus its joint's index
-    Pose local_pose; // a part's, in a body of its BodyDesc's own size
+    uint32_t owner;  // its body's id; for a link, the body count plus its joint's index; for a
+                     // floor, past those
+    Pose local_pose; // a part's, in a body of its BodyDesc's own size; a floor's, in the world
 } ExtraInstance;
 
 typedef struct {
@@ -28,7 +34,7 @@ typedef struct {
 
 // A zeroed one is empty. It borrows from its scene and model.
 typedef struct {
-    Scene *scene;   // extended with a BodyDesc per appearance; NULL if there are no extra instances
+    Scene *scene;   // extended with a BodyDesc per appearance; NULL if nothing is added or restyled
     Model *model;   // likewise extended
     uint32_t first; // id of the first extra instance
     ARRAY(ExtraInstance) items;
@@ -41,8 +47,9 @@ typedef struct {
     Arena colors;
 } ExtraInstances;
 
+// See View for `floor_height`.
 void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,
-                  bool needs_wide_bvh);
+                  double floor_height, bool needs_wide_bvh);
 void extras_free(ExtraInstances *extras);
 
 // About how much memory the skins take per frame.
@@ -52,6 +59,10 @@ size_t extras_bytes_per_frame(const ExtraInstances *extras);
 static inline const ExtraInstance *extras_find(const ExtraInstances *extras, uint32_t id) {
     return id >= extras->first && extras->items.count ? &extras->items.items[id - extras->first]
                                                       : NULL;
+}
+
+static inline bool extra_has_body(const ExtraInstance *extra) {
+    return extra->kind == EXTRA_INSTANCE_PART || extra->kind == EXTRA_INSTANCE_SKIN;
 }
 
 // Such a body is drawn only through its extra instances.

@@ -65,8 +65,7 @@ static void pose_extras(const RenderScene *render_scene, const View *view, const
                         Pose *poses, Vec3 *half_extents) {
     const ExtraInstances *extras = &render_scene->extras;
     const Body *bodies = render_scene->model->bodies.items;
-    for (size_t i = 0;
-         i < extras->items.count && extras->items.items[i].kind != EXTRA_INSTANCE_LINK; i++) {
+    for (size_t i = 0; i < extras->items.count && extra_has_body(&extras->items.items[i]); i++) {
         const ExtraInstance *extra = &extras->items.items[i];
         const BodyState *state = frame_find(frame, extra->owner);
         if (!state)
@@ -87,6 +86,9 @@ static void pose_extras(const RenderScene *render_scene, const View *view, const
          instance < extras->joints.items + extras->joints.count; instance++)
         pose_links(render_scene, instance, view, frame, poses + instance->first_link,
                    half_extents + instance->first_link);
+    size_t last = extras->items.count - 1;
+    if (extras->items.items[last].kind == EXTRA_INSTANCE_FLOOR)
+        poses[last] = extras->items.items[last].local_pose;
 }
 
 static int segment_count(const RenderScene *render_scene) {
@@ -213,8 +215,7 @@ const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const 
         const ExtraInstance *extra = &extras->items.items[i];
         if (pose_is_absent(extra_poses->poses.items[i]))
             continue;
-        Tint tint =
-            extra->kind == EXTRA_INSTANCE_LINK ? TINT_NONE : frame_find(frame, extra->owner)->tint;
+        Tint tint = extra_has_body(extra) ? frame_find(frame, extra->owner)->tint : TINT_NONE;
         ARRAY_PUSH(extra_poses->frame.states, (BodyState){.id = extras->first + i,
                                                           .pose = extra_poses->poses.items[i],
                                                           .tint = tint});

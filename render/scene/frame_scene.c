@@ -82,7 +82,7 @@ static void set_surroundings(FrameScene *frame_scene, const RenderScene *render_
     lights_add_map_suns(&frame_scene->lights, &render_scene->environment);
     lights_add_indoor_light(&frame_scene->lights, render_scene, frame, view->position);
     frame_scene->fog = fog_for_frame(&render_scene->environment, render_scene->scene,
-                                     &render_scene->home_view, view->position);
+                                     &render_scene->home_view, view);
     frame_scene->cut =
         (FrameClipPlane){float3_from(render_scene->cut.normal),
                          (float)-clip_plane_distance(render_scene->cut, view->position),

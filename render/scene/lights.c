@@ -3,6 +3,7 @@
 
 #include "render/base/color.h"
 #include "render/scene/occluders.h"
+#include "render/scene/studio.h"
 
 // A narrower sun is lost in the rounding of directions, so it counts as a delta light.
 #define MIN_SUN_SIZE 1e-9
@@ -58,6 +59,31 @@ static void set_area_light(RenderLight *light, const Light *desc, Vec3 up) {
         vec3_scale(vec3_cross(right, normal), number_or(desc->height, desc->width) / 2));
 }
 
+// 1 in the middle. `offset` is from the centre, over the half side.
+static double soft_box_edge(double offset) {
+    double t = scalar_min((1 - offset) / (double)SOFT_BOX_EDGE, 1);
+    return t * t * (3 - 2 * t);
+}
+
+RenderLight light_soft_box(Vec3 direction, Vec3 half_width, Vec3 half_height) {
+    enum { STEPS = 32 };
+    double width = vec3_length(half_width), height = vec3_length(half_height), sum = 0;
+    for (int row = 0; row < STEPS; row++) {
+        for (int column = 0; column < STEPS; column++) {
+            double u = (column + 0.5) / STEPS, v = (row + 0.5) / STEPS,
+                   squared = 1 + u * u * width * width + v * v * height * height;
+            sum += soft_box_edge(u) * soft_box_edge(v) / (squared * squared);
+        }
+    }
+    return (RenderLight){LIGHT_SUN,
+                         float3_from(direction),
+                         .size = (float)(1 - 1 / sqrt(1 + width * width + height * height)),
+                         .half_width = float3_from(half_width),
+                         .half_height = float3_from(half_height),
+                         .box_radiance = (float)(PI * STEPS * STEPS / (4 * width * height * sum)),
+                         .ignores_planes = true};
+}
+
 static RenderLight light_from_desc(const Scene *scene, const Light *desc, Vec3 up, Vec3 camera) {
     RenderLight light = {
         .kind = desc->type,
@@ -103,9 +129,11 @@ void lights_build(RenderLights *lights, const Scene *scene, const View *home_vie
     for (size_t i = 0; i < scene->lights.count; i++)
         ARRAY_PUSH(*lights,
                    light_from_desc(scene, &scene->lights.items[i], home_view->world_up, camera));
-    if (scene->lights.items || scene->sky.file) // a map brings its own sun
+    if (scene->sky.type == SKY_STUDIO)
+        studio_add_lights(lights, scene, home_view, camera);
+    else if (scene->lights.items || scene->sky.file) // a map brings its own sun
         return;
-    if (scene->render.mode == MODE_PATH)
+    else if (scene->render.mode == MODE_PATH)
         add_default_sun(lights, scene, PATH_SUN, home_view);
     else
         for (size_t i = 0; i < COUNT_OF(PHONG_SUNS); i++)

@@ -16,6 +16,10 @@ typedef struct {
     // Where a spot starts to fade and where it ends, as squared distances between unit directions
     // and its axis. Both are 0 for other lights.
     float cone_inner, cone_outer;
+    // A soft box is a rectangular sun, whose half sides are at a distance of 1. This is its
+    // radiance over its irradiance, at its centre. It is 0 for other lights.
+    float box_radiance;
+    bool casts_no_shadow;   // only in Phong mode
     bool ignores_planes;    // so that no wall or ceiling can block a default sun
     const ScreenGrid *grid; // light buffer for a sun with hard shadows, or NULL
 } RenderLight;
@@ -23,6 +27,14 @@ typedef struct {
 typedef ARRAY(RenderLight) RenderLights;
 
 static inline bool light_is_spot(const RenderLight *light) { return light->cone_outer > 0; }
+
+static inline bool light_is_soft_box(const RenderLight *light) { return light->box_radiance > 0; }
+
+// A soft box's radiance is even, but for this fraction of each half side, where it fades.
+#define SOFT_BOX_EDGE 0.12f
+
+// With no colour yet. `direction` is a unit vector toward it.
+RenderLight light_soft_box(Vec3 direction, Vec3 half_width, Vec3 half_height);
 
 // From the axis, in radians.
 typedef struct {

@@ -17,7 +17,7 @@
 static Twist twist_at_step(const FrameScene *frame_scene, uint32_t id, size_t step, size_t slice) {
     const RenderScene *render_scene = frame_scene->render_scene;
     const ExtraInstance *extra = extras_find(&render_scene->extras, id);
-    if (extra && extra->kind == EXTRA_INSTANCE_LINK)
+    if (extra && !extra_has_body(extra))
         return (Twist){0};
     uint32_t owner = extra ? extra->owner : id;
     SampledTwist sampled =

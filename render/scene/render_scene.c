@@ -37,7 +37,8 @@ static ClipPlane clip_plane_for(const Cut *cut, const View *home_view) {
 void render_scene_build(RenderScene *render_scene, const Scene *scene, const Model *model,
                         const Assets *assets, const View *home_view, Isa isa) {
     ExtraInstances extras;
-    extras_build(&extras, scene, model, scene->render.mode == MODE_PATH || scene_has_glass(scene));
+    extras_build(&extras, scene, model, home_view->floor_height,
+                 scene->render.mode == MODE_PATH || scene_has_glass(scene));
     ResolvedSettings settings = settings_resolve(scene, home_view);
     if (extras.model) {
         scene = extras.scene;

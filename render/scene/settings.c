@@ -23,7 +23,7 @@ ResolvedSettings settings_resolve(const Scene *scene, const View *home_view) {
     const RenderSettings *render = &scene->render;
     bool is_path = render->mode == MODE_PATH;
     bool is_unbiased = is_path && render->caustics && !switch_is_on(render->denoise, true);
-    bool filmic = render->tone == TONE_UNSET ? is_path : render->tone == TONE_FILMIC;
+    bool filmic = render_is_filmic(render), is_studio = scene_has_studio(scene);
     double occlusion_distance =
         number_or(render->occlusion_distance, home_view->distance * home_view->half_height / 2);
     int grid = 1;
@@ -40,13 +40,14 @@ ResolvedSettings settings_resolve(const Scene *scene, const View *home_view) {
         .transparent = render->background != BACKGROUND_SKY,
         .denoise = is_path && switch_is_on(render->denoise, true),
         .caustics = is_unbiased,
-        .soft_shadows = is_path || render->soft_shadows,
+        .soft_shadows = is_path || switch_is_on(render->soft_shadows, is_studio),
         .adaptive =
             switch_is_on(render->adaptive, render->width * render->height >= MIN_ADAPTIVE_PIXELS),
-        .occlusion_distance = render->ambient_occlusion ? (float)occlusion_distance : 0,
+        .occlusion_distance =
+            switch_is_on(render->ambient_occlusion, is_studio) ? (float)occlusion_distance : 0,
         .firefly_clamp = (float)(is_unbiased ? 1e30 : FIREFLY_CLAMP * sqrt(render->samples)),
         .filmic = filmic,
-        .dither = switch_is_on(render->dither, filmic),
+        .dither = switch_is_on(render->dither, filmic || is_studio),
         .is_16bit = render->bits == 16,
         .hides_planes = render_hides_planes(render),
         .on_white = render->background == BACKGROUND_WHITE,

@@ -75,7 +75,7 @@ static PathKind classify_path(const Selection *selection, const BodyState *state
 static void select_owners(const ExtraInstances *extras, uint8_t *kinds) {
     for (size_t i = 0; i < extras->items.count; i++) {
         const ExtraInstance *extra = &extras->items.items[i];
-        if (extra->kind != EXTRA_INSTANCE_LINK && kinds[extra->owner] != PATH_STILL)
+        if (extra_has_body(extra) && kinds[extra->owner] != PATH_STILL)
             kinds[extra->owner] = PATH_UNSURE;
     }
     for (size_t i = 0; i < extras->joints.count; i++) {

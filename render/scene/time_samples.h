@@ -31,7 +31,7 @@ static inline Pose pose_at_step(const FrameScene *frame_scene, uint32_t id, size
 // A part or a skin has time samples if its owner does.
 static inline bool instance_is_sampled(const FrameScene *frame_scene, uint32_t id) {
     const ExtraInstance *extra = extras_find(&frame_scene->render_scene->extras, id);
-    return !frame_scene->samples.columns.count || (extra && extra->kind == EXTRA_INSTANCE_LINK) ||
+    return !frame_scene->samples.columns.count || (extra && !extra_has_body(extra)) ||
            frame_scene->samples.is_sampled.items[extra ? extra->owner : id];
 }
 

@@ -2,7 +2,9 @@
 #include "animation/camera_animation.h"
 
 #include "animation/auto_camera.h"
+#include "animation/studio_floor.h"
 #include "render/scene/dirty_regions.h"
+#include "render/scene/studio.h"
 #include "run/frame_stream.h"
 
 // Gives the follow path of the body that a key names, adding it if it is new.
@@ -80,7 +82,7 @@ bool animation_needs_whole_run(const Scene *scene) {
     for (size_t i = 0; i < camera->path.count; i++)
         names_a_body |= camera->path.items[i].focus.name != NULL;
     return names_a_body || !vec3_is_given(pose.position) || !vec3_is_given(pose.look_at) ||
-           overlay_plan_needs_whole_run(scene);
+           overlay_plan_needs_whole_run(scene) || studio_needs_floor(scene);
 }
 
 static bool read_follow_paths(CameraAnimation *animation, Error *error) {
@@ -207,7 +209,9 @@ bool animation_plan(CameraAnimation *animation, const Run *run, Error *error) {
     // A long orbit has no middle that is more typical than the view which opens the film.
     animation->reference_view =
         animation_view(animation, fabs(animation->orbit) > 180 ? 0 : (double)last / 2);
-    return plan_overlays(animation, error);
+    return (!studio_needs_floor(scene) ||
+            studio_floor_find(animation, &animation->reference_view.floor_height, error)) &&
+           plan_overlays(animation, error);
 }
 
 void animation_free(CameraAnimation *animation) {

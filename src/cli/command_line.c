@@ -138,6 +138,12 @@ static bool add_input(const Command *command, const char *word, GeneralOptions *
                 word);
 }
 
+// An optional value is any word that is neither a flag nor a file's name. `word` may be NULL.
+static bool is_value(const Option *option, const char *word) {
+    return option->placeholder && word &&
+           !(option->implied && (*word == '-' || strpbrk(word, "./")));
+}
+
 bool command_line_parse(const Command *command, const Command *const *commands, char *const *words,
                         GeneralOptions *options, Error *error) {
     bool only_paths = false;
@@ -152,9 +158,9 @@ bool command_line_parse(const Command *command, const Command *const *commands, 
             if (!found.option)
                 return fail_unknown(command, commands, word, error);
             const char *equals = strchr(word, '=');
-            const char *value = equals                                ? equals + 1
-                                : found.option->placeholder && *words ? *words++
-                                                                      : NULL;
+            const char *value = equals                           ? equals + 1
+                                : is_value(found.option, *words) ? *words++
+                                                                 : found.option->implied;
             if (!apply(found, value, options, error))
                 return false;
         }

@@ -60,9 +60,8 @@ void quality_apply(Quality quality, Overrides overrides, Scene *scene) {
         render->depth = preset_depth(preset, scene);
     if (preset->denoise && !overrides_set_render_key(overrides, "denoise"))
         render->denoise = preset->denoise;
-    if (!overrides_set_render_key(overrides, "soft_shadows"))
-        render->soft_shadows = switch_is_on(preset->soft_shadows, render->soft_shadows);
-    if (!overrides_set_render_key(overrides, "ambient_occlusion"))
-        render->ambient_occlusion =
-            switch_is_on(preset->ambient_occlusion, render->ambient_occlusion);
+    if (preset->soft_shadows && !overrides_set_render_key(overrides, "soft_shadows"))
+        render->soft_shadows = preset->soft_shadows;
+    if (preset->ambient_occlusion && !overrides_set_render_key(overrides, "ambient_occlusion"))
+        render->ambient_occlusion = preset->ambient_occlusion;
 }

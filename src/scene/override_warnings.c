@@ -78,7 +78,7 @@ static const char *render_reason(const Scene *scene, const Field *field) {
         {"denoise reuse caustics", !is_path, "it applies only in path mode"},
         {"adaptive soft_shadows ambient_occlusion occlusion_distance", is_path,
          "it applies only in Phong mode"},
-        {"occlusion_distance", !render->ambient_occlusion,
+        {"occlusion_distance", !switch_is_on(render->ambient_occlusion, scene_has_studio(scene)),
          "it applies only with render.ambient_occlusion"},
         {"outline_width", !render->outlines, "it applies only with render.outlines"},
         {"color_map color_min color_max", !render->color_by, NO_COLOR_BY},

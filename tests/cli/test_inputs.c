@@ -119,8 +119,9 @@ static void quality_rises_from_draft_to_final_in_each_mode(void **unused) {
         if (mode == MODE_PATH)
             assert_true(draft.depth < 5 && final.depth >= 8 && good.denoise == SWITCH_ON);
         else
-            assert_true(!draft.soft_shadows && good.soft_shadows && !good.ambient_occlusion &&
-                        final.ambient_occlusion && final.denoise == SWITCH_OFF);
+            assert_true(draft.soft_shadows == SWITCH_OFF && good.soft_shadows == SWITCH_ON &&
+                        good.ambient_occlusion != SWITCH_ON &&
+                        final.ambient_occlusion == SWITCH_ON && final.denoise == SWITCH_OFF);
     }
     const char *glass = "bodies.0.material.transmission=1";
     assert_int_equal(graded(MODE_PATH, QUALITY_DRAFT, glass, 0).depth, 5);

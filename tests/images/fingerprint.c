@@ -44,8 +44,8 @@ static const struct {
 } RENDER_CASES[] = {
     {{SIZE(161, 91), .mode = MODE_PHONG, .samples = 4, .depth = 3},
      SKY(.backdrop = &(const Backdrop){{0.9, 0.9, 0.9}, {0.3, 0.5, 0.9}, 20})},
-    {{SIZE(49, 27), .mode = MODE_PHONG, .samples = 4, .depth = 3, .soft_shadows = true,
-      .ambient_occlusion = true, .shutter = 1},
+    {{SIZE(49, 27), .mode = MODE_PHONG, .samples = 4, .depth = 3, .soft_shadows = SWITCH_ON,
+      .ambient_occlusion = SWITCH_ON, .shutter = 1},
      SKY(.type = SKY_GRADIENT, .zenith = {0.2, 0.3, 0.9}),
      0.1},
     {{SIZE(97, 55), .mode = MODE_PATH, .samples = 4, .depth = 6, .tone = TONE_FILMIC},

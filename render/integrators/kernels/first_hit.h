@@ -145,7 +145,7 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
     Mask found = hits_found(&hits), missed = mask_and_not(mask_all(), found);
     Real3 sky = real3_splat(0);
     if (mask_any(missed) && !scene->render_scene->settings.transparent)
-        sky = environment_with_suns(environment, rays->direction, missed);
+        sky = environment_with_suns(environment, &scene->fog, rays->direction, missed);
     Real distance = real_where(found, hits.distance);
     if (!mask_any(found)) {
         *first_hit = (FirstHit){.emission = sky, .weight = real_splat(1)};
@@ -159,10 +159,9 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
     bsdf_at(scene, si, rays, mask_none(), true, found, bsdf);
     Real3 emission = emitted_radiance(si);
     Real transmittance = real_splat(1);
-    if (scene->fog.density > 0) {
-        transmittance = fog_transmittance(&scene->fog, distance, si->shading.is_plane);
-        emission = real3_lerp(fog_color(environment, rays->direction), emission, transmittance);
-    }
+    if (scene->fog.density > 0)
+        transmittance = apply_fog(environment, &scene->fog, rays->direction, distance,
+                                  si->shading.is_plane, &emission);
     first_hit->transmittance = real3_where(found, real3_scale(si->transmittance, transmittance));
     first_hit->emission = real3_select(found, real3_mul(emission, si->transmittance), sky);
     first_hit->diffuse =

@@ -102,12 +102,14 @@ KERNEL_INLINE void add_emission(const FrameScene *scene, const PathHits *path_hi
     add_radiance(paths, emits, real3_scale(emitted_radiance(si), mis_weight));
 }
 
-KERNEL_INLINE void add_environment(const Environment *environment, Real3 direction, Mask missed,
+KERNEL_INLINE void add_environment(const FrameScene *scene, Real3 direction, Mask missed,
                                    PathState *paths) {
+    const Environment *environment = &scene->render_scene->environment;
     Mask visible = mask_and_not(missed, ints_have_bit(paths->flags, AFTER_DIFFUSE)) &
                    mask_if(environment->has_backdrop || environment->clouds > 0);
     if (mask_any(visible))
-        add_radiance(paths, visible, environment_visible(environment, direction, visible));
+        add_radiance(paths, visible,
+                     environment_visible(environment, &scene->fog, direction, visible));
     missed = mask_and_not(missed, visible);
     if (!environment->map.distribution.inverse_cdf.count) {
         add_radiance(paths, missed, environment_radiance(environment, direction, missed));
@@ -141,16 +143,19 @@ KERNEL_INLINE void add_escaped_radiance(const FrameScene *scene, const RayHit *r
     }
     paths->flags &= ~SKIP_LIGHTS;
     if (mask_any(missed))
-        add_environment(environment, ray_hit->rays.direction, missed, paths);
+        add_environment(scene, ray_hit->rays.direction, missed, paths);
     Mask foggy = mask_and_not(found, ints_have_bit(paths->flags, AFTER_DIFFUSE)) &
                  mask_if(scene->fog.density > 0);
     if (mask_any(foggy)) {
-        Real transmittance =
-            fog_transmittance(&scene->fog, ray_hit->hits.distance,
-                              shading_load(scene, ray_hit->hits.body, foggy).is_plane);
-        add_radiance(
-            paths, foggy,
-            real3_scale(fog_color(environment, ray_hit->rays.direction), 1 - transmittance));
+        Real3 direction = ray_hit->rays.direction;
+        Mask on_plane = shading_load(scene, ray_hit->hits.body, foggy).is_plane;
+        Real transmittance = fog_transmittance(&scene->fog, ray_hit->hits.distance, on_plane);
+        Real gain = environment->is_studio
+                        ? vignette_gain(&scene->fog.vignette, direction, on_plane)
+                        : real_splat(1);
+        add_radiance(paths, foggy,
+                     real3_scale(fog_color(environment, direction), gain * (1 - transmittance)));
+        transmittance *= gain;
         paths->throughput =
             real3_select(foggy, real3_scale(paths->throughput, transmittance), paths->throughput);
     }

@@ -38,7 +38,7 @@ typedef struct {
     Real3 throughput;
     Real path_length;
     Mask only_flat; // no curved surface has spread them, so the texture filter is wide enough
-    int bounce;     // picks the dimensions of the shadow rays' samples
+    int bounce;     // 0 for camera rays; it picks the dimensions of the shadow rays' samples
 } PhongRays;
 
 KERNEL_INLINE Real2 shadow_sample_2d(const PhongPacket *packet, int ray, SampleDim dim,
@@ -175,7 +175,8 @@ KERNEL_INLINE Real3 phong_direct(PhongPacket *packet, const SurfaceInteraction *
                 continue;
         }
         Real3 visibility =
-            settings->soft_shadows && light->size > 0
+            light->casts_no_shadow ? real3_splat(1)
+            : settings->soft_shadows && light->size > 0
                 ? soft_shadow(packet, light, mirror, si->normal, bounce, lit, is_faint)
                 : hard_shadow(packet, light, &ls, mirror, lit, is_faint);
         if (bounce == 0)
@@ -220,10 +221,9 @@ KERNEL_INLINE Real3 shade_hit(PhongPacket *packet, PhongRays *node, const HitLan
                    mirror_direction(direction, si->shading_normal), node->rays.time};
     Real3 value = phong_direct(packet, si, &weights, &mirror, node, found);
     Real transmittance = real_splat(1);
-    if (scene->fog.density > 0) {
-        transmittance = fog_transmittance(&scene->fog, distance, si->shading.is_plane);
-        value = real3_lerp(fog_color(environment, direction), value, transmittance);
-    }
+    if (scene->fog.density > 0)
+        transmittance =
+            apply_fog(environment, &scene->fog, direction, distance, si->shading.is_plane, &value);
     hit->spawns = found & real_positive(si->material.reflect + si->material.metallic +
                                         si->material.transmission);
     if (!mask_any(hit->spawns))
@@ -238,6 +238,23 @@ KERNEL_INLINE Real3 shade_hit(PhongPacket *packet, PhongRays *node, const HitLan
     return value;
 }
 
+// Soft boxes show in mirrors and through glass, but not to the camera.
+KERNEL_INLINE Real3 shade_miss(const FrameScene *scene, const PhongRays *node, Mask missed) {
+    const Environment *environment = &scene->render_scene->environment;
+    Real3 direction = node->rays.direction,
+          value = environment_with_suns(environment, &scene->fog, direction, missed);
+    if (!environment->is_studio || node->bounce == 0)
+        return value;
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        const RenderLight *light = &scene->lights.items[i];
+        Real cosine;
+        if (light_is_soft_box(light))
+            value = real3_add_scaled(value, real3_from_float3(light->color),
+                                     soft_box_along(light, direction, &cosine));
+    }
+    return value;
+}
+
 // What the rays add to their samples, whether they hit or miss.
 KERNEL_INLINE Real3 shade_rays(PhongPacket *packet, PhongRays *node, const HitLanes *hits,
                                PhongHit *hit) {
@@ -245,8 +262,7 @@ KERNEL_INLINE Real3 shade_rays(PhongPacket *packet, PhongRays *node, const HitLa
     Real3 value = real3_splat(0);
     hit->spawns = mask_none();
     if (mask_any(missed))
-        value = environment_with_suns(&packet->scene->render_scene->environment,
-                                      node->rays.direction, missed);
+        value = shade_miss(packet->scene, node, missed);
     if (mask_any(found))
         value = real3_select(found, shade_hit(packet, node, hits, hit), value);
     return real3_where(hits->active, real3_mul(value, node->throughput));

@@ -73,9 +73,37 @@ KERNEL_INLINE Real3 with_clouds(const Environment *environment, Real3 direction,
     return real3_lerp(clear, cloud, horizon_fade * cover * cover * (3 - 2 * cover));
 }
 
+// It is 1 in the lanes that are not `on_backdrop`.
+KERNEL_INLINE Real vignette_gain(const Vignette *vignette, Real3 direction, Mask on_backdrop) {
+    Real3 chord = real3_sub(direction, real3_from_float3(vignette->axis));
+    Real centrality = real_exp2(-real_minf(vignette->falloff * real3_dot(chord, chord), 20));
+    return real_select(on_backdrop,
+                       vignette->edge_gain +
+                           (vignette->centre_gain - vignette->edge_gain) * centrality,
+                       real_splat(1));
+}
+
+// It is even from the floor to above the image. Higher up, reflections find a dark ceiling with a
+// broad glow, which gives metal and glass their form.
+KERNEL_INLINE Real3 studio_backdrop(const Environment *environment, const Vignette *vignette,
+                                    Real3 direction) {
+    const SkyGradient *backdrop = &environment->backdrop;
+    Real height = real3_dot(direction, real3_from_float3(environment->up));
+    Real t = real_clamp(1.6f * (height - vignette->ceiling_start), 0, 1);
+    Real glow = squared(squared(real_maxf(
+        0.25f + 0.75f * real3_dot(direction, real3_from_float3(backdrop->sun_direction)), 0)));
+    return real3_lerp(real3_add_scaled(real3_from_float3(backdrop->zenith),
+                                       real3_from_float3(backdrop->aureole), glow),
+                      real3_scale(real3_from_float3(backdrop->horizon),
+                                  vignette_gain(vignette, direction, mask_all())),
+                      squared(1 - t * t * (3 - 2 * t)));
+}
+
 // What the camera or a reflection sees in that direction: with the backdrop or the clouds.
-KERNEL_FUNCTION Real3 environment_visible(const Environment *environment, Real3 direction,
-                                          Mask active) {
+KERNEL_FUNCTION Real3 environment_visible(const Environment *environment, const Fog *fog,
+                                          Real3 direction, Mask active) {
+    if (environment->is_studio)
+        return studio_backdrop(environment, &fog->vignette, direction);
     if (environment->has_backdrop)
         return gradient_radiance(environment, &environment->backdrop, direction);
     Real3 radiance = environment_radiance(environment, direction, active);
@@ -85,10 +113,10 @@ KERNEL_FUNCTION Real3 environment_visible(const Environment *environment, Real3 
 }
 
 // For rays that are not tested against lights, and so need a map's own suns.
-KERNEL_INLINE Real3 environment_with_suns(const Environment *environment, Real3 direction,
-                                          Mask active) {
+KERNEL_INLINE Real3 environment_with_suns(const Environment *environment, const Fog *fog,
+                                          Real3 direction, Mask active) {
     if (!environment->map.sun_count || environment->has_backdrop)
-        return environment_visible(environment, direction, active);
+        return environment_visible(environment, fog, direction, active);
     return real3_mul(
         real3_from_float3(environment->light.horizon),
         equirect_lookup(environment->map.original, map_uv(environment, direction), active));
@@ -113,4 +141,16 @@ KERNEL_INLINE Real3 fog_color(const Environment *environment, Real3 direction) {
                   real_maxf(real3_length(horizontal), 1e-6f);
     return real3_add_scaled(real3_from_float3(gradient->horizon),
                             real3_from_float3(gradient->aureole), aureole_at(cosine));
+}
+
+// Changes a hit's `radiance` to what arrives. Returns the factor for any more light from there.
+KERNEL_INLINE Real apply_fog(const Environment *environment, const Fog *fog, Real3 direction,
+                             Real distance, Mask on_plane, Real3 *radiance) {
+    Real transmittance = fog_transmittance(fog, distance, on_plane);
+    *radiance = real3_lerp(fog_color(environment, direction), *radiance, transmittance);
+    if (!environment->is_studio)
+        return transmittance;
+    Real gain = vignette_gain(&fog->vignette, direction, on_plane);
+    *radiance = real3_scale(*radiance, gain);
+    return transmittance * gain;
 }

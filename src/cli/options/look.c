@@ -47,6 +47,23 @@ static bool parse_background(const Option *option, const char *text, void *membe
     return parse_render_key(option, text, &options->look_sets, error);
 }
 
+static bool parse_studio(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    static const struct {
+        const char *name, *color;
+    } colors[] = {
+        {"white", "#f7f7f7"}, {"grey", "#a0a2a6"}, {"gray", "#a0a2a6"}, {"dark", "#3a3c42"}};
+    for (size_t i = 0; i < COUNT_OF(colors); i++)
+        text = strcmp(text, colors[i].name) == 0 ? colors[i].color : text;
+    text += *text == '#';
+    if (strlen(text) != 6 || strspn(text, "0123456789abcdefABCDEF") != 6)
+        return FAIL(error, "white, grey, dark, or a colour such as c8d8e8");
+    char **assignment = member;
+    free(*assignment);
+    *assignment = text_format("sky={\"type\":\"studio\",\"color\":\"#%s\"}", text);
+    return true;
+}
+
 static bool parse_color_by(const Option *option, const char *text, void *member, Error *error) {
     source_options_add_string(member, option->key, text);
     return *text || FAIL(error, "a quantity, such as speed");
@@ -127,6 +144,9 @@ static const Option LOOK[] = {
      parse_quality, AT(flags), .choices = QUALITY_NAMES},
     {"--background", "NAME", "white or transparent, with only the shadows on the ground; or sky",
      parse_background, .key = "background"},
+    {"--studio", "[COLOR]",
+     "a seamless backdrop and soft lights: white, grey, dark or RRGGBB (white)", parse_studio,
+     AT(studio), .implied = "white"},
     {"--outlines", NULL, "outline the bodies' edges", NULL, AT(outlines)},
     {"--color-by", "NAME", "speed, spin, energy, type, an imported column..., with a colour bar",
      parse_color_by, AT(look_sets), .key = "render.color_by"},

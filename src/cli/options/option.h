@@ -19,6 +19,7 @@ struct Option {
     const char *short_name;
     double min, max;            // for a number
     const char *const *choices; // for a name; ended by NULL
+    const char *implied;        // the value if none is given; NULL if it needs one
     const char *key;            // the scene key that it stands for
 };
 

@@ -13,7 +13,10 @@ static void append_all(StringList *overrides, const TextList *sets) {
 
 Overrides source_options_finish(SourceOptions *options) {
     StringList *overrides = &options->overrides;
-    ARRAY_COPY(*overrides, options->sets);
+    overrides->count = 0;
+    if (options->studio)
+        ARRAY_PUSH(*overrides, options->studio);
+    ARRAY_APPEND(*overrides, options->sets);
     bool sets_ground = false;
     for (size_t i = 0; i < options->sets.count; i++)
         sets_ground |= strstr(options->sets.items[i], "render.ground=") != NULL;
@@ -32,6 +35,7 @@ Overrides source_options_finish(SourceOptions *options) {
 
 static void free_source_options(void *values) {
     SourceOptions *options = values;
+    free(options->studio);
     free(options->sets.items);
     free(options->overrides.items);
     text_list_free(&options->look_sets);

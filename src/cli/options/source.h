@@ -9,6 +9,7 @@ typedef struct {
     TextList look_sets;       // the assignments that flags such as --cut stand for
     TextList trajectory_sets; // and flags such as --radius
     const char *ground;       // --background's, which --set beats; or NULL
+    char *studio;             // the assignment that --studio stands for, which --set may refine
     const char *title;
     bool outlines;
     bool is_batch_job; // the batch has warned of any --set that has no effect

@@ -9,7 +9,14 @@ typedef struct {
     double haze;
 } Backdrop;
 
-typedef enum { SKY_UNSET = -1, SKY_UNIFORM, SKY_GRADIENT, SKY_DAYLIGHT, SKY_MAP } SkyKind;
+typedef enum {
+    SKY_UNSET = -1,
+    SKY_UNIFORM,
+    SKY_GRADIENT,
+    SKY_DAYLIGHT,
+    SKY_MAP,
+    SKY_STUDIO
+} SkyKind;
 
 typedef struct {
     SkyKind type;
@@ -17,6 +24,7 @@ typedef struct {
     double intensity, rotation, haze, clouds;
     const char *file;
     const Backdrop *backdrop;
+    bool keep_planes;
 } Sky;
 
 typedef enum { LIGHT_SUN, LIGHT_POINT, LIGHT_AREA, LIGHT_SPOT } LightKind;
@@ -49,8 +57,8 @@ typedef struct {
     RenderMode mode;
     ToneCurve tone;
     Background background;
-    Switch denoise, reuse, dither, adaptive;
-    bool caustics, soft_shadows, ambient_occlusion;
+    Switch denoise, reuse, dither, adaptive, soft_shadows, ambient_occlusion;
+    bool caustics;
     double occlusion_distance, exposure;
     double shutter, speed;
     Rate fps;
@@ -69,4 +77,8 @@ typedef struct {
 static inline bool render_hides_planes(const RenderSettings *render) {
     return render->ground == GROUND_UNSET ? render->background == BACKGROUND_WHITE
                                           : render->ground == GROUND_SHADOWS;
+}
+
+static inline bool render_is_filmic(const RenderSettings *render) {
+    return render->tone == TONE_UNSET ? render->mode == MODE_PATH : render->tone == TONE_FILMIC;
 }

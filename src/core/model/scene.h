@@ -138,6 +138,11 @@ static inline Rate scene_movie_rate(const Scene *scene) {
     return scene->render.fps.frames ? scene->render.fps : scene->time.fps;
 }
 
+// A data pass shows only the scene's own bodies.
+static inline bool scene_has_studio(const Scene *scene) {
+    return scene->sky.type == SKY_STUDIO && scene->render.pass == PASS_COLOR;
+}
+
 static inline bool body_desc_is_emitter(const BodyDesc *desc) {
     return desc->generator && desc->generator->type == GENERATOR_EMITTER;
 }

@@ -16,7 +16,8 @@ static int run_decoder(enum AVCodecID id, const Bytes *content, Image *size, AVF
     AVCodecContext *context = memory_require(ffmpeg.avcodec_alloc_context3(codec));
     AVPacket *packet = memory_require(ffmpeg.av_packet_alloc());
     context->flags |= AV_CODEC_FLAG_BITEXACT;
-    context->err_recognition |= AV_EF_EXPLODE;
+    if (id != AV_CODEC_ID_TIFF) // which would refuse any tag that it does not know
+        context->err_recognition |= AV_EF_EXPLODE;
     context->opaque = size;
     if (size)
         context->get_buffer2 = note_size_and_stop;

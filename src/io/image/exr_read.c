@@ -1,6 +1,6 @@
 // OpenEXR has two C interfaces. The core one keeps 32-bit floats, which a sun may need, but in
-// version 3.1 lacks DWA compression and subsampled chroma. The RGBA one has those, and gives half
-// floats, which is all that they hold.
+// version 3.1 lacks DWA compression and subsampled chroma, and misreads B44. The RGBA one has
+// those, and gives half floats, which is what they are made for.
 #include "io/image/exr_file.h"
 
 #include "core/base/shared_library.h"
@@ -228,12 +228,14 @@ static float valid_radiance(float value) {
 static bool read_pixels(const ExrReader *reader, LinearImage *picture, Error *error) {
     exr_compression_t compression = EXR_COMPRESSION_NONE;
     exr.get_compression(reader->context, 0, &compression);
-    bool needs_halves = compression == EXR_COMPRESSION_DWAA ||
+    bool needs_halves = compression == EXR_COMPRESSION_B44 || compression == EXR_COMPRESSION_B44A ||
+                        compression == EXR_COMPRESSION_DWAA ||
                         compression == EXR_COMPRESSION_DWAB ||
                         find_channel(reader, "", 0, "RY") >= 0;
     const char *red = reader->channels->entries[reader->rgb[0]].name.str;
     if (needs_halves && strcmp(red, "R") != 0 && strcmp(red, "Y") != 0)
-        return FAIL(error, "it has layers and DWA compression; save it with only one of those");
+        return FAIL(error,
+                    "it has layers and DWA or B44 compression; save it with only one of those");
     if (!read_chunks(reader, NULL))
         return FAIL(error, "the file is cut short, or its table of contents is not valid");
     size_t count = (size_t)reader->width * (size_t)reader->height;

@@ -119,8 +119,7 @@ static bool decode_integers(ImageFormat format, const Bytes *content, Image *ima
 }
 
 static unsigned srgb_encode_16bit(double linear) {
-    double value =
-        linear <= 0.0031308 ? 12.92 * linear : 1.055 * scalar_pow(linear, 1 / 2.4) - 0.055;
+    double value = srgb_from_linear_channel(linear);
     return value < 1 ? (unsigned)(value * UINT16_MAX + 0.5) : UINT16_MAX;
 }
 

@@ -9,7 +9,8 @@ static bool check_sky(const void *value, const JsonLocation *location, Error *er
                   {"clouds", "daylight", SKY_DAYLIGHT},
                   {"horizon", "gradient", SKY_GRADIENT},
                   {"zenith", "gradient", SKY_GRADIENT},
-                  {"ground", "gradient", SKY_GRADIENT}};
+                  {"ground", "gradient", SKY_GRADIENT},
+                  {"keep_planes", "studio", SKY_STUDIO}};
     const Sky *sky = value;
     SkyKind kind = sky->type;
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
@@ -19,11 +20,16 @@ static bool check_sky(const void *value, const JsonLocation *location, Error *er
             return FAIL_AT(&at, error, "this key belongs to a sky of the type \"%s\"",
                            owners[i].type);
     }
+    if (kind == SKY_STUDIO && sky->type != SKY_STUDIO)
+        return FAIL_AT(location, error, "\"keep_planes\" needs \"type\": \"studio\"");
+    if (kind == SKY_STUDIO && (sky->backdrop || !isnan(sky->haze)))
+        return FAIL_AT(location, error,
+                       "a studio has its own backdrop; leave out \"backdrop\" and \"haze\"");
     JsonLocation rotation = location_of_key(location, "rotation");
     bool is_plain = kind == SKY_UNSET ? vec3_is_given(sky->color) || !isnan(sky->intensity)
                                       : kind == SKY_UNIFORM || kind == SKY_GRADIENT;
     if (rotation.node && is_plain)
-        return FAIL_AT(&rotation, error, "only a map or daylight's clouds can be turned");
+        return FAIL_AT(&rotation, error, "only a map, a studio or daylight's clouds can be turned");
     return kind != SKY_MAP || sky->file ||
            FAIL_AT(location, error, "a map needs a \"file\", the path of an .exr or .hdr picture");
 }
@@ -64,19 +70,20 @@ static const FieldTable BACKDROP_TABLE = TABLE(BACKDROP_FIELDS, NULL, .horizon =
 #define OWNER Sky
 static const Field SKY_FIELDS[] = {
     {KEY("type", CHOICE, type, LOOK, "the kind of sky"),
-     NAMES("uniform", "gradient", "daylight", "map")},
-    {KEY("color", COLOR, color, LOOK, "the colour of light from all around")},
+     NAMES("uniform", "gradient", "daylight", "map", "studio")},
+    {KEY("color", COLOR, color, LOOK, "the colour of light from all around, or of a studio's backdrop")},
     {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e6)},
     {KEY("horizon", COLOR, horizon, LOOK, "a gradient's colour at the horizon")},
     {KEY("zenith", COLOR, zenith, LOOK, "a gradient's colour overhead")},
     {KEY("ground", COLOR, ground, LOOK, "a gradient's colour underfoot")},
     {KEY("clouds", NUMBER, clouds, LOOK, "how much of daylight's sky they cover"), RANGE(0, 1)},
     {KEY("file", PATH, file, LOOK, "an environment map, such as an .exr or .hdr file")},
-    {KEY("rotation", NUMBER, rotation, LOOK, "turns the map or clouds about the up axis, degrees"), SIGNED_RANGE},
+    {KEY("rotation", NUMBER, rotation, LOOK, "turns the map, clouds or studio about the up axis, degrees"), SIGNED_RANGE},
     {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m; 0 for none"),
      RANGE(0, MAX_SIZE)},
     {KEY("backdrop", OPTIONAL, backdrop, LOOK, "a gradient seen in the sky's place"),
      .table = &BACKDROP_TABLE},
+    {KEY("keep_planes", BOOL, keep_planes, LOOK, "whether planes keep their own materials in a studio")},
 };
 const FieldTable SKY_TABLE =
     TABLE(SKY_FIELDS, check_sky, .type = SKY_UNSET, .color = UNSET_VECTOR, .intensity = NAN,
@@ -132,8 +139,8 @@ static const Field RENDER_FIELDS[] = {
     {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
     {KEY("caustics", BOOL, caustics, LOOK, "with denoise off, trace unbiased paths with no photons, cache or clamp")},
     {KEY("adaptive", SWITCH, adaptive, LOOK, "whether Phong mode may trace smooth parts once")},
-    {KEY("soft_shadows", BOOL, soft_shadows, LOOK, "whether lights have size in Phong mode")},
-    {KEY("ambient_occlusion", BOOL, ambient_occlusion, LOOK,
+    {KEY("soft_shadows", SWITCH, soft_shadows, LOOK, "whether lights have size in Phong mode")},
+    {KEY("ambient_occlusion", SWITCH, ambient_occlusion, LOOK,
          "whether bodies hide the sky from each other in Phong mode")},
     {KEY("occlusion_distance", NUMBER, occlusion_distance, LOOK, "how far they hide it, m"),
      SIZE_RANGE},
