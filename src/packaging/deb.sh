@@ -27,7 +27,7 @@ done >>"$tree/usr/share/doc/topple/copyright"
 # program. This stand-in links to the newest function that it uses from each library.
 loaded="avcodec_send_frame avformat_write_header av_frame_alloc cairo_pdf_surface_set_metadata
     pango_attr_insert_hyphens_new pango_cairo_show_layout_line pango_fc_font_map_set_config
-    FcConfigCreate jpeg_mem_src exr_start_read ImfOpenInputFile"
+    FcConfigCreate jpeg_mem_src exr_start_read ImfOpenInputFile aiImportFileEx"
 # shellcheck disable=SC2086 # one word for each function
 {
     printf 'void %s(void);\n' $loaded
@@ -36,7 +36,7 @@ loaded="avcodec_send_frame avformat_write_header av_frame_alloc cairo_pdf_surfac
 } >"$work/loaded.c"
 # shellcheck disable=SC2046 # one word for each flag
 ${CC:-cc} "$work/loaded.c" -o "$work/loaded" \
-    $(pkg-config --libs libavcodec libavformat libavutil libjpeg OpenEXR pangocairo pangofc)
+    $(pkg-config --libs libavcodec libavformat libavutil libjpeg OpenEXR pangocairo pangofc assimp)
 mkdir "$tree/DEBIAN"
 : >"$work/debian/control"
 mv "$work/loaded" "$tree/usr/bin/loaded"

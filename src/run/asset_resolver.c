@@ -27,36 +27,47 @@ static bool load_beside_scene(const AssetResolver *resolver, Asset *asset, Error
     return ok;
 }
 
-static bool load_from_keyframes(AssetResolver *resolver, Asset *asset, Error *error) {
+Asset *asset_resolver_add(AssetResolver *resolver, Asset asset) {
+    Assets *assets = &resolver->source->desc.assets;
+    size_t index = ARRAY_PUSH(assets->files, asset);
+    return &assets->files.items[index];
+}
+
+static Asset *find_in(const Assets *assets, const char *name) {
+    for (size_t i = 0; i < assets->files.count; i++)
+        if (strcmp(assets->files.items[i].name, name) == 0)
+            return &assets->files.items[i];
+    return NULL;
+}
+
+bool asset_resolver_find(AssetResolver *resolver, const char *name, Asset **asset, Error *error) {
+    *asset = find_in(&resolver->source->desc.assets, name);
+    if (*asset || resolver->source->kind != SOURCE_KEYFRAMES)
+        return true;
     if (!resolver->has_read_embedded &&
         !tpk_read_files(&resolver->source->tpk, &resolver->embedded, error))
         return false;
     resolver->has_read_embedded = true;
-    for (size_t i = 0; i < resolver->embedded.files.count; i++) {
-        Asset *embedded = &resolver->embedded.files.items[i];
-        if (strcmp(embedded->name, asset->name) == 0) {
-            asset->content = embedded->content;
-            embedded->content = (Bytes){0};
-            return true;
-        }
+    Asset *embedded = find_in(&resolver->embedded, name);
+    if (embedded) {
+        *asset = asset_resolver_add(
+            resolver, (Asset){.name = text_format("%s", name), .content = embedded->content});
+        embedded->content = (Bytes){0};
     }
-    return resolver->has_overrides
-               ? load_file(asset, asset->name, error)
-               : FAIL(error, "%s: damaged: the keyframes do not hold this file", asset->name);
+    return true;
 }
 
 bool asset_resolver_fetch(AssetResolver *resolver, const char *name, Asset **asset, Error *error) {
-    Assets *assets = &resolver->source->desc.assets;
-    for (size_t i = 0; i < assets->files.count; i++) {
-        *asset = &assets->files.items[i];
-        if (strcmp((*asset)->name, name) == 0)
-            return true;
-    }
-    ARRAY_PUSH(assets->files, (Asset){.name = text_format("%s", name)});
-    *asset = &assets->files.items[assets->files.count - 1];
-    return resolver->source->kind != SOURCE_KEYFRAMES
-               ? load_beside_scene(resolver, *asset, error)
-               : load_from_keyframes(resolver, *asset, error);
+    if (!asset_resolver_find(resolver, name, asset, error))
+        return false;
+    if (*asset)
+        return true;
+    *asset = asset_resolver_add(resolver, (Asset){.name = text_format("%s", name)});
+    if (resolver->source->kind != SOURCE_KEYFRAMES)
+        return load_beside_scene(resolver, *asset, error);
+    return resolver->has_overrides
+               ? load_file(*asset, name, error)
+               : FAIL(error, "%s: damaged: the keyframes do not hold this file", name);
 }
 
 void asset_resolver_free(AssetResolver *resolver) { assets_free(&resolver->embedded); }

@@ -15,6 +15,12 @@ typedef struct {
 // Adds the file to the source's assets, unless it is there. The pointer lasts until the next call.
 bool asset_resolver_fetch(AssetResolver *resolver, const char *name, Asset **asset, Error *error);
 
+// The same, but it looks only among the assets and in keyframes, and gives NULL if neither has it.
+bool asset_resolver_find(AssetResolver *resolver, const char *name, Asset **asset, Error *error);
+
+// Takes over a new asset.
+Asset *asset_resolver_add(AssetResolver *resolver, Asset asset);
+
 void asset_resolver_free(AssetResolver *resolver);
 
 // For messages.

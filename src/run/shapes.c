@@ -1,28 +1,59 @@
 #include "run/shapes.h"
 
-#include "io/mesh/mesh_read.h"
-#include "run/asset_resolver.h"
+#include "core/base/path.h"
+#include "run/model_references.h"
 #include "scene/build/build_shapes.h"
 
-// The reader gets a copy, as the file's own bytes are still to be hashed and stored.
-static bool read_mesh(void *resolver, const char *file, bool needs_faces, Mesh *mesh,
-                      Error *error) {
-    Asset *asset;
-    if (!asset_resolver_fetch(resolver, file, &asset, error))
-        return false;
-    Bytes content = {0};
-    ARRAY_COPY(content, asset->content);
-    bool ok = (needs_faces ? mesh_read : mesh_read_points)(&content, asset_display_name(asset),
-                                                           mesh, error);
-    free(content.items);
+typedef struct {
+    AssetResolver resolver;
+    const Progress *progress;
+} ModelLoader;
+
+// The first releases ignored an OBJ's UVs and colours, and their keyframes must look as they did.
+// So later keyframes hold a mark, as a file of this name.
+static bool settle_obj_attributes(AssetResolver *resolver, const char *name, bool is_stored,
+                                  MeshFile *file, Error *error) {
+    Mesh *mesh = &file->mesh;
+    if (!path_has_extension(name, ".obj") ||
+        !(mesh->uvs[0].count || mesh->colors.count || file->materials.count))
+        return true;
+    char *mark_name = text_format("%s#attributes", name);
+    Asset *mark;
+    bool ok = asset_resolver_find(resolver, mark_name, &mark, error);
+    if (ok && !mark && !is_stored) {
+        mark = asset_resolver_add(resolver, (Asset){.name = mark_name});
+        bytes_append(&mark->content, "1", 1);
+        return true;
+    }
+    if (ok && !mark)
+        mesh->uvs[0].count = mesh->colors.count = mesh->materials.count = file->materials.count = 0;
+    free(mark_name);
     return ok;
 }
 
-bool shapes_load(Source *source, const SourceRequest *request, Error *error) {
-    AssetResolver resolver = {source, request->overrides.count > 0};
+// The reader gets a copy, as the file's own bytes are still to be hashed and stored.
+static bool read_model(void *context, const char *name, MeshUse use, MeshFile *file, Error *error) {
+    ModelLoader *loader = context;
+    Asset *asset;
+    if (!asset_resolver_fetch(&loader->resolver, name, &asset, error))
+        return false;
+    ModelReferences references = {&loader->resolver, asset->name, asset->path, loader->progress};
+    MeshReferences callbacks = model_references_callbacks(&references);
+    Bytes content = {0};
+    ARRAY_COPY(content, asset->content);
+    bool ok = mesh_read(&content, asset_display_name(asset), use, &callbacks, file, error) &&
+              settle_obj_attributes(&loader->resolver, name, !references.path, file, error);
+    free(content.items);
+    model_references_free(&references);
+    return ok;
+}
+
+bool shapes_load(Source *source, const SourceRequest *request, const Progress *progress,
+                 Error *error) {
+    ModelLoader loader = {{source, request->overrides.count > 0}, progress};
     bool ok = scene_build_shapes(&source->desc.scene,
-                                 &(MeshSource){read_mesh, &resolver, request->pool}, error);
-    asset_resolver_free(&resolver);
+                                 &(MeshSource){read_model, &loader, request->pool}, error);
+    asset_resolver_free(&loader.resolver);
     return ok || FAIL_PREFIXED(error, "%s: ", source->desc.name);
 }
 

@@ -211,7 +211,7 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
         import_defaults_infer(import, up_axis_of(&draft), error) &&
         read_final_scene(source, request, user_text, is_bare && !draft.body_descs.count,
                          &source->desc.scene, error) &&
-        shapes_load(source, request, error) &&
+        shapes_load(source, request, progress, error) &&
         build_model(source, draft.trajectory, progress, error);
     scene_free(&draft);
     return ok;

@@ -33,7 +33,7 @@ static bool open_scene(Source *source, const SourceRequest *request, const Progr
         return ok;
     source->desc.keyframe_count = scene_ticks(&source->desc.scene) + 1;
     source->desc.end_time = rate_time(source->desc.scene.time.fps, source->desc.keyframe_count - 1);
-    return shapes_load(source, request, error) &&
+    return shapes_load(source, request, progress, error) &&
            scene_build_model(&source->desc.scene, source->desc.name, &source->desc.model,
                              &source->start, progress, error);
 }
@@ -68,7 +68,8 @@ static bool open_keyframes(Source *source, int descriptor, const SourceRequest *
     if (!tpk_reader_open(&source->tpk, descriptor, source->desc.name, error) ||
         !read_stored_scene(source, request->pool, request->overrides, &source->desc.scene, error) ||
         (request->overrides.count && !check_physics_unchanged(source, request->pool, error)) ||
-        !shapes_load(source, request, error) || !tpk_read_model(reader, &source->desc.model, error))
+        !shapes_load(source, request, progress, error) ||
+        !tpk_read_model(reader, &source->desc.model, error))
         return false;
     source->desc.keyframe_count = (long)reader->keyframes.count;
     source->desc.start_time = reader->keyframes.items[0].time;

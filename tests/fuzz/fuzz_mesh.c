@@ -1,6 +1,6 @@
 // A mesh file, in either format.
-#include "io/mesh/mesh_read.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/mesh_files.h"
 
 static void check_mesh(const Mesh *mesh) {
     PROMISE(mesh->triangles.count, "a mesh has no triangles");
@@ -14,12 +14,13 @@ static void check_mesh(const Mesh *mesh) {
 
 static bool fuzz_mesh(const uint8_t *data, size_t size, const char *name) {
     Bytes content = fuzz_copy(data, size);
-    Mesh mesh = {0};
+    MeshFile file = {0};
     Error error = {""};
-    bool ok = fuzz_outcome(mesh_read(&content, name, &mesh, &error), &error, name);
+    bool ok = fuzz_outcome(mesh_read(&content, name, MESH_WITH_LOOK, &NO_REFERENCES, &file, &error),
+                           &error, name);
     if (ok)
-        check_mesh(&mesh);
-    mesh_free(&mesh);
+        check_mesh(&file.mesh);
+    mesh_file_free(&file);
     free(content.items);
     return ok;
 }

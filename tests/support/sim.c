@@ -2,11 +2,11 @@
 #include "tests/support/sim.h"
 
 #include "core/base/path.h"
-#include "io/mesh/mesh_read.h"
 #include "physics/collide/manifold.h"
 #include "scene/build/build_model.h"
 #include "scene/build/build_shapes.h"
 #include "tests/support/check.h"
+#include "tests/support/mesh_files.h"
 
 #include <unistd.h>
 
@@ -38,11 +38,11 @@ char *json_text(const char *format, ...) {
 }
 
 // From the current folder, or else from the shipped scenes'.
-static bool read_mesh(void *unused, const char *file, bool needs_faces, Mesh *mesh, Error *error) {
+static bool read_mesh(void *unused, const char *file, MeshUse use, MeshFile *mesh, Error *error) {
     char *shipped = text_format("scenes/%s", file);
     Bytes content = {0};
     bool ok = path_read_file(access(file, F_OK) == 0 ? file : shipped, SIZE_MAX, &content, error) &&
-              (needs_faces ? mesh_read : mesh_read_points)(&content, file, mesh, error);
+              mesh_read(&content, file, use, &NO_REFERENCES, mesh, error);
     free(content.items);
     free(shipped);
     return ok;

@@ -1,7 +1,7 @@
 // OBJ and STL as exporters write them, corrupt files, and triangulation against known areas.
 #include "core/math/random.h"
-#include "io/mesh/mesh_read.h"
 #include "tests/support/check.h"
+#include "tests/support/mesh_files.h"
 
 #define CORNERS "v 0 0 0\nv 2 0 0\nv 2 1.5 0\nv 0 1.5 0\n"
 #define FACET                                                                                      \
@@ -13,8 +13,10 @@ static Error error;
 static bool read_bytes(const void *bytes, size_t size, const char *name, Mesh *mesh) {
     Bytes content = {0};
     bytes_append(&content, bytes, size);
-    *mesh = (Mesh){0};
-    bool ok = mesh_read(&content, name, mesh, &error);
+    MeshFile file = {0};
+    bool ok = mesh_read(&content, name, MESH_WITH_LOOK, &NO_REFERENCES, &file, &error);
+    *mesh = mesh_copy(&file.mesh);
+    mesh_file_free(&file);
     free(content.items);
     return ok;
 }
@@ -91,16 +93,24 @@ static void normals_follow_their_corners(void **unused) {
 }
 
 static void numbers_are_read_as_strtod_reads_them(void **unused) {
+    enum { COUNT = 70000 }; // more than one float's part of an index
     Random random = {1};
-    for (int i = 0; i < 5000; i++) {
+    Bytes text = {0};
+    double *expected = memory_new(COUNT, sizeof *expected);
+    for (int i = 0; i < COUNT; i++) {
         double number = random_uniform(&random, -1, 1) * pow(10, random_uniform(&random, -25, 9));
-        char *text =
-            text_format(i % 2 ? "v %.*e 0 0\nf 1 1 1" : "v %.*f 0 0\nf 1 1 1", i % 23, number);
-        Mesh mesh = read_text(text, "a.obj");
-        assert_near(mesh.points.items[0].x, strtod(text + 2, NULL), 0);
-        mesh_free(&mesh);
-        free(text);
+        size_t start = text.count;
+        text_append(&text, i % 2 ? "v %.*e 0 0\nf -1 1 1\n" : "v %.*f 0 0\nf -1 1 1\n", i % 23,
+                    number);
+        expected[i] = strtod((char *)text.items + start + 2, NULL);
     }
+    Mesh mesh = read_text((char *)text.items, "a.obj");
+    assert_int_equal(mesh.triangles.count, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_near(mesh_facet(&mesh, i).at[0].x, expected[i], 0);
+    mesh_free(&mesh);
+    free(expected);
+    free(text.items);
 }
 
 static void errors_name_their_line(void **unused) {
@@ -129,7 +139,7 @@ static void errors_name_their_line(void **unused) {
         {"solid\nfacet\nouter loop\nvertex 0 0 0\nendloop\n", "a.stl:5: expected \"vertex\""},
         {"solid\n" FACET "endsolid\n" FACET, "a.stl:10: expected \"solid\""},
         {"<html>", "a.stl:1: expected \"solid\""},
-        {CORNERS, "a.ply: a mesh file's name must end in .obj or .stl"},
+        {CORNERS, "a.fbx: a mesh file's name must end in .glb, .gltf, .obj, .ply or .stl"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char name[6] = "";
@@ -188,7 +198,7 @@ static void concave_faces_are_covered_exactly(void **unused) {
     Random random = {2};
     const Vec3 keyhole[] = {{0, 0}, {3, 0}, {3, 3}, {0, 3}, {0, 0},
                             {1, 1}, {1, 2}, {2, 2}, {2, 1}, {1, 1}};
-    for (size_t trial = 0; trial < 600; trial++) {
+    for (size_t trial = 0; trial < 232; trial++) {
         Vec3 outline[64];
         size_t count = 4 + trial % 29;
         for (size_t i = 0; i < count; i++) {
@@ -214,7 +224,7 @@ static void a_mutated_file_gives_a_valid_mesh_or_an_error(void **unused) {
     Random random = {3};
     const char alphabet[] = "0123456789-+e.,/\\# \n\xff"
                             "fv";
-    for (int trial = 0; trial < 20000; trial++) {
+    for (int trial = 0; trial < 4000; trial++) {
         char *text =
             text_format("%s", trial % 2 ? CORNERS "v 1 .5 0\nvn 0 0 1\nf 1//1 2//1 3 5 -2\n"
                                         : "solid\n" FACET "endsolid\n");

@@ -43,6 +43,18 @@ static inline Facet mesh_facet(const Mesh *mesh, size_t triangle) {
     return facet_of(mesh->points.items, mesh->triangles.items[triangle]);
 }
 
+static inline Mesh mesh_copy(const Mesh *mesh) {
+    Mesh copy = {0};
+    ARRAY_APPEND(copy.points, mesh->points);
+    ARRAY_APPEND(copy.triangles, mesh->triangles);
+    ARRAY_APPEND(copy.normals, mesh->normals);
+    for (int set = 0; set < MAX_UV_SETS; set++)
+        ARRAY_APPEND(copy.uvs[set], mesh->uvs[set]);
+    ARRAY_APPEND(copy.colors, mesh->colors);
+    ARRAY_APPEND(copy.materials, mesh->materials);
+    return copy;
+}
+
 static inline void mesh_free(Mesh *mesh) {
     free(mesh->points.items);
     free(mesh->triangles.items);

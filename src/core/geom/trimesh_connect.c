@@ -56,15 +56,27 @@ static uint32_t *find_duplicates(const Mesh *mesh) {
     return duplicates;
 }
 
+// Applies a macro to each list that has none, or three items for each triangle.
+#define FOR_EACH_CORNER_LIST(mesh, APPLY)                                                          \
+    APPLY((mesh)->normals) APPLY((mesh)->uvs[0]) APPLY((mesh)->uvs[1]) APPLY((mesh)->colors)
+
 static void move_triangle(Mesh *mesh, size_t from, size_t to) {
+    if (from == to)
+        return;
     mesh->triangles.items[to] = mesh->triangles.items[from];
-    if (mesh->normals.count)
-        memmove(&mesh->normals.items[3 * to], &mesh->normals.items[3 * from], 3 * sizeof(Float3));
+    if (mesh->materials.count)
+        mesh->materials.items[to] = mesh->materials.items[from];
+#define MOVE(list)                                                                                 \
+    if ((list).count)                                                                              \
+        memcpy(&(list).items[3 * to], &(list).items[3 * from], 3 * sizeof *(list).items);
+    FOR_EACH_CORNER_LIST(mesh, MOVE)
 }
 
 static void keep_first_triangles(Mesh *mesh, size_t count) {
     mesh->triangles.count = count;
-    mesh->normals.count = mesh->normals.count ? 3 * count : 0;
+    mesh->materials.count = mesh->materials.count ? count : 0;
+#define KEEP(list) (list).count = (list).count ? 3 * count : 0;
+    FOR_EACH_CORNER_LIST(mesh, KEEP)
 }
 
 // Drops the triangles that then repeat a vertex, and unused vertices. Returns whether any triangle
@@ -157,11 +169,14 @@ static void drop_duplicate_triangles(TriMesh *surface) {
 static void flip(Mesh *mesh, uint32_t index) {
     uint32_t *at = mesh->triangles.items[index].at;
     mesh->triangles.items[index] = (Triangle){{at[0], at[2], at[1]}};
-    if (mesh->normals.count) {
-        Float3 *normals = &mesh->normals.items[3 * (size_t)index], second = normals[1];
-        normals[1] = normals[2];
-        normals[2] = second;
+#define SWAP(list)                                                                                 \
+    if ((list).count) {                                                                            \
+        __typeof__(*(list).items) *corners = &(list).items[3 * (size_t)index],                     \
+                                  second = corners[1];                                             \
+        corners[1] = corners[2];                                                                   \
+        corners[2] = second;                                                                       \
     }
+    FOR_EACH_CORNER_LIST(mesh, SWAP)
 }
 
 // A connected component, as a range of the order in which triangles were visited.

@@ -1,7 +1,7 @@
 // A material from a model's file, in the terms of glTF's metallic-roughness model.
 #pragma once
 
-#include "core/math/vec3.h"
+#include "core/geom/mesh.h"
 
 #include <stdbool.h>
 
@@ -40,3 +40,24 @@ typedef struct {
     double normal_scale; // on the slopes of MAP_NORMAL or MAP_HEIGHT
     TextureMap maps[MAP_COUNT];
 } MeshMaterial;
+
+// How much of a model's file is needed.
+typedef enum {
+    MESH_POINTS,    // for a hull: it need have no faces
+    MESH_SURFACE,   // triangles, normals and the first set of UVs
+    MESH_WITH_LOOK, // and its materials and vertex colours
+} MeshUse;
+
+// What a model's file holds. A zeroed one is empty.
+typedef struct {
+    Mesh mesh;
+    ARRAY(MeshMaterial) materials; // none if it has no look of its own
+    Arena names;                   // of the materials and their images
+} MeshFile;
+
+static inline void mesh_file_free(MeshFile *file) {
+    mesh_free(&file->mesh);
+    free(file->materials.items);
+    arena_free(&file->names);
+    *file = (MeshFile){0};
+}

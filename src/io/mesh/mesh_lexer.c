@@ -14,7 +14,7 @@
 enum { MAX_NUMBER_BYTES = 400, MAX_QUOTED_BYTES = 40 };
 
 bool mesh_lexer_open(Bytes *content, const char *name, MeshLexer *lexer, Error *error) {
-    // CAD programs write names and comments in the local code page. Neither is used here.
+    // CAD programs write names and comments in the local code page.
     if (!text_decode_unvalidated(content, name, error))
         return false;
     const char *start = (const char *)content->items;
@@ -43,15 +43,28 @@ void mesh_lexer_next_line(MeshLexer *lexer) {
     lexer->at += *lexer->at == '\n';
 }
 
-bool mesh_lexer_fail(const MeshLexer *lexer, const char *format, ...) {
+MeshToken mesh_lexer_rest(MeshLexer *lexer) {
+    const char *start = lexer->at + strspn(lexer->at, " \t"), *end = start;
+    while ((unsigned char)*end >= ' ' || *end == '\t')
+        end++;
+    while (end > start && strchr(" \t\\", end[-1]))
+        end--;
+    return (MeshToken){start, (size_t)(end - start)};
+}
+
+bool mesh_lexer_locate(const MeshLexer *lexer) {
     size_t line = 1;
     for (const char *at = lexer->start; at < lexer->at; at++)
         line += *at == '\n' && at[1];
+    return FAIL_PREFIXED(lexer->error, "%s:%zu: ", lexer->name, line);
+}
+
+bool mesh_lexer_fail(const MeshLexer *lexer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(lexer->error->message, sizeof lexer->error->message, format, arguments);
     va_end(arguments);
-    return FAIL_PREFIXED(lexer->error, "%s:%zu: ", lexer->name, line);
+    return mesh_lexer_locate(lexer);
 }
 
 bool mesh_lexer_expected(MeshLexer *lexer, const char *what) {
@@ -145,14 +158,30 @@ bool mesh_lexer_number(MeshLexer *lexer, bool allow_nan, double *number) {
     return true;
 }
 
-bool mesh_lexer_vector(MeshLexer *lexer, bool allow_nan, Vec3 *vector) {
-    return mesh_lexer_number(lexer, allow_nan, &vector->x) &&
-           mesh_lexer_number(lexer, allow_nan, &vector->y) &&
-           mesh_lexer_number(lexer, allow_nan, &vector->z);
+bool mesh_lexer_copy_number(MeshLexer *lexer, Bytes *text) {
+    mesh_lexer_more(lexer);
+    const char *start = lexer->at;
+    double number;
+    if (!mesh_lexer_number(lexer, true, &number))
+        return false;
+    // assimp skips a number that starts with its decimal mark, and stops at the mark in "1.e5".
+    size_t length = (size_t)(lexer->at - start);
+    if (number == 0) {
+        append_word(text, " 0");
+    } else if (!isdigit((unsigned char)start[*start == '-']) || memmem(start, length, ".e", 2) ||
+               memmem(start, length, ".E", 2)) {
+        text_append(text, " %.9g", number);
+    } else {
+        append_word(text, " ");
+        bytes_append(text, start, length);
+    }
+    return true;
 }
 
 bool mesh_lexer_point(MeshLexer *lexer, Vec3 *point) {
-    return mesh_lexer_vector(lexer, false, point) &&
+    return mesh_lexer_number(lexer, false, &point->x) &&
+           mesh_lexer_number(lexer, false, &point->y) &&
+           mesh_lexer_number(lexer, false, &point->z) &&
            (vec3_max_component(vec3_abs(*point)) <= MAX_SIZE ||
             mesh_lexer_fail(lexer, "a coordinate is beyond %g", MAX_SIZE));
 }

@@ -1,19 +1,36 @@
-// Triangle meshes from OBJ and STL files.
+// Triangle meshes and their materials from glTF, GLB, OBJ, STL and PLY files, through assimp.
 #pragma once
 
 #include "core/base/error.h"
 #include "core/geom/mesh.h"
+#include "core/model/mesh_material.h"
 
 enum {
     MAX_MESH_BYTES = 1 << 30,
     MAX_MESH_TRIANGLES = 10000000,
     MAX_MESH_POINTS = 3 * MAX_MESH_TRIANGLES,
     MAX_FACE_CORNERS = 20000,
+    MAX_MESH_MATERIALS = 10000,
+    MAX_MESH_LIBRARIES = 1000,
+    MAX_GLTF_BUFFERS = 10000,
+    MAX_GLTF_VALUES = 5000000, // in its JSON
 };
 
-// `content` is the whole file, and may be decoded in place. The extension of `name` gives the
-// format. `mesh` starts empty, and is left so on failure.
-bool mesh_read(Bytes *content, const char *name, Mesh *mesh, Error *error);
+typedef enum { REFERENCE_BUFFER, REFERENCE_MTL, REFERENCE_IMAGE } ReferenceKind;
 
-// The same, but an OBJ file need have no faces, and any that it has are not read.
-bool mesh_read_points(Bytes *content, const char *name, Mesh *mesh, Error *error);
+// The other files that a model names. The reader opens none itself.
+typedef struct {
+    void *context;
+    // `path` is as the model spells it. `content` borrows the bytes. Returns a name for the file,
+    // or NULL and the reason.
+    const char *(*find)(void *context, ReferenceKind kind, const char *path, Bytes *content,
+                        Error *why);
+    // For an image inside the model's own file. It may take the bytes. Returns as `find` does.
+    const char *(*add_image)(void *context, size_t index, Bytes *content, Error *why);
+    void (*warn)(void *context, const char *message);
+} MeshReferences;
+
+// `content` is the whole file, and may be changed. The extension of `name` gives the format.
+// `file` starts zeroed, and is left so on failure.
+bool mesh_read(Bytes *content, const char *name, MeshUse use, const MeshReferences *references,
+               MeshFile *file, Error *error);

@@ -4,13 +4,26 @@
 #include "core/geom/shape_data.h"
 #include "core/geom/tessellate.h"
 #include "core/model/input_limits.h"
+#include "scene/schema/material_look.h"
+#include "scene/schema/presets.h"
 
 #define DEFAULT_THICKNESS 0.001 // m
+
+// A file is read once, however many bodies name it and at whatever scales.
+typedef struct {
+    const char *name;
+    MeshUse use;
+    size_t users; // that are still to be built
+    bool is_read;
+    MeshFile content;
+    const MeshMaterial *materials;    // the scene's copy
+    ARRAY(const BodyDesc *) variants; // the first BodyDesc of each scale and thickness
+} NamedFile;
 
 typedef struct {
     Scene *scene;
     const MeshSource *meshes;
-    ARRAY(const BodyDesc *) mesh_users; // the first BodyDesc to use each mesh
+    ARRAY(NamedFile) files;
     Error *error;
 } ShapeBuilder;
 
@@ -21,10 +34,42 @@ static const ShapeData *adopt(Scene *scene, ShapeData *shape_data) {
     return shape_data;
 }
 
-static bool has_same_mesh(const BodyDesc *a, const BodyDesc *b) {
-    return a->shape == b->shape && strcmp(a->file, b->file) == 0 &&
-           vec3_is_zero(vec3_sub(a->scale, b->scale)) &&
+static bool has_same_size(const BodyDesc *a, const BodyDesc *b) {
+    return vec3_is_zero(vec3_sub(a->scale, b->scale)) &&
            number_or(a->thickness, DEFAULT_THICKNESS) == number_or(b->thickness, DEFAULT_THICKNESS);
+}
+
+// `body` is the same as `desc`, unless that is one of its parts or decorations. A compound's
+// material covers its parts, but a decoration is a thing of its own.
+static bool wears_file(const BodyDesc *desc, const BodyDesc *body) {
+    const Material *material = desc->choice.material;
+    bool is_inherited = desc != body && !desc->choice.name && material == body->choice.material;
+    return desc->shape == SHAPE_MESH && !(desc->generator && desc->generator->colors.count) &&
+           (material == preset_for_body(body) || (is_inherited && body->shape != SHAPE_COMPOUND) ||
+            !material_sets_look(material));
+}
+
+static NamedFile *file_of(ShapeBuilder *builder, const BodyDesc *desc) {
+    bool is_hull = desc->shape == SHAPE_HULL;
+    for (size_t i = builder->files.count; i-- > 0;) {
+        NamedFile *file = &builder->files.items[i];
+        if ((file->use == MESH_POINTS) == is_hull && strcmp(file->name, desc->file) == 0)
+            return file;
+    }
+    size_t index =
+        ARRAY_PUSH(builder->files, (NamedFile){desc->file, is_hull ? MESH_POINTS : MESH_SURFACE});
+    return &builder->files.items[index];
+}
+
+static void list_files(ShapeBuilder *builder, const BodyDesc *desc, const BodyDesc *body) {
+    for (size_t i = 0; i < desc->parts.count; i++)
+        list_files(builder, &desc->parts.items[i], body);
+    if (!desc->file)
+        return;
+    NamedFile *file = file_of(builder, desc);
+    file->users++;
+    if (file->use == MESH_SURFACE && wears_file(desc, body))
+        file->use = MESH_WITH_LOOK;
 }
 
 static void scale_mesh(Mesh *mesh, Vec3 scale) {
@@ -64,21 +109,40 @@ static bool build_scaled(ShapeBuilder *builder, BodyDesc *desc, Mesh *mesh) {
            FAIL(builder->error, "it is %g m across, which is out of range. Set \"scale\"", size);
 }
 
-static bool build_from_file(ShapeBuilder *builder, BodyDesc *desc) {
-    for (size_t i = builder->mesh_users.count; i-- > 0;) {
-        if (has_same_mesh(desc, builder->mesh_users.items[i])) {
-            desc->shape_data = builder->mesh_users.items[i]->shape_data;
+static bool read_file(ShapeBuilder *builder, NamedFile *file) {
+    const MeshSource *source = builder->meshes;
+    MeshFile *content = &file->content;
+    if (!source->read(source->context, file->name, file->use, content, builder->error))
+        return FAIL_PREFIXED(builder->error, "file: ");
+    file->is_read = true;
+    size_t size = content->materials.count * sizeof(MeshMaterial);
+    if (size) {
+        file->materials =
+            memcpy(arena_new(&builder->scene->arena, 1, size), content->materials.items, size);
+        arena_adopt(&builder->scene->arena, &content->names);
+    }
+    return true;
+}
+
+static bool build_from_file(ShapeBuilder *builder, BodyDesc *desc, const BodyDesc *body) {
+    NamedFile *file = file_of(builder, desc);
+    if (!file->is_read && !read_file(builder, file))
+        return false;
+    if (file->materials && wears_file(desc, body)) {
+        desc->mesh_materials.items = file->materials;
+        desc->mesh_materials.count = file->content.materials.count;
+    }
+    file->users--;
+    for (size_t i = file->variants.count; i-- > 0;) {
+        if (has_same_size(desc, file->variants.items[i])) {
+            desc->shape_data = file->variants.items[i]->shape_data;
             return true;
         }
     }
-    Mesh mesh = {0};
-    const MeshSource *source = builder->meshes;
-    if (!source->read(source->context, desc->file, desc->shape == SHAPE_MESH, &mesh,
-                      builder->error)) {
-        mesh_free(&mesh);
-        return FAIL_PREFIXED(builder->error, "file: ");
-    }
-    ARRAY_PUSH(builder->mesh_users, desc); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    ARRAY_PUSH(file->variants, desc); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    Mesh mesh = file->users ? mesh_copy(&file->content.mesh) : file->content.mesh;
+    if (!file->users)
+        file->content.mesh = (Mesh){0};
     return build_scaled(builder, desc, &mesh) ||
            FAIL_PREFIXED(builder->error, "file: %s: ", desc->file);
 }
@@ -100,9 +164,9 @@ static void build_compound(Scene *scene, BodyDesc *desc) {
     free(parts);
 }
 
-static bool build_shape_data(ShapeBuilder *builder, BodyDesc *desc) {
+static bool build_shape_data(ShapeBuilder *builder, BodyDesc *desc, const BodyDesc *body) {
     for (size_t i = 0; i < desc->parts.count; i++)
-        if (!build_shape_data(builder, &desc->parts.items[i]))
+        if (!build_shape_data(builder, &desc->parts.items[i], body))
             return FAIL_PREFIXED(builder->error, "%s[%zu].",
                                  desc->shape == SHAPE_COMPOUND ? "parts" : "decorations", i);
     if (desc->shape == SHAPE_COMPOUND)
@@ -113,7 +177,7 @@ static bool build_shape_data(ShapeBuilder *builder, BodyDesc *desc) {
             adopt(builder->scene, shape_data_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
     }
     if ((desc->shape == SHAPE_MESH || desc->shape == SHAPE_HULL) &&
-        !(desc->file ? build_from_file : build_from_points)(builder, desc))
+        !(desc->file ? build_from_file(builder, desc, body) : build_from_points(builder, desc)))
         return false;
     return !desc->soft || !desc->shape_data || desc->shape_data->surface.closed ||
            FAIL(builder->error,
@@ -145,9 +209,16 @@ bool scene_build_shapes(Scene *scene, const MeshSource *meshes, Error *error) {
     ShapeBuilder builder = {scene, meshes, .error = error};
     complete_drives(scene);
     bool ok = check_solver(scene, error);
+    BodyDesc *descs = scene->body_descs.items;
+    for (size_t i = 0; i < scene->body_descs.count; i++)
+        list_files(&builder, &descs[i], &descs[i]);
     for (size_t i = 0; ok && i < scene->body_descs.count; i++)
-        ok = build_shape_data(&builder, &scene->body_descs.items[i]) ||
+        ok = build_shape_data(&builder, &descs[i], &descs[i]) ||
              FAIL_PREFIXED(error, "bodies[%zu].", i);
-    free(builder.mesh_users.items);
+    for (size_t i = 0; i < builder.files.count; i++) {
+        mesh_file_free(&builder.files.items[i].content);
+        free((void *)builder.files.items[i].variants.items);
+    }
+    free(builder.files.items);
     return ok && (!scene->sling || build_sling(scene, error) || FAIL_PREFIXED(error, "sling: "));
 }

@@ -4,12 +4,12 @@
 
 #include "core/base/error.h"
 #include "core/base/pool.h"
-#include "core/geom/mesh.h"
+#include "core/model/mesh_material.h"
 #include "core/model/scene.h"
 
 // Where the meshes that a scene names come from.
 typedef struct {
-    bool (*read)(void *context, const char *file, bool needs_faces, Mesh *mesh, Error *error);
+    bool (*read)(void *context, const char *file, MeshUse use, MeshFile *content, Error *error);
     void *context;
     Pool *pool; // may be NULL
 } MeshSource;
