@@ -5,14 +5,14 @@
 # make reference  the schemas and the reference pages in docs/, from the field and option tables
 # make movie      out/house.mp4 and out/swarm.mp4
 # make figures    every picture in the docs
-# make test       the test suite; test-sanitize, test-neon and test-povray go further
+# make test       the test suite; test-sanitize, test-neon, test-povray and test-gltf go further
 #                 ONLY=cli/test_batch or ONLY=physics runs one file or folder, in test-sanitize too
 #                 test-cluster runs a batch through GNU parallel and a one-node Slurm, as root
 #                 test-install, test-ffmpeg and test-arm try other systems; see docs/contributing.md
 # make golden     accept what is rendered now as the tests' reference pictures
 # make lint       formatting, clang-tidy, warnings as errors, and the scripts' linters
 #                 lint-changed checks only what a change from BASE (main) can affect
-# make ci         test, test-sanitize, test-neon, test-povray and lint, as .ci/run runs them
+# make ci         test, test-sanitize, test-neon, test-povray, test-gltf and lint, as .ci/run runs them
 # make bench      speed beside the peers that are installed; deps-bench installs them
 #                 bench-light is its part on path mode's quality and speed
 #                 bench-film is its part on path-traced films, against the first release

@@ -1,6 +1,6 @@
 # Tests and benchmarks. Included by the top Makefile.
 
-.PHONY: ci test test-sanitize test-neon test-povray bench bench-film bench-light bench-simulation bench-solvers
+.PHONY: ci test test-sanitize test-neon test-povray test-gltf bench bench-film bench-light bench-simulation bench-solvers
 
 # The slow tests of cli/ sort first and the quick ones of unit/ last, so no core waits at the end.
 TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
@@ -77,8 +77,24 @@ test-cluster: $(PROGRAM)
 	@sh src/packaging/deps.sh cluster
 	@sh tests/cluster/run.sh $(PROGRAM)
 
+# Khronos's validator is published only through npm.
+GLTF_VALIDATOR_VERSION = 2.0.0-dev.3.10
+GLTF_VALIDATOR = out/build/gltf-validator-$(GLTF_VALIDATOR_VERSION)
+
+.PHONY: gltf-peers
+gltf-peers: | $(DEPS_GOALS)
+	@sh src/packaging/deps.sh gltf
+
+$(GLTF_VALIDATOR): | gltf-peers
+	npm install --prefix $@.partial --no-save --no-audit --no-fund --ignore-scripts \
+		gltf-validator@$(GLTF_VALIDATOR_VERSION)
+	@mv $@.partial $@
+
 test-povray: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) --cases pictures --need-peers
+
+test-gltf: $(PROGRAM) $(GLTF_VALIDATOR)
+	sh tests/gltf/run.sh $(PROGRAM) $(GLTF_VALIDATOR)
 
 bench: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) $(BENCH_FLAGS)
@@ -104,7 +120,7 @@ ci: lint-format lint-scripts test-sanitize test-werror lint-clang lint-tidy
 # The build that is tested does lint-gcc's work too.
 .PHONY: test-werror
 test-werror: | libraries-found
-	@$(MAKE) test test-neon test-povray $(WERROR_gcc)
+	@$(MAKE) test test-neon test-povray test-gltf $(WERROR_gcc)
 
 include tests/lint/lint.mk
 include tests/fuzz/fuzz.mk

@@ -17,9 +17,8 @@ static const Float3 *nodes_of(const SoftBodyDesc *soft_desc, const JointSoftStat
     return joint_soft->nodes.count ? joint_soft->nodes.items + soft_desc->first_node : NULL;
 }
 
-// Returns false if the joint has broken or lost a body.
-static bool find_ends(const JointInstance *instance, const Model *model, const Frame *frame,
-                      Pose ends[JOINT_ENDS]) {
+bool joint_instance_ends(const JointInstance *instance, const Model *model, const Frame *frame,
+                         Pose ends[JOINT_ENDS]) {
     const Joint *joint = instance->geometry.joint;
     if (joint_soft_joint(&frame->joint_soft, (size_t)(joint - model->joints.items)).end <=
         frame->time)
@@ -45,7 +44,7 @@ static void pose_links(const RenderScene *render_scene, const JointInstance *ins
                        const View *view, const Frame *frame, Pose *poses, Vec3 *half_extents) {
     Pose ends[JOINT_ENDS];
     Vec3 points[MAX_JOINT_LINKS + 1];
-    if (!find_ends(instance, render_scene->model, frame, ends))
+    if (!joint_instance_ends(instance, render_scene->model, frame, ends))
         return;
     double world_radius = joint_geometry_points(&instance->geometry, render_scene->scene,
                                                 &render_scene->extras.planes, ends, points);

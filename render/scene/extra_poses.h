@@ -14,5 +14,9 @@ const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const 
 
 void extra_poses_free(ExtraPoses *extra_poses);
 
+// The joint's frames in world space. Returns false if it has broken or lost a body.
+bool joint_instance_ends(const JointInstance *instance, const Model *model, const Frame *frame,
+                         Pose ends[JOINT_ENDS]);
+
 // The shortest rotation from the y axis to `direction`.
 Quat link_orientation(Vec3 direction);

@@ -13,6 +13,7 @@ SourceRequest command_request(const Call *call, SourceOptions *options, SourceUs
                            .flags = options->flags,
                            .will_save = use == USE_SAVING || call->exec.cache_folder,
                            .only_motion = use == USE_MOTION,
+                           .keeps_assets = use == USE_EXPORTING,
                            .pool = call->exec.cpu.pool};
 }
 

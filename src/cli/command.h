@@ -48,7 +48,8 @@ extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COM
 typedef enum {
     USE_MOTION, // its textures need not be decoded
     USE_RENDERING,
-    USE_SAVING, // a scene's keyframes will be kept
+    USE_SAVING,    // a scene's keyframes will be kept
+    USE_EXPORTING, // as for rendering, and its image files are copied
 } SourceUse;
 
 // The first input, or NULL.

@@ -21,6 +21,11 @@ packages_of() {
     lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
     neon) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     povray) echo python3 python3-numpy python3-pil povray ;;
+    gltf)
+        echo blender python3-numpy
+        # Other builds of Node.js bring their own npm, and conflict with Debian's.
+        command -v npm >/dev/null || echo npm
+        ;;
     bench) echo blender tachyon-bin-nox libembree-dev libbullet-dev g++ time ;;
     *)
         echo "deps: there is no group called $1" >&2

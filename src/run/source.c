@@ -4,7 +4,7 @@
 
 void source_drop_asset_contents(Source *source) {
     Assets *assets = &source->desc.assets;
-    for (size_t i = 0; i < assets->files.count; i++)
+    for (size_t i = 0; !source->keeps_assets && i < assets->files.count; i++)
         asset_drop_content(&assets->files.items[i]);
 }
 

@@ -24,9 +24,10 @@ typedef struct {
     const char *path;
     Overrides overrides;
     RenderFlags flags;
-    bool will_save;   // its keyframes will be written to a file of the user's
-    bool only_motion; // it will not be rendered, so textures stored in keyframes stay undecoded
-    Pool *pool;       // for parsing in parallel, or NULL
+    bool will_save;    // its keyframes will be written to a file of the user's
+    bool only_motion;  // it will not be rendered, so textures stored in keyframes stay undecoded
+    bool keeps_assets; // their files' bytes last until it is closed
+    Pool *pool;        // for parsing in parallel, or NULL
     const char *const *more_paths; // of a numbered series
     size_t more_path_count;
     OverrideAudit *audit; // gets the scene, if it is not NULL
@@ -40,6 +41,7 @@ typedef struct {
     RunDesc desc;
     // The file that was named, or else the memoised result of simulating or importing.
     TpkReader tpk;
+    bool keeps_assets; // as requested
     // For simulating or importing, which frees them.
     Frame start;
     Bytes scene_text, script_text;
@@ -70,7 +72,7 @@ void source_adopt_keyframes(Source *source, TpkReader tpk);
 // Frees what only simulating or importing needs.
 void source_free_initial_data(Source *source);
 
-// Frees the assets' bytes, and keeps their hashes and any pixels.
+// Frees the assets' bytes, unless it keeps them, and keeps their hashes and any pixels.
 void source_drop_asset_contents(Source *source);
 
 // Reads all of a keyframe file. Any other source was fully checked when it was opened.

@@ -136,7 +136,8 @@ static bool find_keyframes(const char *path, int *descriptor, Error *error) {
 bool source_open(Source *source, const SourceRequest *request, const Progress *progress,
                  Error *error) {
     *source =
-        (Source){.desc.name = strcmp(request->path, "-") == 0 ? "standard input" : request->path};
+        (Source){.desc.name = strcmp(request->path, "-") == 0 ? "standard input" : request->path,
+                 .keeps_assets = request->keeps_assets};
     file_guard_add_input(request->path);
     int descriptor;
     if (!find_keyframes(request->path, &descriptor, error) ||

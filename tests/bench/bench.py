@@ -17,6 +17,7 @@ import atoms
 import batches
 import cleanliness
 import compare
+import exporting
 import falling
 import film_speed
 import films
@@ -69,6 +70,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "length": (batches.measure_memory_by_length, ""),
     "budget": (batches.time_budgets, ""),
     "importing": (importing.time_importing, ""),
+    "exporting": (exporting.time_exporting, ""),
     "atoms": (atoms.time_ten_million, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),

@@ -17,6 +17,7 @@ static const struct {
     {"core/model", "core/base core/math core/geom"},
     {"io/image", ""},
     {"io/json", ""},
+    {"io/gltf", "io/json"},
     {"io/mesh", "io/json"},
     {"io/tpk", ""},
     {"io/video", "io/image"},
@@ -78,11 +79,13 @@ static const struct {
      "run tools/compare/runs tools/compare/images tools/compare/report tools/movie"},
     {"tools/figure", "io/json render/scene render/post draw run animation/series animation/overlay "
                      "animation tools/movie"},
+    {"tools/export", "io/image io/gltf io/trajectory render/materials render/scene run animation"},
     {"cli/options", "io/json io/video io/trajectory scene/schema run animation"},
     {"cli", "io/json io/trajectory run cli/options"},
     {"cli/commands",
      "io/json scene/fields scene/schema run tools/compare/metrics tools/compare/images "
-     "tools/compare/report tools/movie tools/batch tools/compare tools/figure cli/options cli"},
+     "tools/compare/report tools/movie tools/batch tools/compare tools/figure "
+     "tools/export cli/options cli"},
 };
 
 // Text that may occur only in files whose paths start in one of these ways.

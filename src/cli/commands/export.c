@@ -1,8 +1,9 @@
-// The `export` command: a run to CSV or extended XYZ.
+// The `export` command: a run to CSV, extended XYZ or glTF.
 #include "run/export.h"
 #include "cli/command.h"
 #include "core/base/path.h"
 #include "run/source_run.h"
+#include "tools/export/gltf_export.h"
 
 #include <string.h>
 
@@ -10,6 +11,7 @@ typedef struct {
     GeneralOptions general;
     SourceOptions source;
     CsvTable table;
+    LightUnits light_units;
 } ExportOptions;
 
 // By the start of the header, since a later version may add columns.
@@ -26,8 +28,34 @@ static bool table_is_ours(const char *path, Error *why) {
     return FAIL(why, "it is not a table that topple exported");
 }
 
+static bool export_gltf(Call *call, ExportOptions *options, const char *path, Error *error) {
+    Run run;
+    bool ok = (options->table == CSV_BODIES ||
+               FAIL(error, "%s: glTF holds no tables; that one needs a .csv", path)) &&
+              command_open_source(call, &options->source, USE_EXPORTING, error) &&
+              command_claim(call, path, NULL, error) && output_file_probe(path, error) &&
+              gltf_export_check(&call->source.desc, error) &&
+              source_run(&call->source, &call->exec, &run, error) &&
+              gltf_export(&run, options->light_units, path, &call->exec, error);
+    if (ok)
+        command_announce(call, path);
+    return ok;
+}
+
+static bool has_gltf_flags(const ExportOptions *options) {
+    const SourceOptions *source = &options->source;
+    const RenderFlags *flags = &source->flags;
+    return options->light_units != LIGHT_UNITS_STANDARD || source->look_sets.count ||
+           source->title || source->studio || source->outlines || flags->width || flags->samples ||
+           flags->has_mode || flags->has_quality;
+}
+
 static bool execute(Call *call, void *values, Error *error) {
     ExportOptions *options = values;
+    if (call->general->output && path_has_extension(call->general->output, ".glb"))
+        return export_gltf(call, options, call->general->output, error);
+    if (has_gltf_flags(options))
+        return FAIL(error, "options for the picture and --light-units need -o FILE.glb");
     if (!command_open_source(call, &options->source, USE_MOTION, error))
         return false;
     CsvTable table = options->table;
@@ -43,7 +71,7 @@ static bool execute(Call *call, void *values, Error *error) {
     char *path = command_output(call, endings[table]);
     bool is_xyz = path_has_extension(path, ".xyz") || path_has_extension(path, ".extxyz");
     bool ok = (is_xyz || path_has_extension(path, ".csv") || path_is_stream(path) ||
-               FAIL(error, "%s: this output's name must end in .csv or .xyz", path)) &&
+               FAIL(error, "%s: this output's name must end in .csv, .xyz or .glb", path)) &&
               (!is_xyz || table == CSV_BODIES ||
                FAIL(error, "%s: XYZ holds only bodies; that table needs a .csv", path)) &&
               command_claim(call, path, table_is_ours, error) && output_file_probe(path, error) &&
@@ -56,28 +84,39 @@ static bool execute(Call *call, void *values, Error *error) {
     return ok;
 }
 
+static const char *const LIGHT_UNIT_NAMES[] = {"standard", "unitless", NULL};
+
 static const Option TABLE[] = {
     {"--table", "NAME", "bodies, audit, impacts, joints or soft (bodies)", option_parse_enum,
      offsetof(ExportOptions, table), .choices = CSV_TABLE_NAMES},
+    {"--light-units", "NAME",
+     "in glTF: standard, for Blender; or unitless, for web viewers (standard)", option_parse_enum,
+     offsetof(ExportOptions, light_units), .choices = LIGHT_UNIT_NAMES},
 };
 static const OptionTable TABLE_OPTIONS = OPTION_TABLE(TABLE, NULL);
 
 static const OptionGroup GROUPS[] = {
-    {&OUTPUT_OPTIONS}, SOURCE_GROUPS(ExportOptions),
-    {&TABLE_OPTIONS},  {&RUNS_OPTIONS},
-    {&FORCE_OPTIONS},  {0},
+    {&OUTPUT_OPTIONS},
+    LOOK_GROUP(ExportOptions),
+    SOURCE_GROUPS(ExportOptions),
+    {&TABLE_OPTIONS},
+    {&RUNS_OPTIONS},
+    {&FORCE_OPTIONS},
+    {0},
 };
 
 const Command EXPORT_COMMAND = {
     .name = "export",
-    .summary = "write a run as a CSV table, or as extended XYZ",
-    .usage = "INPUT [-o out/NAME.csv | -o FILE.xyz | -o -]",
+    .summary = "write a run as a CSV table, extended XYZ or animated glTF",
+    .usage = "INPUT [-o out/NAME.csv | -o FILE.xyz | -o FILE.glb | -o -]",
     .description =
         "Writes one row for each body in each keyframe: position, orientation, velocity,\n"
         "spin, size, colour and mass. \"--table audit\" has each keyframe's energy, momentum and\n"
         "deepest penetration instead, and \"--table impacts\" has a row for each impact.\n"
         "\"--table joints\" has each joint's load, and \"--table soft\" each soft body's volume.\n"
-        "\"-o -\" is standard output. A name that ends in .xyz gets extended XYZ.",
+        "\"-o -\" is standard output. A name that ends in .xyz gets extended XYZ.\n"
+        "One that ends in .glb gets animated glTF, with meshes, materials, camera and lights,\n"
+        "for Blender or a web page. The options for the picture apply only to that.",
     .example = "topple export swarm.json -o swarm.csv",
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(ExportOptions),

@@ -38,8 +38,8 @@ bool png_file_rewrite(PngWriter *writer, const char *path, const Image *image, R
                       PngMetadata metadata, Error *error);
 void png_writer_free(PngWriter *writer);
 
-// Makes `content` a file of an 8-bit RGB image, for embedding in another.
-bool png_encode(const Image *image, Bytes *content, Error *error);
+// Makes `content` a file, for embedding in another. The pool may be NULL.
+bool png_encode(const Image *image, Pool *pool, Bytes *content, Error *error);
 
 // In the functions below, `metadata` may be NULL. It is found before or after the pixels, and is
 // filled in as far as it survives even if the call fails. Those that take a file's bytes give

@@ -103,6 +103,10 @@ static void write_bytes(png_structp png, png_bytep data, size_t size) {
         png_error(png, strerror(errno));
 }
 
+static void append_bytes(png_structp png, png_bytep data, size_t size) {
+    bytes_append(png_get_io_ptr(png), data, size);
+}
+
 // libpng copies both strings.
 static void add_text(png_structp png, png_infop info, const char *keyword, const char *text,
                      int compression) {
@@ -151,7 +155,7 @@ static void add_metadata(png_structp png, png_infop info, const PngMetadata *met
 }
 
 static void write_chunks(png_structp png, png_infop info, const Image *image, PngMetadata metadata,
-                         const PngWriter *writer) {
+                         const PngWriter *writer, png_rw_ptr write) {
     png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height,
                  image->is_16bit ? 16 : 8,
                  image->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
@@ -163,18 +167,40 @@ static void write_chunks(png_structp png, png_infop info, const Image *image, Pn
     add_metadata(png, info, &metadata);
     png_write_info(png, info);
     for (size_t i = 0; i < writer->bands.count; i++)
-        write_bytes(png, writer->bands.items[i].chunk.items, writer->bands.items[i].chunk.count);
+        write(png, writer->bands.items[i].chunk.items, writer->bands.items[i].chunk.count);
     png_write_chunk(png, (png_const_bytep) "IDAT", trailer, sizeof trailer);
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
 }
 
 // Kept apart, and out of line, so that no local variable changes after the setjmp.
 __attribute__((noinline)) static bool try_write(png_structp png, png_infop info, const Image *image,
-                                                PngMetadata metadata, const PngWriter *writer) {
+                                                PngMetadata metadata, const PngWriter *writer,
+                                                png_rw_ptr write) {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    write_chunks(png, info, image, metadata, writer);
+    write_chunks(png, info, image, metadata, writer, write);
     return true;
+}
+
+static bool write_to(void *sink, png_rw_ptr write, const PngWriter *writer, const Image *image,
+                     PngMetadata metadata, Error *error) {
+    png_structp png = memory_require(
+        png_create_write_struct(PNG_LIBPNG_VER_STRING, error, png_fail, png_ignore_warning));
+    png_infop info = memory_require(png_create_info_struct(png));
+    png_set_write_fn(png, sink, write, NULL);
+    bool ok = try_write(png, info, image, metadata, writer, write);
+    png_destroy_write_struct(&png, &info);
+    return ok;
+}
+
+bool png_encode(const Image *image, Pool *pool, Bytes *content, Error *error) {
+    PngWriter writer = {pool};
+    compress_bands(&writer, image, (RowSpan){0, image->height});
+    content->count = 0;
+    bool ok = write_to(content, append_bytes, &writer, image, (PngMetadata){0}, error) ||
+              FAIL_PREFIXED(error, "cannot make a PNG: ");
+    png_writer_free(&writer);
+    return ok;
 }
 
 bool png_file_write(PngWriter *writer, const char *path, const Image *image, PngMetadata metadata,
@@ -188,13 +214,8 @@ bool png_file_rewrite(PngWriter *writer, const char *path, const Image *image, R
     OutputFile file;
     if (!output_file_open(&file, path, error))
         return false;
-    png_structp png = memory_require(
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, error, png_fail, png_ignore_warning));
-    png_infop info = memory_require(png_create_info_struct(png));
-    png_set_write_fn(png, file.stream, write_bytes, NULL);
-    bool ok = try_write(png, info, image, metadata, writer) ||
+    bool ok = write_to(file.stream, write_bytes, writer, image, metadata, error) ||
               FAIL_PREFIXED(error, "%s: cannot write: ", path);
-    png_destroy_write_struct(&png, &info);
     ok = ok && output_file_commit(&file, error);
     output_file_discard(&file);
     return ok;

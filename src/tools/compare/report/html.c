@@ -123,7 +123,7 @@ static bool put_measured(Bytes *out, HtmlReport *report, const WorstPair *worst_
     Image map = {0};
     Bytes heat = {0};
     heat_map_draw(report->comparison, &report->buffers, report->cpu, &map);
-    bool ok = png_encode(&map, &heat, error);
+    bool ok = png_encode(&map, report->cpu.pool, &heat, error);
     PixelRect zoom = zoom_of(worst_pair->pair);
     text_append(out, "<div class=\"pair\" data-zoom=\"%d %d %d\">", zoom.x, zoom.y, zoom.width);
     put_viewer(out, report, worst_pair->pair, &heat);

@@ -1,0 +1,248 @@
+#include "tools/export/surfaces.h"
+
+#include "core/math/srgb.h"
+#include "render/scene/instance_materials.h"
+#include "tools/export/cord.h"
+#include "tools/export/shape_mesh.h"
+#include "tools/export/soft_skin.h"
+
+// For all the baked textures of a file together, and the least for one.
+enum { TEXEL_BUDGET = 2 << 20, MIN_BAKED_TEXELS = 32 * 32 };
+
+Vec3 drawing_color(const Drawing *drawing) {
+    Vec3 color = body_state_color(
+        &(BodyState){.tint = drawing->owner ? drawing->owner->tint : TINT_NONE}, drawing->body);
+    return vec3_min(vec3_max(color, vec3_splat(0)), vec3_splat(1));
+}
+
+const MeshMaterial *body_own_materials(const Exporter *exporter, const Body *body) {
+    const Scene *scene = exporter->render_scene.scene;
+    const BodyDesc *desc = &scene->body_descs.items[body->desc_index];
+    return desc->mesh_materials.count && !scene->render.color_by ? desc->mesh_materials.items
+                                                                 : NULL;
+}
+
+// By content, since bodies that are listed one by one each have a Material.
+static void hash_texturing(Hasher *hasher, const Exporter *exporter, const Drawing *drawing) {
+    const Body *body = drawing->body;
+    const Scene *scene = exporter->render_scene.scene;
+    const Material *material = body_material(body, scene);
+    const Pattern *pattern = material_pattern(material);
+    const double numbers[] = {material_pattern_kind(material),
+                              material->bump,
+                              material->roughness_variation,
+                              material->detail_size,
+                              material->roughness,
+                              material->shininess,
+                              material->metallic};
+    HASHER_ADD(hasher, numbers);
+    hasher_add_text(hasher, material->height_map);
+    hasher_add_text(hasher, material->normal_map);
+    hasher_add_text(hasher, material->roughness_map);
+    if (!pattern)
+        return;
+    HASHER_ADD(hasher, pattern->color);
+    HASHER_ADD(hasher, pattern->size);
+    HASHER_ADD(hasher, pattern->width);
+    hasher_add_text(hasher, pattern->file);
+    if (!vec3_is_given(pattern->color))
+        return;
+    // A second colour is no multiple of the first, so only shades of one colour share a texture.
+    Vec3 color = drawing_color(drawing);
+    const Generator *generator = scene->body_descs.items[body->desc_index].generator;
+    if (material->variation > 0 && vec3_distance(color, *body->color) == 0)
+        color = generator && generator->colors.count
+                    ? generator->colors.items[body->member % generator->colors.count]
+                    : vec3_or(material->color, vec3_splat(-1.0 - body->desc_index));
+    HASHER_ADD(hasher, color);
+}
+
+static bool is_textured(const Exporter *exporter, const Body *body) {
+    return material_table_at(&exporter->render_scene.materials, body->desc_index)->pattern !=
+           NO_PATTERN;
+}
+
+uint32_t surfaces_add(Surfaces *surfaces, const Exporter *exporter, const Drawing *drawing) {
+    const Body *body = drawing->body;
+    Shape shape = drawing->morph ? body->shape : shared_shape(exporter, body);
+    const void *pointers[] = {shape.shape_data, drawing->skin, drawing->morph,
+                              body_own_materials(exporter, body)};
+    const double numbers[] = {shape.kind, shape.half.x, shape.half.y, shape.half.z,
+                              shape_bevel(exporter, body, shape)};
+    Hasher hasher = {0};
+    HASHER_ADD(&hasher, pointers);
+    HASHER_ADD(&hasher, numbers);
+    if (is_textured(exporter, body))
+        hash_texturing(&hasher, exporter, drawing);
+    uint32_t *index = hash_index_at(&surfaces->index, hasher_finish(&hasher));
+    if (*index == NO_INDEX)
+        *index = (uint32_t)ARRAY_PUSH(surfaces->list,
+                                      (Surface){body, shape, drawing->skin, drawing->morph});
+    Surface *surface = &surfaces->list.items[*index];
+    surface->scale =
+        scalar_max(surface->scale, vec3_max_component(shape_scale(body->shape, shape)));
+    bool changes = drawing->owner && drawing->owner->tints.keys.count;
+    surface->color = vec3_max(surface->color,
+                              changes ? vec3_splat(1) : linear_from_srgb(drawing_color(drawing)));
+    return *index;
+}
+
+// The width and height, m, at which an image tiles a flat face; 0 if it covers the face once.
+static Uv tile_of(const Texture *texture, double size) {
+    return (Uv){(float)size, (float)(size * texture->height / texture->width)};
+}
+
+// A scene's picture and maps as a model's, with the coordinates that the ray tracer would use.
+static MeshMaterial map_pictures(const Exporter *exporter, const Surface *surface, Mesh *mesh) {
+    const RenderScene *render_scene = &exporter->render_scene;
+    const Material *material = body_material(surface->body, render_scene->scene);
+    const RenderPattern *pattern =
+        &render_scene->materials.patterns.items
+             [material_table_at(&render_scene->materials, surface->body->desc_index)->pattern];
+    Shape shape = surface->shape;
+    double size = pattern_size(render_scene, surface->body, shape);
+    double map_size = pattern->detail_size > 0 ? (double)pattern->detail_size
+                      : pattern->texture || shape.kind == SHAPE_PLANE
+                          ? size * (double)pattern->plane_map_size
+                          : 0;
+    const struct {
+        MapKind kind;
+        const char *file;
+        const Texture *texture;
+    } maps[] = {
+        {MAP_BASE_COLOR, pattern->texture ? material->pattern->file : NULL, pattern->texture},
+        {MAP_NORMAL, material->normal_map, pattern->normal_map},
+        {MAP_HEIGHT, material->height_map, pattern->height_map},
+        {MAP_ROUGHNESS, material->roughness_map, pattern->roughness_map}};
+    MeshMaterial mapped = {.metallic = material->metallic, .normal_scale = pattern->map_bump};
+    Uv first = {-1};
+    bool is_wrapped = SHAPE_TRAITS[shape.kind].is_round || shape.kind == SHAPE_ELLIPSOID;
+    for (size_t i = 0; i < COUNT_OF(maps); i++) {
+        if (!maps[i].texture)
+            continue;
+        Uv tile = tile_of(maps[i].texture, i ? map_size : size);
+        first = first.u < 0 ? tile : first;
+        bool is_tiled = tile.u > 0 && first.u > 0 && !is_wrapped;
+        Uv scale = is_tiled ? (Uv){first.u / tile.u, first.v / tile.v} : (Uv){1, 1};
+        bool repeats = first.u > 0 || mesh->uvs[0].count;
+        mapped.maps[maps[i].kind] = (TextureMap){
+            maps[i].file, 1,
+            .transform = {{scale.u, 0, (1 - scale.u) / 2}, {0, scale.v, (1 - scale.v) / 2}},
+            .wrap_u = repeats || is_wrapped ? WRAP_REPEAT : WRAP_CLAMP,
+            .wrap_v = repeats ? WRAP_REPEAT : WRAP_CLAMP};
+    }
+    if (first.u < 0)
+        mesh->uvs[0].count = 0;
+    if (first.u > 0 || (first.u == 0 && !mesh->uvs[0].count)) {
+        ARRAY_RESIZE(mesh->uvs[0], 3 * mesh->triangles.count);
+        shape_map_picture(mesh, shape, first, mesh->uvs[0].items);
+    }
+    return mapped;
+}
+
+static void move_mesh(Mesh *mesh, Pose pose) {
+    for (size_t i = 0; i < mesh->points.count; i++)
+        mesh->points.items[i] = pose_world_from_body(pose, mesh->points.items[i]);
+    for (size_t i = 0; i < mesh->normals.count; i++)
+        mesh->normals.items[i] =
+            float3_from(quat_rotate(pose.orientation, vec3_from(mesh->normals.items[i])));
+}
+
+// For a body that wears a scene's material. `pose` is the shape's, in the mesh.
+static void apply_scene_material(Exporter *exporter, Surface *surface, Mesh *mesh, Pose pose,
+                                 double texels, TextureSet *set) {
+    mesh->materials.count = mesh->colors.count = mesh->uvs[1].count = 0;
+    if (!is_textured(exporter, surface->body)) {
+        mesh->uvs[0].count = 0;
+        return;
+    }
+    bool is_moved = surface->skin != NULL;
+    if (is_moved)
+        move_mesh(mesh, pose_relative(pose, (Pose){.orientation = QUAT_IDENTITY}));
+    MeshMaterial mapped = map_pictures(exporter, surface, mesh);
+    texture_set_add_maps(set, exporter, &mapped, mesh, true);
+    if (texels > 0) {
+        bool has_picture = set->slots[SLOT_COLOR] != NULL;
+        texture_set_bake(set, exporter,
+                         &(BakeRequest){surface->body, surface->shape, surface->color, texels},
+                         mesh, mesh->uvs[0].count > 0);
+        surface->is_color_baked = !has_picture && set->slots[SLOT_COLOR];
+    }
+    if (is_moved)
+        move_mesh(mesh, pose);
+}
+
+static int cord_sides(const Exporter *exporter) { return exporter->cords.count <= 200 ? 8 : 4; }
+
+static void add_morph_targets(Exporter *exporter, Surface *surface, const Mesh *rest,
+                              const Skin *skin) {
+    const Morph *morph = surface->morph;
+    Float3 *points = memory_new(morph->size, sizeof *points);
+    for (size_t target = 0; target < morph->targets.count; target++) {
+        morph_target_points(morph, target, points);
+        Mesh deformed = surface->skin ? soft_skin_deform(skin, points)
+                                      : cord_mesh(points, morph->size, cord_sides(exporter));
+        primitives_add_target(&exporter->glb, &surface->primitives, rest, &deformed);
+        mesh_free(&deformed);
+    }
+    free(points);
+}
+
+static void write_surface(Exporter *exporter, Surface *surface, double texels) {
+    const Morph *morph = surface->morph;
+    Skin skin = surface->skin ? soft_skin_make(exporter, surface->skin, surface->body) : (Skin){0};
+    if (!surface->skin)
+        skin.mesh = morph ? cord_mesh(morph->rest, morph->size, cord_sides(exporter))
+                          : shape_mesh(exporter, surface->body, surface->shape);
+    Mesh *mesh = &skin.mesh;
+    const MeshMaterial *own = body_own_materials(exporter, surface->body);
+    TextureSet set = {0};
+    if (!own)
+        apply_scene_material(exporter, surface, mesh, skin.pose, texels, &set);
+    surface->primitives = primitives_write(&exporter->glb, mesh);
+    surface->textures = memory_new(surface->primitives.count + 1, sizeof set);
+    surface->textures[0] = set;
+    for (size_t i = 0; own && i < surface->primitives.count; i++)
+        texture_set_add_maps(&surface->textures[i], exporter,
+                             &own[surface->primitives.items[i].material], mesh, false);
+    if (morph)
+        add_morph_targets(exporter, surface, mesh, &skin);
+    skin_free(&skin);
+}
+
+// A cord is too thin to show a pattern.
+static double wanted_texels(const Exporter *exporter, const Surface *surface) {
+    bool is_cord = surface->morph && !surface->skin;
+    return !is_cord && bake_is_needed(exporter, surface->body)
+               ? bake_wanted_texels(exporter, surface->body, surface->shape, surface->scale)
+               : 0;
+}
+
+bool surfaces_write(Surfaces *surfaces, Exporter *exporter, Error *error) {
+    double total = 0;
+    for (size_t i = 0; i < surfaces->list.count; i++)
+        total += wanted_texels(exporter, &surfaces->list.items[i]);
+    bool ok = true;
+    for (size_t i = 0; ok && i < surfaces->list.count; i++) {
+        double texels = wanted_texels(exporter, &surfaces->list.items[i]);
+        if (texels > 0 && total > TEXEL_BUDGET)
+            texels = scalar_max(texels * TEXEL_BUDGET / total, MIN_BAKED_TEXELS);
+        write_surface(exporter, &surfaces->list.items[i], texels);
+        ok = glb_check(&exporter->glb, error) &&
+             progress_update(exporter->exec->progress, "exporting meshes", (long)i + 1,
+                             (long)surfaces->list.count, error);
+    }
+    return ok;
+}
+
+void surfaces_free(Surfaces *surfaces) {
+    for (size_t i = 0; i < surfaces->list.count; i++) {
+        Surface *surface = &surfaces->list.items[i];
+        for (size_t k = 0; surface->textures && k <= surface->primitives.count; k++)
+            texture_set_free(&surface->textures[k]);
+        free(surface->textures);
+        primitives_free(&surface->primitives);
+    }
+    free(surfaces->list.items);
+    free(surfaces->index.slots);
+}

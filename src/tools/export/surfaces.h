@@ -1,0 +1,45 @@
+// The distinct surfaces that bodies show: each is a mesh and its textures, written once.
+#pragma once
+
+#include "io/gltf/primitives.h"
+#include "tools/export/textures.h"
+
+typedef struct {
+    const Body *body; // the first that shows it, in the render scene's model
+    Shape shape;
+    const Skin *skin;   // if it is a soft body's
+    const Morph *morph; // of that body, or of a cord; otherwise NULL
+    double scale;       // the greatest at which it is shown
+    // Linear: the brightest of its bodies' colours, in each channel. A baked texture includes it.
+    Vec3 color;
+    bool is_color_baked;
+    // Once it is written.
+    Primitives primitives;
+    TextureSet *textures; // by primitive
+} Surface;
+
+// A zeroed one is empty.
+typedef struct {
+    ARRAY(Surface) list;
+    HashIndex index;
+} Surfaces;
+
+// One body's use of a surface.
+typedef struct {
+    const Body *body;
+    const Skin *skin;
+    const Morph *morph;
+    const BodyStart *owner; // NULL for a cord or a studio's floor
+} Drawing;
+
+// sRGB, at the start.
+Vec3 drawing_color(const Drawing *drawing);
+
+// NULL unless the body wears its model's materials.
+const MeshMaterial *body_own_materials(const Exporter *exporter, const Body *body);
+
+// Returns the surface's index.
+uint32_t surfaces_add(Surfaces *surfaces, const Exporter *exporter, const Drawing *drawing);
+
+bool surfaces_write(Surfaces *surfaces, Exporter *exporter, Error *error);
+void surfaces_free(Surfaces *surfaces);
