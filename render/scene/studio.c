@@ -3,7 +3,9 @@
 #include "render/base/color.h"
 
 #define DEFAULT_COLOR (0xf7 / 255.0) // sRGB
-#define PAPER_ALBEDO 0.8             // of white
+
+// Of white. It is shown brighter than that: so little bounced light keeps shadows and colours deep.
+#define PAPER_ALBEDO 0.55
 
 // Irradiance is given as the linear value of a white matte surface, like a light's intensity.
 #define AMBIENT 0.26
@@ -154,7 +156,7 @@ void studio_add_lights(RenderLights *lights, const Scene *scene, const View *hom
 // lights of its own.
 static double tone_boost(const Scene *scene, Vec3 color) {
     double peak = vec3_max_component(color);
-    return render_is_filmic(&scene->render) ? 1 + 0.6 * peak * peak * peak : 1;
+    return render_is_filmic(&scene->render) ? 1 + 0.9 * peak * peak * peak : 1;
 }
 
 // Far from the image's centre. A pale backdrop keeps more, or it would look dirty.
@@ -180,9 +182,12 @@ void studio_set_environment(Environment *environment, const Scene *scene, const 
                                 irradiance_on_set(&lights, &axes, home_view, home_view->position),
                             ambient + nominal_irradiance(scene, &axes));
     free(lights.items);
+    double gain = tone_boost(scene, color) * exposure / (PAPER_ALBEDO * lit);
     Vec3 paper = vec3_mul(far, vec3_scale(color, PAPER_ALBEDO));
-    double gain =
-        scene->sky.keep_planes ? 1 : tone_boost(scene, color) * exposure / (PAPER_ALBEDO * lit);
+    if (scene->sky.keep_planes) { // which must not be brightened
+        paper = vec3_scale(paper, gain);
+        gain = 1;
+    }
     Float3 fill = float3_from(vec3_splat(intensity * ambient));
     environment->light = (SkyGradient){.uniform = true, .horizon = fill};
     environment->ambient = fill;

@@ -89,7 +89,9 @@ KERNEL_INLINE Real3 studio_backdrop(const Environment *environment, const Vignet
                                     Real3 direction) {
     const SkyGradient *backdrop = &environment->backdrop;
     Real height = real3_dot(direction, real3_from_float3(environment->up));
-    Real t = real_clamp(1.6f * (height - vignette->ceiling_start), 0, 1);
+    Real in_view =
+        real_clamp(0.4f + 1.4f * real3_dot(direction, real3_from_float3(vignette->axis)), 0, 1);
+    Real t = real_clamp(1.6f * (height - in_view * vignette->ceiling_start), 0, 1);
     Real glow = squared(squared(real_maxf(
         0.25f + 0.75f * real3_dot(direction, real3_from_float3(backdrop->sun_direction)), 0)));
     return real3_lerp(real3_add_scaled(real3_from_float3(backdrop->zenith),
