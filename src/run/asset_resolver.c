@@ -33,22 +33,15 @@ Asset *asset_resolver_add(AssetResolver *resolver, Asset asset) {
     return &assets->files.items[index];
 }
 
-static Asset *find_in(const Assets *assets, const char *name) {
-    for (size_t i = 0; i < assets->files.count; i++)
-        if (strcmp(assets->files.items[i].name, name) == 0)
-            return &assets->files.items[i];
-    return NULL;
-}
-
 bool asset_resolver_find(AssetResolver *resolver, const char *name, Asset **asset, Error *error) {
-    *asset = find_in(&resolver->source->desc.assets, name);
+    *asset = assets_named(&resolver->source->desc.assets, name);
     if (*asset || resolver->source->kind != SOURCE_KEYFRAMES)
         return true;
     if (!resolver->has_read_embedded &&
         !tpk_read_files(&resolver->source->tpk, &resolver->embedded, error))
         return false;
     resolver->has_read_embedded = true;
-    Asset *embedded = find_in(&resolver->embedded, name);
+    Asset *embedded = assets_named(&resolver->embedded, name);
     if (embedded) {
         *asset = asset_resolver_add(
             resolver, (Asset){.name = text_format("%s", name), .content = embedded->content});

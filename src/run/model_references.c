@@ -153,7 +153,8 @@ static const char *add_image(void *context, size_t index, Bytes *content, Error 
         free(name);
         return ok ? asset->name : NULL;
     }
-    asset_resolver_add(references->resolver, (Asset){.name = name, .content = *content});
+    asset_resolver_add(references->resolver,
+                       (Asset){.name = name, .is_in_model = true, .content = *content});
     *content = (Bytes){0};
     return name;
 }

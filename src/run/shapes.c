@@ -31,6 +31,19 @@ static bool settle_obj_attributes(AssetResolver *resolver, const char *name, boo
     return ok;
 }
 
+// Normals count, since a ball rolls on the surface that they describe. A file may be read twice,
+// for a hull and for a mesh.
+static void record_hashes(Asset *model, const Mesh *mesh, Hash references) {
+    const Hash parts[] = {
+        model->geometry_hash,
+        hash_bytes(mesh->points.items, mesh->points.count * sizeof(Vec3)),
+        hash_bytes(mesh->triangles.items, mesh->triangles.count * sizeof(Triangle)),
+        hash_bytes(mesh->normals.items, mesh->normals.count * sizeof(Float3)),
+    };
+    model->geometry_hash = hash_bytes(parts, sizeof parts);
+    model->references_hash = hash_combine(model->references_hash, references);
+}
+
 // The reader gets a copy, as the file's own bytes are still to be hashed and stored.
 static bool read_model(void *context, const char *name, MeshUse use, MeshFile *file, Error *error) {
     ModelLoader *loader = context;
@@ -43,6 +56,9 @@ static bool read_model(void *context, const char *name, MeshUse use, MeshFile *f
     ARRAY_COPY(content, asset->content);
     bool ok = mesh_read(&content, asset_display_name(asset), use, &callbacks, file, error) &&
               settle_obj_attributes(&loader->resolver, name, !references.path, file, error);
+    if (ok) // the assets may have moved
+        record_hashes(assets_named(&loader->resolver.source->desc.assets, name), &file->mesh,
+                      references.hash);
     free(content.items);
     model_references_free(&references);
     return ok;

@@ -8,13 +8,15 @@
 #include <string.h>
 
 typedef struct {
-    char *name; // exactly as the scene gives it
+    char *name; // exactly as the scene gives it; for a model's files, see docs/keyframes.md
     char *path; // where it was found; NULL if in keyframes
     bool is_image;
-    LinearImage picture;             // only of an environment map
+    bool is_in_model;    // an image inside a model's file, so keyframes do not store it again
+    LinearImage picture; // only of an environment map
     Texture textures[TEXTURE_KINDS]; // only those that are drawn
     Bytes content; // the file itself, while it is still to be decoded or stored in keyframes
     Hash hash;     // of the content, once it has been asked for or dropped
+    Hash geometry_hash, references_hash; // a model's: of its shape, and of the files that it names
 } Asset;
 
 // A zeroed Assets is empty.

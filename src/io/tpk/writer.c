@@ -60,7 +60,7 @@ static bool write_file(TpkWriter *writer, const Asset *asset, Error *error) {
 
 static bool write_files(TpkWriter *writer, const Assets *assets, Error *error) {
     for (size_t i = 0; i < assets->files.count; i++)
-        if (assets->files.items[i].content.count &&
+        if (assets->files.items[i].content.count && !assets->files.items[i].is_in_model &&
             !write_file(writer, &assets->files.items[i], error))
             return false;
     return true;

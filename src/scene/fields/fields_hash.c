@@ -63,6 +63,11 @@ static void add_file(FieldHashContext *context, Hasher *hasher, const Field *fie
                      const char *name) {
     Hash content = name ? assets_hash_of(context->assets, name) : (Hash){0};
     context->lacks_physics_file |= name && !hash_is_set(content) && (field->flags & PHYSICS);
+    // Only a model's shape moves anything, so a new texture is not simulated again.
+    const Asset *model = name ? assets_named(context->assets, name) : NULL;
+    if (model && hash_is_set(model->geometry_hash))
+        content = context->only_physics ? model->geometry_hash
+                                        : hash_combine(content, model->references_hash);
     content.low += name != NULL;
     HASHER_ADD(hasher, content);
 }

@@ -122,8 +122,8 @@ static const FieldTable GENERATOR_TABLE =
     {KEY("mass", NUMBER, mass, PHYSICS, "kg, in place of the density"), RANGE(MIN_MASS, MAX_MASS), SOLIDS}, \
     {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE}, \
     {KEY("height", NUMBER, height, PHYSICS, "from end to end, m"), SIZE_RANGE, .only = AXIAL_SHAPES}, \
-    {KEY("file", PATH, file, PHYSICS | REQUIRED, "an OBJ or STL file"), ONLY(SHAPE_MESH)}, \
-    {KEY("file", PATH, file, PHYSICS, "an OBJ or STL file, whose vertices it encloses"), ONLY(SHAPE_HULL)}, \
+    {KEY("file", PATH, file, PHYSICS | REQUIRED, "a glTF, GLB, OBJ, STL or PLY model"), ONLY(SHAPE_MESH)}, \
+    {KEY("file", PATH, file, PHYSICS, "a model, whose vertices it encloses"), ONLY(SHAPE_HULL)}, \
     {KEY("points", VECTORS, points, PHYSICS, "the points that it encloses, m"), SIGNED_RANGE, ONLY(SHAPE_HULL)}, \
     {KEY("scale", TRIPLE, scale, PHYSICS, "metres for each unit of the file or the points"), RANGE(1e-12, 1e12), \
      ONLY_EITHER(SHAPE_MESH, SHAPE_HULL)}, \

@@ -1,6 +1,7 @@
 #include "tools/compare/runs/diverge.h"
 
 #include "animation/timeline.h"
+#include "core/base/path.h"
 #include "scene/schema/schema.h"
 #include "tools/compare/runs/match_bodies.h"
 
@@ -196,10 +197,15 @@ static void list_changes(const DivergenceScan *scan) {
         text_list_add_unique(&changes.look, "render.fps");
     for (size_t i = 0; i < runs[0].desc.assets.files.count; i++) {
         const Asset *asset = &runs[0].desc.assets.files.items[i];
-        if (assets_named(&runs[1].desc.assets, asset->name) &&
-            !hash_equal(assets_hash_of(&runs[0].desc.assets, asset->name),
-                        assets_hash_of(&runs[1].desc.assets, asset->name)))
-            text_list_add_unique(asset->is_image ? &changes.look : &changes.physics, asset->name);
+        const Asset *other = assets_named(&runs[1].desc.assets, asset->name);
+        if (!other || asset->is_in_model ||
+            hash_equal(assets_hash_of(&runs[0].desc.assets, asset->name),
+                       assets_hash_of(&runs[1].desc.assets, asset->name)))
+            continue;
+        bool is_look = asset->is_image || path_has_extension(asset->name, ".mtl") ||
+                       (hash_is_set(asset->geometry_hash) &&
+                        hash_equal(asset->geometry_hash, other->geometry_hash));
+        text_list_add_unique(is_look ? &changes.look : &changes.physics, asset->name);
     }
     scan->change->physics_keys = changes.physics;
     scan->change->look_keys = changes.look;
