@@ -41,10 +41,19 @@ static bool is_ball(const RenderMesh *mesh) {
     return mesh->closed && least >= MIN_ROUNDNESS * greatest;
 }
 
+bool mesh_has_uvs(const Mesh *mesh) {
+    const Uv *uvs = mesh->uvs[0].items;
+    for (size_t i = 1; i < mesh->uvs[0].count; i++)
+        if (uvs[i].u != uvs->u || uvs[i].v != uvs->v)
+            return true;
+    return false;
+}
+
 void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bvh *bvh,
                              bool needs_wide_bvh) {
     render_mesh->rest = mesh;
     render_mesh->bvh = bvh;
+    render_mesh->has_uvs = mesh_has_uvs(mesh);
     ALIGNED_RESIZE(render_mesh->vertices, mesh->points.count);
     for (size_t i = 0; i < mesh->points.count; i++)
         render_mesh->vertices.items[i] = (MeshVertex){float3_from(mesh->points.items[i])};
@@ -97,7 +106,7 @@ void render_mesh_weigh_triangles(RenderMesh *mesh) {
     const MeshVertex *vertices =
         mesh->vertices.items + (size_t)(mesh->segments / 2) * mesh->rest->points.count;
     ARRAY_RESIZE(mesh->by_area.pmf, mesh->rest->triangles.count);
-    double total = 0;
+    double total = 0, squares = 0;
     for (size_t i = 0; i < mesh->by_area.pmf.count; i++) {
         const uint32_t *at = mesh->triangles.items[i].at;
         Vec3 first = vec3_from(vertices[at[0]].position);
@@ -105,14 +114,18 @@ void render_mesh_weigh_triangles(RenderMesh *mesh) {
             vec3_length(vec3_cross(vec3_sub(vec3_from(vertices[at[1]].position), first),
                                    vec3_sub(vec3_from(vertices[at[2]].position), first))) /
             2;
-        mesh->by_area.pmf.items[i] = (float)area;
-        total += area;
+        double radiance =
+            mesh->emissions ? vec3_dot(vec3_from(mesh->emissions[i]), vec3_splat(1.0 / 3)) : 1;
+        mesh->by_area.pmf.items[i] = (float)(area * radiance);
+        total += area * radiance;
+        squares += area * radiance * radiance;
     }
-    mesh->area = (float)total;
+    mesh->radiance = total > 0 ? (float)(squares / total) : 0;
+    mesh->area = total > 0 ? (float)(total / (squares / total)) : 0;
     Aabb3d box = aabb_to_aabb3d(&mesh->bvh->nodes.items->box);
     Vec3 half = vec3_max(vec3_abs(box.min), vec3_abs(box.max));
     double box_area = 8 * (half.x * half.y + half.y * half.z + half.z * half.x);
-    if (total * (mesh->closed ? 1 : 2) > MAX_SPARSE_AREA * box_area)
+    if (!mesh->emissions && total * (mesh->closed ? 1 : 2) > MAX_SPARSE_AREA * box_area)
         mesh->by_area.pmf.count = 0;
     distribution1d_build(&mesh->by_area);
 }
@@ -123,6 +136,7 @@ void render_mesh_free(RenderMesh *render_mesh) {
     free(render_mesh->triangles.storage.items);
     free(render_mesh->vertices.storage.items);
     free(render_mesh->normal_matrices.items);
+    free(render_mesh->tangents);
     bvh_free(&render_mesh->refitted);
     *render_mesh = (RenderMesh){0};
 }
@@ -156,7 +170,8 @@ MeshInteraction render_mesh_interaction(const RenderMesh *render_mesh, uint32_t 
                                        render_mesh->segments
                                            ? vec3_normalize(facet_normal(&triangle))
                                            : vec3_from(render_mesh->triangles.items[index].normal)};
-    Vec3 barycentrics = barycentrics_of(&triangle, interaction.geometric_normal, point);
+    Vec3 barycentrics = interaction.barycentrics =
+        barycentrics_of(&triangle, interaction.geometric_normal, point);
     for (int k = 0; k < 3; k++) {
         double weight = vec3_at(barycentrics, k);
         Vec3 normal = vec3_from(rest->normals.items[3 * (size_t)index + (size_t)k]);
@@ -170,6 +185,7 @@ MeshInteraction render_mesh_interaction(const RenderMesh *render_mesh, uint32_t 
         double cosine = vec3_dot(normal, interaction.geometric_normal);
         interaction.normal =
             vec3_add_scaled(interaction.normal, normal, cosine < 0 ? -weight : weight);
+        interaction.is_reversed = cosine < 0;
         double rise = weight * cosine * vec3_dot(vec3_sub(triangle.at[k], point), normal);
         interaction.terminator_offset[rise < 0] += fabs(rise);
         interaction.max_coordinate =

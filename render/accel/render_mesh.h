@@ -35,9 +35,17 @@ typedef struct {
     float size; // the largest half extent of an instance of scale 1, m
     bool closed;
     bool is_ball; // it is rigid, and all of it lies near one sphere about its origin
-    // Only if it emits light. The area is at scale 1, m^2.
+    bool has_uvs;
+    bool has_holes;                        // rays must ask its materials
+    const struct MeshMaterials *materials; // NULL unless it is drawn in its file's
+    Float3 *tangents;       // by corner; NULL unless it is rigid and has a normal map
+                            // Only if it emits light. The area is at scale 1, m^2.
     Distribution1D by_area; // empty unless it fills little of its box
     float area;
+    // With `materials`, triangles count by their light, and the area is that which would give as
+    // much at the mean `radiance`.
+    const Float3 *emissions; // by triangle; borrowed
+    float radiance;
     // Only for a soft body.
     Shape rest_shape;
     Pose rest_pose;                      // of that shape, in the body
@@ -56,16 +64,21 @@ void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bv
 // NULL.
 void render_mesh_refit(RenderMesh *mesh, const Bvh *bvh, const WideBvh *wide);
 
-// Sets `by_area` and `area`, from the vertices halfway through their motion.
+// Whether its texture coordinates vary at all.
+bool mesh_has_uvs(const Mesh *mesh);
+
+// Sets `by_area`, `area` and `radiance`, from the vertices halfway through their motion.
 void render_mesh_weigh_triangles(RenderMesh *mesh);
 
 void render_mesh_free(RenderMesh *mesh);
 
 // The surface at a point of a triangle, in the mesh's object space and scale.
 typedef struct {
+    Vec3 barycentrics;
     Vec3 geometric_normal;
     Vec3 normal;                  // interpolated, on the same side
     Vec3 rest_point, rest_normal; // in the frame of the rest shape
+    bool is_reversed;             // the file's normals point to the other side
     bool is_flat;                 // at rest, it is not part of a curved surface
     // How far the smooth surface may rise above this triangle, on its front and on its back. Shadow
     // rays must start there, or the terminator would show facets (Hanika, "Hacking the shadow

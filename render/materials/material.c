@@ -184,6 +184,8 @@ void material_table_build(MaterialTable *materials, const Scene *scene, const As
             recent[slot].is_plane = is_plane;
             materials->table.items[count] = convert_material(materials, scene, &effective, assets);
             recent[slot].material = material;
+            materials->any_lamp |=
+                effective.emission > 0 && !scene->body_descs.items[i].mesh_materials.count;
             recent[slot].index = count++;
         }
         materials->by_desc.items[i] = recent[slot].index;

@@ -75,6 +75,7 @@ typedef struct {
     // blurs more than the denoiser's samples would alias.
     float noise_filter_scale;
     bool any_emission, any_glass, any_relief;
+    bool any_lamp;     // an emitter that is not part of a model, where it may be a mere dial
     bool any_specular; // else every surface is diffuse
 } MaterialTable;
 

@@ -23,6 +23,7 @@ static Emitter emitter_of(FrameScene *frame_scene, const BvhItem *item, double r
             double scale = vec3_max_component(half) / mesh->size,
                    area = mesh->area * scale * scale * (mesh->closed ? 0.5 : 1);
             areas = vec3_scale(areas, scalar_min(area / (faces.x + faces.y + faces.z + 1e-30), 1));
+            radiance *= mesh->materials ? mesh->radiance : 1;
             frame_scene->light_bvh.has_meshes |= mesh->by_area.inverse_cdf.count > 0;
         }
         // It may turn while the shutter is open, so it is dark along no axis.
@@ -42,7 +43,9 @@ static void add_emitters(FrameScene *frame_scene, const Bvh *bvh) {
         double radiance =
             frame_scene->render_scene->materials.table.items[shading->material].emission *
             vec3_dot(vec3_from(shading->color), vec3_splat(1));
-        if (radiance > 0)
+        const RenderMesh *mesh =
+            shading->kind >= KIND_FIRST_MESH ? frame_scene_mesh(frame_scene, shading->kind) : NULL;
+        if (radiance > 0 && (!mesh || !mesh->materials || mesh->radiance > 0))
             ARRAY_PUSH(frame_scene->light_bvh.emitters, emitter_of(frame_scene, item, radiance));
     }
 }

@@ -3,6 +3,7 @@
 
 #include "core/geom/shape_data.h"
 #include "core/math/random.h"
+#include "render/materials/mesh_tangents.h"
 #include "render/scene/studio.h"
 
 // Triangles for all the soft bodies' skins together, and the limits for one.
@@ -53,8 +54,39 @@ static void add_skin(ExtrasBuilder *builder, uint32_t id, Body part_body, const 
                           part_body.shape,
                           builder->body_descs.items[part_body.desc_index].choice.material->bevel,
                           local_pose, max_triangles);
+    skin.materials = layer_table_at(&builder->extras->layers, part_body.desc_index);
+    skin.emissions = layer_table_emissions(&builder->extras->layers, skin.materials, &skin.mesh);
     ARRAY_PUSH(builder->extras->skins, skin);
     add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_SKIN, id}, part_body);
+}
+
+// `local_pose` is NULL for a soft body's own surface.
+static void add_surface(ExtrasBuilder *builder, uint32_t id, Body body, const Pose *local_pose) {
+    if (builder->model->bodies.items[id].soft)
+        add_skin(builder, id, body, local_pose);
+    else
+        add_extra(builder,
+                  (ExtraInstance){EXTRA_INSTANCE_PART, id,
+                                  local_pose ? *local_pose : (Pose){.orientation = QUAT_IDENTITY}},
+                  body);
+}
+
+// `body` draws `desc`'s first layer, if it is a model, and this adds any second.
+static void add_second_layer(ExtrasBuilder *builder, uint32_t id, const BodyDesc *desc, Body body,
+                             const Pose *local_pose) {
+    LayerTable *table = &builder->extras->layers;
+    const MeshMaterials *layer = layer_table_find(table, desc).second;
+    if (!layer)
+        return;
+    if (builder->next_desc == builder->body_descs.count) {
+        BodyDesc copy = builder->body_descs.items[body.desc_index];
+        ARRAY_PUSH(builder->body_descs, copy);
+        layer_table_assign(table, builder->body_descs.items, builder->next_desc, layer);
+    }
+    body.desc_index = (uint32_t)builder->next_desc++;
+    if (!local_pose && !body.soft) // it is scaled with its owner
+        body.shape = body_desc_shape(desc);
+    add_surface(builder, id, body, local_pose);
 }
 
 // A part with no colour of its own has the body's.
@@ -62,9 +94,14 @@ static Body body_for_part(ExtrasBuilder *builder, const Body *body, const BodyDe
     const BodyDesc *owner = &builder->scene->body_descs.items[body->desc_index];
     const Material *material = part->choice.material;
     if (builder->next_desc == builder->body_descs.count)
-        ARRAY_PUSH(builder->body_descs, (BodyDesc){.shape = part->shape,
-                                                   .fixed = body_desc_is_fixed(owner),
-                                                   .choice = part->choice});
+        ARRAY_PUSH(builder->body_descs,
+                   (BodyDesc){.shape = part->shape,
+                              .fixed = body_desc_is_fixed(owner),
+                              .choice = part->choice,
+                              .mesh_materials = part->mesh_materials,
+                              .generator = part->mesh_materials.count ? owner->generator : NULL});
+    layer_table_assign(&builder->extras->layers, builder->body_descs.items, builder->next_desc,
+                       layer_table_find(&builder->extras->layers, part).first);
     Body part_body = *body;
     part_body.desc_index = (uint32_t)builder->next_desc++;
     part_body.shape = body_desc_shape(part);
@@ -84,17 +121,17 @@ static void add_parts(ExtrasBuilder *builder, uint32_t id, const BodyDesc *paren
             local_pose.position = vec3_sub(local_pose.position, parent->shape_data->centre);
         local_pose = pose_compose(pose, local_pose);
         Body part_body = body_for_part(builder, body, part);
+        Pose drawn_pose = local_pose;
         if (body->soft) {
             double scale =
                 vec3_max_component(body->shape.half) /
                 vec3_max_component(
                     body_desc_shape(&builder->scene->body_descs.items[body->desc_index]).half);
             part_body.shape.half = vec3_scale(part_body.shape.half, scale);
-            add_skin(builder, id, part_body,
-                     &(Pose){vec3_scale(local_pose.position, scale), local_pose.orientation});
-        } else {
-            add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_PART, id, local_pose}, part_body);
+            drawn_pose.position = vec3_scale(local_pose.position, scale);
         }
+        add_surface(builder, id, part_body, &drawn_pose);
+        add_second_layer(builder, id, part, part_body, &drawn_pose);
         if (part->parts.count)
             add_parts(builder, id, part, local_pose);
     }
@@ -110,6 +147,7 @@ static void add_body_extras(ExtrasBuilder *builder) {
         if (bodies[id].soft)
             add_skin(builder, id, bodies[id], NULL);
         const BodyDesc *desc = &builder->scene->body_descs.items[bodies[id].desc_index];
+        add_second_layer(builder, id, desc, bodies[id], NULL);
         if (desc->parts.count)
             add_parts(builder, id, desc, (Pose){.orientation = QUAT_IDENTITY});
     }
@@ -190,6 +228,9 @@ static void extend_model(ExtraInstances *extras, const Scene *scene, const Model
     ExtrasBuilder builder = {extras, scene, model};
     ARRAY_COPY(builder.body_descs, scene->body_descs);
     ARRAY_COPY(builder.bodies, model->bodies);
+    for (size_t i = 0; i < scene->body_descs.count; i++)
+        layer_table_assign(&extras->layers, builder.body_descs.items, i,
+                           layer_table_find(&extras->layers, &scene->body_descs.items[i]).first);
     add_body_extras(&builder);
     if (joint_count)
         add_joints(&builder, joint_count);
@@ -205,24 +246,40 @@ static void extend_model(ExtraInstances *extras, const Scene *scene, const Model
     extras->model->bodies.count = builder.bodies.count;
 }
 
-// Adds the shape's geometry, and returns its kind.
-static uint32_t add_geometry(ExtraInstances *extras, Shape shape, bool needs_wide_bvh) {
-    const ShapeData *shape_data = shape.shape_data;
-    if (hull_planes_suit(shape))
+// Adds the body's geometry, and returns its kind.
+static uint32_t add_geometry(ExtraInstances *extras, const Body *body, bool needs_wide_bvh) {
+    const ShapeData *shape_data = body->shape.shape_data;
+    if (hull_planes_suit(body->shape))
         return ~hull_planes_add(&extras->hulls, shape_data);
+    const TriMesh *surface = &shape_data->surface;
+    const MeshMaterials *layer = layer_table_at(&extras->layers, body->desc_index);
     RenderMesh mesh = {.size = (float)vec3_max_component(shape_data->half),
-                       .closed = shape_data->surface.closed};
-    render_mesh_build_rigid(&mesh, &shape_data->surface.mesh, &shape_data->surface.tree,
+                       .closed = layer ? layer->closed : surface->closed,
+                       .has_holes = layer && layer->has_holes,
+                       .materials = layer};
+    if (needs_wide_bvh)
+        mesh.emissions = layer_table_emissions(&extras->layers, layer, &surface->mesh);
+    if (layer && layer->has_bumps)
+        mesh.tangents = mesh_tangents_new(layer, &surface->mesh);
+    render_mesh_build_rigid(&mesh, &surface->mesh,
+                            layer && layer->bvh.nodes.count ? &layer->bvh : &surface->tree,
                             needs_wide_bvh);
     return KIND_FIRST_MESH + (uint32_t)ARRAY_PUSH(extras->meshes, mesh);
 }
 
-// The first body to be drawn with this one's ShapeData. `slots` is a hash table of ids, from 1.
-static uint32_t first_user(const Body *bodies, uint32_t id, Indices *slots) {
-    const ShapeData *shape_data = bodies[id].shape.shape_data;
-    size_t slot = random_mix((uintptr_t)shape_data) % slots->count;
+// Bodies that have the same can share a RenderMesh.
+static const void *geometry_key(const ExtraInstances *extras, const Body *body) {
+    const MeshMaterials *layer = layer_table_at(&extras->layers, body->desc_index);
+    return layer ? (const void *)layer : body->shape.shape_data;
+}
+
+// The first body to be drawn with this one's geometry. `slots` is a hash table of ids, from 1.
+static uint32_t first_user(const ExtraInstances *extras, const Body *bodies, uint32_t id,
+                           Indices *slots) {
+    const void *key = geometry_key(extras, &bodies[id]);
+    size_t slot = random_mix((uintptr_t)key) % slots->count;
     for (; slots->items[slot]; slot = (slot + 1) % slots->count)
-        if (bodies[slots->items[slot] - 1].shape.shape_data == shape_data)
+        if (geometry_key(extras, &bodies[slots->items[slot] - 1]) == key)
             return slots->items[slot] - 1;
     slots->items[slot] = id + 1;
     return id;
@@ -242,9 +299,9 @@ static void assign_meshes(ExtraInstances *extras, const Model *model, bool needs
         extras->kinds.items[id] = body->shape.kind;
         if (!body->shape.shape_data || body_is_drawn_as_extras(body) || is_skin(extras, id))
             continue;
-        uint32_t first = first_user(model->bodies.items, id, &slots);
-        extras->kinds.items[id] = first == id ? add_geometry(extras, body->shape, needs_wide_bvh)
-                                              : extras->kinds.items[first];
+        uint32_t first = first_user(extras, model->bodies.items, id, &slots);
+        extras->kinds.items[id] =
+            first == id ? add_geometry(extras, body, needs_wide_bvh) : extras->kinds.items[first];
     }
     hull_planes_finish(&extras->hulls);
     free(slots.items);
@@ -259,19 +316,21 @@ static void weigh_emissive_meshes(ExtraInstances *extras, const Scene *scene, co
         const Body *body = &model->bodies.items[id];
         uint32_t mesh = extras->kinds.items[id] - KIND_FIRST_MESH;
         if (mesh < extras->meshes.count && !body_is_drawn_as_extras(body) &&
-            body_material(body, scene)->emission > 0 && extras->meshes.items[mesh].area == 0)
+            body_material(body, scene)->emission > 0 && extras->meshes.items[mesh].area == 0 &&
+            !extras->meshes.items[mesh].by_area.pmf.count)
             render_mesh_weigh_triangles(&extras->meshes.items[mesh]);
     }
 }
 
 void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,
-                  double floor_height, bool needs_wide_bvh) {
-    *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count};
+                  const Assets *assets, Isa isa, double floor_height, bool needs_wide_bvh) {
+    *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count,
+                               .layers = {assets, isa, scene->render.color_by != NULL}};
     size_t joint_count = count_drawn_joints(scene, model);
     bool any_parts = false, any_shape_data = false;
     for (const BodyDesc *desc = scene->body_descs.items;
          desc < scene->body_descs.items + scene->body_descs.count; desc++) {
-        any_parts |= desc->parts.count > 0;
+        any_parts |= desc->parts.count || desc->mesh_materials.count;
         any_shape_data |= desc->shape_data != NULL;
     }
     if (joint_count || any_parts || model->soft_bodies.count || scene_has_studio(scene))
@@ -302,6 +361,7 @@ void extras_free(ExtraInstances *extras) {
         render_mesh_free(&extras->meshes.items[i]);
     hull_planes_free(&extras->hulls);
     arena_free(&extras->colors);
+    layer_table_free(&extras->layers);
     free(extras->scene);
     free(extras->model);
     free(extras->items.items);

@@ -1,10 +1,12 @@
 // Extra instances, drawn besides a run's plain bodies or in their place: compounds' parts,
-// decorations, soft bodies' skins, the links of joints, and a studio's floor. Each is one more body
-// in an extended copy of the Model, so the rest of the ray tracer need not tell them apart.
+// decorations, soft bodies' skins, models' translucent layers, the links of joints, and a studio's
+// floor. Each is one more body in an extended copy of the Model, so the rest of the ray tracer need
+// not tell them apart.
 #pragma once
 
 #include "render/accel/hull_planes.h"
 #include "render/scene/joint_geometry.h"
+#include "render/scene/model_layers.h"
 #include "render/scene/skin.h"
 
 // An instance's kind is a ShapeKind, or this plus the index of a mesh. Rigid meshes come first.
@@ -45,11 +47,12 @@ typedef struct {
     HullPlanes hulls;
     Indices kinds; // by id; empty if each is just its ShapeKind
     Arena colors;
+    LayerTable layers;
 } ExtraInstances;
 
 // See View for `floor_height`.
 void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,
-                  double floor_height, bool needs_wide_bvh);
+                  const Assets *assets, Isa isa, double floor_height, bool needs_wide_bvh);
 void extras_free(ExtraInstances *extras);
 
 // About how much memory the skins take per frame.

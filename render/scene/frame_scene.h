@@ -61,7 +61,9 @@ enum { HANDLE_SLICED = 1 };
 
 typedef struct {
     Float3 color;
-    float pattern_scale; // the inverse of its size, 1/m
+    // The inverse of its size, 1/m. For a model, the share of its file's colours that rules have
+    // left.
+    float pattern_scale;
     int32_t material, handle;
     int32_t kind; // see KIND_FIRST_MESH
     uint32_t id;  // the body's, stable across frames; an extra instance has its owner's

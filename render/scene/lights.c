@@ -158,7 +158,7 @@ void lights_add_indoor_light(RenderLights *lights, const RenderScene *render_sce
                              const Frame *frame, Vec3 camera) {
     const Scene *scene = render_scene->scene;
     const View *home_view = &render_scene->home_view;
-    if (scene->lights.items || scene->sky.file || render_scene->materials.any_emission)
+    if (scene->lights.items || scene->sky.file || render_scene->materials.any_lamp)
         return;
     Occluders occluders = {.scene = scene, .target = home_view->position, .range = INFINITY};
     occluders_add_obstacles(&occluders, render_scene->model, frame, home_view->distance / 2);

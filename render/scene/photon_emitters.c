@@ -23,7 +23,9 @@ typedef ARRAY(Candidate) Candidates;
 double emitter_intensity(const FrameScene *frame_scene, uint32_t instance) {
     const InstanceShading *shading = &frame_scene->shadings.items[instance];
     double emission = frame_scene->render_scene->materials.table.items[shading->material].emission;
-    if (emission == 0)
+    // Photons would take no heed of a model's emission map.
+    if (emission == 0 || (shading->kind >= KIND_FIRST_MESH &&
+                          frame_scene_mesh(frame_scene, shading->kind)->materials))
         return 0;
     Vec3 half = instance_box(frame_scene, instance).half, color = vec3_from(shading->color);
     return emission * (color.x + color.y + color.z) *

@@ -37,7 +37,7 @@ static ClipPlane clip_plane_for(const Cut *cut, const View *home_view) {
 void render_scene_build(RenderScene *render_scene, const Scene *scene, const Model *model,
                         const Assets *assets, const View *home_view, Isa isa) {
     ExtraInstances extras;
-    extras_build(&extras, scene, model, home_view->floor_height,
+    extras_build(&extras, scene, model, assets, isa, home_view->floor_height,
                  scene->render.mode == MODE_PATH || scene_has_glass(scene));
     ResolvedSettings settings = settings_resolve(scene, home_view);
     if (extras.model) {
@@ -49,6 +49,7 @@ void render_scene_build(RenderScene *render_scene, const Scene *scene, const Mod
     render_scene->cut = clip_plane_for(scene->render.cut, home_view);
     environment_build(&render_scene->environment, scene, assets, home_view);
     material_table_build(&render_scene->materials, scene, assets, isa);
+    render_scene->materials.any_relief |= extras.layers.any_bumps;
     media_measure_meshes(render_scene);
 }
 

@@ -7,6 +7,7 @@
 #include "core/geom/shape_data.h"
 #include "core/geom/tessellate.h"
 #include "core/math/random.h"
+#include "render/materials/mesh_materials.h"
 #include "render/scene/rounded_box.h"
 
 #include <stdatomic.h>
@@ -201,6 +202,8 @@ void skins_deform(const Skin *skins, size_t count, const MotionSteps *motion, bo
         RenderMesh *mesh = &meshes[i];
         mesh->rest = &skin->mesh;
         mesh->bvh = &mesh->refitted;
+        mesh->materials = skin->materials;
+        mesh->emissions = skin->emissions;
         mesh->segments_per_slice =
             motion->segments ? (float)motion->segments / (float)motion->slices : 0;
         if (mesh->skin == skin->serial && mesh->hash == hash)
@@ -212,6 +215,9 @@ void skins_deform(const Skin *skins, size_t count, const MotionSteps *motion, bo
         mesh->rest_shape = skin->shape;
         mesh->rest_pose = skin->pose;
         mesh->closed = !skin->shape.shape_data || skin->shape.shape_data->surface.closed;
+        mesh->closed &= !skin->materials || skin->materials->closed;
+        mesh->has_holes = skin->materials && skin->materials->has_holes;
+        mesh->has_uvs = mesh_has_uvs(&skin->mesh);
         mesh->segments = motion->segments;
         deform_vertices(skin, maps, mesh);
         render_mesh_refit(mesh, &skin->bvh, needs_wide_bvh ? &skin->wide : NULL);

@@ -27,7 +27,9 @@ typedef struct {
     Bvh bvh;
     WideBvh wide;
     ARRAY(VertexBinding) bindings;
-    uint64_t serial; // no other Skin has the same
+    const struct MeshMaterials *materials; // NULL unless it is drawn in its file's
+    const Float3 *emissions;               // see RenderMesh
+    uint64_t serial;                       // no other Skin has the same
 } Skin;
 
 // `local_pose` is the shape's pose in the body, or NULL if it is the body. `max_triangles` limits

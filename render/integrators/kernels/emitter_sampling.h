@@ -144,6 +144,11 @@ KERNEL_FUNCTION LightSample emitter_sample_li(const FrameScene *scene, const Ray
                                            (Real2){unit_from_bits(u_select << 16), u.y}, meshes);
         aim_at_meshes(&instance, &on_mesh, local, mesh_areas(scene, kinds, instance.half, meshes),
                       meshes, &sample);
+        shading.color = real3_mul(shading.color, on_mesh.weight);
+        if (scene->cut.is_enabled) {
+            Real3 point = real3_add(instance.centre, onb_from_local(&instance.axes, on_mesh.point));
+            active = mask_and_not(active, meshes & real_positive(clip_distance(scene, point)));
+        }
     }
     Real emission = material_load(scene, shading.material, active).emission,
          pdf = sample.pdf * choice.prob * (float)candidate.count;

@@ -62,18 +62,21 @@ KERNEL_INLINE Real3 box_view_sample(const BoxView *view, Real2 u) {
     return real3_add_scaled(view->nearest, offset, view->distance);
 }
 
-// The lanes whose triangles are sampled. A cut mesh has a cap, so it is sampled by its box.
+// The lanes whose triangles are sampled. A cut mesh has a cap, so it is sampled by its box, but a
+// model's cap does not glow.
 KERNEL_INLINE Mask samples_triangles(const FrameScene *scene, Ints body, Mask is_generic,
                                      Ints *kinds) {
-    if (!scene->light_bvh.has_meshes || scene->cut.is_enabled || !mask_any(is_generic))
+    if (!scene->light_bvh.has_meshes || !mask_any(is_generic))
         return mask_none();
     *kinds = (Ints)record_load(scene->shadings.items, body, is_generic).field[6];
     Ints is_sparse = ints_splat(0);
     for (unsigned meshes =
              mask_bits(is_generic & ints_less(ints_splat(KIND_FIRST_MESH - 1), *kinds));
-         meshes; meshes &= meshes - 1)
+         meshes; meshes &= meshes - 1) {
+        const RenderMesh *mesh = frame_scene_mesh(scene, (*kinds)[__builtin_ctz(meshes)]);
         is_sparse[__builtin_ctz(meshes)] =
-            frame_scene_mesh(scene, (*kinds)[__builtin_ctz(meshes)])->by_area.inverse_cdf.count > 0;
+            mesh->by_area.inverse_cdf.count > 0 && (mesh->materials || !scene->cut.is_enabled);
+    }
     return ints_less(ints_splat(0), is_sparse);
 }
 
@@ -91,13 +94,37 @@ KERNEL_INLINE Real mesh_areas(const FrameScene *scene, Ints kinds, Real3 half, M
 // In object space. The normal is not normalized, and is zero if the point cannot be seen.
 typedef struct {
     Real3 point, normal;
+    Real3 weight; // on the instance's radiance
 } MeshSample;
+
+// A triangle that spans less than this angle, rad, gives its mean light, which has no noise.
+#define MIN_MAPPED_ANGLE 0.25f
+
+// A model's triangles are chosen by their light. `local` is in the mesh's scale.
+KERNEL_FUNCTION Real3 model_emission_weight(const RenderMesh *mesh, const MeshPoint *point,
+                                            const TriangleLanes *triangles, Real3 local,
+                                            Mask active) {
+    Real3 mean;
+    Real *channels[] = {&mean.x, &mean.y, &mean.z};
+    UNROLLED for (int k = 0; k < 3; k++) * channels[k] =
+        gather_values(mesh->emissions, 3 * point->triangle + k, active);
+    const Real3 *corners = triangles->corners;
+    Real size = real_max(real3_length(real3_sub(corners[1], corners[0])),
+                         real3_length(real3_sub(corners[2], corners[0])));
+    Mask is_near =
+        active & real_less(MIN_MAPPED_ANGLE * real3_length(real3_sub(corners[0], local)), size);
+    Real3 radiance =
+        mask_any(is_near)
+            ? real3_select(is_near, emission_at(mesh->materials, point, 1.f / 32, is_near), mean)
+            : mean;
+    return real3_scale(radiance, 3 * mesh->radiance / real3_sum(mean));
+}
 
 // Uniform by area. `bits` choose the triangle. `local` is the shading point.
 KERNEL_FUNCTION MeshSample sample_meshes(const FrameScene *scene, Ints kinds, Real3 half,
                                          Real3 local, Real time, Uints bits, Real2 u,
                                          Mask remaining) {
-    MeshSample sample = {real3_splat(0), real3_splat(0)};
+    MeshSample sample = {real3_splat(0), real3_splat(0), real3_splat(1)};
     Mask outside = real_positive(real3_max_component(box_excess(local, half)));
     Real root = real_sqrt(u.y);
     while (mask_any(remaining)) {
@@ -105,12 +132,18 @@ KERNEL_FUNCTION MeshSample sample_meshes(const FrameScene *scene, Ints kinds, Re
         Mask same = remaining & ints_equal(kinds, ints_splat(kind));
         remaining = mask_and_not(remaining, same);
         const RenderMesh *mesh = frame_scene_mesh(scene, kind);
-        RecordLanes record =
-            record_gather(mesh->triangles.items, distribution1d_sample(&mesh->by_area, bits, same));
+        Ints triangle = distribution1d_sample(&mesh->by_area, bits, same);
+        RecordLanes record = record_gather(mesh->triangles.items, triangle);
         TriangleLanes triangles = triangles_gather(mesh, &record, time);
         Real3 point = real3_lerp(triangles.corners[0],
                                  real3_lerp(triangles.corners[1], triangles.corners[2], u.x), root);
         point = real3_scale(point, real3_max_component(half) / mesh->size);
+        if (mesh->materials) {
+            MeshPoint on_mesh = {mesh->rest, triangle, sample_barycentrics(u)};
+            Real3 from = real3_scale(local, mesh->size / real3_max_component(half));
+            sample.weight = real3_select(
+                same, model_emission_weight(mesh, &on_mesh, &triangles, from, same), sample.weight);
+        }
         Mask hidden = outside & mask_if(mesh->closed) &
                       real_positive(real3_dot(triangles.normal, real3_sub(point, local)));
         sample.point = real3_select(same, point, sample.point);

@@ -12,6 +12,7 @@
 // A surface is followed if its rough lobes have at most this share of its weight.
 #define MAX_ROUGH_SHARE 0.26f
 
+#define MIN_FOLLOWED_TRANSMISSION 0.2f
 // Side branches are faint and varied, so they are filtered like a lobe of this alpha.
 #define SIDE_BRANCH_ALPHA 0.05f
 
@@ -54,6 +55,12 @@ KERNEL_INLINE Mask is_polished(const MaterialLanes *material) {
     return real_less_equal(roughness_to_alpha(material->roughness), real_splat(SMOOTH_ALPHA));
 }
 
+// What lies behind a blended surface is sharp, however rough that is.
+KERNEL_INLINE Mask is_seen_through(const SurfaceInteraction *si) {
+    return si->is_blended & real_less(real_splat(MIN_FOLLOWED_TRANSMISSION),
+                                      (1 - si->material.metallic) * si->material.transmission);
+}
+
 // The lanes to follow: smooth surfaces whose body looks at least `min_radius` pixels large. A ray
 // that is inside a body is always followed out.
 KERNEL_INLINE Mask should_follow(const FrameScene *scene, const CameraVertex *vertex,
@@ -68,7 +75,8 @@ KERNEL_INLINE Mask should_follow(const FrameScene *scene, const CameraVertex *ve
                     real_less(min_radius * pixel_footprint(scene, vertex->distance),
                               real3_max_component(vertex->si.instance.half));
     return vertex->bsdf.has_specular & is_large &
-           real_less_equal((1 - material->reflect) * rough, real_splat(MAX_ROUGH_SHARE));
+           (real_less_equal((1 - material->reflect) * rough, real_splat(MAX_ROUGH_SHARE)) |
+            is_seen_through(&vertex->si));
 }
 
 // The lobes lie along u_lobe.x in the order glass, mirror, microfacet, diffuse; see bsdf_sample.
@@ -76,9 +84,11 @@ typedef struct {
     Real start, width;
 } LobeInterval;
 
-KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf, Mask polished) {
-    Real microfacet = real_where(polished, bsdf->microfacet_prob),
-         glass = real_where(polished, bsdf->glass_prob);
+KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf, const SurfaceInteraction *si) {
+    Mask polished = is_polished(&si->material);
+    Real microfacet =
+             real_where(mask_and_not(polished, is_seen_through(si)), bsdf->microfacet_prob),
+         glass = real_where(polished | is_seen_through(si), bsdf->glass_prob);
     Real width = real_max(real_max(glass, bsdf->mirror_prob), microfacet);
     Real start = real_select(real_less(bsdf->mirror_prob, width),
                              bsdf->glass_prob + bsdf->mirror_prob, bsdf->glass_prob);
@@ -87,11 +97,11 @@ KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf, Mask polished) {
 
 // Splits the BSDF's estimate in two: its dominant lobe, which for glass is refraction unless there
 // is none, and a sample of all the rest.
-KERNEL_INLINE void split_bsdf(const Bsdf *bsdf, Mask polished, Real2 u, Real u_rest,
+KERNEL_INLINE void split_bsdf(const Bsdf *bsdf, const SurfaceInteraction *si, Real2 u, Real u_rest,
                               BsdfSample *dominant, BsdfSample *rest) {
     // Even at MIN_ALPHA, the lobe's tail would speckle a fine pattern. This takes its centre.
     u.x = real_where(real_less(real_splat(MIN_ALPHA), bsdf->alpha), u.x);
-    LobeInterval lobe = dominant_lobe(bsdf, polished);
+    LobeInterval lobe = dominant_lobe(bsdf, si);
     *dominant = bsdf_sample(bsdf, u, (Real2){lobe.start + lobe.width / 2, real_splat(0.999999f)});
     Real prob = lobe.width * dominant->choice_prob, rest_prob = real_maxf(1 - prob, 0);
     Real x = u_rest * rest_prob;
@@ -149,7 +159,7 @@ KERNEL_INLINE Rays scatter_smooth(const FrameScene *scene, CameraVertex *vertex,
         light_sample_context(scene, &vertex->si, &vertex->bsdf, paths, vertex->time, 0, follows);
     Real3 highlights = sample_lights_at_smooth(&ctx, u_light);
     BsdfSample dominant, rest;
-    split_bsdf(&vertex->bsdf, is_polished(&vertex->si.material), sample_2d(sampler, DIM_BSDF, 0),
+    split_bsdf(&vertex->bsdf, &vertex->si, sample_2d(sampler, DIM_BSDF, 0),
                sample_2d(sampler, DIM_LOBE, 0).x, &dominant, &rest);
     rest.weight = real3_select(rest.diffuse, real3_mul(rest.weight, vertex->bsdf.diffuse_albedo),
                                rest.weight);

@@ -16,7 +16,7 @@ typedef struct {
     Mask is_axial;       // a capsule or a cylinder, so wood grain runs along y
     Mask is_flat[3];     // this coordinate is constant on the surface
     Mask has_size;       // else an image covers each face once, and the unit is the metre
-    Mask has_uv;         // it is a mesh with texture coordinates
+    Mask has_uv;         // a picture follows the mesh's texture coordinates
     Uints id;
     RayCone cone;
     const UvMapping *mesh_uv; // per metre

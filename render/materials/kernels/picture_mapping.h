@@ -43,8 +43,7 @@ KERNEL_INLINE UvMapping wrapped_mapping(const PatternContext *ctx) {
 KERNEL_INLINE PictureMapping picture_mapping(const PatternContext *ctx, const Texture *texture,
                                              Mask active) {
     Mask wrapped = ctx->is_sphere | ctx->is_cylindrical,
-         tiled = mask_and_not(ctx->has_size, wrapped),
-         by_mesh = mask_and_not(ctx->has_uv, ctx->has_size);
+         tiled = mask_and_not(ctx->has_size, wrapped), by_mesh = ctx->has_uv;
     UvMapping mapping = box_mapping(ctx, texture, tiled);
     if (mask_any(wrapped & active)) {
         UvMapping around = wrapped_mapping(ctx);

@@ -225,6 +225,11 @@ KERNEL_FUNCTION TexelLanes texture_filter(const Texture *texture, TextureSampler
                               : sum_taps(texture, TEXELS_DATA, sampler, &line, active);
     UNROLLED for (int k = 0; k < 4; k++) sum.channel[k] *=
         is_color ? 1.f / (COLOR_TEXEL_MAX * COLOR_TEXEL_MAX) : 1.f / 255;
+    Mask is_mean = active & mask_if(is_color) &
+                   real_less_equal(real_splat((float)texture->levels - 1), line.level);
+    const float mean[] = {texture->mean.x, texture->mean.y, texture->mean.z};
+    UNROLLED for (int k = 0; k < 3; k++) sum.channel[k] =
+        real_select(is_mean, real_splat(mean[k]), sum.channel[k]);
     return sum;
 }
 

@@ -1,7 +1,7 @@
 // Computes the SurfaceInteraction at a packet's hits.
 #pragma once
 
-#include "render/trace/kernels/shape_normals.h"
+#include "render/trace/kernels/mesh_shading.h"
 #include "render/trace/kernels/surface_relief.h"
 #include "render/trace/kernels/trace_bvh.h"
 
@@ -100,7 +100,8 @@ KERNEL_INLINE Real3 bend_toward_ray(Real3 normal, Real3 geometric_normal, Real3 
 // Corrects the lanes that hit generic shapes, which have so far been treated as boxes. Spawned rays
 // must clear both the triangle and the smooth surface, so the point is put midway between those.
 KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays rays, Real distance,
-                                                 Real cone_width, SurfaceInteraction *si) {
+                                                 Real cone_width, Mask textured,
+                                                 SurfaceInteraction *si) {
     Mask is_generic = si->shading.is_generic;
     const InstanceLanes *instance = &si->instance;
     RecordLanes material_tail = record_load(scene->render_scene->materials.table.items,
@@ -110,14 +111,19 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
                                             distance, is_generic);
     Mask has_pattern = is_generic & si->has_pattern;
     Ints pattern = (Ints)material_tail.field[1], texturing = (Ints)material_tail.field[2];
+    RayCone cone = ray_cone_at(rays.direction, cone_width, distance);
     PatternContext ctx;
+    UvMapping mesh_uv;
     Mask on_shape = mask_and_not(is_generic, ints_equal(si->face, ints_splat(FACE_CLIPPED)));
     if (mask_any(has_pattern)) {
         surface.rest_normal =
             real3_select(on_shape, surface.rest_normal, onb_to_local(&instance->axes, si->normal));
         surface.is_cylindrical &= on_shape;
-        ctx = generic_pattern_context(si, &surface,
-                                      ray_cone_at(rays.direction, cone_width, distance));
+        ctx = generic_pattern_context(si, &surface, cone);
+        ctx.has_uv = mask_and_not(has_pattern & on_shape & surface.has_uv, ctx.has_size);
+        ctx.mesh_uv = &mesh_uv;
+        if (mask_any(ctx.has_uv))
+            mesh_uv = mesh_uv_mapping(scene, instance, &surface, kinds, rays.time, ctx.has_uv);
         apply_patterns(scene, &ctx, pattern,
                        has_pattern & ints_have_bit(texturing, HAS_FLAT_PATTERN), si);
     }
@@ -145,6 +151,10 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
         set_pixel_width(scene, si, &ctx);
         apply_relief(scene, &ctx, pattern, on_shape & behind, rays.direction, has_relief, si);
     }
+    if (mask_any(textured & surface.has_materials))
+        apply_mesh_materials(scene, &surface, kinds, &cone, rays.time,
+                             mask_and_not(is_generic, on_shape), textured & surface.has_materials,
+                             si);
 }
 
 // Like compute_surface_hit, but only the `textured` lanes get their patterns.
@@ -217,7 +227,7 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
     }
     if (__builtin_expect(mask_any(shading.is_generic), 0)) {
         SurfaceInteraction copy = *si; // so that the caller's can stay in registers
-        compute_generic_interaction(scene, *rays, distance, cone_width, &copy);
+        compute_generic_interaction(scene, *rays, distance, cone_width, textured, &copy);
         *si = copy;
     }
 }

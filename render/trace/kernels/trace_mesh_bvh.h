@@ -4,6 +4,7 @@
 #pragma once
 
 #include "render/accel/render_mesh.h"
+#include "render/materials/kernels/mesh_attributes.h"
 #include "render/trace/kernels/ray_aabb.h"
 
 enum { NO_TRIANGLE = INT32_MAX };
@@ -81,11 +82,20 @@ KERNEL_INLINE TriangleLanes triangle_broadcast(const RenderMesh *mesh, uint32_t 
                            real3_from_float3(triangle->normal)};
 }
 
+// The hits that are not in a cut-out, or in another layer of the model.
+KERNEL_FUNCTION Mask outside_holes(const RenderMesh *mesh, Ints triangle, Real3 edge_functions,
+                                   Mask hits) {
+    MeshPoint point = {mesh->rest, triangle,
+                       real3_scale(edge_functions, 1 / real3_sum(edge_functions))};
+    return layer_covers(mesh->materials, &point, hits);
+}
+
 // The vertices are projected into `ray_frame`, whose z is the ray. Adjacent triangles then get
 // exactly opposite edge functions, so no ray slips between them (Woop et al., "Watertight
 // ray/triangle intersection", 2013). The distance is clamped to the interval of the triangle's
 // AABB, so that no traversal order can cull it. It is 0 for a miss.
-KERNEL_INLINE Real intersect_triangles(const TriangleLanes *triangles, Real3 origin,
+KERNEL_INLINE Real intersect_triangles(const RenderMesh *mesh, Ints indices,
+                                       const TriangleLanes *triangles, Real3 origin,
                                        const Onb *ray_frame, Real scale, Span box) {
     Real x[3], y[3];
     UNROLLED for (int k = 0; k < 3; k++) {
@@ -101,8 +111,10 @@ KERNEL_INLINE Real intersect_triangles(const TriangleLanes *triangles, Real3 ori
         return real_splat(0);
     Real distance = scale * real3_dot(real3_sub(triangles->corners[0], origin), triangles->normal) /
                     real3_dot(ray_frame->z, triangles->normal);
-    return real_where(inside & real_positive(distance),
-                      real_min(real_max(distance, box.enter), box.leave));
+    inside &= real_positive(distance);
+    if (__builtin_expect(mesh->has_holes, 0))
+        inside = outside_holes(mesh, indices, edge_functions, inside);
+    return real_where(inside, real_min(real_max(distance, box.enter), box.leave));
 }
 
 KERNEL_INLINE void test_triangle(const RenderMesh *mesh, const BvhItem *item,
@@ -112,9 +124,9 @@ KERNEL_INLINE void test_triangle(const RenderMesh *mesh, const BvhItem *item,
     if (!mask_any(box.intersects))
         return;
     TriangleLanes triangles = triangle_broadcast(mesh, item->id, mesh_query->rays.time);
-    Real distance =
-        intersect_triangles(&triangles, mesh_query->rays.origin, ray_frame, mesh_query->scale, box);
     Ints triangle = ints_splat((int32_t)item->id);
+    Real distance = intersect_triangles(mesh, triangle, &triangles, mesh_query->rays.origin,
+                                        ray_frame, mesh_query->scale, box);
     Mask strictly_closer =
         real_less(mesh_query->t_min, distance) & real_less(distance, mesh_query->distance);
     Mask closer = strictly_closer | (box.intersects & real_less(mesh_query->t_min, distance) &
@@ -219,13 +231,13 @@ KERNEL_INLINE void test_queued_triangles(const RenderMesh *mesh, RayQuery query,
     RecordLanes ray = record_gather(
         queue->rays,
         (Ints)real_where(box.intersects, real_load_unaligned(queue->triangle_ray + first)));
-    RecordLanes record = record_gather(
-        mesh->triangles.items,
-        (Ints)real_where(box.intersects, real_load_unaligned(queue->triangle_index + first)));
+    Ints indices =
+        (Ints)real_where(box.intersects, real_load_unaligned(queue->triangle_index + first));
+    RecordLanes record = record_gather(mesh->triangles.items, indices);
     TriangleLanes triangles = triangles_gather(mesh, &record, ray.field[6]);
     Onb ray_frame = onb_from_z(record_vector(&ray, 3));
-    Real distances =
-        intersect_triangles(&triangles, record_vector(&ray, 0), &ray_frame, ray.field[7], box);
+    Real distances = intersect_triangles(mesh, indices, &triangles, record_vector(&ray, 0),
+                                         &ray_frame, ray.field[7], box);
     for (unsigned remaining = mask_bits(real_positive(distances)); remaining;
          remaining &= remaining - 1) {
         int k = __builtin_ctz(remaining);

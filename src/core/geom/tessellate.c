@@ -94,10 +94,12 @@ static Mesh copy_mesh(Shape shape) {
     Mesh mesh = {0};
     for (size_t i = 0; i < source->points.count; i++)
         ARRAY_PUSH(mesh.points, vec3_scale(source->points.items[i], shape_data_scale(shape)));
-    for (size_t i = 0; i < source->triangles.count; i++)
-        ARRAY_PUSH(mesh.triangles, source->triangles.items[i]);
-    for (size_t i = 0; i < source->normals.count; i++)
-        ARRAY_PUSH(mesh.normals, source->normals.items[i]);
+    ARRAY_APPEND(mesh.triangles, source->triangles);
+    ARRAY_APPEND(mesh.normals, source->normals);
+    for (int set = 0; set < MAX_UV_SETS; set++)
+        ARRAY_APPEND(mesh.uvs[set], source->uvs[set]);
+    ARRAY_APPEND(mesh.colors, source->colors);
+    ARRAY_APPEND(mesh.materials, source->materials);
     return mesh;
 }
 
@@ -161,6 +163,33 @@ static uint32_t edge_midpoint(MidpointTable *midpoints, Mesh *mesh, uint32_t a, 
     return midpoints->slots[slot].point;
 }
 
+// Gives the last triangle the corners of `index`, and then both of them the middle of that edge.
+// A corner is `size` floats.
+static void split_corners(void *corners, size_t size, size_t index, size_t last, size_t from) {
+    float *own = (float *)corners + 3 * size * index, *other = (float *)corners + 3 * size * last;
+    size_t to = (from + 1) % 3;
+    memcpy(other, own, 3 * size * sizeof *own);
+    for (size_t k = 0; k < size; k++)
+        other[from * size + k] = own[to * size + k] =
+            (own[from * size + k] + own[to * size + k]) / 2;
+}
+
+static void split_attributes(Mesh *mesh, size_t index, size_t from) {
+    size_t count = mesh->triangles.count;
+    for (int set = 0; set < MAX_UV_SETS; set++) {
+        if (!mesh->uvs[set].count)
+            continue;
+        ARRAY_RESIZE(mesh->uvs[set], 3 * count);
+        split_corners(mesh->uvs[set].items, 2, index, count - 1, from);
+    }
+    if (mesh->colors.count) {
+        ARRAY_RESIZE(mesh->colors, 3 * count);
+        split_corners(mesh->colors.items, 4, index, count - 1, from);
+    }
+    if (mesh->materials.count)
+        ARRAY_PUSH(mesh->materials, mesh->materials.items[index]);
+}
+
 // Bisects its longest edge, if that is too long. Returns whether it did.
 static bool split_triangle(Mesh *mesh, size_t index, double max_edge, MidpointTable *midpoints) {
     Facet facet = mesh_facet(mesh, index);
@@ -177,6 +206,7 @@ static bool split_triangle(Mesh *mesh, size_t index, double max_edge, MidpointTa
     other.at[from] = mesh->triangles.items[index].at[to] =
         edge_midpoint(midpoints, mesh, other.at[from], other.at[to]);
     ARRAY_PUSH(mesh->triangles, other);
+    split_attributes(mesh, index, (size_t)from);
     ARRAY_RESIZE(mesh->normals, 3 * mesh->triangles.count);
     Float3 *normals = &mesh->normals.items[3 * index],
            *new_normals = &mesh->normals.items[mesh->normals.count - 3];

@@ -71,6 +71,10 @@ static bool has_glass(const BodyDesc *desc) {
     for (size_t i = 0; i < desc->parts.count; i++)
         if (has_glass(&desc->parts.items[i]))
             return true;
+    for (size_t i = 0; i < desc->mesh_materials.count; i++)
+        if (desc->mesh_materials.items[i].transmission > 0 ||
+            desc->mesh_materials.items[i].alpha_mode == ALPHA_BLEND)
+            return true;
     return desc->choice.material->transmission > 0 && desc->shape != SHAPE_PLANE;
 }
 

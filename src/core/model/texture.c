@@ -4,7 +4,7 @@
 #include "core/math/srgb.h"
 #include "core/model/texel.h"
 
-enum { ROWS_PER_TASK = 64 };
+enum { ROWS_PER_TASK = 64, MAX_COLOR_TEXEL = 4096 };
 
 typedef struct {
     Texture *texture;
@@ -164,13 +164,16 @@ static void build_mipmap(TextureJob *job, Pool *pool) {
                         reduce_rows, job);
 }
 
-// A normal map is mostly near (0.5, 0.5, 1), where a height map is grey.
+// A normal map is bluish, and its colours are unit vectors.
 static bool is_normal_map(const Image *image) {
     size_t count = (size_t)image->width * (size_t)image->height, step = count / 4096 | 1;
-    Texel sum = {0};
-    for (size_t i = 0; i < count; i += step)
-        sum += pixel_at(image, i);
-    return sum[2] > 1.3f * sum[0] && sum[2] > 1.3f * sum[1];
+    float blueness = 0, misfit = 0, samples = 0;
+    for (size_t i = 0; i < count; i += step, samples++) {
+        Texel normal = 2 * pixel_at(image, i) - 1, squares = normal * normal;
+        blueness += normal[2] - (normal[0] + normal[1]) / 2;
+        misfit += fabsf(squares[0] + squares[1] + squares[2] - 1);
+    }
+    return blueness > 0.2f * samples && misfit < 0.3f * samples;
 }
 
 static TexelFormat format_for(const Image *image, TextureKind kind) {
@@ -216,6 +219,8 @@ Texture texture_from_image(const Image *image, TextureKind kind, const Texture *
     if (texture.format == TEXELS_DATA)
         classify_channels(&texture);
     build_mipmap(&job, pool);
+    Texel mean = texel_unpack(texture.format, texture.texels[texture.starts[texture.levels - 1]]);
+    texture.mean = (Float3){mean[0], mean[1], mean[2]};
     return texture;
 }
 
@@ -233,10 +238,9 @@ Texture texture_from_picture(const LinearImage *picture, Pool *pool) {
     TextureJob job = {&texture, .picture = picture};
     pool_run_ranges(pool, (size_t)picture->height, ROWS_PER_TASK, pack_picture_rows, &job);
     build_mipmap(&job, pool);
+    Vec3 sum = {0};
+    for (int32_t i = 0; i < picture->width * picture->height; i++)
+        sum = vec3_add(sum, vec3_min(vec3_from(picture->pixels[i]), vec3_splat(MAX_COLOR_TEXEL)));
+    texture.mean = float3_from(vec3_scale(sum, 1.0 / (picture->width * picture->height)));
     return texture;
-}
-
-Float3 texture_mean_color(const Texture *texture) {
-    Texel mean = texel_unpack(TEXELS_COLOR, texture->texels[texture->starts[texture->levels - 1]]);
-    return (Float3){mean[0], mean[1], mean[2]};
 }

@@ -48,6 +48,7 @@ enum { COLOR_TEXEL_MAX = 1023, SIGNED_TEXEL_MAX = 2047 };
 typedef struct {
     TexelFormat format;
     int width, height, levels;
+    Float3 mean;      // of TEXELS_COLOR, more exactly than its last level
     float slope_unit; // of TEXELS_SLOPE, where white is 1 above black
     // Of TEXELS_DATA, by channel.
     bool is_white[4], is_black_or_white[4];
@@ -59,6 +60,3 @@ typedef struct {
 // needs. The pool may be NULL.
 Texture texture_from_image(const Image *image, TextureKind kind, const Texture *data, Pool *pool);
 Texture texture_from_picture(const LinearImage *picture, Pool *pool);
-
-// Of a colour texture, in linear light.
-Float3 texture_mean_color(const Texture *texture);
