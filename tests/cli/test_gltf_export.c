@@ -256,6 +256,39 @@ static void textures_are_passed_through_or_baked(void **unused) {
     glb_file_free(&glb);
 }
 
+// OBJ keeps its maps apart, where glTF packs them. The export is then drawn as a model itself.
+static void a_model_survives_a_round_trip(void **unused) {
+    shell_ok(
+        "convert -size 16x16 gradient:red-blue color.jpg && "
+        "convert -size 8x8 xc:white -fill black -draw 'rectangle 0,0 2,4' alpha.png && "
+        "convert -size 32x32 radial-gradient: bump.png && "
+        "convert -size 4x4 gradient:gray30-white rough.png && "
+        "printf 'newmtl leaf\\nKd 1 1 1\\nmap_Kd -s 2 1 1 -o 0.25 0 0 color.jpg\\nmap_d -s 2 1 1 "
+        "-o 0.25 0 0 alpha.png\\n"
+        "map_bump bump.png\\nPr 1\\nmap_Pr rough.png\\nnewmtl glow\\nKd 0 0.2 0\\nKe 0 0.5 0\\n' "
+        ">m.mtl && "
+        "printf 'mtllib m.mtl\\nv -1 -1 0\\nv 1 -1 0\\nv 1 1 0\\nv -1 1 0\\nvt 0 0\\nvt 1 0\\n"
+        "vt 1 1\\nvt 0 1\\nusemtl leaf\\nf 1/1 2/2 3/3\\nusemtl glow\\nf 1/1 3/3 4/4\\n' >m.obj");
+    GlbFile glb = export_scene(
+        json_text(
+            "{'time': {'duration': 0}, 'bodies': [{'shape': 'mesh', 'file': 'm.obj', 'fixed': "
+            "true}], 'camera': {'position': [0.5, 0.5, 4], 'look_at': [0, 0, 0]}, 'render': "
+            "{'width': 96, 'height': 96}}"),
+        "");
+    assert_int_equal(cJSON_GetArraySize(json_at(glb.json, "meshes/0/primitives")), 2);
+    assert_int_equal(cJSON_GetArraySize(json_at(glb.json, "meshes")), 1);
+    glb_file_free(&glb);
+    shell_ok("topple render a.json -o a.png && topple render a.json --set bodies.0.file=a.glb -o "
+             "b.png");
+    Image a = read_image("a.png"), b = read_image("b.png");
+    double difference = 0;
+    for (size_t i = 0; i < a.pixels.count; i++)
+        difference += abs(a.pixels.items[i] - b.pixels.items[i]) / (double)a.pixels.count;
+    assert_below(difference, 1);
+    free(a.pixels.items);
+    free(b.pixels.items);
+}
+
 static void warnings_name_only_what_this_run_loses(void **unused) {
     write_scene("a.json", json_text("{'time': {'duration': 0.2}, 'bodies': [{}]}"));
     assert_null(strstr(shell("topple export a.json -o a.glb")->err, "warning"));
@@ -289,6 +322,7 @@ int main(void) {
         SCRATCH_TEST(soft_bodies_squash_and_cords_follow_their_ends),
         SCRATCH_TEST(the_camera_and_lights_are_as_described),
         SCRATCH_TEST(textures_are_passed_through_or_baked),
+        SCRATCH_TEST(a_model_survives_a_round_trip),
         SCRATCH_TEST(warnings_name_only_what_this_run_loses),
         SCRATCH_TEST(wrong_requests_are_refused),
     };

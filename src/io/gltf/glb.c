@@ -243,6 +243,7 @@ static bool copy_binary(Glb *glb, OutputFile *file, Error *error) {
 
 bool glb_save(Glb *glb, const char *generator, cJSON *scene, OutputFile *file, Error *error) {
     end_keys(glb);
+    append_binary(glb, "", !glb->binary_size); // a buffer may not be empty
     Bytes text = {0};
     print_document(glb, generator, scene, &text);
     uint32_t header[] = {GLB_MAGIC, 2, 0, (uint32_t)text.count, CHUNK_JSON};

@@ -177,12 +177,21 @@ static void add_states(void *context, PoolRange range) {
     }
 }
 
-static size_t bytes_of_keys(const Pass *pass) {
-    size_t floats = 0;
+// Each pass takes a random sample of the bodies, so if it is a fair size it predicts the rest.
+static bool check_size(const Pass *pass, size_t index, size_t passes, Error *error) {
+    enum { MIN_SAMPLE = 100 };
+    const Glb *glb = &pass->exporter->glb;
+    size_t size = glb_size(glb);
     for (size_t i = 0; i < pass->bodies.count; i++)
-        floats += pass->bodies.items[i].track.translation.keys.count +
-                  pass->bodies.items[i].track.rotation.keys.count;
-    return floats * sizeof(float);
+        size += sizeof(float) * (pass->bodies.items[i].track.translation.keys.count +
+                                 pass->bodies.items[i].track.rotation.keys.count);
+    // Bodies whose keys have the same times share those, which saves up to a quarter.
+    double growth = pass->bodies.count < MIN_SAMPLE ? 1 : (double)passes / (double)(index + 1);
+    return 0.75 * growth * (double)size <= GLB_MAX_BYTES ||
+           FAIL(error,
+                "%s: the motion would be over glTF's limit of 4 GB; export a shorter run, or fewer "
+                "bodies",
+                glb->name);
 }
 
 static bool read_keyframes(Pass *pass, size_t index, size_t passes, Error *error) {
@@ -201,9 +210,7 @@ static bool read_keyframes(Pass *pass, size_t index, size_t passes, Error *error
         Frame spare = pass->previous;
         pass->previous = interpolator.frame;
         interpolator.frame = spare;
-        ok = (k % 16 || bytes_of_keys(pass) <= GLB_MAX_BYTES ||
-              FAIL(error, "%s: the motion would be over glTF's limit of 4 GB",
-                   exporter->glb.name)) &&
+        ok = (k % 4 || check_size(pass, index, passes, error)) &&
              progress_update(exporter->exec->progress, "exporting",
                              ((long)index * count + k + 1) / (long)passes, count, error);
     }
@@ -223,16 +230,6 @@ static void write_body(Exporter *exporter, BodyTrack *body) {
     exporter->colors_change |= changes;
     if (!changes || exporter->bodies.count > MAX_DETAILED_BODIES)
         key_curve_free(&start->tints);
-}
-
-// Each pass takes a random sample of the bodies, so the first few predict the file's size.
-static bool check_predicted_size(const Glb *glb, size_t done, size_t passes, Error *error) {
-    double size = (double)glb_size(glb) * (double)passes / (double)done;
-    return size < 1.2 * GLB_MAX_BYTES ||
-           FAIL(error,
-                "%s: the motion would take about %.0f GB, but glTF's limit is 4; export a shorter "
-                "run, or fewer bodies",
-                glb->name, size / (1 << 30));
 }
 
 bool export_body_motion(Exporter *exporter, Error *error) {
@@ -260,9 +257,7 @@ bool export_body_motion(Exporter *exporter, Error *error) {
                 write_body(exporter, &pass.bodies.items[i]);
             pose_track_free(&pass.bodies.items[i].track);
         }
-        ok = ok && glb_check(&exporter->glb, error) &&
-             (count < 100 * passes ||
-              check_predicted_size(&exporter->glb, index + 1, passes, error));
+        ok = ok && glb_check(&exporter->glb, error);
     }
     free(pass.bodies.items);
     return ok;

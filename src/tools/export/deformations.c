@@ -9,7 +9,7 @@ enum { SAMPLE_BUDGET = 1 << 24, MIN_SAMPLES = 16, MAX_SAMPLES_EACH = 1024 };
 enum { MAX_DETAILED_CORDS = 200, CORD_SAMPLES_PER_SECOND = 120, MAX_EXTRA_SAMPLES = 16 };
 
 // Of a soft body's bounding radius.
-#define SOFT_TOLERANCE 0.005
+#define SOFT_TOLERANCE 0.01
 
 typedef ARRAY(double) Times;
 
@@ -110,9 +110,9 @@ static bool sample_run(Sampling *sampling, const uint8_t *is_selected, Error *er
                          exporter->soft_bodies.count + exporter->cords.count, sample_task,
                          sampling);
         }
-        ok = ok && progress_update(exporter->exec->progress,
-                                   sampling->is_fitted ? "exporting shapes" : "fitting shapes",
-                                   k + 1, run->desc.keyframe_count, error);
+        ok = ok &&
+             progress_update(exporter->exec->progress, sampling->is_fitted ? "morphing" : "fitting",
+                             k + 1, run->desc.keyframe_count, error);
     }
     free(times.items);
     interpolator_free(&subset);

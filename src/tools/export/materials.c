@@ -2,23 +2,28 @@
 
 #include "core/geom/shape_data.h"
 #include "core/math/srgb.h"
+#include "tools/export/model_look.h"
 
 // All that decides a material, but for the body's colour.
 typedef struct {
-    MeshMaterial base; // its colour and emission are for a white body
+    MeshMaterial base; // for a white body
     const Surface *surface;
-    const Body *body;
+    Vec3 body_color;  // sRGB, before any rule
     double whiteness; // the share of the colour that is a mirror's
-    bool is_tinted;   // by the body's colour
+    bool is_own;      // it is a model's, and does not glow in the body's colour
 } Appearance;
 
 // glTF has no mirror lobe, so a mirror is white metal, and shares one roughness with the rest.
 static Appearance appearance_of(const Exporter *exporter, const Surface *surface, size_t primitive,
                                 const Body *body) {
     const RenderScene *render_scene = &exporter->render_scene;
-    const MeshMaterial *own = body_own_materials(exporter, body);
-    if (own)
-        return (Appearance){own[surface->primitives.items[primitive].material], surface, body};
+    const MeshMaterials *look = model_look_of(exporter, body);
+    MeshMaterial own =
+        look ? model_look_material(look, surface->primitives.items[primitive].material)
+             : (MeshMaterial){.alpha = 1};
+    Vec3 color = model_look_body_color(exporter, body);
+    if (look && look->layer != LAYER_RECOLORED)
+        return (Appearance){own, surface, color, .is_own = true};
     const RenderMaterial *material = material_table_at(&render_scene->materials, body->desc_index);
     const BodyDesc *desc = &render_scene->scene->body_descs.items[body->desc_index];
     double mirror = material->transmission > 0 ? 0 : (double)material->reflect;
@@ -33,22 +38,19 @@ static Appearance appearance_of(const Exporter *exporter, const Surface *surface
          .transmission = material->transmission,
          .ior = material->ior,
          .specular = material->specular,
-         .alpha = 1},
+         .alpha = own.alpha,
+         .alpha_cutoff = own.alpha_cutoff,
+         .alpha_mode = own.alpha_mode},
         surface,
-        body,
-        mirror * mirror,
-        true};
-}
-
-static Vec3 clamp_color(Vec3 color) {
-    return vec3_min(vec3_max(color, vec3_splat(0)), vec3_splat(1));
+        color,
+        mirror * mirror};
 }
 
 // Light crosses two surfaces of glass, and each tints it.
 static Vec3 base_color_for(const Appearance *appearance, Vec3 srgb) {
-    if (!appearance->is_tinted)
-        return clamp_color(appearance->base.base_color);
-    Vec3 color = linear_from_srgb(clamp_color(srgb));
+    Vec3 color = linear_from_srgb(srgb);
+    if (appearance->is_own)
+        return clamp_color(vec3_mul(color, appearance->base.base_color));
     if (appearance->surface->is_color_baked)
         return clamp_color(vec3_div(color, vec3_max(appearance->surface->color, vec3_splat(1e-9))));
     color = vec3_lerp(color, (Vec3){sqrt(color.x), sqrt(color.y), sqrt(color.z)},
@@ -61,8 +63,7 @@ static Vec3 emission_for(const Appearance *appearance, Vec3 srgb, double *streng
     Vec3 emission = appearance->base.emission;
     *strength = scalar_max(vec3_max_component(emission), 1);
     emission = vec3_scale(emission, 1 / *strength);
-    return clamp_color(
-        appearance->is_tinted ? vec3_mul(emission, linear_from_srgb(clamp_color(srgb))) : emission);
+    return clamp_color(appearance->is_own ? emission : vec3_mul(emission, linear_from_srgb(srgb)));
 }
 
 static void add_texture(cJSON *object, const char *key, const cJSON *info) {
@@ -135,21 +136,21 @@ static cJSON *material_json(Glb *glb, const Appearance *appearance, const Textur
     return json;
 }
 
-static Vec3 tinted_color(const Body *body, const float *tint) {
-    return body_state_color(
-        &(BodyState){.tint = {{tint[0], tint[1], tint[2]}, {tint[3], tint[4], tint[5]}}}, body);
+static Vec3 color_at(const Appearance *appearance, const float *tint) {
+    return tinted_color(appearance->body_color,
+                        (Tint){{tint[0], tint[1], tint[2]}, {tint[3], tint[4], tint[5]}});
 }
 
 static void base_color_from_tint(const void *context, const float *tint, float *result) {
     const Appearance *appearance = context;
-    Float3 color = float3_from(base_color_for(appearance, tinted_color(appearance->body, tint)));
-    memcpy(result, (float[]){color.x, color.y, color.z, 1}, 4 * sizeof *result);
+    Float3 color = float3_from(base_color_for(appearance, color_at(appearance, tint)));
+    memcpy(result, (float[]){color.x, color.y, color.z, (float)appearance->base.alpha},
+           4 * sizeof *result);
 }
 
 static void emission_from_tint(const void *context, const float *tint, float *result) {
     const Appearance *appearance = context;
-    Float3 color =
-        float3_from(emission_for(appearance, tinted_color(appearance->body, tint), &(double){0}));
+    Float3 color = float3_from(emission_for(appearance, color_at(appearance, tint), &(double){0}));
     memcpy(result, &color, sizeof color);
 }
 
@@ -158,13 +159,13 @@ uint32_t material_write(Exporter *exporter, const Surface *surface, size_t primi
     Glb *glb = &exporter->glb;
     Appearance appearance = appearance_of(exporter, surface, primitive, body);
     cJSON *json = material_json(glb, &appearance, &surface->textures[primitive], color);
-    if (!tints->keys.count || !appearance.is_tinted)
+    if (!tints->keys.count)
         return glb_add_shared(glb, GLTF_MATERIALS, json);
     uint32_t index = glb_add(glb, GLTF_MATERIALS, json);
     glb_animate_property(
         glb, key_curve_write(glb, tints, &(ValueMap){4, false, base_color_from_tint, &appearance}),
         "materials", index, "pbrMetallicRoughness/baseColorFactor");
-    if (!vec3_is_zero(appearance.base.emission))
+    if (!appearance.is_own && !vec3_is_zero(appearance.base.emission))
         glb_animate_property(
             glb,
             key_curve_write(glb, tints, &(ValueMap){3, false, emission_from_tint, &appearance}),

@@ -1,11 +1,12 @@
 // The nodes of bodies, their parts and cords. A glTF mesh names its materials, so bodies share one
 // if they have the same surface and colour, and otherwise share only its vertices.
 #include "tools/export/materials.h"
+#include "tools/export/model_look.h"
 #include "tools/export/shape_mesh.h"
 
 // Bodies whose colours vary at random, or that are very many, share a shade that is this near in
 // every sRGB channel. So many of a material's latest shades are tried.
-#define SHADE_TOLERANCE (4. / 255)
+#define SHADE_TOLERANCE (8. / 255)
 enum { MAX_SHADES_TRIED = 256 };
 
 typedef struct {
@@ -49,12 +50,14 @@ static void list_parts(NodeWriter *writer) {
         const ExtraInstance *extra = &extras->items.items[i];
         Drawing drawing = {&model->bodies.items[extras->first + i],
                            .owner = &exporter->bodies.items[extra->owner]};
-        if (extra->kind == EXTRA_INSTANCE_PART) {
+        drawing.skin = extra->kind == EXTRA_INSTANCE_SKIN ? skin++ : NULL;
+        if (model_look_is_second_layer(exporter, drawing.body))
+            continue;
+        if (!drawing.skin) {
             add_node(writer, drawing, !body_is_drawn_as_extras(drawing.body), extra->owner,
                      extra->local_pose);
             continue;
         }
-        drawing.skin = skin++;
         drawing.morph =
             &exporter->soft_bodies.items[drawing.skin->soft_desc - model->soft_bodies.items];
         add_node(writer, drawing, drawing.skin->mesh.triangles.count > 0, extra->owner,
@@ -97,7 +100,8 @@ static uint32_t write_mesh(NodeWriter *writer, const Node *node, const KeyCurve 
         cJSON *primitive = cJSON_Duplicate(surface->primitives.items[i].json, true);
         cJSON_AddNumberToObject(primitive, "material",
                                 material_write(writer->exporter, surface, i, node->drawing.body,
-                                               drawing_color(&node->drawing), tints));
+                                               drawing_color(writer->exporter, &node->drawing),
+                                               tints));
         cJSON_AddItemToArray(primitives, primitive);
     }
     if (morph && morph->targets.count)
@@ -118,7 +122,7 @@ static uint32_t mesh_for(NodeWriter *writer, const Node *node) {
     Shades *shades = &writer->palettes.items[*index];
     bool is_loose = body_material(drawing->body, render_scene->scene)->variation > 0 ||
                     writer->exporter->bodies.count > MAX_DETAILED_BODIES;
-    Vec3 color = drawing_color(drawing);
+    Vec3 color = drawing_color(writer->exporter, drawing);
     for (size_t tried = 0; tried < shades->count && tried < MAX_SHADES_TRIED; tried++) {
         const Shade *shade = &shades->items[shades->count - 1 - tried];
         if (vec3_max_component(vec3_abs(vec3_sub(shade->color, color))) <=

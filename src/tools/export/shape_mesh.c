@@ -4,6 +4,11 @@
 #include "core/geom/tessellate.h"
 #include "render/scene/rounded_box.h"
 
+// Renderers draw glass black where it shares a plane with another face, so it is set in by this
+// share of its least half extent, but by no more than this, m.
+#define GLASS_INSET_SHARE 0.004
+#define MAX_GLASS_INSET 0.4e-3
+
 static bool is_similar(Shape a, Shape b) {
     Vec3 ratio = vec3_div(a.half, b.half);
     return a.kind == b.kind && vec3_max_component(ratio) <= (1 + 1e-6) * vec3_min_component(ratio);
@@ -25,10 +30,9 @@ Shape shared_shape(const Exporter *exporter, const Body *body) {
         return shape;
     if (shape.shape_data)
         return shape_with_data(shape.kind, shape.shape_data);
-    bool stretches = exporter->bodies.count > MAX_DETAILED_BODIES ||
-                     (shape.kind == SHAPE_SPHERE ? is_scale_free(material)
-                                                 : !material_is_textured(material) &&
-                                                       shape_bevel(exporter, body, shape) == 0);
+    bool stretches = exporter->bodies.count > MAX_DETAILED_BODIES || shape.kind == SHAPE_SPHERE ||
+                     (!material_is_textured(material) && shape_bevel(exporter, body, shape) == 0 &&
+                      shape_inset(exporter, body, shape) == 0);
     if (stretches && !desc->parts.count && shape.kind != SHAPE_CAPSULE &&
         (is_scale_free(material) || scene->trajectory))
         return (Shape){shape.kind, vec3_splat(1)};
@@ -50,6 +54,17 @@ double shape_bevel(const Exporter *exporter, const Body *body, Shape shape) {
     return bevel == 0 ? 0 : rounded_box_radius(shape.half, bevel);
 }
 
+double shape_inset(const Exporter *exporter, const Body *body, Shape shape) {
+    bool has_flat_faces = shape.shape_data
+                              ? shape.shape_data->surface.closed
+                              : shape.kind == SHAPE_BOX || shape.kind == SHAPE_CYLINDER;
+    return has_flat_faces && material_table_at(&exporter->render_scene.materials, body->desc_index)
+                                     ->transmission > 0
+               ? scalar_min(GLASS_INSET_SHARE * vec3_min_component(shape.half),
+                            MAX_GLASS_INSET / exporter->metres)
+               : 0;
+}
+
 static Mesh square_mesh(double half) {
     Mesh mesh = {0};
     for (int corner = 0; corner < 4; corner++)
@@ -67,6 +82,7 @@ Mesh shape_mesh(const Exporter *exporter, const Body *body, Shape shape) {
     double bevel = shape_bevel(exporter, body, shape);
     if (bevel > 0)
         return rounded_box(shape.half, bevel, 2 * vec3_max_component(shape.half));
+    shape.half = vec3_sub(shape.half, vec3_splat(shape_inset(exporter, body, shape)));
     size_t bodies = exporter->bodies.count;
     return tessellate(shape, bodies <= 500 ? 64 : bodies <= MAX_DETAILED_BODIES ? 32 : 16);
 }

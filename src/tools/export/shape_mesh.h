@@ -12,6 +12,9 @@ Vec3 shape_scale(Shape shape, Shape shared);
 // The width by which a box's edges are rounded, or 0.
 double shape_bevel(const Exporter *exporter, const Body *body, Shape shape);
 
+// How far its faces are moved inward, which is only if it is glass.
+double shape_inset(const Exporter *exporter, const Body *body, Shape shape);
+
 // Any shape but a compound. A plane becomes a square that reaches beyond the action.
 Mesh shape_mesh(const Exporter *exporter, const Body *body, Shape shape);
 

@@ -1,25 +1,17 @@
 #include "tools/export/surfaces.h"
 
 #include "core/math/srgb.h"
-#include "render/scene/instance_materials.h"
 #include "tools/export/cord.h"
+#include "tools/export/model_look.h"
 #include "tools/export/shape_mesh.h"
 #include "tools/export/soft_skin.h"
 
 // For all the baked textures of a file together, and the least for one.
 enum { TEXEL_BUDGET = 2 << 20, MIN_BAKED_TEXELS = 32 * 32 };
 
-Vec3 drawing_color(const Drawing *drawing) {
-    Vec3 color = body_state_color(
-        &(BodyState){.tint = drawing->owner ? drawing->owner->tint : TINT_NONE}, drawing->body);
-    return vec3_min(vec3_max(color, vec3_splat(0)), vec3_splat(1));
-}
-
-const MeshMaterial *body_own_materials(const Exporter *exporter, const Body *body) {
-    const Scene *scene = exporter->render_scene.scene;
-    const BodyDesc *desc = &scene->body_descs.items[body->desc_index];
-    return desc->mesh_materials.count && !scene->render.color_by ? desc->mesh_materials.items
-                                                                 : NULL;
+Vec3 drawing_color(const Exporter *exporter, const Drawing *drawing) {
+    Vec3 color = model_look_body_color(exporter, drawing->body);
+    return drawing->owner ? tinted_color(color, drawing->owner->tint) : color;
 }
 
 // By content, since bodies that are listed one by one each have a Material.
@@ -48,7 +40,7 @@ static void hash_texturing(Hasher *hasher, const Exporter *exporter, const Drawi
     if (!vec3_is_given(pattern->color))
         return;
     // A second colour is no multiple of the first, so only shades of one colour share a texture.
-    Vec3 color = drawing_color(drawing);
+    Vec3 color = drawing_color(exporter, drawing);
     const Generator *generator = scene->body_descs.items[body->desc_index].generator;
     if (material->variation > 0 && vec3_distance(color, *body->color) == 0)
         color = generator && generator->colors.count
@@ -66,9 +58,13 @@ uint32_t surfaces_add(Surfaces *surfaces, const Exporter *exporter, const Drawin
     const Body *body = drawing->body;
     Shape shape = drawing->morph ? body->shape : shared_shape(exporter, body);
     const void *pointers[] = {shape.shape_data, drawing->skin, drawing->morph,
-                              body_own_materials(exporter, body)};
-    const double numbers[] = {shape.kind, shape.half.x, shape.half.y, shape.half.z,
-                              shape_bevel(exporter, body, shape)};
+                              model_look_of(exporter, body)};
+    const double numbers[] = {shape.kind,
+                              shape.half.x,
+                              shape.half.y,
+                              shape.half.z,
+                              shape_bevel(exporter, body, shape),
+                              shape_inset(exporter, body, shape)};
     Hasher hasher = {0};
     HASHER_ADD(&hasher, pointers);
     HASHER_ADD(&hasher, numbers);
@@ -82,62 +78,10 @@ uint32_t surfaces_add(Surfaces *surfaces, const Exporter *exporter, const Drawin
     surface->scale =
         scalar_max(surface->scale, vec3_max_component(shape_scale(body->shape, shape)));
     bool changes = drawing->owner && drawing->owner->tints.keys.count;
-    surface->color = vec3_max(surface->color,
-                              changes ? vec3_splat(1) : linear_from_srgb(drawing_color(drawing)));
+    surface->color =
+        vec3_max(surface->color,
+                 changes ? vec3_splat(1) : linear_from_srgb(drawing_color(exporter, drawing)));
     return *index;
-}
-
-// The width and height, m, at which an image tiles a flat face; 0 if it covers the face once.
-static Uv tile_of(const Texture *texture, double size) {
-    return (Uv){(float)size, (float)(size * texture->height / texture->width)};
-}
-
-// A scene's picture and maps as a model's, with the coordinates that the ray tracer would use.
-static MeshMaterial map_pictures(const Exporter *exporter, const Surface *surface, Mesh *mesh) {
-    const RenderScene *render_scene = &exporter->render_scene;
-    const Material *material = body_material(surface->body, render_scene->scene);
-    const RenderPattern *pattern =
-        &render_scene->materials.patterns.items
-             [material_table_at(&render_scene->materials, surface->body->desc_index)->pattern];
-    Shape shape = surface->shape;
-    double size = pattern_size(render_scene, surface->body, shape);
-    double map_size = pattern->detail_size > 0 ? (double)pattern->detail_size
-                      : pattern->texture || shape.kind == SHAPE_PLANE
-                          ? size * (double)pattern->plane_map_size
-                          : 0;
-    const struct {
-        MapKind kind;
-        const char *file;
-        const Texture *texture;
-    } maps[] = {
-        {MAP_BASE_COLOR, pattern->texture ? material->pattern->file : NULL, pattern->texture},
-        {MAP_NORMAL, material->normal_map, pattern->normal_map},
-        {MAP_HEIGHT, material->height_map, pattern->height_map},
-        {MAP_ROUGHNESS, material->roughness_map, pattern->roughness_map}};
-    MeshMaterial mapped = {.metallic = material->metallic, .normal_scale = pattern->map_bump};
-    Uv first = {-1};
-    bool is_wrapped = SHAPE_TRAITS[shape.kind].is_round || shape.kind == SHAPE_ELLIPSOID;
-    for (size_t i = 0; i < COUNT_OF(maps); i++) {
-        if (!maps[i].texture)
-            continue;
-        Uv tile = tile_of(maps[i].texture, i ? map_size : size);
-        first = first.u < 0 ? tile : first;
-        bool is_tiled = tile.u > 0 && first.u > 0 && !is_wrapped;
-        Uv scale = is_tiled ? (Uv){first.u / tile.u, first.v / tile.v} : (Uv){1, 1};
-        bool repeats = first.u > 0 || mesh->uvs[0].count;
-        mapped.maps[maps[i].kind] = (TextureMap){
-            maps[i].file, 1,
-            .transform = {{scale.u, 0, (1 - scale.u) / 2}, {0, scale.v, (1 - scale.v) / 2}},
-            .wrap_u = repeats || is_wrapped ? WRAP_REPEAT : WRAP_CLAMP,
-            .wrap_v = repeats ? WRAP_REPEAT : WRAP_CLAMP};
-    }
-    if (first.u < 0)
-        mesh->uvs[0].count = 0;
-    if (first.u > 0 || (first.u == 0 && !mesh->uvs[0].count)) {
-        ARRAY_RESIZE(mesh->uvs[0], 3 * mesh->triangles.count);
-        shape_map_picture(mesh, shape, first, mesh->uvs[0].items);
-    }
-    return mapped;
 }
 
 static void move_mesh(Mesh *mesh, Pose pose) {
@@ -159,8 +103,8 @@ static void apply_scene_material(Exporter *exporter, Surface *surface, Mesh *mes
     bool is_moved = surface->skin != NULL;
     if (is_moved)
         move_mesh(mesh, pose_relative(pose, (Pose){.orientation = QUAT_IDENTITY}));
-    MeshMaterial mapped = map_pictures(exporter, surface, mesh);
-    texture_set_add_maps(set, exporter, &mapped, mesh, true);
+    MeshMaterial mapped = scene_maps_apply(exporter, surface->body, surface->shape, mesh);
+    texture_set_add_maps(set, exporter, &mapped, true);
     if (texels > 0) {
         bool has_picture = set->slots[SLOT_COLOR] != NULL;
         texture_set_bake(set, exporter,
@@ -195,16 +139,19 @@ static void write_surface(Exporter *exporter, Surface *surface, double texels) {
         skin.mesh = morph ? cord_mesh(morph->rest, morph->size, cord_sides(exporter))
                           : shape_mesh(exporter, surface->body, surface->shape);
     Mesh *mesh = &skin.mesh;
-    const MeshMaterial *own = body_own_materials(exporter, surface->body);
+    const MeshMaterials *own = model_look_of(exporter, surface->body);
     TextureSet set = {0};
     if (!own)
         apply_scene_material(exporter, surface, mesh, skin.pose, texels, &set);
+    else if (own->layer == LAYER_RECOLORED)
+        mesh->colors.count = 0;
     surface->primitives = primitives_write(&exporter->glb, mesh);
     surface->textures = memory_new(surface->primitives.count + 1, sizeof set);
     surface->textures[0] = set;
-    for (size_t i = 0; own && i < surface->primitives.count; i++)
-        texture_set_add_maps(&surface->textures[i], exporter,
-                             &own[surface->primitives.items[i].material], mesh, false);
+    for (size_t i = 0; own && i < surface->primitives.count; i++) {
+        MeshMaterial material = model_look_material(own, surface->primitives.items[i].material);
+        texture_set_add_maps(&surface->textures[i], exporter, &material, false);
+    }
     if (morph)
         add_morph_targets(exporter, surface, mesh, &skin);
     skin_free(&skin);

@@ -32,11 +32,16 @@ typedef struct {
     const BodyStart *owner; // NULL for a cord or a studio's floor
 } Drawing;
 
-// sRGB, at the start.
-Vec3 drawing_color(const Drawing *drawing);
+static inline Vec3 clamp_color(Vec3 color) {
+    return vec3_min(vec3_max(color, vec3_splat(0)), vec3_splat(1));
+}
 
-// NULL unless the body wears its model's materials.
-const MeshMaterial *body_own_materials(const Exporter *exporter, const Body *body);
+static inline Vec3 tinted_color(Vec3 color, Tint tint) {
+    return clamp_color(body_state_color(&(BodyState){.tint = tint}, &(Body){.color = &color}));
+}
+
+// sRGB, at the start.
+Vec3 drawing_color(const Exporter *exporter, const Drawing *drawing);
 
 // Returns the surface's index.
 uint32_t surfaces_add(Surfaces *surfaces, const Exporter *exporter, const Drawing *drawing);

@@ -175,38 +175,28 @@ static cJSON *texture_for(Exporter *exporter, Recipe recipe, const TextureMap *m
     return texture_info(&exporter->glb, *image, map);
 }
 
-// NULL if there is no such map, or if it is not drawn: it is damaged, or has no coordinates.
-static const Asset *file_of(const Exporter *exporter, const TextureMap *map, const Mesh *mesh) {
-    const Asset *asset = map->image && mesh->uvs[map->uv_set].count
-                             ? assets_named(&exporter->run->desc.assets, map->image)
-                             : NULL;
-    for (TextureKind kind = 0; asset && kind < TEXTURE_KINDS; kind++)
-        if (asset->textures[kind].texels)
-            return asset;
-    return NULL;
+static const Asset *file_of(const Exporter *exporter, const TextureMap *map) {
+    return map->image ? assets_named(&exporter->run->desc.assets, map->image) : NULL;
 }
 
-static cJSON *color_texture(Exporter *exporter, const MeshMaterial *material, const Mesh *mesh,
-                            bool is_picture) {
+static cJSON *color_texture(Exporter *exporter, const MeshMaterial *material, bool is_picture) {
     const TextureMap *color = &material->maps[MAP_BASE_COLOR], *alpha = &material->maps[MAP_ALPHA];
-    bool is_opaque = material->alpha_mode == ALPHA_OPAQUE;
-    Recipe recipe = {{file_of(exporter, color, mesh), file_of(exporter, alpha, mesh)},
+    Recipe recipe = {{file_of(exporter, color), file_of(exporter, alpha)},
                      {0, alpha->channel},
                      RECIPE_COLOR_ALPHA};
     // Only a PNG can be passed through with its alpha.
-    if (is_opaque || (recipe.files[0] && recipe.files[0] == recipe.files[1] &&
-                      alpha->channel == 3 && image_format(&recipe.files[0]->content) == IMAGE_PNG))
+    if (!recipe.files[1] || (recipe.files[0] == recipe.files[1] && alpha->channel == 3 &&
+                             image_format(&recipe.files[0]->content) == IMAGE_PNG))
         recipe = (Recipe){{recipe.files[0]}, .kind = is_picture ? RECIPE_PICTURE : RECIPE_COPY};
     return recipe.files[0] || recipe.files[1]
                ? texture_for(exporter, recipe, recipe.files[0] ? color : alpha)
                : NULL;
 }
 
-static cJSON *rough_metal_texture(Exporter *exporter, const MeshMaterial *material,
-                                  const Mesh *mesh) {
+static cJSON *rough_metal_texture(Exporter *exporter, const MeshMaterial *material) {
     const TextureMap *rough = &material->maps[MAP_ROUGHNESS],
                      *metal = &material->maps[MAP_METALLIC];
-    Recipe recipe = {{file_of(exporter, rough, mesh), file_of(exporter, metal, mesh)},
+    Recipe recipe = {{file_of(exporter, rough), file_of(exporter, metal)},
                      {rough->channel, metal->channel},
                      RECIPE_ROUGH_METAL};
     if (recipe.files[0] && rough->channel == 1 &&
@@ -217,33 +207,25 @@ static cJSON *rough_metal_texture(Exporter *exporter, const MeshMaterial *materi
                : NULL;
 }
 
-static cJSON *normal_texture(Exporter *exporter, const MeshMaterial *material, const Mesh *mesh) {
-    const TextureMap *map = &material->maps[MAP_NORMAL];
-    const Asset *file = file_of(exporter, map, mesh);
-    if (!file) {
-        file = file_of(exporter, map = &material->maps[MAP_HEIGHT], mesh);
-        if (!file)
-            return NULL;
-        // A model's bump map may turn out to be a normal map.
-        const Texture *bump = &file->textures[TEXTURE_BUMP];
-        if (!bump->texels || bump->format != TEXELS_NORMAL)
-            return texture_for(exporter,
-                               (Recipe){{file},
-                                        .kind = RECIPE_HEIGHT,
-                                        (float)(HEIGHT_DEPTH * material->normal_scale)},
-                               map);
+static cJSON *normal_texture(Exporter *exporter, const MeshMaterial *material) {
+    const TextureMap *normals = &material->maps[MAP_NORMAL], *heights = &material->maps[MAP_HEIGHT];
+    if (normals->image) {
+        cJSON *info = texture_for(exporter, (Recipe){{file_of(exporter, normals)}}, normals);
+        cJSON_AddNumberToObject(info, "scale", material->normal_scale);
+        return info;
     }
-    cJSON *info = texture_for(exporter, (Recipe){{file}}, map);
-    cJSON_AddNumberToObject(info, "scale", material->normal_scale);
-    return info;
+    Recipe recipe = {{file_of(exporter, heights)},
+                     .kind = RECIPE_HEIGHT,
+                     (float)(HEIGHT_DEPTH * material->normal_scale)};
+    return heights->image ? texture_for(exporter, recipe, heights) : NULL;
 }
 
 void texture_set_add_maps(TextureSet *set, Exporter *exporter, const MeshMaterial *material,
-                          const Mesh *mesh, bool is_scene_material) {
-    set->slots[SLOT_COLOR] = color_texture(exporter, material, mesh, is_scene_material);
-    set->slots[SLOT_METAL_ROUGH] = rough_metal_texture(exporter, material, mesh);
-    set->slots[SLOT_NORMAL] = normal_texture(exporter, material, mesh);
-    const Asset *emission = file_of(exporter, &material->maps[MAP_EMISSION], mesh);
+                          bool is_scene_material) {
+    set->slots[SLOT_COLOR] = color_texture(exporter, material, is_scene_material);
+    set->slots[SLOT_METAL_ROUGH] = rough_metal_texture(exporter, material);
+    set->slots[SLOT_NORMAL] = normal_texture(exporter, material);
+    const Asset *emission = file_of(exporter, &material->maps[MAP_EMISSION]);
     if (emission)
         set->slots[SLOT_EMISSION] =
             texture_for(exporter, (Recipe){{emission}}, &material->maps[MAP_EMISSION]);

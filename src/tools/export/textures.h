@@ -25,10 +25,14 @@ uint8_t srgb_byte_from_linear(double value);
 // From a slope along the image's right and up, into RGB.
 void normal_map_pixel(double right, double up, uint8_t *pixel);
 
-// Fills the slots for which the material has maps, and the mesh their coordinates. Files are kept
-// as they are wherever glTF allows. A scene's picture is first made upright and opaque.
+// The picture and maps of a body whose material is textured, in a model's terms. The mesh, in the
+// shape's frame, gets their coordinates as its first set, or none if there are no maps.
+MeshMaterial scene_maps_apply(const Exporter *exporter, const Body *body, Shape shape, Mesh *mesh);
+
+// Fills the slots for which the material has maps. Files are kept as they are wherever glTF allows.
+// A scene's picture is first made upright and opaque.
 void texture_set_add_maps(TextureSet *set, Exporter *exporter, const MeshMaterial *material,
-                          const Mesh *mesh, bool is_scene_material);
+                          bool is_scene_material);
 
 // Whether the body's material has a procedural pattern or relief.
 bool bake_is_needed(const Exporter *exporter, const Body *body);

@@ -46,7 +46,8 @@ static void warn_of_omissions(const Exporter *exporter) {
     const Scene *scene = &exporter->run->desc.scene;
     const RenderSettings *render = &scene->render;
     const Feature omitted[] = {
-        {describes_sky(&scene->sky), "the sky and its light"},
+        {describes_sky(&scene->sky),
+         scene_has_studio(scene) ? "the studio's walls and soft light" : "the sky and its light"},
         {exporter->render_scene.environment.fog_distance > 0, "haze"},
         {exporter->has_area_lights, "the size of area lights, which become spots"},
         {scene->camera.aperture > 0 || scene->camera.f_stop > 0, "depth of field"},
@@ -95,7 +96,7 @@ static void warn_of_numbers(const Exporter *exporter) {
 }
 
 static void warn_of_soft_bodies(const Exporter *exporter) {
-    enum { TOLERANCES_THAT_SHOW = 6 };
+    enum { TOLERANCES_THAT_SHOW = 4 };
     const Model *model = &exporter->run->desc.model;
     const Morph *morphs = exporter->soft_bodies.items, *worst = morphs;
     for (size_t i = 0; i < exporter->soft_bodies.count; i++)
