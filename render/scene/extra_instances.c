@@ -87,6 +87,7 @@ static void add_second_layer(ExtrasBuilder *builder, uint32_t id, const BodyDesc
     if (!local_pose && !body.soft) // it is scaled with its owner
         body.shape = body_desc_shape(desc);
     add_surface(builder, id, body, local_pose);
+    builder->extras->items.items[builder->extras->items.count - 1].is_second_layer = true;
 }
 
 // A part with no colour of its own has the body's.
@@ -94,12 +95,10 @@ static Body body_for_part(ExtrasBuilder *builder, const Body *body, const BodyDe
     const BodyDesc *owner = &builder->scene->body_descs.items[body->desc_index];
     const Material *material = part->choice.material;
     if (builder->next_desc == builder->body_descs.count)
-        ARRAY_PUSH(builder->body_descs,
-                   (BodyDesc){.shape = part->shape,
-                              .fixed = body_desc_is_fixed(owner),
-                              .choice = part->choice,
-                              .mesh_materials = part->mesh_materials,
-                              .generator = part->mesh_materials.count ? owner->generator : NULL});
+        ARRAY_PUSH(builder->body_descs, (BodyDesc){.shape = part->shape,
+                                                   .fixed = body_desc_is_fixed(owner),
+                                                   .choice = part->choice,
+                                                   .mesh_materials = part->mesh_materials});
     layer_table_assign(&builder->extras->layers, builder->body_descs.items, builder->next_desc,
                        layer_table_find(&builder->extras->layers, part).first);
     Body part_body = *body;

@@ -113,12 +113,9 @@ Vec3 pattern_period(const RenderScene *render_scene, const Body *plane) {
     return (Vec3){size, 0, size * picture->height / picture->width};
 }
 
-// A model's own colours are multiplied by a generator's, but not by the default one.
-static void tint_model(const RenderScene *render_scene, const Body *body, Tint tint,
-                       InstanceShading *shading) {
-    const Generator *generator = render_scene->scene->body_descs.items[body->desc_index].generator;
-    Vec3 own = generator && generator->colors.count ? *body->color : vec3_splat(1);
-    Vec3 color = vec3_add(vec3_mul(tint.keep, own), tint.add);
+// A model has its own colours, so its tint starts from white.
+static void tint_model(Tint tint, InstanceShading *shading) {
+    Vec3 color = vec3_add(tint.keep, tint.add);
     shading->color =
         quick_linear_from_srgb(vec3_min(vec3_max(color, vec3_splat(0)), vec3_splat(1)));
     shading->pattern_scale = (float)vec3_max_component(tint.keep);
@@ -151,6 +148,6 @@ void instance_materials_write(FrameScene *frame_scene, const BodyState *states, 
         };
         const MeshMaterials *layer = layer_table_at(&render_scene->extras.layers, body->desc_index);
         if (layer && layer->layer != LAYER_RECOLORED)
-            tint_model(render_scene, body, state->tint, &frame_scene->shadings.items[first + i]);
+            tint_model(state->tint, &frame_scene->shadings.items[first + i]);
     }
 }

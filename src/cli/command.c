@@ -11,7 +11,9 @@
 SourceRequest command_request(const Call *call, SourceOptions *options, SourceUse use) {
     return (SourceRequest){.overrides = source_options_finish(options),
                            .flags = options->flags,
-                           .will_save = use == USE_SAVING || call->exec.cache_folder,
+                           .will_save =
+                               use == USE_SAVING || use == USE_STORING || call->exec.cache_folder,
+                           .only_stored = use == USE_STORING,
                            .only_motion = use == USE_MOTION,
                            .keeps_assets = use == USE_EXPORTING,
                            .pool = call->exec.cpu.pool};

@@ -49,6 +49,7 @@ typedef enum {
     USE_MOTION, // its textures need not be decoded
     USE_RENDERING,
     USE_SAVING,    // a scene's keyframes will be kept
+    USE_STORING,   // likewise, but they will not be drawn
     USE_EXPORTING, // as for rendering, and its image files are copied
 } SourceUse;
 

@@ -25,6 +25,7 @@ typedef struct {
     Overrides overrides;
     RenderFlags flags;
     bool will_save;    // its keyframes will be written to a file of the user's
+    bool only_stored;  // its keyframes will be saved but not drawn, so models' maps stay undecoded
     bool only_motion;  // it will not be rendered, so textures stored in keyframes stay undecoded
     bool keeps_assets; // their files' bytes last until it is closed
     Pool *pool;        // for parsing in parallel, or NULL

@@ -75,7 +75,7 @@ static void order_maps(TextureLoader *loader, const BodyDesc *desc) {
             if (!asset)
                 continue;
             ImageOrder *order = order_for(loader, asset);
-            if (!loader->request->only_motion &&
+            if (!loader->request->only_motion && !loader->request->only_stored &&
                 (map != MAP_ALPHA || material->alpha_mode != ALPHA_OPAQUE))
                 order->uses |= 1U << map_texture_kind(material, map);
         }

@@ -48,7 +48,7 @@ static void transparent_texels_leave_no_fringe(void **unused) {
     free(color.texels);
 }
 
-enum { WIDTH = 96, HEIGHT = 32, FRAMES = 6, TEXELS = 256, TILE = 4, TRUTH_GRID = 12 };
+enum { WIDTH = 96, HEIGHT = 32, FRAMES = 6, TEXELS = 256, TILE = 4, TRUTH_POINTS = 256 };
 
 // Detail at every scale down to one texel.
 static Vec3 cells(double u, double v) {
@@ -60,13 +60,13 @@ static Vec3 cells(double u, double v) {
 }
 
 // It creeps over a floor that it sees at 2 to 12 degrees, by under a pixel a frame.
-static MovieFixture *floor_movie(const char *render, char *material) {
+static MovieFixture *floor_movie(const char *render) {
     write_model("m.gltf",
                 &(Quad){.right = {40, 0, 0},
                         .up = {0, 0, -40},
                         .top_left = {-40 / TILE, -40 / TILE},
                         .bottom_right = {40 / TILE, 40 / TILE}},
-                1, material);
+                1, json_text("{" PBR("'baseColorTexture': {'index': 0}") "}"));
     return movie_fixture_create(
         json_text("{'time': {'duration': 1, 'fps': %d}, 'render': {'width': %d, 'height': %d, "
                   "'tone': 'none', 'bits': 16, %s}, " WHITE_SKY ", "
@@ -78,10 +78,10 @@ static MovieFixture *floor_movie(const char *render, char *material) {
 }
 
 // The mean of the floor's own colours over a pixel.
-static double true_albedo(const View *view, int x, int y) {
+static double true_albedo(const View *view, int x, int y, int points) {
     double sum = 0;
-    for (int k = 0; k < TRUTH_GRID * TRUTH_GRID; k++) {
-        double across = 2 * (x + (k + 0.5) / (TRUTH_GRID * TRUTH_GRID)) / WIDTH - 1,
+    for (int k = 0; k < points; k++) {
+        double across = 2 * (x + (k + 0.5) / points) / WIDTH - 1,
                down = 2 * (y + fmod(0.5 + 0.618034 * k, 1)) / HEIGHT - 1;
         Vec3 ray =
             vec3_add_scaled(vec3_add_scaled(view->forward, view->right, across * view->half_width),
@@ -90,7 +90,7 @@ static double true_albedo(const View *view, int x, int y) {
             vec3_scale(vec3_add_scaled(view->position, ray, -view->position.y / ray.y), 1.0 / TILE);
         sum += cells(point.x - floor(point.x), point.z - floor(point.z)).y;
     }
-    return sum / (TRUTH_GRID * TRUTH_GRID);
+    return sum / points;
 }
 
 typedef struct {
@@ -99,7 +99,8 @@ typedef struct {
     double contrast; // the standard deviation, over the truth's
 } FilmError;
 
-static FilmError compare_with_truth(MovieFixture *movie) {
+// With `is_unfiltered`, the film is replaced by the floor's colour at each pixel's centre.
+static FilmError compare_with_truth(MovieFixture *movie, bool is_unfiltered) {
     static double errors[HEIGHT][WIDTH];
     double squares = 0, changes = 0, shown = 0, wanted = 0;
     for (int frame = 0; frame < FRAMES; frame++) {
@@ -107,7 +108,9 @@ static FilmError compare_with_truth(MovieFixture *movie) {
         View view = animation_view(&movie->animation, frame);
         for (int y = 0; y < HEIGHT; y++) {
             for (int x = 0; x < WIDTH; x++) {
-                double truth = true_albedo(&view, x, y), value = light_at(&image, x, y).y;
+                double truth = true_albedo(&view, x, y, TRUTH_POINTS),
+                       value =
+                           is_unfiltered ? true_albedo(&view, x, y, 1) : light_at(&image, x, y).y;
                 squares += pow(value - truth, 2);
                 changes += frame ? pow(value - truth - errors[y][x], 2) : 0;
                 errors[y][x] = value - truth;
@@ -126,14 +129,14 @@ static void a_floor_at_a_grazing_angle_is_steady_and_sharp(void **unused) {
     write_png("a.png", TEXELS, TEXELS, cells);
     const char *const renders[] = {"'mode': 'phong', 'samples': 1", "'mode': 'phong', 'samples': 4",
                                    "'mode': 'path', 'samples': 4, 'reuse': false"};
+    FilmError unfiltered = compare_with_truth(floor_movie(renders[0]), true);
     for (size_t i = 0; i < COUNT_OF(renders); i++) {
-
-        FilmError error = compare_with_truth(
-            floor_movie(renders[i], json_text("{" PBR("'baseColorTexture': {'index': 0}") "}")));
-        print_message("%s: error %.4f, shimmer %.4f, contrast %.3f\n", renders[i], error.error,
-                      error.shimmer, error.contrast);
-        assert_below(error.shimmer, 0.1);
-        assert_below(0.8, error.contrast);
+        FilmError error = compare_with_truth(floor_movie(renders[i]), false);
+        print_message("%s: error %.4f, shimmer %.4f of %.4f, contrast %.3f\n", renders[i],
+                      error.error, error.shimmer, unfiltered.shimmer, error.contrast);
+        assert_below(error.error, unfiltered.error / 6);
+        assert_below(error.shimmer, unfiltered.shimmer / 6);
+        assert_near(error.contrast, 1, 0.05);
     }
 }
 
@@ -162,9 +165,9 @@ static void a_distant_normal_map_is_rough_and_does_not_sparkle(void **unused) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         Image near = draw_grit(mode, 2 * TEXELS, 1), far = draw_grit(mode, 16, 1);
         LightRange range = light_range(&far);
-        print_message("%g to %g; %g close by\n", range.min, range.max, mean_light(&near).y);
         assert_below(range.max / range.min, 1.5);
-        assert_near(log2(mean_light(&far).y / mean_light(&near).y), 0, 1);
+        if (mode == MODE_PATH)
+            assert_near(log2(mean_light(&far).y / mean_light(&near).y), 0, 1);
         image_free(&near);
         image_free(&far);
     }

@@ -8,7 +8,7 @@ typedef struct {
 
 static bool execute(Call *call, void *values, Error *error) {
     ImportOptions *options = values;
-    if (!command_open_source(call, &options->source, USE_SAVING, error))
+    if (!command_open_source(call, &options->source, USE_STORING, error))
         return false;
     const Source *source = &call->source;
     if (source->kind != SOURCE_TRAJECTORY)
