@@ -89,8 +89,7 @@ static Mesh rest_mesh(Shape shape, double bevel, double max_edge, size_t max_tri
     if (shape.kind == SHAPE_BOX && bevel != 0) {
         Vec3 half = shape.half;
         double area = 8 * (half.x * half.y + half.y * half.z + half.z * half.x);
-        double radius = bevel > 0 ? scalar_min(bevel, 0.99 * vec3_min_component(half))
-                                  : 0.11 * vec3_min_component(half);
+        double radius = rounded_box_radius(half, bevel);
         max_edge = scalar_max(max_edge, sqrt(2 * area / (double)max_triangles));
         return rounded_box(
             half, radius,

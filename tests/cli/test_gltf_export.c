@@ -65,9 +65,9 @@ static void every_kind_of_body_stands_where_the_table_says(void **unused) {
     GlbBounds bounds = glb_bounds_at(&glb, grower, 1.02);
     assert_near(bounds.max.x - bounds.min.x, 0.5, 0.002);
     // The shake is once a keyframe, so no keyframe shows it.
-    for (double time = 0; time < 0.2; time += 0.0013)
-        assert_near(glb_pose_at(&glb, glb_node_named(&glb, "shaker"), time).position.y,
-                    0.3 + 0.05 * sin(2 * PI * 30 * time), 1e-3);
+    for (int ms = 0; ms < 200; ms++)
+        assert_near(glb_pose_at(&glb, glb_node_named(&glb, "shaker"), ms / 1e3).position.y,
+                    0.3 + 0.05 * sin(2 * PI * 30 * ms / 1e3), 1e-3);
     // A compound's part is where the scene put it, whatever the centre of mass.
     assert_vec3_near(glb_pose_at(&glb, glb_node_named(&glb, "mallet.parts.0"), 0).position,
                      ((Vec3){0, 1.1, -1.5}), 1e-6);
@@ -150,6 +150,20 @@ static void emitted_bodies_appear_on_time(void **unused) {
     glb_file_free(&glb);
 }
 
+// So many are exported in several passes.
+static void a_crowd_keeps_its_order_and_its_motion(void **unused) {
+    GlbFile glb = export_scene(
+        json_text("{'time': {'duration': 0.2, 'fps': 10}, 'bodies': [{'velocity': [1, 0, 0], "
+                  "'generate': {'type': 'grid', 'count': [2500, 1, 1], 'spacing': 2}}]}"),
+        "");
+    assert_int_equal(cJSON_GetArraySize(json_at(glb.json, "animations/0/channels")), 2501);
+    assert_in_range(cJSON_GetArraySize(json_at(glb.json, "meshes")), 1, 100);
+    for (int node = 0; node < 2500; node += 49)
+        assert_vec3_near(glb_pose_at(&glb, node, 0.2).position,
+                         ((Vec3){2 * node - 2499 + 0.2, -9.81 / 2 * 0.04, 0}), 1e-3);
+    glb_file_free(&glb);
+}
+
 static void imports_are_upright_in_metres_and_wrap_at_once(void **unused) {
     shell_ok("printf 'time,id,x (mm),y (mm),z (mm)\\n-1,a,100,200,300\\n-1,b,0,0,0\\n"
              "0,a,150,200,900\\n1,a,0,0,2000\\n1,b,500,0,0\\n' >t.csv && "
@@ -179,7 +193,8 @@ static void soft_bodies_squash_and_cords_follow_their_ends(void **unused) {
         "");
     int jelly = glb_node_named(&glb, "jelly"), coil = glb_node_named(&glb, "joints.coil");
     double lowest = 1, flattest = 1;
-    for (double time = 0; time < 0.49; time += 0.01) {
+    for (int step = 0; step < 49; step++) {
+        double time = step / 100.;
         GlbBounds bounds = glb_bounds_at(&glb, jelly, time);
         lowest = fmin(lowest, bounds.min.y);
         flattest = fmin(flattest, bounds.max.y - bounds.min.y);
@@ -200,7 +215,8 @@ static void the_camera_and_lights_are_as_described(void **unused) {
                   "0.5}, 'lights': [{'type': 'sun', 'direction': [3, -4, 0], 'intensity': 2, "
                   "'color': '#ff0000'}, {'type': 'spot', 'position': [1, 2, 3], 'angle': 40}]}"),
         "--size 400x200 --light-units unitless");
-    for (double time = 0; time <= 2; time += 0.0625) {
+    for (int step = 0; step <= 32; step++) {
+        double time = step / 16.;
         Pose pose = glb_pose_at(&glb, glb_node_named(&glb, "camera"), time);
         assert_vec3_near(pose.position, ((Vec3){4 * sin(PI * time), 3, 4 * cos(PI * time)}), 2e-3);
         assert_vec3_near(pose_world_from_body(pose, (Vec3){0, 0, -5}), vec3_splat(0), 3e-3);
@@ -308,6 +324,12 @@ static void wrong_requests_are_refused(void **unused) {
     shell_refused("topple export a.json -o a.glb --set time.duration=100 --set "
                   "'bodies.0.generate={\"type\": \"grid\", \"count\": [101, 100, 100]}'",
                   "limit is 1000000");
+    write_scene(
+        "b.json",
+        json_text(
+            "{'time': {'duration': 100, 'fps': 0.2}, 'bodies': [{'drive': {'spin': [0, 500, 0]}, "
+            "'generate': {'type': 'grid', 'count': [40, 40, 40], 'spacing': 3}}]}"));
+    shell_refused("topple export b.json -o a.glb", "over glTF's limit of 4 GB");
     shell_ok("test ! -e a.glb && test ! -e a.csv");
 }
 
@@ -318,6 +340,7 @@ int main(void) {
         SCRATCH_TEST(bodies_at_rest_have_no_keys_and_share_a_mesh),
         cmocka_unit_test(keys_keep_any_samples_within_the_tolerance),
         SCRATCH_TEST(emitted_bodies_appear_on_time),
+        SCRATCH_TEST(a_crowd_keeps_its_order_and_its_motion),
         SCRATCH_TEST(imports_are_upright_in_metres_and_wrap_at_once),
         SCRATCH_TEST(soft_bodies_squash_and_cords_follow_their_ends),
         SCRATCH_TEST(the_camera_and_lights_are_as_described),

@@ -23,6 +23,8 @@ static bool corners_agree(const Mesh *mesh, uint32_t a, uint32_t b) {
 static void weld(const Mesh *mesh, const Indices *triangles, uint32_t *newest, Indices *corners,
                  Indices *indices) {
     Indices older = {0}; // by vertex: the one before it at the same point, likewise
+    ARRAY_RESERVE(older, triangles->count);
+    ARRAY_RESERVE(*corners, triangles->count);
     for (size_t i = 0; i < 3 * triangles->count; i++) {
         uint32_t corner = 3 * triangles->items[i / 3] + (uint32_t)(i % 3);
         uint32_t point = point_of(mesh, corner), vertex = newest[point];

@@ -179,7 +179,7 @@ static void store_texel(const Atlas *atlas, size_t at, TextureSlot slot, uint8_t
             pixel[k] = srgb_byte_from_linear(vec3_at(vec3_from(texel->color), k));
     } else {
         pixel[0] = pixel[2] = 255;
-        pixel[1] = (uint8_t)(255 * scalar_clamp(texel->roughness, 0, 1) + 0.5);
+        pixel[1] = (uint8_t)lround(255 * scalar_clamp(texel->roughness, 0, 1));
     }
 }
 

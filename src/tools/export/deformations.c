@@ -8,7 +8,7 @@ enum { SAMPLE_BUDGET = 1 << 24, MIN_SAMPLES = 16, MAX_SAMPLES_EACH = 1024 };
 // A few cords are also sampled between keyframes: at this rate, and at their bodies' bounces.
 enum { MAX_DETAILED_CORDS = 200, CORD_SAMPLES_PER_SECOND = 120, MAX_EXTRA_SAMPLES = 16 };
 
-// Of a soft body's bounding radius.
+// On a soft body's nodes, of its bounding radius. Its skin smooths away much of what is left.
 #define SOFT_TOLERANCE 0.01
 
 typedef ARRAY(double) Times;
@@ -114,6 +114,7 @@ static bool sample_run(Sampling *sampling, const uint8_t *is_selected, Error *er
              progress_update(exporter->exec->progress, sampling->is_fitted ? "morphing" : "fitting",
                              k + 1, run->desc.keyframe_count, error);
     }
+    sampling->frame = NULL;
     free(times.items);
     interpolator_free(&subset);
     interpolator_free(&whole);

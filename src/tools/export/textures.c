@@ -116,7 +116,7 @@ static Image repack(const Recipe *recipe, const Image sources[2]) {
                 int file = k == (is_data ? 2 : 3);
                 double value = channel_at(
                     &sources[file], is_data || file ? recipe->channels[file] : k, &image, x, y);
-                pixel[k] = is_data && k == 0 ? 255 : (uint8_t)(255 * value + 0.5);
+                pixel[k] = is_data && k == 0 ? 255 : (uint8_t)lround(255 * value);
             }
             if (recipe->kind == RECIPE_HEIGHT)
                 height_pixel(sources, recipe->depth, x, y, pixel);

@@ -96,7 +96,7 @@ static void warn_of_numbers(const Exporter *exporter) {
 }
 
 static void warn_of_soft_bodies(const Exporter *exporter) {
-    enum { TOLERANCES_THAT_SHOW = 4 };
+    enum { TOLERANCES_THAT_SHOW = 6 };
     const Model *model = &exporter->run->desc.model;
     const Morph *morphs = exporter->soft_bodies.items, *worst = morphs;
     for (size_t i = 0; i < exporter->soft_bodies.count; i++)
