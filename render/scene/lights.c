@@ -61,8 +61,7 @@ static void set_area_light(RenderLight *light, const Light *desc, Vec3 up) {
 
 // 1 in the middle. `offset` is from the centre, over the half side.
 static double soft_box_edge(double offset) {
-    double t = scalar_min((1 - offset) / (double)SOFT_BOX_EDGE, 1);
-    return t * t * (3 - 2 * t);
+    return scalar_min((1 - offset) / (double)SOFT_BOX_EDGE, 1);
 }
 
 RenderLight light_soft_box(Vec3 direction, Vec3 half_width, Vec3 half_height) {

@@ -26,6 +26,12 @@ typedef struct {
 
 typedef ARRAY(RenderLight) RenderLights;
 
+// Of an area light or a soft box.
+static inline float light_area(const RenderLight *light) {
+    Float3 a = light->half_width, b = light->half_height;
+    return 4 * sqrtf(a.x * a.x + a.y * a.y + a.z * a.z) * sqrtf(b.x * b.x + b.y * b.y + b.z * b.z);
+}
+
 static inline bool light_is_spot(const RenderLight *light) { return light->cone_outer > 0; }
 
 static inline bool light_is_soft_box(const RenderLight *light) { return light->box_radiance > 0; }

@@ -8,7 +8,7 @@
 #define PAPER_ALBEDO 0.55
 
 // Irradiance is given as the linear value of a white matte surface, like a light's intensity.
-#define AMBIENT 0.26
+#define AMBIENT 0.22
 #define MIN_DIMMER 0.3
 
 // Phong mode has no tone curve to hold its highlights, and no light from the floor.
@@ -27,9 +27,9 @@ static const struct {
     double azimuth, elevation, width, height;
     Vec3 irradiance;
 } SOFT_BOXES[] = {
-    {-58, 48, 40, 32, {0.98, 0.955, 0.92}}, // key
-    {62, 27, 44, 38, {0.24, 0.25, 0.27}},   // fill
-    {152, 40, 56, 18, {0.36, 0.37, 0.385}}, // rim
+    {-58, 48, 36, 28, {1.12, 1.095, 1.06}}, // key
+    {62, 27, 44, 38, {0.21, 0.22, 0.24}},   // fill
+    {152, 40, 56, 18, {0.29, 0.30, 0.315}}, // rim
 };
 
 static Vec3 nominal_up(const Scene *scene) {
@@ -156,7 +156,7 @@ void studio_add_lights(RenderLights *lights, const Scene *scene, const View *hom
 // lights of its own.
 static double tone_boost(const Scene *scene, Vec3 color) {
     double peak = vec3_max_component(color);
-    return render_is_filmic(&scene->render) ? 1 + 0.9 * peak * peak * peak : 1;
+    return render_is_filmic(&scene->render) ? 1 + 0.8 * peak * peak * peak : 1;
 }
 
 // Far from the image's centre. A pale backdrop keeps more, or it would look dirty.
@@ -196,7 +196,7 @@ void studio_set_environment(Environment *environment, const Scene *scene, const 
     environment->backdrop = (SkyGradient){
         .horizon = float3_from(paper),
         .zenith = float3_from(vec3_splat(0.12 * intensity * ambient)),
-        .aureole = float3_from(vec3_splat(2 * intensity * ambient)),
+        .aureole = float3_from(vec3_splat(2.3 * intensity * ambient)),
         .sun_direction = float3_from(vec3_normalize(mat3_apply(&axes, (Vec3){-0.45, 0.75, 0.6})))};
     environment->centre_gain = (float)gain;
     environment->edge_gain = (float)(gain * edge_share(scene, color));

@@ -5,6 +5,7 @@
 #include "core/geom/plane.h"
 #include "core/geom/sphere.h"
 #include "render/base/kernels/ray.h"
+#include "render/integrators/kernels/soft_box.h"
 #include "render/sampling/kernels/mis.h"
 #include "render/sampling/kernels/warp.h"
 #include "render/scene/lights.h"
@@ -49,52 +50,9 @@ KERNEL_INLINE LightSample light_sample_centre(const RenderLight *light, Real3 po
     return ls;
 }
 
-KERNEL_INLINE float light_area(const RenderLight *light) {
-    Float3 a = light->half_width, b = light->half_height;
-    return 4 * sqrtf(a.x * a.x + a.y * a.y + a.z * a.z) * sqrtf(b.x * b.x + b.y * b.y + b.z * b.z);
-}
-
 KERNEL_INLINE Real area_light_pdf(const RenderLight *light, Real3 direction, Real distance) {
     Real cosine = -real3_dot(direction, real3_from_float3(light->normal));
     return distance * distance / (light_area(light) * real_maxf(cosine, 1e-9f));
-}
-
-// `at` is from the centre, over the half sides. It is 0 outside.
-KERNEL_INLINE Real soft_box_radiance(const RenderLight *light, Real2 at) {
-    Real x = real_clamp((1 - real_abs(at.x)) * (1 / SOFT_BOX_EDGE), 0, 1),
-         y = real_clamp((1 - real_abs(at.y)) * (1 / SOFT_BOX_EDGE), 0, 1);
-    return light->box_radiance * (x * x * (3 - 2 * x)) * (y * y * (3 - 2 * y));
-}
-
-// Over its colour. `cosine` gets that of the angle to its centre, kept above 0.
-KERNEL_INLINE Real soft_box_along(const RenderLight *light, Real3 direction, Real *cosine) {
-    Real3 half_width = real3_from_float3(light->half_width),
-          half_height = real3_from_float3(light->half_height);
-    *cosine = real_maxf(real3_dot(direction, real3_from_float3(light->position)), 1e-3f);
-    if (!mask_any(real_less(real_splat(1 - light->size), *cosine)))
-        return real_splat(0);
-    Real radiance =
-        soft_box_radiance(light, (Real2){real3_dot(direction, half_width) /
-                                             (*cosine * real3_dot(half_width, half_width)),
-                                         real3_dot(direction, half_height) /
-                                             (*cosine * real3_dot(half_height, half_height))});
-    return real_where(real_less(real_splat(1 - light->size), *cosine), radiance);
-}
-
-KERNEL_INLINE Real soft_box_pdf(const RenderLight *light, Real cosine) {
-    return 1 / (light_area(light) * cosine * cosine * cosine);
-}
-
-KERNEL_INLINE LightSample soft_box_sample(const RenderLight *light, Real2 u) {
-    Real2 at = {2 * u.x - 1, 2 * u.y - 1};
-    Real3 point = real3_add_scaled(real3_from_float3(light->position),
-                                   real3_from_float3(light->half_width), at.x);
-    point = real3_add_scaled(point, real3_from_float3(light->half_height), at.y);
-    Real cosine = 1 / real3_length(point), pdf = soft_box_pdf(light, cosine);
-    return (LightSample){real3_scale(point, cosine), real_splat(REAL_FAR),
-                         real3_scale(real3_from_float3(light->color),
-                                     soft_box_radiance(light, at) / (FLOAT_PI * pdf)),
-                         pdf, mask_all()};
 }
 
 // Samples a point of the light.
@@ -147,7 +105,7 @@ KERNEL_INLINE Real3 light_le_mis(const RenderLight *light, const Rays *rays, Rea
         Real cosine;
         radiance = soft_box_along(light, rays->direction, &cosine);
         hit = real_positive(radiance) & real_less_equal(real_splat(REAL_FAR), t_max);
-        light_pdf = soft_box_pdf(light, cosine);
+        light_pdf = soft_box_pdf(light, radiance, cosine);
     } else if (light->kind == LIGHT_SUN) {
         Real3 chord = real3_sub(rays->direction, real3_from_float3(light->position));
         hit = real_less_equal(real3_dot(chord, chord), real_splat(2 * light->size)) &
