@@ -22,14 +22,14 @@
 #define FADE_START 1.5
 #define FADE_HALF 4
 
-// In degrees. The azimuth is from the camera, toward its right.
+// In degrees. The azimuth is from the camera, toward its right. On the floor, their tints cancel.
 static const struct {
     double azimuth, elevation, width, height;
     Vec3 irradiance;
 } SOFT_BOXES[] = {
-    {-58, 48, 36, 28, {1.12, 1.095, 1.06}}, // key
-    {62, 27, 44, 38, {0.21, 0.22, 0.24}},   // fill
-    {152, 40, 56, 18, {0.29, 0.30, 0.315}}, // rim
+    {-58, 48, 36, 28, {1.12, 1.1055, 1.08}}, // key
+    {62, 27, 44, 38, {0.21, 0.22, 0.24}},    // fill
+    {152, 40, 56, 18, {0.29, 0.30, 0.315}},  // rim
 };
 
 static Vec3 nominal_up(const Scene *scene) {

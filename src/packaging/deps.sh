@@ -12,7 +12,7 @@ packages_of() {
         ;;
     test)
         echo libcmocka-dev ffmpeg strace python3 python3-jsonschema poppler-utils groff-base \
-            python3-ase imagemagick optipng
+            python3-ase imagemagick optipng openexr
         ;;
     cluster) echo parallel slurm-wlm munge iproute2 ;;
     deb) echo dpkg-dev ;;
@@ -45,7 +45,7 @@ for group in "$@"; do
 done
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-    for_tests="The tests also need cmocka, ffmpeg, strace, poppler, ImageMagick, optipng, Python and ASE."
+    for_tests="The tests also need cmocka, ffmpeg, strace, poppler, ImageMagick, optipng, exrmaketiled, Python and ASE."
     if pkg-config --exists libpng libisal zlib libcjson imagequant lua5.4 libxxhash \
         libavcodec libavformat libavutil libjpeg OpenEXR pangocairo pangofc assimp 2>/dev/null; then
         echo "deps: the libraries are installed. $for_tests"

@@ -84,6 +84,9 @@ static const Trial TRIALS[] = {
      ", 'projection': 'orthographic', 'view_height': 4, 'orbit': 5", ", 'background': 'white'"},
     {"blur of both kinds", GROUND SCENERY FAST_BALL, ", 'aperture': 0.2, 'orbit': 4",
      ", 'shutter': 1"},
+    {"a spot in a studio", GROUND SCENERY SLOW_BALL, ", 'orbit': 8",
+     .scene = ", 'sky': {'type': 'studio', 'intensity': 0.3}, 'lights': [{'type': 'spot', "
+              "'position': [0, 4, 1], 'angle': 15, 'intensity': 9}]"},
     {"transparency", GROUND SCENERY FAST_BALL, ", 'orbit': 4",
      ", 'background': 'transparent', 'bits': 16"},
 };

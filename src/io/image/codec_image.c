@@ -1,11 +1,19 @@
 #include "io/image/codec_image.h"
 
+#include "io/image/tiff_tags.h"
+
 // A decoder asks for a buffer as soon as it has read the header.
 static int note_size_and_stop(AVCodecContext *context, AVFrame *frame, int flags) {
     (void)frame;
     (void)flags;
     *(Image *)context->opaque = (Image){context->width, context->height};
     return AVERROR_EXIT;
+}
+
+// Until the header is read, strictness would refuse any TIFF tag that FFmpeg does not know.
+static int turn_strict_and_allocate(AVCodecContext *context, AVFrame *frame, int flags) {
+    context->err_recognition |= AV_EF_EXPLODE;
+    return ffmpeg.avcodec_default_get_buffer2(context, frame, flags);
 }
 
 // With `size`, it stops after the header.
@@ -16,11 +24,10 @@ static int run_decoder(enum AVCodecID id, const Bytes *content, Image *size, AVF
     AVCodecContext *context = memory_require(ffmpeg.avcodec_alloc_context3(codec));
     AVPacket *packet = memory_require(ffmpeg.av_packet_alloc());
     context->flags |= AV_CODEC_FLAG_BITEXACT;
-    if (id != AV_CODEC_ID_TIFF) // which would refuse any tag that it does not know
+    if (id != AV_CODEC_ID_TIFF)
         context->err_recognition |= AV_EF_EXPLODE;
     context->opaque = size;
-    if (size)
-        context->get_buffer2 = note_size_and_stop;
+    context->get_buffer2 = size ? note_size_and_stop : turn_strict_and_allocate;
     int status = content->count < INT_MAX ? ffmpeg.av_new_packet(packet, (int)content->count)
                                           : AVERROR(EFBIG);
     if (status >= 0) {
@@ -38,7 +45,8 @@ static int run_decoder(enum AVCodecID id, const Bytes *content, Image *size, AVF
 
 static bool fail_with(int status, Error *error) {
     if (status == AVERROR_INVALIDDATA || status == AVERROR(EAGAIN))
-        return FAIL(error, "its data is not valid, or is cut short");
+        return FAIL(error,
+                    "its data is cut short, not valid, or of a kind that FFmpeg cannot read");
     if (status == AVERROR_PATCHWELCOME)
         return FAIL(error, "FFmpeg cannot read this kind; save it as a PNG");
     char cause[AV_ERROR_MAX_STRING_SIZE];
@@ -46,7 +54,18 @@ static bool fail_with(int status, Error *error) {
     return FAIL(error, "%s", cause);
 }
 
+// FFmpeg leaves these kinds black, with no error.
+static bool check_tiff(const Bytes *content, Error *error) {
+    enum { OLD_JPEG = 6, NEW_JPEG = 7 };
+    size_t compression = tiff_tag(content, TIFF_COMPRESSION);
+    if (compression == OLD_JPEG || compression == NEW_JPEG)
+        return FAIL(error, "it holds a JPEG; save it as one, or as a PNG");
+    return !tiff_tag(content, TIFF_TILE_WIDTH) || FAIL(error, "it is tiled; save it as a PNG");
+}
+
 bool codec_image_read_size(enum AVCodecID codec, const Bytes *content, Image *image, Error *error) {
+    if (codec == AV_CODEC_ID_TIFF && !check_tiff(content, error))
+        return false;
     AVFrame *frame = memory_require(ffmpeg.av_frame_alloc());
     Image size = {0};
     int status = run_decoder(codec, content, &size, frame);

@@ -156,8 +156,8 @@ static double *srgb_decode_table(unsigned max) {
 
 // Where the stored pixel (x, y) is shown, by the Exif orientation. From 5 up, rows become columns.
 static size_t upright_index(const Image *image, int orientation, int x, int y) {
-    static const bool FLIPS_X[] = {[2] = true, [3] = true, [7] = true, [8] = true},
-                      FLIPS_Y[] = {[3] = true, [4] = true, [6] = true, [7] = true, [8] = false};
+    static const bool FLIPS_X[9] = {[2] = true, [3] = true, [7] = true, [8] = true},
+                      FLIPS_Y[9] = {[3] = true, [4] = true, [6] = true, [7] = true};
     size_t across = (size_t)(FLIPS_X[orientation] ? image->width - 1 - x : x),
            down = (size_t)(FLIPS_Y[orientation] ? image->height - 1 - y : y);
     return orientation < 5 ? down * (size_t)image->width + across

@@ -1,6 +1,7 @@
 #include "io/image/jpeg_file.h"
 
 #include "core/base/shared_library.h"
+#include "io/image/tiff_tags.h"
 
 #include <setjmp.h>
 #include <stdio.h> // jpeglib.h needs it first
@@ -139,39 +140,19 @@ bool jpeg_decode(const Bytes *content, Image *image, Error *error) {
     return read_jpeg(content, true, image, error);
 }
 
-// Zero past the end.
-static size_t read_number(const uint8_t *data, size_t size, size_t at, size_t bytes,
-                          bool is_big_endian) {
-    size_t value = 0;
-    for (size_t i = 0; i < bytes && at + bytes <= size; i++)
-        value = value << 8 | data[at + (is_big_endian ? i : bytes - 1 - i)];
-    return value;
-}
-
-// Exif data is a TIFF header and a directory of tags.
-static int exif_orientation(const uint8_t *tiff, size_t size) {
-    enum { ORIENTATION_TAG = 0x112, ENTRY_BYTES = 12, VALUE_OFFSET = 8 };
-    bool is_big_endian = tiff[0] == 'M';
-    size_t directory = read_number(tiff, size, 4, 4, is_big_endian),
-           entries = read_number(tiff, size, directory, 2, is_big_endian);
-    for (size_t i = 0, at = directory + 2; i < entries; i++, at += ENTRY_BYTES) {
-        size_t value = read_number(tiff, size, at + VALUE_OFFSET, 2, is_big_endian);
-        if (read_number(tiff, size, at, 2, is_big_endian) == ORIENTATION_TAG && value - 1 < 8)
-            return (int)value;
-    }
-    return 1;
-}
-
 int jpeg_orientation(const Bytes *content) {
-    enum { START_OF_SCAN = 0xda, EXIF_OFFSET = 10 };
-    const uint8_t *data = content->items;
+    enum { START_OF_SCAN = 0xda, APP1 = 0xe1, EXIF_OFFSET = 10 };
+    uint8_t *data = content->items;
     for (size_t at = 2, end;
          at + EXIF_OFFSET < content->count && data[at] == 0xff && data[at + 1] != START_OF_SCAN;
          at = end) {
-        end = at + 2 + read_number(data, content->count, at + 2, 2, true);
-        if (data[at + 1] == JPEG_APP0 + 1 && memcmp(data + at + 4, "Exif", 5) == 0 &&
-            at + EXIF_OFFSET < end && end <= content->count)
-            return exif_orientation(data + at + EXIF_OFFSET, end - at - EXIF_OFFSET);
+        end = at + 2 + (size_t)(data[at + 2] << 8 | data[at + 3]);
+        if (data[at + 1] != APP1 || memcmp(data + at + 4, "Exif", 5) != 0 ||
+            at + EXIF_OFFSET > end || end > content->count)
+            continue;
+        size_t value =
+            tiff_tag(&(Bytes){data + at + EXIF_OFFSET, end - at - EXIF_OFFSET}, TIFF_ORIENTATION);
+        return value >= 1 && value <= 8 ? (int)value : 1;
     }
     return 1;
 }
