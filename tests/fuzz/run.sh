@@ -20,7 +20,7 @@ write_dictionary() {
     scene | keyframes) find src/scene src/io/json -name '*.c' -exec cat {} + ;;
     batch) cat src/tools/batch/batch_file.c src/io/video/codec.c && echo '"<blink>"' ;;
     hdr) cat src/io/image/hdr_read.c ;;
-    obj | stl) cat src/io/mesh/*.c ;;
+    obj | stl | ply | gltf | mtl) cat src/io/mesh/*.c ;;
     *) cat src/io/trajectory/*.c ;;
     esac | grep -oE '"[A-Za-z0-9_<>:=| -]+"' | sed 's/|/"\n"/g' | grep -E '^".{1,24}"$' | sort -u
     printf '"%s"\n' null true false '[0,0,0]' '{}' '[]' 1e9 1e-6 1e308 1e999 nan -0 4294967296

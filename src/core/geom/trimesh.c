@@ -154,7 +154,7 @@ void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *poo
         pool_run_ranges(pool, mesh->points.count, ITEMS_PER_TASK, fill_core, &job);
     }
     trimesh_update_bvh(surface, pool);
-    trimesh_build_normal_cones(surface, job.normals);
+    surface->cones = memory_new(1, sizeof *surface->cones);
     free(job.normals);
     free(job.areas);
     free(job.weights);
@@ -184,8 +184,11 @@ void trimesh_free(TriMesh *surface) {
     free(surface->opposite.items);
     free(surface->core.items);
     free(surface->bulges.items);
-    free(surface->cones.items);
-    free(surface->hollow_sides.items);
+    if (surface->cones) {
+        free(surface->cones->by_node);
+        free(surface->cones->hollow_sides);
+        free(surface->cones);
+    }
     bvh_free(&surface->tree);
     *surface = (TriMesh){0};
 }

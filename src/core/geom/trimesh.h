@@ -4,6 +4,8 @@
 #include "core/geom/bvh.h"
 #include "core/geom/mesh.h"
 
+#include <stdatomic.h>
+
 #define NO_VERTEX UINT32_MAX
 
 // Bounds every direction in which some part of a mesh is locally the support feature.
@@ -25,6 +27,16 @@ static inline Bulge bulge_union(Bulge a, Bulge b) {
 
 enum { HOLLOW_FRONT = 1, HOLLOW_BACK = 2 };
 
+// Only contacts between meshes and polyhedra need these, and they take a sixth of the time to draw
+// a large mesh. So they are built at first use.
+typedef struct {
+    atomic_bool is_claimed, is_built;
+    NormalCone *by_node; // of the BVH; a sheet also has their opposites
+    // By triangle: the sides on which the surface round it is flat or concave, so that none of its
+    // edges and vertices can be touched first.
+    uint8_t *hollow_sides;
+} NormalCones;
+
 // A zeroed one is empty.
 typedef struct {
     Mesh mesh;                  // with a normal at every corner
@@ -32,14 +44,11 @@ typedef struct {
     // By triangle: the opposite vertex of the one neighbour across the edge from corner k, or
     // NO_VERTEX.
     ARRAY(Triangle) opposite;
-    Bvh tree;                // of the triangles
-    ARRAY(NormalCone) cones; // by BVH node; a sheet also has their opposites
-    // By triangle: the sides on which the surface round it is flat or concave, so that none of its
-    // edges and vertices can be touched first.
-    Bytes hollow_sides;
-    bool closed;    // it bounds a volume, and faces out of it
-    bool doubled;   // it is a sheet with a triangle for each side
-    bool has_seams; // it is closed, and made of several solids that may lie flush
+    Bvh tree;           // of the triangles
+    NormalCones *cones; // see trimesh_cones
+    bool closed;        // it bounds a volume, and faces out of it
+    bool doubled;       // it is a sheet with a triangle for each side
+    bool has_seams;     // it is closed, and made of several solids that may lie flush
     // By vertex: how far the smooth surface that its normals describe strays from the triangles, at
     // most, in the curved region that it belongs to. Empty if every triangle is shaded flat.
     ARRAY(Bulge) bulges;
@@ -60,8 +69,14 @@ void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *poo
 // Refits the BVH to the present vertices, or builds it if it is empty.
 void trimesh_update_bvh(TriMesh *surface, Pool *pool);
 
-// For trimesh_finish. `normals` are the triangles', as unit vectors.
-void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals);
+void trimesh_build_normal_cones(const TriMesh *surface);
+
+// Of a finished mesh. Threads may call it at once.
+static inline const NormalCones *trimesh_cones(const TriMesh *surface) {
+    if (!atomic_load_explicit(&surface->cones->is_built, memory_order_acquire))
+        trimesh_build_normal_cones(surface);
+    return surface->cones;
+}
 
 void trimesh_free(TriMesh *surface);
 

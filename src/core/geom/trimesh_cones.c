@@ -2,6 +2,8 @@
 // touch only where they face each other, which culls most pairs of nearby triangles.
 #include "core/geom/trimesh.h"
 
+#include <sched.h>
+
 #define FULL_CONE ((NormalCone){{0, 1, 0}, 2})
 
 // Less is rounding in a file, rad.
@@ -63,7 +65,7 @@ static int hollow_sides(const TriMesh *surface, Vec3 normal, uint32_t index) {
     return sides;
 }
 
-void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals) {
+static void build_cones(const TriMesh *surface, const Vec3 *normals) {
     const Bvh *tree = &surface->tree;
     bool *is_boundary = memory_new(surface->mesh.points.count, sizeof *is_boundary);
     for (size_t i = 0; i < 3 * surface->mesh.triangles.count; i++) {
@@ -71,9 +73,8 @@ void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals) {
         if (surface->opposite.items[i / 3].at[i % 3] == NO_VERTEX)
             is_boundary[at[i % 3]] = is_boundary[at[(i + 1) % 3]] = true;
     }
-    ARRAY_RESIZE(surface->cones, tree->nodes.count);
-    ARRAY_RESIZE(surface->hollow_sides, surface->mesh.triangles.count);
-    NormalCone *cones = surface->cones.items;
+    NormalCone *cones = surface->cones->by_node = memory_new(tree->nodes.count, sizeof *cones);
+    surface->cones->hollow_sides = memory_new(surface->mesh.triangles.count, 1);
     for (size_t i = tree->nodes.count; i-- > 0;) {
         const BvhNode *node = &tree->nodes.items[i];
         if (!node->count)
@@ -81,7 +82,7 @@ void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals) {
         for (uint32_t k = 0; k < node->count; k++) {
             uint32_t id = tree->items.items[node->first + k].id;
             NormalCone cone = cone_of_triangle(surface, normals, is_boundary, id);
-            surface->hollow_sides.items[id] =
+            surface->cones->hollow_sides[id] =
                 (unsigned char)(cone.angle < PI / 2 && !surface->has_seams
                                     ? hollow_sides(surface, normals[id], id)
                                     : 0);
@@ -89,4 +90,20 @@ void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals) {
         }
     }
     free(is_boundary);
+}
+
+void trimesh_build_normal_cones(const TriMesh *surface) {
+    if (atomic_exchange(&surface->cones->is_claimed, true)) {
+        while (!atomic_load(&surface->cones->is_built))
+            sched_yield();
+        return;
+    }
+    Vec3 *normals = memory_new(surface->mesh.triangles.count, sizeof *normals);
+    for (size_t i = 0; i < surface->mesh.triangles.count; i++) {
+        Facet facet = mesh_facet(&surface->mesh, i);
+        normals[i] = vec3_normalize(facet_normal(&facet));
+    }
+    build_cones(surface, normals);
+    free(normals);
+    atomic_store(&surface->cones->is_built, true);
 }

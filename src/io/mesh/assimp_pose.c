@@ -2,8 +2,6 @@
 #include "io/mesh/assimp.h"
 #include "io/mesh/gltf_json.h"
 
-enum { MAX_INSTANCES = 1000000 };
-
 #define AFFINE_IDENTITY ((Affine){MAT3_IDENTITY, {0, 0, 0}})
 
 static Affine affine_from_assimp(const struct aiMatrix4x4 *m) {
@@ -41,10 +39,13 @@ typedef struct {
 
 static bool place(const Poser *poser, const struct aiNode *node, const Affine *parent) {
     double index = gltf_index_in_name(node->mName.data);
-    const cJSON *json = gltf_item(&poser->input->nodes, index);
+    const cJSON *item = gltf_item(&poser->input->nodes, index);
+    // glTF 1 has its nodes by name.
+    const cJSON *json =
+        item ? item : gltf_member(gltf_member(poser->input->json, "nodes"), node->mName.data);
     Affine to_world = affine_compose(parent, json ? gltf_transform(json)
                                                   : affine_from_assimp(&node->mTransformation));
-    if (json)
+    if (item)
         poser->joints[(size_t)index] = to_world;
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         const struct aiMesh *mesh = poser->scene->mMeshes[node->mMeshes[i]];
@@ -53,7 +54,7 @@ static bool place(const Poser *poser, const struct aiNode *node, const Affine *p
             ARRAY_PUSH(*poser->instances,
                        (MeshInstance){mesh, mesh->mNumBones ? AFFINE_IDENTITY : to_world});
     }
-    bool ok = poser->instances->count <= MAX_INSTANCES;
+    bool ok = poser->instances->count <= MAX_GLTF_NODES;
     for (unsigned i = 0; ok && i < node->mNumChildren; i++)
         ok = place(poser, node->mChildren[i], &to_world);
     return ok;
@@ -163,7 +164,7 @@ bool assimp_pose(const AssimpInput *input, const struct aiScene *scene, MeshInst
                  Error *error) {
     Poser poser = {input, scene, instances, memory_new(input->nodes.count, sizeof(Affine))};
     bool ok = !scene->mRootNode || place(&poser, scene->mRootNode, &AFFINE_IDENTITY) ||
-              FAIL(error, "its nodes may place at most %d meshes", MAX_INSTANCES);
+              FAIL(error, "its nodes may place at most %d meshes", MAX_GLTF_NODES);
     // The primitives of one glTF mesh come together, in order.
     const cJSON *primitive = NULL;
     for (unsigned i = 0; ok && i < scene->mNumMeshes; i++) {

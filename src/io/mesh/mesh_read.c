@@ -29,9 +29,10 @@ static SubprocessLimits limits_for(const AssimpInput *input) {
     double bytes = 0;
     for (size_t i = 0; i < input->files.count; i++)
         bytes += (double)input->files.items[i].size;
-    return (SubprocessLimits){
-        .bytes = 256e6 + 50 * bytes + 400 * input->triangle_count + 200 * input->point_count,
-        .seconds = 4 + bytes / 5e6 + (input->triangle_count + input->point_count) / 2e5};
+    return (SubprocessLimits){.bytes = 256e6 + 50 * bytes + 4000 * (double)input->nodes.count +
+                                       400 * input->triangle_count + 200 * input->point_count,
+                              .seconds = 4 + bytes / 5e6 +
+                                         (input->triangle_count + input->point_count) / 2e5};
 }
 
 static bool import(void *context, Error *error) {

@@ -12,6 +12,8 @@ enum {
     MAX_FACE_CORNERS = 20000,
     MAX_MESH_MATERIALS = 10000,
     MAX_MESH_LIBRARIES = 1000,
+    MAX_GLTF_NODES = 1000000, // each time that they are used; and as many placed meshes
+    MAX_GLTF_DEPTH = 1000,
     MAX_GLTF_BUFFERS = 10000,
     MAX_GLTF_VALUES = 5000000, // in its JSON
 };
@@ -30,7 +32,7 @@ typedef struct {
     void (*warn)(void *context, const char *message);
 } MeshReferences;
 
-// `content` is the whole file, and may be changed. The extension of `name` gives the format.
-// `file` starts zeroed, and is left so on failure.
+// `content` is the whole file, and may be changed or emptied. The extension of `name` gives the
+// format. `file` starts zeroed, and is left so on failure.
 bool mesh_read(Bytes *content, const char *name, MeshUse use, const MeshReferences *references,
                MeshFile *file, Error *error);

@@ -151,6 +151,34 @@ static bool count_primitives(AssimpInput *input, Error *error) {
                 MAX_MESH_POINTS, input->point_count);
 }
 
+// A node should have one parent. assimp copies it for each, which can double the count at every
+// level. `counts` holds each node's descendants and itself, or -1 while they are being counted.
+static double count_nodes(const AssimpInput *input, const cJSON *list, double *counts, int depth) {
+    double sum = 0;
+    FOR_EACH_JSON(item, list) {
+        const cJSON *node = gltf_item(&input->nodes, gltf_number(item, -1));
+        double *count = node ? &counts[(size_t)item->valuedouble] : &(double){1};
+        if (*count == 0) {
+            *count = -1;
+            *count = depth == MAX_GLTF_DEPTH
+                         ? INFINITY
+                         : 1 + count_nodes(input, gltf_member(node, "children"), counts, depth + 1);
+        }
+        sum += fabs(*count); // assimp reports a cycle
+    }
+    return sum;
+}
+
+static bool check_nodes(const AssimpInput *input, Error *error) {
+    double *counts = memory_new(input->nodes.count, sizeof *counts), most = 0;
+    FOR_EACH_JSON(scene, gltf_member(input->json, "scenes"))
+    most = scalar_max(most, count_nodes(input, gltf_member(scene, "nodes"), counts, 0));
+    free(counts);
+    return most <= MAX_GLTF_NODES ||
+           FAIL(error, "%s: its nodes may place at most %d others, at most %d deep", input->name,
+                MAX_GLTF_NODES, MAX_GLTF_DEPTH);
+}
+
 static bool has_weight(const cJSON *mesh) {
     FOR_EACH_JSON(weight, gltf_member(mesh, "weights"))
     if (gltf_number(weight, 0) != 0)
@@ -229,5 +257,5 @@ bool prepare_gltf(Bytes *content, AssimpInput *input, Error *error) {
     bytes_append(&input->text, printed, strlen(printed));
     cJSON_free(printed);
     input->files.items[0] = (MemoryFile){"model.gltf", input->text.items, input->text.count};
-    return count_primitives(input, error);
+    return check_nodes(input, error) && count_primitives(input, error);
 }

@@ -44,7 +44,7 @@ static PlacedNode place_node(const MeshPair *meshes, uint32_t index) {
     const BvhNode *node = &mesh->surface->tree.nodes.items[index];
     Aabb3d box = aabb_to_aabb3d(&node->box);
     Vec3 centre = aabb3d_centre(box), half = vec3_scale(vec3_sub(box.max, centre), mesh->scale);
-    NormalCone cone = mesh->surface->cones.items[index];
+    NormalCone cone = trimesh_cones(mesh->surface)->by_node[index];
     return (PlacedNode){node,
                         world_from_mesh(mesh, centre),
                         half,
@@ -133,7 +133,8 @@ static void collide_nodes(MeshPair *meshes, uint32_t index, const PlacedNode *b)
     // Meshes that already overlap must be separated whichever way they face.
     double separation = obb_separation(meshes, a, b), scale = meshes->b_in_a.scale;
     if (separation > meshes->margin ||
-        (separation > 0 && !cones_may_oppose(meshes, surface->cones.items[index], b->cone)))
+        (separation > 0 &&
+         !cones_may_oppose(meshes, trimesh_cones(surface)->by_node[index], b->cone)))
         return;
     if (!a->count &&
         aabb_half_area(a->box) > DESCENT_BIAS * scale * scale * aabb_half_area(b->node->box)) {

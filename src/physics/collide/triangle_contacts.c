@@ -258,7 +258,7 @@ static bool collide_face(const ConvexPiece *a, const Convex *b, double side, Con
     if (lowest.height <= 0 || lowest.gap > query.margin)
         return lowest.height > 0;
     bool is_hollow =
-        surface->hollow_sides.items[a->triangle] & (side > 0 ? HOLLOW_FRONT : HOLLOW_BACK);
+        trimesh_cones(surface)->hollow_sides[a->triangle] & (side > 0 ? HOLLOW_FRONT : HOLLOW_BACK);
     if (is_hollow)
         collide_hollow(a, b, lowest, query, found);
     else if (lowest.gap > 0)
