@@ -281,7 +281,8 @@ static void a_model_survives_a_round_trip(void **unused) {
         "convert -size 4x4 gradient:gray30-white rough.png && "
         "printf 'newmtl leaf\\nKd 1 1 1\\nmap_Kd -s 2 1 1 -o 0.25 0 0 color.jpg\\nmap_d -s 2 1 1 "
         "-o 0.25 0 0 alpha.png\\n"
-        "map_bump bump.png\\nPr 1\\nmap_Pr rough.png\\nnewmtl glow\\nKd 0 0.2 0\\nKe 0 0.5 0\\n' "
+        "map_bump bump.png\\nPr 1\\nmap_Pr rough.png\\nnewmtl glow\\nKd 0 0.2 0\\nKe 0 0.5 0\nd "
+        "0.6\\n' "
         ">m.mtl && "
         "printf 'mtllib m.mtl\\nv -1 -1 0\\nv 1 -1 0\\nv 1 1 0\\nv -1 1 0\\nvt 0 0\\nvt 1 0\\n"
         "vt 1 1\\nvt 0 1\\nusemtl leaf\\nf 1/1 2/2 3/3\\nusemtl glow\\nf 1/1 3/3 4/4\\n' >m.obj");
@@ -324,11 +325,10 @@ static void wrong_requests_are_refused(void **unused) {
     shell_refused("topple export a.json -o a.glb --set time.duration=100 --set "
                   "'bodies.0.generate={\"type\": \"grid\", \"count\": [101, 100, 100]}'",
                   "limit is 1000000");
-    write_scene(
-        "b.json",
-        json_text(
-            "{'time': {'duration': 100, 'fps': 0.2}, 'bodies': [{'drive': {'spin': [0, 500, 0]}, "
-            "'generate': {'type': 'grid', 'count': [40, 40, 40], 'spacing': 3}}]}"));
+    write_scene("b.json", json_text("{'time': {'duration': 5, 'fps': 1}, 'physics': {'gravity': "
+                                    "[0, 0, 0], 'collisions': false}, "
+                                    "'bodies': [{'spin': [0, 2500, 0], 'generate': {'type': "
+                                    "'grid', 'count': [40, 40, 40], 'spacing': 3}}]}"));
     shell_refused("topple export b.json -o a.glb", "over glTF's limit of 4 GB");
     shell_ok("test ! -e a.glb && test ! -e a.csv");
 }

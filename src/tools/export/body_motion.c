@@ -11,7 +11,7 @@
 enum { STATES_PER_PASS = 1 << 23, BODIES_PER_PASS = 1 << 17, BODIES_PER_TASK = 256 };
 
 // Of many bodies, the first pass takes about so few, and soon shows if the file would be too large.
-enum { PILOT_BODIES = 128, MIN_BODIES_FOR_PILOT = 2048 };
+enum { PILOT_BODIES = 64, MIN_BODIES_FOR_PILOT = 2048 };
 
 #define TINT_TOLERANCE (1. / 255)
 
