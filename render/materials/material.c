@@ -23,9 +23,9 @@ static double roughness_of(const Material *material) {
 }
 
 static double shininess_of(const Material *material) {
-    if (isnan(material->roughness))
+    if (isnan(material->roughness) && !material->roughness_map)
         return number_or(material->shininess, DEFAULT_SHININESS);
-    double roughness = scalar_max(material->roughness, MIN_PHONG_ROUGHNESS),
+    double roughness = scalar_max(roughness_of(material), MIN_PHONG_ROUGHNESS),
            alpha = roughness * roughness;
     return number_or(material->shininess, (1 / (alpha * alpha) - 1) / 2);
 }

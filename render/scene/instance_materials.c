@@ -84,8 +84,12 @@ double pattern_size(const RenderScene *render_scene, const Body *body, Shape sha
     PatternKind kind = material_pattern_kind(material);
     if (kind != PATTERN_NONE && !isnan(material->pattern->size))
         return material->pattern->size;
+    if (pattern_is_solid(kind) && material->detail_size > 0 && !material_has_maps(material))
+        return material->detail_size;
     if (pattern_is_solid(kind) && kind != PATTERN_WOOD)
-        return natural_size(render_scene, body, shape);
+        // Grass on a body is mown, so that it keeps the body's shape.
+        return natural_size(render_scene, body, shape) *
+               (kind == PATTERN_GRASS && shape.kind != SHAPE_PLANE ? 0.5 : 1);
     if (shape.kind == SHAPE_PLANE)
         return FACTORS[kind].plane * round_size(visible_plane_height(render_scene, body) / 12);
     bool is_ball = shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_ELLIPSOID;

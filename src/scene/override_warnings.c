@@ -129,10 +129,14 @@ static const char *material_reason(const Scene *scene, const Material *material,
     MaterialUse use = material_use(scene, material);
     if (!use.any)
         return "nothing in the scene has that material";
+    bool is_sized_by_detail =
+        pattern_is_solid(material_pattern_kind(material)) && isnan(material->pattern->size);
     return FIRST_REASON(
         key, {"density", !use.density, "no body takes its mass from it; \"mass\" comes first"},
         {"color", !use.color, "generate.colors takes its place"},
         {"bevel", !use.bevel, "it applies only to boxes and cylinders"},
+        {"detail_size", !material_has_detail(material) && !is_sized_by_detail,
+         "it applies only to maps, bumps, or a solid texture with no \"size\""},
         {"ior", material->transmission == 0, "it applies only with \"transmission\""},
         {"shininess", scene->render.mode == MODE_PATH && !isnan(material->roughness),
          "in path mode, \"roughness\" takes its place"});

@@ -56,6 +56,26 @@ static void keyframes_carry_their_pictures(void **unused) {
     shell_refused("topple render a.tpk -o b.png", "fails its checksum");
 }
 
+static void a_materials_maps_are_stored_and_watched_like_its_picture(void **unused) {
+    const char *keys[] = {"height_map", "normal_map", "roughness_map"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        write_scene(
+            "m.json",
+            json_text("{'time': {'duration': 0}, 'render': {'mode': 'phong', 'width': 32,"
+                      " 'height': 32}, 'bodies': [{'material': {'metallic': 1, '%s': 'map.png'}}]}",
+                      keys[i]));
+        shell_refused("rm -rf map.png frames && topple check m.json", keys[i]);
+        shell_ok("ffmpeg -v error -f lavfi -i testsrc=s=32x32 -frames 1 map.png &&"
+                 " topple simulate m.json -o m.tpk --force && topple render m.json -o frames &&"
+                 " cp frames/frame_00000.png first.png &&"
+                 " ffmpeg -v error -y -f lavfi -i rgbtestsrc=s=32x32 -frames 1 map.png &&"
+                 " topple render m.json -o frames && ! cmp -s first.png frames/frame_00000.png &&"
+                 " rm -r map.png frames && topple render m.tpk -o frames &&"
+                 " ffmpeg -v error -i first.png -f md5 - > first.md5 &&"
+                 " ffmpeg -v error -i frames/frame_00000.png -f md5 - | cmp - first.md5");
+    }
+}
+
 static void a_changed_scene_may_take_pictures_from_the_current_folder(void **unused) {
     write_pictured_scene();
     shell_ok("topple simulate in/a.json -o in/a.tpk && mkdir maps && " RADIANCE(
@@ -146,6 +166,7 @@ static void flags_beat_set_which_beats_quality(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(keyframes_carry_their_pictures),
+        SCRATCH_TEST(a_materials_maps_are_stored_and_watched_like_its_picture),
         SCRATCH_TEST(a_changed_scene_may_take_pictures_from_the_current_folder),
         SCRATCH_TEST(a_bad_picture_stops_a_command_before_any_work),
         SCRATCH_TEST(quality_rises_from_draft_to_final_in_each_mode),

@@ -57,6 +57,10 @@ feature checker-stripes-grid $ball.pattern.type=checker $block.pattern.type=stri
     $floor.pattern.type=grid
 feature wood-speckle-bevel $floor.pattern.type=wood $ball.pattern.type=speckle $block.bevel=0.15 \
     $block.variation=0.4
+in_both_modes solid-textures $floor=stone $ball=marble $block=brick
+feature grass-concrete-wood $floor=grass $ball=concrete $block=wood
+in_both_modes relief $ball.bump=2 $ball.roughness_variation=0.2 $block.height_map=$picture \
+    $floor.normal_map=$picture $floor.roughness_map=$picture $floor.specular=0.5
 feature texture $ball.pattern.file=$picture $block.pattern.file=$picture
 feature sky-map sky.file=$picture sky.rotation=40 $ball=chrome
 feature sky-gradient-haze 'sky={"horizon": "#e0a070", "zenith": "#203060", "haze": 6}'

@@ -86,6 +86,8 @@ static const SetCase CASES[] = {
     {"bodies.box.material.shininess=2", NULL, {PHONG}},
     {"materials.paint.color=#00ff00", "generate.colors",
      {"bodies.ball.generate={'type': 'grid', 'count': [1, 1, 1], 'colors': ['#0000ff']}"}},
+    {"materials.paint.detail_size=0.3", "bumps"},
+    {"materials.paint.detail_size=0.3", NULL, {"materials.paint.bump=2"}},
     {"materials.paint.pattern.width=0.5", "grid"},
     {"materials.paint.pattern.width=0.5", NULL, {"materials.paint.pattern.type=grid"}},
     {"bodies.box.rotation.axis=[1, 0, 0]", "degrees"},

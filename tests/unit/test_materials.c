@@ -74,6 +74,16 @@ static void a_name_in_materials_wholly_replaces_a_preset(void **unused) {
     sim_free(sim);
 }
 
+// Scenes named materials "marble" before there was such a preset.
+static void a_scenes_own_marble_takes_nothing_from_the_preset(void **unused) {
+    TestSim *sim = sim_start(
+        "{'materials': {'marble': {'restitution': 0.9}}, 'bodies': [{'material': 'marble'}]}");
+    const Material *marble = material_of(sim, 0);
+    assert_true(marble->density == 1000 && marble->friction == 0.5 && marble->restitution == 0.9);
+    assert_false(material_is_textured(marble));
+    sim_free(sim);
+}
+
 static void set_changes_one_key_of_a_preset(void **unused) {
     const char *overrides[] = {"bodies.ball.material.friction=0.9", "materials.gold.friction=0.9"};
     char *json =
@@ -160,6 +170,7 @@ int main(void) {
         cmocka_unit_test(the_docs_list_every_preset_with_its_physics),
         cmocka_unit_test(keys_change_a_preset_in_any_order_and_for_one_material_only),
         cmocka_unit_test(a_name_in_materials_wholly_replaces_a_preset),
+        cmocka_unit_test(a_scenes_own_marble_takes_nothing_from_the_preset),
         cmocka_unit_test(set_changes_one_key_of_a_preset),
         SCRATCH_TEST(keyframes_take_a_new_look_but_not_a_presets_physics),
         cmocka_unit_test(mistakes_in_the_look_are_named),

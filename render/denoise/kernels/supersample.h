@@ -126,6 +126,11 @@ KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packe
     if (mask_any(is_sharp))
         add_highlights(&ctx, &vertex.paths, radiance.specular, sample_2d(ctx.sampler, DIM_BSDF, 0),
                        is_sharp, first_hit);
+    if (emitters_shade_relief(scene)) {
+        Real factor = emitter_relief_factor(scene, &vertex.si, &vertex.bsdf, vertex.active);
+        first_hit->diffuse = real3_scale(first_hit->diffuse, factor);
+        radiance.diffuse = real3_scale(radiance.diffuse, 1 / factor);
+    }
     if (!for_edge)
         radiance.diffuse = real3_scale(
             radiance.diffuse, 1 / relief_factor(scene, &vertex.si, &vertex.bsdf, vertex.active));

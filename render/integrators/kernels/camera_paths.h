@@ -11,8 +11,8 @@
 typedef struct {
     FirstHit first_hit;
     Real3 signals[SIGNALS];
-    Real3 specular_albedo; // the first vertex's own
-    Real relief;           // see relief_factor
+    Real3 specular_albedo;       // the first vertex's own
+    Real relief, emitter_relief; // see relief_factor.h
     SideBranch side;
     Real3 reused[SIGNALS];            // from the anchors
     Mask is_reused;                   // so no path is traced
@@ -109,10 +109,13 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
     Contribution direct = {real3_splat(0), real3_splat(0)};
     samples->chose_specular = samples->is_reused = mask_none();
     samples->specular_albedo = real3_splat(0);
-    samples->relief = real_splat(1);
+    samples->relief = samples->emitter_relief = real_splat(1);
     if (mask_any(vertex.active)) {
         samples->relief = relief_factor(scene, &vertex.si, &vertex.bsdf, vertex.active);
         samples->specular_albedo = real3_where(vertex.active, vertex.bsdf.specular_albedo);
+        if (emitters_shade_relief(scene))
+            samples->emitter_relief =
+                emitter_relief_factor(scene, &vertex.si, &vertex.bsdf, vertex.active);
         direct = shade_first_vertex(wavefront, packet, primary, &vertex, samples);
     } else {
         deactivate_packet(wavefront, packet, 0);
@@ -184,6 +187,11 @@ static void trace_camera_paths(Wavefront *wavefront, const CameraPacket *primari
     if (render_scene->materials.any_specular)
         trace_side_branches(wavefront, samples);
     for (PixelSamples *one = samples; one < samples + wavefront->packets; one++) {
+        if (emitters_shade_relief(wavefront->scene)) {
+            one->first_hit.diffuse = real3_scale(one->first_hit.diffuse, one->emitter_relief);
+            for (int k = SIGNAL_DIRECT; k <= SIGNAL_INDIRECT; k++)
+                one->signals[k] = real3_scale(one->signals[k], 1 / one->emitter_relief);
+        }
         if (render_scene->materials.any_specular)
             one->signals[SIGNAL_SPECULAR] =
                 clamp_firefly(demodulate(one->signals[SIGNAL_SPECULAR], one->first_hit.specular),

@@ -153,8 +153,9 @@ KERNEL_INLINE Mask edges_at(const PhongTile *tile, int index) {
         real_max(contrast_at(tile->radiance[1] + index), contrast_at(tile->radiance[2] + index)));
     Real threshold = real_select(ints_have_bit(has_pattern, 1), real_splat(MAX_PATTERN_CONTRAST),
                                  real_splat(MAX_CONTRAST));
-    return mask_and_not(mask_all(),
-                        ints_equal(changes, ints_splat(0)) & real_less(contrast, threshold));
+    return mask_and_not(
+        mask_all(), ints_equal(changes, ints_splat(0)) &
+                        (real_less(contrast, threshold) | ints_less(light_bits, ints_splat(0))));
 }
 
 // `bits` has a word for each of the rows' first 64 pixels, then for their next 64, and so on.

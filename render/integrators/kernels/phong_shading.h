@@ -29,7 +29,8 @@ typedef struct {
     Ints slot; // of the pixel; see RayTrees
     // Of the primary hits, for edge detection: pixels that agree in both probably have no edge.
     Ints body;
-    Ints light_bits; // bit 0 marks a pattern; above it, a bit for each light that is visible
+    // Bit 0 marks a pattern, and the top bit is_antialiased. Between is one for each visible light.
+    Ints light_bits;
 } PhongPacket;
 
 // Rays that are yet to be shaded.
@@ -198,6 +199,19 @@ typedef struct {
     Real3 reflected, transmitted; // weights; the second is without radiance_scale
 } PhongHit;
 
+// Whether one ray shows all of a pixel whose neighbours have the same body and shadows. It does on
+// a sharp floor whose texture is already filtered.
+KERNEL_INLINE Mask is_antialiased(const FrameScene *scene, const SurfaceInteraction *si,
+                                  Real distance) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
+    Mask floors = si->is_prefiltered & si->shading.is_plane;
+    if (!mask_any(floors) || settings->soft_shadows || settings->occlusion_distance > 0)
+        return mask_none();
+    return floors & real_less_equal(si->material.reflect + si->material.metallic, real_splat(0)) &
+           real_less(blur_in_pixels(scene, si->point, si->instance.velocity, distance),
+                     real_splat(2));
+}
+
 // Radiance at the hits, except for that of the rays that they spawn.
 KERNEL_INLINE Real3 shade_hit(PhongPacket *packet, PhongRays *node, const HitLanes *hits,
                               PhongHit *hit) {
@@ -215,6 +229,9 @@ KERNEL_INLINE Real3 shade_hit(PhongPacket *packet, PhongRays *node, const HitLan
     Mask has_pattern = real_positive(real3_sum(real3_abs(real3_sub(si->color, si->shading.color))));
     packet->light_bits |=
         ints_select(found & node->only_flat & has_pattern, ints_splat(1), ints_splat(0));
+    if (node->bounce == 0)
+        packet->light_bits |=
+            ints_select(is_antialiased(scene, si, distance), ints_splat(INT32_MIN), ints_splat(0));
     node->only_flat = mask_and_not(node->only_flat, si->shading.is_sphere | si->shading.is_generic);
     PhongWeights weights = phong_weights(si, direction, found);
     Rays mirror = {offset_ray_origin(si, mask_none()),

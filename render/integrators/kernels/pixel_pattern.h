@@ -48,22 +48,20 @@ KERNEL_INLINE void average_patterns(const FrameScene *scene, const CameraPacket 
     si->color = real3_select(active, real3_scale(sum, real_splat(1.f / PATTERN_POINTS)), si->color);
 }
 
-// Relief is evaluated once, in the middle of the pixel's blur, with a filter that is as wide.
-KERNEL_INLINE void centre_in_blur(const FrameScene *scene, const CameraPacket *primary,
+// Relief is evaluated once, in the middle of the shutter interval, and filtered over the pixel.
+KERNEL_INLINE void centre_context(const FrameScene *scene, const CameraPacket *primary,
                                   Real distance, const SurfaceInteraction *si,
                                   PatternContext *ctx) {
-    Real3 ends[2];
-    for (int k = 0; k < 2; k++) {
-        Real half = real_splat(0.5f);
-        CameraSample sample = {{half, half},
-                               {half, real_splat(0.125f + 0.5f * (float)k)},
-                               {real_splat(0.15f + 0.7f * (float)k)}};
-        ends[k] = offset_to_sample(scene, primary, &sample, distance, si, ctx);
+    if (scene->has_motion) {
+        CameraSample middle = primary->camera_sample;
+        middle.time.x = real_splat(0.5f);
+        ctx->point = clamp_pattern_point(
+            real3_add(ctx->point, offset_to_sample(scene, primary, &middle, distance, si, ctx)));
     }
-    ctx->point =
-        clamp_pattern_point(real3_add(ctx->point, real3_lerp(ends[0], ends[1], real_splat(0.5f))));
-    Real blur = real3_length(real3_reject(real3_sub(ends[1], ends[0]), ctx->cone.direction));
-    ctx->pixel_width = real_max(ctx->pixel_width, real_minf(blur, 1e9f));
+    set_pixel_width(scene, si, ctx);
+    ctx->cone.width *= CENTRAL_GRID;
+    ctx->filter_width = real3_scale(ctx->filter_width, real_splat(CENTRAL_GRID));
+    ctx->pixel_width = real_max(ctx->pixel_width, ctx->cone.width);
 }
 
 // Like compute_interaction, for hits on planes and boxes alone.
@@ -89,12 +87,7 @@ KERNEL_FUNCTION void compute_pixel_interaction(const FrameScene *scene, const Ca
         if (mask_any(is_flat))
             average_patterns(scene, primary, ctx, pattern, distance, is_flat, si);
         if (mask_any(has_relief)) {
-            ctx.cone.width *= CENTRAL_GRID;
-            ctx.filter_width = real3_scale(ctx.filter_width, real_splat(CENTRAL_GRID));
-            ctx.pixel_width = ctx.cone.width;
-            ctx.cone.is_wide = mask_none();
-            if (scene->has_motion || scene->has_aperture)
-                centre_in_blur(scene, primary, distance, si, &ctx);
+            centre_context(scene, primary, distance, si, &ctx);
             apply_relief(scene, &ctx, pattern, si->inside, direction, has_relief, si);
         }
     }

@@ -59,11 +59,12 @@ KERNEL_INLINE Real spread_over_cells(const Real *cells, int run) {
 // The flows along the top and the bottom of a run.
 typedef struct {
     Real sides[2 * ANCHORS][2];
+    Real masking; // a factor on the pixels' tolerances
     Mask flows;
 } RunFlows;
 
 KERNEL_INLINE RunFlows run_flows(const CellFlows *cells, int run, Mask active) {
-    RunFlows flows = {.flows = mask_none()};
+    RunFlows flows = {.masking = 1 + spread_over_cells(&cells->masking, run), .flows = mask_none()};
     Real t = (real_from_ints(ints_iota() & (CELL_SIDE - 1)) + 0.5f) * (1.f / CELL_SIDE);
     for (int plane = 0; plane < 2 * ANCHORS; plane++) {
         for (int side = 0; side < 2; side++) {
@@ -81,7 +82,7 @@ KERNEL_INLINE void warp_run(const CellRow *row, const RunFlows *flows, int x, Ma
     const AnchorPair *pair = &row->reprojection->pair;
     run->difference = real3_splat(0);
     run->squares = real_splat(0);
-    Real max_blur = real_splat(MAX_BLUR * MAX_LEVEL * row->reprojection->tolerance);
+    Real max_blur = flows->masking * (MAX_BLUR * MAX_LEVEL * row->reprojection->tolerance);
     for (int line = 0, y = row->top; line < row->lines; line++, y++) {
         Real t = real_splat(((float)line + 0.5f) / CELL_SIDE);
         Mask agrees = active;
@@ -102,7 +103,7 @@ KERNEL_INLINE void warp_run(const CellRow *row, const RunFlows *flows, int x, Ma
         Real square = real3_dot(change.color, change.color) + 3 * change.alpha * change.alpha;
         Real aliasing = real_minf(ALIASING_SHARE * real_min(warped[0].contrast, warped[1].contrast),
                                   row->max_aliasing),
-             limit = row->pixel_tolerance + real_where(flows->flows, aliasing);
+             limit = row->pixel_tolerance + real_where(flows->flows, aliasing * flows->masking);
         Real blur = real_lerp(warped[0].error, warped[1].error, real_splat(pair->weight));
         agrees &= real_less_equal(square, 3 * limit * limit) & real_less_equal(blur, max_blur);
         run->squares += real_where(agrees, square);
@@ -160,9 +161,9 @@ KERNEL_INLINE void write_run(CellRow *row, const WarpedRun *run, int x) {
 }
 
 // LANES cells, from that column.
-static void warp_cell_group(CellRow *row, int column, int columns) {
+static void warp_cell_group(const FrameScene *scene, CellRow *row, int column, int columns) {
     CellFlows cells;
-    cell_flows_load(row->reprojection, row->top / CELL_SIDE, column, &cells);
+    cell_flows_load(scene, row->reprojection, row->top / CELL_SIDE, column, &cells);
     for (int lane = 0; lane < LANES && column + lane < columns; lane++)
         row->modes[column + lane] = (uint8_t)cells.mode[lane];
     for (int run = 0, x = column * CELL_SIDE; run < CELL_SIDE && x < row->settings->width;
@@ -214,7 +215,7 @@ void KERNEL_VARIANT(warp_cells)(const FrameScene *scene, const Reprojection *rep
     memset(row.patches, 0, sizeof row.patches);
     int columns = (image->width + CELL_SIDE - 1) / CELL_SIDE;
     for (int column = 0; column < columns; column += LANES)
-        warp_cell_group(&row, column, columns);
+        warp_cell_group(scene, &row, column, columns);
     for (int line = 0; line < row.lines; line++)
         patch_line(scene, &row, line);
     reprojection->changed_rows.items[index] =

@@ -23,6 +23,9 @@ typedef struct {
     Real tone, hue; // the piece's own, from -1 to 1, times `interior`
 } Paving;
 
+// Joints are sharp lines, which would crawl if their filter were only a pixel wide.
+#define EDGE_FILTER 1.25f
+
 #define NO_EDGE 1e9f
 
 KERNEL_INLINE Edges box_edges(const PatternContext *ctx) {
@@ -72,7 +75,7 @@ KERNEL_FUNCTION void lay_paving(const PatternContext *ctx, Bond bond, Mask paved
     Real2 distance = {half_length - real_abs(u), 0.5f * bond.breadth - real_abs(v)};
     Real one = real_splat(1), zero = real_splat(0);
     Real resolved = real_clamp(
-        2 - 2 * real_max(width.x * (1 / bond.length), width.y * (1 / bond.breadth)), 0, 1);
+        2 - 2.5f * real_max(width.x * (1 / bond.length), width.y * (1 / bond.breadth)), 0, 1);
     Real interior = resolved * real_minf(2 * real_min(distance.x / real_maxf(width.x, 1e-6f),
                                                       distance.y / real_maxf(width.y, 1e-6f)),
                                          1);
@@ -90,9 +93,11 @@ KERNEL_FUNCTION void lay_paving(const PatternContext *ctx, Bond bond, Mask paved
 
 // The share of the filter that is within `reach` of an edge, along each axis.
 KERNEL_INLINE Real3 edge_coverage(const Edges *edges, const SolidPoint *at, Real reach, Real blur) {
-    return (Real3){band_coverage(edges->distance.x, reach, at->filter_width.x + blur),
-                   band_coverage(edges->distance.y, reach, at->filter_width.y + blur),
-                   band_coverage(edges->distance.z, reach, at->filter_width.z + blur)};
+    Real3 width =
+        real3_add_scaled(real3_from_real(blur), at->filter_width, real_splat(EDGE_FILTER));
+    return (Real3){band_coverage(edges->distance.x, reach, width.x),
+                   band_coverage(edges->distance.y, reach, width.y),
+                   band_coverage(edges->distance.z, reach, width.z)};
 }
 
 // The coverage of the joints between pieces, which are `radius` to each side of their edges.

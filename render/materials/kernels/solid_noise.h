@@ -48,24 +48,39 @@ KERNEL_INLINE Real band_coverage(Real distance, Real radius, Real width) {
            real_clamp(0.5f - (radius + distance) * inverse, 0, 1);
 }
 
-// Value noise and its analytic gradient. `period` is a power of two.
-KERNEL_INLINE Noise noise_with_gradient(Real3 p, Real fade, uint32_t period, Uints seed) {
-    NoiseAxis a = noise_axis(p.x, 0x8da6b343, period), b = noise_axis(p.y, 0xd8163841, period),
-              c = noise_axis(p.z, 0xcb1ab31f, period);
-    Real edges[4], steps[4];
-    UNROLLED for (int k = 0; k < 4; k++) {
-        Uints line = seed ^ b.side[k % 2] ^ c.side[k / 2];
-        Real low = corner_value(line ^ a.side[0]);
-        steps[k] = corner_value(line ^ a.side[1]) - low;
-        edges[k] = low + steps[k] * a.t;
+// One layer of a lattice: its value and its gradient in x and y, times 2^31.
+KERNEL_INLINE Noise noise_layer(const NoiseAxis *a, const NoiseAxis *b, Uints seed) {
+    Real edges[2], steps[2];
+    UNROLLED for (int k = 0; k < 2; k++) {
+        Uints line = seed ^ b->side[k];
+        Real low = corner_value(line ^ a->side[0]);
+        steps[k] = corner_value(line ^ a->side[1]) - low;
+        edges[k] = low + steps[k] * a->t;
     }
-    Real near = real_lerp(edges[0], edges[1], b.t), far = real_lerp(edges[2], edges[3], b.t);
-    Real3 gradient = {a.rate * real_lerp(real_lerp(steps[0], steps[1], b.t),
-                                         real_lerp(steps[2], steps[3], b.t), c.t),
-                      b.rate * real_lerp(edges[1] - edges[0], edges[3] - edges[2], c.t),
-                      c.rate * (far - near)};
+    return (Noise){real_lerp(edges[0], edges[1], b->t),
+                   {real_lerp(steps[0], steps[1], b->t), edges[1] - edges[0]}};
+}
+
+// Value noise and its analytic gradient. `period` is a power of two. If `is_flat`, z must be 0 in
+// the lanes that count, which then get the same for half of the work.
+KERNEL_INLINE Noise noise_with_gradient(Real3 p, Real fade, uint32_t period, Uints seed,
+                                        bool is_flat) {
+    NoiseAxis a = noise_axis(p.x, 0x8da6b343, period), b = noise_axis(p.y, 0xd8163841, period);
+    Noise noise;
+    if (is_flat) {
+        noise = noise_layer(&a, &b, seed);
+    } else {
+        NoiseAxis c = noise_axis(p.z, 0xcb1ab31f, period);
+        Noise near = noise_layer(&a, &b, seed ^ c.side[0]),
+              far = noise_layer(&a, &b, seed ^ c.side[1]);
+        noise = (Noise){real_lerp(near.value, far.value, c.t),
+                        {real_lerp(near.gradient.x, far.gradient.x, c.t),
+                         real_lerp(near.gradient.y, far.gradient.y, c.t),
+                         c.rate * (far.value - near.value)}};
+    }
     Real scale = fade * 0x1p-31f;
-    return (Noise){scale * real_lerp(near, far, c.t), real3_scale(gradient, scale), fade};
+    Real3 gradient = {a.rate * noise.gradient.x, b.rate * noise.gradient.y, noise.gradient.z};
+    return (Noise){scale * noise.value, real3_scale(gradient, scale), fade};
 }
 
 // An orthogonal map, times 7/8, that takes a lattice out of line with every face of a box. It is
@@ -95,7 +110,7 @@ KERNEL_FUNCTION void noise_octaves(const SolidPoint *at, const float *frequencie
         Real3 lattice =
             real3_add_scaled(real3_splat(0.37f * (float)k), p, real_splat(frequencies[k]));
         Noise noise = noise_with_gradient(lattice, fade, lattice_period(frequencies[k]),
-                                          at->seed + k * 0x85ebca6bU);
+                                          at->seed + k * 0x85ebca6bU, false);
         octaves[k] = (Noise){noise.value, oblique(noise.gradient), fade};
     }
 }

@@ -24,15 +24,13 @@ static const struct {
     Float3 shade; // the default second colour, as a linear factor on the first
     Laying floor;
 } TEXTURES[] = {
-    [PATTERN_WOOD] = {0.45f, {0.52f, 0.39f, 0.29f}},
+    [PATTERN_WOOD] = {0.45f, {0.47f, 0.37f, 0.29f}},
     [PATTERN_BRICK] = {0.45f,
-                       {0.52f, 0.52f, 0.64f},
+                       {0.5f, 0.52f, 0.6f},
                        {{2, 1, 0.5f, 0}, 0.035f, {0.17f, 0.15f, 0.12f}}},
     [PATTERN_STONE] = {0.5f, {0.52f, 0.54f, 0.57f}, {{8, 4, 0, 1}, 0.06f, {0.11f, 0.1f, 0.08f}}},
     [PATTERN_CONCRETE] = {0.5f, {0.58f, 0.58f, 0.57f}},
-    [PATTERN_MARBLE] = {0.13f,
-                        {0.16f, 0.17f, 0.19f},
-                        {{8, 8, 0, 0}, 0.012f, {0.25f, 0.24f, 0.22f}}},
+    [PATTERN_MARBLE] = {0.2f, {0.17f, 0.18f, 0.2f}, {{8, 8, 0, 0}, 0.012f, {0.25f, 0.24f, 0.22f}}},
     [PATTERN_GRASS] = {0.5f, {0.42f, 0.58f, 0.5f}},
 };
 
@@ -90,7 +88,7 @@ KERNEL_INLINE void add_mortar(const Masonry *m, const Laying *laying, float ragg
                                1 + masonry_value(m, OCTAVES(0, 0, 0.15f, 0.2f, 0.35f, 0.4f)));
     Finish filled = {
         real3_scale(real3_lerp(finish->color, mortar, coverage), 1 - 0.6f * (outer - coverage)),
-        {real3_lerp(finish->bump.gradient, real3_scale(finish->bump.gradient, real_splat(0.3f)),
+        {real3_lerp(finish->bump.gradient, real3_scale(finish->bump.gradient, real_splat(0.5f)),
                     coverage),
          finish->bump.variance},
         real_lerp(finish->roughness, real_splat(1), coverage)};
@@ -105,6 +103,7 @@ KERNEL_FUNCTION void masonry_eval(const RenderPattern *pattern, const PatternCon
     m.paving = (Paving){box_edges(ctx), .resolved = real_splat(1)};
     m.edge_scale =
         real_select(ctx->is_plane, real_splat(1), real_minf(real3_min_component(ctx->half), 1));
+    m.inset = real_where(paved, real_splat(1.2f * laying->joint));
     Mask large = (paved | ctx->is_plane) & active & mask_if(pattern->kind != PATTERN_MARBLE);
     Real dirt = mask_any(large) ? weathering(m.at, large) : real_splat(0);
     if (mask_any(paved)) {
@@ -137,8 +136,8 @@ KERNEL_INLINE void evaluate(const RenderPattern *pattern, const PatternContext *
                             Finish *finish) {
     if (pattern->kind == PATTERN_WOOD || pattern->kind == PATTERN_GRASS) {
         SolidPoint at = solid_point(ctx, active);
-        SolidSample sample =
-            pattern->kind == PATTERN_WOOD ? wood_sample(ctx, at) : grass_sample(ctx, &at, active);
+        SolidSample sample = pattern->kind == PATTERN_WOOD ? wood_sample(ctx, at, active)
+                                                           : grass_sample(ctx, &at, active);
         apply_sample(pattern, &sample, finish);
         return;
     }

@@ -9,18 +9,45 @@ KERNEL_INLINE Real3 along_grain(Real3 a, Mask y, Mask z) {
                    real_select(z, a.x, a.z)};
 }
 
-// Noise that is drawn out along x, on a lattice that is turned about it. Its gradient is across x.
-KERNEL_FUNCTION Noise fibre_noise(const SolidPoint *at, float along, float across, uint32_t salt) {
-    Real3 p = at->point, width = at->filter_width;
-    Real fade = band_limit(real_max(along * width.x, across * real_max(width.y, width.z)));
+// Of the rings' profile. It also offsets knots, so that a floor is as bright from afar as close by.
+#define RING_MEAN 0.385f
+
+// A SolidPoint with the grain along x.
+typedef struct {
+    SolidPoint at;
+    Real2 across;  // the point's coordinates on a lattice that is turned about x
+    Real2 turn;    // that angle's cosine and sine
+    Real width;    // of the filter, across the grain
+    bool is_board; // in every active lane, which then needs only one layer of the lattice
+} Timber;
+
+// Noise that is drawn out along x. Its gradient is across x.
+KERNEL_INLINE Noise fibre_noise(const Timber *timber, float along, float across, uint32_t salt) {
+    const SolidPoint *at = &timber->at;
+    Real fade = band_limit(real_max(along * at->filter_width.x, across * timber->width));
     if (!mask_any(real_positive(fade)))
         return (Noise){0};
-    Real3 lattice = {along * p.x + 0.02f * across * p.y, across * (0.8f * p.y + 0.6f * p.z),
-                     across * (0.8f * p.z - 0.6f * p.y)};
-    Noise noise = noise_with_gradient(lattice, fade, SOLID_PERIOD, at->seed + salt * 0x85ebca6bU);
+    Real3 lattice = {along * at->point.x + 0.02f * across * at->point.y, across * timber->across.x,
+                     across * timber->across.y};
+    Noise noise = noise_with_gradient(lattice, fade, SOLID_PERIOD, at->seed + salt * 0x85ebca6bU,
+                                      timber->is_board);
     Real3 g = noise.gradient;
-    noise.gradient = (Real3){real_splat(0), 0.8f * g.y - 0.6f * g.z, 0.6f * g.y + 0.8f * g.z};
+    Real2 turn = timber->turn;
+    noise.gradient =
+        (Real3){real_splat(0), turn.x * g.y - turn.y * g.z, turn.y * g.y + turn.x * g.z};
     return noise;
+}
+
+// A board's lattice lies in its face.
+KERNEL_INLINE Timber timber_at(const SolidPoint *at, Mask y, Mask z, Mask boards, Mask active) {
+    Real3 p = along_grain(at->point, y, z), width = along_grain(at->filter_width, y, z);
+    Real2 turn = {real_select(boards, real_splat(0), real_splat(0.8f)),
+                  real_select(boards, real_splat(1), real_splat(0.6f))};
+    return (Timber){{p, width, at->width, at->seed},
+                    {turn.x * p.y + turn.y * p.z, turn.x * p.z - turn.y * p.y},
+                    turn,
+                    real_max(width.y, width.z),
+                    !mask_any(mask_and_not(active, boards))};
 }
 
 typedef struct {
@@ -46,12 +73,15 @@ KERNEL_INLINE Knot knot_at(const SolidPoint *at) {
 }
 
 // Growth rings about a pith that is nearly parallel to x, so that a face cuts them in long arches.
-KERNEL_INLINE SolidSample timber_sample(const SolidPoint *at) {
-    Noise sway = fibre_noise(at, 1.f / 20, 0.22f, 1), streaks = fibre_noise(at, 1.f / 14, 1.3f, 2),
-          fibres = fibre_noise(at, 0.2f, 5, 3), pores = fibre_noise(at, 1.1f, 17, 4);
+// Streaks show by `side`, which is less on end grain.
+KERNEL_INLINE SolidSample timber_sample(const Timber *timber, Real side) {
+    const SolidPoint *at = &timber->at;
+    Noise sway = fibre_noise(timber, 1.f / 20, 0.22f, 1),
+          streaks = fibre_noise(timber, 1.f / 14, 1.3f, 2),
+          fibres = fibre_noise(timber, 0.18f, 4.5f, 3), pores = fibre_noise(timber, 1, 13, 4);
     Knot knot = knot_at(at);
     Uints bits = mix_bits(at->seed);
-    Real3 p = at->point, width = at->filter_width;
+    Real3 p = at->point;
     Real2 turn = real_cos_sin_turns(unit_from_byte(bits, 0) - 0.5f);
     Real reach = 3 + 6 * unit_from_byte(bits, 1) + 0.14f * (unit_from_byte(bits, 2) - 0.5f) * p.x;
     Real up = p.y + reach * turn.x, aside = p.z + 0.6f * reach * turn.y,
@@ -62,54 +92,52 @@ KERNEL_INLINE SolidSample timber_sample(const SolidPoint *at) {
     Real wave = 0.19f * ring;
     wave -= real_round(wave);
     ring = 1.3f * ring + 3.2f * wave * (1 - 2 * real_abs(wave));
-    Real across = 1.4f *
-                  (real_max(width.y * (real_abs(up) / radius + 0.2f),
-                            width.z * (real_abs(aside) / radius + 0.2f)) +
-                   0.08f * width.x) *
-                  (1 + 2 * knot.swelling);
+    Real3 spacing = {real_splat(0.08f), up / radius + 0.25f * sway.gradient.y,
+                     aside / radius + 0.25f * sway.gradient.z};
+    Real across =
+        (1.5f * change_across(at, spacing) + 0.4f * timber->width) * (1 + 2 * knot.swelling);
     // Each year's wood darkens ever faster, and then ends.
     Real year = real_floor(ring), age = ring - year, fall = real_clamp(across, 0.1f, 0.5f);
     Real rise = age / (1 - fall), drop = (1 - age) / fall, late = real_min(rise, drop);
     Real vigour = 0.55f + 0.9f * unit_from_byte(mix_bits(bits + (Uints)ints_from_real(year)), 1),
-         resolved = real_clamp(1.7f - 2 * across, 0, 1);
-    Real rings = (vigour * late * late - 1.f / 3) * resolved;
+         resolved = real_clamp(1.35f - 1.5f * across, 0, 1);
+    Real rings = (vigour * late * late - RING_MEAN) * resolved;
     Real open = real_maxf(pores.value - 0.2f, 0) - 0.07f * pores.fade;
-    SolidSample sample = {.second = 0.62f * rings + 0.26f * streaks.value + 0.3f * fibres.value +
-                                    0.2f * sway.gradient.y + 0.6f * open + 0.35f * knot.swelling +
-                                    0.7f * knot.core,
-                          .shade = -0.25f * knot.core - 0.2f * open,
-                          .warmth = 0.07f * sway.value,
-                          .roughness = 2 * open + fibres.value - rings + 0.6f * streaks.value};
+    SolidSample sample = {
+        .second = 0.75f * rings + side * (0.26f * streaks.value + 0.36f * fibres.value) +
+                  0.2f * sway.gradient.z + 0.6f * open + 0.35f * knot.swelling + 0.7f * knot.core,
+        .shade = -0.25f * knot.core - 0.45f * open,
+        .warmth = 0.05f * sway.value,
+        .roughness = 2 * open + fibres.value - rings + 0.6f * streaks.value};
     // Soft early wood wears away, and leaves the late wood standing.
-    Real ridge = 0.09f * resolved * late * (real_clamp(4 * (drop - rise), -1, 1) - 0.3f) / radius;
+    Real ridge = 0.14f * resolved * late * (real_clamp(4 * (drop - rise), -1, 1) - 0.3f) / radius;
     sample.slope = (Real3){real_splat(0), ridge * up, ridge * aside};
     add_bumps(&sample, &sway, real_splat(0.012f));
     add_bumps(&sample, &streaks, real_splat(0.025f));
-    add_bumps(&sample, &fibres, real_splat(0.055f));
-    add_bumps(&sample, &pores, real_splat(0.07f));
+    add_bumps(&sample, &fibres, real_splat(0.075f));
+    add_bumps(&sample, &pores, real_splat(0.1f));
     return sample;
 }
 
 // The grain follows a body's longest axis. A plane is laid with boards.
-KERNEL_INLINE SolidSample wood_sample(const PatternContext *ctx, SolidPoint at) {
+KERNEL_INLINE SolidSample wood_sample(const PatternContext *ctx, SolidPoint at, Mask active) {
     const Bond boards = {.length = 64, .breadth = 8, .irregularity = 1};
     Paving paving = {box_edges(ctx), .resolved = real_splat(1)};
-    if (mask_any(ctx->is_plane))
+    if (mask_any(ctx->is_plane & active))
         lay_paving(ctx, boards, ctx->is_plane, &at, &paving);
     Real3 half = ctx->half;
     Mask y = mask_and_not(real_less(real_max(half.x, half.z), half.y) | ctx->is_axial,
                           ctx->is_plane),
          z = mask_and_not(real_less(half.x, half.z), y | ctx->is_plane);
-    SolidPoint timber = {along_grain(at.point, y, z), along_grain(at.filter_width, y, z), at.width,
-                         at.seed};
-    SolidSample sample = timber_sample(&timber);
-    sample.slope = along_grain(sample.slope, y, z);
-    // End grain soaks up the finish, so it is darker and duller.
+    Timber timber = timber_at(&at, y, z, ctx->is_plane, active);
     Real end = real_abs(along_grain(ctx->normal, y, z).x);
     end *= end * end;
+    SolidSample sample = timber_sample(&timber, 1 - 0.6f * end);
+    sample.slope = along_grain(sample.slope, y, z);
+    // End grain soaks up the finish, so it is darker and duller.
     sample.second += 0.25f * end;
     sample.roughness += end;
-    if (mask_any(ctx->is_box)) {
+    if (mask_any(ctx->is_box & active)) {
         Noise dents = fibre_noise(&timber, 0.3f, 0.5f, 5);
         dents.gradient = real3_scale(along_grain(dents.gradient, y, z), real_splat(0.5f));
         Real scale = real_where(ctx->is_box, real_minf(0.15f * real3_min_component(half), 0.6f));
@@ -117,13 +145,13 @@ KERNEL_INLINE SolidSample wood_sample(const PatternContext *ctx, SolidPoint at) 
         sample.second -= 0.25f * worn;
         sample.roughness += worn;
     }
-    if (mask_any(ctx->is_plane)) {
-        Real gap = joint_coverage(&paving, &at, boards, real_splat(0.06f), 0.06f);
+    if (mask_any(ctx->is_plane & active)) {
+        Real gap = joint_coverage(&paving, &at, boards, real_splat(0.08f), 0.08f);
         Real3 rim =
             real3_scale(edge_coverage(&paving.edges, &at, real_splat(0.16f), real_splat(0.1f)),
                         -0.3f * paving.resolved);
         SolidSample laid = sample;
-        laid.second = sample.second * paving.interior + 0.42f * paving.tone;
+        laid.second = 0.8f * sample.second * paving.interior + 0.42f * paving.tone;
         laid.shade = sample.shade * paving.interior - 0.75f * gap;
         laid.warmth = sample.warmth * paving.interior + 0.05f * paving.hue;
         laid.roughness += 0.4f * paving.hue + 3 * gap;

@@ -13,7 +13,7 @@
 // Name, kg/m^3, friction, index of refraction, and the rest.
 #define PRESETS(ROW) \
     ROW("aluminium", 2700, 0.5, 1.5, .color = SRGB(0xf2f3f4), METAL(0.38)) \
-    ROW("brick", 1800, 0.65, 1.5, .color = SRGB(0xbb6a4e), DIELECTRIC(0, 0.8), .variation = 0.13, \
+    ROW("brick", 1800, 0.65, 1.5, .color = SRGB(0xb26c53), DIELECTRIC(0, 0.8), .variation = 0.13, \
         PATTERN(PATTERN_BRICK)) \
     ROW("chrome", 7850, 0.3, 1.5, .color = SRGB(0xe0e2e4), METAL(0.03)) \
     ROW("concrete", 2400, 0.7, 1.5, .color = SRGB(0xc2bfb8), DIELECTRIC(0, 0.8), .variation = 0.05, \
@@ -22,10 +22,10 @@
     ROW("frosted", 2500, 0.5, 1.5, .color = SRGB(0xf8fdfb), DIELECTRIC(0.5, 0.3), .transmission = 1) \
     ROW("glass", 2500, 0.4, 1.5, .color = SRGB(0xf8fdfb), DIELECTRIC(0.9, 0), .transmission = 1) \
     ROW("gold", 19300, 0.45, 1.5, .color = SRGB(0xffd98a), METAL(0.2)) \
-    ROW("grass", 1300, 0.6, 1.5, .color = SRGB(0x7fa14e), DIELECTRIC(0, 0.9), PATTERN(PATTERN_GRASS)) \
+    ROW("grass", 1300, 0.6, 1.5, .color = SRGB(0x74924a), DIELECTRIC(0, 0.9), PATTERN(PATTERN_GRASS)) \
     ROW("ice", 917, 0.03, 1.31, .color = SRGB(0xe4f4ff), DIELECTRIC(0.5, 0.12), .transmission = 1) \
     ROW("lamp", 500, 0.5, 1.5, .color = SRGB(0xffe2b8), DIELECTRIC(0, 0.5), .emission = 8) \
-    ROW("marble", 2700, 0.4, 1.5, .color = SRGB(0xeeece7), DIELECTRIC(0.55, 0.13), .variation = 0.015, \
+    ROW("marble", 2700, 0.4, 1.5, .color = SRGB(0xe9e7e2), DIELECTRIC(0.55, 0.13), .variation = 0.015, \
         PATTERN(PATTERN_MARBLE)) \
     ROW("matte", 1000, 0.5, 1.5, .color = UNSET_COLOR, DIELECTRIC(0, 1)) \
     ROW("plastic", 1050, 0.35, 1.5, .color = UNSET_COLOR, DIELECTRIC(0.5, 0.17)) \
@@ -33,7 +33,7 @@
     ROW("steel", 7850, 0.5, 1.5, .color = SRGB(0xc6c8cc), METAL(0.24)) \
     ROW("stone", 2700, 0.6, 1.5, .color = SRGB(0xb0a898), DIELECTRIC(0.15, 0.6), .variation = 0.1, \
         PATTERN(PATTERN_STONE)) \
-    ROW("wood", 650, 0.45, 1.5, .color = SRGB(0xdab080), DIELECTRIC(0.3, 0.42), .variation = 0.08, \
+    ROW("wood", 650, 0.45, 1.5, .color = SRGB(0xd6b083), DIELECTRIC(0.3, 0.42), .variation = 0.08, \
         PATTERN(PATTERN_WOOD))
 
 #define NAME_OF(name, ...) name,

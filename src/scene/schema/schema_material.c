@@ -31,7 +31,7 @@ static const Field PATTERN_FIELDS[] = {
     {KEY("size", NUMBER, size, LOOK, "the size of a square, stripe, ring, blade, blotch or picture, m"),
      SIZE_RANGE},
     {KEY("width", NUMBER, width, LOOK, "a grid line's fraction of the size"), RANGE(0, 1)},
-    {KEY("file", PATH, file, LOOK, "a PNG picture")},
+    {KEY("file", PATH, file, LOOK, "a picture")},
 };
 static const FieldTable PATTERN_TABLE =
     TABLE(PATTERN_FIELDS, check_pattern, .color = UNSET_VECTOR, .size = NAN, .width = 0.04);
@@ -71,7 +71,7 @@ static const Field MATERIAL_FIELDS[] = {
     {KEY("height_map", PATH, height_map, LOOK, "a picture of the relief, in which white is high")},
     {KEY("normal_map", PATH, normal_map, LOOK, "a picture of tangent-space normals, green up")},
     {KEY("roughness_map", PATH, roughness_map, LOOK, "a picture that multiplies the roughness")},
-    {KEY("detail_size", NUMBER, detail_size, LOOK, "the width of the maps, or of a plain bump, m"),
+    {KEY("detail_size", NUMBER, detail_size, LOOK, "the width of the maps, or else the size of a solid texture or of a plain bump, m"),
      SIZE_RANGE},
 };
 const FieldTable MATERIAL_TABLE = {
