@@ -49,7 +49,7 @@ static void warn_of_omissions(const Exporter *exporter) {
         {describes_sky(&scene->sky),
          scene_has_studio(scene) ? "the studio's walls and soft light" : "the sky and its light"},
         {exporter->render_scene.environment.fog_distance > 0, "haze"},
-        {exporter->has_area_lights, "the size of area lights, which become spots"},
+        {exporter->has_area_lights, "the size of area lights"},
         {scene->camera.aperture > 0 || scene->camera.f_stop > 0, "depth of field"},
         {render->shutter > 0, "motion blur"},
         {render->ramps.count || render->speed != 1, "the film's changes of speed"},
