@@ -165,6 +165,7 @@ MeshMaterials *mesh_materials_new(const MeshMaterial *sources, size_t count, con
     free(uses);
     if (materials->closed && materials->has_holes)
         materials->closed = materials->triangles && has_no_boundary(materials);
+    materials->has_holes |= surface->doubled;
     if (materials->triangles && 2 * materials->triangles < surface->mesh.triangles.count)
         build_own_bvh(materials);
     return materials;

@@ -22,10 +22,9 @@ typedef enum {
 
 typedef struct {
     ExtraInstanceKind kind;
-    uint32_t owner;       // its body's id; for a link, the body count plus its joint's index; for a
-                          // floor, past those
-    Pose local_pose;      // a part's, in a body of its BodyDesc's own size; a floor's, in the world
-    bool is_second_layer; // it repeats a mesh, for the translucent part of its materials
+    uint32_t owner;  // its body's id; for a link, the body count plus its joint's index; for a
+                     // floor, past those
+    Pose local_pose; // a part's, in a body of its BodyDesc's own size; a floor's, in the world
 } ExtraInstance;
 
 typedef struct {

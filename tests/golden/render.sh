@@ -79,6 +79,15 @@ feature orbit-follow camera.orbit=120 camera.follow=ball
 feature camera-path 'camera.path=[{"time": 0}, {"time": 0.2, "position": [3, 3, 3], "fov": 50}]'
 feature slow-motion 'render.ramps=[{"at": 0, "duration": 0.1, "speed": 0.4}]'
 
+# Two cards: a cut-out with bumps, and a blended one that glows.
+printf '%s\n' 'mtllib cards.mtl' 'v -1 0 0' 'v 0 0 0' 'v 0 1 0' 'v -1 1 0' 'v 1 0 0.4' 'v 1 1 0.4' \
+    'vt 0 0' 'vt 1 0' 'vt 1 1' 'vt 0 1' 'usemtl cut' 'f 1/1 2/2 3/3 4/4' \
+    'usemtl veil' 'f 2/1 5/2 6/3 3/4' >cards.obj
+printf '%s\n' 'newmtl cut' "map_Kd $picture" "map_d $picture" "bump $picture" \
+    'newmtl veil' 'Kd 0.1 0.3 0.9' 'd 0.5' 'Ke 1 1 1' "map_Ke $picture" >cards.mtl
+in_both_modes model 'bodies.block={"name": "block", "shape": "mesh", "file": "cards.obj"}' \
+    bodies.block.fixed=true 'bodies.block.position=[0.8, 0, 0]'
+
 base=shapes
 in_both_modes shapes
 in_both_modes shapes-blur render.shutter=1

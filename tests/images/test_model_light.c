@@ -159,6 +159,21 @@ static void an_emission_map_lights_the_floor_as_its_integral_says(void **unused)
     }
 }
 
+static void a_cut_takes_away_the_light_of_what_it_removes(void **unused) {
+    write_png("a.png", 128, 128, sign);
+    write_model("m.gltf", &(Quad){{0, 0.7, 0}, {1, 0, 0}, {0, 0, 1}}, 1,
+                json_text("{'emissiveFactor': [1, 1, 1], 'emissiveTexture': {'index': 2}, " PBR(
+                    BLACK) "}"));
+    Image image = draw(
+        json_text(STILL "'render': {'width': 32, 'height': 32, 'mode': 'path', 'cut': {'point': "
+                        "[0.1, 0, 0], 'normal': [1, 0, 0]}, " LINEAR_OUTPUT "}, " BLACK_SKY
+                        ", 'lights': [], 'camera': {'position': [-3, 0.3, 0], 'look_at': [0, 0, "
+                        "0], 'fov': 5}, 'bodies': [" MODEL("m.gltf") ", {'shape': 'plane'}]}"));
+    assert_near(mean_light(&image).x, 0, 1e-4);
+    assert_below(0.002, mean_light(&image).y);
+    image_free(&image);
+}
+
 static void an_emission_map_glows_in_the_dark(void **unused) {
     write_png("a.png", 128, 128, sign);
     write_panel("m.gltf",
@@ -206,6 +221,7 @@ int main(void) {
         SCRATCH_TEST(a_blended_surface_passes_what_its_alpha_leaves),
         SCRATCH_TEST(one_model_may_be_partly_translucent),
         SCRATCH_TEST(an_emission_map_lights_the_floor_as_its_integral_says),
+        SCRATCH_TEST(a_cut_takes_away_the_light_of_what_it_removes),
         SCRATCH_TEST(an_emission_map_glows_in_the_dark),
         SCRATCH_TEST(every_kernel_draws_a_spinning_model_alike),
     };

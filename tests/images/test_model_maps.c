@@ -92,6 +92,19 @@ static void factors_maps_and_vertex_colours_multiply(void **unused) {
     }
 }
 
+static void each_side_of_a_doubled_sheet_has_its_own_material(void **unused) {
+    for (int front = 0; front < 2; front++) {
+        Quad quads[2];
+        quads[front] = (Quad)FRONT_QUAD();
+        quads[1 - front] = (Quad){.right = {0, 1, 0}, .up = {1, 0, 0}, .material = 1};
+        write_model("m.gltf", quads, 2,
+                    json_text("{" PBR("'baseColorFactor': [1, 0, 0, 1]") "}, {}"));
+        Image image = draw_front(MODE_PHONG, WHITE_SKY, MODEL("m.gltf"));
+        assert_vec3_near(mean_light(&image), ((Vec3){1, 0, 0}), PIXEL_PRECISION);
+        image_free(&image);
+    }
+}
+
 static const Vec3 TILT = {0.36, 0.48, 0.8}; // toward the image's right and top
 
 static VertexColor tilted(double u, double v) {
@@ -273,6 +286,7 @@ int main(void) {
         SCRATCH_TEST(a_map_takes_its_own_set_and_transform),
         SCRATCH_TEST(an_unsmoothed_map_shows_square_texels),
         SCRATCH_TEST(factors_maps_and_vertex_colours_multiply),
+        SCRATCH_TEST(each_side_of_a_doubled_sheet_has_its_own_material),
         SCRATCH_TEST(normal_maps_follow_their_coordinates),
         SCRATCH_TEST(a_bump_map_is_told_from_a_normal_map),
         SCRATCH_TEST(metal_shows_only_where_its_map_says),

@@ -132,10 +132,8 @@ static void a_floor_at_a_grazing_angle_is_steady_and_sharp(void **unused) {
     FilmError unfiltered = compare_with_truth(floor_movie(renders[0]), true);
     for (size_t i = 0; i < COUNT_OF(renders); i++) {
         FilmError error = compare_with_truth(floor_movie(renders[i]), false);
-        print_message("%s: error %.4f, shimmer %.4f of %.4f, contrast %.3f\n", renders[i],
-                      error.error, error.shimmer, unfiltered.shimmer, error.contrast);
-        assert_below(error.error, unfiltered.error / 6);
-        assert_below(error.shimmer, unfiltered.shimmer / 6);
+        assert_below(error.error, unfiltered.error / 12);
+        assert_below(error.shimmer, unfiltered.shimmer / 12);
         assert_near(error.contrast, 1, 0.05);
     }
 }
@@ -166,8 +164,7 @@ static void a_distant_normal_map_is_rough_and_does_not_sparkle(void **unused) {
         Image near = draw_grit(mode, 2 * TEXELS, 1), far = draw_grit(mode, 16, 1);
         LightRange range = light_range(&far);
         assert_below(range.max / range.min, 1.5);
-        if (mode == MODE_PATH)
-            assert_near(log2(mean_light(&far).y / mean_light(&near).y), 0, 1);
+        assert_near(log2(mean_light(&far).y / mean_light(&near).y), 0, 1);
         image_free(&near);
         image_free(&far);
     }

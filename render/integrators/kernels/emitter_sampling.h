@@ -147,7 +147,8 @@ KERNEL_FUNCTION LightSample emitter_sample_li(const FrameScene *scene, const Ray
         shading.color = real3_mul(shading.color, on_mesh.weight);
         if (scene->cut.is_enabled) {
             Real3 point = real3_add(instance.centre, onb_from_local(&instance.axes, on_mesh.point));
-            active = mask_and_not(active, meshes & real_positive(clip_distance(scene, point)));
+            sample.pdf = real_select(meshes & real_positive(clip_distance(scene, point)),
+                                     real_splat(0), sample.pdf);
         }
     }
     Real emission = material_load(scene, shading.material, active).emission,

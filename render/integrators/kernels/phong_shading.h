@@ -125,7 +125,8 @@ KERNEL_INLINE PhongWeights phong_weights(const SurfaceInteraction *si, Real3 dir
         is_immersed,
         real3_scale(weights.highlight, real_lerp(real_splat(1), squared(contrast), glass)),
         weights.highlight);
-    weights.highlight = real3_add_scaled(weights.highlight, si->color, material->metallic);
+    weights.highlight =
+        real3_add_scaled(weights.highlight, si->color, material->metallic * si->highlight_share);
     weights.mirror = real3_add(real3_add_scaled(weights.mirror, si->color, polished),
                                real3_from_real(glass * reflectance));
     weights.transmitted = real3_scale(si->tint, glass * (1 - reflectance));

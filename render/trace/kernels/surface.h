@@ -47,6 +47,7 @@ typedef struct {
     Ints face;            // from 0 to 3; it differs across a body's sharp edges
     Real3 color;          // textured
     Real3 emission_color;
+    Real highlight_share; // that fine bumps leave of a highlight in Phong mode
     ShadingLanes shading;
     InstanceLanes instance;
     MaterialLanes material;

@@ -26,7 +26,8 @@ KERNEL_INLINE void set_roughness(SurfaceInteraction *si, Real roughness, Mask ac
 // Relief that is too fine to see becomes roughness, or it would sparkle (Toksvig, "Mipmapping
 // normal maps", 2005). Phong's highlight is not normalized, so it is dimmed as it widens.
 KERNEL_INLINE void add_slope_variance(const FrameScene *scene, Real variance, Mask active,
-                                      MaterialLanes *material) {
+                                      SurfaceInteraction *si) {
+    MaterialLanes *material = &si->material;
     active = can_roughen(material, active & real_positive(variance));
     if (!mask_any(active))
         return;
@@ -39,6 +40,7 @@ KERNEL_INLINE void add_slope_variance(const FrameScene *scene, Real variance, Ma
         real_max(shininess_from_alpha2(1 / (2 * before + 1) + variance), real_minf(before, 1));
     material->specular =
         real_select(active, material->specular * (after + 1) / (before + 1), material->specular);
+    si->highlight_share = real_select(active, (after + 1) / (before + 1), si->highlight_share);
     material->shininess = real_select(active, after, before);
 }
 
@@ -65,7 +67,7 @@ KERNEL_INLINE void apply_bump(const FrameScene *scene, SurfaceInteraction *si, B
     si->shading_normal =
         real3_select(tilted, keep_reflection_above(bumped, normal, direction), normal);
     si->is_bumped |= tilted;
-    add_slope_variance(scene, bump.variance, active, &si->material);
+    add_slope_variance(scene, bump.variance, active, si);
 }
 
 // Bumps that face a low light would be bright right up to the terminator, so they shade each other

@@ -201,6 +201,7 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
         si->face = ints_select(on_cap, ints_splat(FACE_CLIPPED), si->face);
     }
     si->color = si->emission_color = shading.color;
+    si->highlight_share = real_splat(1);
     si->is_bumped = si->is_blended = mask_none();
     si->is_prefiltered = found & ints_have_bit(texturing, IS_PREFILTERED);
     Mask has_flat_pattern = has_pattern & ints_have_bit(texturing, HAS_FLAT_PATTERN);

@@ -82,11 +82,14 @@ KERNEL_INLINE TriangleLanes triangle_broadcast(const RenderMesh *mesh, uint32_t 
                            real3_from_float3(triangle->normal)};
 }
 
-// The hits that are not in a cut-out, or in another layer of the model.
+// The hits that are not in a cut-out, or in another layer of the model. A sheet with a triangle for
+// each side shows the one that faces the ray.
 KERNEL_FUNCTION Mask outside_holes(const RenderMesh *mesh, Ints triangle, Real3 edge_functions,
                                    Mask hits) {
     MeshPoint point = {mesh->rest, triangle,
                        real3_scale(edge_functions, 1 / real3_sum(edge_functions))};
+    if (mesh->materials->surface->doubled)
+        hits &= real_less(real3_sum(edge_functions), real_splat(0));
     return layer_covers(mesh->materials, &point, hits);
 }
 
