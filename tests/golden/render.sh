@@ -48,6 +48,10 @@ in_both_modes emission $ball.emission=3 'lights=[]' sky.intensity=0.05
 in_both_modes point-area-lights sky.intensity=0.05 render.soft_shadows=true \
     'lights=[{"type": "point", "position": [-2, 2, 1], "radius": 0.3, "intensity": 4},
         {"type": "area", "position": [2, 2, 2], "look_at": [0, 0, 0], "intensity": 6}]'
+in_both_modes spot-light sky.intensity=0.05 \
+    'lights=[{"type": "spot", "position": [-2, 3, 1], "look_at": [0, 0, 0], "angle": 30,
+        "radius": 0.1, "intensity": 15}]'
+in_both_modes studio 'sky={"type": "studio"}' 'lights=[]' $ball=chrome
 in_both_modes motion-blur render.shutter=1
 in_both_modes depth-of-field camera.aperture=0.5 camera.focus=ball
 in_both_modes transparent render.background=transparent 'bodies.floor.position=[0, -9, 0]' \
