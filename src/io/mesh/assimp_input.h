@@ -45,7 +45,7 @@ typedef struct {
     JsonItems nodes, meshes, materials, accessors;
 } AssimpInput;
 
-// Each fills the input from a whole file, which it may change, empty or borrow.
+// Each fills the input from a whole file, which it may change and borrow.
 typedef bool PrepareFunction(Bytes *content, AssimpInput *input, Error *error);
 PrepareFunction prepare_gltf, prepare_obj, prepare_ply, prepare_stl;
 

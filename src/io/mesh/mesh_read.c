@@ -123,7 +123,12 @@ bool mesh_read(Bytes *content, const char *name, MeshUse use, const MeshReferenc
         return FAIL(error, "%s: this is a Git LFS pointer, not the model; run \"git lfs pull\"",
                     name);
     AssimpInput input = {name, FORMATS[row].format, use, references, &file->names};
-    bool ok = FORMATS[row].prepare(content, &input, error) && read_prepared(&input, file, error);
+    bool ok = FORMATS[row].prepare(content, &input, error);
+    if (input.text.count && input.format != FORMAT_GLTF) { // it has been respelled whole
+        free(content->items);
+        *content = (Bytes){0};
+    }
+    ok = ok && read_prepared(&input, file, error);
     assimp_input_free(&input);
     if (!ok)
         mesh_file_free(file);

@@ -206,8 +206,6 @@ bool prepare_obj(Bytes *content, AssimpInput *input, Error *error) {
     append_word(&input->mtl_text, "# materials\n");
     bool ok = mesh_lexer_open(content, input->name, &obj.lexer, error) && copy_statements(&obj);
     free(obj.face.items);
-    free(content->items);
-    *content = (Bytes){0};
     assimp_input_add_file(input, "model.obj", input->text.items, input->text.count);
     assimp_input_add_file(input, "model.mtl", input->mtl_text.items, input->mtl_text.count);
     return ok;

@@ -13,5 +13,10 @@ HashKernel KERNEL_VARIANT(xxh3_hash);
 
 Hash KERNEL_VARIANT(xxh3_hash)(const void *data, size_t size) {
     XXH128_hash_t hash = XXH3_128bits(size ? data : "", size);
+#ifdef __AVX__
+    // gcc leaves this out after the library's loop, and the thread's scalar arithmetic then runs at
+    // half speed.
+    __builtin_ia32_vzeroupper();
+#endif
     return (Hash){hash.high64, hash.low64};
 }
