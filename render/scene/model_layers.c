@@ -35,7 +35,7 @@ void layer_table_assign(LayerTable *table, BodyDesc *descs, size_t index,
     if (!layer)
         return;
     ARRAY_EXTEND(table->by_desc, index + 1);
-    table->by_desc.items[index] = layer;
+    table->by_desc.items[index].layer = layer;
     table->any_bumps |= layer->has_bumps;
     if (layer->layer != LAYER_RECOLORED)
         descs[index].choice.material = &layer->summary;

@@ -9,13 +9,17 @@ typedef struct {
     MeshMaterials *first, *second; // the second is NULL unless it is partly translucent
 } ModelLayers;
 
+typedef struct {
+    const MeshMaterials *layer;
+} DescLayer;
+
 // Start with the first three members set.
 typedef struct {
     const Assets *assets;
     Isa isa;
     bool is_recolored;
     ARRAY(ModelLayers) models;
-    ARRAY(const MeshMaterials *) by_desc; // of the extended scene; it may stop short
+    ARRAY(DescLayer) by_desc; // of the extended scene; it may stop short
     Arena emissions;
     bool any_bumps;
 } LayerTable;
@@ -29,7 +33,7 @@ void layer_table_assign(LayerTable *table, BodyDesc *descs, size_t index,
 
 // NULL if its look is the scene's.
 static inline const MeshMaterials *layer_table_at(const LayerTable *table, uint32_t desc_index) {
-    return desc_index < table->by_desc.count ? table->by_desc.items[desc_index] : NULL;
+    return desc_index < table->by_desc.count ? table->by_desc.items[desc_index].layer : NULL;
 }
 
 // By triangle of the layer's mesh, or of a skin made from that; NULL if there is no layer or it

@@ -7,7 +7,9 @@
     "'lights': [{'direction': [" #x ", " #y ", " #z "], 'intensity': 1, 'angle': 0}]"
 #define STILL "{'time': {'duration': 0}, "
 
-static VertexColor left_half(double u, double v) { return (VertexColor){{1, 1, 1}, u < 0.5}; }
+static VertexColor left_half(double u, double v) {
+    return (VertexColor){{1, 1, 1}, (float)(u < 0.5)};
+}
 
 // Over a floor, beside a mirror ball and a glass one.
 static Image draw_sheet(const char *render) {

@@ -167,7 +167,9 @@ static void a_bump_map_is_told_from_a_normal_map(void **unused) {
 }
 
 // Rough plastic on the left, and a polished metal on the right.
-static VertexColor two_finishes(double u, double v) { return (VertexColor){{0, u<0.5, u> 0.5}, 1}; }
+static VertexColor two_finishes(double u, double v) {
+    return (VertexColor){u < 0.5 ? (Float3){0, 1, 0} : (Float3){0, 0, 1}, 1};
+}
 
 static void metal_shows_only_where_its_map_says(void **unused) {
     write_rgba("a.png", 64, 64, two_finishes);

@@ -64,8 +64,8 @@ static MovieFixture *floor_movie(const char *render) {
     write_model("m.gltf",
                 &(Quad){.right = {40, 0, 0},
                         .up = {0, 0, -40},
-                        .top_left = {-40 / TILE, -40 / TILE},
-                        .bottom_right = {40 / TILE, 40 / TILE}},
+                        .top_left = {-40.f / TILE, -40.f / TILE},
+                        .bottom_right = {40.f / TILE, 40.f / TILE}},
                 1, json_text("{" PBR("'baseColorTexture': {'index': 0}") "}"));
     return movie_fixture_create(
         json_text("{'time': {'duration': 1, 'fps': %d}, 'render': {'width': %d, 'height': %d, "

@@ -75,16 +75,17 @@ KERNEL_INLINE TexelLanes vertex_color(const MeshPoint *point, Mask active) {
 
 // Goes through the lanes one material at a time; most packets have only one.
 typedef struct {
-    const MeshMaterials *materials;
-    const LayerMaterial *material;
     Ints indices;
     Mask remaining, lanes;
+    const MeshMaterials *materials;
+    const LayerMaterial *material;
 } MaterialCursor;
 
 KERNEL_INLINE MaterialCursor material_cursor(const MeshMaterials *materials, const MeshPoint *point,
                                              Mask active) {
     const Indices *indices = &point->mesh->materials;
-    return (MaterialCursor){materials, .remaining = active,
+    return (MaterialCursor){.materials = materials,
+                            .remaining = active,
                             .indices =
                                 indices->count && materials->items.count > 1
                                     ? (Ints)gather_values(indices->items, point->triangle, active)

@@ -11,14 +11,14 @@ typedef struct {
     Real3 half;         // the body's half extents
     Real scale;         // these units in a metre
     Real pixel_width;   // the cone's, but no finer than a pixel shows; only for relief
-    Mask is_sphere, is_plane, is_box;
-    Mask is_cylindrical; // the side of a capsule or a cylinder
-    Mask is_axial;       // a capsule or a cylinder, so wood grain runs along y
-    Mask is_flat[3];     // this coordinate is constant on the surface
-    Mask has_size;       // else an image covers each face once, and the unit is the metre
-    Mask has_uv;         // a picture follows the mesh's texture coordinates
     Uints id;
     RayCone cone;
+    Mask is_sphere, is_plane, is_box;
+    Mask is_cylindrical;      // the side of a capsule or a cylinder
+    Mask is_axial;            // a capsule or a cylinder, so wood grain runs along y
+    Mask is_flat[3];          // this coordinate is constant on the surface
+    Mask has_size;            // else an image covers each face once, and the unit is the metre
+    Mask has_uv;              // a picture follows the mesh's texture coordinates
     const UvMapping *mesh_uv; // per metre
 } PatternContext;
 
