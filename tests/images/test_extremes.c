@@ -31,7 +31,10 @@ static void add_material(Bytes *text, Random *random) {
     ADD_ONE_OF("", "", ", 'pattern': {'size': 1e-6}", ", 'pattern': {'type': 'wood', 'size': 1e9}",
                ", 'pattern': {'type': 'grid', 'width': 1}",
                ", 'pattern': {'type': 'speckle', 'size': 1e-6}",
-               ", 'pattern': {'file': 'dot.png'}");
+               ", 'pattern': {'type': 'grass', 'size': 1e-6}",
+               ", 'pattern': {'type': 'brick'}, 'bump': 100",
+               ", 'pattern': {'type': 'marble', 'size': 1e9}",
+               ", 'bump': 100, 'roughness_variation': 1", ", 'pattern': {'file': 'dot.png'}");
 }
 
 static void add_body(Bytes *text, Random *random) {
