@@ -51,9 +51,9 @@ static int32_t add_pattern(MaterialTable *materials, const Material *material,
         .roughness_map = assets_texture(assets, material->roughness_map, TEXTURE_DATA),
         .map_bump = (float)number_or(material->bump, 1),
         .detail_size = (float)number_or(material->detail_size, 0),
-        .plane_map_size = kind == PATTERN_IMAGE || kind == PATTERN_NONE ? 1
-                          : is_solid                                    ? 32
-                                                                        : 4,
+        .plane_map_size = kind == PATTERN_IMAGE || kind == PATTERN_NONE ? 1.f
+                          : is_solid                                    ? 32.f
+                                                                        : 4.f,
     };
     return (int32_t)ARRAY_PUSH(materials->patterns, converted);
 }

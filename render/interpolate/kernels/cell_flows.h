@@ -1,8 +1,8 @@
 // Turns the probes at the corners of LANES cells into each cell's mode and optical flow.
 #pragma once
 
+#include "render/integrators/kernels/light_context.h"
 #include "render/reuse/reprojection.h"
-#include "render/trace/kernels/surface.h"
 
 // The flows at a cell's corners may differ by this, in pixels.
 #define MAX_PARALLAX 2.f

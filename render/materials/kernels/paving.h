@@ -75,7 +75,7 @@ KERNEL_FUNCTION void lay_paving(const PatternContext *ctx, Bond bond, Mask paved
     Real2 distance = {half_length - real_abs(u), 0.5f * bond.breadth - real_abs(v)};
     Real one = real_splat(1), zero = real_splat(0);
     Real resolved = real_clamp(
-        2 - 2.5f * real_max(width.x * (1 / bond.length), width.y * (1 / bond.breadth)), 0, 1);
+        2 - 2 * real_max(width.x * (1 / bond.length), width.y * (1 / bond.breadth)), 0, 1);
     Real interior = resolved * real_minf(2 * real_min(distance.x / real_maxf(width.x, 1e-6f),
                                                       distance.y / real_maxf(width.y, 1e-6f)),
                                          1);

@@ -24,7 +24,7 @@ typedef struct {
 // Noise that is drawn out along x. Its gradient is across x.
 KERNEL_INLINE Noise fibre_noise(const Timber *timber, float along, float across, uint32_t salt) {
     const SolidPoint *at = &timber->at;
-    Real fade = band_limit(real_max(along * at->filter_width.x, across * timber->width));
+    Real fade = band_limit(real_max(along * at->filter_width.x, 0.75f * across * timber->width));
     if (!mask_any(real_positive(fade)))
         return (Noise){0};
     Real3 lattice = {along * at->point.x + 0.02f * across * at->point.y, across * timber->across.x,
@@ -72,6 +72,20 @@ KERNEL_INLINE Knot knot_at(const SolidPoint *at) {
     return (Knot){size * near * near, core * real_clamp(2 - at->width, 0, 1)};
 }
 
+KERNEL_INLINE Real year_vigour(Real year, Uints seed) {
+    return 0.55f + 0.9f * unit_from_byte(mix_bits(seed + (Uints)ints_from_real(year)), 1);
+}
+
+// Each year's wood darkens as the square of its age, and then ends. This is box filtered over
+// `width`, of up to a year.
+KERNEL_INLINE Real ring_profile(Real ring, Real width, Uints seed) {
+    Real start = ring - 0.5f * width, year = real_floor(start), from = start - year;
+    Real to = real_minf(from + width, 1), beyond = from + width - to;
+    return (year_vigour(year, seed) * (to * to * to - from * from * from) +
+            year_vigour(year + 1, seed) * beyond * beyond * beyond) /
+           (3 * width);
+}
+
 // Growth rings about a pith that is nearly parallel to x, so that a face cuts them in long arches.
 // Streaks show by `side`, which is less on end grain.
 KERNEL_INLINE SolidSample timber_sample(const Timber *timber, Real side) {
@@ -83,7 +97,8 @@ KERNEL_INLINE SolidSample timber_sample(const Timber *timber, Real side) {
     Uints bits = mix_bits(at->seed);
     Real3 p = at->point;
     Real2 turn = real_cos_sin_turns(unit_from_byte(bits, 0) - 0.5f);
-    Real reach = 3 + 6 * unit_from_byte(bits, 1) + 0.14f * (unit_from_byte(bits, 2) - 0.5f) * p.x;
+    Real taper = 0.14f * (unit_from_byte(bits, 2) - 0.5f),
+         reach = 3 + 6 * unit_from_byte(bits, 1) + taper * p.x;
     Real up = p.y + reach * turn.x, aside = p.z + 0.6f * reach * turn.y,
          radius = real_sqrt(up * up + aside * aside + 0.01f);
     Real ring = radius + 1.1f * sway.value + 0.16f * streaks.value + 0.07f * fibres.value +
@@ -92,25 +107,23 @@ KERNEL_INLINE SolidSample timber_sample(const Timber *timber, Real side) {
     Real wave = 0.19f * ring;
     wave -= real_round(wave);
     ring = 1.3f * ring + 3.2f * wave * (1 - 2 * real_abs(wave));
-    Real3 spacing = {real_splat(0.08f), up / radius + 0.25f * sway.gradient.y,
-                     aside / radius + 0.25f * sway.gradient.z};
-    Real across =
-        (1.5f * change_across(at, spacing) + 0.4f * timber->width) * (1 + 2 * knot.swelling);
-    // Each year's wood darkens ever faster, and then ends.
-    Real year = real_floor(ring), age = ring - year, fall = real_clamp(across, 0.1f, 0.5f);
-    Real rise = age / (1 - fall), drop = (1 - age) / fall, late = real_min(rise, drop);
-    Real vigour = 0.55f + 0.9f * unit_from_byte(mix_bits(bits + (Uints)ints_from_real(year)), 1),
-         resolved = real_clamp(1.35f - 1.5f * across, 0, 1);
-    Real rings = (vigour * late * late - RING_MEAN) * resolved;
+    Real3 outward = {taper * (up * turn.x + 0.6f * aside * turn.y) / radius,
+                     up / radius + 0.24f * sway.gradient.y + 0.2f * streaks.gradient.y,
+                     aside / radius + 0.24f * sway.gradient.z + 0.2f * streaks.gradient.z};
+    Real across = (1.9f - 2.4f * real_abs(wave)) * change_across(at, outward) +
+                  (0.1f + 2 * knot.swelling) * timber->width;
+    Real rings = (ring_profile(ring, real_clamp(across, 0.12f, 1), bits) - RING_MEAN) *
+                 real_clamp(2 - 1.4f * across, 0, 1);
     Real open = real_maxf(pores.value - 0.2f, 0) - 0.07f * pores.fade;
     SolidSample sample = {
-        .second = 0.75f * rings + side * (0.26f * streaks.value + 0.36f * fibres.value) +
+        .second = 0.68f * rings + side * (0.26f * streaks.value + 0.36f * fibres.value) +
                   0.2f * sway.gradient.z + 0.6f * open + 0.35f * knot.swelling + 0.7f * knot.core,
         .shade = -0.25f * knot.core - 0.45f * open,
         .warmth = 0.05f * sway.value,
         .roughness = 2 * open + fibres.value - rings + 0.6f * streaks.value};
     // Soft early wood wears away, and leaves the late wood standing.
-    Real ridge = 0.14f * resolved * late * (real_clamp(4 * (drop - rise), -1, 1) - 0.3f) / radius;
+    Real age = ring - real_floor(ring), ridge = 0.5f * age * (1 - age) * (1 - 2 * age) *
+                                                real_clamp(1.5f - 3 * across, 0, 1) / radius;
     sample.slope = (Real3){real_splat(0), ridge * up, ridge * aside};
     add_bumps(&sample, &sway, real_splat(0.012f));
     add_bumps(&sample, &streaks, real_splat(0.025f));
@@ -149,14 +162,15 @@ KERNEL_INLINE SolidSample wood_sample(const PatternContext *ctx, SolidPoint at, 
         Real gap = joint_coverage(&paving, &at, boards, real_splat(0.08f), 0.08f);
         Real3 rim =
             real3_scale(edge_coverage(&paving.edges, &at, real_splat(0.16f), real_splat(0.1f)),
-                        -0.3f * paving.resolved);
+                        -0.2f * paving.resolved);
         SolidSample laid = sample;
-        laid.second = 0.8f * sample.second * paving.interior + 0.42f * paving.tone;
-        laid.shade = sample.shade * paving.interior - 0.75f * gap;
+        // A floor is sanded, so its grain is fainter.
+        laid.second = 0.65f * sample.second * paving.interior + 0.42f * paving.tone;
+        laid.shade = sample.shade * paving.interior - 0.65f * gap;
         laid.warmth = sample.warmth * paving.interior + 0.05f * paving.hue;
         laid.roughness += 0.4f * paving.hue + 3 * gap;
         // No board lies quite level.
-        laid.slope = real3_add(real3_scale(sample.slope, real_splat(0.6f)),
+        laid.slope = real3_add(real3_scale(sample.slope, real_splat(0.35f)),
                                real3_mul(rim, paving.edges.direction));
         laid.slope.z += 0.008f * paving.hue;
         SELECT_FIELDS(ctx->is_plane, &laid, &sample);
