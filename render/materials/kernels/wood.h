@@ -24,7 +24,9 @@ typedef struct {
 // Noise that is drawn out along x. Its gradient is across x.
 KERNEL_INLINE Noise fibre_noise(const Timber *timber, float along, float across, uint32_t salt) {
     const SolidPoint *at = &timber->at;
-    Real fade = band_limit(real_max(along * at->filter_width.x, 0.75f * across * timber->width));
+    // It fades about as a box filter would fade it, so that more samples show much the same.
+    Real fade = real_clamp(
+        1.15f - 0.62f * real_max(along * at->filter_width.x, across * timber->width), 0, 1);
     if (!mask_any(real_positive(fade)))
         return (Noise){0};
     Real3 lattice = {along * at->point.x + 0.02f * across * at->point.y, across * timber->across.x,
@@ -116,7 +118,7 @@ KERNEL_INLINE SolidSample timber_sample(const Timber *timber, Real side) {
                  real_clamp(2 - 1.4f * across, 0, 1);
     Real open = real_maxf(pores.value - 0.2f, 0) - 0.07f * pores.fade;
     SolidSample sample = {
-        .second = 0.68f * rings + side * (0.26f * streaks.value + 0.36f * fibres.value) +
+        .second = 0.68f * rings + side * (0.26f * streaks.value + 0.32f * fibres.value) +
                   0.2f * sway.gradient.z + 0.6f * open + 0.35f * knot.swelling + 0.7f * knot.core,
         .shade = -0.25f * knot.core - 0.45f * open,
         .warmth = 0.05f * sway.value,
