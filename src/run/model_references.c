@@ -78,7 +78,7 @@ static bool read_checked(ModelReferences *references, ReferenceKind kind, const 
     if (!path_read_file(real_path, MAX_MESH_BYTES, content, why))
         return false;
     if (kind == REFERENCE_MTL && !path_has_extension(real_path, ".mtl"))
-        return strncmp((char *)content->items, "newmtl ", content->count < 7 ? 1 : 7) == 0 ||
+        return (content->count > 7 && memcmp(content->items, "newmtl ", 7) == 0) ||
                memmem(content->items, content->count, "\nnewmtl ", 8) ||
                FAIL(why, "not an MTL file");
     return kind != REFERENCE_IMAGE || check_image(content, real_path, why);

@@ -151,7 +151,7 @@ static void a_bad_gltf_is_refused(void **unused) {
 
 static void a_glb_is_read_only_if_it_is_whole(void **unused) {
     char *text = gltf_text(ONE_NODE, TRIANGLE, "");
-    memcpy(strstr(text, "\"uri\""), "\"u\"  ", 5);
+    *strstr(text, "uri") = '_'; // the buffer is then the file's own
     uint32_t size = (uint32_t)strlen(text);
     const uint32_t header[] = {0x46546c67, 2, 28 + size + sizeof BUFFER, size, 0x4e4f534a};
     Bytes glb = {0};

@@ -4,13 +4,10 @@
 #include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { HUGE_ARRAY_BYTES = 4 << 20 };
 
 struct Channel {
     FILE *file;
@@ -20,10 +17,6 @@ struct Channel {
 void channel_bytes(Channel *channel, void *bytes, size_t size) {
     if (!size)
         return;
-    // Huge pages spare a large array most of its page faults, here and wherever it is read.
-    size_t slack = (uintptr_t)bytes % (size_t)getpagesize();
-    if (!channel->is_sender && size > HUGE_ARRAY_BYTES)
-        madvise((char *)bytes - slack, size + slack, MADV_HUGEPAGE);
     channel->is_broken =
         channel->is_broken || (channel->is_sender ? fwrite(bytes, size, 1, channel->file)
                                                   : fread(bytes, size, 1, channel->file)) != 1;

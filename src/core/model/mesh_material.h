@@ -57,7 +57,7 @@ typedef struct {
 
 static inline void mesh_file_free(MeshFile *file) {
     mesh_free(&file->mesh);
-    free(file->materials.items);
     arena_free(&file->names);
+    free(file->materials.items);
     *file = (MeshFile){0};
 }

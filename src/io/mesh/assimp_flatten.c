@@ -72,17 +72,26 @@ static Uv corner_uv(const Flattener *flattener, int set, unsigned vertex, size_t
     return (Uv){finite_or_zero(uv.u), finite_or_zero(uv.v)};
 }
 
+static Float3 corner_normal(const Flattener *flattener, unsigned vertex, size_t corner) {
+    const AssimpInput *input = flattener->input;
+    if (!flattener->source->mNormals) {
+        corner += flattener->first_corner;
+        size_t index =
+            corner < input->corner_normals.count ? input->corner_normals.items[corner] : 0;
+        return index && index <= input->normals.count ? input->normals.items[index - 1]
+                                                      : (Float3){0};
+    }
+    Vec3 normal = mat3_apply(&flattener->normal_matrix,
+                             vec3_from_assimp(flattener->source->mNormals[vertex]));
+    double length = vec3_length(normal);
+    return length > 0 && isfinite(length) ? float3_from(vec3_scale(normal, 1 / length))
+                                          : (Float3){0};
+}
+
 static void add_corner(Flattener *flattener, unsigned vertex, size_t corner) {
     Mesh *mesh = flattener->mesh;
-    const struct aiVector3D *normals = flattener->source->mNormals;
-    if (flattener->has_normals) {
-        Vec3 normal = normals ? vec3_from_assimp(normals[vertex]) : vec3_splat(0);
-        normal = mat3_apply(&flattener->normal_matrix, normal);
-        double length = vec3_length(normal);
-        ARRAY_PUSH(mesh->normals, length > 0 && isfinite(length)
-                                      ? float3_from(vec3_scale(normal, 1 / length))
-                                      : (Float3){0});
-    }
+    if (flattener->has_normals)
+        ARRAY_PUSH(mesh->normals, corner_normal(flattener, vertex, corner));
     for (int set = 0; set < MAX_UV_SETS; set++)
         if (flattener->has_uvs[set])
             ARRAY_PUSH(mesh->uvs[set], corner_uv(flattener, set, vertex, corner));
@@ -148,7 +157,7 @@ static bool survey(Flattener *flattener, const MeshInstances *instances, Error *
         const struct aiMesh *source = instances->items[i].mesh;
         faces += source->mNumFaces;
         points += source->mNumVertices;
-        flattener->has_normals |= is_shaded && source->mNormals;
+        flattener->has_normals |= (is_shaded && source->mNormals) || input->normals.count;
         flattener->has_uvs[0] |= source->mTextureCoords[0] || input->corner_uvs.count;
         flattener->has_uvs[1] |= has_look && source->mTextureCoords[1];
         flattener->has_colors |= has_look && (source->mColors[0] || input->point_colors.count);

@@ -41,6 +41,8 @@ void assimp_input_free(AssimpInput *input) {
                       input->mtl_text.items,
                       input->points.items,
                       input->point_colors.items,
+                      input->normals.items,
+                      input->corner_normals.items,
                       input->corner_uvs.items,
                       input->face_images.items,
                       (void *)input->image_paths.items,

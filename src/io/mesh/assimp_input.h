@@ -34,8 +34,11 @@ typedef struct {
     // its index in this list; see assimp_input_add_point.
     ARRAY(Vec3) points;
     ARRAY(VertexColor)
-    point_colors;         // OBJ: in sRGB, for the first so many points; none if alpha is 0
-    StringList libraries; // OBJ: the MTL files so far
+    point_colors; // OBJ: in sRGB, for the first so many points; none if alpha is 0
+    // OBJ: a ball rolls by these, so they too must be the same on every machine.
+    ARRAY(Float3) normals;
+    Indices corner_normals; // from 1, or 0 for none; for the first so many corners of the faces
+    StringList libraries;   // OBJ: the MTL files so far
     // PLY: assimp would merge the texture coordinates of the faces that share a vertex.
     ARRAY(Uv) corner_uvs;
     Indices face_images;

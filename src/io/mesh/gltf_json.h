@@ -3,8 +3,10 @@
 
 #include "io/mesh/assimp_input.h"
 
+static inline cJSON *gltf_first(const cJSON *list) { return list ? list->child : NULL; }
+
 #define FOR_EACH_JSON(item, list)                                                                  \
-    for (cJSON * (item) = (list) ? (list)->child : NULL; (item); (item) = (item)->next)
+    for (cJSON * (item) = gltf_first(list); (item); (item) = (item)->next)
 
 static inline cJSON *gltf_member(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);

@@ -10,7 +10,7 @@ static const char *const KEYWORDS[ATTRIBUTES] = {"v", "vt", "vn"};
 static const char *const NAMES[ATTRIBUTES] = {"vertex", "texture vertex", "normal"};
 
 // Each list starts with a zero, which stands in where a corner gives no index.
-#define PREAMBLE "mtllib model.mtl\no model\nusemtl (none)\nv 0 0 0\nvt 0 0\nvn 0 0 0\n"
+#define PREAMBLE "mtllib model.mtl\no model\nusemtl (none)\nv 0 0 0\nvt 0 0\n"
 
 // Statements that do not affect a polygon mesh's shape.
 static const char *const IGNORED[] = {
@@ -31,6 +31,7 @@ typedef struct {
     Corner greatest;
     const char *greatest_at[ATTRIBUTES];
     ARRAY(Corner) face;
+    size_t corner_count; // of the faces before it
 } ObjText;
 
 // A weight or a colour may follow the coordinates.
@@ -52,22 +53,38 @@ static bool copy_vertex(MeshLexer *lexer, AssimpInput *input) {
     return true;
 }
 
-static bool copy_attribute(ObjText *obj, int attribute) {
-    MeshLexer *lexer = &obj->lexer;
-    Bytes *text = &obj->input->text;
-    if (obj->counts[attribute]++ == MAX_MESH_POINTS)
-        return mesh_lexer_fail(lexer, "a mesh may have at most %d \"%s\" lines", MAX_MESH_POINTS,
-                               KEYWORDS[attribute]);
-    if (attribute == POSITION)
-        return copy_vertex(lexer, obj->input);
-    append_word(text, KEYWORDS[attribute]);
-    for (int i = 0; i < (attribute == NORMAL ? 3 : 2); i++) {
-        if (attribute == TEXCOORD && !mesh_lexer_more(lexer))
+static bool keep_normal(MeshLexer *lexer, AssimpInput *input) {
+    Vec3 normal;
+    if (!mesh_lexer_number(lexer, true, &normal.x) || !mesh_lexer_number(lexer, true, &normal.y) ||
+        !mesh_lexer_number(lexer, true, &normal.z))
+        return false;
+    double largest = vec3_max_component(vec3_abs(normal));
+    normal = largest > 0 ? vec3_normalize(vec3_div(normal, vec3_splat(largest))) : normal;
+    ARRAY_PUSH(input->normals, float3_from(normal));
+    return true;
+}
+
+static bool copy_uv(MeshLexer *lexer, Bytes *text) {
+    append_word(text, "vt");
+    for (int i = 0; i < 2; i++) {
+        if (!mesh_lexer_more(lexer))
             append_word(text, " 0");
         else if (!mesh_lexer_copy_number(lexer, text))
             return false;
     }
     append_word(text, "\n");
+    return true;
+}
+
+static bool copy_attribute(ObjText *obj, int attribute) {
+    MeshLexer *lexer = &obj->lexer;
+    if (obj->counts[attribute]++ == MAX_MESH_POINTS)
+        return mesh_lexer_fail(lexer, "a mesh may have at most %d \"%s\" lines", MAX_MESH_POINTS,
+                               KEYWORDS[attribute]);
+    if (attribute == POSITION)
+        return copy_vertex(lexer, obj->input);
+    if (!(attribute == NORMAL ? keep_normal(lexer, obj->input) : copy_uv(lexer, &obj->input->text)))
+        return false;
     for (double unused; mesh_lexer_more(lexer);)
         if (!mesh_lexer_number(lexer, true, &unused))
             return false;
@@ -122,6 +139,8 @@ static int read_corner(ObjText *obj) {
     return given;
 }
 
+static uint32_t narrow(int64_t index) { return index <= MAX_MESH_POINTS ? (uint32_t)index : 0; }
+
 static bool copy_face(ObjText *obj) {
     MeshLexer *lexer = &obj->lexer;
     int most = 0;
@@ -135,19 +154,19 @@ static bool copy_face(ObjText *obj) {
     }
     if (!assimp_input_count_face(obj->input, obj->face.count, lexer->error))
         return mesh_lexer_locate(lexer);
-    Bytes *text = &obj->input->text;
-    append_word(text, "f");
-    for (size_t i = 0; i < obj->face.count; i++) {
+    AssimpInput *input = obj->input;
+    append_word(&input->text, "f");
+    for (size_t i = 0; i < obj->face.count; i++, obj->corner_count++) {
         const int64_t *at = obj->face.items[i].at;
-        for (int k = 0; k < most; k++) {
-            if (k == TEXCOORD && most > NORMAL && !obj->greatest.at[TEXCOORD])
-                append_word(text, "/");
-            else
-                append_integer(text, k ? '/' : ' ',
-                               at[k] <= MAX_MESH_POINTS ? (uint32_t)at[k] + 1 : 1);
+        append_integer(&input->text, ' ', narrow(at[POSITION]) + 1);
+        if (most > TEXCOORD && obj->greatest.at[TEXCOORD])
+            append_integer(&input->text, '/', narrow(at[TEXCOORD]) + 1);
+        if (at[NORMAL]) {
+            ARRAY_EXTEND(input->corner_normals, obj->corner_count);
+            ARRAY_PUSH(input->corner_normals, narrow(at[NORMAL]));
         }
     }
-    append_word(text, "\n");
+    append_word(&input->text, "\n");
     return true;
 }
 
