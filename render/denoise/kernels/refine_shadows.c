@@ -7,6 +7,9 @@
 // miss it. So the variance nearby counts too, at this weight.
 #define NEARBY_WEIGHT 0.01f
 
+// A soft box's penumbrae are so wide that the filter can smooth this many times the noise.
+#define SOFT_BOX_TOLERANCE 1.6f
+
 DenoiseRowKernel KERNEL_VARIANT(refine_shadows_row);
 
 // Adds the batch's rays to the direct signal of its pixels, and empties it.
@@ -62,6 +65,13 @@ KERNEL_INLINE Mask has_noisy_shadow(RowCursor guide, RowCursor signal, float max
            ints_have_bit((Ints)cursor_read(guide, GUIDE_KEY), KEY_DIFFUSE);
 }
 
+KERNEL_INLINE float noise_tolerance(const RenderLights *lights) {
+    for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++)
+        if (!light_is_soft_box(light))
+            return 1;
+    return SOFT_BOX_TOLERANCE;
+}
+
 void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuffers *buffers,
                                         int y) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
@@ -77,14 +87,14 @@ void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuf
     for (uint32_t stage = 0; scene->lights.count && stage < COUNT_OF(stages); stage++) {
         if (settings->samples > stages[stage].rays)
             continue;
+        float max_error = stages[stage].max_error * noise_tolerance(&scene->lights);
         SupersampleBatch batch;
         batch_begin(&batch, scene, y, stages[stage].rays, 1 + stage);
         for (int x = 0; x < settings->width; x += LANES) {
             if (!cells_are_drawn(buffers->cells, x, y, LANES))
                 continue;
             RowCursor guide = cursor_offset(guides, x);
-            Mask noisy =
-                has_noisy_shadow(guide, cursor_offset(signals, x), stages[stage].max_error);
+            Mask noisy = has_noisy_shadow(guide, cursor_offset(signals, x), max_error);
             // Edges get their rays in remodulation.
             if (mask_any(noisy))
                 noisy = mask_and_not(noisy, edges_at(&rows, x, near_streak(&rows, x)));
