@@ -4,9 +4,6 @@
 #include "render/materials/kernels/patterns.h"
 #include "render/materials/kernels/solid_texture.h"
 
-// A height map's range at a `bump` of 1, as a share of its width.
-#define HEIGHT_MAP_DEPTH 0.02f
-
 // The same place in units of `size`, m. Where that is 0, a picture covers each face once.
 KERNEL_INLINE PatternContext resized_context(const PatternContext *ctx, Real size) {
     PatternContext resized = *ctx;

@@ -4,9 +4,6 @@
 #include "render/trace/kernels/shape_normals.h"
 #include "render/trace/kernels/surface_detail.h"
 
-// A file does not say how deep its height map is, so white is this share of the image's width.
-#define HEIGHT_MAP_DEPTH 0.02f
-
 // Hits on one mesh, in object space and metres.
 typedef struct {
     MeshPoint point;

@@ -84,15 +84,6 @@ static inline Vec3 mat3_apply_transposed(const Mat3 *m, Vec3 v) {
     return (Vec3){vec3_dot(m->column[0], v), vec3_dot(m->column[1], v), vec3_dot(m->column[2], v)};
 }
 
-// By Cramer's rule.
-static inline Mat3 mat3_invert_symmetric(const Mat3 *m) {
-    const Vec3 *column = m->column;
-    Vec3 first = vec3_cross(column[1], column[2]);
-    double scale = 1 / vec3_dot(column[0], first);
-    return (Mat3){{vec3_scale(first, scale), vec3_scale(vec3_cross(column[2], column[0]), scale),
-                   vec3_scale(vec3_cross(column[0], column[1]), scale)}};
-}
-
 // The renderer's stored form of a vector.
 typedef struct {
     float x, y, z;

@@ -11,6 +11,9 @@ enum {
     MAX_TEXTURE_LEVELS = 28,
 };
 
+// A file does not say how deep its height map is, so white is this share of the image's width.
+#define HEIGHT_MAP_DEPTH 0.02f
+
 // Linear light, top row first. Every value is finite, and none is negative.
 typedef struct {
     int width, height;

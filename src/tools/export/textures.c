@@ -5,9 +5,6 @@
 #include "io/image/jpeg_file.h"
 #include "io/image/png_file.h"
 
-// A height map's range, as a share of its width.
-#define HEIGHT_DEPTH 0.02
-
 void texture_set_free(TextureSet *set) {
     for (TextureSlot slot = 0; slot < SLOT_COUNT; slot++)
         cJSON_Delete(set->slots[slot]);
@@ -216,7 +213,7 @@ static cJSON *normal_texture(Exporter *exporter, const MeshMaterial *material) {
     }
     Recipe recipe = {{file_of(exporter, heights)},
                      .kind = RECIPE_HEIGHT,
-                     (float)(HEIGHT_DEPTH * material->normal_scale)};
+                     (float)(HEIGHT_MAP_DEPTH * material->normal_scale)};
     return heights->image ? texture_for(exporter, recipe, heights) : NULL;
 }
 
