@@ -3,6 +3,7 @@
 import base64
 import json
 import struct
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -99,14 +100,21 @@ WRITERS = {"glb": write_gltf, "gltf": write_gltf, "obj": write_obj, "ply": write
            "stl": write_stl}
 
 
-def time_mesh(ctx: Context) -> None:
-    print("\nA million textured triangles, from their file to a 1080p PNG, on one thread")
+def write_files(folder: Path) -> None:
     y, x = np.indices((2048, 2048))
     tiles = np.stack([x // 8, y // 8, (x // 64 + y // 64) % 2 * 255], axis=2)
-    Image.fromarray(tiles.astype(np.uint8)).save(ctx.folder / "ring-map.png")
-    ring, scene = make_ring(), ctx.folder / "ring.json"
+    Image.fromarray(tiles.astype(np.uint8)).save(folder / "ring-map.png")
+    ring = make_ring()
     for extension, write in WRITERS.items():
-        write(ring, ctx.folder / f"ring.{extension}")
+        write(ring, folder / f"ring.{extension}")
+
+
+def time_mesh(ctx: Context) -> None:
+    print("\nA million textured triangles, from their file to a 1080p PNG, on one thread")
+    # A child's peak memory starts from this process's, so another one writes the files.
+    with ProcessPoolExecutor(1) as writer:
+        writer.submit(write_files, ctx.folder).result()
+    scene = ctx.folder / "ring.json"
     for extension, mode in [(extension, "phong") for extension in WRITERS] + [("glb", "path")]:
         scene.write_text(json.dumps({"time": {"duration": 0}, "bodies": [
             {"shape": "plane"},
