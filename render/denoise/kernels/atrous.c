@@ -5,6 +5,7 @@
 // hard shadow, which has little variance, stays sharp, and the filter fades out as the sample count
 // grows.
 #include "render/denoise/denoise.h"
+#include "render/denoise/kernels/soft_light.h"
 #include "render/film/kernels/row_buffer_access.h"
 
 // Fitted to converged images of diffuse, glossy, glass, point-lit and blurred scenes.
@@ -32,6 +33,7 @@ typedef struct {
     bool has_row[3];
     RowCursor out;
     int step;
+    float direct_scale; // on that signal's tolerance
 } FilterWindow;
 
 enum { TAPS = 8 }; // besides the centre
@@ -204,6 +206,8 @@ KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const R
     RowCursor guide = cursor_offset(window->guides[1], x),
               own = cursor_offset(window->signals[1], x);
     Real tolerance = real_splat(FILTERS[signal].tolerance);
+    if (signal == SIGNAL_DIRECT)
+        tolerance *= window->direct_scale;
     if (signal == SIGNAL_SPECULAR)
         tolerance +=
             ROUGH_TOLERANCE * real_minf(cursor_read(guide, GUIDE_ALPHA) * (1 / ROUGH_ALPHA), 1);
@@ -275,6 +279,7 @@ void KERNEL_VARIANT(atrous_row)(const FrameScene *scene, const RenderBuffers *bu
                                 int y) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
     FilterWindow window = {.step = atrous_step(pass),
+                           .direct_scale = has_only_soft_boxes(scene) ? SOFT_LIGHT_TOLERANCE : 1,
                            .out = cursor_at(pass_input(buffers, pass + 1), 0, y)};
     for (int row = 0; row < 3; row++) {
         int source = y + (row - 1) * window.step;

@@ -1,14 +1,12 @@
 // Adaptive sampling of direct light: penumbrae get more camera and shadow rays before filtering.
 #include "render/denoise/denoise.h"
 #include "render/denoise/kernels/edges.h"
+#include "render/denoise/kernels/soft_light.h"
 #include "render/denoise/kernels/supersample.h"
 
 // A penumbra's faint fringe shows if its light is very bright, though all of a pixel's rays may
 // miss it. So the variance nearby counts too, at this weight.
 #define NEARBY_WEIGHT 0.01f
-
-// A soft box's penumbrae are so wide that the filter can smooth this many times the noise.
-#define SOFT_BOX_TOLERANCE 1.6f
 
 DenoiseRowKernel KERNEL_VARIANT(refine_shadows_row);
 
@@ -65,13 +63,6 @@ KERNEL_INLINE Mask has_noisy_shadow(RowCursor guide, RowCursor signal, float max
            ints_have_bit((Ints)cursor_read(guide, GUIDE_KEY), KEY_DIFFUSE);
 }
 
-KERNEL_INLINE float noise_tolerance(const RenderLights *lights) {
-    for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++)
-        if (!light_is_soft_box(light))
-            return 1;
-    return SOFT_BOX_TOLERANCE;
-}
-
 void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuffers *buffers,
                                         int y) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
@@ -87,7 +78,8 @@ void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuf
     for (uint32_t stage = 0; scene->lights.count && stage < COUNT_OF(stages); stage++) {
         if (settings->samples > stages[stage].rays)
             continue;
-        float max_error = stages[stage].max_error * noise_tolerance(&scene->lights);
+        float max_error =
+            stages[stage].max_error * (has_only_soft_boxes(scene) ? SOFT_LIGHT_ERROR : 1);
         SupersampleBatch batch;
         batch_begin(&batch, scene, y, stages[stage].rays, 1 + stage);
         for (int x = 0; x < settings->width; x += LANES) {
