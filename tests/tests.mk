@@ -77,24 +77,24 @@ test-cluster: $(PROGRAM)
 	@sh src/packaging/deps.sh cluster
 	@sh tests/cluster/run.sh $(PROGRAM)
 
-# Khronos's validator is published only through npm.
-GLTF_VALIDATOR_VERSION = 2.0.0-dev.3.10
-GLTF_VALIDATOR = out/build/gltf-validator-$(GLTF_VALIDATOR_VERSION)
+# Khronos's validator is published only through npm, which also brings the linter for its script.
+NODE_PACKAGES = gltf-validator@2.0.0-dev.3.10 eslint@8.57.1
+NODE_FOLDER = out/build/node
 
 .PHONY: gltf-peers
 gltf-peers: | $(DEPS_GOALS)
 	@sh src/packaging/deps.sh gltf
 
-$(GLTF_VALIDATOR): | gltf-peers
-	npm install --prefix $@.partial --no-save --no-audit --no-fund --ignore-scripts \
-		gltf-validator@$(GLTF_VALIDATOR_VERSION)
-	@mv $@.partial $@
+$(NODE_FOLDER)/installed: tests/tests.mk | gltf-peers
+	npm install --prefix $(@D) --no-save --no-audit --no-fund --ignore-scripts $(NODE_PACKAGES)
+	@touch $@
 
 test-povray: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) --cases pictures --need-peers
 
-test-gltf: $(PROGRAM) $(GLTF_VALIDATOR)
-	sh tests/gltf/run.sh $(PROGRAM) $(GLTF_VALIDATOR)
+test-gltf: $(PROGRAM) $(NODE_FOLDER)/installed
+	$(NODE_FOLDER)/node_modules/.bin/eslint tests/gltf
+	sh tests/gltf/run.sh $(PROGRAM) $(NODE_FOLDER)
 
 bench: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) $(BENCH_FLAGS)
