@@ -36,10 +36,10 @@ static Vec3 color_at(const Image *image, double x, double y) {
 typedef struct {
     Aabb3d box;
     Vec3 centroid;
-} Coverage;
+} InkCoverage;
 
-static Coverage coverage_in(const Image *image, Rect rect) {
-    Coverage coverage = {AABB3D_EMPTY};
+static InkCoverage coverage_in(const Image *image, Rect rect) {
+    InkCoverage coverage = {AABB3D_EMPTY};
     double total = 0;
     for (int y = (int)rect.y; y < rect.y + rect.height; y++) {
         for (int x = (int)rect.x; x < rect.x + rect.width; x++) {
@@ -55,7 +55,7 @@ static Coverage coverage_in(const Image *image, Rect rect) {
     return coverage;
 }
 
-static Coverage coverage_near(const Image *image, Point at, double radius) {
+static InkCoverage coverage_near(const Image *image, Point at, double radius) {
     return coverage_in(image,
                        (Rect){floor(at.x - radius), floor(at.y - radius), 2 * radius, 2 * radius});
 }
@@ -130,7 +130,7 @@ static void an_arrow_has_its_length_and_passes_behind_bodies_but_not_glass(void 
                    " {'shape': 'box', 'position': [1, 1, 2], 'material': {'color': '#ffffff',"
                    " 'transmission': 1}}");
     Image image = draw_frame(movie, 0);
-    Coverage arrow = coverage_in(&image, (Rect){0, 0, WIDTH, 200});
+    InkCoverage arrow = coverage_in(&image, (Rect){0, 0, WIDTH, 200});
     assert_near(arrow.box.min.x, project(-3.5, 1).x, 1);
     assert_near(arrow.box.max.x, project(2.5, 1).x, 1);
     assert_near(arrow.centroid.y, project(0, 1).y, 0.05);
@@ -257,8 +257,8 @@ static void the_scale_bar_is_a_round_length(void **unused) {
     MovieFixture *movie =
         flat_movie(WEIGHTLESS ", 'overlay': {'scale_bar': true}", "", "{" PALE "}");
     Image image = draw_frame(movie, 0);
-    Coverage all = coverage_in(&image, (Rect){0, 0, WIDTH, HEIGHT});
-    Coverage bar = coverage_in(&image, (Rect){0, 0, all.box.min.x + 43, HEIGHT});
+    InkCoverage all = coverage_in(&image, (Rect){0, 0, WIDTH, HEIGHT});
+    InkCoverage bar = coverage_in(&image, (Rect){0, 0, all.box.min.x + 43, HEIGHT});
     assert_near(bar.box.max.x - bar.box.min.x, 40, 1); // 1 m
     assert_below(bar.box.max.x + 10, all.box.max.x);   // and its label
     image_free(&image);

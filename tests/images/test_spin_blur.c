@@ -14,7 +14,7 @@ enum { SIDE = 48, SECTORS = 6 };
 static const double TURNS[] = {1, 2, 7, 32, 64, 201};
 
 // The share of a whole turn for which a point at that radius is covered.
-typedef double Coverage(double radius);
+typedef double CoverageFunction(double radius);
 
 static double bar_coverage(double radius) { return 2 * asin(2 / radius) / PI; }
 static double blade_coverage(double radius) { return bar_coverage(radius) / 2; }
@@ -27,7 +27,7 @@ static double balls_coverage(double radius) {
 // Each sector of two rings must have its share of the light. Spokes would also raise the pixels'
 // variance, which for a scrambled net in two dimensions is at most twice that of independent
 // samples.
-static void assert_even_disc(const Image *image, Coverage *coverage, int samples) {
+static void assert_even_disc(const Image *image, CoverageFunction *coverage, int samples) {
     double light[2 * SECTORS] = {0}, expected[2 * SECTORS] = {0}, squares = 0, variance = 0;
     for (int pixel = 0; pixel < SIDE * SIDE; pixel++) {
         int column = pixel % SIDE, row = pixel / SIDE;
@@ -50,7 +50,7 @@ static void assert_even_disc(const Image *image, Coverage *coverage, int samples
 }
 
 // Takes `rest`. A metre is a pixel.
-static void assert_blurs_to(Coverage *coverage, char *rest) {
+static void assert_blurs_to(CoverageFunction *coverage, char *rest) {
     enum { SAMPLES = 256 };
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         MovieFixture *movie = movie_fixture_create(json_text(
