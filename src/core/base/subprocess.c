@@ -41,7 +41,7 @@ void channel_text(Channel *channel, const char **text, Arena *arena) {
 // The child's limits before they were lowered.
 static struct rlimit inherited_memory, inherited_time;
 
-static void lower_limit(int resource, double value, struct rlimit *inherited) {
+static void lower_limit(unsigned resource, double value, struct rlimit *inherited) {
     getrlimit(resource, inherited);
     if (value < (double)inherited->rlim_cur)
         setrlimit(resource, &(struct rlimit){(rlim_t)value, inherited->rlim_max});
