@@ -60,7 +60,7 @@ KERNEL_INLINE void accumulate_guides(const FrameScene *scene, PixelSums *sums,
         real_select(mask_and_not(ints_equal(key, sums->surfaces[SURFACE_DIFFUSE].key), differs),
                     sums->mixed, real_splat(1));
     sums->max_blur = real_max(sums->max_blur, first_hit->blur);
-    Mask same[GUIDE_SURFACES];
+    Mask same[GUIDE_SURFACES] = {0};
     for (GuideSurface k = 0; k < surface_count(scene); k++) {
         SurfaceSums *surface = &sums->surfaces[k];
         same[k] = first_hit->found & ints_equal(first_hit->guides[k].key, surface->key);
