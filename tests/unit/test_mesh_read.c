@@ -198,7 +198,7 @@ static void concave_faces_are_covered_exactly(void **unused) {
     Random random = {2};
     const Vec3 keyhole[] = {{0, 0}, {3, 0}, {3, 3}, {0, 3}, {0, 0},
                             {1, 1}, {1, 2}, {2, 2}, {2, 1}, {1, 1}};
-    for (size_t trial = 0; trial < 232; trial++) {
+    for (size_t trial = 0; trial < 600; trial++) {
         Vec3 outline[64];
         size_t count = 4 + trial % 29;
         for (size_t i = 0; i < count; i++) {
@@ -224,7 +224,7 @@ static void a_mutated_file_gives_a_valid_mesh_or_an_error(void **unused) {
     Random random = {3};
     const char alphabet[] = "0123456789-+e.,/\\# \n\xff"
                             "fv";
-    for (int trial = 0; trial < 4000; trial++) {
+    for (int trial = 0; trial < 20000; trial++) {
         char *text =
             text_format("%s", trial % 2 ? CORNERS "v 1 .5 0\nvn 0 0 1\nf 1//1 2//1 3 5 -2\n"
                                         : "solid\n" FACET "endsolid\n");
