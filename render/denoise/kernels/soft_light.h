@@ -2,7 +2,7 @@
 // light's noise, and fewer shadow rays are needed.
 #pragma once
 
-#include "render/scene/frame_scene.h"
+#include "render/film/kernels/row_buffer_access.h"
 
 // Factors on the standard error that shadows are refined to, and on the filter's tolerance.
 #define SOFT_LIGHT_ERROR 1.6f
