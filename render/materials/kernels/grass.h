@@ -52,13 +52,13 @@ KERNEL_INLINE void cross_slices(const GrassRay *ray, float axis_x, float axis_y,
          tip_sharpness = 1 / (BLADE_FILTER * ray->width + 0.01f);
     for (int k = 0; k < SLICES_CROSSED; k++, slice += step, passed += 1) {
         Real depth = passed * spacing * ray->descent, along = side + passed * spacing * drift;
-        Uints bits = mix_bits(ray->seed + ((Uints)ints_from_real(slice) & 255) * salt);
+        Uints bits = scramble_bits(ray->seed + ((Uints)ints_from_real(slice) & 255) * salt);
         // Blades fan out from their tufts.
         Real fan = 1.5f * along + unit_from_byte(bits, 0);
         along = BLADES_PER_UNIT * (along + depth * (0.6f * real_abs(fan - real_round(fan)) +
                                                     1.3f * unit_from_byte(bits, 1) - 0.8f));
         Real column = real_round(along);
-        bits = mix_bits(bits + ((Uints)ints_from_real(column) & 127) * 0x8da6b343U);
+        bits = scramble_bits(bits + ((Uints)ints_from_real(column) & 127) * 0x8da6b343U);
         Real drop = unit_from_byte(bits, 0), lean = unit_from_byte(bits, 1) - 0.5f;
         Real below_tip = depth - 0.6f * drop * drop - ray->shortness,
              taper = real_clamp(4 * below_tip, 0, 1);

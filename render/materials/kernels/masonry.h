@@ -131,7 +131,7 @@ KERNEL_INLINE SolidSample concrete_sample(const Masonry *m) {
 // Polished marble: veins along the level sets of turbulence, each in a haze of its own colour.
 KERNEL_INLINE SolidSample marble_sample(const Masonry *m) {
     const Noise *n = m->noise;
-    Uints bits = mix_bits(m->at.seed + 1);
+    Uints bits = scramble_bits(m->at.seed + 1);
     Real3 bedding = real3_scale(real3_normalize((Real3){unit_from_byte(bits, 0) - 0.5f,
                                                         0.3f + 0.3f * unit_from_byte(bits, 1),
                                                         unit_from_byte(bits, 2) - 0.5f}),

@@ -60,16 +60,17 @@ KERNEL_FUNCTION void lay_paving(const PatternContext *ctx, Bond bond, Mask paved
     Real row = real_floor(p.y * (1 / bond.breadth)), v = p.y - (row + 0.5f) * bond.breadth;
     // Pieces come in pairs, which are split unevenly.
     uint32_t last = UINT32_MAX >> __builtin_clz((uint32_t)(SOLID_PERIOD / 4.f / bond.length));
-    Uints bits =
-        mix_bits(at->seed + ((Uints)ints_from_real(row) & (SOLID_PERIOD / 8 - 1)) * 0x8da6b343U);
+    Uints bits = scramble_bits(at->seed +
+                               ((Uints)ints_from_real(row) & (SOLID_PERIOD / 8 - 1)) * 0x8da6b343U);
     Real along = p.x * (0.5f / bond.length) + 0.5f * bond.stagger * row +
                  bond.irregularity * unit_from_byte(bits, 0);
     Real pair = real_floor(along);
     along -= pair;
-    bits = mix_bits(bits + ((Uints)ints_from_real(pair) & last) * 0xd8163841U);
+    bits = scramble_bits(bits + ((Uints)ints_from_real(pair) & last) * 0xd8163841U);
     Real split = 0.5f + 0.44f * bond.irregularity * (unit_from_byte(bits, 0) - 0.5f);
     Mask is_first = real_less(along, split);
-    bits = mix_bits(bits + (Uints)ints_select(is_first, ints_splat(0), ints_splat(0x632be5ab)));
+    bits =
+        scramble_bits(bits + (Uints)ints_select(is_first, ints_splat(0), ints_splat(0x632be5ab)));
     Real half_length = bond.length * real_select(is_first, split, 1 - split),
          u = 2 * bond.length * real_select(is_first, along, along - split) - half_length;
     Real2 distance = {half_length - real_abs(u), 0.5f * bond.breadth - real_abs(v)};

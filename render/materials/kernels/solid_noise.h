@@ -31,7 +31,7 @@ typedef struct {
 // Of that gradient, over the two axes of a surface.
 #define NOISE_GRADIENT_VARIANCE 0.9f
 
-KERNEL_INLINE Uints mix_bits(Uints bits) {
+KERNEL_INLINE Uints scramble_bits(Uints bits) {
     bits = (bits ^ bits >> 15) * 0x2c1b3c6dU;
     return bits ^ bits >> 14;
 }
@@ -153,10 +153,10 @@ KERNEL_FUNCTION Spot spot_at(const SolidPoint *at, float frequency, Real share, 
     Real3 p = real3_add(real3_scale(oblique(at->point), real_splat(frequency)), warp);
     Real3 cell = {real_round(p.x), real_round(p.y), real_round(p.z)};
     uint32_t last = lattice_period(frequency) - 1;
-    Uints bits = mix_bits(at->seed + ((Uints)ints_from_real(cell.x) & last) * 0x8da6b343U +
-                          ((Uints)ints_from_real(cell.y) & last) * 0xd8163841U +
-                          ((Uints)ints_from_real(cell.z) & last) * 0xcb1ab31fU),
-          more = mix_bits(bits);
+    Uints bits = scramble_bits(at->seed + ((Uints)ints_from_real(cell.x) & last) * 0x8da6b343U +
+                               ((Uints)ints_from_real(cell.y) & last) * 0xd8163841U +
+                               ((Uints)ints_from_real(cell.z) & last) * 0xcb1ab31fU),
+          more = scramble_bits(bits);
     Real size = unit_from_byte(bits, 3), radius = 0.14f + 0.28f * size * size;
     Real3 centre = {unit_from_byte(bits, 0) - 0.5f, unit_from_byte(bits, 1) - 0.5f,
                     unit_from_byte(bits, 2) - 0.5f};

@@ -41,7 +41,7 @@ KERNEL_INLINE SolidPoint solid_point(const PatternContext *ctx, Mask active) {
     Real isotropic = real_max(ctx->pixel_width, ISOTROPIC_SHARE * real3_max_component(width));
     return (SolidPoint){ctx->point, real3_select(active, width, real3_from_real(none)),
                         real_select(active, isotropic, none),
-                        mix_bits((ctx->id + 1) * 0x9e3779b9U)};
+                        scramble_bits((ctx->id + 1) * 0x9e3779b9U)};
 }
 
 KERNEL_INLINE void add_relief(const RenderPattern *pattern, const SolidSample *sample,

@@ -64,8 +64,8 @@ KERNEL_INLINE Knot knot_at(const SolidPoint *at) {
          v = (0.8f * at->point.z - 0.6f * at->point.y) * (1 / breadth) +
              unit_from_byte(at->seed, 2);
     Real column = real_round(u), row = real_round(v);
-    Uints bits = mix_bits(at->seed + (Uints)ints_from_real(column) * 0x8da6b343U +
-                          (Uints)ints_from_real(row) * 0xd8163841U);
+    Uints bits = scramble_bits(at->seed + (Uints)ints_from_real(column) * 0x8da6b343U +
+                               (Uints)ints_from_real(row) * 0xd8163841U);
     Real size = real_maxf(2.6f * unit_from_byte(bits, 0) - 1.6f, 0); // most cells have none
     u = (u - column + 0.3f * (unit_from_byte(bits, 1) - 0.5f)) * length;
     v = (v - row + 0.3f * (unit_from_byte(bits, 2) - 0.5f)) * breadth;
@@ -75,7 +75,7 @@ KERNEL_INLINE Knot knot_at(const SolidPoint *at) {
 }
 
 KERNEL_INLINE Real year_vigour(Real year, Uints seed) {
-    return 0.55f + 0.9f * unit_from_byte(mix_bits(seed + (Uints)ints_from_real(year)), 1);
+    return 0.55f + 0.9f * unit_from_byte(scramble_bits(seed + (Uints)ints_from_real(year)), 1);
 }
 
 // Each year's wood darkens as the square of its age, and then ends. This is box filtered over
@@ -96,7 +96,7 @@ KERNEL_INLINE SolidSample timber_sample(const Timber *timber, Real side) {
           streaks = fibre_noise(timber, 1.f / 14, 1.3f, 2),
           fibres = fibre_noise(timber, 0.18f, 4.5f, 3), pores = fibre_noise(timber, 1, 13, 4);
     Knot knot = knot_at(at);
-    Uints bits = mix_bits(at->seed);
+    Uints bits = scramble_bits(at->seed);
     Real3 p = at->point;
     Real2 turn = real_cos_sin_turns(unit_from_byte(bits, 0) - 0.5f);
     Real taper = 0.14f * (unit_from_byte(bits, 2) - 0.5f),
