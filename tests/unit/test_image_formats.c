@@ -3,18 +3,12 @@
 #include "core/math/random.h"
 #include "io/image/image_load.h"
 #include "tests/support/check.h"
+#include "tests/support/image_files.h"
 #include "tests/support/shell.h"
 
 enum { WIDTH = 45, HEIGHT = 37, PIXELS = WIDTH * HEIGHT };
 
 #define ROSE "convert rose: -resize 45x37!"
-
-static Bytes read_bytes(const char *path) {
-    Bytes file = {0};
-    Error error;
-    assert_ok(path_read_file(path, SIZE_MAX, &file, &error));
-    return file;
-}
 
 static LinearImage load(const char *path) {
     Bytes file = read_bytes(path);
@@ -23,15 +17,6 @@ static LinearImage load(const char *path) {
     check(image_load_linear(&file, &picture, &error), "%s: %s", path, error.message);
     free(file.items);
     return picture;
-}
-
-// Frees the file.
-static void assert_refused(Bytes file, const char *cause) {
-    LinearImage picture;
-    Error error;
-    check(!image_load_linear(&file, &picture, &error), "decoded, despite: %s", cause);
-    assert_contains(error.message, cause);
-    free(file.items);
 }
 
 // The limit is on the mean distance between linear colours.
@@ -77,8 +62,8 @@ static void integer_formats_match_imagemagick(void **unused) {
     }
     shell_ok(ROSE " -define tiff:tile-geometry=16x16 tiled.tif && " ROSE
                   " -compress JPEG jpeg.tif");
-    assert_refused(read_bytes("tiled.tif"), "tiled");
-    assert_refused(read_bytes("jpeg.tif"), "JPEG");
+    assert_image_refused(read_bytes("tiled.tif"), "tiled");
+    assert_image_refused(read_bytes("jpeg.tif"), "JPEG");
 }
 
 static void a_photograph_is_turned_upright_but_a_models_map_is_not(void **unused) {
@@ -173,8 +158,8 @@ static void a_file_that_is_cut_short_is_refused(void **unused) {
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         Bytes file = read_bytes(paths[i]);
         for (uint64_t seed = 0; seed < 40; seed++)
-            assert_refused(copy_start(&file, 20 + random_mix(seed) % (file.count * 3 / 4)),
-                           "cut short");
+            assert_image_refused(copy_start(&file, 20 + random_mix(seed) % (file.count * 3 / 4)),
+                                 "cut short");
         free(file.items);
     }
 }
@@ -189,7 +174,7 @@ static void a_jpeg_may_lack_its_end_but_not_exceed_the_limit(void **unused) {
     Bytes file = read_bytes("a.jpg");
     uint8_t *frame = memmem(file.items, file.count, "\xff\xc0", 2);
     memset(frame + SIZE_OFFSET, 0x40, 4);
-    assert_refused(file, "16448 by 16448 pixels is over the limit");
+    assert_image_refused(file, "16448 by 16448 pixels is over the limit");
 }
 
 int main(void) {

@@ -4,6 +4,7 @@
 #include "io/image/image_load.h"
 #include "io/image/png_file.h"
 #include "tests/support/check.h"
+#include "tests/support/image_files.h"
 #include "tests/support/shell.h"
 
 #include <isa-l/crc.h>
@@ -27,28 +28,13 @@ static Bytes radiance(const char *header, const uint8_t *pixels, size_t size) {
     return file;
 }
 
-// These two free the file.
+// Frees the file.
 static LinearImage decoded(Bytes file) {
     LinearImage picture;
     Error error;
     assert_ok(image_load_linear(&file, &picture, &error));
     free(file.items);
     return picture;
-}
-
-static void assert_refused(Bytes file, const char *cause) {
-    LinearImage picture;
-    Error error;
-    check(!image_load_linear(&file, &picture, &error), "decoded, despite: %s", cause);
-    assert_contains(error.message, cause);
-    free(file.items);
-}
-
-static Bytes read_bytes(const char *path) {
-    Bytes file = {0};
-    Error error;
-    assert_ok(path_read_file(path, SIZE_MAX, &file, &error));
-    return file;
 }
 
 static Vec3 pixel_at(LinearImage picture, size_t index) {
@@ -130,8 +116,8 @@ static void bad_pictures_are_refused_with_their_cause(void **unused) {
         {"GIF89a", "not a PNG, JPEG"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_refused(radiance(cases[i][0], NEW_RUNS, sizeof NEW_RUNS), cases[i][1]);
-    assert_refused((Bytes){0}, "empty");
+        assert_image_refused(radiance(cases[i][0], NEW_RUNS, sizeof NEW_RUNS), cases[i][1]);
+    assert_image_refused((Bytes){0}, "empty");
 }
 
 // Interlaced, with every bit clear in the top row and set in the bottom one.
@@ -228,7 +214,7 @@ static void a_png_cannot_claim_more_pixels_than_it_could_hold(void **unused) {
         memcpy(file.items + HEIGHT, &side, 4);
         uint32_t crc = __builtin_bswap32(crc32_gzip_refl(0, file.items + NAME, CHECKSUM - NAME));
         memcpy(file.items + CHECKSUM, &crc, 4);
-        assert_refused(file, cases[i].cause);
+        assert_image_refused(file, cases[i].cause);
     }
 }
 
@@ -245,7 +231,7 @@ static void damage_gives_an_error_or_a_valid_image(void **unused) {
     uint64_t seed = 0;
     for (Bytes *file = files; file < files + COUNT_OF(files); file++) {
         for (size_t size = 4; size < file->count; size++)
-            assert_refused(copy_start(file, size), "cut short");
+            assert_image_refused(copy_start(file, size), "cut short");
         for (int trial = 0; trial < 5000; trial++) {
             Bytes damaged = copy_start(file, file->count);
             for (int change = 0; change <= trial % 3; change++) {
