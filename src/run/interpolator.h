@@ -21,6 +21,7 @@ typedef struct Interpolator {
     CachedKeyframe cache[4];
     Bytes scratch;
     bool low_memory; // caches only the later keyframe, and reads the earlier one each time
+    struct ModifierScratch *modifier_scratch;
     // See interpolator_select.
     struct Interpolator *source;
     const uint8_t *is_selected;

@@ -26,4 +26,6 @@ typedef struct {
 typedef struct {
     RunDesc desc;
     const TpkReader *tpk; // has at least one keyframe
+    // NULL for the run as it is stored. Otherwise it is the run as it is shown; see run/modifiers.
+    const struct Modifiers *modifiers;
 } Run;

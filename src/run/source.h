@@ -51,6 +51,7 @@ typedef struct {
     // If it is above 0, a simulation of only the run's start may fail after this time, s, and then
     // just ends there.
     double needed_until;
+    struct Modifiers *modifiers; // once it has been asked for as it is shown
     // Only for SOURCE_TRAJECTORY.
     struct Import *import;
     Hash import_hash; // of its files' content, as interpreted

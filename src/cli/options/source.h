@@ -18,7 +18,7 @@ typedef struct {
 } SourceOptions;
 
 // Each fills SourceOptions.
-extern const OptionTable SET_OPTIONS, LOOK_OPTIONS, TRAJECTORY_OPTIONS;
+extern const OptionTable SET_OPTIONS, LOOK_OPTIONS, DISPLAY_OPTIONS, TRAJECTORY_OPTIONS;
 
 // Fills a Rate.
 extern const OptionTable FPS_OPTIONS;
@@ -27,7 +27,7 @@ extern const OptionTable FPS_OPTIONS;
 #define SOURCE_GROUPS(Options)                                                                     \
     {&SET_OPTIONS, offsetof(Options, source)}, { &TRAJECTORY_OPTIONS, offsetof(Options, source) }
 #define LOOK_GROUP(Options)                                                                        \
-    { &LOOK_OPTIONS, offsetof(Options, source) }
+    {&LOOK_OPTIONS, offsetof(Options, source)}, { &DISPLAY_OPTIONS, offsetof(Options, source) }
 #define FPS_GROUP(Options)                                                                         \
     { &FPS_OPTIONS, offsetof(Options, source.flags.fps) }
 

@@ -201,6 +201,10 @@ void frame_free(Frame *frame) {
     free(frame->states.items);
     free(frame->bounces.items);
     free(frame->impacts.items);
+    free(frame->contact_forces.items);
+    free(frame->records.items);
+    free(frame->bonds.items);
+    free(frame->is_faded.items);
     free(frame->values.items);
     free(frame->crossings.items);
     joint_soft_free(&frame->joint_soft);

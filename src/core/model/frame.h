@@ -56,6 +56,11 @@ typedef struct {
     ARRAY(Impact) impacts;   // since the previous keyframe; by time, then ids
     bool has_impact_records; // false if the run's source did not record them
     JointSoftState joint_soft;
+    ARRAY(struct ContactForce) contact_forces; // only in a simulated run's keyframes
+    ARRAY(struct ScriptRecord) records;        // likewise; the values that its script recorded
+    // Only in a run that is shown; see run/modifiers.
+    ARRAY(struct Bond) bonds;
+    Bytes is_faded; // by id; empty if no body is
     // Only in an imported run.
     bool is_snapshot; // nothing is known of the paths between keyframes
     Cell cell;

@@ -41,7 +41,7 @@ typedef struct {
     double friction, restitution, density, rolling_resistance, spinning_resistance;
     Vec3 color;
     double specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
-    double variation, bevel;
+    double opacity, variation, bevel;
     double bump, roughness_variation, detail_size;
     const Pattern *pattern;
     const char *height_map, *normal_map, *roughness_map;

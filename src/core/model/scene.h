@@ -72,7 +72,7 @@ typedef struct BodyDesc {
     ShapeKind shape;
     bool fixed;
     bool is_ghost; // it collides with nothing
-    double radius, height, thickness, mass;
+    double radius, outlet_radius, height, thickness, mass;
     Vec3 size, scale, position, velocity, spin;
     Rotation rotation;
     const Drive *drive;
@@ -119,6 +119,8 @@ typedef struct {
     const char *script;
     int script_seed;
     const struct Trajectory *trajectory;
+    const struct Display *display;
+    const struct UnitNames *units;
     Camera camera;
     Sky sky;
     LIST(Light) lights;

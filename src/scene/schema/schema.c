@@ -200,6 +200,8 @@ static const Field SCENE_FIELDS[] = {
      RANGE(0, INT32_MAX)},
     {KEY("trajectory", OPTIONAL, trajectory, PHYSICS, "another program's run"),
      .table = &TRAJECTORY_TABLE},
+    {KEY("display", OPTIONAL, display, LOOK, "which bodies are drawn, and what joins them"),
+     .table = &DISPLAY_TABLE},
     {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},
     {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},
     {KEY("lights", LIST, lights, LOOK, "suns, and point, spot and area lights"), .table = &LIGHT_TABLE},

@@ -7,7 +7,7 @@
 extern const FieldTable SCENE_TABLE, BODY_TABLE;
 
 extern const FieldTable ROTATION_TABLE, DRIVE_TABLE, MOTOR_TABLE;
-extern const FieldTable JOINT_TABLE, SLING_TABLE, SOFT_TABLE, TRAJECTORY_TABLE;
+extern const FieldTable JOINT_TABLE, SLING_TABLE, SOFT_TABLE, TRAJECTORY_TABLE, DISPLAY_TABLE;
 
 // Its defaults are a material with no keys.
 extern const FieldTable MATERIAL_TABLE;

@@ -1,0 +1,15 @@
+// The keys that choose which bodies are drawn, where, and with what between them.
+#include "core/model/display.h"
+#include "scene/schema/schema_macros.h"
+
+// clang-format off
+#define OWNER Display
+static const Field DISPLAY_FIELDS[] = {
+    {KEY("select", NAME, select, LOOK, "an expression; only the bodies for which it holds are drawn")},
+    {KEY("highlight", NAME, highlight, LOOK, "an expression; the bodies for which it does not hold are faded")},
+    {KEY("radius_scale", NUMBER, radius_scale, LOOK, "multiplies the drawn radius of every moving sphere"),
+     RANGE(1e-3, 1e3)},
+};
+const FieldTable DISPLAY_TABLE = TABLE(DISPLAY_FIELDS, NULL, .radius_scale = NAN);
+#undef OWNER
+// clang-format on
