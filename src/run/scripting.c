@@ -1,5 +1,6 @@
 #include "run/scripting.h"
 
+#include "core/model/script_record.h"
 #include "run/asset_resolver.h"
 
 bool scripting_load(Source *source, bool has_overrides, Error *error) {
@@ -15,13 +16,13 @@ bool scripting_load(Source *source, bool has_overrides, Error *error) {
     source->script_path = asset_display_name(asset);
     ARRAY_COPY(source->script_text, asset->content);
     Script *script;
-    ok = scripting_start(source, NULL, &(Progress){0}, &script, error);
+    ok = scripting_start(source, NULL, NULL, &(Progress){0}, &script, error);
     script_destroy(script);
     return ok;
 }
 
-bool scripting_start(const Source *source, Simulation *simulation, const Progress *progress,
-                     Script **script, Error *error) {
+bool scripting_start(const Source *source, Simulation *simulation, Frame *first,
+                     const Progress *progress, Script **script, Error *error) {
     *script = NULL;
     if (!source->desc.scene.script)
         return true;
@@ -37,6 +38,8 @@ bool scripting_start(const Source *source, Simulation *simulation, const Progres
     bool ok = *script && script_run(*script, &start, error);
     if (ok && simulation)
         simulation_apply_edits(simulation, &start, script_edits(*script));
+    if (first)
+        ARRAY_COPY(first->records, start.records);
     frame_free(&start);
     return ok;
 }

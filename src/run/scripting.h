@@ -10,10 +10,10 @@
 bool scripting_load(Source *source, bool has_overrides, Error *error);
 
 // Runs the file on the source's frame 0, which stays as it is. The script's edits are applied to
-// the simulation, unless that is NULL. `*script` is NULL if there is none; destroy it even on
-// failure.
-bool scripting_start(const Source *source, Simulation *simulation, const Progress *progress,
-                     Script **script, Error *error);
+// the simulation, and its records go to `first`; either may be NULL. `*script` is NULL if there is
+// none; destroy it even on failure.
+bool scripting_start(const Source *source, Simulation *simulation, Frame *first,
+                     const Progress *progress, Script **script, Error *error);
 
 // At the end of a tick. Does nothing if `script` is NULL.
 bool scripting_update(Script *script, Simulation *simulation, Frame *frame, Error *error);

@@ -16,7 +16,7 @@ void simulate_warn_of_start(const Source *source, const ExecContext *exec) {
         simulation_create(&source->desc.scene, &source->desc.model, &source->start, exec->cpu);
     Script *script;
     Error unused; // opening the source has run it once already
-    scripting_start(source, simulation, exec->progress, &script, &unused);
+    scripting_start(source, simulation, NULL, exec->progress, &script, &unused);
     scene_warn_of_meshes(&source->desc.scene, source->desc.name, exec->progress);
     simulation_warn_of_overlap(simulation, source->desc.name, exec->progress);
     script_destroy(script);
@@ -69,7 +69,7 @@ static bool write_ticks(Source *source, long ticks, long needed, TpkWriter *writ
     Simulation *simulation =
         simulation_create(&source->desc.scene, &source->desc.model, frame, exec->cpu);
     Script *script;
-    bool ok = scripting_start(source, simulation, progress, &script, error);
+    bool ok = scripting_start(source, simulation, frame, progress, &script, error);
     scene_warn_of_meshes(&source->desc.scene, source->desc.name, progress);
     simulation_warn_of_overlap(simulation, source->desc.name, progress);
     StepAndWrite work = {simulation, writer, source, ticks, error};

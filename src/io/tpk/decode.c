@@ -4,6 +4,7 @@
 #include "io/tpk/chunks_joints_soft.h"
 #include "io/tpk/format.h"
 #include "io/tpk/imported.h"
+#include "io/tpk/records.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -81,6 +82,8 @@ static bool decode_block(BlockHeader block, const uint8_t *content, const Model 
         return tpk_decode_joint_soft(content, block.size, model, &frame->joint_soft, error);
     case BLOCK_WORK:
         return tpk_decode_work(content, block.size, &frame->joint_soft, error);
+    case BLOCK_RECORDS:
+        return tpk_decode_records((ByteCursor){content, block.size}, frame, error);
     case BLOCK_SNAPSHOT:
         return tpk_decode_snapshot(content, block.size, frame, error);
     case BLOCK_CROSSINGS:
@@ -96,7 +99,7 @@ bool tpk_decode_frame(const Bytes *payload, const Model *model, StateIndex *inde
     uint64_t count;
     if (!cursor_copy(&cursor, &count, sizeof count) || count > model->bodies.count)
         return FAIL(error, "damaged: its count of bodies is not valid");
-    frame->states.count = frame->values.count = 0;
+    frame->states.count = frame->values.count = frame->records.count = 0;
     frame->bounces.count = frame->impacts.count = frame->crossings.count = 0;
     frame->has_impact_records = frame->is_snapshot = false;
     frame->cell = (Cell){0};

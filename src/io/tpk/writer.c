@@ -5,6 +5,7 @@
 #include "io/tpk/chunks_joints_soft.h"
 #include "io/tpk/format.h"
 #include "io/tpk/imported.h"
+#include "io/tpk/records.h"
 #include "io/tpk/state_groups.h"
 
 #include <float.h>
@@ -185,6 +186,7 @@ bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error) {
     if (frame->has_impact_records)
         add_impacts(payload, frame);
     add_joint_soft(payload, &frame->joint_soft);
+    tpk_add_records(payload, frame);
     if (frame->is_snapshot)
         add_block(payload, BLOCK_SNAPSHOT, 0, &frame->cell, sizeof frame->cell);
     if (frame->crossings.count)

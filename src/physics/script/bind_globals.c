@@ -1,4 +1,5 @@
 // The global functions: time, gravity, impacts and the like.
+#include "core/model/script_record.h"
 #include "physics/script/bindings.h"
 
 static int get_time(lua_State *lua) {
@@ -23,6 +24,29 @@ static int get_gravity(lua_State *lua) {
 static int set_collisions(lua_State *lua) {
     luaL_checktype(lua, 1, LUA_TBOOLEAN);
     script_of(lua)->edits.collisions = lua_toboolean(lua, 1);
+    return 0;
+}
+
+// A value that is not finite counts as none.
+static int record(lua_State *lua) {
+    Frame *frame = script_of(lua)->frame;
+    luaL_checktype(lua, 1, LUA_TSTRING);
+    size_t length;
+    const char *name = lua_tolstring(lua, 1, &length);
+    double value = lua_isboolean(lua, 2) ? lua_toboolean(lua, 2) : luaL_checknumber(lua, 2);
+    if (!script_record_name_is_valid(name, length))
+        sandbox_raise(lua, "a record's name is 1 to %d bytes of UTF-8 with no control characters",
+                      MAX_RECORD_NAME_BYTES);
+    sandbox_charge(sandbox_of(lua), frame->records.count);
+    ScriptRecord *earlier = frame_find_record(frame, name), added = {.value = value};
+    if (earlier)
+        *earlier = frame->records.items[--frame->records.count];
+    if (!isfinite(value))
+        return 0;
+    if (frame->records.count == MAX_RECORDS)
+        sandbox_raise(lua, "a script may record at most %d names in a tick", MAX_RECORDS);
+    memcpy(added.name, name, length + 1);
+    ARRAY_PUSH(frame->records, added);
     return 0;
 }
 
@@ -80,11 +104,15 @@ static int each_pair(lua_State *lua) {
 }
 
 void globals_open(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"get_time", get_time},       {"get_tick", get_tick},
-        {"get_dt", get_dt},           {"get_gravity", get_gravity},
-        {"get_impacts", get_impacts}, {"set_collisions", set_collisions},
-        {"each_pair", each_pair},     {NULL}};
+    static const luaL_Reg functions[] = {{"get_time", get_time},
+                                         {"get_tick", get_tick},
+                                         {"get_dt", get_dt},
+                                         {"get_gravity", get_gravity},
+                                         {"get_impacts", get_impacts},
+                                         {"set_collisions", set_collisions},
+                                         {"each_pair", each_pair},
+                                         {"record", record},
+                                         {NULL}};
     lua_pushglobaltable(lua);
     sandbox_add_functions(lua, functions);
     lua_pop(lua, 1);

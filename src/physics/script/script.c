@@ -131,6 +131,7 @@ bool script_run(Script *script, Frame *frame, Error *error) {
     clear_edits(script, &script->edits.changed);
     clear_edits(script, &script->edits.painted);
     script->frame = frame;
+    frame->records.count = 0;
     script->tick++;
     library_intercept_pow(&script->sandbox);
     bool ok =

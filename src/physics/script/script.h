@@ -30,9 +30,9 @@ typedef struct {
 // Compiles it, and runs none of it. Returns NULL on failure.
 Script *script_create(const ScriptSetup *setup, Error *error);
 
-// Each call takes the next tick's frame, and may change its states. The first, for frame 0, runs
-// the file itself, and the rest call its `update`. After a failure the script can only be
-// destroyed.
+// Each call takes the next tick's frame, may change its states, and sets its records. The first,
+// for frame 0, runs the file itself, and the rest call its `update`. After a failure the script can
+// only be destroyed.
 bool script_run(Script *script, Frame *frame, Error *error);
 
 // What the last call changed.

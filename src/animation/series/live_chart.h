@@ -1,0 +1,20 @@
+// The chart that advances with a film: overlay.inset's plot, or overlay.histogram's bars.
+#pragma once
+
+#include "core/model/chart_style.h"
+#include "draw/chart.h"
+#include "run/run.h"
+
+// One run, or several that share a chart. The first one's overlay says what is shown.
+typedef struct {
+    const Run *const *runs;
+    const char *const *labels; // may be NULL if there is one run
+    size_t count;
+} ChartRuns;
+
+// Makes the checks that need no simulation, for one of so many runs.
+bool live_chart_check(const RunDesc *desc, size_t run_count, Error *error);
+
+// Reads every keyframe, and chooses colours that show on `background`. Draw the chart with
+// chart_draw_at, report its `warnings`, and free it even on failure.
+bool live_chart_plan(Chart *chart, ChartRuns runs, Vec3 background, Error *error);
