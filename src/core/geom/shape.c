@@ -9,8 +9,9 @@
 
 #include <stddef.h>
 
-const char *const SHAPE_NAMES[] = {"sphere", "box",      "plane",     "capsule", "cylinder", "cone",
-                                   "mesh",   "compound", "ellipsoid", "hull",    NULL};
+const char *const SHAPE_NAMES[] = {"sphere", "box",    "plane",    "capsule",   "cylinder",
+                                   "cone",   "mesh",   "compound", "ellipsoid", "hull",
+                                   "tube",   "funnel", NULL};
 
 double shape_distance(Shape shape, Vec3 point) {
     Vec3 unused;
@@ -30,6 +31,8 @@ double shape_distance(Shape shape, Vec3 point) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         break;
     }
@@ -55,6 +58,8 @@ Vec3 shape_normal(Shape shape, Vec3 point) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         break;
     }
@@ -81,6 +86,8 @@ double shape_ray_cast(Shape shape, Vec3 origin, Vec3 unit_direction) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         break;
     }
@@ -104,6 +111,8 @@ double shape_volume(Shape shape) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         break;
     }
@@ -128,6 +137,8 @@ Vec3 shape_inertia(Shape shape) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         break;
     }
@@ -160,6 +171,8 @@ double shape_bounding_radius(Shape shape) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         break;
     }
@@ -185,6 +198,8 @@ double shape_support(Shape shape, Quat orientation, Vec3 direction) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         break;
     }

@@ -20,14 +20,17 @@ typedef enum {
     SHAPE_COMPOUND = 7,
     SHAPE_ELLIPSOID = 8,
     SHAPE_HULL = 9,
+    SHAPE_TUBE = 10,
+    SHAPE_FUNNEL = 11,
 } ShapeKind;
 
-#define SHAPE_KINDS (SHAPE_HULL + 1)
+#define SHAPE_KINDS (SHAPE_FUNNEL + 1)
 
 typedef struct {
     bool is_basic; // a sphere, a box or a plane: every solver takes it, and it has its own kernels
     bool is_round; // it has a radius about its y axis, and rolls straight
     bool has_data; // its geometry is in a ShapeData; otherwise the half extents describe it fully
+    bool is_mesh;  // those are triangles that may be concave, and stand for a smooth surface
 } ShapeTraits;
 
 // In the header, so that a test on a constant kind folds away.
@@ -38,10 +41,12 @@ static const ShapeTraits SHAPE_TRAITS[SHAPE_KINDS] = {
     [SHAPE_CAPSULE] = {.is_round = true},
     [SHAPE_CYLINDER] = {.is_round = true},
     [SHAPE_CONE] = {.has_data = true},
-    [SHAPE_MESH] = {.has_data = true},
+    [SHAPE_MESH] = {.has_data = true, .is_mesh = true},
     [SHAPE_COMPOUND] = {.has_data = true},
     [SHAPE_ELLIPSOID] = {0},
     [SHAPE_HULL] = {.has_data = true},
+    [SHAPE_TUBE] = {.has_data = true, .is_mesh = true},
+    [SHAPE_FUNNEL] = {.has_data = true, .is_mesh = true},
 };
 
 // Indexed by ShapeKind, and ended by NULL.

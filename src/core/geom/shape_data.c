@@ -60,7 +60,7 @@ static void set_mass_properties(ShapeData *data, MassMoments sum, Vec3 origin) {
     data->inertia = vec3_max(data->inertia, vec3_splat(1e-12 * vec3_max_component(data->inertia)));
 }
 
-static ShapeData *from_surface(Mesh *mesh, double thickness, Pool *pool) {
+static ShapeData *from_surface(Mesh *mesh, double thickness, bool keeps_origin, Pool *pool) {
     ShapeData *data = memory_new(1, sizeof *data);
     TriMesh *surface = &data->surface;
     if (!trimesh_connect(surface, mesh)) {
@@ -71,6 +71,8 @@ static ShapeData *from_surface(Mesh *mesh, double thickness, Pool *pool) {
     MassMoments sum = moments_of_mesh(surface, thickness, points[0]);
     set_mass_properties(data, sum, points[0]);
     data->volume = sum.mass;
+    if (keeps_origin)
+        data->centre = vec3_splat(0);
     for (size_t i = 0; i < surface->mesh.points.count; i++) {
         points[i] = vec3_sub(points[i], data->centre);
         data->half = vec3_max(data->half, vec3_abs(points[i]));
@@ -124,10 +126,18 @@ static Hull *hull_if_convex(const ShapeData *data) {
 }
 
 ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
-    ShapeData *data = from_surface(mesh, thickness, pool);
+    ShapeData *data = from_surface(mesh, thickness, false, pool);
     if (data)
         data->hull = hull_if_convex(data);
     return data;
+}
+
+// Its unit is not known, so a sheet's thickness follows from its size.
+ShapeData *shape_data_about_origin(Mesh *mesh, Pool *pool) {
+    Aabb3d bounds = AABB3D_EMPTY;
+    for (size_t i = 0; i < mesh->points.count; i++)
+        bounds = aabb3d_union(bounds, (Aabb3d){mesh->points.items[i], mesh->points.items[i]});
+    return from_surface(mesh, 1e-6 * aabb3d_diagonal(bounds), true, pool);
 }
 
 ShapeData *shape_data_from_points(const Vec3 *points, size_t count) {
@@ -135,7 +145,7 @@ ShapeData *shape_data_from_points(const Vec3 *points, size_t count) {
     if (!hull)
         return NULL;
     Mesh mesh = hull_mesh(hull);
-    ShapeData *data = from_surface(&mesh, 0, NULL);
+    ShapeData *data = from_surface(&mesh, 0, false, NULL);
     if (data && data->surface.closed) {
         hull_translate(hull, vec3_negate(data->centre));
         data->hull = hull;

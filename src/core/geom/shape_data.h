@@ -28,6 +28,9 @@ typedef struct ShapeData {
 // every triangle is degenerate. The pool may be NULL.
 ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool);
 
+// The same for a mesh that follows logged poses. Its own origin stands for its centre of mass.
+ShapeData *shape_data_about_origin(Mesh *mesh, Pool *pool);
+
 // Of the convex hull of finite points. Returns NULL if they span no volume.
 ShapeData *shape_data_from_points(const Vec3 *points, size_t count);
 

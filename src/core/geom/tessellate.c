@@ -5,7 +5,8 @@
 #include "core/geom/shape_data.h"
 #include "core/math/random.h"
 
-enum { CONE_SIDES = 48 };
+// Stored runs depend on these.
+enum { CONE_SIDES = 48, TUBE_SIDES = 96, FUNNEL_ROWS = 4 };
 
 // A point of the profile that is revolved about the y axis, from the bottom up.
 typedef struct {
@@ -47,6 +48,28 @@ Mesh tessellate_cone(double radius, double height) {
                                     {radius, -height / 2, slope.x, slope.y},
                                     {0, height / 2, slope.x, slope.y}};
     return revolve(profile, COUNT_OF(profile), CONE_SIDES);
+}
+
+// A sloping wall is cut into rows, as long diagonal triangles would have loose bounds.
+Mesh tessellate_tube(double bottom_radius, double top_radius, double height, double thickness) {
+    Vec3 normal = vec3_normalize((Vec3){height, bottom_radius - top_radius, 0});
+    double rim = thickness / normal.x;
+    int rows = bottom_radius == top_radius ? 1 : FUNNEL_ROWS;
+    Profile profile = {0};
+    for (int side = 1; side >= -1; side -= 2) { // up the outside, then down the inside
+        double end_radius = side > 0 ? bottom_radius : top_radius, end = -side * height / 2;
+        ARRAY_PUSH(profile, (ProfilePoint){end_radius + (side > 0 ? 0 : rim), end, 0, -side});
+        ARRAY_PUSH(profile, (ProfilePoint){end_radius + (side > 0 ? rim : 0), end, 0, -side});
+        for (int row = 0; row <= rows; row++) {
+            double up = (double)(side > 0 ? row : rows - row) / rows;
+            double radius = bottom_radius * (1 - up) + top_radius * up + (side > 0 ? rim : 0);
+            ARRAY_PUSH(profile, (ProfilePoint){radius, height * (up - 0.5), side * normal.x,
+                                               side * normal.y});
+        }
+    }
+    Mesh mesh = revolve(profile.items, profile.count, TUBE_SIDES);
+    free(profile.items);
+    return mesh;
 }
 
 static Mesh tessellate_capsule(double radius, double half_length, int sides) {
@@ -131,6 +154,8 @@ Mesh tessellate(Shape shape, int sides) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         return copy_mesh(shape);
     }

@@ -7,6 +7,10 @@
 // About the y axis, with the apex at the top and the origin halfway up.
 Mesh tessellate_cone(double radius, double height);
 
+// A wall about the y axis, open at both ends, with the origin halfway up. The radii are those of
+// its inside, and its ends are cut level.
+Mesh tessellate_tube(double bottom_radius, double top_radius, double height, double thickness);
+
 // Any shape but a plane or a compound, with a normal at every corner. A circle gets `sides` sides.
 Mesh tessellate(Shape shape, int sides);
 

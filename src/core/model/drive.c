@@ -44,6 +44,23 @@ void drive_complete(Drive *drive, Vec3 group_position, Arena *arena) {
     drive->group_position = group_position;
 }
 
+void drive_change_clock(Drive *drive, double zero, double rate, Arena *arena) {
+    drive->start = -zero / rate;
+    drive->velocity = vec3_scale(drive->velocity, rate);
+    drive->spin = vec3_scale(drive->spin, rate);
+    if (drive->shake) {
+        Shake *shake = arena_new(arena, 1, sizeof *shake);
+        *shake = (Shake){drive->shake->amplitude, drive->shake->frequency * rate};
+        drive->shake = shake;
+    }
+    DriveKey *keys = arena_new(arena, drive->keys.count, sizeof *keys);
+    for (size_t i = 0; i < drive->keys.count; i++) {
+        keys[i] = drive->keys.items[i];
+        keys[i].time = (keys[i].time - zero) / rate;
+    }
+    drive->keys.items = keys;
+}
+
 // How many knots lie at or before the time.
 static size_t knots_until(DriveChannel channel, double time) {
     size_t low = 0, high = channel.count;
@@ -65,7 +82,8 @@ static DriveKnot knot_at(DriveChannel channel, double time) {
 
 DriveState drive_state(const Drive *drive, Pose start, Vec3 centre, double time) {
     Vec3 origin = vec3_sub(start.position, quat_rotate(start.orientation, centre));
-    DriveKnot move = {0, {origin}, drive->velocity}, turn = {0, start, drive->spin};
+    DriveKnot move = {drive->start, {origin}, drive->velocity},
+              turn = {drive->start, start, drive->spin};
     if (drive->positions.count) {
         move = knot_at(drive->positions, time);
         if (vec3_is_given(drive->group_position))
@@ -78,7 +96,7 @@ DriveState drive_state(const Drive *drive, Pose start, Vec3 centre, double time)
     Vec3 velocity = move.rate;
     if (drive->shake) {
         Shake shake = *drive->shake;
-        SinCos phase = scalar_sin_cos_turns(shake.frequency * time);
+        SinCos phase = scalar_sin_cos_turns(shake.frequency * (time - drive->start));
         position = vec3_add_scaled(position, shake.amplitude, phase.sin);
         velocity = vec3_add_scaled(velocity, shake.amplitude, 2 * PI * shake.frequency * phase.cos);
     }

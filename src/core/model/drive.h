@@ -42,11 +42,15 @@ typedef struct {
     // Set by drive_complete.
     DriveChannel positions, rotations;
     Vec3 group_position; // NaN for a lone body
+    double start;        // the time from which velocity, spin and shake count
 } Drive;
 
 // Splits the keys into channels. The keys of a generated group give the group's position, and its
 // members keep their offsets from `group_position`.
 void drive_complete(Drive *drive, Vec3 group_position, Arena *arena);
+
+// Before that: for a drive that is written in a clock which reads `zero + rate * time`.
+void drive_change_clock(Drive *drive, double zero, double rate, Arena *arena);
 
 // Of the centre of mass.
 typedef struct {

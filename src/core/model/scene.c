@@ -21,6 +21,8 @@ Shape body_desc_shape(const BodyDesc *desc) {
     case SHAPE_CONE:
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_COMPOUND:
         return shape_with_data(desc->shape, desc->shape_data);
     case SHAPE_PLANE:

@@ -24,7 +24,7 @@ static bool read_shape(RowParser *parser, StringView word, double *value, Error 
             return true;
     }
     *value = SHAPE_STAND_IN;
-    if (sv_index_in(word, "cone|compound|hull|mesh") < 0)
+    if (sv_index_in(word, "cone|compound|hull|mesh|tube|funnel") < 0)
         return FAIL(
             error,
             "the shape is \"%.*s\", but must be sphere, box, plane, capsule, cylinder or ellipsoid",

@@ -34,6 +34,8 @@ void convex_from_collider(const Collider *collider, Convex *convex) {
         return;
     case SHAPE_HULL:
     case SHAPE_MESH:
+    case SHAPE_TUBE:
+    case SHAPE_FUNNEL:
     case SHAPE_PLANE:
     case SHAPE_COMPOUND:
         break;

@@ -91,7 +91,7 @@ static void collide_compound(const NarrowPhase *phase, const Collider *compound,
 }
 
 static bool is_smooth_pair(const NarrowPhase *phase, const Shape *mesh, const Shape *other) {
-    return mesh->kind == SHAPE_MESH && other->kind == SHAPE_SPHERE && !phase->is_plain &&
+    return SHAPE_TRAITS[mesh->kind].is_mesh && other->kind == SHAPE_SPHERE && !phase->is_plain &&
            mesh_is_smooth_for(mesh, shape_radius(*other));
 }
 

@@ -95,7 +95,8 @@ static bool points_persist(const RigidBody *a, const RigidBody *b) {
 }
 
 static bool is_concave(const RigidBody *body) {
-    return body->collider.shape.kind == SHAPE_MESH && !shape_is_convex(&body->collider.shape);
+    return SHAPE_TRAITS[body->collider.shape.kind].is_mesh &&
+           !shape_is_convex(&body->collider.shape);
 }
 
 double time_of_impact(const Engine *engine, Pair *pair, CollisionScratch *scratch) {

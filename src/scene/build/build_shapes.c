@@ -1,4 +1,5 @@
-// Builds the ShapeData of meshes, hulls, cones and compounds. Bodies with the same mesh share it.
+// Builds the ShapeData of meshes, hulls, cones, tubes and compounds. Bodies with the same mesh
+// share it.
 #include "scene/build/build_shapes.h"
 
 #include "core/geom/shape_data.h"
@@ -8,6 +9,10 @@
 #include "scene/schema/presets.h"
 
 #define DEFAULT_THICKNESS 0.001 // m
+
+// Of a tube's or a funnel's radius.
+#define DEFAULT_WALL_FRACTION 0.04
+#define DEFAULT_OUTLET_FRACTION 0.25
 
 // A file is read once, however many bodies name it and at whatever scales.
 typedef struct {
@@ -153,6 +158,20 @@ static bool build_from_points(ShapeBuilder *builder, BodyDesc *desc) {
     return build_scaled(builder, desc, &mesh) || FAIL_PREFIXED(builder->error, "points: ");
 }
 
+static bool build_revolved(ShapeBuilder *builder, BodyDesc *desc) {
+    double radius = desc->radius, height = body_desc_height(desc);
+    double bottom = desc->shape == SHAPE_FUNNEL
+                        ? number_or(desc->outlet_radius, DEFAULT_OUTLET_FRACTION * radius)
+                        : radius;
+    Mesh mesh = desc->shape == SHAPE_CONE
+                    ? tessellate_cone(radius, height)
+                    : tessellate_tube(bottom, radius, height,
+                                      number_or(desc->thickness, DEFAULT_WALL_FRACTION * radius));
+    desc->shape_data = adopt(builder->scene, shape_data_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
+    return desc->shape == SHAPE_CONE || (desc->shape_data && desc->shape_data->surface.closed) ||
+           FAIL(builder->error, "thickness: the wall is too thin or too short for its radius");
+}
+
 static void build_compound(Scene *scene, BodyDesc *desc) {
     Part *parts = memory_new(desc->parts.count, sizeof *parts);
     for (size_t i = 0; i < desc->parts.count; i++) {
@@ -171,11 +190,9 @@ static bool build_shape_data(ShapeBuilder *builder, BodyDesc *desc, const BodyDe
                                  desc->shape == SHAPE_COMPOUND ? "parts" : "decorations", i);
     if (desc->shape == SHAPE_COMPOUND)
         build_compound(builder->scene, desc);
-    if (desc->shape == SHAPE_CONE) {
-        Mesh mesh = tessellate_cone(desc->radius, body_desc_height(desc));
-        desc->shape_data =
-            adopt(builder->scene, shape_data_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
-    }
+    if ((desc->shape == SHAPE_CONE || desc->shape == SHAPE_TUBE || desc->shape == SHAPE_FUNNEL) &&
+        !build_revolved(builder, desc))
+        return false;
     if ((desc->shape == SHAPE_MESH || desc->shape == SHAPE_HULL) &&
         !(desc->file ? build_from_file(builder, desc, body) : build_from_points(builder, desc)))
         return false;

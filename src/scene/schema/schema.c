@@ -9,7 +9,8 @@
 #define ALL_BUT(shapes) .only = (((1U << SHAPE_KINDS) - 1) & ~(unsigned)(shapes))
 #define SOLIDS ALL_BUT(1 << SHAPE_PLANE)
 #define SIMPLE_SOLIDS ALL_BUT(1 << SHAPE_PLANE | 1 << SHAPE_COMPOUND)
-#define AXIAL_SHAPES (1 << SHAPE_CAPSULE | 1 << SHAPE_CYLINDER | 1 << SHAPE_CONE)
+#define HOLLOW_SHAPES (1 << SHAPE_TUBE | 1 << SHAPE_FUNNEL)
+#define AXIAL_SHAPES (1 << SHAPE_CAPSULE | 1 << SHAPE_CYLINDER | 1 << SHAPE_CONE | HOLLOW_SHAPES)
 #define RANDOM_GENERATORS ONLY_EITHER(GENERATOR_FILL, GENERATOR_EMITTER)
 
 #define OWNER Timing
@@ -127,9 +128,11 @@ static const FieldTable GENERATOR_TABLE =
     {KEY("points", VECTORS, points, PHYSICS, "the points that it encloses, m"), SIGNED_RANGE, ONLY(SHAPE_HULL)}, \
     {KEY("scale", TRIPLE, scale, PHYSICS, "metres for each unit of the file or the points"), RANGE(1e-12, 1e12), \
      ONLY_EITHER(SHAPE_MESH, SHAPE_HULL)}, \
-    {KEY("thickness", NUMBER, thickness, PHYSICS, "of an open mesh, m"), SIZE_RANGE, ONLY(SHAPE_MESH)}
+    {KEY("thickness", NUMBER, thickness, PHYSICS, "of a wall or an open mesh, m"), SIZE_RANGE, \
+     .only = 1 << SHAPE_MESH | HOLLOW_SHAPES}, \
+    {KEY("outlet_radius", NUMBER, outlet_radius, PHYSICS, "of the opening at the bottom, m"), SIZE_RANGE, ONLY(SHAPE_FUNNEL)}
 #define SHAPE_DEFAULTS \
-    .radius = 0.5, .height = NAN, .thickness = NAN, .size = {1, 1, 1}, .scale = {1, 1, 1}, .mass = NAN
+    .radius = 0.5, .outlet_radius = NAN, .height = NAN, .thickness = NAN, .size = {1, 1, 1}, .scale = {1, 1, 1}, .mass = NAN
 
 static const Field PART_FIELDS[] = {SHAPE_FIELDS};
 static const FieldTable PART_TABLE = TABLE(PART_FIELDS, check_part, SHAPE_DEFAULTS);

@@ -39,7 +39,7 @@ static bool interpolate_block(const SdfGridJob *job, GridBlock block, const SdfB
     enum { MIN_SIDE = 4, MAX_SIDE = 20 };
     const double max_deviation = 0.2; // in grid spacings
     int width = block.right - block.left - 1, height = block.bottom - block.top - 1;
-    if (body->shape.kind != SHAPE_MESH || width < MIN_SIDE - 1 || height < MIN_SIDE - 1 ||
+    if (!SHAPE_TRAITS[body->shape.kind].is_mesh || width < MIN_SIDE - 1 || height < MIN_SIDE - 1 ||
         width >= MAX_SIDE || height >= MAX_SIDE)
         return false;
     double values[3][3], deviation = 0;
