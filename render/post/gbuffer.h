@@ -27,7 +27,7 @@ typedef struct {
     int pitch;
     int32_t *body; // its index in the frame's states; -1 for a miss
     float *depth;  // along the camera's axis, m; REAL_FAR for the sky
-    // Like `body`, but the links of one joint share a value.
+    // Like `body`, but the links of one joint share a value, as do all bonds.
     int32_t *object;
     float *size;                 // about the body's radius, in pixels; 0 for a plane or a miss
     float *point[3], *normal[3]; // camera-relative; not set for a miss

@@ -8,7 +8,7 @@
 #define MAX_TRAVEL_IN_HEIGHTS 0.033
 #define MAX_TRAVEL_IN_SIZES 1.5
 
-// The optical flow ignores how a skin deforms, so that is limited to this many pixels.
+// The optical flow ignores how skins and bonds deform, so that is limited to this many pixels.
 #define MAX_DEFORMATION 0.75
 
 // From this share of that travel, an instance is a slow mover.
@@ -43,6 +43,7 @@ typedef struct {
 // Of one instance, from anchor to anchor.
 typedef struct {
     double travel, turn, color_error, deformation;
+    double bond_radius; // of its thinnest half of a bond; FLT_MAX if it has none
 } Change;
 
 static float tolerance_scale(const ResolvedSettings *settings) {
@@ -152,7 +153,8 @@ static bool add_if_mover(const MoverSearch *search, const InstanceHistory *histo
     const ResolvedSettings *settings = &search->frame_scene->render_scene->settings;
     const InstanceSnapshot *now = history->now;
     double pixel = pixel_size_near(search, now),
-           max_travel = max_interpolated_travel(settings, vec3_middle_component(now->half), pixel);
+           max_travel = max_interpolated_travel(
+               settings, scalar_min(vec3_middle_component(now->half), change.bond_radius), pixel);
     bool is_fast = change.color_error > interpolation_tolerance(settings) / 2 ||
                    change.deformation > MAX_DEFORMATION * tolerance_scale(settings) * pixel;
     for (int k = 0; k < ANCHORS; k++)
@@ -164,7 +166,8 @@ static bool add_if_mover(const MoverSearch *search, const InstanceHistory *histo
     if (!instance_is_present(now))
         return false;
     bool is_thin = (search->camera_moves || change.travel > MAX_UNPROBED_TRAVEL * pixel) &&
-                   looks_thinner_than(search, now, MIN_PROBED_PIXELS * pixel);
+                   (change.bond_radius < MIN_PROBED_PIXELS * pixel ||
+                    looks_thinner_than(search, now, MIN_PROBED_PIXELS * pixel));
     if (is_thin || change.travel > SLOW_TRAVEL * max_travel) {
         Mover mover = mover_round(search, now, change.travel / 2);
         mover.is_slow = !is_thin;
@@ -172,6 +175,31 @@ static bool add_if_mover(const MoverSearch *search, const InstanceHistory *histo
         add_mover(search->movers, mover);
     }
     return false;
+}
+
+// A sphere with bonds, here or in an anchor, counts as the sphere that bounds them in all three.
+// `bounds` gets those, and `history` then points to them.
+static void allow_for_bonds(const MoverSearch *search, uint32_t id, InstanceHistory *history,
+                            InstanceSnapshot bounds[ANCHORS + 1], Change *change) {
+    BondedSphere now = bond_snapshot_sphere(&search->now->bonds, id);
+    double reach = now.reach, deformation = 0;
+    for (int k = 0; k < ANCHORS; k++) {
+        const BondSnapshot *anchored = &search->pair->anchors[k]->snapshot.bonds;
+        reach = scalar_max(reach, bond_snapshot_sphere(anchored, id).reach);
+        deformation += bond_snapshots_deformation(&search->now->bonds, anchored, id);
+    }
+    change->bond_radius = now.count ? now.thinnest : FLT_MAX;
+    if (reach == 0)
+        return;
+    change->deformation += deformation;
+    // The light round a bond that comes or goes changes as if it had moved away.
+    change->travel += scalar_min(deformation, reach);
+    for (int k = 0; k <= ANCHORS; k++) {
+        const InstanceSnapshot **instance = k < ANCHORS ? &history->anchored[k] : &history->now;
+        bounds[k] = **instance;
+        bounds[k].half = vec3_max(bounds[k].half, vec3_splat(reach));
+        *instance = &bounds[k];
+    }
 }
 
 static void examine_instance(const MoverSearch *search, uint32_t id) {
@@ -191,6 +219,8 @@ static void examine_instance(const MoverSearch *search, uint32_t id) {
             movers->min_mode = CELL_TRACE;
         return;
     }
+    InstanceSnapshot bounds[ANCHORS + 1];
+    allow_for_bonds(search, id, &history, bounds, &change);
     bool is_fast = add_if_mover(search, &history, change);
     if (material_table_at(&render_scene->materials, body->desc_index)->emission == 0)
         return;

@@ -63,6 +63,7 @@ void scene_snapshot_take(SceneSnapshot *snapshot, const FrameScene *frame_scene,
     snapshot->instances.count = 0;
     ARRAY_EXTEND(snapshot->instances, frame_scene->render_scene->model->bodies.count);
     frame = frame_with_extras(frame_scene, frame);
+    bond_snapshot_take(&snapshot->bonds, frame_scene, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const InstanceShading *shading = &frame_scene->shadings.items[i];
@@ -96,6 +97,7 @@ bool scene_snapshots_are_identical(const SceneSnapshot *a, const SceneSnapshot *
         if (a->instances.items[id].sweep > 0)
             return false;
     return scene_snapshots_share_camera(a, b) &&
+           bond_snapshots_are_identical(&a->bonds, &b->bonds) &&
            same_bytes(a->instances.items, b->instances.items,
                       a->instances.count * sizeof(InstanceSnapshot));
 }
@@ -115,4 +117,5 @@ double scene_snapshots_deformation(const RenderScene *render_scene, const SceneS
 void scene_snapshot_free(SceneSnapshot *snapshot) {
     free(snapshot->instances.items);
     free(snapshot->skins.items);
+    bond_snapshot_free(&snapshot->bonds);
 }

@@ -1,7 +1,7 @@
 // Snapshot of a frame's camera and instances, from which to tell what moves between two frames.
 #pragma once
 
-#include "render/scene/frame_scene.h"
+#include "render/reuse/bond_snapshot.h"
 
 // In world coordinates. It is all zero for an instance that is absent.
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
     float camera_blur; // how far the camera's motion blurs what is in focus, in pixels
     ARRAY(InstanceSnapshot) instances; // by id
     ARRAY(SkinSample) skins;           // as in ExtraPoses.meshes
+    BondSnapshot bonds;
 } SceneSnapshot;
 
 // The frame that a FrameScene was built from, with its extra instances. Its states are in the

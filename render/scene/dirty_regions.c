@@ -1,6 +1,8 @@
 // Diffs consecutive frames, and tests the changed bodies' AABBs against tiles' ray bounds.
 #include "render/scene/dirty_regions.h"
 
+#include "core/base/hash.h"
+
 // Ray origins are offset at each glass surface that they cross, so rays may leave their bounds by
 // this fraction of the coordinates.
 #define RAY_MARGIN (100 * RAY_EPSILON)
@@ -12,7 +14,7 @@ enum { MAX_CONTACT_SHIFTS = 16 };
 typedef struct {
     InstanceShading shading;
     InstanceTransform transform;
-    uint64_t hash; // of its mesh
+    uint64_t hash; // of its mesh, or of its halves of bonds
     Medium medium;
 } InstanceState;
 
@@ -21,6 +23,28 @@ struct BodySnapshot {
     Aabb box;
     bool was_present, is_present;
 };
+
+// A half's tip follows its partner, whose whole motion counts.
+static uint64_t hash_halves(const FrameScene *frame_scene, BondedSphere sphere) {
+    const HalfBonds *bonds = &frame_scene->bonds;
+    Hash hash = hash_bytes(bonds->halves.items + sphere.first, sphere.count * sizeof(HalfBond));
+    if (bonds->colors.count)
+        hash = hash_combine(hash, hash_bytes(bonds->colors.items + sphere.first,
+                                             sphere.count * sizeof *bonds->colors.items));
+    for (size_t k = 0; frame_scene->has_motion && k < sphere.count; k++) {
+        const HalfBondMotion *motion = &bonds->motions.items[sphere.first + k];
+        size_t first = (size_t)motion->partner / 2,
+               slices = (size_t)frame_scene->render_scene->slices;
+        bool is_sliced = motion->partner & HANDLE_SLICED;
+        hash = hash_combine(hash, hash_bytes(&motion->separation, sizeof motion->separation));
+        hash = hash_combine(hash, hash_bytes(frame_scene->transforms.items + first,
+                                             (is_sliced ? slices : 1) * sizeof(InstanceTransform)));
+        if (is_sliced)
+            hash = hash_combine(
+                hash, hash_bytes(frame_scene->spins.items + first, slices * sizeof(SliceSpin)));
+    }
+    return hash.low;
+}
 
 static InstanceState instance_state(const FrameScene *frame_scene, uint32_t handle) {
     InstanceTransform transform = frame_scene->transforms.items[handle / 2];
@@ -31,6 +55,8 @@ static InstanceState instance_state(const FrameScene *frame_scene, uint32_t hand
     state.transform.body = 0;
     if (state.shading.kind >= KIND_FIRST_MESH)
         state.hash = frame_scene_mesh(frame_scene, state.shading.kind)->hash;
+    else if (frame_scene->bonds.count && state.shading.kind == SHAPE_SPHERE)
+        state.hash = hash_halves(frame_scene, frame_scene->bonds.spheres.items[handle / 2]);
     return state;
 }
 

@@ -2,6 +2,7 @@
 #include "render/scene/extra_instances.h"
 
 #include "core/geom/shape_data.h"
+#include "core/model/display.h"
 #include "render/scene/instance_meshes.h"
 #include "render/scene/studio.h"
 
@@ -150,6 +151,42 @@ static void add_body_extras(ExtrasBuilder *builder) {
     }
 }
 
+static bool holds_own_bonds(const Scene *scene, const Body *body) {
+    return body->shape.kind == SHAPE_SPHERE && !body->soft &&
+           body_material(body, scene)->transmission == 0;
+}
+
+static bool needs_hub(const Scene *scene, const Body *body) {
+    return body->shape.kind != SHAPE_PLANE &&
+           (!holds_own_bonds(scene, body) || (scene->display && scene->display->force_chains));
+}
+
+static bool any_needs_hub(const Scene *scene, const Model *model) {
+    for (size_t id = 0; model->may_have_bonds && id < model->bodies.count; id++)
+        if (needs_hub(scene, &model->bodies.items[id]))
+            return true;
+    return false;
+}
+
+static void add_hubs(ExtrasBuilder *builder) {
+    static const Material SATIN = {
+        .specular = 0.15, .shininess = NAN, .roughness = 0.45, .ior = 1.5, .opacity = 1};
+    uint32_t desc_index = (uint32_t)ARRAY_PUSH(
+        builder->body_descs, (BodyDesc){.shape = SHAPE_SPHERE, .choice.material = &SATIN});
+    for (uint32_t id = 0; id < builder->model->bodies.count; id++) {
+        Body body = builder->model->bodies.items[id];
+        uint32_t hub = needs_hub(builder->scene, &body) ? (uint32_t)builder->bodies.count : id;
+        ARRAY_PUSH(builder->extras->holders,
+                   (BondHolders){holds_own_bonds(builder->scene, &body) ? id : hub, hub});
+        body.desc_index = desc_index;
+        body.shape = shape_sphere(0);
+        if (hub != id)
+            add_extra(builder,
+                      (ExtraInstance){EXTRA_INSTANCE_HUB, id, {.orientation = QUAT_IDENTITY}},
+                      body);
+    }
+}
+
 static size_t count_drawn_joints(const Scene *scene, const Model *model) {
     size_t count = 0;
     for (size_t i = 0; i < model->joints.count; i++)
@@ -229,6 +266,8 @@ static void extend_model(ExtraInstances *extras, const Scene *scene, const Model
         layer_table_assign(&extras->layers, builder.body_descs.items, i,
                            layer_table_find(&extras->layers, &scene->body_descs.items[i]).first);
     add_body_extras(&builder);
+    if (any_needs_hub(scene, model))
+        add_hubs(&builder);
     if (joint_count)
         add_joints(&builder, joint_count);
     if (scene_has_studio(scene))
@@ -254,7 +293,8 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
         any_parts |= desc->parts.count || desc->mesh_materials.count;
         any_shape_data |= desc->shape_data != NULL;
     }
-    if (joint_count || any_parts || model->soft_bodies.count || scene_has_studio(scene))
+    if (joint_count || any_parts || model->soft_bodies.count || scene_has_studio(scene) ||
+        any_needs_hub(scene, model))
         extend_model(extras, scene, model, joint_count, floor_height);
     if (any_shape_data || extras->model)
         instance_meshes_build(extras, extras->model ? extras->scene : scene,
@@ -286,6 +326,7 @@ void extras_free(ExtraInstances *extras) {
     free(extras->items.items);
     free(extras->skins.items);
     free(extras->joints.items);
+    free(extras->holders.items);
     free(extras->planes.items);
     free(extras->meshes.items);
     free(extras->kinds.items);

@@ -1,7 +1,7 @@
 // Extra instances, drawn besides a run's plain bodies or in their place: compounds' parts,
-// decorations, soft bodies' skins, models' translucent layers, the links of joints, and a studio's
-// floor. Each is one more body in an extended copy of the Model, so the rest of the ray tracer need
-// not tell them apart.
+// decorations, soft bodies' skins, models' translucent layers, hubs for bonds, the links of joints,
+// and a studio's floor. Each is one more body in an extended copy of the Model, so the rest of the
+// ray tracer need not tell them apart.
 #pragma once
 
 #include "render/accel/hull_planes.h"
@@ -16,6 +16,10 @@ enum { KIND_FIRST_MESH = SHAPE_KINDS };
 typedef enum {
     EXTRA_INSTANCE_PART,
     EXTRA_INSTANCE_SKIN,
+    // A sphere at a body's centre, for halves of bonds that the body cannot hold itself: force
+    // links, which have their own material, and all those of a body that is no sphere, or is of
+    // glass.
+    EXTRA_INSTANCE_HUB,
     EXTRA_INSTANCE_LINK,
     EXTRA_INSTANCE_FLOOR
 } ExtraInstanceKind;
@@ -34,6 +38,11 @@ typedef struct {
     SkinWeights bindings[JOINT_ENDS];
 } JointInstance;
 
+// The ids of the instances that hold a body's halves of bonds: its own, or its hub's.
+typedef struct {
+    uint32_t bonds, force_links;
+} BondHolders;
+
 // A zeroed one is empty. It borrows from its scene and model.
 typedef struct {
     Scene *scene;   // extended with a BodyDesc per appearance; NULL if nothing is added or restyled
@@ -42,8 +51,9 @@ typedef struct {
     ARRAY(ExtraInstance) items;
     ARRAY(Skin) skins;
     ARRAY(JointInstance) joints;
-    Indices planes;           // indices of BodyDescs
-    ARRAY(RenderMesh) meshes; // one per rigid ShapeData that is not in `hulls`
+    ARRAY(BondHolders) holders; // by id; empty if there is no hub
+    Indices planes;             // indices of BodyDescs
+    ARRAY(RenderMesh) meshes;   // one per rigid ShapeData that is not in `hulls`
     HullPlanes hulls;
     Indices kinds; // by id; empty if each is just its ShapeKind
     Arena colors;
@@ -65,7 +75,15 @@ static inline const ExtraInstance *extras_find(const ExtraInstances *extras, uin
 }
 
 static inline bool extra_has_body(const ExtraInstance *extra) {
-    return extra->kind == EXTRA_INSTANCE_PART || extra->kind == EXTRA_INSTANCE_SKIN;
+    return extra->kind == EXTRA_INSTANCE_PART || extra->kind == EXTRA_INSTANCE_SKIN ||
+           extra->kind == EXTRA_INSTANCE_HUB;
+}
+
+static inline uint32_t extras_bond_holder(const ExtraInstances *extras, uint32_t id,
+                                          bool is_force_link) {
+    return !extras->holders.count ? id
+           : is_force_link        ? extras->holders.items[id].force_links
+                                  : extras->holders.items[id].bonds;
 }
 
 // Such a body is drawn only through its extra instances.

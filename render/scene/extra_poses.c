@@ -1,6 +1,7 @@
 // Poses compound parts and joint links, and deforms soft bodies' skins, for one frame.
 #include "render/scene/extra_poses.h"
 
+#include "core/model/bond.h"
 #include "render/scene/motion_blur.h"
 
 // Minimum drawn diameter. A thinner link would flicker as it crossed the samples.
@@ -59,7 +60,7 @@ static void pose_links(const RenderScene *render_scene, const JointInstance *ins
     }
 }
 
-// The poses start all zero, and stay so for absent instances. Skins get no half extents.
+// The poses start all zero, and stay so for absent instances. Skins and hubs get no half extents.
 static void pose_extras(const RenderScene *render_scene, const View *view, const Frame *frame,
                         Pose *poses, Vec3 *half_extents) {
     const ExtraInstances *extras = &render_scene->extras;
@@ -70,7 +71,7 @@ static void pose_extras(const RenderScene *render_scene, const View *view, const
         if (!state)
             continue;
         poses[i] = state->pose;
-        if (extra->kind == EXTRA_INSTANCE_SKIN)
+        if (extra->kind != EXTRA_INSTANCE_PART)
             continue;
         const Body *owner = &bodies[extra->owner];
         double size = vec3_max_component(
@@ -88,6 +89,21 @@ static void pose_extras(const RenderScene *render_scene, const View *view, const
     size_t last = extras->items.count - 1;
     if (extras->items.items[last].kind == EXTRA_INSTANCE_FLOOR)
         poses[last] = extras->items.items[last].local_pose;
+}
+
+// A hub is as wide as its widest half of a bond, and is absent if it has none.
+static void size_hubs(const ExtraInstances *extras, const Frame *frame, ExtraPoses *extra_poses) {
+    Vec3 *half_extents = extra_poses->half_extents.items;
+    for (size_t i = 0; i < 2 * frame->bonds.count; i++) {
+        const Bond *bond = &frame->bonds.items[i / 2];
+        uint32_t id = i % 2 ? bond->b : bond->a;
+        uint32_t hub = id == BOND_NO_BODY ? 0 : extras_bond_holder(extras, id, !isnan(bond->force));
+        if (hub >= extras->first && bond->radius > half_extents[hub - extras->first].x)
+            half_extents[hub - extras->first] = vec3_splat(bond->radius);
+    }
+    for (size_t i = 0; i < extras->items.count; i++)
+        if (extras->items.items[i].kind == EXTRA_INSTANCE_HUB && half_extents[i].x == 0)
+            extra_poses->poses.items[i] = (Pose){0};
 }
 
 static int segment_count(const RenderScene *render_scene) {
@@ -206,6 +222,8 @@ const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const 
     ARRAY_EXTEND(extra_poses->meshes, extras->skins.count);
     pose_extras(frame_scene->render_scene, view, frame, extra_poses->poses.items,
                 extra_poses->half_extents.items);
+    if (extras->holders.count)
+        size_hubs(extras, frame, extra_poses);
     for (size_t i = 0; i < frame->states.count; i++)
         if (!body_is_drawn_as_extras(&extras->model->bodies.items[frame->states.items[i].id]))
             ARRAY_PUSH(extra_poses->frame.states, frame->states.items[i]);

@@ -4,6 +4,7 @@
 #include "render/scene/casters.h"
 #include "render/scene/emitters.h"
 #include "render/scene/extra_poses.h"
+#include "render/scene/half_bonds_build.h"
 #include "render/scene/instance_materials.h"
 #include "render/scene/instance_transforms.h"
 #include "render/scene/media.h"
@@ -40,7 +41,7 @@ static void assign_to_accels(FrameScene *frame_scene) {
 }
 
 static float sphere_radius(const void *frame_scene, uint32_t handle) {
-    return fabsf(((const FrameScene *)frame_scene)->transforms.items[handle / 2].half_x);
+    return sphere_reach(frame_scene, handle);
 }
 
 static void build_for_streams(const FrameScene *frame_scene, ShapeBvh *bvh, bool has_spheres,
@@ -93,6 +94,7 @@ static void set_surroundings(FrameScene *frame_scene, const RenderScene *render_
 static void reserve_instances(FrameScene *frame_scene, size_t count, size_t transform_count) {
     accel_clear(&frame_scene->opaque);
     accel_clear(&frame_scene->glass);
+    frame_scene->bonds.count = 0;
     ARRAY_RESIZE(staging_bvh(frame_scene)->items, count);
     ALIGNED_RESIZE(frame_scene->shadings, count + 1);
     ALIGNED_RESIZE(frame_scene->transforms, transform_count + 1);
@@ -161,6 +163,7 @@ static void write_task(void *context, PoolRange range) {
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                        const Frame *frame, Pool *pool) {
     set_surroundings(frame_scene, render_scene, view, frame);
+    const Frame *shown = frame;
     frame = extra_poses_build(frame_scene, view, frame, pool);
     frame_scene->has_motion |= frame_scene->extra_poses.deforms;
     size_t count = frame->states.count;
@@ -169,6 +172,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
         pool_run_ranges(pool, count, INSTANCES_PER_TASK, classify_task, &job);
     reserve_instances(frame_scene, count, place_transforms(&job, count));
     pool_run_ranges(pool, count, INSTANCES_PER_TASK, write_task, &job);
+    half_bonds_build(frame_scene, shown, frame, staging_bvh(frame_scene)->items.items, pool);
     free(job.motions);
     free(job.first_transforms.items);
     time_samples_clear(&frame_scene->samples);
@@ -184,7 +188,8 @@ bool frame_scene_can_stream(const RenderScene *render_scene) {
         if (body_desc_is_fixed(desc) && desc->shape != SHAPE_PLANE)
             return false;
     }
-    return !render_scene->slices && !render_scene->extras.items.count && !scene_has_glass(scene);
+    return !render_scene->slices && !render_scene->extras.items.count &&
+           !render_scene->model->may_have_bonds && !scene_has_glass(scene);
 }
 
 void frame_scene_stream_begin(FrameScene *frame_scene, const RenderScene *render_scene,
@@ -220,6 +225,7 @@ void frame_scene_free(FrameScene *frame_scene) {
     free(frame_scene->transforms.storage.items);
     free(frame_scene->media.storage.items);
     free(frame_scene->spins.storage.items);
+    half_bonds_free(&frame_scene->bonds);
     caustics_free(&frame_scene->caustics);
     screen_grids_free(frame_scene);
     accel_free(&frame_scene->opaque);

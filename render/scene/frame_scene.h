@@ -8,6 +8,7 @@
 #include "render/accel/wide_bvh.h"
 #include "render/base/ray_epsilon.h"
 #include "render/scene/caustics.h"
+#include "render/scene/half_bonds.h"
 #include "render/scene/light_bvh.h"
 #include "render/scene/lights.h"
 #include "render/scene/render_scene.h"
@@ -153,6 +154,7 @@ typedef struct {
     ALIGNED_ARRAY(InstanceShading) shadings;
     ALIGNED_ARRAY(InstanceTransform) transforms;
     ALIGNED_ARRAY(SliceSpin) spins; // by transform; set only for sliced instances
+    HalfBonds bonds;
     Accel opaque, glass;
     ALIGNED_ARRAY(Medium) media; // like `shadings`, but set only for glass
     float max_contact_margin;    // of those, m
@@ -187,6 +189,12 @@ static inline Shape instance_shape(const FrameScene *frame_scene, const BodyStat
     return extra->kind == EXTRA_INSTANCE_SKIN ? (Shape){SHAPE_BOX, shape.half} : shape;
 }
 
+// The radius that bounds a sphere and any halves of bonds.
+static inline float sphere_reach(const FrameScene *frame_scene, uint32_t handle) {
+    return frame_scene->bonds.count ? frame_scene->bonds.spheres.items[handle / 2].reach
+                                    : fabsf(frame_scene->transforms.items[handle / 2].half_x);
+}
+
 static inline bool instance_is_link(const FrameScene *frame_scene, uint32_t id) {
     const ExtraInstance *extra = extras_find(&frame_scene->render_scene->extras, id);
     return extra && extra->kind == EXTRA_INSTANCE_LINK;
@@ -213,8 +221,8 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
                        const Frame *frame, Pool *pool);
 
 // The same FrameScene can be built from parts of a frame, so that a huge one is never in memory
-// whole, unless there is motion blur, glass, an extra instance, or a fixed body that could make a
-// room.
+// whole, unless there is motion blur, glass, a bond, an extra instance, or a fixed body that could
+// make a room.
 bool frame_scene_can_stream(const RenderScene *render_scene);
 void frame_scene_stream_begin(FrameScene *frame_scene, const RenderScene *render_scene,
                               const View *view, size_t count);

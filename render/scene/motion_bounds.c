@@ -23,15 +23,25 @@ static inline Aabb3d padded(Aabb3d box) {
     return aabb3d_expand(box, 8 * (double)RAY_EPSILON * size);
 }
 
+// Of a sphere, or of its thinnest half of a bond.
+static double sphere_thickness(const FrameScene *frame_scene, uint32_t handle) {
+    return 2 * (double)(frame_scene->bonds.count
+                            ? frame_scene->bonds.spheres.items[handle / 2].thinnest
+                            : frame_scene->transforms.items[handle / 2].half_x);
+}
+
 static MotionBounds general_bounds(const FrameScene *frame_scene, uint32_t handle, const Mat3 *axes,
                                    Vec3 origin) {
     bool is_box = handle & GRID_ITEM_BOX, is_sliced = handle & HANDLE_SLICED;
     const InstanceTransform *transform = first_transform(frame_scene, handle);
     int slices = frame_scene->render_scene->slices;
+    bool is_bonded = !is_box && frame_scene->bonds.count;
     MotionBounds bounds = {AABB3D_EMPTY, 0};
     for (const InstanceTransform *end = transform + (is_sliced ? slices : 1); transform < end;
          transform++) {
-        Vec3 half = half_extents_of(transform), radius = half;
+        Vec3 half = half_extents_of(transform),
+             radius = is_bonded ? vec3_splat(sphere_reach(frame_scene, handle & GRID_ITEM_HANDLE))
+                                : half;
         Mat3 edges = {0};
         if (is_box) {
             Vec3 x = mat3_apply_transposed(axes, vec3_from(transform->axis_x));
@@ -54,6 +64,8 @@ static MotionBounds general_bounds(const FrameScene *frame_scene, uint32_t handl
         bounds.thickness = scalar_max(bounds.thickness, 2 * vec3_min_component(half));
     }
     bounds.box = padded(bounds.box);
+    if (is_bonded)
+        bounds.thickness = sphere_thickness(frame_scene, handle & GRID_ITEM_HANDLE);
     return bounds;
 }
 
@@ -62,13 +74,15 @@ MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, co
                               Vec3 origin) {
     if (handle & (GRID_ITEM_BOX | HANDLE_SLICED))
         return general_bounds(frame_scene, handle, axes, origin);
+    handle &= GRID_ITEM_HANDLE;
     const InstanceTransform *transform = first_transform(frame_scene, handle);
     Vec3 start = mat3_apply_transposed(axes, vec3_sub(vec3_from(transform->centre), origin));
     Vec3 travel = vec3_scale(mat3_apply_transposed(axes, vec3_from(transform->velocity)),
                              frame_scene->render_scene->slices);
     return (MotionBounds){
-        padded(aabb3d_swept(aabb3d_around(start, vec3_splat(transform->half_x)), travel)),
-        2 * (double)transform->half_x};
+        padded(aabb3d_swept(aabb3d_around(start, vec3_splat(sphere_reach(frame_scene, handle))),
+                            travel)),
+        sphere_thickness(frame_scene, handle)};
 }
 
 // How far a point of the box can be from where it would be with the other's axes.

@@ -43,7 +43,9 @@ KERNEL_FUNCTION Real emitter_pdf_li(const FrameScene *scene, const SurfaceIntera
                                     const Rays *rays, Real distance, Mask active) {
     const InstanceLanes *instance = &si->instance;
     Real3 offset = real3_sub(rays->origin, instance->centre);
-    Real pdf = real_where(si->shading.is_sphere, sphere_pdf(instance, offset));
+    // Bonds glow with their spheres, but are not sampled.
+    Real pdf =
+        real_where(mask_and_not(si->shading.is_sphere, si->on_bond), sphere_pdf(instance, offset));
     Ints kinds = ints_splat(0);
     Mask meshes = samples_triangles(scene, instance->body, active & si->shading.is_generic, &kinds);
     Mask boxes = mask_and_not(active, si->shading.is_sphere | si->shading.is_plane | meshes);

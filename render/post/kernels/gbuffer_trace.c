@@ -41,6 +41,7 @@ KERNEL_INLINE void store_surfaces(const FrameScene *scene, const GBuffer *gbuffe
         size = real_select(is_link, si.instance.half.x, real3_max_component(si.instance.half));
         size = real_where(mask_and_not(found, si.shading.is_plane), size / pixel);
         object = ints_select(is_link, NO_BODY - 1 - id, object);
+        object = ints_select(si.on_bond, ints_splat(INT32_MIN), object);
     }
     store_packet(gbuffer, gbuffer->size, index, size);
     store_packet(gbuffer, gbuffer->object, index, (Real)object);

@@ -20,6 +20,15 @@ KERNEL_INLINE Span clip_span(const FrameScene *scene, const Rays *rays) {
                   real_select(mask_and_not(crosses, clipped), crossing, real_splat(REAL_FAR))};
 }
 
+// The part of a convex shape's span that is within `kept`.
+KERNEL_INLINE Span span_clipped(Span span, Span kept) {
+    span.enter =
+        real_select(real_positive(kept.enter), real_max(span.enter, kept.enter), span.enter);
+    span.leave = real_min(span.leave, kept.leave);
+    span.intersects &= kept.intersects & real_less_equal(span.enter, span.leave);
+    return span;
+}
+
 // For a convex shape: a point is inside it if rays from there hit it in both directions.
 // It reloads the instance, so that the caller's can stay in registers when there is no clipping.
 KERNEL_FUNCTION Real intersect_clipped(const FrameScene *scene, Ints handle, ShapeKind kind,

@@ -63,13 +63,8 @@ KERNEL_INLINE Span analytic_span(int32_t kind, Real3 half, const Rays *local_ray
 }
 
 KERNEL_INLINE Real intersect_convex(const FrameScene *scene, Span span, const Rays *rays) {
-    if (scene->cut.is_enabled) {
-        Span kept = clip_span(scene, rays);
-        span.enter =
-            real_select(real_positive(kept.enter), real_max(span.enter, kept.enter), span.enter);
-        span.leave = real_min(span.leave, kept.leave);
-        span.intersects &= kept.intersects & real_less_equal(span.enter, span.leave);
-    }
+    if (scene->cut.is_enabled)
+        span = span_clipped(span, clip_span(scene, rays));
     return span_first_hit(span);
 }
 

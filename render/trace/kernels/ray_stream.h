@@ -49,7 +49,13 @@ KERNEL_INLINE void test_queued_leaves(const FrameScene *scene, ShapeKind kind, R
     InstanceLanes instance = instance_gather(scene, kind, handle, rays.time);
     Real t_max =
         kind == SHAPE_GENERIC ? gather_values(stream->distance, ray, active) : real_splat(0);
-    Real distance = intersect_instance(scene, &instance, kind, handle, &rays, t_max, active, query);
+    Real distance;
+    if (kind == SHAPE_SPHERE && __builtin_expect(scene->bonds.count > 0, 0)) {
+        Rays copy = rays; // so that the other shapes' can stay in registers
+        distance = intersect_bonded_spheres(scene, handle, &copy, real_splat(REAL_FAR), active);
+    } else {
+        distance = intersect_instance(scene, &instance, kind, handle, &rays, t_max, active, query);
+    }
     Mask hit = active & real_less(distance, real_splat(REAL_FAR));
 
     int32_t hit_rays[LANES], bodies[LANES];

@@ -53,6 +53,7 @@ typedef struct {
     MaterialLanes material;
     Mask inside;  // the ray came from inside the body
     Mask is_thin; // the body has no thickness, so transmitted rays do not bend
+    Mask on_bond; // it is on one of a sphere's halves of bonds, whose radius is in `instance.half`
     Mask has_pattern;
     Mask is_prefiltered; // its texture is filtered over a pixel, so more rays would find no more
     Mask is_bumped;

@@ -1,6 +1,7 @@
 // Computes the SurfaceInteraction at a packet's hits.
 #pragma once
 
+#include "render/trace/kernels/bond_surface.h"
 #include "render/trace/kernels/mesh_shading.h"
 #include "render/trace/kernels/surface_relief.h"
 #include "render/trace/kernels/trace_bvh.h"
@@ -184,6 +185,11 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
             real3_select(shading.is_sphere, onb_to_local(&instance->axes, normal), local_normal);
     }
     si->face = ints_splat(0);
+    si->on_bond = mask_none();
+    if (__builtin_expect(scene->bonds.count > 0, 0) && mask_any(shading.is_sphere)) {
+        apply_bonds(scene, offset, distance, rays->time, &normal, si);
+        has_pattern &= si->has_pattern;
+    }
     if (mask_any(boxes)) {
         local_normal = real3_select(boxes, box_face_normal(local, instance->half), local_normal);
         normal = real3_select(boxes, onb_from_local(&instance->axes, local_normal), normal);
@@ -200,10 +206,11 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
         shading_normal = real3_select(on_cap, normal, shading_normal);
         si->face = ints_select(on_cap, ints_splat(FACE_CLIPPED), si->face);
     }
-    si->color = si->emission_color = shading.color;
+    si->color = si->emission_color = si->shading.color;
     si->highlight_share = real_splat(1);
     si->is_bumped = si->is_blended = mask_none();
-    si->is_prefiltered = found & ints_have_bit(texturing, IS_PREFILTERED);
+    si->is_prefiltered =
+        mask_and_not(found, si->on_bond) & ints_have_bit(texturing, IS_PREFILTERED);
     Mask has_flat_pattern = has_pattern & ints_have_bit(texturing, HAS_FLAT_PATTERN);
     if (mask_any(has_flat_pattern)) {
         PatternContext ctx = pattern_context(si, local, local_normal,

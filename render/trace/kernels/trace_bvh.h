@@ -3,6 +3,7 @@
 // so the result does not depend on traversal order.
 #pragma once
 
+#include "render/trace/kernels/intersect_bonds.h"
 #include "render/trace/kernels/intersect_shapes.h"
 
 typedef struct {
@@ -26,10 +27,21 @@ KERNEL_INLINE bool may_hit(const Aabb *box, const SlabRay *slab_ray, const HitLa
 KERNEL_INLINE void test_instance(const FrameScene *scene, ShapeKind kind, uint32_t handle,
                                  const Rays *rays, RayQuery query, HitLanes *hits) {
     InstanceLanes instance = instance_broadcast(scene, kind, handle, rays->time);
-    Real distance = kind == SHAPE_GENERIC && is_whole_ellipsoid(scene, handle)
-                        ? intersect_ellipsoid(&instance, rays)
-                        : intersect_instance(scene, &instance, kind, ints_splat((int32_t)handle),
-                                             rays, hits->distance, hits->active, query);
+    Real distance;
+    if (kind == SHAPE_GENERIC && is_whole_ellipsoid(scene, handle)) {
+        distance = intersect_ellipsoid(&instance, rays);
+    } else if (kind == SHAPE_SPHERE && __builtin_expect(scene->bonds.count > 0, 0)) {
+        Mask near = bond_rays_from(rays, instance.centre, real_splat(sphere_reach(scene, handle)),
+                                   hits->distance, hits->active)
+                        .active;
+        if (!mask_any(near))
+            return;
+        Rays copy = *rays; // so that the caller's can stay in registers
+        distance = intersect_bonded_sphere(scene, handle, &copy, hits->distance, near);
+    } else {
+        distance = intersect_instance(scene, &instance, kind, ints_splat((int32_t)handle), rays,
+                                      hits->distance, hits->active, query);
+    }
     Mask closer = real_less(distance, hits->distance);
     if (query == ANY_HIT) {
         hits->active = mask_and_not(hits->active, closer);

@@ -50,6 +50,8 @@ static void list_parts(NodeWriter *writer) {
         const ExtraInstance *extra = &extras->items.items[i];
         Drawing drawing = {&model->bodies.items[extras->first + i],
                            .owner = &exporter->bodies.items[extra->owner]};
+        if (extra->kind == EXTRA_INSTANCE_HUB)
+            continue;
         drawing.skin = extra->kind == EXTRA_INSTANCE_SKIN ? skin++ : NULL;
         if (model_look_is_second_layer(exporter, drawing.body))
             continue;
