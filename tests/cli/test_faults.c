@@ -159,6 +159,17 @@ static void only_a_dead_process_loses_its_temporary_files(void **unused) {
                         ".mine.tmp\n.new.topple-1-1-0.tmp\na\na.tpk\n");
 }
 
+static void a_process_that_is_not_yet_reaped_counts_as_dead(void **unused) {
+    write_inputs();
+    // Its parent becomes `sleep`, which reaps nothing.
+    shell_ok("mkdir -p out/a && mkfifo out/a/frame_00002.png && { sh -c '\"$TOPPLE\" movie a.json &"
+             " echo $! > pid; exec sleep 600' > log 2>&1 & } && until test -s pid -a -f"
+             " out/a/frame_00000.png; do sleep 0.01; done; kill -9 $(cat pid); until grep -q ') Z '"
+             " /proc/$(cat pid)/stat; do sleep 0.01; done; ls out/.a.mp4.*.tmp && topple simulate"
+             " a.json; status=$?; kill $!; exit $status");
+    assert_string_equal(shell_ok("LC_ALL=C ls -A out"), "a\na.tpk\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_movie_survives_being_killed_at_any_moment),
@@ -168,6 +179,7 @@ int main(void) {
         SCRATCH_TEST(each_step_of_a_batchs_own_files_fails_in_turn),
         SCRATCH_TEST(a_signal_stops_even_a_slow_frame),
         SCRATCH_TEST(only_a_dead_process_loses_its_temporary_files),
+        SCRATCH_TEST(a_process_that_is_not_yet_reaped_counts_as_dead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

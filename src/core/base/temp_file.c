@@ -89,6 +89,23 @@ static bool parse_name(const char *name, long *host, long *pid) {
            text_parse_count(&at, INT_MAX, &attempt) && strcmp(at, ".tmp") == 0;
 }
 
+// A zombie has ended too. An orphan stays one until init reaps it, which in a container may be
+// never.
+static bool process_has_ended(long pid) {
+    if (getpgid((pid_t)pid) < 0)
+        return errno == ESRCH;
+    char *path = text_format("/proc/%ld/stat", pid), line[256] = "";
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    free(path);
+    bool is_read = descriptor >= 0 && read(descriptor, line, sizeof line - 1) > 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    const char *name_end = strrchr(line, ')');
+    if (is_read && name_end)
+        return name_end[2] == 'Z' || name_end[2] == 'X';
+    return getpgid((pid_t)pid) < 0 && errno == ESRCH; // it may have been reaped meanwhile
+}
+
 static bool is_stale(int folder, const char *name) {
     long host, pid;
     if (!parse_name(name, &host, &pid))
@@ -97,7 +114,7 @@ static bool is_stale(int folder, const char *name) {
     if (descriptor < 0)
         return false;
     struct stat status;
-    bool has_died = host == host_id() && getpgid((pid_t)pid) < 0 && errno == ESRCH;
+    bool has_died = host == host_id() && process_has_ended(pid);
     bool is_old =
         fstat(descriptor, &status) == 0 && time(NULL) - status.st_mtime > FOREIGN_GRACE_SECONDS;
     bool is_unused = has_died || (is_old && flock(descriptor, LOCK_EX | LOCK_NB) == 0);
