@@ -18,6 +18,9 @@ topple render scenes/house.json -o $here/overlays.png --at first-collision+0.3 -
     --samples 16 --background white --outlines --color-by speed --title Impact \
     --show time,scale,axes --inset energy
 
+topple render $here/pendulum.json -o $here/pendulums.png --at 9 --size 960x540 --samples 16 \
+    --vary bodies.lower.rotation.degrees=170,170.1 --inset separation:lower --log y
+
 topple figure strip scenes/house.json -o $here/house-strip.png --dpi 140 --samples 16
 topple figure plot scenes/house.json -o $here/house-energy.png --dpi 160
 topple figure strip scenes/swarm-15.json scenes/swarm.json -o $here/swarm.png --dpi 140 \

@@ -132,7 +132,19 @@ static bool scan(AutoCamera *camera, Error *error) {
            add_keyframes(camera, error);
 }
 
-bool auto_camera_solve(const Run *run, FramingConstraints constraints,
+static bool add_other_run(Framing *framing, const Run *run, Error *error) {
+    FramingConstraints constraints = framing->constraints;
+    constraints.forward = framing->forward;
+    AutoCamera camera = {run, .framing = framing_begin_constrained(&run->desc.scene, constraints)};
+    bool ok = read_fixed_bodies(&camera, error) && scan(&camera, error);
+    if (ok)
+        framing_merge(framing, &camera.framing, &run->desc.model, &camera.fixed);
+    free(camera.action_bounds.extents.items);
+    frame_free(&camera.fixed);
+    return ok;
+}
+
+bool auto_camera_solve(const Run *run, RunList others, FramingConstraints constraints,
                        const FollowPath *follow_path, double smoothing, CameraPose *pose,
                        CellZoom *zoom, Error *error) {
     AutoCamera camera = {
@@ -140,9 +152,12 @@ bool auto_camera_solve(const Run *run, FramingConstraints constraints,
     if (constraints.is_tracking)
         camera.origin = follow_path_smoothed(follow_path, run->desc.start_time, smoothing);
     camera.framing = framing_begin_constrained(&run->desc.scene, constraints);
-    bool ok =
-        (vec3_is_given(constraints.pose.position) && vec3_is_given(constraints.pose.look_at)) ||
-        ((constraints.is_tracking || read_fixed_bodies(&camera, error)) && scan(&camera, error));
+    bool is_given =
+        vec3_is_given(constraints.pose.position) && vec3_is_given(constraints.pose.look_at);
+    bool ok = is_given || ((constraints.is_tracking || read_fixed_bodies(&camera, error)) &&
+                           scan(&camera, error));
+    for (size_t i = 0; ok && !is_given && !constraints.is_tracking && i < others.count; i++)
+        ok = add_other_run(&camera.framing, others.items[i], error);
     ok = ok && (framing_finish(&camera.framing, &run->desc.model, &camera.fixed, pose, error) ||
                 FAIL_PREFIXED(error, "%s: ", run->desc.name));
     free(camera.action_bounds.extents.items);

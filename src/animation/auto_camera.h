@@ -7,9 +7,12 @@
 #include "render/scene/camera_view.h"
 #include "run/run.h"
 
+typedef LIST(const Run *const) RunList;
+
 // A tracking camera frames the subject of `follow_path` relative to that path, smoothed over
 // `smoothing` seconds, and the pose is for the run's start. Other cameras frame the whole action,
-// and fill `zoom`, unless it is NULL, if they should follow the run's cell.
-bool auto_camera_solve(const Run *run, FramingConstraints constraints,
+// and fill `zoom`, unless it is NULL, if they should follow the run's cell. They frame `others`
+// too, from the direction that suits `run`.
+bool auto_camera_solve(const Run *run, RunList others, FramingConstraints constraints,
                        const FollowPath *follow_path, double smoothing, CameraPose *pose,
                        CellZoom *zoom, Error *error);

@@ -97,15 +97,16 @@ static bool read_follow_paths(CameraAnimation *animation, Error *error) {
     return true;
 }
 
-static bool find_first_pose(CameraAnimation *animation, CameraPose *pose, Error *error) {
+static bool find_first_pose(CameraAnimation *animation, RunList others, CameraPose *pose,
+                            Error *error) {
     const Run *run = animation->run;
     const Camera *camera = &run->desc.scene.camera;
     FramingConstraints constraints = {.pose = first_pose(camera), .orbit = animation->orbit};
     bool is_automatic = !camera->path.count && !vec3_is_given(constraints.pose.position) &&
                         !vec3_is_given(constraints.pose.look_at) && constraints.pose.height == 0 &&
-                        !run->desc.scene.physics.bounds;
+                        !run->desc.scene.physics.bounds && !others.count;
     if (animation->followed == NO_FOLLOW_PATH)
-        return auto_camera_solve(run, constraints, NULL, 0, pose,
+        return auto_camera_solve(run, others, constraints, NULL, 0, pose,
                                  is_automatic ? &animation->zoom : NULL, error);
     const FollowPath *follow_path = &animation->follow_paths.items[animation->followed];
     bool has_position = vec3_is_given(constraints.pose.position);
@@ -117,8 +118,8 @@ static bool find_first_pose(CameraAnimation *animation, CameraPose *pose, Error 
     Vec3 start = follow_path_smoothed(follow_path, run->desc.start_time, animation->smoothing);
     if (starts_on_subject && vec3_distance(start, constraints.pose.position) != 0)
         constraints.pose.look_at = start;
-    return auto_camera_solve(run, constraints, follow_path, animation->smoothing, pose, NULL,
-                             error);
+    return auto_camera_solve(run, others, constraints, follow_path, animation->smoothing, pose,
+                             NULL, error);
 }
 
 static bool resolve_key_poses(CameraAnimation *animation, CameraPose pose, Error *error) {
@@ -150,16 +151,6 @@ static bool read_initial_poses(CameraAnimation *animation, Error *error) {
     return ok;
 }
 
-static double min_frame_step(const Timeline *timeline) {
-    double min = INFINITY;
-    for (long frame = 1; frame < timeline->frames; frame++) {
-        double step =
-            timeline_time(timeline, (double)frame) - timeline_time(timeline, (double)frame - 1);
-        min = step > 0 ? scalar_min(min, step) : min;
-    }
-    return min;
-}
-
 typedef struct {
     const CameraAnimation *animation;
     double max_depth;
@@ -187,24 +178,30 @@ static bool plan_overlays(CameraAnimation *animation, Error *error) {
         return false;
     const Timeline *timeline = &animation->timeline;
     OverlayCamera camera = {animation->reference_view, timeline->frames,
-                            run->desc.scene.overlay.time ? min_frame_step(timeline) : INFINITY,
+                            run->desc.scene.overlay.time ? timeline_min_step(timeline) : INFINITY,
                             scan.max_depth};
     return overlay_plan_build(&animation->overlay_plan, run, &camera, error);
 }
 
 bool animation_plan(CameraAnimation *animation, const Run *run, Error *error) {
-    *animation = (CameraAnimation){.run = run};
+    return animation_plan_panel(animation, run, (Timeline){0}, (RunList){0}, error);
+}
+
+bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
+                          RunList others, Error *error) {
+    *animation = (CameraAnimation){.run = run, .timeline = timeline};
     const Scene *scene = &run->desc.scene;
     if (!resolve_keys(animation, &run->desc, error) ||
-        !timeline_plan(&animation->timeline, run, error) || !read_follow_paths(animation, error) ||
-        !read_initial_poses(animation, error))
+        (!timeline.frames && !timeline_plan(&animation->timeline, run, error)) ||
+        !read_follow_paths(animation, error) || !read_initial_poses(animation, error))
         return false;
     long last = animation->timeline.frames - 1;
     double seconds = rate_time(scene_movie_rate(scene), last);
     animation->orbit = last ? scene->camera.orbit + scene->camera.orbit_speed * seconds : 0;
     animation->smoothing = scene->camera.smoothing * scene->render.speed;
     CameraPose pose;
-    if (!find_first_pose(animation, &pose, error) || !resolve_key_poses(animation, pose, error))
+    if (!find_first_pose(animation, others, &pose, error) ||
+        !resolve_key_poses(animation, pose, error))
         return false;
     // A long orbit has no middle that is more typical than the view which opens the film.
     animation->reference_view =

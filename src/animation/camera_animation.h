@@ -3,6 +3,7 @@
 // The view is composed in order: keyed path, tracking, orbit, look-at constraint, focus.
 #pragma once
 
+#include "animation/auto_camera.h"
 #include "animation/cell_zoom.h"
 #include "animation/follow_path.h"
 #include "animation/overlay/overlay_plan.h"
@@ -46,6 +47,9 @@ bool animation_needs_whole_run(const Scene *scene);
 
 // The run must outlive the animation. Free it even on failure.
 bool animation_plan(CameraAnimation *animation, const Run *run, Error *error);
+// For a film of several runs. It takes over the timeline, and its camera frames the others too.
+bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
+                          RunList others, Error *error);
 void animation_free(CameraAnimation *animation);
 
 // `frame` may be fractional, and is clamped to the film.

@@ -245,6 +245,15 @@ bool framing_revise(Framing *framing, Aabb3d crop, const Model *model, const Fra
     return true;
 }
 
+void framing_merge(Framing *framing, Framing *other, const Model *model, const Frame *start) {
+    add_nearby_fixed(other, model, start);
+    framing->region = aabb3d_union(framing->region, other->region);
+    for (int row = 0; row < framing->viewpoints + framing->narrow_frusta; row++)
+        for (int side = 0; side < FRUSTUM_SIDES; side++)
+            framing->planes[row][side].support =
+                scalar_max(framing->planes[row][side].support, other->planes[row][side].support);
+}
+
 bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *pose,
                     Error *error) {
     *pose = framing->constraints.pose;

@@ -50,5 +50,8 @@ void framing_add_shape(Framing *framing, Shape shape, Pose pose);
 // occluders. If it returns true, the keyframes must be added again.
 bool framing_revise(Framing *framing, Aabb3d crop, const Model *model, const Frame *start);
 
+// Widens it to show another run's action too, framed along the same direction in a like picture.
+void framing_merge(Framing *framing, Framing *other, const Model *model, const Frame *start);
+
 bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *pose,
                     Error *error);

@@ -167,3 +167,13 @@ double timeline_time(const Timeline *timeline, double frame) {
 double timeline_frame(const Timeline *timeline, double time) {
     return time_remap_film_time(&timeline->remap, time) * rate_value(timeline->fps);
 }
+
+double timeline_min_step(const Timeline *timeline) {
+    double min = INFINITY;
+    for (long frame = 1; frame < timeline->frames; frame++) {
+        double step =
+            timeline_time(timeline, (double)frame) - timeline_time(timeline, (double)frame - 1);
+        min = step > 0 ? scalar_min(min, step) : min;
+    }
+    return min;
+}

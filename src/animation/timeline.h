@@ -42,3 +42,6 @@ double timeline_time(const Timeline *timeline, double frame);
 
 // The frame that would show a time, even if that is outside the film.
 double timeline_frame(const Timeline *timeline, double time);
+
+// The shortest run time between frames that differ, s; infinite if there are none.
+double timeline_min_step(const Timeline *timeline);

@@ -171,6 +171,21 @@ bool command_line_parse(const Command *command, const Command *const *commands, 
                 needed == 2 ? "two inputs" : "an input", command->name);
 }
 
+bool command_line_parse_flags(const Command *command, const Command *const *commands,
+                              const StringList *flags, GeneralOptions *options, Error *error) {
+    for (size_t i = 0; i < flags->count; i++) {
+        const char *words[] = {flags->items[i], NULL};
+        if (!command_line_parse(command, commands, (char *const *)(void *)words, options, error))
+            return false;
+    }
+    return true;
+}
+
+bool command_line_lists(const Command *command, const char *word) {
+    OptionMatch found = match(command, word);
+    return found.option && found.group != &UNIVERSAL_GROUP;
+}
+
 static void print_table(const OptionTable *table) {
     FOR_EACH_OPTION(option, table) {
         char usage[40];

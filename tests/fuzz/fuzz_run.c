@@ -26,7 +26,7 @@ static bool draw(Source *source, const ExecContext *exec, Error *error) {
                           .last_requested = frames / 2,
                           .still = "/dev/null"};
     return !frames || frames > MAX_FRAMES_TO_PLAN ||
-           movie_build_frames(source, &still, exec, error);
+           movie_build_frames(&(FilmSources){source, 1}, &still, exec, error);
 }
 
 static bool use(Source *source, bool draws, const ExecContext *exec, Error *error) {

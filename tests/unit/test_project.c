@@ -72,7 +72,8 @@ static const struct {
     {"tools/compare/report", "io/image io/json tools/compare/images"},
     {"tools/movie",
      "io/image io/json io/video scene/fields scene/schema render/scene render render/post "
-     "render/pilot render/reuse draw draw/overlay run animation animation/overlay"},
+     "render/pilot render/reuse draw draw/overlay run animation animation/overlay "
+     "animation/series"},
     {"tools/batch",
      "io/image io/json io/video io/trajectory scene/fields scene/schema scene run tools/movie"},
     {"tools/compare",

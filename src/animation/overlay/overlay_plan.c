@@ -151,9 +151,7 @@ static Theme theme_for(const Run *run, const View *view) {
 }
 
 // Two decimals of a second, or as many as tell neighbouring frames apart.
-static void plan_timestamp(Captions *captions, const Run *run, const OverlayCamera *camera) {
-    captions->first = run->desc.start_time;
-    captions->last = run->desc.end_time;
+void overlay_plan_timestamp(Captions *captions, const OverlayCamera *camera) {
     double step = captions->units.is_si || camera->frames < 2 ? 0.01 : INFINITY;
     step = scalar_min(step, 1.001 * camera->min_frame_step);
     // Another program's step, such as 0.25, may need one more digit.
@@ -194,7 +192,9 @@ bool overlay_plan_build(OverlayPlan *overlay_plan, const Run *run, const Overlay
     choose_scales(overlay_plan, &scene->overlay, camera, &statistics);
     overlay_plan->captions.scene = scene;
     overlay_plan->captions.units = run_units(&run->desc.model);
-    plan_timestamp(&overlay_plan->captions, run, camera);
+    overlay_plan->captions.first = run->desc.start_time;
+    overlay_plan->captions.last = run->desc.end_time;
+    overlay_plan_timestamp(&overlay_plan->captions, camera);
     if (overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene))
         overlay_plan->captions.theme = theme_for(run, reference_view);
     return true;

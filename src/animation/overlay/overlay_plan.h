@@ -41,6 +41,9 @@ bool overlay_plan_build(OverlayPlan *overlay_plan, const Run *run, const Overlay
                         Error *error);
 void overlay_plan_free(OverlayPlan *overlay_plan);
 
+// Sets the resolution of the timestamp.
+void overlay_plan_timestamp(Captions *captions, const OverlayCamera *camera);
+
 // Warns of what cannot be drawn as requested.
 void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Progress *progress);
 

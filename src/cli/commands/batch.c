@@ -1,6 +1,7 @@
 // The `batch` command: runs the jobs here, estimates them, or hands them to a scheduler.
 #include "cli/child.h"
 #include "cli/commands/batch_check.h"
+#include "cli/commands/batch_flags.h"
 #include "cli/commands/batch_summary.h"
 #include "cli/console.h"
 #include "core/base/clock.h"
@@ -168,8 +169,12 @@ static bool run_batch(BatchRunner *runner, Error *error) {
 static bool execute(Call *call, void *values, Error *error) {
     BatchOptions *options = values;
     OverrideAudit audit = command_audit(&options->source);
-    BatchRequest request = {options->general.inputs.items[0], options->general.output,
-                            source_options_finish(&options->source), options->source.flags, &audit};
+    BatchRequest request = {options->general.inputs.items[0],
+                            options->general.output,
+                            source_options_finish(&options->source),
+                            options->source.flags,
+                            &audit,
+                            batch_flags_parse_scene};
     BatchRunner runner = {.call = call, .options = options};
     bool ok = check_flags(options, error) && batch_open(&runner.batch, &request, error) &&
               run_batch(&runner, error);
@@ -225,7 +230,9 @@ const Command BATCH_COMMAND = {
         "  {\"jobs\": [{\"input\": \"ball.json\", \"size\": \"640x360\", \"sweep\": {\n"
         "    \"bodies.ball.material.restitution\": [0.2, 0.5, 0.8],\n"
         "    \"camera.fov\": {\"near\": 25, \"wide\": 60}}}]}\n\n"
-        "A job's \"type\" may also be \"still\", with a \"frame\", or \"figure\", with a \"kind\".",
+        "A job's \"type\" may also be \"still\", with a \"frame\", or \"figure\", with a "
+        "\"kind\".\n"
+        "Its \"options\" are its command's flags, such as {\"color-by\": \"speed\"}.",
     .example = "topple batch jobs.json --budget 8h",
     .inputs = INPUTS_ONE,
     .options_size = sizeof(BatchOptions),

@@ -1,5 +1,6 @@
 #include "cli/commands/batch_check.h"
 
+#include "cli/commands/batch_flags.h"
 #include "cli/commands/figure.h"
 #include "cli/console.h"
 #include "core/base/file_guard.h"
@@ -33,8 +34,10 @@ static bool check_figure(BatchRunner *runner, Job *job, const ExecContext *exec,
 }
 
 static bool check_inputs(BatchRunner *runner, Job *job, const ExecContext *exec, Error *error) {
-    return job_check(&runner->batch, job, exec, error) &&
-           (job->entry->type != JOB_FIGURE || check_figure(runner, job, exec, error));
+    bool is_figure = job->entry->type == JOB_FIGURE;
+    return (is_figure || batch_flags_read_job(runner->call->commands, job, error)) &&
+           job_check(&runner->batch, job, exec, error) &&
+           (!is_figure || check_figure(runner, job, exec, error));
 }
 
 static bool check_outputs(const Batch *batch, const Job *job, Error *error) {

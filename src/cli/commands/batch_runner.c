@@ -141,6 +141,8 @@ static bool run_command(BatchRunner *runner, Job *job, Error *error) {
             is_unchanged(&before, &after) && !output.has_rendered ? JOB_UP_TO_DATE : JOB_DONE;
     if (ok && job->entry->type == JOB_MOVIE)
         job_read_frame_count(batch, job);
+    if (ok && job->frame == FRAME_UNKNOWN)
+        job_read_frame_number(batch, job);
     job_repeat_warnings(batch, job, &(Progress){&output, NULL, add_warning});
     free(path);
     free(args.items);

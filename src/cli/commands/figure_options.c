@@ -29,14 +29,6 @@ static bool parse_length(const Option *option, const char *text, void *member, E
     return FAIL(error, "a length in mm, cm, in, pt or px, such as 85mm");
 }
 
-static bool parse_variation(const Option *option, const char *text, void *member, Error *error) {
-    (void)option;
-    ARRAY_PUSH(*(StringList *)member, text);
-    const char *equals = strchr(text, '=');
-    return (equals && equals[1]) ||
-           FAIL(error, "PATH=VALUE,VALUE..., such as physics.solver=repulsion,shock");
-}
-
 static bool parse_body(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
     ARRAY_PUSH(*(StringList *)member, text);
@@ -79,7 +71,7 @@ static const Option FIGURE[] = {
     {"--font-size", "POINTS", "the printed size of the text (8 or 9)", option_parse_double,
      AT(request.font_size), .min = 1, .max = 200},
     {"--vary", "PATH=A,B,...", "compare runs with these values of a scene key; may be repeated",
-     parse_variation, AT(request.variations)},
+     option_append_variation, AT(request.variations)},
     {"--label", "TEXT", "a run's name in the figure; give one for each", option_append_text,
      AT(request.labels)},
     {"--count", "N", "how many moments to choose", option_parse_int, AT(request.count), .min = 1,

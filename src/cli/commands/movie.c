@@ -1,5 +1,5 @@
 // The `movie` command: simulates, renders and encodes.
-#include "cli/command.h"
+#include "cli/commands/film_options.h"
 #include "cli/options/frames.h"
 #include "tools/movie/movie_build.h"
 #include "tools/movie/movie_ownership.h"
@@ -7,21 +7,30 @@
 typedef struct {
     GeneralOptions general;
     SourceOptions source;
+    CaseRequest panels;
     VideoQuality video;
 } MovieOptions;
 
-static bool execute(Call *call, void *values, Error *error) {
-    MovieOptions *options = values;
-    if (!command_open_source(call, &options->source, USE_SAVING, error))
-        return false;
+static bool make_movie(Call *call, const MovieOptions *options, FilmSources *sources,
+                       Error *error) {
     VideoQuality quality = options->video;
     quality.progress = call->exec.progress;
     char *path = command_output(call, video_extension(quality.codec));
     bool ok = command_claim(call, path, movie_is_ours, error) &&
-              movie_build(&call->source, path, quality, &call->exec, error);
+              movie_build(sources, path, quality, &call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);
+    return ok;
+}
+
+static bool execute(Call *call, void *values, Error *error) {
+    MovieOptions *options = values;
+    FilmSources sources;
+    bool ok =
+        film_options_open(call, &options->source, &options->panels, USE_SAVING, &sources, error) &&
+        make_movie(call, options, &sources, error);
+    film_sources_close(&sources);
     return ok;
 }
 
@@ -30,6 +39,7 @@ static const OptionGroup GROUPS[] = {
     LOOK_GROUP(MovieOptions),
     SOURCE_GROUPS(MovieOptions),
     FPS_GROUP(MovieOptions),
+    {&PANEL_OPTIONS, offsetof(MovieOptions, panels)},
     {&VIDEO_OPTIONS, offsetof(MovieOptions, video)},
     {&RUNS_OPTIONS},
     {&TIMINGS_OPTIONS},

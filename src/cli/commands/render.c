@@ -1,5 +1,5 @@
 // The `render` command: one picture, or a folder of frames.
-#include "cli/command.h"
+#include "cli/commands/film_options.h"
 #include "cli/options/frames.h"
 #include "core/base/path.h"
 #include "core/model/input_limits.h"
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     GeneralOptions general;
     SourceOptions source;
+    CaseRequest panels;
     FrameOptions frames;
     StringList times;
     Shard shard;
@@ -36,8 +37,8 @@ static bool check_folder_name(const char *path, Error *error) {
     return strcmp(path, "-") != 0 || FAIL(error, "render cannot write to standard output");
 }
 
-static bool choose_frames(Call *call, const RenderOptions *options, MovieRequest *request,
-                          Error *error) {
+static bool choose_frames(Call *call, const RenderOptions *options, FilmSources *sources,
+                          MovieRequest *request, Error *error) {
     const FrameOptions *frames = &options->frames;
     bool has_time = options->times.count > 0;
     if (frames->has_frame && frames->has_frames)
@@ -55,26 +56,33 @@ static bool choose_frames(Call *call, const RenderOptions *options, MovieRequest
     if (!has_time)
         return true;
     FigureRequest figure = {.times = options->times};
-    bool ok = time_selection_find_frame(&figure, &call->source, &call->exec,
-                                        &request->last_requested, error);
+    bool ok =
+        time_selection_find_frame(&figure, sources, &call->exec, &request->last_requested, error);
     request->range = (FrameRange){request->last_requested, 1, 1};
     return ok;
 }
 
-static bool execute(Call *call, void *values, Error *error) {
-    RenderOptions *options = values;
-    if (!command_open_source(call, &options->source, USE_RENDERING, error))
-        return false;
+static bool render(Call *call, const RenderOptions *options, FilmSources *sources, Error *error) {
     char *path = command_output(call, "");
     bool is_still = path_has_extension(path, ".png") || path_is_stream(path);
     MovieRequest request = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
     bool ok = check_folder_name(path, error) &&
               (!is_still || command_claim(call, path, frame_is_ours, error)) &&
-              choose_frames(call, options, &request, error) &&
-              movie_build_frames(&call->source, &request, &call->exec, error);
+              choose_frames(call, options, sources, &request, error) &&
+              movie_build_frames(sources, &request, &call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);
+    return ok;
+}
+
+static bool execute(Call *call, void *values, Error *error) {
+    RenderOptions *options = values;
+    FilmSources sources;
+    bool ok = film_options_open(call, &options->source, &options->panels, USE_RENDERING, &sources,
+                                error) &&
+              render(call, options, &sources, error);
+    film_sources_close(&sources);
     return ok;
 }
 
@@ -97,6 +105,7 @@ static const OptionGroup GROUPS[] = {
     LOOK_GROUP(RenderOptions),
     SOURCE_GROUPS(RenderOptions),
     FPS_GROUP(RenderOptions),
+    {&PANEL_OPTIONS, offsetof(RenderOptions, panels)},
     {&FRAME_OPTIONS, offsetof(RenderOptions, frames)},
     {&FRAMES_OPTIONS, offsetof(RenderOptions, frames)},
     {&TIME_OPTIONS, offsetof(RenderOptions, times)},

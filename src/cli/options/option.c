@@ -92,3 +92,11 @@ bool option_append_assignment(const Option *option, const char *text, void *memb
     ARRAY_PUSH(*(StringList *)member, text);
     return strchr(text, '=') || FAIL(error, "PATH=VALUE, such as time.duration=2");
 }
+
+bool option_append_variation(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    ARRAY_PUSH(*(StringList *)member, text);
+    const char *equals = strchr(text, '=');
+    return (equals && equals[1]) ||
+           FAIL(error, "PATH=VALUE,VALUE..., such as physics.solver=repulsion,shock");
+}

@@ -47,6 +47,7 @@ ValueParser option_parse_path;        // const char *, not empty
 ValueParser option_parse_text;        // const char *, UTF-8 of a length that suits a label
 ValueParser option_append_text;       // the same, added to StringList
 ValueParser option_append_assignment; // PATH=VALUE, added to StringList
+ValueParser option_append_variation;  // PATH=VALUE,VALUE..., likewise
 
 // These read from the start of the text, and move past what they read.
 bool option_take_number(const char **text, double *number); // finite

@@ -124,6 +124,9 @@ void batch_close(Batch *batch) {
         free(job->inputs.items);
         free(job->sets.items);
         free(job->options.items);
+        free(job->panels.inputs.items);
+        free(job->panels.variations.items);
+        free(job->panels.labels.items);
         free(job->parameters.items);
         free(job->motions.items);
         free(job->warnings.items);

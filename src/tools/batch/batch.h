@@ -5,10 +5,11 @@
 #pragma once
 
 #include "core/base/text.h"
-#include "run/source.h"
+#include "io/video/video.h"
+#include "run/run_cases.h"
 #include "tools/batch/batch_file.h"
 
-enum { MAX_JOBS = 10000 };
+enum { MAX_JOBS = 10000, FRAME_UNKNOWN = -1 };
 
 // What a batch keeps in its folder, beside the jobs' outputs.
 #define BATCH_LOG "batch.log"
@@ -22,6 +23,7 @@ enum { MAX_JOBS = 10000 };
 typedef struct {
     const char *path, *json;
     const char *label; // the name that the sweep gives the value, or NULL
+    bool is_scene_key; // and not a flag or the input
 } SweepParameter;
 
 // What a job is expected to take. A frame takes `frame_base` + work * `frame_slope` seconds.
@@ -43,13 +45,16 @@ typedef struct {
     const char *name;
     const char *file, *folder; // the output and a movie's frames, within the batch's folder
     StringList inputs, sets;
-    StringList options; // the flags that only its type takes
+    StringList options; // the flags that stand for no scene key
     ARRAY(SweepParameter) parameters;
     RenderFlags flags;
     bool has_fixed_samples; // a budget leaves it alone
     bool is_provisional;    // a budget has just chosen its samples, and may choose again
 
     // Found by checking it.
+    VideoQuality video;
+    CaseRequest panels; // of a movie or a still; its inputs go beside the job's
+    long frame;         // of a still; FRAME_UNKNOWN until a moment has been rendered
     bool is_up_to_date; // a figure that is up to date
     long frames;        // 0 if that depends on the run
     int width, height, samples;
@@ -65,12 +70,23 @@ typedef struct {
     StringList warnings;
 } Job;
 
+// What the flags that change a scene stand for.
+typedef struct {
+    TextList sets;
+    RenderFlags flags;
+} SceneFlags;
+
+// Parses those flags, and removes them from the words. Unless it takes the look, only those that
+// say how an input is read count.
+typedef bool SceneFlagParser(StringList *words, bool takes_look, SceneFlags *parsed, Error *error);
+
 // What the command line says for all the jobs.
 typedef struct {
     const char *path, *output; // `output` may be NULL
     Overrides overrides;
     RenderFlags flags;
     OverrideAudit *audit; // of the user's --set flags; may be NULL
+    SceneFlagParser *parse_flags;
 } BatchRequest;
 
 typedef struct {

@@ -13,12 +13,11 @@ enum { MAX_BATCH_BYTES = 16 << 20, BATCH_VERSION = 1 };
 const char *const JOB_TYPE_NAMES[] = {"movie", "still", "figure", NULL};
 
 static const char *const MOVIE_FORMATS[] = {"mp4", "webm", "gif", NULL};
-static const char *const FIGURE_FORMATS[] = {"png", "pdf", "svg", NULL};
+static const char *const FIGURE_FORMATS[] = {"png", "pdf", "svg", "csv", NULL};
 
-const char *job_entry_extension(const JobEntry *entry) {
+const char *job_entry_extension(const JobEntry *entry, const char *codec) {
     if (entry->format != CHOICE_UNSET)
         return (entry->type == JOB_MOVIE ? MOVIE_FORMATS : FIGURE_FORMATS)[entry->format];
-    const char *codec = entry->codec == CHOICE_UNSET ? NULL : VIDEO_CODECS[entry->codec];
     return entry->type == JOB_MOVIE ? video_extension(codec) + 1 : "png";
 }
 
@@ -51,12 +50,31 @@ static const char *key_overridden_by(const cJSON *sweep, const cJSON *axis) {
     return NULL;
 }
 
+static bool is_path(const cJSON *node) { return cJSON_IsString(node) && *node->valuestring; }
+
+static bool are_paths(const cJSON *container) {
+    bool ok = container->child != NULL;
+    for (const cJSON *item = container->child; ok && item; item = item->next)
+        ok = is_path(item);
+    return ok;
+}
+
+static bool check_swept_inputs(const JsonLocation *inputs, Error *error) {
+    return is_path(inputs->node) || are_paths(inputs->node) ||
+           FAIL_AT(inputs, error,
+                   "expected a list of paths, an object that names them, or a pattern such as "
+                   "\"runs/*.dump\"");
+}
+
 static bool check_sweep(const JsonLocation *sweep, Error *error) {
     if (!check_object(sweep, "{\"physics.solver\": [\"sequential\", \"shock\"]}", error))
         return false;
     for (const cJSON *axis = sweep->node ? sweep->node->child : NULL; axis; axis = axis->next) {
         JsonLocation at = {sweep, axis, axis->string, 0};
-        if (!axis->child)
+        bool is_input = strcmp(axis->string, SWEEP_INPUT) == 0;
+        if (is_input && !check_swept_inputs(&at, error))
+            return false;
+        if (!axis->child && !is_input)
             return FAIL_AT(&at, error,
                            "expected a list of one or more values, or an object that names them");
         const char *overridden = key_overridden_by(sweep->node, axis);
@@ -71,14 +89,16 @@ static bool check_sweep(const JsonLocation *sweep, Error *error) {
 
 static bool check_inputs(const JobEntry *entry, const JsonLocation *job, Error *error) {
     JsonLocation inputs = location_of_key(job, "inputs");
+    if (cJSON_GetObjectItemCaseSensitive(entry->sweep, SWEEP_INPUT) &&
+        (entry->input || inputs.node))
+        return FAIL_AT(job, error, "the sweep gives the input, so leave out \"%s\"",
+                       inputs.node ? "inputs" : "input");
     if (!inputs.node)
         return true;
     if (entry->input)
         return FAIL_AT(job, error, "give \"input\" or \"inputs\", not both");
-    bool ok = cJSON_IsArray(inputs.node) && inputs.node->child;
-    for (const cJSON *item = inputs.node->child; ok && item; item = item->next)
-        ok = cJSON_IsString(item) && *item->valuestring;
-    return ok || FAIL_AT(&inputs, error, "expected a list of one or more paths");
+    return (cJSON_IsArray(inputs.node) && are_paths(inputs.node)) ||
+           FAIL_AT(&inputs, error, "expected a list of one or more paths");
 }
 
 static bool check_job(const void *value, const JsonLocation *location, Error *error) {
@@ -104,6 +124,7 @@ static bool check_job(const void *value, const JsonLocation *location, Error *er
 #define SHARED_FIELDS \
     {KEY("input", PATH, input, 0, "a scene, keyframes or a trajectory")}, \
     {KEY("set", JSON, set, 0, "scene keys to change")}, \
+    {KEY("options", JSON, options, 0, "the command's flags, without their dashes")}, \
     {KEY("size", NAME, size, 0, "WIDTHxHEIGHT")}, \
     {KEY("samples", INTEGER, samples, 0, "rays for each pixel"), RANGE(1, MAX_SAMPLES)}, \
     {KEY("mode", CHOICE, mode, 0, "the lighting model"), .choices = MODE_NAMES}, \
@@ -119,7 +140,7 @@ static const Field JOB_FIELDS[] = {
     {KEY("type", CHOICE, type, SELECTOR, "what it makes"), .choices = JOB_TYPE_NAMES},
     {KEY("name", NAME, name, 0, "how its outputs' names start")},
     SHARED_FIELDS,
-    {KEY("sweep", JSON, sweep, 0, "scene keys, each with the values to try")},
+    {KEY("sweep", JSON, sweep, 0, "scene keys, flags or \"input\", each with the values to try")},
 
     {KEY("format", CHOICE, format, 0, "the kind of file"), .choices = MOVIE_FORMATS, ONLY(JOB_MOVIE)},
     {KEY("codec", CHOICE, codec, 0, "the movie's codec"), .choices = VIDEO_CODECS, ONLY(JOB_MOVIE)},
@@ -131,11 +152,10 @@ static const Field JOB_FIELDS[] = {
     {KEY("frame", INTEGER, frame, 0, "which of the film's frames"), RANGE(0, MAX_FRAMES),
      ONLY(JOB_STILL)},
 
-    {KEY("kind", NAME, kind, REQUIRED, "strip, strobe, plot or sdf"), ONLY(JOB_FIGURE)},
+    {KEY("kind", NAME, kind, REQUIRED, "strip, strobe, plot, histogram or sdf"), ONLY(JOB_FIGURE)},
     {KEY("format", CHOICE, format, 0, "the kind of file"), .choices = FIGURE_FORMATS,
      ONLY(JOB_FIGURE)},
     {KEY("inputs", JSON, inputs, 0, "several runs"), ONLY(JOB_FIGURE)},
-    {KEY("options", JSON, options, 0, "the figure command's flags"), ONLY(JOB_FIGURE)},
 };
 static const FieldTable JOB_TABLE = TABLE(JOB_FIELDS, check_job, NO_CHOICES);
 #undef OWNER

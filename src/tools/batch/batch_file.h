@@ -12,6 +12,9 @@ extern const char *const JOB_TYPE_NAMES[];
 
 enum { CHOICE_UNSET = -1 };
 
+// The key of a sweep over input files.
+#define SWEEP_INPUT "input"
+
 // One item of `jobs`, before its sweep is expanded; or `defaults`. Where a key was left out, a
 // pointer is NULL and a count 0.
 typedef struct {
@@ -44,5 +47,5 @@ extern const FieldTable BATCH_TABLE;
 bool batch_file_read(const char *path, BatchFile *file, Error *error);
 void batch_file_free(BatchFile *file);
 
-// Without its dot.
-const char *job_entry_extension(const JobEntry *entry);
+// Without its dot. A movie's codec may be NULL.
+const char *job_entry_extension(const JobEntry *entry, const char *codec);

@@ -8,6 +8,7 @@
 #include "tools/batch/job.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_cache.h"
+#include "tools/movie/panel_plan.h"
 
 #include <sys/stat.h>
 
@@ -27,7 +28,8 @@ typedef struct {
     const Job *job;
     EstimateLimits limits;
     ExecContext exec;
-    Source source;
+    Source *source; // the one that is being timed
+    const RunCase *run_case;
     JobCost *cost;
 } JobEstimator;
 
@@ -92,11 +94,10 @@ static bool check_deadline(void *context, const char *stage, long done, long tot
 }
 
 // Simulates only the start of the run, and gives a variant that ends there.
-static bool simulate_start(JobEstimator *estimator, size_t index, long keyframes, Run *run,
-                           Error *error) {
-    Source *source = &estimator->source;
+static bool simulate_start(JobEstimator *estimator, long keyframes, Run *run, Error *error) {
+    Source *source = estimator->source;
     source_close(source);
-    if (!job_open_source(estimator->job, index, source, &estimator->exec, error) ||
+    if (!job_open_source(estimator->job, estimator->run_case, source, &estimator->exec, error) ||
         !simulate_source(source, NULL, rate_time(source->desc.scene.time.fps, keyframes - 1),
                          &estimator->exec, error))
         return false;
@@ -108,14 +109,14 @@ static bool simulate_start(JobEstimator *estimator, size_t index, long keyframes
 }
 
 static bool load_cached_run(JobEstimator *estimator) {
-    char *path = run_cache_path(estimator->batch->runs, motion_fingerprint(&estimator->source));
-    bool found = run_cache_try_load(&estimator->source, path, &estimator->exec);
+    char *path = run_cache_path(estimator->batch->runs, motion_fingerprint(estimator->source));
+    bool found = run_cache_try_load(estimator->source, path, &estimator->exec);
     free(path);
     return found;
 }
 
-static bool simulate_dry(JobEstimator *estimator, size_t index, Run *run, Error *error) {
-    Source *source = &estimator->source;
+static bool simulate_dry(JobEstimator *estimator, Run *run, Error *error) {
+    Source *source = estimator->source;
     double start = clock_seconds(), whole = (double)source->desc.keyframe_count;
     Deadline deadline = {start + MAX_DRY_SIMULATION_SECONDS};
     ExecContext limited = {estimator->exec.cpu, &(Progress){&deadline, check_deadline, NULL}};
@@ -124,7 +125,7 @@ static bool simulate_dry(JobEstimator *estimator, size_t index, Run *run, Error 
     estimator->cost->simulating += (clock_seconds() - start) * scale;
     if (ok)
         *run = source_peek_run(source);
-    else if (!deadline.has_passed || !simulate_start(estimator, index, deadline.done, run, error))
+    else if (!deadline.has_passed || !simulate_start(estimator, deadline.done, run, error))
         return false;
     struct stat file = {0};
     fstat(run->tpk->descriptor, &file);
@@ -132,28 +133,30 @@ static bool simulate_dry(JobEstimator *estimator, size_t index, Run *run, Error 
     return true;
 }
 
-static bool get_run(JobEstimator *estimator, size_t index, Run *run, Error *error) {
-    if (estimator->limits.is_dry_run && !source_has_run(&estimator->source) &&
+static bool get_run(JobEstimator *estimator, Run *run, Error *error) {
+    if (estimator->limits.is_dry_run && !source_has_run(estimator->source) &&
         !load_cached_run(estimator))
-        return simulate_dry(estimator, index, run, error);
-    return source_run(&estimator->source, &estimator->exec, run, error);
+        return simulate_dry(estimator, run, error);
+    return source_run(estimator->source, &estimator->exec, run, error);
 }
 
 // How many frames are yet to be rendered; -1 if that is all of them.
-static bool count_outdated(const JobEstimator *estimator, long *outdated, Error *error) {
+static bool count_outdated(const JobEstimator *estimator, const FilmSources *sources,
+                           long *outdated, Error *error) {
     const Job *job = estimator->job;
     bool is_movie = job->entry->type == JOB_MOVIE, ok = true;
     *outdated = -1;
-    if (estimator->limits.job_seconds > 0 || motion_fingerprint_needs_run(&estimator->source))
+    if (estimator->limits.job_seconds > 0 || film_sources_need_run(sources) ||
+        job->frame == FRAME_UNKNOWN)
         return true;
     char *path = batch_path(estimator->batch, is_movie ? job->folder : job->file);
     FrameStore store = {is_movie ? path : NULL, is_movie ? NULL : path};
-    ok = fingerprint_film(&estimator->source, &store.stamp, error);
+    ok = film_sources_fingerprint(sources, &store.stamp, error);
     long frames = !is_movie ? 1 : job->frames ? job->frames : frame_cache_film_length(&store, 0);
     FrameScan scan = {0};
     if (ok && frames) {
-        ok = frame_cache_scan(&store, (FrameRange){job->entry->frame, frames, 1}, &estimator->exec,
-                              &scan, error);
+        ok = frame_cache_scan(&store, (FrameRange){job->frame, frames, 1}, &estimator->exec, &scan,
+                              error);
         *outdated = (long)scan.outdated.count;
     }
     free(scan.outdated.items);
@@ -161,34 +164,53 @@ static bool count_outdated(const JobEstimator *estimator, long *outdated, Error 
     return ok;
 }
 
-static bool estimate_film(JobEstimator *estimator, Error *error) {
-    const Job *job = estimator->job;
+// Adds the cost of a film's one source, or of one of its panels, which is timed as a film of its
+// own.
+static bool estimate_panel(JobEstimator *estimator, const FilmSources *panels, size_t index,
+                           Error *error) {
     JobCost *cost = estimator->cost;
-    double start = clock_seconds();
-    if (!job_open_source(job, 0, &estimator->source, &estimator->exec, error) ||
-        !count_outdated(estimator, &cost->outdated, error))
-        return false;
-    cost->start = clock_seconds() - start;
-    const Source *source = &estimator->source;
-    double length =
-        (source->desc.end_time - source->desc.start_time) / source->desc.scene.render.speed;
-    long unramped = 1 + lround(length * rate_value(scene_movie_rate(&source->desc.scene)));
-    cost->frames = job->entry->type == JOB_STILL ? 1 : job->frames;
-    if (!cost->outdated)
-        return true;
+    const RunDesc *desc = &estimator->source->desc;
+    double length = (desc->end_time - desc->start_time) / desc->scene.render.speed;
+    long unramped = 1 + lround(length * rate_value(scene_movie_rate(&desc->scene)));
     Run run;
-    if (!get_run(estimator, 0, &run, error))
+    if (!get_run(estimator, &run, error))
         return false;
-    start = clock_seconds();
+    bool has_ramps = run.desc.scene.render.ramps.count;
+    PanelPlan plan;
+    if (panels && !panel_plan_make(&plan, panels, error))
+        return false;
+    if (panels)
+        panel_plan_adapt(&plan, index, &run.desc.scene);
+    double start = clock_seconds();
     CameraAnimation animation;
     bool ok = animation_plan(&animation, &run, error);
     cost->start += clock_seconds() - start;
     if (ok && !cost->frames)
-        cost->frames = run.desc.scene.render.ramps.count ? animation.timeline.frames : unramped;
+        cost->frames = has_ramps ? animation.timeline.frames : unramped;
     cost->outdated = cost->outdated < 0 ? cost->frames : cost->outdated;
-    ok = ok &&
-         film_timing_measure(job, &animation, estimator->limits, &estimator->exec, cost, error);
+    ok = ok && film_timing_measure(estimator->job, &animation, estimator->limits, &estimator->exec,
+                                   cost, error);
     animation_free(&animation);
+    return ok;
+}
+
+static bool estimate_film(JobEstimator *estimator, Error *error) {
+    const Job *job = estimator->job;
+    JobCost *cost = estimator->cost;
+    double start = clock_seconds();
+    FilmSources sources;
+    bool ok = job_open_film(job, &sources, &estimator->exec, error) &&
+              count_outdated(estimator, &sources, &cost->outdated, error);
+    cost->start = clock_seconds() - start;
+    cost->frames = job->entry->type == JOB_STILL ? 1 : job->frames;
+    estimator->limits.seconds /= scalar_max(1, (double)sources.count);
+    estimator->limits.job_seconds /= scalar_max(1, (double)sources.count);
+    for (size_t i = 0; ok && cost->outdated && i < sources.count; i++) {
+        estimator->source = &sources.items[i];
+        estimator->run_case = &sources.cases.items[i];
+        ok = estimate_panel(estimator, sources.count > 1 ? &sources : NULL, i, error);
+    }
+    film_sources_close(&sources);
     return ok;
 }
 
@@ -197,9 +219,14 @@ static bool estimate_figure(JobEstimator *estimator, Error *error) {
         return true;
     bool ok = true;
     for (size_t i = 0; ok && i < estimator->job->inputs.count; i++) {
-        source_close(&estimator->source);
-        ok = job_open_source(estimator->job, i, &estimator->source, &estimator->exec, error) &&
-             get_run(estimator, i, &(Run){0}, error);
+        RunCase input = {estimator->job->inputs.items[i]};
+        Source source;
+        JobEstimator own = *estimator;
+        own.source = &source;
+        own.run_case = &input;
+        ok = job_open_source(own.job, &input, &source, &own.exec, error) &&
+             get_run(&own, &(Run){0}, error);
+        source_close(&source);
     }
     estimator->cost->frames = estimator->cost->outdated = 1;
     estimator->cost->frame_base = FIGURE_SECONDS;
@@ -213,7 +240,6 @@ bool estimate_job(const Batch *batch, const Job *job, EstimateLimits limits,
     JobEstimator estimator = {batch, job, limits, *exec, .cost = cost};
     estimator.exec.cache_folder = limits.is_dry_run ? NULL : batch->runs;
     bool ok = (job->entry->type == JOB_FIGURE ? estimate_figure : estimate_film)(&estimator, error);
-    source_close(&estimator.source);
     if (!ok)
         *cost = (JobCost){0};
     cost->is_known = ok;

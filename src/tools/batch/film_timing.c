@@ -40,12 +40,12 @@ typedef struct {
 static bool time_frames(const FilmTimer *timer, long count, TimingPoint *point, Error *error) {
     const Job *job = timer->job;
     const CameraAnimation *animation = timer->animation;
-    TimingProbe probe = {{0, animation->timeline.frames, 1}, 1, NULL, job_video_quality(job)};
+    TimingProbe probe = {{0, animation->timeline.frames, 1}, 1, NULL, job->video};
     if (job->entry->type == JOB_MOVIE)
         probe.movie_extension = path_extension(job->file);
     else
         probe.range =
-            (FrameRange){lround(timeline_clamp(&animation->timeline, job->entry->frame)), 1, 1};
+            (FrameRange){lround(timeline_clamp(&animation->timeline, (double)job->frame)), 1, 1};
     count = time_estimate_round_frames(time_estimate_reuse(&animation->run->desc), count,
                                        pool_threads(timer->exec->cpu.pool));
     probe.count = count < probe.range.count ? count : probe.range.count;
@@ -145,9 +145,9 @@ bool film_timing_measure(const Job *job, const CameraAnimation *animation, Estim
     if (!time_film(&timer, error))
         return false;
     cost->start += timer.best.result.startup;
-    cost->frame_base = timer.film.base;
-    cost->frame_slope = timer.film.slope;
-    cost->frame_bytes = timer.best.result.png_bytes;
-    cost->movie_bytes = timer.best.result.movie_bytes;
+    cost->frame_base += timer.film.base;
+    cost->frame_slope += timer.film.slope;
+    cost->frame_bytes += timer.best.result.png_bytes;
+    cost->movie_bytes += timer.best.result.movie_bytes;
     return true;
 }

@@ -4,6 +4,6 @@
 #include "tools/batch/estimate.h"
 #include "tools/movie/timing_probe.h"
 
-// Sets the cost's figures for a frame, and adds to its start. It must have its number of frames.
+// Adds to the cost's start, and to its figures for a frame. It must have its number of frames.
 bool film_timing_measure(const Job *job, const CameraAnimation *animation, EstimateLimits limits,
                          const ExecContext *exec, JobCost *cost, Error *error);

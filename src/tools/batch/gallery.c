@@ -90,8 +90,8 @@ static void append_details(Bytes *out, const Job *job) {
                     MODE_NAMES[job->mode], job_samples(job), job_samples(job) == 1 ? "" : "s");
     if (job->entry->type == JOB_MOVIE && job->frames)
         text_append(out, ", %ld frames", job->frames);
-    if (job->entry->type == JOB_STILL)
-        text_append(out, ", frame %d", job->entry->frame);
+    if (job->entry->type == JOB_STILL && job->frame != FRAME_UNKNOWN)
+        text_append(out, ", frame %ld", job->frame);
     text_append(out, "</p>");
 }
 

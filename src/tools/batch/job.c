@@ -6,31 +6,37 @@
 #include "io/image/png_file.h"
 #include "run/run_cache.h"
 #include "run/run_warnings.h"
-#include "run/source_open.h"
 #include "scene/override_warnings.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_folder.h"
 #include "tools/movie/movie_build.h"
 #include "tools/movie/movie_paths.h"
 
-bool job_open_source(const Job *job, size_t index, Source *source, const ExecContext *exec,
-                     Error *error) {
-    SourceRequest request = {.path = job->inputs.items[index],
-                             .overrides = {job->sets.items, job->sets.count},
-                             .flags = job->flags,
-                             .will_save = exec->cache_folder != NULL,
-                             .pool = exec->cpu.pool};
-    *source = (Source){0};
-    if (path_is_stream(request.path))
-        return FAIL(error, "%s: a batch cannot read from a pipe or device", request.path);
-    return source_open(source, &request, exec->progress, error);
+static SourceRequest common_request(const Job *job, const ExecContext *exec) {
+    return (SourceRequest){.overrides = {job->sets.items, job->sets.count},
+                           .flags = job->flags,
+                           .will_save = exec->cache_folder != NULL,
+                           .pool = exec->cpu.pool};
 }
 
-VideoQuality job_video_quality(const Job *job) {
-    const JobEntry *entry = job->entry;
-    return (VideoQuality){entry->codec == CHOICE_UNSET ? NULL : VIDEO_CODECS[entry->codec],
-                          entry->preset == CHOICE_UNSET ? NULL : VIDEO_PRESETS[entry->preset],
-                          entry->crf};
+static bool check_not_streams(const StringList *paths, Error *error) {
+    for (size_t i = 0; i < paths->count; i++)
+        if (strcmp(paths->items[i], "-") == 0 || path_is_stream(paths->items[i]))
+            return FAIL(error, "%s: a batch cannot read from a pipe or device", paths->items[i]);
+    return true;
+}
+
+bool job_open_source(const Job *job, const RunCase *run_case, Source *source,
+                     const ExecContext *exec, Error *error) {
+    SourceRequest common = common_request(job, exec);
+    *source = (Source){0};
+    return run_case_open(run_case, &common, source, exec->progress, error);
+}
+
+bool job_open_film(const Job *job, FilmSources *sources, const ExecContext *exec, Error *error) {
+    SourceRequest common = common_request(job, exec);
+    return film_sources_open(sources, job->inputs.items[0], &job->panels, &common, exec->progress,
+                             error);
 }
 
 static void find_folder(Batch *batch, Job *job, Hash film) {
@@ -43,27 +49,29 @@ static void find_folder(Batch *batch, Job *job, Hash film) {
 static bool check_format(const Job *job, const Source *source, Error *error) {
     const JobEntry *entry = job->entry;
     if (entry->type == JOB_MOVIE)
-        return video_check(job->file,
-                           movie_video_format(&source->desc.scene, job_video_quality(job)), error);
-    return !job->frames || entry->frame < job->frames ||
-           FAIL(error, "there is no frame %d: the film's frames are 0 to %ld", entry->frame,
+        return video_check(job->file, movie_video_format(&source->desc.scene, job->video), error);
+    return !job->frames || job->frame < job->frames ||
+           FAIL(error, "there is no frame %ld: the film's frames are 0 to %ld", job->frame,
                 job->frames - 1);
 }
 
-static bool check_source(Batch *batch, Job *job, const Source *source, bool *is_known,
-                         Error *error) {
-    const RenderSettings *render = &source->desc.scene.render;
+static bool check_film(Batch *batch, Job *job, const FilmSources *sources, bool *is_known,
+                       Error *error) {
+    const RenderSettings *render = &sources->items->desc.scene.render;
     job->width = render->width;
     job->height = render->height;
     job->samples = render->samples;
     job->mode = render->mode;
-    Hash motion = motion_fingerprint(source);
-    if (hash_is_set(motion))
-        ARRAY_PUSH(job->motions, motion);
-    *is_known &= !motion_fingerprint_needs_run(source);
+    for (size_t i = 0; i < sources->count; i++) {
+        Hash motion = motion_fingerprint(&sources->items[i]);
+        if (hash_is_set(motion))
+            ARRAY_PUSH(job->motions, motion);
+    }
+    *is_known &= !film_sources_need_run(sources);
     PngStamp stamp = {0};
-    if (!movie_check_source(source, &job->frames, error) || !check_format(job, source, error) ||
-        (*is_known && !fingerprint_film(source, &stamp, error)))
+    if (!movie_check_sources(sources, &job->frames, error) ||
+        !check_format(job, sources->items, error) ||
+        (*is_known && !film_sources_fingerprint(sources, &stamp, error)))
         return false;
     if (job->entry->type == JOB_MOVIE)
         find_folder(batch, job, stamp.fingerprint);
@@ -85,6 +93,8 @@ static void audit_overrides(const Batch *batch, const Job *job, const Source *so
         override_audit_add(batch->request.audit, &source->desc.scene, source->desc.name);
     for (size_t i = 0; i < job->parameters.count; i++) {
         const SweepParameter *parameter = &job->parameters.items[i];
+        if (!parameter->is_scene_key)
+            continue;
         char *assignment = text_format("%s=%s", parameter->path, parameter->json);
         const char *reason = scene_ignored_override(&source->desc.scene, assignment);
         if (reason && strcmp(parameter->json, "null") != 0)
@@ -96,15 +106,20 @@ static void audit_overrides(const Batch *batch, const Job *job, const Source *so
 }
 
 bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error) {
-    bool ok = true, is_known = true;
+    SourceRequest common = common_request(job, exec);
+    bool is_known = true, ok = check_not_streams(&job->inputs, error) &&
+                               check_not_streams(&job->panels.inputs, error);
     for (size_t i = 0; ok && i < job->inputs.count; i++) {
-        Source source;
-        ok = job_open_source(job, i, &source, exec, error) &&
-             (has_previous_input(batch, job, i) || source_verify(&source, error)) &&
-             check_source(batch, job, &source, &is_known, error);
-        if (ok)
-            audit_overrides(batch, job, &source, exec->progress);
-        source_close(&source);
+        FilmSources sources;
+        ok = film_sources_open(&sources, job->inputs.items[i], &job->panels, &common,
+                               exec->progress, error);
+        for (size_t k = 0; ok && k < sources.count; k++)
+            ok = (!k && has_previous_input(batch, job, i)) ||
+                 source_verify(&sources.items[k], error);
+        ok = ok && check_film(batch, job, &sources, &is_known, error);
+        for (size_t k = 0; ok && k < sources.count; k++)
+            audit_overrides(batch, job, &sources.items[k], exec->progress);
+        film_sources_close(&sources);
     }
     if (!is_known)
         job->fingerprint = (Hash){0};
@@ -126,6 +141,14 @@ void job_add_render_args(Batch *batch, StringList *args, Overrides overrides, Re
         ARRAY_PUSH(*args, batch_text(batch, "--fps=%d/%d", flags.fps.frames, flags.fps.seconds));
 }
 
+static bool is_encoder_flag(const char *word) {
+    static const char *const prefixes[] = {"--codec=", "--preset=", "--crf="};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(word, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
 StringList job_command(Batch *batch, const Job *job, JobOptions options) {
     static const char *const commands[] = {"movie", "render", "figure"};
     const JobEntry *entry = job->entry;
@@ -139,11 +162,13 @@ StringList job_command(Batch *batch, const Job *job, JobOptions options) {
     RenderFlags flags = job->flags;
     if (entry->type == JOB_FIGURE) // the size that suits a film is not a figure's
         flags.width = 0;
-    if (entry->kind && (strcmp(entry->kind, "plot") == 0 || strcmp(entry->kind, "sdf") == 0))
+    if (entry->kind && (strcmp(entry->kind, "plot") == 0 || strcmp(entry->kind, "histogram") == 0 ||
+                        strcmp(entry->kind, "sdf") == 0))
         flags = (RenderFlags){.fps = flags.fps}; // these trace no rays
     job_add_render_args(batch, &args, (Overrides){job->sets.items, job->sets.count}, flags);
-    for (size_t i = 0; !is_shard && i < job->options.count; i++)
-        ARRAY_PUSH(args, job->options.items[i]);
+    for (size_t i = 0; i < job->options.count; i++)
+        if (!is_shard || !is_encoder_flag(job->options.items[i]))
+            ARRAY_PUSH(args, job->options.items[i]);
     if (is_shard)
         ARRAY_PUSH(args, batch_text(batch, "--shard=%ld/%ld", options.shard, options.shards));
     // The slash keeps a folder's name from being read as a file's, with an extension.
@@ -179,6 +204,15 @@ bool job_remove_cached_runs(const Batch *batch, const Job *job, Error *error) {
     return ok;
 }
 
+static bool read_stamp(const char *path, PngStamp *stamp) {
+    Image size = {0};
+    PngMetadata metadata = {0};
+    Error ignored;
+    bool ok = png_file_read_header(path, &size, &metadata, &ignored);
+    *stamp = metadata.stamp;
+    return ok;
+}
+
 void job_read_frame_count(Batch *batch, Job *job) {
     // A budget's samples change the film, and with it perhaps the folder.
     char *movie = batch_path(batch, job->file), *own_folder = movie_find_own_folder(movie);
@@ -187,13 +221,19 @@ void job_read_frame_count(Batch *batch, Job *job) {
         job->folder = batch_text(batch, "%s", path_basename(own_folder));
     free(own_folder);
     char *folder = batch_path(batch, job->folder), *path = frame_path(folder, 0);
-    Image size = {0};
-    PngMetadata metadata;
-    Error ignored;
-    if (png_file_read_header(path, &size, &metadata, &ignored))
-        job->frames = metadata.stamp.frames;
+    PngStamp stamp;
+    if (read_stamp(path, &stamp))
+        job->frames = stamp.frames;
     free(path);
     free(folder);
+}
+
+void job_read_frame_number(const Batch *batch, Job *job) {
+    char *path = batch_path(batch, job->file);
+    PngStamp stamp;
+    if (read_stamp(path, &stamp))
+        job->frame = stamp.frame;
+    free(path);
 }
 
 void job_add_warning(Batch *batch, Job *job, const char *message) {

@@ -2,15 +2,15 @@
 // from the current folder, which must be the batch's home.
 #pragma once
 
-#include "io/video/video.h"
-#include "run/source.h"
 #include "tools/batch/batch.h"
+#include "tools/movie/film_sources.h"
 
-// Close it even on failure.
-bool job_open_source(const Job *job, size_t index, Source *source, const ExecContext *exec,
-                     Error *error);
+// Opens a figure's input, or a film's panel. Close it even on failure.
+bool job_open_source(const Job *job, const RunCase *run_case, Source *source,
+                     const ExecContext *exec, Error *error);
 
-VideoQuality job_video_quality(const Job *job);
+// Of a movie or a still. Close them even on failure.
+bool job_open_film(const Job *job, FilmSources *sources, const ExecContext *exec, Error *error);
 
 // Makes every check that needs no simulation, but for a figure's options and the outputs, and fills
 // in what it finds. It writes nothing.
@@ -38,6 +38,9 @@ bool job_remove_cached_runs(const Batch *batch, const Job *job, Error *error);
 
 // After a movie job has run, reads its frame folder and frame count back from the disk.
 void job_read_frame_count(Batch *batch, Job *job);
+
+// Likewise the frame that a still of a moment shows.
+void job_read_frame_number(const Batch *batch, Job *job);
 
 // Keeps the first few distinct warnings.
 void job_add_warning(Batch *batch, Job *job, const char *message);

@@ -2,6 +2,7 @@
 
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "io/trajectory/file_series.h"
 
 #include <ctype.h>
 
@@ -24,7 +25,7 @@ static bool has_path_suffix(const char *path, const char *suffix) {
 
 // The shortest suffix of the dotted path that is no index, and that no other key ends with.
 static const char *short_key(const cJSON *sweep, const cJSON *axis) {
-    const char *path = axis->string;
+    const char *path = axis->string + strspn(axis->string, "-");
     for (const char *suffix = path + strlen(path); --suffix > path;) {
         bool is_unique = suffix[-1] == '.' && !isdigit((unsigned char)*suffix);
         for (const cJSON *other = sweep->child; is_unique && other; other = other->next)
@@ -63,5 +64,31 @@ char *job_name_part(const cJSON *sweep, const cJSON *axis, const cJSON *value, i
     else
         text_append(&name, "%d", index + 1);
     free(label.items);
+    return (char *)name.items;
+}
+
+char *job_name_of_input(const cJSON *inputs, const cJSON *value) {
+    const char *path = value->valuestring;
+    char *stem = file_series_stem(path, false);
+    size_t shared = (size_t)path_dirname_length(path); // bytes that every path starts with
+    bool is_ambiguous = false, needs_extension = false;
+    for (const cJSON *other = inputs->child; other; other = other->next) {
+        while (shared &&
+               (path[shared - 1] != '/' || strncmp(path, other->valuestring, shared) != 0))
+            shared--;
+        char *other_stem = file_series_stem(other->valuestring, false);
+        if (other != value && strcasecmp(stem, other_stem) == 0) {
+            is_ambiguous = true;
+            needs_extension |= strcmp(path_basename(path), path_basename(other->valuestring)) != 0;
+        }
+        free(other_stem);
+    }
+    char *label = text_format("%.*s%s", is_ambiguous ? path_dirname_length(path) - (int)shared : 0,
+                              path + shared, needs_extension ? path_basename(path) : stem);
+    Bytes name = {0};
+    text_append(&name, "%s", "");
+    append_sanitized(&name, value->string ? value->string : label);
+    free(label);
+    free(stem);
     return (char *)name.items;
 }

@@ -9,9 +9,8 @@
 
 typedef struct {
     Source source;
-    Run run;           // set by sweep_simulate
-    const char *label; // "" if it is the only case
-    StringList overrides;
+    Run run;            // set by sweep_simulate
+    const char *label;  // "" if it is the only case
     size_t input_index; // into the request's inputs
     const char *series; // the label without the last varied setting
     const char *value;  // of the last varied setting, or NULL

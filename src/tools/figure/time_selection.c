@@ -5,6 +5,7 @@
 #include "run/source_run.h"
 #include "tools/figure/time_spec.h"
 #include "tools/movie/movie_build.h"
+#include "tools/movie/panel_clock.h"
 
 // What follows a value of --at or --time in a message.
 static const char *option_unit(const RunDesc *desc) {
@@ -139,20 +140,26 @@ static bool resolve_in_run(TimeResolver *resolver, const Run *run, TimeSelection
     return ok;
 }
 
-bool time_selection_find_frame(const FigureRequest *request, Source *source,
+bool time_selection_find_frame(const FigureRequest *request, FilmSources *sources,
                                const ExecContext *exec, long *frame, Error *error) {
     ParameterSweep sweep = {request, exec};
     TimeSelection times = {0};
     TimeResolver resolver;
     const Timeline *timeline = &resolver.timeline;
     Run run;
-    bool ok = resolver_init(&resolver, &sweep, &source->desc, error) &&
-              resolve_in_source(&resolver, source, &times, error) &&
+    RunDesc desc = sources->items->desc;
+    panel_clock_widen(sources, &desc);
+    bool ok = resolver_init(&resolver, &sweep, &desc, error) &&
+              panel_clock_plan(sources, &resolver.timeline, error) &&
+              resolve_specs(&resolver, NULL, &times, error) &&
               (times.count == 1 ||
                FAIL(error, "--at takes one moment here; topple figure strip shows several"));
-    if (ok && (needs_activity(&resolver.specs) || !timeline->frames))
-        ok =
-            source_run(source, exec, &run, error) && resolve_in_run(&resolver, &run, &times, error);
+    if (ok && (needs_activity(&resolver.specs) || !timeline->frames)) {
+        ok = source_run(sources->items, exec, &run, error);
+        if (ok)
+            panel_clock_widen(sources, &run.desc);
+        ok = ok && resolve_in_run(&resolver, &run, &times, error);
+    }
     if (ok)
         *frame = lround(timeline_clamp(timeline, timeline_frame(timeline, times.items->time)));
     resolver_free(&resolver);

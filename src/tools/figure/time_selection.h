@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/figure/activity.h"
+#include "tools/movie/film_sources.h"
 
 enum { MAX_FIGURE_TIMES = 200 };
 
@@ -25,7 +26,7 @@ bool time_selection_resolve(ParameterSweep *sweep, const Run *run, TimeSelection
                             Error *error);
 
 // The movie frame nearest to the request's single time. Simulates the run if that needs events.
-bool time_selection_find_frame(const FigureRequest *request, Source *source,
+bool time_selection_find_frame(const FigureRequest *request, FilmSources *sources,
                                const ExecContext *exec, long *frame, Error *error);
 
 // The interval given with --time, or else from the start until motion settles.

@@ -6,7 +6,7 @@
 #include "scene/fields/fields_hash.h"
 #include "scene/schema/schema.h"
 
-static void add_part(PngStamp *stamp, const char *name, Hash part) {
+void fingerprint_add_part(PngStamp *stamp, const char *name, Hash part) {
     size_t used = strlen(stamp->parts);
     snprintf(stamp->parts + used, sizeof stamp->parts - used, "%s%s=%06x", used ? " " : "", name,
              (unsigned)(part.low & 0xffffff));
@@ -41,20 +41,20 @@ bool fingerprint_film(const Source *source, PngStamp *stamp, Error *error) {
     *stamp = (PngStamp){0};
     Scene scene = source->desc.scene;
     scene.render.fps = scene_movie_rate(&scene);
-    add_part(stamp, "program", version_hash());
+    fingerprint_add_part(stamp, "program", version_hash());
     FieldHashContext hashing = {&source->desc.assets};
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
-        add_part(stamp, SCENE_TABLE.fields[i].key,
-                 field_hash(&hashing, &SCENE_TABLE.fields[i], &scene));
+        fingerprint_add_part(stamp, SCENE_TABLE.fields[i].key,
+                             field_hash(&hashing, &SCENE_TABLE.fields[i], &scene));
     Hash motion;
     if (!motion_fingerprint_find(source, &motion, error))
         return false;
-    add_part(stamp, "motion", motion);
+    fingerprint_add_part(stamp, "motion", motion);
     if (!overlay_plan_has_captions(&scene))
         return true;
     if (!cairo_loader_init(error))
         return false;
-    add_part(stamp, "fonts", fonts_hash(!text_is_ascii(&source->desc)));
+    fingerprint_add_part(stamp, "fonts", fonts_hash(!text_is_ascii(&source->desc)));
     return true;
 }
 

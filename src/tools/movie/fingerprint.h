@@ -9,6 +9,8 @@
 // The stamp that a film's frames share, but for `frame` and `frames`.
 bool fingerprint_film(const Source *source, PngStamp *stamp, Error *error);
 
+void fingerprint_add_part(PngStamp *stamp, const char *name, Hash part);
+
 // The last hex digits of the motion's hash, or NULL if the stamp has none. The caller frees them.
 char *fingerprint_motion_digits(const PngStamp *stamp);
 

@@ -15,10 +15,13 @@
 #include "tools/movie/frame_folder.h"
 #include "tools/movie/frame_ownership.h"
 #include "tools/movie/movie_paths.h"
+#include "tools/movie/panel_clock.h"
+#include "tools/movie/panel_film.h"
 #include "tools/movie/render_frames.h"
 
 typedef struct {
-    Source *source;
+    FilmSources *sources;
+    Source *source; // the first
     const MovieRequest *request;
     const ExecContext *exec;
     FrameStore store;
@@ -38,6 +41,18 @@ bool movie_check_source(const Source *source, long *frames, Error *error) {
     Timeline timeline = {0};
     bool ok =
         animation_check(&source->desc, error) && movie_plan_timeline(&timeline, source, error);
+    *frames = timeline.frames;
+    timeline_free(&timeline);
+    return ok;
+}
+
+bool movie_check_sources(const FilmSources *sources, long *frames, Error *error) {
+    if (sources->count == 1)
+        return movie_check_source(sources->items, frames, error);
+    PanelPlan plan;
+    Timeline timeline = {0};
+    bool ok = panel_plan_make(&plan, sources, error) && panel_plan_check(&plan, error) &&
+              panel_clock_plan(sources, &timeline, error);
     *frames = timeline.frames;
     timeline_free(&timeline);
     return ok;
@@ -91,9 +106,11 @@ static bool get_run(const MovieBuild *build, double until, Run *run, Error *erro
     Source *source = build->source;
     const char *path = build->request->keyframes_path;
     timings_enter(PHASE_SIMULATING);
-    bool ok = (source_has_run(source) || reuse_adjacent_run(build) || !path ||
-               run_cache_update(source, path, build->exec, error)) &&
-              source_run_until(source, until, build->exec, run, error);
+    bool ok = build->sources->count > 1
+                  ? film_sources_run(build->sources, build->exec, error)
+                  : (source_has_run(source) || reuse_adjacent_run(build) || !path ||
+                     run_cache_update(source, path, build->exec, error)) &&
+                        source_run_until(source, until, build->exec, run, error);
     timings_enter(PHASE_OTHER);
     return ok;
 }
@@ -113,16 +130,16 @@ static bool ensure_run_before_scan(const MovieBuild *build, Error *error) {
 
 // Simulates only if the stamp cannot be known without that. `frames` is 0 if it depends on the run.
 static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
-    const Source *source = build->source;
+    const FilmSources *sources = build->sources;
     if (hash_is_set(build->request->stamp.fingerprint))
         build->store.stamp = build->request->stamp;
-    else if ((motion_fingerprint_needs_run(source) && !ensure_run_before_scan(build, error)) ||
-             !fingerprint_film(source, &build->store.stamp, error))
+    else if ((film_sources_need_run(sources) && !ensure_run_before_scan(build, error)) ||
+             !film_sources_fingerprint(sources, &build->store.stamp, error))
         return false;
     if (!frames && !build->exec->force)
         frames = frame_cache_film_length(&build->store, build->range.first);
     if (!frames &&
-        !(ensure_run_before_scan(build, error) && movie_check_source(source, &frames, error)))
+        !(ensure_run_before_scan(build, error) && movie_check_sources(sources, &frames, error)))
         return false;
     build->store.stamp.frames = frames;
     return choose_range(build, frames, error);
@@ -151,9 +168,9 @@ static bool find_end_time(const MovieBuild *build, double *until, Error *error) 
 static bool can_overlap(const MovieBuild *build) {
     enum { MAX_BODIES = 200000 };
     const Source *source = build->source;
-    return pool_threads(build->exec->cpu.pool) > 1 && !source_has_run(source) &&
-           source->kind == SOURCE_SCENE && source->desc.model.bodies.count <= MAX_BODIES &&
-           build->scan.outdated.count > 1 &&
+    return pool_threads(build->exec->cpu.pool) > 1 && build->sources->count == 1 &&
+           !source_has_run(source) && source->kind == SOURCE_SCENE &&
+           source->desc.model.bodies.count <= MAX_BODIES && build->scan.outdated.count > 1 &&
            !frame_cache_replaces_others(&build->store, &build->scan.outdated);
 }
 
@@ -170,18 +187,37 @@ static bool simulate_stage(void *context, const ExecContext *exec, Error *error)
     return get_run(&build, stage->until, &(Run){0}, error);
 }
 
+// `panels` may be NULL.
+static bool render_planned(const MovieBuild *build, const CameraAnimation *animation,
+                           const PanelFilm *panels, Video *video, const ExecContext *exec,
+                           Error *error) {
+    FrameJob job = {animation, &build->store,          build->scan.outdated,
+                    video,     !video && !exec->force, .panels = panels};
+    return render_frames(&job, exec, error) &&
+           frame_cache_verify(&build->store, build->range, error);
+}
+
+static bool render_panels(const MovieBuild *build, Video *video, Error *error) {
+    if (!ensure_run(build, error))
+        return false;
+    timings_enter(PHASE_BUILDING);
+    PanelFilm *film = memory_new(1, sizeof *film);
+    bool ok = panel_film_plan(film, build->sources, build->exec->progress, error) &&
+              render_planned(build, film->animations, film, video, build->exec, error);
+    panel_film_free(film);
+    free(film);
+    return ok;
+}
+
 static bool render_stage(void *context, const Run *run, const ExecContext *exec, Error *error) {
     const RenderStage *stage = context;
     const MovieBuild *build = stage->build;
     timings_enter(PHASE_BUILDING);
     CameraAnimation animation;
-    FrameJob job = {&animation, &build->store, build->scan.outdated, stage->video,
-                    !stage->video && !exec->force};
     bool ok = animation_plan(&animation, run, error);
     if (ok)
         overlay_plan_warn(&animation.overlay_plan, run, exec->progress);
-    ok = ok && render_frames(&job, exec, error) &&
-         frame_cache_verify(&build->store, build->range, error);
+    ok = ok && render_planned(build, &animation, NULL, stage->video, exec, error);
     animation_free(&animation);
     return ok;
 }
@@ -191,6 +227,8 @@ static bool render_outdated(const MovieBuild *build, Video *video, Error *error)
     Run run;
     if (!build->scan.outdated.count)
         return true;
+    if (build->sources->count > 1)
+        return render_panels(build, video, error);
     if (!find_end_time(build, &stage.until, error))
         return false;
     if (build->overlaps)
@@ -202,7 +240,10 @@ static bool render_outdated(const MovieBuild *build, Video *video, Error *error)
 
 static bool trim_folder(const MovieBuild *build, Error *error) {
     // The frames after a cut-short run's end may be all that is left of the rest.
-    return build->request->range.count || build->source->desc.is_truncated ||
+    for (size_t i = 0; i < build->sources->count; i++)
+        if (build->sources->items[i].desc.is_truncated)
+            return true;
+    return build->request->range.count ||
            frame_folder_trim(build->request->folder, build->store.stamp.frames, error);
 }
 
@@ -223,14 +264,18 @@ static bool build_outputs(const MovieBuild *build, Error *error) {
            video_finish(video, error);
 }
 
-bool movie_build_frames(Source *source, const MovieRequest *request, const ExecContext *exec,
+bool movie_build_frames(FilmSources *sources, const MovieRequest *request, const ExecContext *exec,
                         Error *error) {
-    MovieBuild build = {
-        source, request, exec, {request->folder, request->still}, {request->range.first, 1, 1}};
+    MovieBuild build = {sources,
+                        sources->items,
+                        request,
+                        exec,
+                        {request->folder, request->still},
+                        {request->range.first, 1, 1}};
     long frames;
     if (request->folder)
         file_guard_claim_folder(request->folder, frame_is_ours);
-    if (!movie_check_source(source, &frames, error) ||
+    if (!movie_check_sources(sources, &frames, error) ||
         (frames && !choose_range(&build, frames, error)) || !prepare_output(&build, error) ||
         (build.range.count && !compute_stamp(&build, frames, error)))
         return false;
@@ -261,11 +306,16 @@ static bool claim_keyframes(const Source *source, const MovieRequest *request, E
     return ok;
 }
 
-bool movie_build(Source *source, const char *path, VideoQuality quality, const ExecContext *exec,
-                 Error *error) {
+bool movie_build(FilmSources *sources, const char *path, VideoQuality quality,
+                 const ExecContext *outer, Error *error) {
+    Source *source = sources->items;
     PngStamp stamp = {0};
-    if (!motion_fingerprint_needs_run(source) && !fingerprint_film(source, &stamp, error))
+    if (!film_sources_need_run(sources) && !film_sources_fingerprint(sources, &stamp, error))
         return false;
+    ExecContext own = *outer, *exec = &own;
+    char *runs = path_with_extension(path, ".runs");
+    if (sources->count > 1 && !exec->cache_folder)
+        exec->cache_folder = runs;
     char *folder = movie_frame_folder(path, stamp.fingerprint);
     char *keyframes = movie_keyframes_path(path, folder);
     char *default_keyframes = path_with_extension(path, ".tpk");
@@ -279,16 +329,17 @@ bool movie_build(Source *source, const char *path, VideoQuality quality, const E
     MovieRequest request = {
         .folder = folder, .keyframes_path = keeps_run ? keyframes : NULL, .stamp = stamp};
     long frames;
-    bool ok = movie_check_source(source, &frames, error);
+    bool ok = movie_check_sources(sources, &frames, error);
     timings_enter(PHASE_ENCODING);
     ok = ok && (!keeps_run || claim_keyframes(source, &request, error)) &&
          video_open(path, movie_video_format(&source->desc.scene, quality), &request.video, error);
     timings_enter(PHASE_OTHER);
-    ok = ok && movie_build_frames(source, &request, exec, error);
+    ok = ok && movie_build_frames(sources, &request, exec, error);
     timings_enter(PHASE_ENCODING);
     video_close(request.video);
     timings_enter(PHASE_OTHER);
     free(folder);
     free(keyframes);
+    free(runs);
     return ok;
 }

@@ -4,7 +4,7 @@
 #include "animation/timeline.h"
 #include "io/image/png_stamp.h"
 #include "io/video/video.h"
-#include "run/source.h"
+#include "tools/movie/film_sources.h"
 
 typedef struct {
     FrameRange range;           // with a count of 0 for the whole film
@@ -25,15 +25,19 @@ bool movie_plan_timeline(Timeline *timeline, const Source *source, Error *error)
 // film's count of frames, or 0 if that depends on the run.
 bool movie_check_source(const Source *source, long *frames, Error *error);
 
-// Checks the source and the outputs, simulates as much as is needed, and renders what is missing,
+// The same for a film that may have panels.
+bool movie_check_sources(const FilmSources *sources, long *frames, Error *error);
+
+// Checks the sources and the outputs, simulates as much as is needed, and renders what is missing,
 // damaged or stale. After a whole film or a shard of one, it removes the folder's old frames that
 // lie past the film's end.
-bool movie_build_frames(Source *source, const MovieRequest *request, const ExecContext *exec,
+bool movie_build_frames(FilmSources *sources, const MovieRequest *request, const ExecContext *exec,
                         Error *error);
 
-// The whole film: NAME.tpk from a scene, NAME/frame_00000.png..., and NAME.mp4 at `path`.
-bool movie_build(Source *source, const char *path, VideoQuality quality, const ExecContext *exec,
-                 Error *error);
+// The whole film: NAME.tpk from a scene, NAME/frame_00000.png..., and NAME.mp4 at `path`. Panels
+// keep their runs in NAME.runs/.
+bool movie_build(FilmSources *sources, const char *path, VideoQuality quality,
+                 const ExecContext *exec, Error *error);
 
 static inline VideoFormat movie_video_format(const Scene *scene, VideoQuality quality) {
     return (VideoFormat){scene->render.width, scene->render.height, scene_movie_rate(scene),

@@ -20,6 +20,8 @@ typedef struct {
     Video *video;         // also gets the frames, if not NULL
     bool may_skip;        // frames that another process finishes meanwhile; not with a video
     FrameJobStats *stats; // is filled in, if not NULL
+    // If it is not NULL, the film is its panels, and `animation` is the first of theirs.
+    const struct PanelFilm *panels;
 } FrameJob;
 
 bool render_frames(const FrameJob *job, const ExecContext *exec, Error *error);

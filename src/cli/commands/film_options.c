@@ -1,0 +1,45 @@
+#include "cli/commands/film_options.h"
+
+#include "core/base/timings.h"
+
+static bool parse_beside(const Option *option, const char *text, void *member, Error *error) {
+    const char *path;
+    if (!option_parse_path(option, text, (void *)&path, error))
+        return false;
+    ARRAY_PUSH(*(StringList *)member, path);
+    return true;
+}
+
+static void free_panel_options(void *values) {
+    CaseRequest *request = values;
+    free(request->inputs.items);
+    free(request->variations.items);
+    free(request->labels.items);
+}
+
+static const Option PANELS[] = {
+    {"--vary", "PATH=A,B", "a panel for each value of a scene key; may be repeated",
+     option_append_variation, offsetof(CaseRequest, variations)},
+    {"--beside", "OTHER", "a panel for another input; may be repeated", parse_beside,
+     offsetof(CaseRequest, inputs)},
+    {"--label", "TEXT", "names a panel; give one for each, in order", option_append_text,
+     offsetof(CaseRequest, labels)},
+};
+const OptionTable PANEL_OPTIONS =
+    OPTION_TABLE(PANELS, "Options for runs side by side", free_panel_options);
+
+bool film_options_open(const Call *call, SourceOptions *options, const CaseRequest *panels,
+                       SourceUse use, FilmSources *sources, Error *error) {
+    const StringList *inputs = &call->general->inputs;
+    OverrideAudit audit = command_audit(options);
+    SourceRequest common = command_request(call, options, use);
+    common.more_paths = inputs->items + 1;
+    common.more_path_count = inputs->count - 1;
+    common.audit = &audit;
+    timings_enter(PHASE_READING);
+    bool ok =
+        film_sources_open(sources, inputs->items[0], panels, &common, call->exec.progress, error);
+    timings_enter(PHASE_OTHER);
+    override_audit_finish(&audit, call->exec.progress);
+    return ok;
+}

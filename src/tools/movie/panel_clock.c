@@ -1,0 +1,52 @@
+#include "tools/movie/panel_clock.h"
+
+static bool have_common_unit(const RunUnits *a, const RunUnits *b) {
+    if (a->counter || b->counter)
+        return a->counter && b->counter && strcmp(a->counter, b->counter) == 0 &&
+               a->clock_rate > 0 && b->clock_rate > 0;
+    return !a->time || !b->time || strcmp(a->time, b->time) == 0;
+}
+
+ClockMap panel_clock_map(const RunDesc *first, const RunDesc *run) {
+    RunUnits from = run_units(&first->model), to = run_units(&run->model);
+    if (!have_common_unit(&from, &to)) {
+        double scale = run->scene.render.speed / first->scene.render.speed;
+        return (ClockMap){run->start_time - scale * first->start_time, scale, false};
+    }
+    if (!from.counter)
+        return (ClockMap){0, 1, true};
+    return (ClockMap){(from.clock_start - to.clock_start) / to.clock_rate,
+                      from.clock_rate / to.clock_rate, true};
+}
+
+void panel_clock_widen(const FilmSources *sources, RunDesc *desc) {
+    for (size_t i = 1; i < sources->count; i++) {
+        const RunDesc *other = &sources->items[i].desc;
+        ClockMap map = panel_clock_map(&sources->items->desc, other);
+        desc->start_time =
+            scalar_min(desc->start_time, (other->start_time - map.offset) / map.scale);
+        desc->end_time = scalar_max(desc->end_time, (other->end_time - map.offset) / map.scale);
+    }
+}
+
+bool panel_clock_plan(const FilmSources *sources, Timeline *timeline, Error *error) {
+    const Source *first = sources->items;
+    bool has_run = source_has_run(first);
+    Run run = has_run ? source_peek_run(first) : (Run){first->desc};
+    panel_clock_widen(sources, &run.desc);
+    return has_run ? timeline_plan(timeline, &run, error)
+                   : timeline_plan_ahead(timeline, &run.desc, error);
+}
+
+Timeline panel_clock_convert(const Timeline *timeline, ClockMap map) {
+    Timeline own = {timeline->frames, timeline->fps, map.offset + map.scale * timeline->end_time,
+                    .remap.film_length = timeline->remap.film_length};
+    for (size_t i = 0; i < timeline->remap.segments.count; i++) {
+        TimeRemapSegment segment = timeline->remap.segments.items[i];
+        segment.run_start = map.offset + map.scale * segment.run_start;
+        segment.first_speed *= map.scale;
+        segment.last_speed *= map.scale;
+        ARRAY_PUSH(own.remap.segments, segment);
+    }
+    return own;
+}
