@@ -1,190 +1,177 @@
 // Colour mapping: finds the range or the categories over a run, and tints bodies by them.
 #include "animation/overlay/color_by.h"
 
+#include "animation/overlay/categories.h"
+#include "core/model/display.h"
+#include "core/model/elements.h"
 #include "core/model/layout.h"
+#include "core/model/trajectory.h"
+#include "run/expression/labels.h"
 
 #define FIXED_GREY 0.8
 
-// A plot's scalar quantities, and "energy" for their "total".
-static const char *const SCALAR_NAMES[] = {"speed",  "spin", "energy", "kinetic", "potential",
-                                           "height", "x",    "y",      "z",       "vx",
-                                           "vy",     "vz",   "radius"};
-
-// Categories past this many are not told apart.
-enum { MAX_DISTINCT = 1000 };
-
-static bool fail_unknown(const RunDesc *desc, const char *name, Error *error) {
-    const Model *model = &desc->model;
-    TextList names = {0};
-    for (size_t i = 0; i < COUNT_OF(SCALAR_NAMES); i++)
-        text_list_add_unique(&names, SCALAR_NAMES[i]);
-    const char *others[] = {"mass", "type", "shape", "material", "group"};
-    for (size_t i = 0; i < COUNT_OF(others) + model->values.count; i++)
-        text_list_add_unique(&names, i < COUNT_OF(others)
-                                         ? others[i]
-                                         : model->values.items[i - COUNT_OF(others)].name);
-    Bytes list = {0};
-    for (size_t i = 0; i < names.count; i++)
-        text_append(&list, "%s%s", i ? ", " : "", names.items[i]);
-    error_set(error, "%s: render.color_by: there is no quantity \"%.200s\"; the quantities are %s",
-              desc->name, name, list.items);
-    free(list.items);
-    text_list_free(&names);
-    return false;
+static const char *text_of(const RunDesc *desc) {
+    const Scene *scene = &desc->scene;
+    if (scene->render.color_by || !scene->display || !scene->display->legend)
+        return scene->render.color_by;
+    return model_types(&desc->model)->count ? "type" : scene->trajectory ? "name" : "group";
 }
 
-static const char *material_name(const BodyDesc *entry) {
-    return entry->choice.name ? entry->choice.name : "other";
+// Elements have their usual colours, and the user may have given types theirs.
+static bool types_have_colors(const RunDesc *desc, const Variable *variable) {
+    const Scene *scene = &desc->scene;
+    bool is_type = variable->kind == VARIABLE_LABELLED_COLUMN
+                       ? variable->index == 0 && model_types(&desc->model)->count
+                       : variable->kind == VARIABLE_ENTRY_LABEL;
+    return is_type && (elements_name_types(model_types(&desc->model)) ||
+                       (scene->trajectory && scene->trajectory->types.count));
 }
 
-// A type is a material and a shape, less whichever all the moving bodies share.
-static void choose_type_parts(const Scene *scene, bool *by_material, bool *by_shape) {
-    const BodyDesc *first = NULL;
-    for (size_t i = 0; i < scene->body_descs.count; i++) {
-        const BodyDesc *entry = &scene->body_descs.items[i];
-        if (body_desc_is_fixed(entry))
-            continue;
-        first = first ? first : entry;
-        *by_material |= strcmp(material_name(entry), material_name(first)) != 0;
-        *by_shape |= entry->shape != first->shape;
+// Without the variation from body to body.
+static Vec3 own_color(const RunDesc *desc, const BodyState *state) {
+    const Body *body = &desc->model.bodies.items[state->id];
+    const Material *material = body_material(body, &desc->scene);
+    Vec3 color = material->variation > 0 ? vec3_or(material->color, *body->color) : *body->color;
+    return vec3_add(vec3_mul(state->tint.keep, color), state->tint.add);
+}
+
+static void see_category(ColorBy *mapping, ColorKey *key, Swatch *swatch, const BodyState *state) {
+    ARRAY_EXTEND(mapping->is_seen, key->categories.count);
+    if (!swatch || mapping->is_seen.items[swatch->place])
+        return;
+    mapping->is_seen.items[swatch->place] = true;
+    swatch->is_own = mapping->has_own_colors;
+    swatch->color = own_color(mapping->desc, state);
+}
+
+static void add_category(ColorBy *mapping, ColorKey *key, const Frame *frame,
+                         const BodyState *state, double code) {
+    Swatch *swatch = categories_find(key, code);
+    if (!swatch && !key->has_higher)
+        swatch =
+            categories_add(key, code, expression_text(mapping->quantity.expression, frame, state));
+    see_category(mapping, key, swatch, state);
+}
+
+// Listing them all first gives each the same colour, whatever is selected. A column's are in its
+// own order, and the others in the order of the bodies.
+static void list_categories(ColorBy *mapping, ColorKey *key, const Variable *variable) {
+    const Model *model = &mapping->desc->model;
+    for (size_t i = 0; variable->kind == VARIABLE_LABELLED_COLUMN && i < variable->labels.count;
+         i++) {
+        const char *label = variable->labels.items[i];
+        double code = variable->is_text ? label_code(label) : variable->numbers[i];
+        if (!isnan(code) && !categories_find(key, code))
+            categories_add(key, code, text_format("%s", label));
     }
-    *by_shape |= !*by_material;
-}
-
-static void categorize_entries(ColorBy *mapping, ColorKey *key, const char *name) {
-    const Scene *scene = &mapping->desc->scene;
-    bool by_material = strcmp(name, "material") == 0, by_shape = strcmp(name, "shape") == 0;
-    if (strcmp(name, "type") == 0)
-        choose_type_parts(scene, &by_material, &by_shape);
-    ARRAY_EXTEND(mapping->categories, scene->body_descs.count);
-    for (size_t i = 0; i < scene->body_descs.count; i++) {
-        const BodyDesc *entry = &scene->body_descs.items[i];
-        if (body_desc_is_fixed(entry))
-            continue;
-        char *label = by_material && by_shape && entry->choice.name
-                          ? text_format("%s %s", entry->choice.name, SHAPE_NAMES[entry->shape])
-                      : by_shape    ? text_format("%s", SHAPE_NAMES[entry->shape])
-                      : by_material ? text_format("%s", material_name(entry))
-                      : entry->name ? text_format("%s", entry->name)
-                                    : text_format("%zu", i);
-        uint32_t category = 0;
-        while (category < key->categories.count &&
-               strcmp(key->categories.items[category], label) != 0)
-            category++;
-        if (category < MAX_DISTINCT)
-            text_list_add_unique(&key->categories, label);
-        mapping->categories.items[i] = category;
-        free(label);
+    const Body *bodies = model->bodies.items;
+    for (uint32_t id = 0;
+         variable_is_constant(variable) && id < model->bodies.count && !key->has_higher; id++) {
+        bool is_repeat = id && variable->kind != VARIABLE_NAME && !bodies[id - 1].fixed &&
+                         bodies[id].desc_index == bodies[id - 1].desc_index &&
+                         bodies[id].shape.kind == bodies[id - 1].shape.kind;
+        BodyState state = {id, .tint = TINT_NONE};
+        if (!bodies[id].fixed && !is_repeat)
+            add_category(mapping, key, &(Frame){0}, &state,
+                         expression_value(mapping->quantity.expression, &(Frame){0}, &state));
     }
-    mapping->mode = COLOR_BY_ENTRY;
-    key->name = text_format("%c%s", name[0] - 'a' + 'A', name + 1);
+    mapping->is_ordered = key->categories.count > 0;
 }
 
-// A file's own column wins over a quantity of the same name.
+static void begin_categories(ColorBy *mapping, ColorKey *key) {
+    const Expression *expression = mapping->quantity.expression;
+    const Variable *variable = expression_variable(expression);
+    if (expression_traits(expression).type == EXPRESSION_CONDITION) {
+        categories_add(key, 0, text_format("false"));
+        categories_add(key, 1, text_format("true"));
+    }
+    mapping->has_own_colors = !mapping->desc->scene.render.color_by ||
+                              (variable && types_have_colors(mapping->desc, variable));
+    if (variable)
+        list_categories(mapping, key, variable);
+    if (color_by_needs_run(mapping))
+        mapping->is_seen.count = 0;
+}
+
 bool color_by_begin(ColorBy *mapping, ColorKey *key, const RunDesc *desc, Error *error) {
     *mapping = (ColorBy){desc, .min = INFINITY, .max = -INFINITY};
     *key = (ColorKey){.map = desc->scene.render.color_map};
-    const char *name = desc->scene.render.color_by;
-    if (!name)
+    const char *text = text_of(desc);
+    Quantity *quantity = &mapping->quantity;
+    if (!text)
         return true;
-    int column = model_find_value(&desc->model, name);
-    if (column >= 0) {
-        const ValueColumn *values = &desc->model.values.items[column];
-        bool is_categorical = values->labels.count || strcmp(values->name, "type") == 0;
-        mapping->mode = is_categorical ? COLOR_BY_CODE : COLOR_BY_QUANTITY;
-        mapping->quantity = (Quantity){.kind = QUANTITY_COLUMN, .column = (size_t)column};
-        key->name = text_format("%s", values->name);
-        return true;
-    }
-    if (!strcmp(name, "type") || !strcmp(name, "shape") || !strcmp(name, "material") ||
-        !strcmp(name, "group")) {
-        categorize_entries(mapping, key, name);
-        return true;
-    }
-    if (strcmp(name, "mass") == 0) {
-        mapping->mode = COLOR_BY_MASS;
-        RunUnits units = run_units(&desc->model);
-        key->name = text_format(units.has_masses ? "Mass" : "Assumed mass");
-        key->unit = units.is_si ? "kg" : NULL;
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(SCALAR_NAMES); i++) {
-        if (strcmp(name, SCALAR_NAMES[i]) != 0)
-            continue;
-        bool is_total = strcmp(name, "energy") == 0 && run_has_potential_energy(&desc->scene);
-        if (!quantity_find(is_total ? "total" : name, &desc->scene, &desc->model,
-                           &mapping->quantity, error))
-            return FAIL_PREFIXED(error, "%s: render.color_by: ", desc->name);
-        mapping->mode = COLOR_BY_QUANTITY;
-        key->name = quantity_label(&mapping->quantity);
-        key->unit = quantity_unit(&mapping->quantity);
-        return true;
-    }
-    return fail_unknown(desc, name, error);
+    if (!quantity_find_scalar(text, desc, quantity, error))
+        return FAIL_PREFIXED(error, "%s: render.color_by: ", desc->name);
+    ExpressionType type = expression_traits(quantity->expression).type;
+    bool is_type = strcmp(quantity->label, TYPE_COLUMN) == 0;
+    key->has_numbered_colors = type == EXPRESSION_NUMBER && color_by_shows_molecules(&desc->scene);
+    key->is_categorical = quantity->is_categorical || type == EXPRESSION_CONDITION || is_type ||
+                          key->has_numbered_colors;
+    key->name = is_type && elements_name_types(model_types(&desc->model))
+                    ? text_format("Element")
+                    : quantity_label(quantity);
+    key->unit = quantity_unit(quantity);
+    if (key->is_categorical)
+        begin_categories(mapping, key);
+    return true;
 }
 
+// A display may hide some of the categories.
 bool color_by_needs_run(const ColorBy *mapping) {
-    return mapping->mode != COLOR_BY_NONE && mapping->mode != COLOR_BY_ENTRY;
+    const Expression *expression = mapping->quantity.expression;
+    return expression && !(mapping->is_ordered && expression_traits(expression).is_constant &&
+                           !mapping->desc->scene.display);
 }
 
-static double value_of(const ColorBy *mapping, const Frame *frame, const BodyState *state) {
-    const RunDesc *desc = mapping->desc;
-    if (mapping->mode == COLOR_BY_MASS)
-        return body_state_mass(state, &desc->model.bodies.items[state->id]);
-    Accumulator accumulator = {0};
-    quantity_add(&mapping->quantity, &desc->scene, &desc->model, frame, state, &accumulator);
-    return quantity_value(&mapping->quantity, accumulator, 0);
+bool color_by_needs_whole_frames(const ColorBy *mapping) {
+    const Expression *expression = mapping->quantity.expression;
+    return expression && expression_traits(expression).needs_whole_frame;
 }
 
-// The lower bound: how many of the codes are below it.
-static size_t code_index(const ColorBy *mapping, double code) {
-    size_t low = 0, high = mapping->codes.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (mapping->codes.items[middle] < code)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+// For each of the frame's states. The caller frees them.
+static double *values_of(const ColorBy *mapping, const Frame *frame) {
+    double *values = memory_new(frame->states.count + 1, sizeof *values);
+    quantity_values(&mapping->quantity, frame, frame->states.items, frame->states.count, values);
+    return values;
 }
 
-static void add_code(ColorBy *mapping, double code) {
-    size_t index = code_index(mapping, code), after = mapping->codes.count - index;
-    if (mapping->codes.count == MAX_DISTINCT || (after && mapping->codes.items[index] == code))
+void color_by_add(ColorBy *mapping, ColorKey *key, const Frame *frame) {
+    if (!color_by_needs_run(mapping))
         return;
-    ARRAY_PUSH(mapping->codes, code);
-    memmove(mapping->codes.items + index + 1, mapping->codes.items + index, after * sizeof code);
-    mapping->codes.items[index] = code;
-}
-
-void color_by_add(ColorBy *mapping, const Frame *frame) {
-    for (size_t i = 0; color_by_needs_run(mapping) && i < frame->states.count; i++) {
+    double *values = values_of(mapping, frame), last = NAN;
+    for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        double value = value_of(mapping, frame, state);
-        if (mapping->desc->model.bodies.items[state->id].fixed || !isfinite(value))
+        bool is_faded = state->id < frame->is_faded.count && frame->is_faded.items[state->id];
+        if (values[i] == last || !isfinite(values[i]) || is_faded ||
+            mapping->desc->model.bodies.items[state->id].fixed)
             continue;
-        mapping->min = scalar_min(mapping->min, value);
-        mapping->max = scalar_max(mapping->max, value);
-        if (mapping->mode == COLOR_BY_CODE)
-            add_code(mapping, value);
+        last = values[i];
+        mapping->min = scalar_min(mapping->min, last);
+        mapping->max = scalar_max(mapping->max, last);
+        if (key->is_categorical)
+            add_category(mapping, key, frame, state, last);
     }
+    free(values);
 }
 
-static void label_codes(const ColorBy *mapping, ColorKey *key) {
-    const TextList *labels = &mapping->desc->model.values.items[mapping->quantity.column].labels;
-    for (size_t i = 0; i < mapping->codes.count; i++) {
-        double code = mapping->codes.items[i];
-        ARRAY_PUSH(key->categories, code >= 0 && code < (double)labels->count
-                                        ? text_format("%s", labels->items[(size_t)code])
-                                        : text_format("%.9g", code));
-    }
+static void finish_categories(ColorBy *mapping, ColorKey *key) {
+    bool is_condition =
+        expression_traits(mapping->quantity.expression).type == EXPRESSION_CONDITION;
+    bool keeps_order = mapping->is_ordered || is_condition;
+    ARRAY_EXTEND(mapping->is_seen, key->categories.count + 1);
+    if (!keeps_order)
+        categories_sort(key);
+    categories_assign_colors(key);
+    if (keeps_order)
+        categories_keep(key, mapping->is_seen.items);
 }
 
 void color_by_finish(ColorBy *mapping, ColorKey *key) {
     const RenderSettings *render = &mapping->desc->scene.render;
-    if (mapping->mode == COLOR_BY_CODE)
-        label_codes(mapping, key);
+    if (key->is_categorical) {
+        finish_categories(mapping, key);
+        return;
+    }
     bool has_values = mapping->min <= mapping->max;
     double low = has_values ? scalar_max(mapping->min, -1e300) : 0;
     double high = has_values ? scalar_min(mapping->max, 1e300) : 0;
@@ -212,42 +199,46 @@ void color_by_finish(ColorBy *mapping, ColorKey *key) {
 }
 
 void color_by_merge_ranges(ColorKey *a, ColorKey *b) {
+    if (a->is_categorical != b->is_categorical)
+        return;
+    if (a->is_categorical)
+        categories_merge(a, b);
     a->low = b->low = scalar_min(a->low, b->low);
     a->high = b->high = scalar_max(a->high, b->high);
     a->has_lower = b->has_lower = a->has_lower || b->has_lower;
     a->has_higher = b->has_higher = a->has_higher || b->has_higher;
 }
 
-static Vec3 color_of(const ColorBy *mapping, const ColorKey *key, const Frame *frame,
-                     const BodyState *state) {
-    if (mapping->mode == COLOR_BY_ENTRY)
-        return color_map_category(
-            mapping->categories.items[mapping->desc->model.bodies.items[state->id].desc_index]);
-    double value = value_of(mapping, frame, state);
+static Vec3 color_of(const ColorKey *key, double value) {
     if (isnan(value))
         return color_map_category(MAX_CATEGORIES);
-    return mapping->mode == COLOR_BY_CODE
-               ? color_map_category(code_index(mapping, value))
+    return key->is_categorical
+               ? categories_color(key, value)
                : color_map_at(key->map, (value - key->low) / (key->high - key->low));
 }
 
 void color_by_apply(const ColorBy *mapping, const ColorKey *key, Frame *frame) {
-    for (size_t i = 0; mapping->mode != COLOR_BY_NONE && i < frame->states.count; i++) {
+    if (!mapping->quantity.expression || !mapping->desc->scene.render.color_by)
+        return;
+    double *values = values_of(mapping, frame);
+    Vec3 color = {0};
+    for (size_t i = 0; i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
         const Body *body = &mapping->desc->model.bodies.items[state->id];
+        if (!i || values[i] != values[i - 1])
+            color = color_of(key, values[i]);
         if (!body->fixed)
-            state->tint = (Tint){.add = color_of(mapping, key, frame, state)};
+            state->tint = (Tint){.add = color};
         else if (body->shape.kind != SHAPE_PLANE &&
                  color_by_greys(body_material(body, &mapping->desc->scene)))
             state->tint = (Tint){.add = vec3_splat(FIXED_GREY)};
     }
+    free(values);
 }
 
 void color_by_free(ColorBy *mapping, ColorKey *key) {
-    free(mapping->categories.items);
-    free(mapping->codes.items);
-    free(key->name);
-    text_list_free(&key->categories);
+    quantity_free(&mapping->quantity);
+    free(mapping->is_seen.items);
     *mapping = (ColorBy){0};
-    *key = (ColorKey){0};
+    color_key_free(key);
 }

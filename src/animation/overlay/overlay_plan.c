@@ -87,7 +87,7 @@ static void add_part(void *context, const Frame *frame, bool is_last) {
     (void)is_last;
     RunStatistics *statistics = context;
     OverlayPlan *overlay_plan = statistics->overlay_plan;
-    color_by_add(&overlay_plan->color_by, frame);
+    color_by_add(&overlay_plan->color_by, &overlay_plan->captions.key, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         double speed =
@@ -108,7 +108,8 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
 
 // Trails need whole keyframes, and so may a quantity of joints or soft bodies.
 static bool scan_run(RunStatistics *statistics, const Run *run, Error *error) {
-    return frame_stream_suits(run) && !run->desc.scene.overlay.trails
+    return frame_stream_suits(run) && !run->desc.scene.overlay.trails &&
+                   !color_by_needs_whole_frames(&statistics->overlay_plan->color_by)
                ? frame_stream_scan(run, run->tpk->keyframes.count, add_part, statistics, error)
                : interpolator_scan(run, add_keyframe, statistics, error);
 }
@@ -236,7 +237,7 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Pr
     warn_of_missing_glyph(scene->overlay.title, run, progress);
     warn_of_missing_glyph(captions->key.name, run, progress);
     warn_of_missing_glyph(captions->inset.y_name, run, progress);
-    for (size_t i = 0; i < captions->key.categories.count && i < MAX_CATEGORIES; i++)
+    for (size_t i = 0; i < captions->key.categories.count && i < MAX_LEGEND_ROWS; i++)
         warn_of_missing_glyph(captions->key.categories.items[i], run, progress);
 }
 
@@ -247,7 +248,7 @@ static void add_if_finite(cJSON *object, const char *key, double number) {
 
 void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, cJSON *object) {
     const ColorKey *key = &overlay_plan->captions.key;
-    if (scene->render.color_by && !key->categories.count) {
+    if (scene->render.color_by && !key->is_categorical) {
         add_if_finite(object, "color_min", key->low);
         add_if_finite(object, "color_max", key->high);
     }

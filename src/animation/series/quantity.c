@@ -23,55 +23,115 @@ static const Quantity QUANTITIES[] = {
     {"radius", "Radius", "m", QUANTITY_RADIUS, 0, 1},
 };
 
+// For variables that no row above has.
+static const char *const LABELS[][2] = {
+    {"mass", "Mass"},   {"type", "Type"}, {"shape", "Shape"},     {"material", "Material"},
+    {"group", "Group"}, {"name", "Name"}, {"element", "Element"}, {"time", "Time"},
+};
+
+static const Quantity *find_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(QUANTITIES); i++)
+        if (strcmp(name, QUANTITIES[i].name) == 0)
+            return &QUANTITIES[i];
+    return NULL;
+}
+
+static void describe_variable(const Variable *variable, const Model *model, Quantity *quantity) {
+    const Quantity *named = find_named(variable->kind == VARIABLE_TOTAL     ? "total"
+                                       : variable->kind == VARIABLE_KINETIC ? "kinetic"
+                                                                            : variable->name);
+    quantity->label = variable->name;
+    quantity->is_categorical |= variable->labels.count > 0;
+    if (model_find_value(model, variable->name) >= 0 || variable->kind == VARIABLE_RECORD)
+        return;
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
+        quantity->label = strcmp(LABELS[i][0], variable->name) ? quantity->label : LABELS[i][1];
+    if (variable->kind == VARIABLE_MASS && !quantity->units.has_masses)
+        quantity->label = "Assumed mass";
+    if (named) {
+        quantity->label = named->label;
+        quantity->kind = named->kind;
+        quantity->first_component = named->first_component;
+    }
+}
+
+bool quantity_find_scalar(const char *text, const RunDesc *desc, Quantity *quantity, Error *error) {
+    *quantity = (Quantity){text,
+                           text,
+                           .kind = QUANTITY_EXPRESSION,
+                           .components = 1,
+                           .units = run_units(&desc->model),
+                           .expression = expression_compile(text, desc, error)};
+    if (!quantity->expression)
+        return false;
+    ExpressionTraits traits = expression_traits(quantity->expression);
+    quantity->si_unit = traits.si_unit;
+    quantity->is_categorical = traits.type == EXPRESSION_TEXT;
+    const Variable *variable = expression_variable(quantity->expression);
+    if (variable)
+        describe_variable(variable, &desc->model, quantity);
+    return true;
+}
+
 static bool check_known(const Quantity *quantity, const Scene *scene, Error *error) {
-    if (quantity->kind == QUANTITY_ENERGY && quantity->first_component &&
-        !run_has_potential_energy(scene))
-        return FAIL(error,
-                    "the %s energy is not known, as a trajectory does not state gravity; "
-                    "give it, as with --set 'physics.gravity=[0,-9.81,0]'",
-                    quantity->name);
+    if (quantity->kind == QUANTITY_ENERGY && quantity->first_component)
+        return variable_check_potential(scene, quantity->name, error);
     return quantity->kind != QUANTITY_PENETRATION || quantity->units.has_radii ||
            FAIL(error,
                 "the penetration is not known, as the file has no radii; give them with --radius");
 }
 
-bool quantity_find(const char *name, const Scene *scene, const Model *model, Quantity *quantity,
-                   Error *error) {
-    if (strcmp(name, "energy") == 0 && !run_has_potential_energy(scene))
-        name = "kinetic";
-    for (size_t i = 0; i < COUNT_OF(QUANTITIES); i++) {
-        if (strcmp(name, QUANTITIES[i].name) != 0)
-            continue;
-        *quantity = QUANTITIES[i];
-        quantity->units = run_units(model);
-        return check_known(quantity, scene, error);
-    }
-    int column = model_find_value(model, name);
-    if (column >= 0) {
-        const char *column_name = model->values.items[column].name;
-        *quantity = (Quantity){column_name, column_name, NULL,           QUANTITY_COLUMN,
-                               0,           1,           (size_t)column, run_units(model)};
-        return true;
-    }
+static bool fail_unknown(const char *name, const RunDesc *desc, Error *error) {
     Bytes list = {0};
     for (size_t i = 0; i < COUNT_OF(QUANTITIES); i++)
         text_append(&list, "%s%s", i ? ", " : "", QUANTITIES[i].name);
-    for (size_t i = 0; i < model->values.count; i++)
-        text_append(&list, ", %s", model->values.items[i].name);
-    error_set(error, "there is no quantity \"%.200s\"; the quantities are %s", name, list.items);
+    VariableSource source = variable_source(desc);
+    StringList names = {0};
+    variable_list(&source, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (!find_named(names.items[i]))
+            text_append(&list, ", %s", names.items[i]);
+    error_set(error, "there is no quantity \"%.200s\"; the quantities are %s%s", name, list.items,
+              desc->scene.script ? ", and what the script records" : "");
+    free((void *)names.items);
     free(list.items);
     return false;
 }
 
+bool quantity_find(const char *text, const RunDesc *desc, Quantity *quantity, Error *error) {
+    bool is_kinetic = strcmp(text, "energy") == 0 && !run_has_potential_energy(&desc->scene);
+    const Quantity *named = find_named(is_kinetic ? "kinetic" : text);
+    if (!named)
+        return quantity_find_scalar(text, desc, quantity, error) ||
+               (!text[strspn(text, "abcdefghijklmnopqrstuvwxyz_")] &&
+                fail_unknown(text, desc, error));
+    *quantity = *named;
+    quantity->units = run_units(&desc->model);
+    return check_known(quantity, &desc->scene, error);
+}
+
+void quantity_free(Quantity *quantity) {
+    expression_free(quantity->expression);
+    quantity->expression = NULL;
+}
+
+void quantity_values(const Quantity *quantity, const Frame *frame, const BodyState *states,
+                     size_t count, double *values) {
+    Error ignored;
+    if (expression_evaluate(quantity->expression, frame, states, count, values, &ignored))
+        return;
+    for (size_t i = 0; i < count; i++)
+        values[i] = NAN;
+}
+
 const char *quantity_unit(const Quantity *quantity) {
-    QuantityKind kind = quantity->kind;
-    if (quantity->units.is_si)
-        return quantity->si_unit;
-    if (kind == QUANTITY_VELOCITY || kind == QUANTITY_SPEED)
-        return quantity->units.velocity;
-    bool is_length = kind == QUANTITY_POSITION || kind == QUANTITY_HEIGHT ||
-                     kind == QUANTITY_RADIUS || kind == QUANTITY_PENETRATION;
-    return is_length ? quantity->units.length : NULL;
+    const char *si_unit = quantity->si_unit;
+    if (quantity->units.is_si || !si_unit)
+        return si_unit;
+    return !strcmp(si_unit, "m") || !strcmp(si_unit, "mm") ? quantity->units.length
+           : !strcmp(si_unit, "m/s")                       ? quantity->units.velocity
+           : !strcmp(si_unit, "s")                         ? quantity->units.time
+                                                           : NULL;
 }
 
 char *quantity_label(const Quantity *quantity) {
@@ -97,7 +157,7 @@ void quantity_add(const Quantity *quantity, const Scene *scene, const Model *mod
                   const Frame *frame, const BodyState *state, Accumulator *accumulator) {
     const Body *body = &model->bodies.items[state->id];
     BodyState converted;
-    if (quantity->units.counter) {
+    if (quantity->units.counter && quantity->kind != QUANTITY_EXPRESSION) {
         converted = *state;
         converted.motion = run_units_twist(&quantity->units, state->motion);
         state = &converted;
@@ -125,8 +185,8 @@ void quantity_add(const Quantity *quantity, const Scene *scene, const Model *mod
     case QUANTITY_RADIUS:
         value.x = body->shape.kind == SHAPE_SPHERE ? state->radius : NAN;
         break;
-    case QUANTITY_COLUMN:
-        value.x = frame_value(frame, state, model, quantity->column);
+    case QUANTITY_EXPRESSION:
+        value.x = expression_value(quantity->expression, frame, state);
         break;
     case QUANTITY_ENERGY:
     case QUANTITY_MOMENTUM:

@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/model/run_units.h"
 #include "physics/audit/totals.h"
+#include "run/expression/expression.h"
 
 typedef enum {
     QUANTITY_ENERGY, // kinetic, potential, total; a time series may add the work
@@ -17,7 +18,7 @@ typedef enum {
     QUANTITY_SPEED,
     QUANTITY_SPIN,
     QUANTITY_RADIUS,
-    QUANTITY_COLUMN,
+    QUANTITY_EXPRESSION, // which may be just a column
 } QuantityKind;
 
 enum { COMPONENT_WORK = 3, MAX_COMPONENTS };
@@ -27,14 +28,30 @@ typedef struct {
     const char *name, *label, *si_unit;
     QuantityKind kind;
     int first_component, components;
-    size_t column;
     RunUnits units;
+    Expression *expression; // NULL if quantity_find found it among the named ones
+    bool is_categorical;    // its values stand for labels, which expression_text gives
 } Quantity;
 
-// The model's value columns count too. The error lists them all. Where gravity is not known, the
-// energy is kinetic alone, and the potential and the total are errors.
-bool quantity_find(const char *name, const Scene *scene, const Model *model, Quantity *quantity,
-                   Error *error);
+// By its name, or as an expression, which it borrows. The error lists the names. Where gravity is
+// not known, the energy is kinetic alone, and the potential and the total are errors.
+bool quantity_find(const char *text, const RunDesc *desc, Quantity *quantity, Error *error);
+
+// The same for one value of each body, as colours and histograms need. "energy" is then the total,
+// and a column wins over a quantity of the same name.
+bool quantity_find_scalar(const char *text, const RunDesc *desc, Quantity *quantity, Error *error);
+
+void quantity_free(Quantity *quantity);
+
+// False if it has one value for a frame, as distance(a, b) has; expression_value gives that.
+static inline bool quantity_is_per_body(const Quantity *quantity) {
+    return !quantity->expression || expression_traits(quantity->expression).is_per_body;
+}
+
+// For a quantity that has an expression: its value for each state, or NaN. It is much faster than
+// quantity_add.
+void quantity_values(const Quantity *quantity, const Frame *frame, const BodyState *states,
+                     size_t count, double *values);
 
 // NULL if it is not known.
 const char *quantity_unit(const Quantity *quantity);

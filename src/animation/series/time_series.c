@@ -89,8 +89,11 @@ static bool choose_series(TimeSeries *time_series, const RunDesc *desc, Error *e
 bool time_series_plan(TimeSeries *time_series, const RunDesc *desc, const char *quantity,
                       Names bodies, Error *error) {
     *time_series = (TimeSeries){0};
-    if (!quantity_find(quantity, &desc->scene, &desc->model, &time_series->quantity, error))
+    if (!quantity_find(quantity, desc, &time_series->quantity, error))
         return FAIL_PREFIXED(error, "%s: ", desc->name);
+    const Expression *expression = time_series->quantity.expression;
+    if (expression && expression_traits(expression).type == EXPRESSION_TEXT)
+        return FAIL(error, "%s: %.200s gives text, and a plot needs numbers", desc->name, quantity);
     if (strcmp(time_series->quantity.name, "energy") == 0 && !bodies.count)
         time_series->quantity.components = COMPONENT_WORK + 1;
     for (size_t i = 0; i < bodies.count; i++) {
@@ -227,5 +230,6 @@ void time_series_free(TimeSeries *time_series) {
             free(time_series->series.items[i].components[component].items);
     }
     free(time_series->series.items);
+    quantity_free(&time_series->quantity);
     *time_series = (TimeSeries){0};
 }

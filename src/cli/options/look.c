@@ -148,7 +148,7 @@ static const Option LOOK[] = {
      "a seamless backdrop and soft lights: white, grey, dark or RRGGBB (white)", parse_studio,
      AT(studio), .implied = "white"},
     {"--outlines", NULL, "outline the bodies' edges", NULL, AT(outlines)},
-    {"--color-by", "NAME", "speed, spin, energy, type, an imported column..., with a colour bar",
+    {"--color-by", "EXPR", "speed, type, a column or an expression, with a colour bar or legend",
      parse_color_by, AT(look_sets), .key = "render.color_by"},
     {"--color-range", "A:B", "the colour bar's ends (the whole run's minimum and maximum)",
      parse_color_range, AT(look_sets)},

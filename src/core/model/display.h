@@ -6,8 +6,13 @@
 typedef struct Display {
     const char *select, *highlight; // expressions
     double radius_scale;            // of spheres; NaN if unset
+    bool legend;                    // of the bodies' own colours
     const struct TypeStyles *types;
     const struct BondStyle *bonds;
     const struct ForceChainStyle *force_chains;
     const struct CellStyle *cell;
 } Display;
+
+// Whether render.color_by names a column of molecules' ids, and gives no range. Such numbers are
+// coloured as categories.
+bool color_by_shows_molecules(const Scene *scene);

@@ -1,6 +1,10 @@
 // Overlay margins, estimated from the font size.
 #include "core/model/layout.h"
 
+#include "core/model/display.h"
+
+#include <strings.h>
+
 // In ems.
 #define ROW_HEIGHT 2.5
 #define MEAN_GLYPH_WIDTH 0.62
@@ -23,6 +27,30 @@ static double top_in_ems(const Overlay *overlay, double width_in_ems) {
     for (const char *at = overlay->title; *at; at++)
         glyphs += *at == '\n' ? available * 2 : (*at & 0xc0) != 0x80;
     return ROW_HEIGHT + (glyphs * MEAN_GLYPH_WIDTH * TITLE_SIZE > available ? 1.6 : 0);
+}
+
+bool color_by_shows_molecules(const Scene *scene) {
+    static const char *const names[] = {"mol",
+                                        "molid",
+                                        "mol_id",
+                                        "mol-id",
+                                        "molecule",
+                                        "molecule_id",
+                                        "molecule_identifier",
+                                        "resid",
+                                        "res_id",
+                                        "resnum",
+                                        "residue",
+                                        "residuenumbers",
+                                        "chain",
+                                        "chain_id",
+                                        "cluster",
+                                        "c_cluster"};
+    const RenderSettings *render = &scene->render;
+    for (size_t i = 0; render->color_by && i < COUNT_OF(names); i++)
+        if (strcasecmp(render->color_by, names[i]) == 0)
+            return isnan(render->color_min) && isnan(render->color_max);
+    return false;
 }
 
 OverlayLayout layout_compute(const Scene *scene) {

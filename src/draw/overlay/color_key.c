@@ -1,6 +1,5 @@
 #include "draw/overlay/color_key.h"
 
-#include "draw/axis_unit.h"
 #include "draw/text.h"
 #include "draw/ticks.h"
 
@@ -43,16 +42,17 @@ static Rect open_card(cairo_t *cr, Rect area, double width, double height, Theme
 
 static void draw_categories(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
     size_t count = key->categories.count,
-           rows = count > MAX_CATEGORIES ? MAX_CATEGORIES + 1 : count;
+           rows = count > MAX_LEGEND_ROWS ? MAX_LEGEND_ROWS + 1 : count;
     double inner_width = area.width - 2 * PADDING * theme.em;
     double em = scalar_min(theme.em, (area.height - 2 * PADDING * theme.em) /
                                          (ROW_HEIGHT * (double)(rows + 1)));
-    char *others = text_format("%zu more", count - MAX_CATEGORIES);
+    char *others =
+        text_format("%s%zu more", key->has_higher ? "over " : "", count - MAX_LEGEND_ROWS);
     TextStyle heading = text_fit(key->name, (TextStyle){em, theme.foreground}, inner_width);
     TextStyle style = {LABEL_SIZE * em, theme.foreground};
     double indent = 1.2 * em, width = text_width(key->name, heading);
     for (size_t i = 0; i < rows; i++) {
-        const char *label = i < MAX_CATEGORIES ? key->categories.items[i] : others;
+        const char *label = i < MAX_LEGEND_ROWS ? key->categories.items[i] : others;
         style = text_fit(label, style, inner_width - indent);
         width = scalar_max(width, indent + text_width(label, style));
     }
@@ -61,10 +61,19 @@ static void draw_categories(cairo_t *cr, const ColorKey *key, Rect area, Theme t
     text_draw(cr, key->name, (Point){inner.x, baseline}, heading);
     for (size_t i = 0; i < rows; i++) {
         baseline += ROW_HEIGHT * em;
-        pen_dot(cr, (Point){inner.x + 0.42 * em, baseline - CAP_HEIGHT * style.size / 2}, 0.42 * em,
-                color_map_category(i), 0, theme.foreground);
-        text_draw(cr, i < MAX_CATEGORIES ? key->categories.items[i] : others,
+        text_draw(cr, i < MAX_LEGEND_ROWS ? key->categories.items[i] : others,
                   (Point){inner.x + indent, baseline}, style);
+    }
+    for (const Swatch *swatch = key->swatches.items; swatch < key->swatches.items + count;
+         swatch++) {
+        Point centre = {inner.x + 0.42 * em, inner.y +
+                                                 (0.8 + ROW_HEIGHT * (swatch->place + 1)) * em -
+                                                 CAP_HEIGHT * style.size / 2};
+        // Hydrogen's white would be lost on paper.
+        bool is_faint = vec3_distance(swatch->color, theme.background) < 0.3;
+        if (swatch->place < MAX_LEGEND_ROWS)
+            pen_dot(cr, centre, 0.42 * em, swatch->color, is_faint ? 0.05 * em : 0,
+                    theme.foreground);
     }
     free(others);
 }
@@ -97,7 +106,9 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
     theme.em = scalar_min(theme.em, area.height / 9);
     double em = theme.em, ends = 0.7 * em, fixed_width = (BAR_WIDTH + LABEL_GAP + 0.4 + 1) * em;
     double height = scalar_clamp(area.height - 2 * PADDING * em, 3 * ends, MAX_BAR_LENGTH * em);
-    AxisUnit unit = axis_unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
+    AxisUnit unit = key->given_unit.size > 0
+                        ? key->given_unit
+                        : axis_unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
     double low = key->low / unit.size, high = key->high / unit.size;
     Ticks ticks = ticks_choose(low, high, scalar_clamp(height / (2.2 * em), 2, 6), false);
     TextStyle style = {LABEL_SIZE * em, theme.foreground};
@@ -125,6 +136,29 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
     free(label);
 }
 
+static bool is_drawn(const ColorKey *key) {
+    return key && key->name && (!key->is_categorical || key->categories.count);
+}
+
 void color_key_draw(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
-    (key->categories.count ? draw_categories : draw_bar)(cr, key, area, theme);
+    color_key_draw_pair(cr, key, NULL, area, theme);
+}
+
+void color_key_draw_pair(cairo_t *cr, const ColorKey *key, const ColorKey *second, Rect area,
+                         Theme theme) {
+    const ColorKey *keys[] = {key, second};
+    area.height /= is_drawn(key) && is_drawn(second) ? 2 : 1;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!is_drawn(keys[i]))
+            continue;
+        (keys[i]->is_categorical ? draw_categories : draw_bar)(cr, keys[i], area, theme);
+        area.y += area.height;
+    }
+}
+
+void color_key_free(ColorKey *key) {
+    free(key->name);
+    text_list_free(&key->categories);
+    free(key->swatches.items);
+    *key = (ColorKey){0};
 }

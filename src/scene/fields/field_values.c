@@ -104,7 +104,7 @@ static bool read_choice(const Field *field, const JsonLocation *location, void *
 static bool read_name(const Field *field, const JsonLocation *location, const char **name,
                       Arena *arena, Error *error) {
     const char *text = cJSON_GetStringValue(location->node);
-    size_t length = 0, max_length = field->kind == FIELD_PATH ? MAX_PATH_BYTES : MAX_NAME_BYTES;
+    size_t length = 0, max_length = field_max_bytes(field);
     while (text && (unsigned char)text[length] >= ' ')
         length++;
     if (length == 0 || length > max_length || text[length]) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/model/input_limits.h"
 #include "scene/fields/json_location.h"
 
 typedef enum {
@@ -30,11 +31,12 @@ typedef enum {
 } FieldKind;
 
 enum {
-    PHYSICS = 1 << 0,  // changing it changes the motion
-    REQUIRED = 1 << 1, // it has no default
-    NONZERO = 1 << 2,  // a vector that gives a direction
-    INTEGRAL = 1 << 3, // its numbers are integers
-    SELECTOR = 1 << 4, // a table's first field: a tag that selects which others apply
+    PHYSICS = 1 << 0,   // changing it changes the motion
+    REQUIRED = 1 << 1,  // it has no default
+    NONZERO = 1 << 2,   // a vector that gives a direction
+    INTEGRAL = 1 << 3,  // its numbers are integers
+    SELECTOR = 1 << 4,  // a table's first field: a tag that selects which others apply
+    LONG_TEXT = 1 << 5, // a name that may be as long as a path, such as an expression
 };
 
 typedef struct FieldTable FieldTable;
@@ -61,6 +63,12 @@ struct FieldTable {
     // Optional: other defaults that the object asks for by its first key, or NULL.
     const void *(*defaults_for)(const JsonLocation *location);
 };
+
+// For a name or a path.
+static inline size_t field_max_bytes(const Field *field) {
+    return field->kind == FIELD_PATH || (field->flags & LONG_TEXT) ? MAX_PATH_BYTES
+                                                                   : MAX_NAME_BYTES;
+}
 
 // By this key a whole file may name its JSON Schema. It is for editors, and is dropped unread.
 #define SCHEMA_KEY "$schema"

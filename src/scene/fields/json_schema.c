@@ -21,8 +21,7 @@ static void add_number(cJSON *schema, const Field *field) {
 static void add_string(cJSON *schema, const Field *field) {
     json_add_string(schema, "type", "string");
     cJSON_AddNumberToObject(schema, "minLength", 1);
-    cJSON_AddNumberToObject(schema, "maxLength",
-                            field->kind == FIELD_PATH ? MAX_PATH_BYTES : MAX_NAME_BYTES);
+    cJSON_AddNumberToObject(schema, "maxLength", (double)field_max_bytes(field));
 }
 
 // Returns the schema of the items.

@@ -154,7 +154,7 @@ static const Field RENDER_FIELDS[] = {
     {KEY("outlines", BOOL, outlines, LOOK, "whether bodies' edges are outlined")},
     {KEY("outline_width", NUMBER, outline_width, LOOK, "of the lines, pixels"), RANGE(0.25, 16)},
     {KEY("cut", OPTIONAL, cut, LOOK, "a plane that cuts the bodies open"), .table = &CUT_TABLE},
-    {KEY("color_by", NAME, color_by, LOOK, "the quantity that bodies' colours show")},
+    {KEY("color_by", NAME, color_by, LOOK | LONG_TEXT, "the quantity or expression that bodies' colours show")},
     {KEY("color_map", CHOICE, color_map, LOOK, "the colours for it"),
      NAMES("viridis", "plasma", "cividis", "coolwarm")},
     {KEY("color_min", NUMBER, color_min, LOOK, "the value at the map's start"), RANGE(-1e300, 1e300)},
