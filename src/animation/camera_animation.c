@@ -3,6 +3,7 @@
 
 #include "animation/auto_camera.h"
 #include "animation/studio_floor.h"
+#include "core/model/display.h"
 #include "render/scene/dirty_regions.h"
 #include "render/scene/studio.h"
 #include "run/frame_stream.h"
@@ -81,7 +82,9 @@ bool animation_needs_whole_run(const Scene *scene) {
     bool names_a_body = camera->follow.given || camera->focus.name;
     for (size_t i = 0; i < camera->path.count; i++)
         names_a_body |= camera->path.items[i].focus.name != NULL;
-    return names_a_body || !vec3_is_given(pose.position) || !vec3_is_given(pose.look_at) ||
+    // A selection may be empty at first, but not throughout.
+    bool selects = scene->display && (scene->display->select || scene->display->highlight);
+    return names_a_body || selects || !vec3_is_given(pose.position) || !vec3_is_given(pose.look_at) ||
            overlay_plan_needs_whole_run(scene) || studio_needs_floor(scene);
 }
 

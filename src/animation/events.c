@@ -3,6 +3,7 @@
 
 #include "physics/audit/audit.h"
 #include "run/interpolator.h"
+#include "run/modifiers/modifiers.h"
 
 // Drop heights, as fractions of a body's half thickness. One under the first cannot be seen, and
 // one under the second is a body settling into place.
@@ -129,7 +130,10 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     return true;
 }
 
-bool events_find(const Run *run, Event *events, size_t count, Error *error) {
+// An event happens whether its bodies are shown or not.
+bool events_find(const Run *shown, Event *events, size_t count, Error *error) {
+    Run stored = run_view(shown, VIEW_STORED);
+    const Run *run = &stored;
     EventSearch search = {run, events, memory_new(count, sizeof(EventDetector)), count};
     for (size_t i = 0; i < count; i++) {
         events[i].time = NAN;

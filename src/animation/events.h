@@ -12,4 +12,4 @@ typedef struct {
 
 // Finds their times in one pass over the run. Fails if one needs impacts that the run does
 // not record.
-bool events_find(const Run *run, Event *events, size_t count, Error *error);
+bool events_find(const Run *shown, Event *events, size_t count, Error *error);

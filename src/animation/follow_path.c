@@ -2,6 +2,7 @@
 #include "animation/follow_path.h"
 
 #include "run/interpolator.h"
+#include "run/modifiers/modifiers.h"
 
 static void add_point(FollowPath *path, FollowPathPoint point) {
     FollowPathPoint *latest =
@@ -49,7 +50,8 @@ static bool add_to_all(void *context, const Frame *frame, Error *error) {
 }
 
 bool follow_paths_read(FollowPaths *paths, const Run *run, Error *error) {
-    return !paths->count || interpolator_scan(run, add_to_all, paths, error);
+    Run placed = run_view(run, VIEW_PLACED); // a selection would make a group's centroid jump
+    return !paths->count || interpolator_scan(&placed, add_to_all, paths, error);
 }
 
 void follow_paths_free(FollowPaths *paths) {

@@ -117,8 +117,12 @@ static bool apply(OptionMatch found, const char *value, GeneralOptions *options,
     if (option->placeholder)
         return option->parse(option, value, member, error) ||
                FAIL_PREFIXED(error, "%s %.200s: expected ", option->name, value);
+    if (value)
+        return FAIL(error, "%s takes no value", option->name);
+    if (option->parse)
+        return option->parse(option, "", member, error);
     *(bool *)member = true;
-    return !value || FAIL(error, "%s takes no value", option->name);
+    return true;
 }
 
 static bool add_input(const Command *command, const char *word, GeneralOptions *options,

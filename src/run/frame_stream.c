@@ -2,17 +2,24 @@
 #include "run/frame_stream.h"
 
 #include "run/interpolator.h"
+#include "run/modifiers/apply.h"
+#include "run/modifiers/unwrap.h"
 
 bool frame_stream_suits(const Run *run) {
     const Model *model = &run->desc.model;
     return run->desc.scene.trajectory && !model->joints.count && !model->soft_bodies.count &&
-           !model->has_driven_bodies;
+           !model->has_driven_bodies && modifiers_suit_parts(run);
 }
 
 static bool load(StoredKeyframe *stored, const Run *run, size_t keyframe, Error *error) {
     stored->keyframe = keyframe;
-    return tpk_read_index(run->tpk, &run->desc.model, keyframe, &stored->payload, &stored->index,
-                          &stored->head, error);
+    if (!tpk_read_index(run->tpk, &modifiers_stored_desc(run)->model, keyframe, &stored->payload,
+                        &stored->index, &stored->head, error))
+        return false;
+    stored->cell = stored->head.cell;
+    if (modifiers_unwrapping(run))
+        stored->head.cell.wraps = stored->head.crossings.count = 0;
+    return true;
 }
 
 static void copy_head(Frame *to, const Frame *from) {
@@ -27,7 +34,8 @@ bool frame_stream_open_keyframe(FrameStream *stream, const Run *run, size_t keyf
     if (!load(&stream->before, run, keyframe, error))
         return false;
     stream->run = run;
-    stream->count = stream->before.index.count + run->desc.has_floor;
+    stream->count = stream->before.index.count + modifiers_stored_desc(run)->has_floor;
+    stream->offsets.count = 0;
     stream->group_count = (stream->count + FRAME_GROUP_BODIES - 1) / FRAME_GROUP_BODIES;
     stream->is_between = false;
     copy_head(&stream->head, &stream->before.head);
@@ -58,12 +66,16 @@ bool frame_stream_open(FrameStream *stream, const Run *run, double time, Error *
 // The floor counts as a last stored state.
 static bool append_group(const Run *run, const StoredKeyframe *stored, size_t group, Frame *frame,
                          Error *error) {
+    const RunDesc *desc = modifiers_stored_desc(run);
+    size_t first = frame->states.count;
     if (group < stored->index.groups.count &&
-        !tpk_read_group(run->tpk, &run->desc.model, stored->keyframe, &stored->index, group, frame,
+        !tpk_read_group(run->tpk, &desc->model, stored->keyframe, &stored->index, group, frame,
                         error))
         return false;
-    if (run->desc.has_floor && group == stored->index.count / FRAME_GROUP_BODIES)
-        ARRAY_PUSH(frame->states, interpolator_floor_state(&run->desc));
+    if (modifiers_unwrapping(run))
+        unwrapping_apply(modifiers_unwrapping(run), stored->keyframe, &stored->cell, frame, first);
+    if (desc->has_floor && group == stored->index.count / FRAME_GROUP_BODIES)
+        ARRAY_PUSH(frame->states, interpolator_floor_state(desc));
     return true;
 }
 
@@ -77,7 +89,7 @@ static size_t find_group(const StateIndex *index, uint32_t id) {
     return low;
 }
 
-bool frame_stream_read(const FrameStream *stream, size_t group, FrameGroup *buffer, Error *error) {
+static bool read_stored(const FrameStream *stream, size_t group, FrameGroup *buffer, Error *error) {
     Frame *frame = &buffer->frame;
     copy_head(frame, &stream->before.head);
     if (!append_group(stream->run, &stream->before, group, frame, error))
@@ -86,7 +98,7 @@ bool frame_stream_read(const FrameStream *stream, size_t group, FrameGroup *buff
         return true;
     const StateIndex *index = &stream->after.index;
     const BodyState *states = frame->states.items;
-    bool has_floor = stream->run->desc.has_floor && group + 1 == stream->group_count;
+    bool has_floor = modifiers_stored_desc(stream->run)->has_floor && group + 1 == stream->group_count;
     size_t last = has_floor ? index->count / FRAME_GROUP_BODIES
                             : find_group(index, states[frame->states.count - 1].id);
     buffer->next.states.count = buffer->next.values.count = 0;
@@ -96,6 +108,36 @@ bool frame_stream_read(const FrameStream *stream, size_t group, FrameGroup *buff
     Frame later = later_keyframe(stream, &buffer->next);
     frame_interpolate(frame, &later, stream->head.time);
     return true;
+}
+
+bool frame_stream_read(const FrameStream *stream, size_t group, FrameGroup *buffer, Error *error) {
+    return read_stored(stream, group, buffer, error) &&
+           modifiers_apply(stream->run, &buffer->modifier_scratch, NO_KEYFRAME, &buffer->frame,
+                           error);
+}
+
+static void count_groups(void *context, PoolRange groups) {
+    FrameStream *stream = context;
+    FrameGroup buffer = {0};
+    Error unused;
+    for (size_t group = groups.first; group < groups.end; group++)
+        stream->offsets.items[group] =
+            frame_stream_read(stream, group, &buffer, &unused) ? buffer.frame.states.count : 0;
+    frame_group_free(&buffer);
+}
+
+void frame_stream_count(FrameStream *stream, Pool *pool) {
+    enum { GROUPS_PER_TASK = 32 };
+    if (!modifiers_filter_bodies(stream->run))
+        return;
+    ARRAY_RESIZE(stream->offsets, stream->group_count);
+    pool_run_ranges(pool, stream->group_count, GROUPS_PER_TASK, count_groups, stream);
+    stream->count = 0;
+    for (size_t group = 0; group < stream->group_count; group++) {
+        size_t size = stream->offsets.items[group];
+        stream->offsets.items[group] = stream->count;
+        stream->count += size;
+    }
 }
 
 static void stored_free(StoredKeyframe *stored) {
@@ -108,22 +150,40 @@ void frame_stream_free(FrameStream *stream) {
     stored_free(&stream->before);
     stored_free(&stream->after);
     frame_free(&stream->head);
+    free(stream->offsets.items);
     *stream = (FrameStream){0};
 }
 
 void frame_group_free(FrameGroup *buffer) {
     frame_free(&buffer->frame);
     frame_free(&buffer->next);
+    modifier_scratch_destroy(buffer->modifier_scratch);
+}
+
+static bool scan_whole_frames(const Run *run, size_t keyframes,
+                              void (*visit)(void *context, const Frame *group, bool is_last),
+                              void *context, Error *error) {
+    Interpolator interpolator = {0};
+    bool ok = true;
+    for (size_t k = 0; ok && k < keyframes; k++)
+        if ((ok = interpolator_read_time(&interpolator, run, run->tpk->keyframes.items[k].time,
+                                         error)))
+            visit(context, &interpolator.frame, true);
+    interpolator_free(&interpolator);
+    return ok;
 }
 
 bool frame_stream_scan(const Run *run, size_t keyframes,
                        void (*visit)(void *context, const Frame *group, bool is_last),
                        void *context, Error *error) {
+    Run bodies = run_view(run, VIEW_BODIES);
+    if (!modifiers_suit_parts(&bodies))
+        return scan_whole_frames(&bodies, keyframes, visit, context, error);
     FrameStream stream = {0};
     FrameGroup buffer = {0};
     bool ok = true;
     for (size_t keyframe = 0; ok && keyframe < keyframes; keyframe++) {
-        ok = frame_stream_open_keyframe(&stream, run, keyframe, error);
+        ok = frame_stream_open_keyframe(&stream, &bodies, keyframe, error);
         for (size_t group = 0; ok && (!group || group < stream.group_count); group++) {
             ok = frame_stream_read(&stream, group, &buffer, error);
             if (ok)

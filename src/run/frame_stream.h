@@ -2,6 +2,7 @@
 // body; a stream holds only the packed keyframes, and a group stays in the processor's cache.
 #pragma once
 
+#include "core/base/pool.h"
 #include "run/run.h"
 
 enum { FRAME_GROUP_BODIES = TPK_GROUP_BODIES };
@@ -11,6 +12,7 @@ typedef struct {
     Bytes payload;
     StateIndex index;
     Frame head; // all but the states and values
+    Cell cell;  // as it is stored; the head's has no periodic edges if the run is unwrapped
 } StoredKeyframe;
 
 // A zeroed FrameStream is ready, and opening it again reuses its memory.
@@ -20,30 +22,41 @@ typedef struct {
     Frame head;                // only the time, the cell and `is_snapshot`
     StoredKeyframe before, after;
     bool is_between;
+    ARRAY(size_t) offsets; // see frame_stream_count
 } FrameStream;
 
 // Buffers for one thread. A zeroed FrameGroup is ready.
 typedef struct {
     Frame frame, next;
+    struct ModifierScratch *modifier_scratch;
 } FrameGroup;
 
-// Whether its bodies can be interpolated without each other, as an import's can.
+// Whether its bodies can be interpolated and modified without each other, as an import's can.
 bool frame_stream_suits(const Run *run);
 
 // The run must suit it. A time outside the run is clamped.
 bool frame_stream_open(FrameStream *stream, const Run *run, double time, Error *error);
-// For any run. It gives no joints or soft bodies' nodes.
+// For any stored run, or for only the head of any run. It gives no joints or soft bodies' nodes.
 bool frame_stream_open_keyframe(FrameStream *stream, const Run *run, size_t keyframe, Error *error);
 
-// Leaves in `buffer->frame` the states from number `group` * FRAME_GROUP_BODIES on, as the
-// interpolator gives them. Several threads may read at once, in any order.
+// A selection leaves groups of any size. This then reads them all, to correct `count` and to find
+// where each starts. It leaves any failure to be found when they are read again.
+void frame_stream_count(FrameStream *stream, Pool *pool);
+
+// How many states come before the group's, once they are counted.
+static inline size_t frame_stream_offset(const FrameStream *stream, size_t group) {
+    return stream->offsets.count ? stream->offsets.items[group] : group * FRAME_GROUP_BODIES;
+}
+
+// Leaves in `buffer->frame` the states of the group, as the interpolator gives them. Several threads
+// may read at once, in any order.
 bool frame_stream_read(const FrameStream *stream, size_t group, FrameGroup *buffer, Error *error);
 
 void frame_stream_free(FrameStream *stream);
 void frame_group_free(FrameGroup *buffer);
 
 // Calls `visit` for each group of the first so many keyframes, in order; `is_last` marks a
-// keyframe's last. A keyframe with no bodies has one empty group.
+// keyframe's last. A group may be empty, or be a whole keyframe. It has no bonds.
 bool frame_stream_scan(const Run *run, size_t keyframes,
                        void (*visit)(void *context, const Frame *group, bool is_last),
                        void *context, Error *error);

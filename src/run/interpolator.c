@@ -1,14 +1,19 @@
 #include "run/interpolator.h"
 
+#include "core/model/script_record.h"
+#include "run/modifiers/apply.h"
+#include "run/modifiers/unwrap.h"
+
 static bool is_hit(const CachedKeyframe *cached, const Run *run, size_t keyframe) {
-    return cached->tpk == run->tpk && cached->keyframe == keyframe;
+    return cached->tpk == run->tpk && cached->keyframe == keyframe &&
+           cached->unwrapping == modifiers_unwrapping(run);
 }
 
 // A shutter interval about a keyframe meets three or four. A large run makes do with two.
 static CachedKeyframe *cache_slot(Interpolator *interpolator, const Run *run, size_t keyframe) {
     enum { MAX_BODIES_FOR_ALL_SLOTS = 1 << 16 };
-    size_t slots =
-        run->desc.model.bodies.count > MAX_BODIES_FOR_ALL_SLOTS ? 2 : COUNT_OF(interpolator->cache);
+    size_t bodies = modifiers_stored_desc(run)->model.bodies.count;
+    size_t slots = bodies > MAX_BODIES_FOR_ALL_SLOTS ? 2 : COUNT_OF(interpolator->cache);
     return &interpolator->cache[interpolator->low_memory ? 0 : keyframe % slots];
 }
 
@@ -26,18 +31,19 @@ static void copy_shared_state(Frame *to, const Frame *from) {
     to->is_snapshot = from->is_snapshot;
     to->cell = from->cell;
     joint_soft_copy(&to->joint_soft, &from->joint_soft);
+    ARRAY_COPY(to->records, from->records);
 }
 
-// Leaves out the values and impacts.
+// Leaves out the values and impacts. With no `is_selected`, it takes every body.
 static void copy_selected(Frame *to, const Frame *from, const uint8_t *is_selected) {
     copy_shared_state(to, from);
     ARRAY_COPY(to->crossings, from->crossings);
     to->states.count = to->bounces.count = 0;
     for (size_t i = 0; i < from->states.count; i++)
-        if (is_selected[from->states.items[i].id])
+        if (!is_selected || is_selected[from->states.items[i].id])
             ARRAY_PUSH(to->states, from->states.items[i]);
     for (size_t i = 0; i < from->bounces.count; i++)
-        if (is_selected[from->bounces.items[i].id])
+        if (!is_selected || is_selected[from->bounces.items[i].id])
             ARRAY_PUSH(to->bounces, from->bounces.items[i]);
 }
 
@@ -49,13 +55,20 @@ static bool read_into(Interpolator *interpolator, const Run *run, size_t keyfram
     if (source) {
         if (!load_cached(source, run, keyframe, error))
             return false;
-        copy_selected(frame, &cache_slot(source, run, keyframe)->frame, interpolator->is_selected);
+        // Where one body is placed may depend on the others.
+        copy_selected(frame, &cache_slot(source, run, keyframe)->frame,
+                      modifiers_place_bodies(run) ? NULL : interpolator->is_selected);
         return true;
     }
-    if (!tpk_read_frame(run->tpk, &run->desc.model, keyframe, &interpolator->scratch, frame, error))
+    const RunDesc *stored = modifiers_stored_desc(run);
+    if (!tpk_read_frame(run->tpk, &stored->model, keyframe, &interpolator->scratch, frame, error))
         return false;
-    if (run->desc.has_floor)
-        ARRAY_PUSH(frame->states, interpolator_floor_state(&run->desc));
+    if (modifiers_unwrapping(run)) {
+        unwrapping_apply(modifiers_unwrapping(run), keyframe, &frame->cell, frame, 0);
+        frame->cell.wraps = frame->crossings.count = 0;
+    }
+    if (stored->has_floor)
+        ARRAY_PUSH(frame->states, interpolator_floor_state(stored));
     return true;
 }
 
@@ -66,6 +79,7 @@ static bool load_cached(Interpolator *interpolator, const Run *run, size_t keyfr
     bool ok = read_into(interpolator, run, keyframe, &cached->frame, error);
     cached->tpk = ok ? run->tpk : NULL;
     cached->keyframe = keyframe;
+    cached->unwrapping = modifiers_unwrapping(run);
     return ok;
 }
 
@@ -75,8 +89,8 @@ static void copy_states(Frame *to, const Frame *from) {
     ARRAY_COPY(to->values, from->values);
 }
 
-bool interpolator_read_keyframe(Interpolator *interpolator, const Run *run, size_t keyframe,
-                                Error *error) {
+static bool read_stored_keyframe(Interpolator *interpolator, const Run *run, size_t keyframe,
+                                 Error *error) {
     const CachedKeyframe *cached = cache_slot(interpolator, run, keyframe);
     if (!is_hit(cached, run, keyframe))
         return read_into(interpolator, run, keyframe, &interpolator->frame, error);
@@ -87,9 +101,29 @@ bool interpolator_read_keyframe(Interpolator *interpolator, const Run *run, size
     return true;
 }
 
+static bool modify(Interpolator *interpolator, const Run *run, size_t keyframe, Error *error) {
+    const Interpolator *source = interpolator->source;
+    if (!source || !source->has_frame)
+        return modifiers_apply(run, &interpolator->modifier_scratch, keyframe, &interpolator->frame,
+                               error) &&
+               (interpolator->has_frame = true);
+    modifiers_follow(run, source->modifier_scratch, &source->frame, interpolator->is_selected,
+                     &interpolator->frame);
+    return true;
+}
+
+bool interpolator_read_keyframe(Interpolator *interpolator, const Run *run, size_t keyframe,
+                                Error *error) {
+    return (modifiers_can_follow(run, interpolator->modifier_scratch, keyframe) ||
+            (read_stored_keyframe(interpolator, run, keyframe - 1, error) &&
+             modify(interpolator, run, keyframe - 1, error))) &&
+           read_stored_keyframe(interpolator, run, keyframe, error) &&
+           modify(interpolator, run, keyframe, error);
+}
+
 static bool start_from(Interpolator *interpolator, const Run *run, size_t keyframe, Error *error) {
     if (interpolator->low_memory)
-        return interpolator_read_keyframe(interpolator, run, keyframe, error);
+        return read_stored_keyframe(interpolator, run, keyframe, error);
     if (!load_cached(interpolator, run, keyframe, error))
         return false;
     copy_states(&interpolator->frame, &cache_slot(interpolator, run, keyframe)->frame);
@@ -141,19 +175,21 @@ bool interpolator_fails_before(const Run *run, double time) {
 bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error) {
     KeyframePair pair = interpolator_keyframes_around(run, time);
     if (pair.before == pair.after)
-        return interpolator_read_keyframe(interpolator, run, pair.before, error);
+        return read_stored_keyframe(interpolator, run, pair.before, error) &&
+               modify(interpolator, run, NO_KEYFRAME, error);
     if (!start_from(interpolator, run, pair.before, error) ||
         !load_cached(interpolator, run, pair.after, error))
         return false;
     const Frame *next = &cache_slot(interpolator, run, pair.after)->frame;
     frame_interpolate(&interpolator->frame, next, time);
-    place_driven_bodies(&run->desc, &interpolator->frame, next);
-    return true;
+    place_driven_bodies(modifiers_stored_desc(run), &interpolator->frame, next);
+    return modify(interpolator, run, NO_KEYFRAME, error);
 }
 
 void interpolator_select(Interpolator *subset, Interpolator *source, const uint8_t *is_selected) {
     subset->source = source;
     subset->is_selected = is_selected;
+    subset->low_memory = source->low_memory;
     for (size_t i = 0; i < COUNT_OF(subset->cache); i++)
         subset->cache[i].tpk = NULL;
 }
@@ -168,9 +204,16 @@ bool interpolator_bound_paths(Interpolator *interpolator, const Run *run, TimeWi
     else if (first == last && first > 0)
         first--;
     paths->intervals = 0;
-    if (first == last || last - first > MAX_INTERVALS || interpolator->low_memory)
+    bool is_bounded = last - first <= MAX_INTERVALS && !interpolator->low_memory &&
+                      !modifiers_place_bodies(run);
+    bool may_jump = run->modifiers || model_finding(&run->desc.model, "cell");
+    if (first == last || (!is_bounded && !may_jump))
         return true;
     path_set_begin(paths, run->desc.model.bodies.count, window);
+    if (!is_bounded) {
+        paths->intervals = 1; // in which no body's path is known
+        return true;
+    }
     for (size_t k = first; k < last; k++) {
         if (!load_cached(interpolator, run, k, error) ||
             !load_cached(interpolator, run, k + 1, error))
@@ -185,6 +228,7 @@ void interpolator_keep_only_frame(Interpolator *interpolator) {
     for (size_t i = 0; i < COUNT_OF(interpolator->cache); i++)
         frame_free(&interpolator->cache[i].frame);
     free(interpolator->scratch.items);
+    modifier_scratch_destroy(interpolator->modifier_scratch);
     *interpolator =
         (Interpolator){.frame = interpolator->frame, .low_memory = interpolator->low_memory};
 }
@@ -198,9 +242,10 @@ bool interpolator_scan(const Run *run,
                        bool (*visit)(void *context, const Frame *frame, Error *error),
                        void *context, Error *error) {
     Interpolator interpolator = {0};
+    Run bodies = run_view(run, VIEW_BODIES);
     bool ok = true;
     for (size_t k = 0; ok && k < run->tpk->keyframes.count; k++)
-        ok = interpolator_read_keyframe(&interpolator, run, k, error) &&
+        ok = interpolator_read_keyframe(&interpolator, &bodies, k, error) &&
              visit(context, &interpolator.frame, error);
     interpolator_free(&interpolator);
     return ok;

@@ -1,6 +1,7 @@
 #include "run/source.h"
 
 #include "io/trajectory/import.h"
+#include "run/modifiers/modifiers.h"
 
 void source_drop_asset_contents(Source *source) {
     Assets *assets = &source->desc.assets;
@@ -31,6 +32,8 @@ void source_adopt_keyframes(Source *source, TpkReader tpk) {
 }
 
 void source_close(Source *source) {
+    modifiers_close(source->modifiers);
+    source->modifiers = NULL;
     source_free_initial_data(source);
     if (source->import)
         import_free(source->import);

@@ -12,3 +12,8 @@ bool source_run_until(Source *source, double until, const ExecContext *exec, Run
     *run = source_peek_run(source);
     return true;
 }
+
+bool source_show(Source *source, RunView view, const ExecContext *exec, Run *run, Error *error) {
+    modifiers_close(source->modifiers);
+    return modifiers_open(&source->modifiers, run, view, exec, error);
+}

@@ -3,6 +3,7 @@
 #include "core/base/number_text.h"
 #include "core/base/text.h"
 #include "run/simulate.h"
+#include "run/source_run.h"
 #include "tools/movie/movie_build.h"
 
 typedef struct {
@@ -14,9 +15,13 @@ static bool execute(Call *call, void *values, Error *error) {
     CheckOptions *options = values;
     if (!command_open_source(call, &options->source, USE_RENDERING, error))
         return false;
-    const Source *source = &call->source;
+    Source *source = &call->source;
     long frames;
     if (!movie_check_source(source, &frames, error) || !source_verify(source, error))
+        return false;
+    // Whether there is a cell, or a body to select, shows only in keyframes.
+    if (source->kind != SOURCE_SCENE && source->desc.scene.display &&
+        !source_shown_run(source, VIEW_PICTURE, &call->exec, &(Run){0}, error))
         return false;
 
     simulate_warn_of_start(source, &call->exec);

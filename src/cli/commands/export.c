@@ -35,17 +35,44 @@ static bool export_gltf(Call *call, ExportOptions *options, const char *path, Er
               command_open_source(call, &options->source, USE_EXPORTING, error) &&
               command_claim(call, path, NULL, error) && output_file_probe(path, error) &&
               gltf_export_check(&call->source.desc, error) &&
-              source_run(&call->source, &call->exec, &run, error) &&
+              source_shown_run(&call->source, VIEW_PICTURE, &call->exec, &run, error) &&
               gltf_export(&run, options->light_units, path, &call->exec, error);
     if (ok)
         command_announce(call, path);
     return ok;
 }
 
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+// Whether the assignment says which bodies there are, or where.
+static bool affects_tables(const char *assignment) {
+    return starts_with(assignment, "display.select=") || starts_with(assignment, "display.cell");
+}
+
+// A table holds the whole run, whatever its scene shows, unless this command itself says otherwise.
+static bool choose_view(ExportOptions *options, RunView *view, Error *error) {
+    SourceOptions *source = &options->source;
+    bool is_modified = false;
+    for (size_t i = 0; i < source->look_sets.count; i++)
+        is_modified |= affects_tables(source->look_sets.items[i]);
+    for (size_t i = 0; i < source->sets.count; i++)
+        is_modified |= affects_tables(source->sets.items[i]);
+    *view = is_modified ? VIEW_TABLE : VIEW_STORED;
+    source->forgets_display = is_modified;
+    return !is_modified || options->table == CSV_BODIES || options->table == CSV_IMPACTS ||
+           FAIL(error, "--table %s is of the whole run, so bodies cannot be selected or moved",
+                CSV_TABLE_NAMES[options->table]);
+}
+
 static bool has_gltf_flags(const ExportOptions *options) {
     const SourceOptions *source = &options->source;
     const RenderFlags *flags = &source->flags;
-    return options->light_units != LIGHT_UNITS_STANDARD || source->look_sets.count ||
+    bool has_look = false;
+    for (size_t i = 0; i < source->look_sets.count; i++)
+        has_look |= !affects_tables(source->look_sets.items[i]);
+    return options->light_units != LIGHT_UNITS_STANDARD || has_look ||
            source->title || source->studio || source->outlines || flags->width || flags->samples ||
            flags->has_mode || flags->has_quality;
 }
@@ -56,12 +83,14 @@ static bool execute(Call *call, void *values, Error *error) {
         return export_gltf(call, options, call->general->output, error);
     if (has_gltf_flags(options))
         return FAIL(error, "options for the picture and --light-units need -o FILE.glb");
-    if (!command_open_source(call, &options->source, USE_MOTION, error))
+    RunView view;
+    if (!choose_view(options, &view, error) ||
+        !command_open_source(call, &options->source, USE_MOTION, error))
         return false;
     CsvTable table = options->table;
     Run run;
     if (call->general->output && strcmp(call->general->output, "-") == 0)
-        return source_run(&call->source, &call->exec, &run, error) &&
+        return source_shown_run(&call->source, view, &call->exec, &run, error) &&
                export_table(&run, table, NULL, &call->exec, error);
     static const char *const endings[] = {[CSV_BODIES] = ".csv",
                                           [CSV_AUDIT] = "-audit.csv",
@@ -75,7 +104,7 @@ static bool execute(Call *call, void *values, Error *error) {
               (!is_xyz || table == CSV_BODIES ||
                FAIL(error, "%s: XYZ holds only bodies; that table needs a .csv", path)) &&
               command_claim(call, path, table_is_ours, error) && output_file_probe(path, error) &&
-              source_run(&call->source, &call->exec, &run, error) &&
+              source_shown_run(&call->source, view, &call->exec, &run, error) &&
               (is_xyz ? export_xyz(&run, path, &call->exec, error)
                       : export_table(&run, table, path, &call->exec, error));
     if (ok)
@@ -116,7 +145,8 @@ const Command EXPORT_COMMAND = {
         "\"--table joints\" has each joint's load, and \"--table soft\" each soft body's volume.\n"
         "\"-o -\" is standard output. A name that ends in .xyz gets extended XYZ.\n"
         "One that ends in .glb gets animated glTF, with meshes, materials, camera and lights,\n"
-        "for Blender or a web page. The options for the picture apply only to that.",
+        "for Blender or a web page. The options for the picture apply only to that.\n"
+        "A table has every body, unless this command has --select or an option for the cell.",
     .example = "topple export swarm.json -o swarm.csv",
     .inputs = INPUTS_SERIES,
     .options_size = sizeof(ExportOptions),

@@ -1,9 +1,31 @@
 // The flags that choose which bodies are drawn, where, and with what between them.
 #include "cli/options/source.h"
 
+#include "scene/schema/schema_cell.h"
+
 static bool parse_expression(const Option *option, const char *text, void *member, Error *error) {
     source_options_add_string(member, option->key, text);
     return *text || FAIL(error, "an expression, such as \"type == 2 and speed > 3\"");
+}
+
+static bool parse_replicas(const Option *option, const char *text, void *member, Error *error) {
+    long counts[3];
+    bool ok = true;
+    for (int edge = 0; ok && edge < 3; edge++)
+        ok = (!edge || option_take_char(&text, 'x') || option_take_char(&text, 'X')) &&
+             text_parse_count(&text, MAX_REPLICAS_PER_EDGE, &counts[edge]) && counts[edge] > 0;
+    if (!ok || *text)
+        return FAIL(error, "AxBxC, such as 2x2x1, each from 1 to %d", MAX_REPLICAS_PER_EDGE);
+    ARRAY_PUSH(*(TextList *)member,
+               text_format("%s=[%ld,%ld,%ld]", option->key, counts[0], counts[1], counts[2]));
+    return true;
+}
+
+static bool parse_switch(const Option *option, const char *text, void *member, Error *error) {
+    (void)text;
+    (void)error;
+    ARRAY_PUSH(*(TextList *)member, text_format("%s=true", option->key));
+    return true;
 }
 
 #define SETS offsetof(SourceOptions, look_sets)
@@ -13,5 +35,17 @@ static const Option DISPLAY[] = {
      SETS, .key = "display.select"},
     {"--highlight", "EXPR", "fade the bodies for which it does not hold", parse_expression, SETS,
      .key = "display.highlight"},
+    {"--replicate", "AxBxC", "repeat the cell so many times along its edges", parse_replicas, SETS,
+     .key = "display.cell.replicate"},
+    {"--boundary-atoms", NULL, "draw an atom on a face or corner of the cell on all of them",
+     parse_switch, SETS, .key = "display.cell.boundary_atoms"},
+    {"--wrap", NULL, "move bodies into the periodic cell", parse_switch, SETS,
+     .key = "display.cell.wrap"},
+    {"--unwrap", NULL, "let bodies carry on through its sides", parse_switch, SETS,
+     .key = "display.cell.unwrap"},
+    {"--whole-molecules", NULL, "keep a molecule that crosses a side in one piece", parse_switch,
+     SETS, .key = "display.cell.whole_molecules"},
+    {"--center", "EXPR", "keep these bodies in the middle of the cell", parse_expression, SETS,
+     .key = "display.cell.center"},
 };
 const OptionTable DISPLAY_OPTIONS = OPTION_TABLE(DISPLAY, "Options for what is shown");

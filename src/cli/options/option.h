@@ -12,7 +12,7 @@ typedef bool ValueParser(const Option *option, const char *text, void *member, E
 
 struct Option {
     const char *name;
-    const char *placeholder; // for its value; NULL if it takes none, and so sets a bool
+    const char *placeholder; // for its value; NULL if it takes none; with no parser, it sets a bool
     const char *help;        // NULL leaves it out of the help
     ValueParser *parse;
     size_t offset; // of its member in the table's struct; 0 for a parser that needs all of that

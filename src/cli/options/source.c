@@ -14,6 +14,8 @@ static void append_all(StringList *overrides, const TextList *sets) {
 Overrides source_options_finish(SourceOptions *options) {
     StringList *overrides = &options->overrides;
     overrides->count = 0;
+    if (options->forgets_display)
+        ARRAY_PUSH(*overrides, "display={}");
     if (options->studio)
         ARRAY_PUSH(*overrides, options->studio);
     ARRAY_APPEND(*overrides, options->sets);

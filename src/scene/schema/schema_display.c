@@ -1,5 +1,6 @@
 // The keys that choose which bodies are drawn, where, and with what between them.
 #include "core/model/display.h"
+#include "scene/schema/schema_cell.h"
 #include "scene/schema/schema_macros.h"
 
 // clang-format off
@@ -9,6 +10,8 @@ static const Field DISPLAY_FIELDS[] = {
     {KEY("highlight", NAME, highlight, LOOK, "an expression; the bodies for which it does not hold are faded")},
     {KEY("radius_scale", NUMBER, radius_scale, LOOK, "multiplies the drawn radius of every moving sphere"),
      RANGE(1e-3, 1e3)},
+    {KEY("cell", OPTIONAL, cell, LOOK, "how a periodic cell is repeated, and where bodies are put in it"),
+     .table = &CELL_TABLE},
 };
 const FieldTable DISPLAY_TABLE = TABLE(DISPLAY_FIELDS, NULL, .radius_scale = NAN);
 #undef OWNER

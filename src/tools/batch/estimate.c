@@ -104,6 +104,7 @@ static bool simulate_start(JobEstimator *estimator, long keyframes, Run *run, Er
     *run = source_peek_run(source);
     run->desc.keyframe_count = (long)run->tpk->keyframes.count;
     run->desc.end_time = run->tpk->keyframes.items[run->desc.keyframe_count - 1].time;
+    run->desc.is_truncated = true;
     run->desc.scene.render.ramps.count = 0;
     return true;
 }
@@ -182,8 +183,9 @@ static bool estimate_panel(JobEstimator *estimator, const FilmSources *panels, s
     if (panels)
         panel_plan_adapt(&plan, index, &run.desc.scene);
     double start = clock_seconds();
-    CameraAnimation animation;
-    bool ok = animation_plan(&animation, &run, error);
+    CameraAnimation animation = {0};
+    bool ok = source_show(estimator->source, VIEW_PICTURE, &estimator->exec, &run, error) &&
+              animation_plan(&animation, &run, error);
     cost->start += clock_seconds() - start;
     if (ok && !cost->frames)
         cost->frames = has_ramps ? animation.timeline.frames : unramped;

@@ -194,7 +194,11 @@ static bool compare_images(CompareJob *job, const CompareRequest *request, const
     if (ok && (comparison->failures || comparison->worst_pair_count)) {
         ok = compare_runs(job, request, exec, error);
         for (size_t i = 0; ok && i < request->source_count; i++)
-            ok = pick_bodies(&job->runs[i], request, comparison, exec->progress, error);
+        {
+            Run shown = job->runs[i];
+            ok = source_show(&job->sources[i], VIEW_BODIES, exec, &shown, error) &&
+                 pick_bodies(&shown, request, comparison, exec->progress, error);
+        }
     }
     return ok && write_reports(job->result, request, exec, error) &&
            (request->updates ? update_references(comparison, request->prunes, exec->progress, error)

@@ -32,9 +32,11 @@ bool sweep_open(ParameterSweep *sweep, const FigureRequest *request, const Sourc
 }
 
 bool sweep_simulate(ParameterSweep *sweep, Error *error) {
+    FigureKind kind = sweep->request->kind;
+    RunView view = kind == FIGURE_STRIP || kind == FIGURE_STROBE ? VIEW_PICTURE : VIEW_MEASURED;
     for (size_t i = 0; i < sweep->cases.count; i++)
-        if (!source_run(&sweep->cases.items[i].source, sweep->exec, &sweep->cases.items[i].run,
-                        error))
+        if (!source_shown_run(&sweep->cases.items[i].source, view, sweep->exec,
+                              &sweep->cases.items[i].run, error))
             return false;
     return true;
 }

@@ -202,23 +202,27 @@ static bool render_panels(const MovieBuild *build, Video *video, Error *error) {
         return false;
     timings_enter(PHASE_BUILDING);
     PanelFilm *film = memory_new(1, sizeof *film);
-    bool ok = panel_film_plan(film, build->sources, build->exec->progress, error) &&
+    bool ok = panel_film_plan(film, build->sources, build->exec, error) &&
               render_planned(build, film->animations, film, video, build->exec, error);
     panel_film_free(film);
     free(film);
     return ok;
 }
 
-static bool render_stage(void *context, const Run *run, const ExecContext *exec, Error *error) {
+static bool render_stage(void *context, const Run *stored, const ExecContext *exec, Error *error) {
     const RenderStage *stage = context;
     const MovieBuild *build = stage->build;
     timings_enter(PHASE_BUILDING);
-    CameraAnimation animation;
-    bool ok = animation_plan(&animation, run, error);
+    Run run = *stored;
+    Modifiers *modifiers;
+    CameraAnimation animation = {0};
+    bool ok = modifiers_open(&modifiers, &run, VIEW_PICTURE, exec, error) &&
+              animation_plan(&animation, &run, error);
     if (ok)
-        overlay_plan_warn(&animation.overlay_plan, run, exec->progress);
+        overlay_plan_warn(&animation.overlay_plan, &run, exec->progress);
     ok = ok && render_planned(build, &animation, NULL, stage->video, exec, error);
     animation_free(&animation);
+    modifiers_close(modifiers);
     return ok;
 }
 

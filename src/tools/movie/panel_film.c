@@ -1,6 +1,7 @@
 #include "tools/movie/panel_film.h"
 
 #include "core/model/layout.h"
+#include "run/source_run.h"
 #include "tools/movie/panel_clock.h"
 
 static ClockMap clock_of(const PanelFilm *film, size_t index) {
@@ -150,13 +151,15 @@ static void warn(const PanelFilm *film, const Progress *progress) {
     }
 }
 
-bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const Progress *progress,
+bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const ExecContext *exec,
                      Error *error) {
     *film = (PanelFilm){0};
     if (!panel_plan_make(&film->plan, sources, error))
         return false;
     for (size_t i = 0; i < sources->count; i++) {
         film->runs[i] = source_peek_run(&sources->items[i]);
+        if (!source_show(&sources->items[i], VIEW_PICTURE, exec, &film->runs[i], error))
+            return false;
         panel_plan_adapt(&film->plan, i, &film->runs[i].desc.scene);
     }
     Timeline timeline = {0};
@@ -167,7 +170,7 @@ bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const Progress
             share_scales(film, first, second);
     if (ok) {
         plan_captions(film, &timeline);
-        warn(film, progress);
+        warn(film, exec->progress);
     }
     timeline_free(&timeline);
     return ok;

@@ -17,7 +17,7 @@ typedef struct PanelFilm {
 } PanelFilm;
 
 // Every source must have its run. Free it even on failure.
-bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const Progress *progress,
+bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const ExecContext *exec,
                      Error *error);
 void panel_film_free(PanelFilm *film);
 

@@ -24,7 +24,7 @@ static bool write_groups(const StreamJob *job, PoolRange groups, Error *error) {
     for (; group < groups.end && frame_stream_read(&job->stream, group, &buffer, error); group++) {
         film_scene_prepare_states(job->source, job->view, &buffer.frame);
         frame_scene_stream_write(job->frame_scene, job->view, &buffer.frame,
-                                 group * FRAME_GROUP_BODIES);
+                                 frame_stream_offset(&job->stream, group));
     }
     frame_group_free(&buffer);
     return group == groups.end;
@@ -53,6 +53,7 @@ bool streamed_scene_build(const FilmSource *source, const View *view, double tim
     StreamJob job = {source, view, frame_scene};
     bool ok = frame_stream_open(&job.stream, source->run, time, error);
     if (ok) {
+        frame_stream_count(&job.stream, source->pool);
         frame_scene_stream_begin(frame_scene, source->render_scene, view, job.stream.count);
         ok = write_all(&job, error);
     }

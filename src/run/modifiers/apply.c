@@ -1,0 +1,134 @@
+#include "run/modifiers/apply.h"
+
+#include "run/modifiers/filter.h"
+#include "run/modifiers/scratch.h"
+
+void modifier_scratch_destroy(ModifierScratch *scratch) {
+    if (!scratch)
+        return;
+    placement_free(&scratch->placement);
+    replica_scratch_free(&scratch->replicas);
+    free(scratch->holds.items);
+    free(scratch->by_id.items);
+    free(scratch);
+}
+
+const RunDesc *modifiers_stored_desc(const Run *run) {
+    return run->modifiers ? &run->modifiers->pipeline->stored : &run->desc;
+}
+
+const Unwrapping *modifiers_unwrapping(const Run *run) {
+    return run->modifiers ? run->modifiers->pipeline->unwrapping : NULL;
+}
+
+bool modifiers_place_bodies(const Run *run) {
+    return run->modifiers && placement_is_needed(&run->modifiers->pipeline->cell);
+}
+
+static bool has_view(const Run *run, RunView view) {
+    return run->modifiers && run->modifiers->view <= view;
+}
+
+bool modifiers_filter_bodies(const Run *run) {
+    // Restyling: so may hidden types.
+    return has_view(run, VIEW_MEASURED) && run->modifiers->pipeline->select.expression;
+}
+
+bool modifiers_suit_parts(const Run *run) {
+    const ModifierPipeline *pipeline = run->modifiers ? run->modifiers->pipeline : NULL;
+    const Expression *select = has_view(run, VIEW_MEASURED) ? pipeline->select.expression : NULL;
+    return !modifiers_place_bodies(run) && !(select && expression_traits(select).needs_whole_frame) &&
+           !(has_view(run, VIEW_PICTURE) &&
+             (pipeline->shown.model.may_have_bonds || pipeline->shown.model.may_fade));
+}
+
+bool modifiers_can_follow(const Run *run, const ModifierScratch *scratch, size_t keyframe) {
+    return !keyframe || !modifiers_place_bodies(run) ||
+           (scratch && scratch->pipeline == run->modifiers->pipeline &&
+            scratch->keyframe + 1 == keyframe);
+}
+
+static bool place(const Run *run, ModifierScratch *scratch, size_t keyframe, Frame *frame,
+                  Error *error) {
+    const ModifierPipeline *pipeline = run->modifiers->pipeline;
+    bool has_crossings = keyframe && keyframe != NO_KEYFRAME && !pipeline->unwrapping &&
+                         modifiers_can_follow(run, scratch, keyframe);
+    scratch->pipeline = NULL;
+    if (!placement_apply(&scratch->placement, pipeline, frame, error))
+        return false;
+    scratch->pipeline = keyframe == NO_KEYFRAME ? NULL : pipeline;
+    scratch->keyframe = keyframe;
+    if (has_crossings)
+        placement_find_crossings(&scratch->placement, frame);
+    else
+        frame->crossings.count = 0;
+    if (has_view(run, VIEW_TABLE) && pipeline->replicas.bodies)
+        replicas_apply(&pipeline->replicas, frame, scratch->placement.anchors.items,
+                       &scratch->replicas);
+    return true;
+}
+
+static bool select_bodies(const ModifierPipeline *pipeline, ModifierScratch *scratch, Frame *frame,
+                          Error *error) {
+    if (!selection_test(&pipeline->select, frame, &scratch->holds, error))
+        return FAIL_PREFIXED(error, "%s: display.select: ", pipeline->stored.name);
+    frame_keep_bodies(frame, scratch->holds.items, &scratch->by_id);
+    return true;
+}
+
+// It comes before the selection, since its expression may read a body that is not selected.
+static bool fade_bodies(const ModifierPipeline *pipeline, ModifierScratch *scratch, Frame *frame,
+                        Error *error) {
+    if (!selection_test(&pipeline->highlight, frame, &scratch->holds, error))
+        return FAIL_PREFIXED(error, "%s: display.highlight: ", pipeline->stored.name);
+    ARRAY_EXTEND(frame->is_faded, pipeline->shown.model.bodies.count);
+    for (size_t i = 0; i < frame->states.count; i++)
+        frame->is_faded.items[frame->states.items[i].id] = !scratch->holds.items[i];
+    return true;
+}
+
+bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe, Frame *frame,
+                     Error *error) {
+    frame->bonds.count = frame->is_faded.count = 0;
+    if (!run->modifiers)
+        return true;
+    const ModifierPipeline *pipeline = run->modifiers->pipeline;
+    if (!*scratch)
+        *scratch = memory_new(1, sizeof **scratch);
+    // Bonds and molecules still cross the sides of an unwrapped run's cell, though no path does.
+    if (pipeline->unwrapping) {
+        frame->cell.wraps = pipeline->wraps;
+        frame->cell.wraps = cell_valid_wraps(&frame->cell);
+    }
+    // Bonds: fill frame->bonds here, in VIEW_PICTURE, and in any view if molecules are made whole
+    // by them (pipeline->cell.whole_molecules && pipeline->molecule_column < 0).
+    if (modifiers_place_bodies(run) && !place(run, *scratch, keyframe, frame, error))
+        return false;
+    if (pipeline->unwrapping)
+        frame->cell.wraps = 0;
+    if (has_view(run, VIEW_PICTURE) && pipeline->highlight.expression &&
+        !fade_bodies(pipeline, *scratch, frame, error))
+        return false;
+    if (has_view(run, VIEW_MEASURED) && pipeline->select.expression &&
+        !select_bodies(pipeline, *scratch, frame, error))
+        return false;
+    // Restyling: if has_view(run, VIEW_BODIES), hide types and set radii here.
+    return true;
+}
+
+void modifiers_follow(const Run *run, const ModifierScratch *scratch, const Frame *shown,
+                      const uint8_t *is_selected, Frame *sample) {
+    if (modifiers_place_bodies(run)) {
+        placement_follow(&scratch->placement, run->modifiers->pipeline, shown, is_selected, sample);
+        return;
+    }
+    Lattice lattice = lattice_of(&sample->cell);
+    for (size_t i = 0; sample->cell.wraps && i < sample->states.count; i++) {
+        Vec3 *position = &sample->states.items[i].pose.position;
+        const BodyState *now = frame_find(shown, sample->states.items[i].id);
+        if (now)
+            *position = lattice_move(
+                &lattice, *position,
+                lattice_images(&lattice, vec3_sub(now->pose.position, *position)));
+    }
+}

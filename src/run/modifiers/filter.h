@@ -1,0 +1,8 @@
+// Takes bodies out of a frame.
+#pragma once
+
+#include "core/model/frame.h"
+
+// `keeps` has a byte for each state. The others' bonds and bounces go too, and so do impacts of
+// which no side is kept. `scratch` is a buffer.
+void frame_keep_bodies(Frame *frame, const uint8_t *keeps, Bytes *scratch);

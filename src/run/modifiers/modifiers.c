@@ -1,0 +1,170 @@
+// Validates the scene's `display`, and prepares each step that it asks for.
+#include "run/modifiers/modifiers.h"
+
+#include "core/model/input_limits.h"
+#include "run/frame_stream.h"
+#include "run/modifiers/placement.h"
+#include "run/modifiers/survey.h"
+
+// The first key that needs a periodic cell, or NULL.
+static const char *periodic_key(const CellStyle *style) {
+    return style->wrap              ? "wrap"
+           : style->unwrap          ? "unwrap"
+           : style->whole_molecules ? "whole_molecules"
+           : style->boundary_atoms  ? "boundary_atoms"
+                                    : NULL;
+}
+
+// A simulated run has no cell.
+static bool check_cell(const RunDesc *desc, const CellStyle *style, const Cell *cell, Error *error) {
+    const char *key = periodic_key(style),
+               *advice = desc->scene.trajectory ? "; trajectory.periodic gives it one" : "";
+    if (key && !cell->wraps)
+        return FAIL(error, "%s: display.cell.%s: the run has no periodic cell%s", desc->name, key,
+                    advice);
+    if (vec3_max_component(style->replicate) > 1 && !cell_exists(cell))
+        return FAIL(error, "%s: display.cell.replicate: the run has no cell to repeat%s", desc->name,
+                    advice);
+    for (int edge = 0; edge < 3; edge++)
+        if (vec3_at(style->replicate, edge) > 1 && vec3_is_zero(cell->edges[edge]))
+            return FAIL(error,
+                        "%s: display.cell.replicate: the cell's %s edge has no length, so its "
+                        "count must be 1",
+                        desc->name, (const char *[]){"first", "second", "third"}[edge]);
+    bool has_walls = !desc->scene.trajectory;
+    for (size_t id = 0; style->center && !cell->wraps && id < desc->model.bodies.count; id++)
+        has_walls |= !body_has_images(&desc->model.bodies.items[id]);
+    if (style->center && !cell->wraps && has_walls)
+        return FAIL(error,
+                    "%s: display.cell.center: the run has no periodic cell, and its bodies cannot "
+                    "be moved from their surroundings; camera.follow keeps one in the middle",
+                    desc->name);
+    double count =
+        cell_style_has_copies(style) ? replicas_body_count(style, cell->wraps, &desc->model) : 0;
+    return count <= MAX_RUN_BODIES ||
+           FAIL(error, "%s: display.cell: the copies would make %.0f bodies, but the limit is %d",
+                desc->name, count, MAX_RUN_BODIES);
+}
+
+static bool compile_selections(ModifierPipeline *pipeline, const RunDesc *desc, Error *error) {
+    const Display *display = desc->scene.display;
+    return !display ||
+           (selection_compile(&pipeline->select, display->select, "display.select", desc, error) &&
+            selection_compile(&pipeline->highlight, display->highlight, "display.highlight", desc,
+                              error) &&
+            selection_compile(&pipeline->centring.selection, pipeline->cell.center,
+                              "display.cell.center", desc, error));
+}
+
+static Modifiers *create(const RunDesc *desc) {
+    ModifierPipeline *pipeline = memory_new(1, sizeof *pipeline);
+    for (RunView view = 0; view < VIEW_STORED; view++)
+        pipeline->views[view] = (Modifiers){pipeline, view};
+    pipeline->stored = pipeline->replicated = pipeline->shown = *desc;
+    pipeline->cell = scene_cell_style(&desc->scene);
+    return pipeline->views;
+}
+
+void modifiers_close(Modifiers *modifiers) {
+    if (!modifiers)
+        return;
+    ModifierPipeline *pipeline = modifiers->pipeline;
+    unwrapping_destroy(pipeline->unwrapping);
+    replicas_free(&pipeline->replicas);
+    selection_free(&pipeline->centring.selection);
+    selection_free(&pipeline->select);
+    selection_free(&pipeline->highlight);
+    free(pipeline);
+}
+
+bool modifiers_check(const RunDesc *desc, Error *error) {
+    if (!desc->scene.display)
+        return true;
+    Modifiers *modifiers = create(desc);
+    ModifierPipeline *pipeline = modifiers->pipeline;
+    // Restyling: validate the types' styles here too.
+    bool ok = (desc->scene.trajectory || check_cell(desc, &pipeline->cell, &(Cell){0}, error)) &&
+              compile_selections(pipeline, desc, error);
+    modifiers_close(modifiers);
+    return ok;
+}
+
+static Run view_of(const ModifierPipeline *pipeline, const Run *run, RunView view) {
+    const RunDesc *desc = view <= VIEW_BODIES  ? &pipeline->shown
+                          : view == VIEW_TABLE ? &pipeline->replicated
+                                               : &pipeline->stored;
+    Run result = *run;
+    result.desc.model = desc->model;
+    result.desc.scene.body_descs = desc->scene.body_descs;
+    result.desc.has_floor = desc->has_floor;
+    result.modifiers = view < VIEW_STORED ? &pipeline->views[view] : NULL;
+    return result;
+}
+
+Run run_view(const Run *run, RunView view) {
+    return run->modifiers && view > run->modifiers->view
+               ? view_of(run->modifiers->pipeline, run, view)
+               : *run;
+}
+
+bool run_is_backdrop(const Run *run, uint32_t id) {
+    return run->modifiers && selection_spares(&run->modifiers->pipeline->select, id);
+}
+
+static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *error) {
+    const CellStyle *style = &pipeline->cell;
+    if (!style->unwrap && !placement_is_needed(style))
+        return true;
+    FrameStream stream = {0};
+    bool ok = frame_stream_open_keyframe(&stream, stored, 0, error) &&
+              check_cell(&stored->desc, style, &stream.head.cell, error);
+    pipeline->wraps = stream.head.cell.wraps;
+    frame_stream_free(&stream);
+    if (!ok ||
+        (style->unwrap && !(pipeline->unwrapping = unwrapping_create(stored, pipeline->wraps, error))))
+        return false;
+    pipeline->molecule_column = molecules_find_column(&stored->desc.model);
+    if (cell_style_has_copies(style)) {
+        replicas_build(&pipeline->replicas, style, pipeline->wraps, &pipeline->replicated.model);
+        pipeline->replicated.has_floor = false; // it is no longer the last body
+    }
+    return true;
+}
+
+static bool survey(ModifierPipeline *pipeline, const Run *stored, RunView view, Error *error) {
+    Run placed = view_of(pipeline, stored, VIEW_PLACED), table = view_of(pipeline, stored, VIEW_TABLE);
+    const Display *display = stored->desc.scene.display;
+    // Until it is put back, the views give every body.
+    Selection select = pipeline->select;
+    pipeline->select = (Selection){0};
+    bool ok = (!pipeline->cell.center || survey_centring(pipeline, &placed, error)) &&
+              (!select.expression ||
+               survey_selection(&select, "display.select", display->select, &table, error)) &&
+              (view != VIEW_PICTURE || !pipeline->highlight.expression ||
+               survey_selection(&pipeline->highlight, "display.highlight", display->highlight,
+                                &table, error));
+    pipeline->select = select;
+    return ok;
+}
+
+bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecContext *exec,
+                    Error *error) {
+    *modifiers = NULL;
+    // Bonds: a small molecule has them with no `display` too.
+    if (view == VIEW_STORED || !run->desc.scene.display)
+        return true;
+    *modifiers = create(&run->desc);
+    ModifierPipeline *pipeline = (*modifiers)->pipeline;
+    if (!open_cell(pipeline, run, error) ||
+        !compile_selections(pipeline, &pipeline->replicated, error))
+        return false;
+    pipeline->shown = pipeline->replicated;
+    pipeline->shown.model.may_fade = pipeline->highlight.expression != NULL;
+    (void)exec;
+    // Bonds: create them here from `run`, which is still the stored one, and set may_have_bonds.
+    // Restyling: if view <= VIEW_BODIES, give pipeline->shown other bodies and body_descs here.
+    if (!survey(pipeline, run, view, error))
+        return false;
+    *run = view_of(pipeline, run, view);
+    return true;
+}

@@ -1,0 +1,38 @@
+// The modifier pipeline, which turns a run as it is stored into the run that is shown. In order:
+//
+//     unwrap, interpolate, find bonds, make whole, centre, wrap, replicate, select, restyle
+//
+// The interpolator applies it, so whatever reads a shown Run needs no code of its own. A frame is
+// a pure function of the run and the time. A stored body keeps its id; its copies follow them all.
+#pragma once
+
+#include "run/context.h"
+#include "run/run.h"
+
+// What a run is read for, which decides the steps that apply. Each has fewer than the one before.
+typedef enum {
+    VIEW_PICTURE,  // all of them
+    VIEW_BODIES,   // no bonds and no highlight
+    VIEW_TABLE,    // true sizes and shapes
+    VIEW_MEASURED, // no copies, which would multiply a sum; the model is the stored one
+    VIEW_PLACED,   // no selection
+    VIEW_STORED,   // none
+} RunView;
+
+typedef struct Modifiers Modifiers;
+
+// Validates the scene's `display` against the model, with no keyframes.
+bool modifiers_check(const RunDesc *desc, Error *error);
+
+// Makes a stored run the shown one, in that view and any later one. It then borrows from
+// `*modifiers`, which is NULL if there is nothing to modify. Close that even on failure.
+bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecContext *exec,
+                    Error *error);
+void modifiers_close(Modifiers *modifiers);
+
+// Another view of the same run, unless it has fewer steps already. It keeps a variant's settings,
+// such as its camera.
+Run run_view(const Run *run, RunView view);
+
+// Whether it is a fixed body that is drawn only as the setting of the selected ones.
+bool run_is_backdrop(const Run *run, uint32_t id);

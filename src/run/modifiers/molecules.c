@@ -1,0 +1,137 @@
+// Union-find in which each node also knows its periodic image relative to its parent's.
+#include "run/modifiers/molecules.h"
+
+#include "core/model/bond.h"
+
+typedef struct MoleculeNode {
+    Vec3 images;
+    double mass; // of a root's molecule
+    uint32_t parent;
+    bool is_network; // of a root
+} MoleculeNode;
+
+typedef struct MoleculeMember {
+    double molecule;
+    uint32_t index;
+} MoleculeMember;
+
+int molecules_find_column(const Model *model) {
+    static const char *const names[] = {"mol", "molecule", "mol_id", "mol-id", "molid", "molecule_id"};
+    int column = -1;
+    for (size_t i = 0; column < 0 && i < COUNT_OF(names); i++)
+        column = model_find_value(model, names[i]);
+    return column;
+}
+
+// With path halving. `images` gets the node's, relative to the root.
+static uint32_t find_root(MoleculeNode *nodes, uint32_t index, Vec3 *images) {
+    *images = vec3_splat(0);
+    while (nodes[index].parent != index) {
+        MoleculeNode *node = &nodes[index];
+        node->images = vec3_add(node->images, nodes[node->parent].images);
+        index = node->parent = nodes[node->parent].parent;
+        *images = vec3_add(*images, node->images);
+    }
+    return index;
+}
+
+// Records that b, moved by so many edges, lies beside a.
+static void join(MoleculeNode *nodes, uint32_t a, uint32_t b, Vec3 images) {
+    Vec3 of_a, of_b;
+    uint32_t root_a = find_root(nodes, a, &of_a), root_b = find_root(nodes, b, &of_b);
+    Vec3 between = vec3_sub(vec3_add(of_a, images), of_b);
+    if (root_a == root_b) {
+        nodes[root_a].is_network |= !vec3_is_zero(between);
+        return;
+    }
+    bool keeps_a = root_a < root_b;
+    uint32_t root = keeps_a ? root_a : root_b;
+    MoleculeNode *child = &nodes[keeps_a ? root_b : root_a];
+    child->parent = root;
+    child->images = keeps_a ? between : vec3_negate(between);
+    nodes[root].is_network |= child->is_network;
+}
+
+static void join_by_bonds(MoleculeNode *nodes, const Frame *frame, const Model *model,
+                          const Lattice *lattice) {
+    for (size_t i = 0; i < frame->bonds.count; i++) {
+        const Bond *bond = &frame->bonds.items[i];
+        const BodyState *a = frame_find(frame, bond->a), *b = frame_find(frame, bond->b);
+        if (!a || !b || !body_has_images(&model->bodies.items[a->id]) ||
+            !body_has_images(&model->bodies.items[b->id]))
+            continue;
+        Vec3 end = vec3_add(a->pose.position, (Vec3){bond->span[0], bond->span[1], bond->span[2]});
+        join(nodes, (uint32_t)(a - frame->states.items), (uint32_t)(b - frame->states.items),
+             lattice_images(lattice, vec3_sub(end, b->pose.position)));
+    }
+}
+
+static int compare_members(const void *one, const void *other) {
+    const MoleculeMember *a = one, *b = other;
+    return a->molecule != b->molecule ? (a->molecule > b->molecule) - (a->molecule < b->molecule)
+                                      : (a->index > b->index) - (a->index < b->index);
+}
+
+// Each atom takes the image nearest to the one before it, so a chain may be longer than the cell.
+static void join_by_ids(MoleculeScratch *scratch, const Frame *frame, const Model *model,
+                        size_t column, const Lattice *lattice) {
+    const BodyState *states = frame->states.items;
+    bool is_sorted = true, has_labels = model->values.items[column].labels.count > 0;
+    double previous = -INFINITY;
+    scratch->members.count = 0;
+    for (uint32_t i = 0; i < frame->states.count; i++) {
+        double molecule = frame_value(frame, &states[i], model, column);
+        if (isnan(molecule) || (molecule == 0 && !has_labels)) // LAMMPS's id for no molecule
+            continue;
+        is_sorted &= molecule >= previous;
+        previous = molecule;
+        ARRAY_PUSH(scratch->members, (MoleculeMember){molecule, i});
+    }
+    MoleculeMember *members = scratch->members.items;
+    if (!is_sorted)
+        qsort(members, scratch->members.count, sizeof *members, compare_members);
+    for (size_t i = 1; i < scratch->members.count; i++) {
+        uint32_t a = members[i - 1].index, b = members[i].index;
+        if (members[i - 1].molecule == members[i].molecule)
+            join(scratch->nodes.items, a, b,
+                 lattice_images(lattice, vec3_sub(states[a].pose.position, states[b].pose.position)));
+    }
+}
+
+void molecules_make_whole(Frame *frame, const Model *model, int column, MoleculeScratch *scratch,
+                          Positions *anchors) {
+    Lattice lattice = lattice_of(&frame->cell);
+    uint32_t count = (uint32_t)frame->states.count;
+    ARRAY_RESIZE(scratch->nodes, count);
+    ARRAY_RESIZE(*anchors, count);
+    MoleculeNode *nodes = scratch->nodes.items;
+    for (uint32_t i = 0; i < count; i++)
+        nodes[i] = (MoleculeNode){.parent = i};
+    if (column < 0)
+        join_by_bonds(nodes, frame, model, &lattice);
+    else
+        join_by_ids(scratch, frame, model, (size_t)column, &lattice);
+    // A parent comes before its children, and so is a root by now or points at one.
+    for (uint32_t i = 0; i < count; i++) {
+        BodyState *state = &frame->states.items[i];
+        Vec3 images;
+        uint32_t root = find_root(nodes, i, &images);
+        if (nodes[root].is_network)
+            root = i;
+        else
+            state->pose.position = lattice_move(&lattice, state->pose.position, images);
+        double weight = body_weight(state, &model->bodies.items[state->id]);
+        nodes[root].mass += weight;
+        anchors->items[root] = root == i ? state->pose.position
+                                         : vec3_lerp(anchors->items[root], state->pose.position,
+                                                     weight / nodes[root].mass);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (!nodes[nodes[i].parent].is_network)
+            anchors->items[i] = anchors->items[nodes[i].parent];
+}
+
+void molecule_scratch_free(MoleculeScratch *scratch) {
+    free(scratch->nodes.items);
+    free(scratch->members.items);
+}

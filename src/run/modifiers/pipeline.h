@@ -1,0 +1,24 @@
+// What modifiers.c prepares and apply.c uses. It is read-only once open, so threads may share it.
+#pragma once
+
+#include "run/modifiers/centre.h"
+#include "run/modifiers/modifiers.h"
+#include "run/modifiers/replicate.h"
+#include "run/modifiers/unwrap.h"
+
+struct Modifiers {
+    struct ModifierPipeline *pipeline;
+    RunView view;
+};
+
+typedef struct ModifierPipeline {
+    Modifiers views[VIEW_STORED];
+    RunDesc stored, replicated, shown;
+    CellStyle cell;
+    uint64_t wraps; // the periodic edges of the first keyframe's cell
+    Unwrapping *unwrapping; // or NULL
+    int molecule_column;    // by which molecules are made whole; -1 for by their bonds
+    Centring centring;
+    Replicas replicas;
+    Selection select, highlight;
+} ModifierPipeline;
