@@ -84,8 +84,9 @@ bool animation_needs_whole_run(const Scene *scene) {
         names_a_body |= camera->path.items[i].focus.name != NULL;
     // A selection may be empty at first, but not throughout.
     bool selects = scene->display && (scene->display->select || scene->display->highlight);
-    return names_a_body || selects || !vec3_is_given(pose.position) || !vec3_is_given(pose.look_at) ||
-           overlay_plan_needs_whole_run(scene) || studio_needs_floor(scene);
+    return names_a_body || selects || !vec3_is_given(pose.position) ||
+           !vec3_is_given(pose.look_at) || overlay_plan_needs_whole_run(scene) ||
+           studio_needs_floor(scene);
 }
 
 static bool read_follow_paths(CameraAnimation *animation, Error *error) {

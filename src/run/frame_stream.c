@@ -98,7 +98,8 @@ static bool read_stored(const FrameStream *stream, size_t group, FrameGroup *buf
         return true;
     const StateIndex *index = &stream->after.index;
     const BodyState *states = frame->states.items;
-    bool has_floor = modifiers_stored_desc(stream->run)->has_floor && group + 1 == stream->group_count;
+    bool has_floor =
+        modifiers_stored_desc(stream->run)->has_floor && group + 1 == stream->group_count;
     size_t last = has_floor ? index->count / FRAME_GROUP_BODIES
                             : find_group(index, states[frame->states.count - 1].id);
     buffer->next.states.count = buffer->next.values.count = 0;

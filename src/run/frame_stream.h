@@ -48,8 +48,8 @@ static inline size_t frame_stream_offset(const FrameStream *stream, size_t group
     return stream->offsets.count ? stream->offsets.items[group] : group * FRAME_GROUP_BODIES;
 }
 
-// Leaves in `buffer->frame` the states of the group, as the interpolator gives them. Several threads
-// may read at once, in any order.
+// Leaves in `buffer->frame` the states of the group, as the interpolator gives them. Several
+// threads may read at once, in any order.
 bool frame_stream_read(const FrameStream *stream, size_t group, FrameGroup *buffer, Error *error);
 
 void frame_stream_free(FrameStream *stream);

@@ -204,8 +204,8 @@ bool interpolator_bound_paths(Interpolator *interpolator, const Run *run, TimeWi
     else if (first == last && first > 0)
         first--;
     paths->intervals = 0;
-    bool is_bounded = last - first <= MAX_INTERVALS && !interpolator->low_memory &&
-                      !modifiers_place_bodies(run);
+    bool is_bounded =
+        last - first <= MAX_INTERVALS && !interpolator->low_memory && !modifiers_place_bodies(run);
     bool may_jump = run->modifiers || model_finding(&run->desc.model, "cell");
     if (first == last || (!is_bounded && !may_jump))
         return true;

@@ -36,8 +36,8 @@ bool interpolator_read_keyframe(Interpolator *interpolator, const Run *run, size
 bool interpolator_read_time(Interpolator *interpolator, const Run *run, double time, Error *error);
 
 // Until the next call, `subset` gives only the bodies that are selected, by id, and takes its
-// keyframes from `source`. Both are borrowed. If that has read a frame, the subset is for its motion
-// blur: its bodies are placed as in that frame, and never jump across a periodic cell.
+// keyframes from `source`. Both are borrowed. If that has read a frame, the subset is for its
+// motion blur: its bodies are placed as in that frame, and never jump across a periodic cell.
 void interpolator_select(Interpolator *subset, Interpolator *source, const uint8_t *is_selected);
 
 // The time whose state interpolator_read_time gives: within the run, and snapped to a keyframe.

@@ -72,8 +72,8 @@ static bool has_gltf_flags(const ExportOptions *options) {
     bool has_look = false;
     for (size_t i = 0; i < source->look_sets.count; i++)
         has_look |= !affects_tables(source->look_sets.items[i]);
-    return options->light_units != LIGHT_UNITS_STANDARD || has_look ||
-           source->title || source->studio || source->outlines || flags->width || flags->samples ||
+    return options->light_units != LIGHT_UNITS_STANDARD || has_look || source->title ||
+           source->studio || source->outlines || flags->width || flags->samples ||
            flags->has_mode || flags->has_quality;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     const char *title;
     bool outlines;
     bool forgets_display; // of the scene, so that only the flags' counts
-    bool is_batch_job; // the batch has warned of any --set that has no effect
+    bool is_batch_job;    // the batch has warned of any --set that has no effect
     RenderFlags flags;
     StringList overrides; // all of the above in order, once source_options_finish has run
 } SourceOptions;

@@ -37,7 +37,8 @@ bool modifiers_filter_bodies(const Run *run) {
 bool modifiers_suit_parts(const Run *run) {
     const ModifierPipeline *pipeline = run->modifiers ? run->modifiers->pipeline : NULL;
     const Expression *select = has_view(run, VIEW_MEASURED) ? pipeline->select.expression : NULL;
-    return !modifiers_place_bodies(run) && !(select && expression_traits(select).needs_whole_frame) &&
+    return !modifiers_place_bodies(run) &&
+           !(select && expression_traits(select).needs_whole_frame) &&
            !(has_view(run, VIEW_PICTURE) &&
              (pipeline->shown.model.may_have_bonds || pipeline->shown.model.may_fade));
 }
@@ -127,8 +128,8 @@ void modifiers_follow(const Run *run, const ModifierScratch *scratch, const Fram
         Vec3 *position = &sample->states.items[i].pose.position;
         const BodyState *now = frame_find(shown, sample->states.items[i].id);
         if (now)
-            *position = lattice_move(
-                &lattice, *position,
-                lattice_images(&lattice, vec3_sub(now->pose.position, *position)));
+            *position =
+                lattice_move(&lattice, *position,
+                             lattice_images(&lattice, vec3_sub(now->pose.position, *position)));
     }
 }

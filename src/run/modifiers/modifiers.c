@@ -16,15 +16,16 @@ static const char *periodic_key(const CellStyle *style) {
 }
 
 // A simulated run has no cell.
-static bool check_cell(const RunDesc *desc, const CellStyle *style, const Cell *cell, Error *error) {
+static bool check_cell(const RunDesc *desc, const CellStyle *style, const Cell *cell,
+                       Error *error) {
     const char *key = periodic_key(style),
                *advice = desc->scene.trajectory ? "; trajectory.periodic gives it one" : "";
     if (key && !cell->wraps)
         return FAIL(error, "%s: display.cell.%s: the run has no periodic cell%s", desc->name, key,
                     advice);
     if (vec3_max_component(style->replicate) > 1 && !cell_exists(cell))
-        return FAIL(error, "%s: display.cell.replicate: the run has no cell to repeat%s", desc->name,
-                    advice);
+        return FAIL(error, "%s: display.cell.replicate: the run has no cell to repeat%s",
+                    desc->name, advice);
     for (int edge = 0; edge < 3; edge++)
         if (vec3_at(style->replicate, edge) > 1 && vec3_is_zero(cell->edges[edge]))
             return FAIL(error,
@@ -120,8 +121,8 @@ static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *erro
               check_cell(&stored->desc, style, &stream.head.cell, error);
     pipeline->wraps = stream.head.cell.wraps;
     frame_stream_free(&stream);
-    if (!ok ||
-        (style->unwrap && !(pipeline->unwrapping = unwrapping_create(stored, pipeline->wraps, error))))
+    if (!ok || (style->unwrap &&
+                !(pipeline->unwrapping = unwrapping_create(stored, pipeline->wraps, error))))
         return false;
     pipeline->molecule_column = molecules_find_column(&stored->desc.model);
     if (cell_style_has_copies(style)) {
@@ -132,7 +133,8 @@ static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *erro
 }
 
 static bool survey(ModifierPipeline *pipeline, const Run *stored, RunView view, Error *error) {
-    Run placed = view_of(pipeline, stored, VIEW_PLACED), table = view_of(pipeline, stored, VIEW_TABLE);
+    Run placed = view_of(pipeline, stored, VIEW_PLACED),
+        table = view_of(pipeline, stored, VIEW_TABLE);
     const Display *display = stored->desc.scene.display;
     // Until it is put back, the views give every body.
     Selection select = pipeline->select;

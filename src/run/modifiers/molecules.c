@@ -16,7 +16,8 @@ typedef struct MoleculeMember {
 } MoleculeMember;
 
 int molecules_find_column(const Model *model) {
-    static const char *const names[] = {"mol", "molecule", "mol_id", "mol-id", "molid", "molecule_id"};
+    static const char *const names[] = {"mol",    "molecule", "mol_id",
+                                        "mol-id", "molid",    "molecule_id"};
     int column = -1;
     for (size_t i = 0; column < 0 && i < COUNT_OF(names); i++)
         column = model_find_value(model, names[i]);
@@ -94,7 +95,8 @@ static void join_by_ids(MoleculeScratch *scratch, const Frame *frame, const Mode
         uint32_t a = members[i - 1].index, b = members[i].index;
         if (members[i - 1].molecule == members[i].molecule)
             join(scratch->nodes.items, a, b,
-                 lattice_images(lattice, vec3_sub(states[a].pose.position, states[b].pose.position)));
+                 lattice_images(lattice,
+                                vec3_sub(states[a].pose.position, states[b].pose.position)));
     }
 }
 

@@ -15,7 +15,7 @@ typedef struct ModifierPipeline {
     Modifiers views[VIEW_STORED];
     RunDesc stored, replicated, shown;
     CellStyle cell;
-    uint64_t wraps; // the periodic edges of the first keyframe's cell
+    uint64_t wraps;         // the periodic edges of the first keyframe's cell
     Unwrapping *unwrapping; // or NULL
     int molecule_column;    // by which molecules are made whole; -1 for by their bonds
     Centring centring;

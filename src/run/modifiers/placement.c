@@ -60,8 +60,8 @@ bool placement_apply(Placement *placement, const ModifierPipeline *pipeline, Fra
         Vec3 *anchor = &placement->anchors.items[i], shift = placement->centre.shift;
         if (wraps) {
             Vec3 fractions = lattice_fractions(&lattice, vec3_add(*anchor, shift));
-            shift = lattice_move(&lattice, shift,
-                                 vec3_negate(vec3_floor(vec3_add(fractions, margin))));
+            shift =
+                lattice_move(&lattice, shift, vec3_negate(vec3_floor(vec3_add(fractions, margin))));
         }
         if (body_has_images(&model->bodies.items[state->id])) {
             state->pose.position = vec3_add(state->pose.position, shift);
@@ -114,7 +114,8 @@ static Vec3 travel_of_centre(const Placement *placement, const ModifierPipeline 
     uint64_t edges = pipeline->centring.edges;
     Vec3 is_centred = {(double)(edges & 1), (double)(edges >> 1 & 1), (double)(edges >> 2 & 1)};
     return sample->cell.wraps
-               ? cell_translation(&sample->cell, vec3_mul(lattice_span(lattice, travel), is_centred))
+               ? cell_translation(&sample->cell,
+                                  vec3_mul(lattice_span(lattice, travel), is_centred))
                : travel;
 }
 
@@ -128,8 +129,9 @@ void placement_follow(const Placement *placement, const ModifierPipeline *pipeli
     for (size_t i = 0; i < shown->states.count; i++) {
         const BodyState *now = &shown->states.items[i];
         const BodyState *then =
-            is_selected[now->id] ? frame_find(&stored, replicas_original(&pipeline->replicas, now->id))
-                                 : NULL;
+            is_selected[now->id]
+                ? frame_find(&stored, replicas_original(&pipeline->replicas, now->id))
+                : NULL;
         if (!then)
             continue;
         BodyState state = *then;

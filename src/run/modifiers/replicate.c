@@ -108,8 +108,8 @@ static void copy_bonds(const Replicas *replicas, Frame *frame, ReplicaScratch *s
         const BodyState *a = frame_find(frame, bond->a), *b = frame_find(frame, bond->b);
         Vec3 span = {bond->span[0], bond->span[1], bond->span[2]}, images = {0, 0, 0};
         if (a && b)
-            images = lattice_images(
-                &lattice, vec3_sub(vec3_add(a->pose.position, span), b->pose.position));
+            images = lattice_images(&lattice,
+                                    vec3_sub(vec3_add(a->pose.position, span), b->pose.position));
         for (uint32_t index = 0; a && index < slot_count(replicas); index++) {
             Slot slot = slot_numbered(replicas, index);
             Bond copy = *bond;

@@ -31,7 +31,8 @@ void replicas_free(Replicas *replicas);
 static inline uint32_t replicas_original(const Replicas *replicas, uint32_t id) {
     return !replicas->bodies || id < replicas->stored_count
                ? id
-               : replicas->originals.items[(id - replicas->stored_count) % replicas->originals.count];
+               : replicas->originals
+                     .items[(id - replicas->stored_count) % replicas->originals.count];
 }
 
 // The frame's cell becomes the supercell. `anchors` are by state, and only for boundary atoms: the

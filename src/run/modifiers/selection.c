@@ -38,7 +38,8 @@ static Mentions find_mentions(const char *text) {
 // A pattern names whatever holds its first run of plain characters.
 static bool is_named(const Mentions *mentions, const char *name) {
     for (size_t i = 0; name && mentions->has_names && i < mentions->literals.count; i++) {
-        const char *literal = mentions->literals.items[i], *plain = literal + strspn(literal, "^.*");
+        const char *literal = mentions->literals.items[i],
+                   *plain = literal + strspn(literal, "^.*");
         size_t length = strcspn(plain, "^$%.[*+-?(");
         if (strcmp(literal, name) == 0 ||
             (mentions->has_patterns && length && memmem(name, strlen(name), plain, length)))

@@ -7,7 +7,9 @@
 
 enum { SAMPLES = 5 };
 
-static size_t stride_of(const Run *run) { return pool_range_count(run->tpk->keyframes.count, SAMPLES); }
+static size_t stride_of(const Run *run) {
+    return pool_range_count(run->tpk->keyframes.count, SAMPLES);
+}
 
 static bool fail_as_empty(const Run *run, const char *key, const char *text, Error *error) {
     return FAIL(error, "%s: %s: \"%s\" holds for no body at any time", run->desc.name, key, text);
@@ -21,8 +23,10 @@ bool survey_centring(ModifierPipeline *pipeline, const Run *run, Error *error) {
     bool ok = true;
     for (size_t first = 0; ok && found == 0 && first < stride_of(run); first++) {
         for (size_t k = first; ok && k < run->tpk->keyframes.count; k += stride_of(run)) {
-            ok = interpolator_read_time(&interpolator, run, run->tpk->keyframes.items[k].time, error);
-            const Centre *centre = ok ? &interpolator.modifier_scratch->placement.centre : &(Centre){0};
+            ok = interpolator_read_time(&interpolator, run, run->tpk->keyframes.items[k].time,
+                                        error);
+            const Centre *centre =
+                ok ? &interpolator.modifier_scratch->placement.centre : &(Centre){0};
             contrast = vec3_add(contrast, centre->contrast);
             found += centre->count > 0;
         }
@@ -57,7 +61,8 @@ static bool search_frame(Search *search, const Frame *frame, Error *error) {
 
 static bool search_keyframe(Search *search, size_t keyframe, Error *error) {
     const Run *run = search->run;
-    if (!frame_stream_suits(run) || expression_traits(search->selection->expression).needs_whole_frame)
+    if (!frame_stream_suits(run) ||
+        expression_traits(search->selection->expression).needs_whole_frame)
         return interpolator_read_time(&search->interpolator, run,
                                       run->tpk->keyframes.items[keyframe].time, error) &&
                search_frame(search, &search->interpolator.frame, error);

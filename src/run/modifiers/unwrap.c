@@ -64,8 +64,8 @@ static void add_group(PathScan *scan, const Frame *head, const Frame *group, uin
              vec3_max_component(vec3_abs(lattice_span(&lattice, vec3_sub(to, from)))) < 0.49))
             continue;
         Vec3 before = images_of(latest);
-        Vec3 images =
-            vec3_add(is_flipped ? mat3_apply(&flip, before) : before, frame_images(head, id, from, to));
+        Vec3 images = vec3_add(is_flipped ? mat3_apply(&flip, before) : before,
+                               frame_images(head, id, from, to));
         if (vec3_is_zero(vec3_sub(images, before)))
             continue;
         for (int edge = 0; edge < 3; edge++)
@@ -172,10 +172,11 @@ static Vec3 stated_images(const Unwrapping *unwrapping, const Lattice *lattice, 
     Vec3 moved = lattice_span(lattice, (Vec3){moves[0], moves[1], moves[2]});
     for (int edge = 0; edge < 3; edge++) {
         double own = vec3_at(fractions, edge);
-        double scaled =
-            value_or(unwrapping, frame, state, unwrapping->scaled[edge], own + vec3_at(moved, edge));
+        double scaled = value_or(unwrapping, frame, state, unwrapping->scaled[edge],
+                                 own + vec3_at(moved, edge));
         double count = value_or(unwrapping, frame, state, unwrapping->flags[edge], scaled - own);
-        images[edge] = lattice->cell.wraps >> edge & 1 && fabs(count) < 2e9 ? floor(count + 0.5) : 0;
+        images[edge] =
+            lattice->cell.wraps >> edge & 1 && fabs(count) < 2e9 ? floor(count + 0.5) : 0;
     }
     return (Vec3){images[0], images[1], images[2]};
 }

@@ -193,8 +193,7 @@ static bool compare_images(CompareJob *job, const CompareRequest *request, const
     // Identical images need no explaining, which saves simulating.
     if (ok && (comparison->failures || comparison->worst_pair_count)) {
         ok = compare_runs(job, request, exec, error);
-        for (size_t i = 0; ok && i < request->source_count; i++)
-        {
+        for (size_t i = 0; ok && i < request->source_count; i++) {
             Run shown = job->runs[i];
             ok = source_show(&job->sources[i], VIEW_BODIES, exec, &shown, error) &&
                  pick_bodies(&shown, request, comparison, exec->progress, error);
