@@ -24,6 +24,9 @@ static inline float *row_buffer_row(const RowBuffer *buffer, int y) {
 // lights.
 typedef enum { SIGNAL_DIRECT, SIGNAL_INDIRECT, SIGNAL_SPECULAR, SIGNALS } Signal;
 
+// A frame with lit layers has two more, for the light on those; see path_layers.h.
+enum { SIGNAL_LAYER_DIRECT = SIGNALS, SIGNAL_LAYER_INDIRECT, LAYERED_SIGNALS };
+
 // Beyond this, squares would overflow.
 #define MAX_SIGNAL 1e12f
 
@@ -33,10 +36,18 @@ enum { VARIANCE_PLANE = 3, PLANES_PER_SIGNAL };
 
 // A pixel's main surface is the one that its first sample hit. The two diffuse signals belong to
 // the surface that shows in or behind any mirrors and glass, and the specular one to the first.
-typedef enum { SURFACE_DIFFUSE, SURFACE_SPECULAR, GUIDE_SURFACES } GuideSurface;
+// The lit layers before it count as one more.
+typedef enum {
+    SURFACE_DIFFUSE,
+    SURFACE_SPECULAR,
+    GUIDE_SURFACES,
+    SURFACE_LAYERS = GUIDE_SURFACES
+} GuideSurface;
 
 static inline GuideSurface signal_surface(int signal) {
-    return signal == SIGNAL_SPECULAR ? SURFACE_SPECULAR : SURFACE_DIFFUSE;
+    return signal >= SIGNALS           ? SURFACE_LAYERS
+           : signal == SIGNAL_SPECULAR ? SURFACE_SPECULAR
+                                       : SURFACE_DIFFUSE;
 }
 
 // A surface that is blurred over more pixels than this is a streak, which all of a pixel's samples
@@ -70,10 +81,15 @@ enum {
     GUIDE_MIXED,  // 1 if the samples saw different surfaces or colours; 2 if one is a streak
     GUIDE_RELIEF, // the main surface's relief_factor, if any material has relief
     GUIDE_PLANES,
+    // Only with lit layers.
+    GUIDE_LAYER_SURFACE = GUIDE_PLANES,
+    GUIDE_LAYER_ALBEDO = GUIDE_LAYER_SURFACE + PLANES_PER_SURFACE,
+    LAYERED_GUIDE_PLANES = GUIDE_LAYER_ALBEDO + 3,
 };
 
 static inline int surface_plane(GuideSurface surface, int plane) {
-    return (int)surface * PLANES_PER_SURFACE + plane;
+    return (surface == SURFACE_LAYERS ? GUIDE_LAYER_SURFACE : (int)surface * PLANES_PER_SURFACE) +
+           plane;
 }
 
 // A key is an integer surface id: a body and its face, plus KEY_DIFFUSE if it has a diffuse lobe.
@@ -83,6 +99,7 @@ enum {
     KEY_DIFFUSE = 1,
     KEY_NOT_DRAWN = 2, // the pixel is copied from anchors
     KEY_FACE_STRIDE = 2,
+    KEY_LAYERS = 4, // any lit layers
     KEY_SUBPIXEL = 8,
     KEY_FIRST_BODY = 16,
     KEY_BODY_STRIDE = 8,

@@ -3,6 +3,7 @@
 
 #include "core/model/layout.h"
 #include "render/base/color.h"
+#include "render/materials/opacity.h"
 
 DECLARE_KERNEL(AlbedoKernel, integrate_albedo);
 
@@ -86,11 +87,12 @@ static RenderMaterial convert_material(MaterialTable *materials, const Scene *sc
         .pattern =
             material_is_textured(material) ? add_pattern(materials, material, assets) : NO_PATTERN,
         .texturing = texturing_of(material),
+        .opacity = (float)material->opacity,
     };
 }
 
-// There is nothing to see through a plane, so one of glass or ice is opaque with a glossy coat.
-static Material plane_material(Material material) {
+// Nothing refracts through a plane or a blended body, so its glass or ice is a glossy coat instead.
+static Material without_refraction(Material material) {
     if (material.transmission > 0) {
         material.roughness = roughness_of(&material);
         material.specular = scalar_max(material.specular, 0.5);
@@ -99,19 +101,27 @@ static Material plane_material(Material material) {
     return material;
 }
 
-// A colour that encodes a quantity, or a white background, must not be patterned or transparent.
+static Material plain_material(double specular, double bevel, double opacity) {
+    return (Material){.specular = specular,
+                      .shininess = NAN,
+                      .roughness = 0.45,
+                      .ior = 1.5,
+                      .opacity = opacity,
+                      .bevel = bevel};
+}
+
+// A colour that encodes a quantity, or a white background, must not be patterned or of glass. A
+// plane that the background hides catches shadows only if it is opaque.
 static Material effective_material(const Scene *scene, const BodyDesc *desc) {
     Material material = *desc->choice.material;
     bool is_plane = desc->shape == SHAPE_PLANE;
     bool is_recolored =
         scene->render.color_by && (!body_desc_is_fixed(desc) || color_by_greys(&material));
-    if (is_plane ? !render_hides_planes(&scene->render) : !is_recolored)
-        return is_plane ? plane_material(material) : material;
-    return (Material){.specular = is_plane ? 0 : 0.15,
-                      .shininess = NAN,
-                      .roughness = 0.45,
-                      .ior = 1.5,
-                      .bevel = material.bevel};
+    if (material.opacity == 0 || (is_plane && render_hides_planes(&scene->render)))
+        return plain_material(0, material.bevel, material.opacity == 1);
+    if (is_recolored && !is_plane)
+        return plain_material(0.15, material.bevel, material.opacity);
+    return is_plane || material.opacity < 1 ? without_refraction(material) : material;
 }
 
 // The kernels round in floats, and may come down on either side of a tie.
@@ -159,11 +169,12 @@ static void build_albedo_tables(MaterialTable *materials, size_t count, Isa isa)
     }
 }
 
-void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,
-                          Isa isa) {
+void material_table_build(MaterialTable *materials, const Scene *scene, const Model *model,
+                          const Assets *assets, Isa isa) {
     bool is_denoised = scene->render.mode == MODE_PATH && switch_is_on(scene->render.denoise, true);
-    *materials = (MaterialTable){.noise_filter_scale = is_denoised ? 0.6f : 1};
-    ALIGNED_RESIZE(materials->table, scene->body_descs.count + 1);
+    *materials =
+        (MaterialTable){.noise_filter_scale = is_denoised ? 0.6f : 1, .min_opacities = {1, 1, 1}};
+    ALIGNED_RESIZE(materials->table, scene->body_descs.count + 2);
     ARRAY_RESIZE(materials->by_desc, scene->body_descs.count);
     // Long lists of bodies mostly share a few materials.
     struct {
@@ -172,23 +183,34 @@ void material_table_build(MaterialTable *materials, const Scene *scene, const As
         bool is_plane, is_fixed;
     } recent[61] = {0};
     uint32_t count = 0;
+    BlendedCounts counts = opacity_count_bodies(scene, model);
     for (size_t i = 0; i < scene->body_descs.count; i++) {
         const Material *material = scene->body_descs.items[i].choice.material;
         size_t slot = (uintptr_t)material / sizeof *material % COUNT_OF(recent);
         bool is_plane = scene->body_descs.items[i].shape == SHAPE_PLANE;
-        bool is_fixed = scene->render.color_by && body_desc_is_fixed(&scene->body_descs.items[i]);
+        bool is_fixed = (scene->render.color_by || material->opacity < 1) &&
+                        body_desc_is_fixed(&scene->body_descs.items[i]);
         if (!recent[slot].material || recent[slot].material != material ||
             recent[slot].is_plane != is_plane || recent[slot].is_fixed != is_fixed) {
             Material effective = effective_material(scene, &scene->body_descs.items[i]);
             recent[slot].is_fixed = is_fixed;
             recent[slot].is_plane = is_plane;
             materials->table.items[count] = convert_material(materials, scene, &effective, assets);
+            opacity_classify(materials, &counts, &scene->body_descs.items[i],
+                             &materials->table.items[count]);
             recent[slot].material = material;
             materials->any_lamp |=
                 effective.emission > 0 && !scene->body_descs.items[i].mesh_materials.count;
             recent[slot].index = count++;
         }
         materials->by_desc.items[i] = recent[slot].index;
+    }
+    if (model->may_fade) {
+        Material faded = plain_material(0, 0, FADED_OPACITY);
+        materials->faded = (int32_t)count;
+        materials->table.items[count] = convert_material(materials, scene, &faded, assets);
+        materials->table.items[count++].blending = BLENDING_FADED;
+        materials->any_blended = true;
     }
     if (scene->render.mode == MODE_PATH && materials->any_specular)
         build_albedo_tables(materials, count, isa);

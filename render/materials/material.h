@@ -3,7 +3,7 @@
 
 #include "core/base/cpu.h"
 #include "core/model/assets.h"
-#include "core/model/scene.h"
+#include "core/model/model.h"
 #include "render/base/aligned_array.h"
 
 enum { NO_PATTERN = -1 };
@@ -22,12 +22,31 @@ enum {
     IS_PREFILTERED = 4,   // a solid texture
 };
 
+// How a material is alpha blended; see render/scene/blending.h.
+typedef enum {
+    BLENDING_LIT,   // each layer gets shadows and bounced light, as an opaque surface does
+    BLENDING_CROWD, // too many for that, as in a solvent
+    BLENDING_FADED,
+    BLENDED_SETS,
+    BLENDING_NONE = BLENDED_SETS,
+    BLENDING_HIDDEN, // it is not drawn
+} Blending;
+
+// Of all the faded bodies together.
+#define FADED_OPACITY 0.25f
+
+enum { OPTICAL_DEPTH_SCALE = 1 << 20 };
+
 typedef struct {
     float specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
     float bevel;     // m, or BEVEL_AUTO
     int32_t pattern; // in MaterialTable.patterns, or NO_PATTERN
     int32_t texturing;
-    float unused[5];
+    float opacity;
+    Blending blending;
+    int32_t optical_depth; // -log2(1 - opacity), times OPTICAL_DEPTH_SCALE
+    int32_t has_own_alpha; // it is a model's blended layer, whose file gives the opacity
+    float unused;
 } RenderMaterial;
 
 // All that varies over a material's surface.
@@ -74,13 +93,17 @@ typedef struct {
     // On the width of noise's filter. That is as wide every way as the footprint is long, so it
     // blurs more than the denoiser's samples would alias.
     float noise_filter_scale;
+    int32_t faded;                     // in the table, if the model may fade
+    float min_opacities[BLENDED_SETS]; // by Blending
+    bool any_blended;
+    bool any_blended_parts; // a body may then give a ray several hits
     bool any_emission, any_glass, any_relief;
     bool any_lamp;     // an emitter that is not part of a model, where it may be a mere dial
     bool any_specular; // else every surface is diffuse
 } MaterialTable;
 
-void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,
-                          Isa isa);
+void material_table_build(MaterialTable *materials, const Scene *scene, const Model *model,
+                          const Assets *assets, Isa isa);
 void material_table_free(MaterialTable *materials);
 
 static inline const RenderMaterial *material_table_at(const MaterialTable *materials,

@@ -54,12 +54,12 @@ static void set_alpha_range(LayerMaterial *material, const MaterialUse *use, Mes
     if (is_mask || (blends && layer == LAYER_RECOLORED)) {
         material->min_alpha = fmaxf(0.5f * (float)source->alpha, CLEAR_ALPHA);
     } else if (blends) {
-        material->is_blended = layer == LAYER_TRANSLUCENT;
+        material->is_blended = layer == (is_glass ? LAYER_GLASS : LAYER_BLENDED);
         material->min_alpha = material->is_blended ? CLEAR_ALPHA : SOLID_ALPHA;
         material->max_alpha = material->is_blended && !is_glass ? SOLID_ALPHA : INFINITY;
     }
     if (layer != LAYER_RECOLORED && !material->is_blended &&
-        is_glass != (layer == LAYER_TRANSLUCENT))
+        layer != (is_glass ? LAYER_GLASS : LAYER_OPAQUE))
         material->min_alpha = INFINITY;
 }
 
@@ -152,10 +152,12 @@ static void add_material(MeshMaterials *materials, const LayerMaterial *material
 MeshMaterials *mesh_materials_new(const MeshMaterial *sources, size_t count, const TriMesh *surface,
                                   const Assets *assets, MeshLayer layer) {
     MeshMaterials *materials = memory_new(1, sizeof *materials);
-    *materials = (MeshMaterials){
-        layer, surface, .closed = surface->closed,
-        .summary = {
-            .shininess = NAN, .metallic = 1, .transmission = layer == LAYER_TRANSLUCENT, .ior = 1}};
+    *materials = (MeshMaterials){layer, surface, .closed = surface->closed,
+                                 .summary = {.shininess = NAN,
+                                             .metallic = 1,
+                                             .transmission = layer == LAYER_GLASS,
+                                             .ior = 1,
+                                             .opacity = layer == LAYER_BLENDED ? SOLID_ALPHA : 1}};
     MaterialUse *uses = uses_new(&surface->mesh, count);
     for (size_t i = 0; i < count; i++) {
         LayerMaterial material = convert(&sources[i], &uses[i], assets, layer);

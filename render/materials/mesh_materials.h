@@ -1,6 +1,6 @@
-// A model's own materials, as the kernels read them. Glass and opaque instances are traced apart,
-// so a model that has both is drawn as two instances, or layers, of one mesh. Each has holes where
-// the other lies.
+// A model's own materials, as the kernels read them. Opaque, glass and blended instances are traced
+// apart, so a model is drawn as an instance, or layer, for each kind that it has. Each has holes
+// where the others lie.
 #pragma once
 
 #include "core/base/cpu.h"
@@ -11,7 +11,8 @@
 
 typedef enum {
     LAYER_OPAQUE,
-    LAYER_TRANSLUCENT,
+    LAYER_GLASS,
+    LAYER_BLENDED,
     LAYER_RECOLORED, // all of it, under render.color_by, which keeps only its cut-outs
 } MeshLayer;
 
@@ -24,7 +25,7 @@ typedef struct {
     int alpha_channel;
     Coverage coverage;
     float min_alpha, max_alpha; // it lies from the first up to, but not including, the second
-    bool is_blended;            // it transmits what its alpha leaves
+    bool is_blended;            // what its alpha leaves goes straight through
     bool emits;
 } LayerMaterial;
 

@@ -5,6 +5,9 @@
 // Odd, so that it is invertible, and it maps neighbouring ids to distinct colours.
 #define ID_SCRAMBLE 0x9e3779U
 
+// A pass has one surface for each pixel, and looks through those with less opacity than this.
+#define MIN_AOV_OPACITY 0.5f
+
 typedef struct {
     const FrameScene *frame_scene;
     Image *image;
@@ -47,6 +50,8 @@ void aov_render(Cpu cpu, const FrameScene *frame_scene, double far, Image *image
     image->is_16bit =
         pass == PASS_DEPTH || (pass == PASS_NORMAL && render_scene->settings.is_16bit);
     image_reshape(image, render_scene->settings.width, render_scene->settings.height, 3);
-    gbuffer_visit(cpu, frame_scene, (GBufferFormat){1, .has_surfaces = pass == PASS_NORMAL},
-                  write_aov_tile, &(AovJob){frame_scene, image, far});
+    gbuffer_visit(
+        cpu, frame_scene,
+        (GBufferFormat){1, .has_surfaces = pass == PASS_NORMAL, .min_opacity = MIN_AOV_OPACITY},
+        write_aov_tile, &(AovJob){frame_scene, image, far});
 }

@@ -3,7 +3,7 @@
 
 DECLARE_KERNEL(GBufferKernel, gbuffer_trace);
 
-enum { MAX_LANES = 16, MAX_PACKET_SIDE = 4, ARRAYS = 10 };
+enum { MAX_LANES = 16, MAX_PACKET_SIDE = 4, ARRAYS = 11 };
 
 typedef struct {
     Isa isa;
@@ -28,6 +28,7 @@ static GBuffer gbuffer_allocate(GBufferFormat format) {
         return gbuffer;
     gbuffer.object = memory + 2 * count;
     gbuffer.size = (float *)(memory + 3 * count);
+    gbuffer.visibility = (float *)(memory + 10 * count);
     for (size_t axis = 0; axis < 3; axis++) {
         gbuffer.point[axis] = (float *)(memory + (4 + axis) * count);
         gbuffer.normal[axis] = (float *)(memory + (7 + axis) * count);

@@ -16,6 +16,8 @@ typedef struct {
     bool has_surfaces; // else only `body` and `depth` are set
     bool skips_planes; // a hit on a plane counts as a miss
     bool is_rotated;   // a rotated grid, whose samples give an upright edge twice as many levels
+    float min_opacity; // a blended surface is hit if it has at least this; 0 if none is
+    bool skips_crowds; // only lit layers can be hit
 } GBufferFormat;
 
 // Rays go through the centre of the lens, at the middle of the shutter interval. Samples outside
@@ -29,7 +31,10 @@ typedef struct {
     float *depth;  // along the camera's axis, m; REAL_FAR for the sky
     // Like `body`, but the links of one joint share a value, as do all bonds.
     int32_t *object;
-    float *size;                 // about the body's radius, in pixels; 0 for a plane or a miss
+    float *size; // about the body's radius, in pixels; 0 for a plane or a miss
+    // Only in a frame with blended instances: what those before the hit leave of it, times its own
+    // opacity. It is 0 for a miss.
+    float *visibility;
     float *point[3], *normal[3]; // camera-relative; not set for a miss
 } GBuffer;
 

@@ -2,6 +2,7 @@
 #include "render/post/outline.h"
 
 #include "core/model/pixel.h"
+#include "render/scene/blending.h"
 
 DECLARE_KERNEL(OutlineEdgeKernel, outline_edges);
 
@@ -75,6 +76,22 @@ static void composite_outline(Image *image, SampleRect pixels, const float *cove
     }
 }
 
+// A line fades with the visibility of its body, but more slowly, since it is thin. The pass for
+// lit layers leaves out the other bodies.
+static float edge_visibility(const FrameScene *frame_scene, const GBuffer *gbuffer,
+                             OutlineEdge edge) {
+    int first = edge.row * gbuffer->pitch + edge.column;
+    const int samples[] = {first, first + (edge.is_below ? gbuffer->pitch : 1)};
+    float visibility = 0;
+    for (size_t k = 0; k < COUNT_OF(samples); k++) {
+        int32_t body = gbuffer->body[samples[k]];
+        if (body >= 0 && (instance_material(frame_scene, (size_t)body)->blending == BLENDING_LIT) ==
+                             gbuffer->format.skips_crowds)
+            visibility = fmaxf(visibility, gbuffer->visibility[samples[k]]);
+    }
+    return sqrtf(visibility);
+}
+
 static void outline_tile(void *context, const GBuffer *gbuffer) {
     const OutlineJob *job = context;
     OutlineEdges edges = {0};
@@ -83,6 +100,8 @@ static void outline_tile(void *context, const GBuffer *gbuffer) {
                                 (float)(MIN_OUTLINED_RADIUS * job->width), &edges);
     if (!edges.count)
         return;
+    for (size_t i = 0; job->frame_scene->blended && i < edges.count; i++)
+        edges.items[i].strength *= edge_visibility(job->frame_scene, gbuffer, edges.items[i]);
     int pitch = gbuffer->samples.width + 2 * job->reach,
         rows = gbuffer->samples.height + 2 * job->reach;
     float *padded = memory_new((size_t)pitch * (size_t)rows, sizeof *padded);
@@ -102,5 +121,9 @@ void outlines_draw(Cpu cpu, const FrameScene *frame_scene, Image *image) {
     OutlineJob job = {cpu.isa, image, frame_scene, width, reach, make_disc(radius, reach)};
     GBufferFormat format = {SUPERSAMPLING, reach + 1, .has_surfaces = true, .skips_planes = true};
     gbuffer_visit(cpu, frame_scene, format, outline_tile, &job);
+    format.min_opacity = FLT_MIN;
+    format.skips_crowds = true;
+    if (has_lit_layers(frame_scene))
+        gbuffer_visit(cpu, frame_scene, format, outline_tile, &job);
     free(job.disc.items);
 }

@@ -112,8 +112,9 @@ static bool is_mirror(const FrameScene *frame_scene, uint32_t instance) {
     int32_t kind = frame_scene->shadings.items[instance].kind;
     bool is_polished =
         material->metallic > 0 && material->roughness * material->roughness <= MAX_CASTER_ALPHA;
-    if (!(is_polished || material->reflect > 0) || kind == SHAPE_PLANE || kind == SHAPE_SPHERE ||
-        kind == SHAPE_ELLIPSOID || kind == SHAPE_CAPSULE ||
+    if (!(is_polished || material->reflect > 0) || material->blending != BLENDING_NONE ||
+        kind == SHAPE_PLANE || kind == SHAPE_SPHERE || kind == SHAPE_ELLIPSOID ||
+        kind == SHAPE_CAPSULE ||
         (kind >= KIND_FIRST_MESH && frame_scene_mesh(frame_scene, kind)->is_ball))
         return false;
     Vec3 half = instance_box(frame_scene, instance).half;

@@ -2,6 +2,7 @@
 #include "render/scene/dirty_regions.h"
 
 #include "core/base/hash.h"
+#include "render/scene/blending.h"
 
 // Ray origins are offset at each glass surface that they cross, so rays may leave their bounds by
 // this fraction of the coordinates.
@@ -60,6 +61,18 @@ static InstanceState instance_state(const FrameScene *frame_scene, uint32_t hand
     return state;
 }
 
+enum { MAX_ACCELS = 2 + BLENDED_SETS };
+
+// Returns how many it has.
+static size_t list_accels(const FrameScene *frame_scene, const Accel *accels[MAX_ACCELS]) {
+    size_t count = 0;
+    accels[count++] = &frame_scene->opaque;
+    accels[count++] = &frame_scene->glass;
+    for (size_t k = 0; frame_scene->blended && k < BLENDED_SETS; k++)
+        accels[count++] = &frame_scene->blended->sets[k].opaque;
+    return count;
+}
+
 static void serialize_globals(const FrameScene *frame_scene, Bytes *globals) {
     const bool flags[] = {frame_scene->orthographic,   frame_scene->has_aperture,
                           frame_scene->has_motion,     frame_scene->has_thin_bodies,
@@ -73,8 +86,8 @@ static void serialize_globals(const FrameScene *frame_scene, Bytes *globals) {
     for (size_t i = 0; i < frame_scene->lights.count; i++)
         bytes_append(globals, &frame_scene->lights.items[i],
                      offsetof(RenderLight, ignores_planes) + sizeof(bool));
-    const Accel *accels[] = {&frame_scene->opaque, &frame_scene->glass};
-    for (size_t k = 0; k < 2; k++) {
+    const Accel *accels[MAX_ACCELS];
+    for (size_t k = 0, count = list_accels(frame_scene, accels); k < count; k++) {
         for (size_t i = 0; i < accels[k]->planes.count; i++) {
             InstanceState plane = instance_state(frame_scene, accels[k]->planes.items[i]);
             bytes_append(globals, &plane, sizeof plane);
@@ -129,10 +142,10 @@ void dirty_regions_update(DirtyRegions *dirty, const FrameScene *frame_scene) {
         return;
     ARRAY_EXTEND(dirty->bodies, count);
     dirty->boxes.items.count = 0;
-    for (size_t k = 0; k < COUNT_OF(frame_scene->opaque.bvhs); k++) {
-        compare_bodies(dirty, frame_scene, &frame_scene->opaque.bvhs[k].binary);
-        compare_bodies(dirty, frame_scene, &frame_scene->glass.bvhs[k].binary);
-    }
+    const Accel *accels[MAX_ACCELS];
+    for (size_t i = list_accels(frame_scene, accels); i-- > 0;)
+        for (size_t k = 0; k < ACCEL_BVHS; k++)
+            compare_bodies(dirty, frame_scene, &accels[i]->bvhs[k].binary);
     for (BodySnapshot *body = dirty->bodies.items; body < dirty->bodies.items + count; body++) {
         if (body->was_present && !body->is_present)
             add_dirty_box(dirty, body->box);

@@ -1,6 +1,8 @@
 // Estimates each emissive instance's intensity along the axes, for the light BVH.
 #include "render/scene/emitters.h"
 
+#include "render/scene/blending.h"
+
 // A generic shape counts as its bounding box, and a mesh as that with its own area.
 static Emitter emitter_of(FrameScene *frame_scene, const BvhItem *item, double radiance) {
     const InstanceTransform *transform = &frame_scene->transforms.items[item->id / 2];
@@ -60,6 +62,10 @@ void emitters_build(FrameScene *frame_scene, size_t instances, Vec3 camera) {
          k++) {
         add_emitters(frame_scene, &frame_scene->opaque.bvhs[k].binary);
         add_emitters(frame_scene, &frame_scene->glass.bvhs[k].binary);
+        for (Blending blending = 0; blending < BLENDED_SETS; blending++)
+            if (blended_set(frame_scene, blending))
+                add_emitters(frame_scene,
+                             &blended_set(frame_scene, blending)->opaque.bvhs[k].binary);
     }
     frame_scene->emitter_count = (int)bvh->emitters.count;
     light_bvh_build(bvh, instances, camera);

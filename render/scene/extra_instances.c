@@ -71,13 +71,9 @@ static void add_surface(ExtrasBuilder *builder, uint32_t id, Body body, const Po
                   body);
 }
 
-// `body` draws `desc`'s first layer, if it is a model, and this adds any second.
-static void add_second_layer(ExtrasBuilder *builder, uint32_t id, const BodyDesc *desc, Body body,
-                             const Pose *local_pose) {
+static void add_layer(ExtrasBuilder *builder, uint32_t id, const BodyDesc *desc, Body body,
+                      const MeshMaterials *layer, const Pose *local_pose) {
     LayerTable *table = &builder->extras->layers;
-    const MeshMaterials *layer = layer_table_find(table, desc).second;
-    if (!layer)
-        return;
     if (builder->next_desc == builder->body_descs.count) {
         BodyDesc copy = builder->body_descs.items[body.desc_index];
         ARRAY_PUSH(builder->body_descs, copy);
@@ -87,6 +83,14 @@ static void add_second_layer(ExtrasBuilder *builder, uint32_t id, const BodyDesc
     if (!local_pose && !body.soft) // it is scaled with its owner
         body.shape = body_desc_shape(desc);
     add_surface(builder, id, body, local_pose);
+}
+
+// `body` draws `desc`'s first layer, if it is a model, and this adds any others.
+static void add_other_layers(ExtrasBuilder *builder, uint32_t id, const BodyDesc *desc, Body body,
+                             const Pose *local_pose) {
+    ModelLayers layers = layer_table_find(&builder->extras->layers, desc);
+    for (size_t k = 0; k < COUNT_OF(layers.others) && layers.others[k]; k++)
+        add_layer(builder, id, desc, body, layers.others[k], local_pose);
 }
 
 // A part with no colour of its own has the body's.
@@ -129,7 +133,7 @@ static void add_parts(ExtrasBuilder *builder, uint32_t id, const BodyDesc *paren
             drawn_pose.position = vec3_scale(local_pose.position, scale);
         }
         add_surface(builder, id, part_body, &drawn_pose);
-        add_second_layer(builder, id, part, part_body, &drawn_pose);
+        add_other_layers(builder, id, part, part_body, &drawn_pose);
         if (part->parts.count)
             add_parts(builder, id, part, local_pose);
     }
@@ -145,7 +149,7 @@ static void add_body_extras(ExtrasBuilder *builder) {
         if (bodies[id].soft)
             add_skin(builder, id, bodies[id], NULL);
         const BodyDesc *desc = &builder->scene->body_descs.items[bodies[id].desc_index];
-        add_second_layer(builder, id, desc, bodies[id], NULL);
+        add_other_layers(builder, id, desc, bodies[id], NULL);
         if (desc->parts.count)
             add_parts(builder, id, desc, (Pose){.orientation = QUAT_IDENTITY});
     }
@@ -248,7 +252,8 @@ static void add_studio(ExtrasBuilder *builder, double floor_height) {
     *paper = studio_paper(builder->scene);
     for (size_t id = 0; !builder->scene->sky.keep_planes && id < builder->bodies.count; id++) {
         Body *body = &builder->bodies.items[id];
-        if (body->shape.kind != SHAPE_PLANE)
+        if (body->shape.kind != SHAPE_PLANE ||
+            builder->body_descs.items[body->desc_index].choice.material->opacity < 1)
             continue;
         builder->body_descs.items[body->desc_index].choice = (MaterialChoice){.material = paper};
         body->color = &paper->color;

@@ -1,6 +1,7 @@
 // Builds a FrameScene: its cameras, lights, instances and top-level BVHs.
 #include "render/scene/frame_scene.h"
 
+#include "render/scene/blending.h"
 #include "render/scene/casters.h"
 #include "render/scene/emitters.h"
 #include "render/scene/extra_poses.h"
@@ -22,6 +23,14 @@ static Bvh *staging_bvh(FrameScene *frame_scene) {
     return &frame_scene->opaque.bvhs[ACCEL_SPHERES].binary;
 }
 
+// NULL if the instance is not drawn.
+static Accel *accel_for(FrameScene *frame_scene, uint32_t index) {
+    Blending blending = instance_material(frame_scene, index)->blending;
+    if (blending == BLENDING_NONE)
+        return instance_is_glass(frame_scene, index) ? &frame_scene->glass : &frame_scene->opaque;
+    return blending == BLENDING_HIDDEN ? NULL : &frame_scene->blended->sets[blending].opaque;
+}
+
 // The opaque spheres' items are compacted in place.
 static void assign_to_accels(FrameScene *frame_scene) {
     Bvh *staging = staging_bvh(frame_scene);
@@ -29,8 +38,9 @@ static void assign_to_accels(FrameScene *frame_scene) {
     staging->items.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         BvhItem item = staging->items.items[i];
-        Accel *accel =
-            instance_is_glass(frame_scene, i) ? &frame_scene->glass : &frame_scene->opaque;
+        Accel *accel = accel_for(frame_scene, i);
+        if (!accel)
+            continue;
         accel->is_empty = false;
         int32_t kind = frame_scene->shadings.items[i].kind;
         if (kind == SHAPE_PLANE)
@@ -54,14 +64,14 @@ static void build_for_streams(const FrameScene *frame_scene, ShapeBvh *bvh, bool
     wide_bvh_build(&bvh->wide, bvh->grid.is_built ? &bvh->off_grid : &bvh->binary, pool);
 }
 
-static void build_accel(const FrameScene *frame_scene, Accel *accel, Pool *pool) {
+static void build_accel(const FrameScene *frame_scene, Accel *accel, bool for_streams, Pool *pool) {
     for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
         Bvh *binary = &accel->bvhs[k].binary;
         if (k == ACCEL_SPHERES && binary->items.count >= MIN_SPHERES_FOR_LINEAR_BVH)
             bvh_build_linear(pool, binary, SPHERES_PER_LINEAR_LEAF);
         else
             bvh_build_parallel(pool, binary, ITEMS_PER_LEAF[k]);
-        if (frame_scene->render_scene->settings.mode == MODE_PATH || !frame_scene->glass.is_empty)
+        if (for_streams)
             build_for_streams(frame_scene, &accel->bvhs[k], k == ACCEL_SPHERES, pool);
     }
 }
@@ -71,6 +81,36 @@ static void accel_clear(Accel *accel) {
     accel->planes.count = 0;
     for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++)
         accel->bvhs[k].binary.items.count = 0;
+}
+
+static void accel_free(Accel *accel) {
+    free(accel->planes.items);
+    for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
+        bvh_free(&accel->bvhs[k].binary);
+        sphere_grid_free(&accel->bvhs[k].grid);
+        bvh_free(&accel->bvhs[k].off_grid);
+        wide_bvh_free(&accel->bvhs[k].wide);
+    }
+}
+
+static void blended_sets_free(FrameScene *frame_scene) {
+    for (size_t k = 0; frame_scene->blended && k < BLENDED_SETS; k++) {
+        FrameScene *set = &frame_scene->blended->sets[k];
+        accel_free(&set->opaque);
+        screen_grids_free(set);
+        free(set->lights.items);
+    }
+    free(frame_scene->blended);
+    frame_scene->blended = NULL;
+}
+
+static void blended_sets_clear(FrameScene *frame_scene) {
+    if (!frame_scene->render_scene->materials.any_blended)
+        blended_sets_free(frame_scene);
+    else if (!frame_scene->blended)
+        frame_scene->blended = memory_new(1, sizeof *frame_scene->blended);
+    for (size_t k = 0; frame_scene->blended && k < BLENDED_SETS; k++)
+        accel_clear(&frame_scene->blended->sets[k].opaque);
 }
 
 static void set_surroundings(FrameScene *frame_scene, const RenderScene *render_scene,
@@ -95,6 +135,7 @@ static void reserve_instances(FrameScene *frame_scene, size_t count, size_t tran
     accel_clear(&frame_scene->opaque);
     accel_clear(&frame_scene->glass);
     frame_scene->bonds.count = 0;
+    blended_sets_clear(frame_scene);
     ARRAY_RESIZE(staging_bvh(frame_scene)->items, count);
     ALIGNED_RESIZE(frame_scene->shadings, count + 1);
     ALIGNED_RESIZE(frame_scene->transforms, transform_count + 1);
@@ -118,12 +159,17 @@ static void write_instances(FrameScene *frame_scene, const View *view, const Bod
 static void finish(FrameScene *frame_scene, const View *view, const Frame *frame, Pool *pool) {
     size_t count = staging_bvh(frame_scene)->items.count;
     assign_to_accels(frame_scene);
-    build_accel(frame_scene, &frame_scene->opaque, pool);
-    build_accel(frame_scene, &frame_scene->glass, pool);
+    bool for_streams =
+        frame_scene->render_scene->settings.mode == MODE_PATH || !frame_scene->glass.is_empty;
+    build_accel(frame_scene, &frame_scene->opaque, for_streams, pool);
+    build_accel(frame_scene, &frame_scene->glass, for_streams, pool);
+    for (size_t k = 0; frame_scene->blended && k < BLENDED_SETS; k++)
+        build_accel(frame_scene, &frame_scene->blended->sets[k].opaque, false, pool);
     emitters_build(frame_scene, count, view->position);
     screen_grids_build(frame_scene, pool);
     media_build(frame_scene, view, frame, pool);
     casters_choose(frame_scene, count, view->position);
+    blending_finish(frame_scene, pool);
 }
 
 // Working state of frame_scene_build.
@@ -173,6 +219,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     reserve_instances(frame_scene, count, place_transforms(&job, count));
     pool_run_ranges(pool, count, INSTANCES_PER_TASK, write_task, &job);
     half_bonds_build(frame_scene, shown, frame, staging_bvh(frame_scene)->items.items, pool);
+    blending_fade(frame_scene, shown, frame);
     free(job.motions);
     free(job.first_transforms.items);
     time_samples_clear(&frame_scene->samples);
@@ -189,7 +236,7 @@ bool frame_scene_can_stream(const RenderScene *render_scene) {
             return false;
     }
     return !render_scene->slices && !render_scene->extras.items.count &&
-           !render_scene->model->may_have_bonds && !scene_has_glass(scene);
+           !render_scene->model->may_have_bonds && !render_scene->model->may_fade && !scene_has_glass(scene);
 }
 
 void frame_scene_stream_begin(FrameScene *frame_scene, const RenderScene *render_scene,
@@ -208,16 +255,6 @@ void frame_scene_stream_end(FrameScene *frame_scene, const View *view, Pool *poo
     finish(frame_scene, view, NULL, pool);
 }
 
-static void accel_free(Accel *accel) {
-    free(accel->planes.items);
-    for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
-        bvh_free(&accel->bvhs[k].binary);
-        sphere_grid_free(&accel->bvhs[k].grid);
-        bvh_free(&accel->bvhs[k].off_grid);
-        wide_bvh_free(&accel->bvhs[k].wide);
-    }
-}
-
 void frame_scene_free(FrameScene *frame_scene) {
     free(frame_scene->lights.items);
     free(frame_scene->cameras.storage.items);
@@ -230,6 +267,7 @@ void frame_scene_free(FrameScene *frame_scene) {
     screen_grids_free(frame_scene);
     accel_free(&frame_scene->opaque);
     accel_free(&frame_scene->glass);
+    blended_sets_free(frame_scene);
     light_bvh_free(&frame_scene->light_bvh);
     extra_poses_free(&frame_scene->extra_poses);
     time_samples_free(&frame_scene->samples);

@@ -156,6 +156,7 @@ typedef struct {
     ALIGNED_ARRAY(SliceSpin) spins; // by transform; set only for sliced instances
     HalfBonds bonds;
     Accel opaque, glass;
+    struct BlendedSets *blended; // NULL unless the run may have such instances; see blending.h
     ALIGNED_ARRAY(Medium) media; // like `shadings`, but set only for glass
     float max_contact_margin;    // of those, m
     bool any_absorption;

@@ -10,13 +10,19 @@ static MeshMaterials *layer_new(const LayerTable *table, const BodyDesc *desc, M
 static ModelLayers layers_new(const LayerTable *table, const BodyDesc *desc) {
     if (table->is_recolored)
         return (ModelLayers){desc->shape_data, layer_new(table, desc, LAYER_RECOLORED)};
-    MeshMaterials *opaque = layer_new(table, desc, LAYER_OPAQUE),
-                  *translucent = layer_new(table, desc, LAYER_TRANSLUCENT);
-    if (translucent->triangles && opaque->triangles)
-        return (ModelLayers){desc->shape_data, opaque, translucent};
-    bool is_opaque = !translucent->triangles;
-    mesh_materials_destroy(is_opaque ? translucent : opaque);
-    return (ModelLayers){desc->shape_data, is_opaque ? opaque : translucent};
+    ModelLayers layers = {desc->shape_data};
+    size_t others = 0;
+    for (MeshLayer layer = LAYER_RECOLORED; layer-- > 0;) {
+        MeshMaterials *materials = layer_new(table, desc, layer);
+        if (!materials->triangles && (layers.first || layer != LAYER_OPAQUE)) {
+            mesh_materials_destroy(materials);
+            continue;
+        }
+        if (layers.first)
+            layers.others[others++] = layers.first;
+        layers.first = materials;
+    }
+    return layers;
 }
 
 ModelLayers layer_table_find(LayerTable *table, const BodyDesc *desc) {
@@ -53,7 +59,8 @@ const Float3 *layer_table_emissions(LayerTable *table, const MeshMaterials *laye
 void layer_table_free(LayerTable *table) {
     for (size_t i = 0; i < table->models.count; i++) {
         mesh_materials_destroy(table->models.items[i].first);
-        mesh_materials_destroy(table->models.items[i].second);
+        for (size_t k = 0; k < COUNT_OF(table->models.items->others); k++)
+            mesh_materials_destroy(table->models.items[i].others[k]);
     }
     free(table->models.items);
     free(table->by_desc.items);

@@ -6,7 +6,7 @@
 
 typedef struct {
     const struct ShapeData *shape_data;
-    MeshMaterials *first, *second; // the second is NULL unless it is partly translucent
+    MeshMaterials *first, *others[LAYER_RECOLORED - 1]; // the others may be NULL
 } ModelLayers;
 
 typedef struct {

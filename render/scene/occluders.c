@@ -7,10 +7,13 @@
 // Above this sine, about 9 degrees, all views of a plane are equally good.
 #define MAX_VISIBILITY 0.15
 
-// Returns false if the BodyDesc is no plane. `height` is the target's above it, m.
+// What lies behind a body of less opacity than this can be seen.
+#define MIN_OCCLUDING_OPACITY 0.9
+
+// Returns false unless the BodyDesc is a plane that occludes. `height` is the target's above it, m.
 static bool find_plane(const Occluders *occluders, size_t index, Vec3 *normal, double *height) {
     const BodyDesc *desc = &occluders->scene->body_descs.items[index];
-    if (desc->shape != SHAPE_PLANE)
+    if (desc->shape != SHAPE_PLANE || desc->choice.material->opacity < MIN_OCCLUDING_OPACITY)
         return false;
     Pose plane = body_desc_pose(desc);
     *normal = quat_rotate(plane.orientation, PLANE_NORMAL);
@@ -29,7 +32,8 @@ void occluders_add_obstacles(Occluders *occluders, const Model *model, const Fra
         Obstacle obstacle = {body->shape, start->states.items[i].pose};
         if (!body->fixed || body->shape.kind == SHAPE_PLANE ||
             2 * shape_bounding_radius(body->shape) <= size ||
-            body_material(body, occluders->scene)->transmission > 0.5)
+            body_material(body, occluders->scene)->transmission > 0.5 ||
+            body_material(body, occluders->scene)->opacity < MIN_OCCLUDING_OPACITY)
             continue;
         double distance = obstacle_distance(&obstacle, occluders->target);
         if (distance > 0 && distance < occluders->range)

@@ -34,6 +34,15 @@ static ClipPlane clip_plane_for(const Cut *cut, const View *home_view) {
     return plane;
 }
 
+static bool extras_have_blended_parts(const ExtraInstances *extras,
+                                      const MaterialTable *materials) {
+    for (size_t i = 0; materials->any_blended && i < extras->items.count; i++)
+        if (material_table_at(materials, extras->model->bodies.items[extras->first + i].desc_index)
+                ->blending < BLENDED_SETS)
+            return true;
+    return false;
+}
+
 void render_scene_build(RenderScene *render_scene, const Scene *scene, const Model *model,
                         const Assets *assets, const View *home_view, Isa isa) {
     ExtraInstances extras;
@@ -48,7 +57,9 @@ void render_scene_build(RenderScene *render_scene, const Scene *scene, const Mod
         scene, model, *home_view, settings, .extras = extras, .slices = slices_for(scene, model)};
     render_scene->cut = clip_plane_for(scene->render.cut, home_view);
     environment_build(&render_scene->environment, scene, assets, home_view);
-    material_table_build(&render_scene->materials, scene, assets, isa);
+    material_table_build(&render_scene->materials, scene, model, assets, isa);
+    render_scene->materials.any_blended_parts |=
+        extras_have_blended_parts(&extras, &render_scene->materials);
     render_scene->materials.any_relief |= extras.layers.any_bumps;
     media_measure_meshes(render_scene);
 }

@@ -69,7 +69,8 @@ Material studio_paper(const Scene *scene) {
     return (Material){.color = srgb_from_linear(vec3_scale(backdrop_color(scene), PAPER_ALBEDO)),
                       .shininess = NAN,
                       .roughness = 1,
-                      .ior = 1.5};
+                      .ior = 1.5,
+                      .opacity = 1};
 }
 
 // The directions are the camera's right, up, and toward the camera, with the floor level.

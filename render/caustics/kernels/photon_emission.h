@@ -141,8 +141,8 @@ KERNEL_FUNCTION Mask emit_photons(const FrameScene *scene, const Beam *beam,
                         real_splat(0), si);
     Rays shadow = {offset_ray_origin(si, mask_none()), ls.direction, patch.time};
     RenderLight no_light = {0};
-    Real3 transmittance =
-        trace_shadow(scene, beam->light ? beam->light : &no_light, &shadow, to_light, &active);
+    Real3 transmittance = trace_layered_shadow(scene, beam->light ? beam->light : &no_light,
+                                               &shadow, to_light, &active);
     Real3 irradiance = real3_mul(ls.weight, transmittance);
     const PhotonShares *shares = scene->caustics.shares.items;
     float share = beam->light ? 1 : shares[beam->emitter].emitted;

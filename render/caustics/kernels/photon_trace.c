@@ -169,6 +169,10 @@ KERNEL_FUNCTION void shade_photons(PhotonTracer *tracer, Photons *photons, const
     Real distance = real_where(active, hits->distance);
     SurfaceInteraction si;
     compute_interaction(scene, &photons->rays, distance, hits->body, active, real_splat(0), &si);
+    if (has_lit_layers(scene))
+        si.transmittance =
+            real3_scale(si.transmittance,
+                        layer_shadow(scene, LIT_LAYERS, NULL, &photons->rays, distance, active));
     photons->flux = real3_mul(photons->flux, si.transmittance);
     photons->weight *= real3_max_component(si.transmittance);
     photons->distance += distance;

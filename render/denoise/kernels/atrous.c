@@ -16,9 +16,11 @@ static const struct {
     // term adds back.
     float variance_scale, variance_scale_by_noise;
     float pair_scale; // on the tolerance, for a pair of opposite taps
-} FILTERS[SIGNALS] = {[SIGNAL_DIRECT] = {6.5f, 0.3f, 0, 1},
-                      [SIGNAL_INDIRECT] = {40, 0.54f, 0.06f, 2.2f},
-                      [SIGNAL_SPECULAR] = {10, 0.27f, 0.65f, 1}};
+} FILTERS[LAYERED_SIGNALS] = {[SIGNAL_DIRECT] = {6.5f, 0.3f, 0, 1},
+                              [SIGNAL_INDIRECT] = {40, 0.54f, 0.06f, 2.2f},
+                              [SIGNAL_SPECULAR] = {10, 0.27f, 0.65f, 1},
+                              [SIGNAL_LAYER_DIRECT] = {12, 0.5f, 0, 1.5f},
+                              [SIGNAL_LAYER_INDIRECT] = {40, 0.7f, 0.3f, 2.2f}};
 #define ROUGH_TOLERANCE 64.f // added for a specular lobe that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
 #define NORMAL_SENSITIVITY 1.2f
@@ -199,6 +201,19 @@ KERNEL_INLINE void specular_tap_weights(const FilterWindow *window, int x, Real 
     }
 }
 
+KERNEL_INLINE void layer_tap_weights(const FilterWindow *window, int x, Real weights[TAPS]) {
+    const int keys = surface_plane(SURFACE_LAYERS, GUIDE_KEY), normals = keys + GUIDE_NORMAL;
+    Real3 normal = cursor_read3(cursor_offset(window->guides[1], x), normals);
+    UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+        RowCursor other = tap_cursor(window, window->guides, x, tap);
+        weights[tap] =
+            real_where(ints_equal((Ints)cursor_read(other, keys), ints_splat(KEY_LAYERS)),
+                       kernel_weight(window, tap) *
+                           falloff(NORMAL_SENSITIVITY *
+                                   distance_squared(cursor_read3(other, normals), normal)));
+    }
+}
+
 KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const Real weights[TAPS]) {
     int plane = signal * PLANES_PER_SIGNAL;
     prefetch_planes(window->signals, 3, x, plane, PLANES_PER_SIGNAL);
@@ -206,7 +221,7 @@ KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const R
     RowCursor guide = cursor_offset(window->guides[1], x),
               own = cursor_offset(window->signals[1], x);
     Real tolerance = real_splat(FILTERS[signal].tolerance);
-    if (signal == SIGNAL_DIRECT)
+    if (signal == SIGNAL_DIRECT || signal == SIGNAL_LAYER_DIRECT)
         tolerance *= window->direct_scale;
     if (signal == SIGNAL_SPECULAR)
         tolerance +=
@@ -256,13 +271,16 @@ KERNEL_INLINE bool is_noisy(RowCursor row, int x, int signal) {
 }
 
 // The output still holds the last pass's input. If that was quiet too, it is already right.
-KERNEL_INLINE void filter_run(const FilterWindow *window, int x, int signals, bool after_filter) {
+KERNEL_INLINE void filter_run(const FilterWindow *window, int x, int first_signal, int end_signal,
+                              bool after_filter) {
     Real weights[TAPS];
     bool has_weights = false;
-    for (int k = 0; k < signals; k++) {
+    for (int k = first_signal; k < end_signal; k++) {
         if (is_noisy(window->signals[1], x, k)) {
             if (k == SIGNAL_SPECULAR)
                 specular_tap_weights(window, x, weights);
+            else if (!has_weights && first_signal == SIGNALS)
+                layer_tap_weights(window, x, weights);
             else if (!has_weights)
                 diffuse_tap_weights(window, x, weights);
             has_weights = true;
@@ -273,6 +291,13 @@ KERNEL_INLINE void filter_run(const FilterWindow *window, int x, int signals, bo
                              cursor_read(cursor_offset(window->signals[1], x), plane));
         }
     }
+}
+
+KERNEL_FUNCTION void filter_layers(const FilterWindow *window, int x, int pass) {
+    if (pass > 0)
+        filter_run(window, x, SIGNALS, LAYERED_SIGNALS, pass > 1);
+    else
+        estimate_variance(window, x, SIGNALS, LAYERED_SIGNALS);
 }
 
 void KERNEL_VARIANT(atrous_row)(const FrameScene *scene, const RenderBuffers *buffers, int pass,
@@ -292,11 +317,17 @@ void KERNEL_VARIANT(atrous_row)(const FrameScene *scene, const RenderBuffers *bu
         if (!cells_are_drawn(buffers->cells, x, y, LANES))
             continue;
         if (pass > 0) {
-            filter_run(&window, x, signal_count(scene), pass > 1);
+            filter_run(&window, x, 0, signal_count(scene), pass > 1);
             continue;
         }
         estimate_variance(&window, x, SIGNAL_DIRECT, SIGNAL_SPECULAR);
         if (signal_count(scene) == SIGNALS)
             estimate_variance(&window, x, SIGNAL_SPECULAR, SIGNALS);
     }
+    if (!has_lit_layers(scene))
+        return;
+    FilterWindow copy = window; // so that the loop above can keep it in registers
+    for (int x = 0; x < settings->width; x += LANES)
+        if (cells_are_drawn(buffers->cells, x, y, LANES))
+            filter_layers(&copy, x, pass);
 }

@@ -21,15 +21,15 @@ typedef struct {
 // The filtered signal for rays through pixels `x`, from the pixels around with the likest surfaces.
 // The corners count only for a ray whose surface is in none of the rest.
 KERNEL_INLINE BorrowedSignal borrow_signal(const RowWindow *rows, Ints x, bool has_two, int signal,
-                                           const FirstHit *first_hit) {
+                                           const FirstHit *first_hit, const SurfaceGuide *own,
+                                           Mask active) {
     static const int taps[9][2] = {{1, 0},  {0, 0}, {2, 0},  {1, -1}, {1, 1},
                                    {0, -1}, {0, 1}, {2, -1}, {2, 1}};
     enum { FIRST_CORNER = 5 };
-    const SurfaceGuide *own = &first_hit->guides[signal_surface(signal)];
     int keys = surface_plane(signal_surface(signal), GUIDE_KEY);
     Real3 sum = real3_splat(0);
     Real total = real_splat(0);
-    Mask is_matched = mask_none(), active = first_hit->found;
+    Mask is_matched = mask_none();
     _Pragma("GCC unroll 9") for (int tap = 0; tap < 9; tap++) {
         if (tap == FIRST_CORNER && !mask_any(active = mask_and_not(active, is_matched)))
             break;
@@ -57,6 +57,16 @@ KERNEL_INLINE BorrowedSignal borrow_signal(const RowWindow *rows, Ints x, bool h
     return (BorrowedSignal){real3_scale(sum, scale), is_matched, real_positive(total)};
 }
 
+// The lit layers' indirect radiance.
+KERNEL_FUNCTION Real3 borrow_layer_light(const RowWindow *rows, Ints x, bool has_two,
+                                         const FirstHit *first_hit, const LayerSample *layers) {
+    SurfaceGuide guide = layer_guide(layers);
+    return real3_mul(layers->albedo,
+                     borrow_signal(rows, x, has_two, SIGNAL_LAYER_INDIRECT, first_hit, &guide,
+                                   ints_have_bit(guide.key, KEY_LAYERS))
+                         .signal);
+}
+
 // What the rays of a batch found. The first three are weighted, and a colour takes three.
 enum {
     RAY_DIRECT,
@@ -75,13 +85,16 @@ KERNEL_INLINE void trace_edge_packet(const SupersampleBatch *batch, const RowWin
                                      float values[RAY_VALUES][BATCH_RAYS]) {
     Ints x = batch->primaries[packet].x;
     FirstHit hit;
-    Real3 signals[SIGNALS] = {trace_supersample(batch, packet, true, &hit)};
-    BorrowedSignal diffuse = borrow_signal(rows, x, has_two, SIGNAL_INDIRECT, &hit);
+    LayerSample layers;
+    Real3 signals[SIGNALS] = {trace_supersample(batch, packet, &hit, &layers)};
+    BorrowedSignal diffuse = borrow_signal(rows, x, has_two, SIGNAL_INDIRECT, &hit,
+                                           &hit.guides[SURFACE_DIFFUSE], hit.found);
     signals[SIGNAL_INDIRECT] = diffuse.signal;
     Mask is_lost =
         mask_and_not(real_less(real3_sum(hit.specular), real3_sum(hit.diffuse)), diffuse.is_found);
     if (signal_count(rows->scene) == SIGNALS) {
-        BorrowedSignal specular = borrow_signal(rows, x, has_two, SIGNAL_SPECULAR, &hit);
+        BorrowedSignal specular = borrow_signal(rows, x, has_two, SIGNAL_SPECULAR, &hit,
+                                                &hit.guides[SURFACE_SPECULAR], hit.found);
         signals[SIGNAL_SPECULAR] = specular.signal;
         is_lost |= mask_and_not(real_less(real3_sum(hit.diffuse), real3_sum(hit.specular)),
                                 specular.is_found);
@@ -95,10 +108,16 @@ KERNEL_INLINE void trace_edge_packet(const SupersampleBatch *batch, const RowWin
         hit.weight);
     Real3 direct = real3_scale(remodulate_direct(hit.emission, hit.diffuse, signals[SIGNAL_DIRECT]),
                                hit.weight);
-    Real error = real_select(
-        key_is_subpixel(hit.guides[SURFACE_DIFFUSE].key), real_splat(SUBPIXEL_ERROR),
-        real_select(diffuse.is_matched, real_splat(NEIGHBOUR_ERROR), real_splat(SLIVER_ERROR)));
-    Mask covers = hit.found | mask_if(!rows->scene->render_scene->settings.transparent);
+    if (has_lit_layers(rows->scene)) {
+        direct = real3_add_scaled(direct, layers.direct, hit.weight);
+        indirect = real3_add_scaled(indirect, borrow_layer_light(rows, x, has_two, &hit, &layers),
+                                    real_where(mask_and_not(mask_all(), is_lost), hit.weight));
+    }
+    Real error =
+        real_select(key_is_subpixel(hit.guides[SURFACE_DIFFUSE].key), real_splat(SUBPIXEL_ERROR),
+                    real_select(diffuse.is_matched | mask_and_not(mask_all(), hit.found),
+                                real_splat(NEIGHBOUR_ERROR), real_splat(SLIVER_ERROR)));
+    Real coverage = sample_coverage(rows->scene, &hit, &layers);
     const Real columns[RAY_VALUES] = {
         direct.x,
         direct.y,
@@ -107,8 +126,8 @@ KERNEL_INLINE void trace_edge_packet(const SupersampleBatch *batch, const RowWin
         indirect.y,
         indirect.z,
         real3_length(real3_min(indirect, real3_splat(MAX_SIGNAL))) * error,
-        real_where(covers, real_splat(1)),
-        real_where(covers, hit.weight),
+        coverage,
+        coverage * hit.weight,
         real_select(hit.found, real3_dot(hit.point, hit.point), real_splat(REAL_FAR)),
         hit.blur,
         real3_max_component(direct)};

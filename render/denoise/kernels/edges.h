@@ -70,6 +70,11 @@ KERNEL_INLINE Mask edges_at(const RowWindow *rows, int x, Mask streaks) {
                                                         cursor_read3(other, GUIDE_EMISSION)),
                                               color),
                                 ints_have_bit(key, KEY_PREFILTERED));
+        if (has_lit_layers(rows->scene))
+            differs |= layers_differ(cursor_read3(centre, GUIDE_LAYER_ALBEDO),
+                                     cursor_read3(centre, GUIDE_LAYER_SURFACE + GUIDE_NORMAL),
+                                     cursor_read3(other, GUIDE_LAYER_ALBEDO),
+                                     cursor_read3(other, GUIDE_LAYER_SURFACE + GUIDE_NORMAL));
         edges |= differs & is_neighbour(rows, x, side);
     }
     return edges & is_drawn(centre) & mask_below(settings->width - x);

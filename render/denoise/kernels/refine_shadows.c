@@ -18,7 +18,7 @@ static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor si
     for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++) {
         const CameraPacket *primary = &batch->primaries[packet];
         FirstHit first_hit;
-        Real3 direct = trace_supersample(batch, packet, false, &first_hit);
+        Real3 direct = trace_supersample(batch, packet, &first_hit, NULL);
         Real key = read_at_pixels(guides, GUIDE_KEY, primary->x, 1 << batch->ray_bits < LANES);
         Mask same = ints_equal(first_hit.guides[SURFACE_DIFFUSE].key, (Ints)key);
         direct = real3_where(same, direct);

@@ -22,9 +22,15 @@ KERNEL_INLINE Real3 remodulated(const RowWindow *rows, int row, int x) {
         signals[SIGNAL_DIRECT] =
             real3_scale(signals[SIGNAL_DIRECT], cursor_read(guide, GUIDE_RELIEF));
     Real3 diffuse = cursor_read3(guide, GUIDE_DIFFUSE);
-    return real3_add(
-        remodulate_direct(cursor_read3(guide, GUIDE_EMISSION), diffuse, signals[SIGNAL_DIRECT]),
-        remodulate_indirect(diffuse, cursor_read3(guide, GUIDE_SPECULAR), signals));
+    Real3 emission = cursor_read3(guide, GUIDE_EMISSION);
+    if (has_lit_layers(rows->scene))
+        emission = real3_add(
+            emission,
+            real3_mul(cursor_read3(guide, GUIDE_LAYER_ALBEDO),
+                      real3_add(cursor_read3(signal, SIGNAL_LAYER_DIRECT * PLANES_PER_SIGNAL),
+                                cursor_read3(signal, SIGNAL_LAYER_INDIRECT * PLANES_PER_SIGNAL))));
+    return real3_add(remodulate_direct(emission, diffuse, signals[SIGNAL_DIRECT]),
+                     remodulate_indirect(diffuse, cursor_read3(guide, GUIDE_SPECULAR), signals));
 }
 
 // The standard deviation of one ray through the pixel, as displayed. Its own samples may all have

@@ -105,13 +105,17 @@ KERNEL_INLINE Real3 read3_at_pixels(RowCursor row, int plane, Ints x, bool has_t
 }
 
 // Returns the direct light from the analytic lights: for an edge, as it is seen, and else as the
-// filter takes it, without highlights or the shading of bumps.
-KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packet, bool for_edge,
-                                        FirstHit *first_hit) {
+// filter takes it, without highlights or the shading of bumps. Only an edge has `layers` to set.
+KERNEL_FUNCTION Real3 trace_supersample(const SupersampleBatch *batch, int packet,
+                                        FirstHit *first_hit, LayerSample *layers) {
+    bool for_edge = layers != NULL;
     const FrameScene *scene = batch->scene;
     const CameraPacket *primary = &batch->primaries[packet];
     int grid = supersampled_grid(&scene->render_scene->settings);
     CameraVertex vertex;
+    vertex.layers = layers;
+    if (layers)
+        layers->bounce = NULL;
     trace_first_vertex(scene, primary, batch->seed, grid, &vertex, first_hit, NULL);
     if (!mask_any(vertex.active))
         return real3_splat(0);

@@ -3,6 +3,7 @@
 
 #include "render/base/kernels/kernel.h"
 #include "render/film/render_buffers.h"
+#include "render/scene/blending.h"
 
 // A pixel in a RowBuffer.
 typedef struct {
@@ -82,4 +83,35 @@ KERNEL_INLINE Real distance_squared(Real3 a, Real3 b) {
 KERNEL_INLINE Mask colors_differ(Real3 a, Real3 b) {
     Real larger = real_max(real3_dot(a, a), real3_dot(b, b));
     return real_less(0.04f * larger + 1e-4f, distance_squared(a, b));
+}
+
+// Whether lit layers with these albedos and normals make an edge.
+KERNEL_INLINE Mask layers_differ(Real3 albedo, Real3 normal, Real3 other_albedo,
+                                 Real3 other_normal) {
+    return colors_differ(albedo, other_albedo) |
+           real_less(real_splat(0.25f), distance_squared(normal, other_normal));
+}
+
+// The rows of a packet in a RowBuffer.
+typedef struct {
+    RowCursor rows[PACKET_HEIGHT];
+} PacketRows;
+
+KERNEL_INLINE PacketRows packet_rows_at(const RowBuffer *buffer, int left, int top) {
+    PacketRows block;
+    for (int row = 0; row < PACKET_HEIGHT; row++)
+        block.rows[row] = cursor_at(buffer, left, top + row);
+    return block;
+}
+
+KERNEL_INLINE void packet_write(const PacketRows *block, int plane, Real a) {
+    UNROLLED for (int row = 0; row < PACKET_HEIGHT; row++)
+        memcpy(cursor_plane(block->rows[row], plane), (const float *)&a + row * PACKET_WIDTH,
+               PACKET_WIDTH * sizeof(float));
+}
+
+KERNEL_INLINE void packet_write3(const PacketRows *block, int plane, Real3 a) {
+    packet_write(block, plane, a.x);
+    packet_write(block, plane + 1, a.y);
+    packet_write(block, plane + 2, a.z);
 }

@@ -13,18 +13,13 @@ typedef struct {
     Real3 signals[SIGNALS];
     Real3 specular_albedo;       // the first vertex's own
     Real relief, emitter_relief; // see relief_factor.h
-    SideBranch side;
+    SideBranch side, layer_bounce;
+    LayerSample layers;
     Real3 reused[SIGNALS];            // from the anchors
     Mask is_reused;                   // so no path is traced
     Mask chose_specular;              // so its path's light belongs to that signal
     const Reprojection *reprojection; // set by the caller, if the anchors' light may be used
 } PixelSamples;
-
-// The microfacet lobe's rays skip the lights that add_highlights has accounted for.
-KERNEL_INLINE void skip_highlights(PathState *paths, Mask has_highlights) {
-    paths->flags |= ints_select(has_highlights & real_positive(paths->pdf), ints_splat(SKIP_LIGHTS),
-                                ints_splat(0));
-}
 
 KERNEL_FUNCTION void add_reflection_branch(const LightSampleContext *ctx,
                                            const CameraVertex *vertex, Real2 u, Mask split,
@@ -97,6 +92,8 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
             random_2d((Sampler){primary->sobol_index, settings->seed}, DIM_ROULETTE, 0).x;
     }
     CameraVertex vertex;
+    vertex.layers = &samples->layers;
+    samples->layers.bounce = &samples->layer_bounce;
     trace_first_vertex(scene, primary, settings->seed, grid, &vertex, &samples->first_hit,
                        &samples->side);
     wavefront->alive[packet] = vertex.active;
@@ -157,18 +154,26 @@ KERNEL_INLINE void start_side_branches(Wavefront *wavefront, int packet, const S
     wavefront->alive[packet] = active;
 }
 
-KERNEL_INLINE void trace_side_branches(Wavefront *wavefront, PixelSamples *samples) {
+// The pixels' reflections, or else their lit layers' bounces.
+KERNEL_INLINE void trace_side_branches(Wavefront *wavefront, bool of_layers,
+                                       PixelSamples *samples) {
     bool any = false;
-    for (int packet = 0; packet < wavefront->packets; packet++)
-        any |= mask_any(real_positive(samples[packet].side.weight));
+    for (PixelSamples *one = samples; one < samples + wavefront->packets; one++)
+        any |= mask_any(real_positive(of_layers ? one->layer_bounce.weight : one->side.weight));
     if (!any)
         return;
     for (int packet = 0; packet < wavefront->packets; packet++)
-        start_side_branches(wavefront, packet, &samples[packet].side);
+        start_side_branches(wavefront, packet,
+                            of_layers ? &samples[packet].layer_bounce : &samples[packet].side);
     wavefront_run(wavefront);
     for (int packet = 0; packet < wavefront->packets; packet++) {
-        Real3 *specular = &samples[packet].signals[SIGNAL_SPECULAR];
-        *specular = real3_add(*specular, wavefront_radiance(wavefront, packet));
+        Real3 radiance = wavefront_radiance(wavefront, packet),
+              *sum = of_layers ? &samples[packet].layers.indirect
+                               : &samples[packet].signals[SIGNAL_SPECULAR];
+        if (of_layers)
+            radiance = clamp_firefly(radiance, real3_splat(1),
+                                     wavefront->scene->render_scene->settings.firefly_clamp);
+        *sum = real3_add(*sum, radiance);
     }
 }
 
@@ -185,7 +190,9 @@ static void trace_camera_paths(Wavefront *wavefront, const CameraPacket *primari
     for (int packet = 0; packet < wavefront->packets; packet++)
         collect_paths(wavefront, packet, &samples[packet]);
     if (render_scene->materials.any_specular)
-        trace_side_branches(wavefront, samples);
+        trace_side_branches(wavefront, false, samples);
+    if (has_lit_layers(wavefront->scene))
+        trace_side_branches(wavefront, true, samples);
     for (PixelSamples *one = samples; one < samples + wavefront->packets; one++) {
         if (emitters_shade_relief(wavefront->scene)) {
             one->first_hit.diffuse = real3_scale(one->first_hit.diffuse, one->emitter_relief);

@@ -8,7 +8,7 @@
 #include "render/sampling/kernels/reservoir.h"
 #include "render/sampling/kernels/sobol_sampler.h"
 #include "render/trace/kernels/glass_shadow.h"
-#include "render/trace/kernels/trace_grid.h"
+#include "render/trace/kernels/layer_shadow.h"
 #include "render/trace/kernels/trace_stream.h"
 
 // Weighted reservoir sampling (RIS): keeps one of several light samples, in proportion to its
@@ -87,7 +87,7 @@ KERNEL_INLINE void add_light_immediately(const LightSampleContext *ctx, const Re
     if (!mask_any(valid))
         return;
     Rays rays = shadow_rays(ctx, ls->direction);
-    Real3 transmittance = trace_shadow(ctx->scene, light, &rays, ls->t_max, &valid);
+    Real3 transmittance = trace_layered_shadow(ctx->scene, light, &rays, ls->t_max, &valid);
     sum->diffuse =
         real3_select(valid, real3_add(sum->diffuse, real3_mul(contribution.diffuse, transmittance)),
                      sum->diffuse);

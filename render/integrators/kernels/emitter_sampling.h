@@ -113,6 +113,18 @@ KERNEL_INLINE void aim_at_meshes(const InstanceLanes *instance, const MeshSample
     sample->mis_pdf = real_select(meshes, mis_pdf, sample->mis_pdf);
 }
 
+// A blended emitter gives only its share of the light; a model's alpha is in its samples already.
+// Bounced rays never meet a crowd, so its samples take all the weight, as a delta light's do.
+KERNEL_INLINE void blend_emitters(const FrameScene *scene, Ints material, Mask active,
+                                  Real *emission, Real *mis_pdf) {
+    RecordLanes material_tail =
+        record_load(scene->render_scene->materials.table.items, 2 * material + 1, active);
+    *emission = real_select(ints_have_bit((Ints)material_tail.field[6], 1), *emission,
+                            *emission * material_tail.field[3]);
+    *mis_pdf = real_select(ints_equal((Ints)material_tail.field[4], ints_splat(BLENDING_CROWD)),
+                           real_splat(0), *mis_pdf);
+}
+
 // One of a shading point's candidates. `from` gives the points, their normals (or zero, if light
 // also comes from below) and their times, and `self` the body that each lies on. The sample's pdf
 // is the one for MIS. `body` gets the emitter.
@@ -155,6 +167,8 @@ KERNEL_FUNCTION LightSample emitter_sample_li(const FrameScene *scene, const Ray
     }
     Real emission = material_load(scene, shading.material, active).emission,
          pdf = sample.pdf * choice.prob * (float)candidate.count;
+    if (scene->blended)
+        blend_emitters(scene, shading.material, active, &emission, &sample.mis_pdf);
     Mask is_self = mask_and_not(ints_equal(choice.body, self), meshes);
     return (LightSample){sample.rays.direction, sample.distance * (1 - 10 * RAY_EPSILON),
                          real3_scale(shading.color, emission / (FLOAT_PI * pdf)),

@@ -136,7 +136,7 @@ KERNEL_INLINE void set_guides(const FrameScene *scene, const SurfaceInteraction 
     first_hit->weight = emitter_weight(scene, si, first_hit, found);
 }
 
-// Also sets `si` and `bsdf`, if any ray hits. Returns the hit distances.
+// Also sets `si` and `bsdf`, if any ray hits. Returns how far the rays go.
 KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *primary, int grid,
                                    FirstHit *first_hit, SurfaceInteraction *si, Bsdf *bsdf) {
     const Environment *environment = &scene->render_scene->environment;
@@ -149,7 +149,7 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
     Real distance = real_where(found, hits.distance);
     if (!mask_any(found)) {
         *first_hit = (FirstHit){.emission = sky, .weight = real_splat(1)};
-        return distance;
+        return hits.distance;
     }
     Real cone_width = sample_footprint(scene, distance, grid);
     if (primary->is_central)
@@ -172,7 +172,7 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
     if (scene->render_scene->settings.denoise || scene->render_scene->materials.any_emission)
         set_guides(scene, si, bsdf, distance, rays->time, found, first_hit);
     first_hit->found = found;
-    return distance;
+    return hits.distance;
 }
 
 // The part of the radiance that extra camera rays can find without bouncing.

@@ -50,17 +50,18 @@ KERNEL_INLINE Real3 clamp_highlight(const FrameScene *scene, const PathState *pa
         clamp_firefly(radiance, real3_splat(1), reflection_clamp(scene)));
 }
 
-// Like trace_shadow, but all glass is in the way.
+// Like trace_layered_shadow, but all glass is in the way.
 KERNEL_INLINE Real3 trace_opaque_shadow(const FrameScene *scene, const RenderLight *light,
                                         const Rays *rays, Real t_max, Mask *active) {
     *active = trace_unoccluded(scene, rays, *active, t_max, light->ignores_planes);
     if (scene->glass.is_empty || !mask_any(*active))
-        return real3_splat(1);
+        return with_layer_shadow(scene, light, rays, t_max, *active, real3_splat(1));
     HitLanes hits = hits_begin(t_max, *active);
     trace_accel(scene, &scene->glass, rays, &hits);
     *active = mask_and_not(*active, hits_found(&hits));
-    return scene->any_absorption ? medium_transmittance(scene, rays, t_max, *active)
-                                 : real3_splat(1);
+    return with_layer_shadow(
+        scene, light, rays, t_max, *active,
+        scene->any_absorption ? medium_transmittance(scene, rays, t_max, *active) : real3_splat(1));
 }
 
 // MIS-weighted radiance of the analytic lights along BSDF samples with that pdf.
@@ -76,7 +77,7 @@ KERNEL_FUNCTION Real3 lights_along(const FrameScene *scene, const Rays *rays, Re
         if (!mask_any(valid))
             continue;
         Real t_max = light_distance(light, rays);
-        le = real3_mul(le, through_glass ? trace_shadow(scene, light, rays, t_max, &valid)
+        le = real3_mul(le, through_glass ? trace_layered_shadow(scene, light, rays, t_max, &valid)
                                          : trace_opaque_shadow(scene, light, rays, t_max, &valid));
         sum = real3_add(sum, real3_where(valid, le));
     }
@@ -122,4 +123,10 @@ KERNEL_FUNCTION void add_highlights(const LightSampleContext *ctx, const PathSta
     le = clamp_highlight(ctx->scene, paths, real3_mul(le, first_hit->transmittance));
     first_hit->emission =
         real3_select(is_sharp, real3_add(first_hit->emission, le), first_hit->emission);
+}
+
+// The microfacet lobe's rays skip the lights that add_highlights has accounted for.
+KERNEL_INLINE void skip_highlights(PathState *paths, Mask has_highlights) {
+    paths->flags |= ints_select(has_highlights & real_positive(paths->pdf), ints_splat(SKIP_LIGHTS),
+                                ints_splat(0));
 }

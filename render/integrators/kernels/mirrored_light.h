@@ -6,6 +6,7 @@
 #include "render/integrators/kernels/first_hit.h"
 #include "render/integrators/kernels/light_sampling.h"
 #include "render/scene/casters.h"
+#include "render/trace/kernels/layer_shadow.h"
 
 // The hits on a FlatMirror that are on one of its two large faces, off its bevels.
 KERNEL_INLINE Mask is_mirror_face(const SurfaceInteraction *si) {
@@ -44,7 +45,8 @@ KERNEL_FUNCTION void reflect_shadow_rays(const FrameScene *scene, const FlatMirr
         real3_where(is_flat_polish(&si),
                     fresnel_schlick(&bsdf, (Real3){real_splat(0), real_splat(0), real_splat(1)})));
     rays = (Rays){offset_ray_origin(&si, mask_none()), onward, from->time};
-    Real3 transmittance = trace_shadow(scene, light, &rays, ls->t_max - distance, &ls->valid);
+    Real3 transmittance =
+        trace_layered_shadow(scene, light, &rays, ls->t_max - distance, &ls->valid);
     ls->weight =
         real3_mul(real3_mul(ls->weight, reflectance), real3_mul(transmittance, si.transmittance));
 }

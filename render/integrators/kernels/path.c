@@ -2,6 +2,7 @@
 // With the denoiser it samples adaptively: see adaptive_rounds.h.
 #include "render/film/kernels/tonemap.h"
 #include "render/integrators/kernels/adaptive_rounds.h"
+#include "render/integrators/kernels/store_sums.h"
 
 PathTileKernel KERNEL_VARIANT(path_render_tile);
 
@@ -99,6 +100,17 @@ static bool is_drawn_with_border(const ResolvedSettings *settings, CellModes cel
     return true;
 }
 
+// One ray is too few for a blended body's outline.
+static Sight block_sight(const FrameScene *scene, int left, int top) {
+    for (Blending blending = 0; blending < BLENDED_SETS; blending++) {
+        const FrameScene *set = blended_set(scene, blending);
+        if (set &&
+            (set->opaque.planes.count || sight_through(set, left, top, BLOCK_SIDE) != SEES_NO_BODY))
+            return SEES_MORE;
+    }
+    return sight_through(scene, left, top, BLOCK_SIDE);
+}
+
 static void trace_adaptively(Tile *tile, CellModes cells) {
     const ResolvedSettings *settings = &tile->scene->render_scene->settings;
     // Light from emissive bodies is sampled, and one sample of it filters a few percent too dark.
@@ -106,7 +118,7 @@ static void trace_adaptively(Tile *tile, CellModes cells) {
         for (int block = 0; block < BLOCKS; block++) {
             int left = tile->left + block % BLOCKS_ACROSS * BLOCK_SIDE,
                 top = tile->top + block / BLOCKS_ACROSS * BLOCK_SIDE;
-            tile->sights[block] = sight_through(tile->scene, left, top, BLOCK_SIDE);
+            tile->sights[block] = block_sight(tile->scene, left, top);
             if (tile->sights[block] != SEES_MORE &&
                 is_drawn_with_border(settings, cells, left, top))
                 tile->rounds[block] = 1 << SPARSE_ROUND;

@@ -3,6 +3,7 @@
 // those rays stay coherent.
 #include "render/film/kernels/tonemap.h"
 #include "render/integrators/integrators.h"
+#include "render/integrators/kernels/phong_mirror_chain.h"
 #include "render/integrators/kernels/phong_ray_tree.h"
 
 enum {
@@ -70,15 +71,16 @@ KERNEL_FUNCTION void generate_rays(const PhongPacket *phong_packets, int count, 
     }
 }
 
-// Unless the background is transparent, every sample has coverage. Those without are black.
+// Unless the background is transparent, every sample has full coverage. The radiance is
+// premultiplied by it.
 // With glass, what lies beyond the first hits is added to the pixels later.
 KERNEL_FUNCTION Real3 trace_samples(RayTrees *trees, PhongPacket *packet, const Rays *rays,
                                     Real *coverage) {
     Real3 value = trees ? ray_trees_add(trees, packet, rays) : trace_mirror_chain(packet, rays);
     Mask covered = ints_less(ints_splat(NO_BODY), packet->body) |
                    mask_if(!packet->scene->render_scene->settings.transparent);
-    *coverage = real_where(covered, real_splat(1));
-    return real3_where(covered, value);
+    *coverage = real_select(covered, real_splat(1), packet->layer_coverage);
+    return real3_where(real_positive(*coverage), value);
 }
 
 KERNEL_INLINE void store_packet(void *plane, int index, Real a) {
@@ -111,6 +113,8 @@ static void trace_centres(PhongTile *tile, int border) {
         for (int k = 0; k < packets; k++) {
             Real coverage;
             Real3 value = trace_samples(tile->trees, &phong_packets[k], &rays[k], &coverage);
+            if (tile->scene->blended)
+                value = real3_scale(value, 1 / real_maxf(coverage, 1e-9f));
             int index = row * PITCH + k * PACKET_WIDTH;
             store_packet(tile->radiance[0], index, value.x);
             store_packet(tile->radiance[1], index, value.y);
@@ -242,7 +246,7 @@ static void supersample_edges(PhongTile *tile) {
                 continue;
             int index = tile->edges[summed.edge];
             UNROLLED for (int k = 0; k < 3; k++) tile->radiance[k][index] =
-                sums[k] / (sums[3] > 1 ? sums[3] : 1);
+                sums[k] / (sums[3] > 0 ? sums[3] : 1);
             tile->coverage[index] = sums[3] * inverse_samples;
             UNROLLED for (int k = 0; k < 4; k++) sums[k] = 0;
             summed = (SampleCursor){summed.edge + 1, 0};

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/model/input_limits.h"
-#include "render/integrators/kernels/phong_shading.h"
+#include "render/integrators/kernels/phong_layers.h"
 #include "render/trace/kernels/trace_stream.h"
 
 // A ray with less throughput is dropped.
@@ -125,11 +125,8 @@ KERNEL_INLINE void spawn_branches(RayTrees *trees, const PhongRays *node, const 
         push_branches(trees, next, reflects);
     }
     if (mask_any(transmits)) {
-        Real3 direction = node->rays.direction;
         next->rays.origin = offset_ray_origin(si, mask_all());
-        next->rays.direction = real3_select(
-            si->is_thin | real_less_equal(real_abs(si->eta - 1), real_splat(0)), direction,
-            real3_normalize(refract(real3_scale(direction, real_splat(-1)), si->normal, si->eta)));
+        next->rays.direction = transmitted_direction(si, node->rays.direction);
         next->throughput =
             real3_scale(transmitted, radiance_scale(si) *
                                          real_select(reflects, real_splat(1), sum / transmission));
@@ -144,7 +141,7 @@ KERNEL_FUNCTION Real3 shade_branches(RayTrees *trees, PhongPacket *packet, Branc
     PhongRays node = {branches->rays, branches->throughput, branches->path_length,
                       ints_have_bit(branches->state, 1), !is_primary};
     PhongHit hit;
-    Real3 value = shade_rays(packet, &node, hits, &hit);
+    Real3 value = shade_layered_rays(packet, &node, hits, &hit);
     Mask spawns =
         hit.spawns & ints_less(ints_splat(NO_SLOT), branches->slot) &
         ints_less(branches->state, ints_splat(2 * trees->scene->render_scene->settings.depth));

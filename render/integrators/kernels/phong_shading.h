@@ -6,8 +6,8 @@
 #include "render/integrators/kernels/phong_glass_shadow.h"
 #include "render/scene/kernels/camera.h"
 #include "render/scene/kernels/environment_lookup.h"
+#include "render/trace/kernels/layer_shadow.h"
 #include "render/trace/kernels/ray_bounds.h"
-#include "render/trace/kernels/trace_grid.h"
 
 // Per sample, for a soft shadow or for ambient occlusion.
 enum { SHADOW_RAYS = 4 };
@@ -31,6 +31,7 @@ typedef struct {
     Ints body;
     // Bit 0 marks a pattern, and the top bit is_antialiased. Between is one for each visible light.
     Ints light_bits;
+    Real layer_coverage; // of the blended surfaces before the primary hits
 } PhongPacket;
 
 // Rays that are yet to be shaded.
@@ -63,10 +64,12 @@ KERNEL_INLINE Real3 hard_shadow(const PhongPacket *packet, const RenderLight *li
     lit &= ls->valid;
     Visibility visibility = light_visibility(scene, light, &rays, lit, ls->t_max);
     Mask behind_glass = mask_and_not(visibility.unoccluded & visibility.may_hit_glass, is_faint);
-    return real3_where(visibility.unoccluded,
-                       scene->glass.is_empty || !mask_any(behind_glass)
-                           ? real3_splat(1)
-                           : phong_glass_shadow(scene, &rays, ls->t_max, behind_glass));
+    Real3 transmittance = scene->glass.is_empty || !mask_any(behind_glass)
+                              ? real3_splat(1)
+                              : phong_glass_shadow(scene, &rays, ls->t_max, behind_glass);
+    return real3_where(
+        visibility.unoccluded,
+        with_layer_shadow(scene, light, &rays, ls->t_max, visibility.unoccluded, transmittance));
 }
 
 KERNEL_FUNCTION Real3 soft_shadow(const PhongPacket *packet, const RenderLight *light,
@@ -95,8 +98,11 @@ KERNEL_FUNCTION Real ambient_occlusion(const PhongPacket *packet, const Rays *fr
         Real3 direction = sample_cosine_hemisphere(shadow_sample_2d(packet, ray, DIM_BSDF, bounce));
         Rays rays = {from->origin, onb_from_local(&frame, direction), from->time};
         ray_bounds_add(packet->ray_bounds, RAY_GROUP_OCCLUSION, &rays, t_max, found);
-        sum += real_where(trace_unoccluded(packet->scene, &rays, found, t_max, false),
-                          real_splat(1.f / SHADOW_RAYS));
+        Mask open = trace_unoccluded(packet->scene, &rays, found, t_max, false);
+        Real share = real_splat(1.f / SHADOW_RAYS);
+        if (has_lit_layers(packet->scene))
+            share *= layer_shadow(packet->scene, LIT_LAYERS, NULL, &rays, t_max, open);
+        sum += real_where(open, share);
     }
     return sum;
 }
@@ -200,13 +206,20 @@ typedef struct {
     Real3 reflected, transmitted; // weights; the second is without radiance_scale
 } PhongHit;
 
+KERNEL_INLINE Real3 transmitted_direction(const SurfaceInteraction *si, Real3 direction) {
+    return real3_select(
+        si->is_thin | real_less_equal(real_abs(si->eta - 1), real_splat(0)), direction,
+        real3_normalize(refract(real3_scale(direction, real_splat(-1)), si->normal, si->eta)));
+}
+
 // Whether one ray shows all of a pixel whose neighbours have the same body and shadows. It does on
 // a sharp floor whose texture is already filtered.
 KERNEL_INLINE Mask is_antialiased(const FrameScene *scene, const SurfaceInteraction *si,
                                   Real distance) {
     const ResolvedSettings *settings = &scene->render_scene->settings;
     Mask floors = si->is_prefiltered & si->shading.is_plane;
-    if (!mask_any(floors) || settings->soft_shadows || settings->occlusion_distance > 0)
+    if (!mask_any(floors) || settings->soft_shadows || settings->occlusion_distance > 0 ||
+        scene->blended)
         return mask_none();
     return floors & real_less_equal(si->material.reflect + si->material.metallic, real_splat(0)) &
            real_less(blur_in_pixels(scene, si->point, si->instance.velocity, distance),
@@ -299,25 +312,4 @@ KERNEL_INLINE void add_secondary_bounds(const PhongPacket *packet, const Rays *r
     ray_bounds_add(packet->ray_bounds,
                    RAY_GROUP_FIRST_SECONDARY + octant_of(rays->direction, hits->active), rays,
                    hits->distance, hits->active);
-}
-
-// The whole radiance in a scene with no glass, where a ray spawns at most one other.
-KERNEL_INLINE Real3 trace_mirror_chain(PhongPacket *packet, const Rays *rays) {
-    PhongRays node = {*rays, real3_splat(1), real_splat(0), mask_all(), 0};
-    HitLanes hits = trace_camera_rays(packet, rays);
-    for (Real3 sum = real3_splat(0);; node.bounce++) {
-        PhongHit hit;
-        sum = real3_add(sum, shade_rays(packet, &node, &hits, &hit));
-        if (!mask_any(hit.spawns) || node.bounce == packet->scene->render_scene->settings.depth)
-            return sum;
-        node.throughput = real3_mul(node.throughput, hit.reflected);
-        Mask active = hit.spawns &
-                      real_less(real_splat(MIN_THROUGHPUT), real3_max_component(node.throughput));
-        if (!mask_any(active))
-            return sum;
-        node.rays.origin = hit.mirror.origin;
-        node.rays.direction = real3_normalize(hit.mirror.direction);
-        hits = trace_closest(packet->scene, &node.rays, active);
-        add_secondary_bounds(packet, &node.rays, &hits);
-    }
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "render/integrators/kernels/light_sampling.h"
-#include "render/trace/kernels/trace_grid.h"
+#include "render/trace/kernels/layer_shadow.h"
 
 // Where rays enter and leave the slabs between a box's opposite faces, by axis.
 typedef struct {
@@ -117,7 +117,7 @@ KERNEL_FUNCTION LightSample refracted_sun(const FrameScene *scene, const SunThro
         ls.valid = cross_open_face(scene, box, &rays, &ls.weight, ls.valid);
     rays.direction = to_sun;
     if (mask_any(ls.valid))
-        ls.weight =
-            real3_mul(ls.weight, trace_shadow(scene, through->sun, &rays, ls.t_max, &ls.valid));
+        ls.weight = real3_mul(
+            ls.weight, trace_layered_shadow(scene, through->sun, &rays, ls.t_max, &ls.valid));
     return ls;
 }

@@ -3,8 +3,7 @@
 // on, and the others are a side branch. One side branch is kept, for the specular signal.
 #pragma once
 
-#include "render/integrators/kernels/highlight.h"
-#include "render/integrators/kernels/scatter.h"
+#include "render/integrators/kernels/path_layers.h"
 
 // A lobe of at most this alpha holds a sharp image.
 #define SMOOTH_ALPHA 0.02f
@@ -12,7 +11,6 @@
 // A surface is followed if its rough lobes have at most this share of its weight.
 #define MAX_ROUGH_SHARE 0.26f
 
-#define MIN_FOLLOWED_TRANSMISSION 0.2f
 // Side branches are faint and varied, so they are filtered like a lobe of this alpha.
 #define SIDE_BRANCH_ALPHA 0.05f
 
@@ -28,37 +26,13 @@ typedef struct {
     SurfaceInteraction si;
     Bsdf bsdf;
     PathState paths;     // the throughput is from the camera
+    LayerSample *layers; // set by the caller; NULL if their light is not wanted
     Real time, distance; // the distance is along the whole chain, m
     Mask active;
 } CameraVertex;
 
-// Reservoir of the paths that branch off a camera ray, of which one is traced.
-typedef struct {
-    PathState paths;
-    Rays rays;
-    Real weight, weight_sum; // of the selected branch, and of all
-    Real u;                  // in [0, 1); rescaled after each choice for reuse
-} SideBranch;
-
-// `paths` has the throughput from the camera.
-KERNEL_INLINE void side_branch_add(SideBranch *side, const PathState *paths, const Rays *rays,
-                                   Mask valid) {
-    Real weight = real3_sum(paths->throughput);
-    Mask selected =
-        reservoir_select(&side->weight_sum, &side->u, weight, valid & real_positive(weight));
-    side->weight = real_select(selected, weight, side->weight);
-    SELECT_FIELDS(selected, paths, &side->paths);
-    SELECT_FIELDS(selected, rays, &side->rays);
-}
-
 KERNEL_INLINE Mask is_polished(const MaterialLanes *material) {
     return real_less_equal(roughness_to_alpha(material->roughness), real_splat(SMOOTH_ALPHA));
-}
-
-// What lies behind a blended surface is sharp, however rough that is.
-KERNEL_INLINE Mask is_seen_through(const SurfaceInteraction *si) {
-    return si->is_blended & real_less(real_splat(MIN_FOLLOWED_TRANSMISSION),
-                                      (1 - si->material.metallic) * si->material.transmission);
 }
 
 // The lanes to follow: smooth surfaces whose body looks at least `min_radius` pixels large. A ray
@@ -75,8 +49,7 @@ KERNEL_INLINE Mask should_follow(const FrameScene *scene, const CameraVertex *ve
                     real_less(min_radius * pixel_footprint(scene, vertex->distance),
                               real3_max_component(vertex->si.instance.half));
     return vertex->bsdf.has_specular & is_large &
-           (real_less_equal((1 - material->reflect) * rough, real_splat(MAX_ROUGH_SHARE)) |
-            is_seen_through(&vertex->si));
+           real_less_equal((1 - material->reflect) * rough, real_splat(MAX_ROUGH_SHARE));
 }
 
 // The lobes lie along u_lobe.x in the order glass, mirror, microfacet, diffuse; see bsdf_sample.
@@ -86,9 +59,8 @@ typedef struct {
 
 KERNEL_INLINE LobeInterval dominant_lobe(const Bsdf *bsdf, const SurfaceInteraction *si) {
     Mask polished = is_polished(&si->material);
-    Real microfacet =
-             real_where(mask_and_not(polished, is_seen_through(si)), bsdf->microfacet_prob),
-         glass = real_where(polished | is_seen_through(si), bsdf->glass_prob);
+    Real microfacet = real_where(polished, bsdf->microfacet_prob),
+         glass = real_where(polished, bsdf->glass_prob);
     Real width = real_max(real_max(glass, bsdf->mirror_prob), microfacet);
     Real start = real_select(real_less(bsdf->mirror_prob, width),
                              bsdf->glass_prob + bsdf->mirror_prob, bsdf->glass_prob);
@@ -194,13 +166,17 @@ KERNEL_FUNCTION void camera_vertex_load(const FrameScene *scene, const RayHit *r
 
 // Traces the next segment of the `follows` lanes, and keeps it in `last`. Returns the lanes that
 // hit something, which are then the only ones whose surface the vertex holds.
-KERNEL_INLINE Mask advance_vertex(const FrameScene *scene, const Rays *rays, int grid, Mask follows,
+KERNEL_INLINE Mask advance_vertex(const FrameScene *scene, const CameraPacket *primary,
+                                  uint32_t seed, const Rays *rays, int grid, Mask follows,
                                   RayHit *last, CameraVertex *vertex) {
     PathState *paths = &vertex->paths;
     SELECT_FIELDS(follows, rays, &last->rays);
     RayHit next = {
         last->rays,
         trace_closest(scene, &last->rays, follows & real_positive(real3_sum(paths->throughput)))};
+    if (scene->blended && vertex->layers)
+        shade_path_layers(scene, &(CameraSegment){primary, &next, &vertex->distance, seed, grid},
+                          paths, vertex->layers);
     add_escaped_radiance(scene, &next, paths);
     Mask found = hits_found(&next.hits);
     vertex->active = mask_and_not(vertex->active, follows) | found;
@@ -241,7 +217,7 @@ KERNEL_FUNCTION Ints follow_specular_chain(const FrameScene *scene, const Camera
         sampler.seed = sampler.seed * 0x2c9277b5U + 0xac564b05U;
         Rays rays =
             scatter_smooth(scene, vertex, sampler, primary->u_light, follows, first_hit, side);
-        loaded = advance_vertex(scene, &rays, grid, follows, &last, vertex);
+        loaded = advance_vertex(scene, primary, sampler.seed, &rays, grid, follows, &last, vertex);
     }
     if (mask_any(mask_and_not(vertex->active, loaded)))
         camera_vertex_load(scene, &last, grid, vertex->active, vertex);
@@ -274,7 +250,10 @@ KERNEL_INLINE void trace_first_vertex(const FrameScene *scene, const CameraPacke
                                       uint32_t seed, int grid, CameraVertex *vertex,
                                       FirstHit *first_hit, SideBranch *side) {
     const RenderScene *render_scene = scene->render_scene;
-    vertex->distance = trace_first_hit(scene, primary, grid, first_hit, &vertex->si, &vertex->bsdf);
+    Real t_max = trace_first_hit(scene, primary, grid, first_hit, &vertex->si, &vertex->bsdf);
+    if (scene->blended && vertex->layers)
+        add_first_layers(scene, primary, seed, grid, t_max, first_hit, vertex->layers);
+    vertex->distance = real_where(first_hit->found, t_max);
     vertex->time = primary->rays.time;
     vertex->active = first_hit->found;
     vertex->paths = (PathState){.throughput = first_hit->transmittance,

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "render/cache/kernels/cache_lookup.h"
-#include "render/integrators/kernels/first_hit.h"
-#include "render/integrators/kernels/scatter.h"
+#include "render/integrators/kernels/path_layers.h"
 #include "render/trace/kernels/glass_shadow_stream.h"
 
 // Spread angle of the ray cone after a rough bounce, rad.
@@ -195,6 +194,12 @@ static void trace_shadow_rays(Wavefront *wavefront, int packets, int bounce) {
         stream_glass_transmittance(scene, wavefront->shadows[group],
                                    group == GROUP_EMITTERS ? wavefront->emitted_shares : NULL,
                                    packets, &wavefront->stream, transmittances);
+        for (int packet = 0; has_lit_layers(scene) && packet < packets; packet++) {
+            const RayHit *shadow = &wavefront->shadows[group][packet];
+            transmittances[packet] = real3_scale(
+                transmittances[packet], layer_shadow(scene, LIT_LAYERS, NULL, &shadow->rays,
+                                                     shadow->hits.distance, shadow->hits.active));
+        }
         for (int packet = 0; packet < packets; packet++)
             add_shadow_results(wavefront, group, packet, bounce, transmittances[packet]);
     }
@@ -206,6 +211,8 @@ static int trace_and_compact(Wavefront *wavefront, int packets, int bounce) {
     if (!scene->glass.is_empty)
         stream_trace_closest(scene, &scene->glass, wavefront->next, packets, &wavefront->stream);
     stream_trace_closest(scene, &scene->opaque, wavefront->next, packets, &wavefront->stream);
+    for (int packet = 0; scene->blended && packet < packets; packet++)
+        meet_layers(scene, bounce, &wavefront->next[packet], &wavefront->paths[packet]);
     bool hits_matter =
         bounce < scene->render_scene->settings.depth || scene->render_scene->materials.any_emission;
     unsigned count = 0;

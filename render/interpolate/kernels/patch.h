@@ -20,7 +20,8 @@ KERNEL_INLINE void trace_patch_packet(const SupersampleBatch *batch,
                                       const Reprojection *reprojection, int packet,
                                       float values[PATCH_VALUES][BATCH_RAYS]) {
     FirstHit hit;
-    Real3 direct = trace_supersample(batch, packet, true, &hit);
+    LayerSample layers;
+    Real3 direct = trace_supersample(batch, packet, &hit, &layers);
     AnchorQuery query = anchor_query(&batch->primaries[packet], &hit, direct);
     InterpolatedLight light;
     interpolate_light(batch->scene, reprojection, &query, NEIGHBOURHOOD, hit.found, &light);
@@ -31,13 +32,13 @@ KERNEL_INLINE void trace_patch_packet(const SupersampleBatch *batch,
                                      remodulate_indirect(hit.diffuse, hit.specular, light.signals),
                                      real_select(is_lost, real_splat(CRACK_LIGHT), real_splat(1))),
                     hit.weight);
-    Mask covers = hit.found | mask_if(!batch->scene->render_scene->settings.transparent);
-    const Real columns[PATCH_VALUES] = {color.x,
-                                        color.y,
-                                        color.z,
-                                        real_where(covers, real_splat(1)),
-                                        real_where(covers, hit.weight),
-                                        real_where(is_lost | is_disputed, real_splat(1))};
+    Real coverage = sample_coverage(batch->scene, &hit, &layers),
+         doubt = real_where(is_lost | is_disputed, real_splat(1));
+    if (has_lit_layers(batch->scene)) // the anchors do not keep their light
+        doubt = real_select(ints_have_bit(layer_guide(&layers).key, KEY_LAYERS),
+                            real_splat(BATCH_RAYS), doubt);
+    const Real columns[PATCH_VALUES] = {color.x, color.y, color.z, coverage, coverage * hit.weight,
+                                        doubt};
     UNROLLED for (int k = 0; k < PATCH_VALUES; k++)
         real_store_unaligned(values[k] + packet * LANES, columns[k]);
 }

@@ -14,6 +14,9 @@
 // Times that, for all that a surface reflects, most of which is smooth.
 #define SLIDING_TOLERANCE 3.f
 
+// A blended surface may slide over what is behind it by this, in pixels.
+#define MAX_LAYER_PARALLAX 0.25f
+
 // The sky is a sphere this many times as far as the focus.
 #define SKY_DISTANCE 1e4f
 
@@ -221,6 +224,13 @@ static void test_surfaces(Probes *probes, Ints body) {
         test_caustics(probes);
 }
 
+KERNEL_INLINE void add_slide(Probes *probes, const Warped *warped, int anchor, Real distance) {
+    probes->moves |= warped->moves;
+    probes->slide +=
+        2 * warped->turn +
+        real3_length(real3_from_float3(probes->reprojection->cameras[anchor].position)) / distance;
+}
+
 // Stores the flows, and whether both anchors show something else where they lead.
 static void store_flows(Probes *probes, Ints x, Ints y, Ints body, int row, int column) {
     const FrameScene *scene = probes->scene;
@@ -233,10 +243,7 @@ static void store_flows(Probes *probes, Ints x, Ints y, Ints body, int row, int 
     for (int k = 0; k < ANCHORS; k++) {
         Warped warped = warp_to_anchor(scene, reprojection, k, instance, point, mask_all());
         Real2 flow = warped.flow;
-        probes->moves |= warped.moves;
-        probes->slide +=
-            2 * warped.turn +
-            real3_length(real3_from_float3(reprojection->cameras[k].position)) / distance;
+        add_slide(probes, &warped, k, distance);
         real_store_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k) + column, flow.x);
         real_store_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k + 1) + column, flow.y);
         for (int i = 0; i < NEIGHBOURHOOD && mask_any(hidden); i++) {
@@ -252,6 +259,48 @@ static void store_flows(Probes *probes, Ints x, Ints y, Ints body, int row, int 
                          real_select(probes->found, distance, real_splat(REAL_FAR)));
     real_store_unaligned(probe_row(reprojection, row, PROBE_HIDDEN) + column,
                          real_where(hidden, real_splat(1)));
+}
+
+// The lanes in which the layer's flows differ from those that are stored.
+KERNEL_INLINE Mask layer_slides(Probes *on_layer, Ints body, int row, int column) {
+    const Reprojection *reprojection = on_layer->reprojection;
+    Real3 point =
+        real3_add_scaled(on_layer->rays.origin, on_layer->rays.direction, on_layer->distance);
+    Real parallax = real_splat(0);
+    for (int k = 0; k < ANCHORS; k++) {
+        Warped warped =
+            warp_to_anchor(on_layer->scene, reprojection, k, body, point, on_layer->found);
+        add_slide(on_layer, &warped, k, on_layer->distance);
+        parallax += real_abs(warped.flow.x -
+                             real_load_unaligned(probe_row(reprojection, row, PROBE_FLOW + 2 * k) +
+                                                 column)) +
+                    real_abs(warped.flow.y -
+                             real_load_unaligned(
+                                 probe_row(reprojection, row, PROBE_FLOW + 2 * k + 1) + column));
+    }
+    return on_layer->found & real_less(real_splat(MAX_LAYER_PARALLAX), parallax);
+}
+
+// A cell has one flow, that of what is behind its layers. Their light is traced wherever it is
+// drawn, so they never need more than to be relit.
+static void test_layers(Probes *probes, const Ints pixels[2], Real t_max, int row, int column) {
+    Layers layers;
+    gather_layers(probes->scene, ALL_LAYERS, &probes->rays, pixels, t_max,
+                  below_mode(probes, CELL_RELIGHT), &layers);
+    for (const Layer *layer = layers.items; layer < layers.items + layers.count; layer++) {
+        Probes on_layer = {probes->rays, .scene = probes->scene,
+                           .reprojection = probes->reprojection,
+                           .found = layer_is_present(layer) & below_mode(probes, CELL_RELIGHT)};
+        if (!mask_any(on_layer.found))
+            return;
+        on_layer.distance = real_where(on_layer.found, layer->distance);
+        probes->needs[CELL_RELIGHT] |= layer_slides(&on_layer, layer->body, row, column);
+        on_layer.found = layer_is_in(probes->scene, layer, BLENDING_LIT,
+                                     on_layer.found & below_mode(probes, CELL_RELIGHT));
+        test_surfaces(&on_layer, layer->body);
+        probes->needs[CELL_RELIGHT] |=
+            on_layer.found & (on_layer.needs[CELL_RELIGHT] | on_layer.needs[CELL_TRACE]);
+    }
 }
 
 // A corner past the image's edge moves back into its last pixel.
@@ -282,6 +331,8 @@ void KERNEL_VARIANT(probe_corners)(const FrameScene *scene, const Reprojection *
         store_flows(&probes, x, y, hits.body, row, column);
         test_surfaces(&probes, hits.body);
         test_camera_cones(&probes);
+        if (scene->blended)
+            test_layers(&probes, (Ints[]){x, y}, hits.distance, row, column);
         real_store_unaligned(
             probe_row(reprojection, row, PROBE_MODE) + column,
             real_select(probes.needs[CELL_TRACE], real_splat(CELL_TRACE),

@@ -2,7 +2,7 @@
 #include "render/post/gbuffer.h"
 
 #include "render/scene/kernels/camera.h"
-#include "render/trace/kernels/trace_grid.h"
+#include "render/trace/kernels/layers.h"
 
 GBufferKernel KERNEL_VARIANT(gbuffer_trace);
 
@@ -47,6 +47,27 @@ KERNEL_INLINE void store_surfaces(const FrameScene *scene, const GBuffer *gbuffe
     store_packet(gbuffer, gbuffer->object, index, (Real)object);
 }
 
+// Moves the hits to the nearest layers that the format takes, and returns their visibility.
+KERNEL_FUNCTION Real hit_layers(const FrameScene *scene, GBufferFormat format, const Rays *rays,
+                                const Ints pixels[2], HitLanes *hits) {
+    Layers layers;
+    Mask open =
+        format.min_opacity > 0 ? mask_all() : hits_found(hits) & mask_if(format.has_surfaces);
+    gather_layers(scene, format.skips_crowds ? LIT_LAYERS : ALL_LAYERS, rays, pixels,
+                  hits->distance, open, &layers);
+    Real transmittance = real_splat(1), visibility = real_splat(0);
+    for (const Layer *layer = layers.items; layer < layers.items + layers.count; layer++) {
+        Real weight = layer_weight(layer, &transmittance);
+        Mask taken = open & mask_if(format.min_opacity > 0) &
+                     real_less_equal(real_splat(format.min_opacity), layer->opacity);
+        hits->distance = real_select(taken, layer->distance, hits->distance);
+        hits->body = ints_select(taken, layer->body, hits->body);
+        visibility = real_select(taken, weight, visibility);
+        open = mask_and_not(open, taken);
+    }
+    return real_select(open & hits_found(hits), transmittance, visibility);
+}
+
 // A quarter of a sample either way. Parity counts from the image's centre.
 KERNEL_INLINE Real rotation_shift(Ints other_sample, int supersampling, int pixels) {
     Ints parity = (other_sample - supersampling * pixels / 2) & 1;
@@ -67,6 +88,11 @@ static void trace_packet(const FrameScene *scene, const GBuffer *gbuffer, int le
                                   .time = {real_splat(0.5f)}};
     Rays rays = camera_rays(scene, x, y, &camera_sample);
     HitLanes hits = trace_primary(scene, &rays, x, y);
+    if (scene->blended) {
+        Real visibility = hit_layers(scene, gbuffer->format, &rays, (Ints[]){x, y}, &hits);
+        if (gbuffer->format.has_surfaces)
+            store_packet(gbuffer, gbuffer->visibility, index, visibility);
+    }
     Real cosine = real3_dot(rays.direction, camera_at_time(scene, rays.time).forward);
     Real depth = real_select(real_less(hits.distance, real_splat(REAL_FAR)), hits.distance * cosine,
                              real_splat(REAL_FAR));
@@ -86,6 +112,7 @@ KERNEL_INLINE void store_misses(const GBuffer *gbuffer, int index) {
     if (!gbuffer->format.has_surfaces)
         return;
     store_packet(gbuffer, gbuffer->size, index, real_splat(0));
+    store_packet(gbuffer, gbuffer->visibility, index, real_splat(0));
     store_packet(gbuffer, gbuffer->object, index, (Real)ints_splat(NO_BODY));
 }
 
@@ -112,15 +139,22 @@ KERNEL_INLINE bool sees_only_planes(const FrameScene *scene, int supersampling, 
     return true;
 }
 
+// Whether the format makes all those samples misses.
+KERNEL_INLINE bool all_miss(const FrameScene *scene, GBufferFormat format, SampleRect rect) {
+    for (Blending blending = 0; format.min_opacity > 0 && blending < BLENDED_SETS; blending++)
+        if (blended_set(scene, blending) &&
+            !sees_only_planes(blended_set(scene, blending), format.supersampling, rect))
+            return false;
+    return format.skips_planes && sees_only_planes(scene, format.supersampling, rect);
+}
+
 void KERNEL_VARIANT(gbuffer_trace)(const FrameScene *scene, GBuffer *gbuffer) {
     SampleRect rect = gbuffer->samples;
     GBufferFormat format = gbuffer->format;
-    gbuffer->is_empty = format.skips_planes && sees_only_planes(scene, format.supersampling, rect);
+    gbuffer->is_empty = all_miss(scene, format, rect);
     for (int y = rect.top; !gbuffer->is_empty && y < rect.top + rect.height; y += PACKET_HEIGHT) {
         for (int x = rect.left; x < rect.left + rect.width; x += PACKET_WIDTH) {
-            if (format.skips_planes &&
-                sees_only_planes(scene, format.supersampling,
-                                 (SampleRect){x, y, PACKET_WIDTH, PACKET_HEIGHT}))
+            if (all_miss(scene, format, (SampleRect){x, y, PACKET_WIDTH, PACKET_HEIGHT}))
                 store_misses(gbuffer, gbuffer_index(gbuffer, x, y));
             else
                 trace_packet(scene, gbuffer, x, y);

@@ -5,7 +5,7 @@
 #include "render/integrators/kernels/refracted_sun.h"
 #include "render/post/shadow_catcher.h"
 #include "render/scene/kernels/camera.h"
-#include "render/trace/kernels/trace_grid.h"
+#include "render/trace/kernels/layer_shadow.h"
 
 // A hard shadow needs rays only to antialias its edge.
 // Under a wide light, few rays would leave separate copies of a thin body's shadow.
@@ -99,7 +99,7 @@ KERNEL_INLINE void add_light(const FrameScene *scene, const RenderLight *light,
     if (!mask_any(lit))
         return;
     Real total = real_where(lit, real3_sum(ls.weight) * cosine);
-    Real3 transmittance = trace_shadow(scene, light, &rays, ls.t_max, &lit);
+    Real3 transmittance = trace_layered_shadow(scene, light, &rays, ls.t_max, &lit);
     sums->total += total;
     sums->occluded += total * (1 - real_where(lit, real_minf(real3_sum(transmittance) / 3, 1)));
 }
@@ -183,6 +183,17 @@ static Real lights_packet(const FrameScene *scene, const SharedSamples *samples,
     return occluded_fraction(sums);
 }
 
+// The mean of `range` less the distance, over the lit layers and the hits behind them.
+KERNEL_FUNCTION Real layered_nearness(const FrameScene *scene, const Rays *rays,
+                                      const HitLanes *hits, float range) {
+    Layers layers;
+    gather_layers(scene, LIT_LAYERS, rays, NULL, hits->distance, hits->active, &layers);
+    Real sum = real_splat(0), transmittance = real_splat(1);
+    for (const Layer *layer = layers.items; layer < layers.items + layers.count; layer++)
+        sum += layer_weight(layer, &transmittance) * real_maxf(range - layer->distance, 0);
+    return sum + transmittance * (range - hits->distance);
+}
+
 // A Fibonacci lattice, uniform on the hemisphere: distant bodies are low in the sky, where a cosine
 // distribution has few rays. A body's occlusion fades to nothing at the range.
 static Real sky_packet(const FrameScene *scene, const SharedSamples *samples, Ints x, Ints y) {
@@ -208,7 +219,10 @@ static Real sky_packet(const FrameScene *scene, const SharedSamples *samples, In
         if (!mask_any(hits.active))
             continue;
         traverse_bvhs(scene, &scene->opaque, &rays, CLOSEST_HIT, &hits);
-        occluded += z * (range - hits.distance);
+        Real nearness = range - hits.distance;
+        if (scene->blended)
+            nearness = layered_nearness(scene, &rays, &hits, range);
+        occluded += z * nearness;
     }
     return real_where(active, share * occluded * (2 / (SKY_RAYS * range)));
 }

@@ -150,7 +150,7 @@ KERNEL_INLINE void match_phong_highlight(MaterialLanes *material, Real specular,
         real_select(active, real_maxf(material->shininess, 1), material->shininess);
 }
 
-// What alpha leaves is transmitted, and takes its share from the metal as well.
+// In glass, what alpha leaves is transmitted, and takes its share from the metal as well.
 KERNEL_INLINE void blend_by_alpha(MaterialLanes *material, Real alpha, Mask active) {
     Real metal = material->metallic * alpha;
     Real through = 1 - alpha + (alpha - metal) * material->transmission;
@@ -194,9 +194,12 @@ KERNEL_INLINE void apply_mesh_material(const FrameScene *scene, const MeshHit *h
                          : real3_splat(0);
     if (material->is_blended) {
         Real alpha = material_alpha(material, &hit->point, active);
-        blend_by_alpha(lanes, alpha, active);
-        emission = real3_scale(emission, alpha);
-        si->is_blended |= active & mask_if(source->transmission == 0);
+        if (source->transmission > 0) {
+            blend_by_alpha(lanes, alpha, active);
+            emission = real3_scale(emission, alpha);
+        } else {
+            si->alpha = real_select(active, alpha, si->alpha);
+        }
     }
     si->emission_color =
         real3_select(active, real3_mul(si->emission_color, emission), si->emission_color);

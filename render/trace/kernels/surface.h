@@ -48,6 +48,7 @@ typedef struct {
     Real3 color;          // textured
     Real3 emission_color;
     Real highlight_share; // that fine bumps leave of a highlight in Phong mode
+    Real alpha;           // of a model's blended layer, and not set elsewhere
     ShadingLanes shading;
     InstanceLanes instance;
     MaterialLanes material;
@@ -57,7 +58,6 @@ typedef struct {
     Mask has_pattern;
     Mask is_prefiltered; // its texture is filtered over a pixel, so more rays would find no more
     Mask is_bumped;
-    Mask is_blended; // what it transmits is only its want of alpha: untinted, with no interface
     // The rest is set by compute_interaction. Without glass, the factors are 1.
     Mask has_neighbours;     // it is glass, and other glass may touch it
     Real3 transmittance;     // of the medium, from the ray's origin to here

@@ -208,7 +208,7 @@ KERNEL_INLINE void compute_surface(const FrameScene *scene, const Rays *rays, Re
     }
     si->color = si->emission_color = si->shading.color;
     si->highlight_share = real_splat(1);
-    si->is_bumped = si->is_blended = mask_none();
+    si->is_bumped = mask_none();
     si->is_prefiltered =
         mask_and_not(found, si->on_bond) & ints_have_bit(texturing, IS_PREFILTERED);
     Mask has_flat_pattern = has_pattern & ints_have_bit(texturing, HAS_FLAT_PATTERN);

@@ -18,7 +18,7 @@ KERNEL_INLINE Real radiance_scale(const SurfaceInteraction *si) {
 
 // Glass with a pattern or with no inside absorbs at its surfaces instead. Light crosses two.
 KERNEL_INLINE Real3 surface_tint(const SurfaceInteraction *si, Mask glass) {
-    Mask is_tinted = mask_and_not(glass & (si->is_thin | si->has_pattern), si->is_blended);
+    Mask is_tinted = glass & (si->is_thin | si->has_pattern);
     return mask_any(is_tinted) ? real3_select(is_tinted, real3_sqrt(si->color), real3_splat(1))
                                : real3_splat(1);
 }
@@ -146,7 +146,7 @@ KERNEL_FUNCTION void compute_media(const FrameScene *scene, const Rays *rays, Re
         move_off_edges(boxes, si);
     Ints beyond = find_medium_beyond(scene, &own, rays->time, cone_width, solid, si);
     Real ior = real_select(solid, medium_near(scene, beyond, si, &own, solid).ior, own.ior);
-    si->eta = real_select(mask_and_not(glass, si->is_blended), ior / incident.ior, si->eta);
+    si->eta = real_select(glass, ior / incident.ior, si->eta);
     match_indices(solid & ints_equal(beyond, query.body), glass, si);
 }
 

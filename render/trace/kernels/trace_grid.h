@@ -136,6 +136,26 @@ KERNEL_INLINE Visibility traverse_sun_grid(const FrameScene *scene, const Screen
     return visibility;
 }
 
+// Where rays to a sun start in its grid.
+typedef struct {
+    Ints index;
+    Real depth;
+    Mask in_grid;
+} SunCells;
+
+KERNEL_INLINE SunCells sun_cells(const RenderLight *sun, const Rays *rays, Mask active) {
+    const ScreenGrid *grid = sun->grid;
+    Real across = real3_dot(rays->origin, real3_from_float3(grid->across)) - grid->corner[0];
+    Real down = real3_dot(rays->origin, real3_from_float3(grid->down)) - grid->corner[1];
+    Mask in_grid =
+        active & real_less(real_splat(-1), real_min(across, down)) &
+        real_less(real_max(across - grid->extent[0], down - grid->extent[1]), real_splat(1));
+    return (SunCells){
+        (ints_from_real(real_where(in_grid, down)) & (grid->rows - 1)) * grid->columns +
+            (ints_from_real(real_where(in_grid, across)) & (grid->columns - 1)),
+        origin_error(rays) - real3_dot(rays->origin, real3_from_float3(sun->position)), in_grid};
+}
+
 KERNEL_INLINE Visibility light_visibility(const FrameScene *scene, const RenderLight *light,
                                           const Rays *rays, Mask active, Real t_max) {
     const ScreenGrid *grid = light->grid;
@@ -145,18 +165,12 @@ KERNEL_INLINE Visibility light_visibility(const FrameScene *scene, const RenderL
     HitLanes hits = hits_begin(t_max, active);
     if (!light->ignores_planes)
         test_planes(scene, &scene->opaque, rays, ANY_HIT, &hits);
-    Real across = real3_dot(rays->origin, real3_from_float3(grid->across)) - grid->corner[0];
-    Real down = real3_dot(rays->origin, real3_from_float3(grid->down)) - grid->corner[1];
-    Mask in_grid =
-        hits.active & real_less(real_splat(-1), real_min(across, down)) &
-        real_less(real_max(across - grid->extent[0], down - grid->extent[1]), real_splat(1));
-    if (!mask_any(in_grid))
+    SunCells cells = sun_cells(light, rays, hits.active);
+    if (!mask_any(cells.in_grid))
         return (Visibility){hits.active, mask_none()};
-    Ints cell = (ints_from_real(real_where(in_grid, down)) & (grid->rows - 1)) * grid->columns +
-                (ints_from_real(real_where(in_grid, across)) & (grid->columns - 1));
-    Real depth = origin_error(rays) - real3_dot(rays->origin, real3_from_float3(light->position));
-    Visibility visibility = traverse_sun_grid(scene, grid, rays, cell, depth, t_max, in_grid);
-    visibility.unoccluded |= mask_and_not(hits.active, in_grid);
+    Visibility visibility =
+        traverse_sun_grid(scene, grid, rays, cells.index, cells.depth, t_max, cells.in_grid);
+    visibility.unoccluded |= mask_and_not(hits.active, cells.in_grid);
     return visibility;
 }
 

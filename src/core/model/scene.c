@@ -74,10 +74,10 @@ static bool has_glass(const BodyDesc *desc) {
         if (has_glass(&desc->parts.items[i]))
             return true;
     for (size_t i = 0; i < desc->mesh_materials.count; i++)
-        if (desc->mesh_materials.items[i].transmission > 0 ||
-            desc->mesh_materials.items[i].alpha_mode == ALPHA_BLEND)
+        if (desc->mesh_materials.items[i].transmission > 0)
             return true;
-    return desc->choice.material->transmission > 0 && desc->shape != SHAPE_PLANE;
+    return desc->choice.material->transmission > 0 && desc->choice.material->opacity == 1 &&
+           desc->shape != SHAPE_PLANE;
 }
 
 bool scene_has_glass(const Scene *scene) {

@@ -40,13 +40,13 @@
 #define MATERIAL_OF(name_, density_, friction_, ior_, ...) \
     {.name = (name_), .density = (density_), .friction = (friction_), .ior = (ior_), \
      .shininess = NAN, .bevel = BEVEL_AUTO, .bump = NAN, .roughness_variation = NAN, \
-     .detail_size = NAN, __VA_ARGS__},
+     .detail_size = NAN, .opacity = 1, __VA_ARGS__},
 
 const char *const PRESET_NAMES[] = {PRESETS(NAME_OF) NULL};
 static const Material MATERIALS[] = {PRESETS(MATERIAL_OF)};
 
 #define DEFAULT_MATERIAL(...) \
-    {.density = 1000, .friction = 0.5, .ior = 1.5, .color = UNSET_COLOR, .shininess = 60, __VA_ARGS__}
+    {.density = 1000, .friction = 0.5, .ior = 1.5, .color = UNSET_COLOR, .shininess = 60, .opacity = 1, __VA_ARGS__}
 #define SINGLE_AND_GENERATED(...) {DEFAULT_MATERIAL(__VA_ARGS__), DEFAULT_MATERIAL(.variation = 0.12, __VA_ARGS__)}
 
 // By shape, by whether it is fixed, and by whether it is generated.
@@ -61,7 +61,7 @@ static const Material BASIC_SHAPE_DEFAULTS[SHAPE_KINDS][2][2] = {
 static const Material OTHER_SHAPE_DEFAULTS[2][2] = {SINGLE_AND_GENERATED(DIELECTRIC(0.4, 0.3)), SINGLE_AND_GENERATED(DIELECTRIC(0, 1))};
 
 #define JOINT_MATERIAL(hex, ...) \
-    {.density = 1000, .friction = 0.5, .ior = 1.5, .color = SRGB(hex), .shininess = NAN, __VA_ARGS__}
+    {.density = 1000, .friction = 0.5, .ior = 1.5, .color = SRGB(hex), .shininess = NAN, .opacity = 1, __VA_ARGS__}
 static const Material HEMP = JOINT_MATERIAL(0xb89b6a, DIELECTRIC(0, 0.9)), WIRE = JOINT_MATERIAL(0xc6c8cc, METAL(0.3)),
                       LEATHER = JOINT_MATERIAL(0x5a3420, DIELECTRIC(0.2, 0.55));
 // clang-format on

@@ -56,6 +56,8 @@ static const Field MATERIAL_FIELDS[] = {
     {KEY("metallic", NUMBER, metallic, LOOK, "1 for a metal"), RANGE(0, 1)},
     {KEY("transmission", NUMBER, transmission, LOOK, "1 for glass"), RANGE(0, 1)},
     {KEY("ior", NUMBER, ior, LOOK, "the index of refraction"), RANGE(1, 3)},
+    {KEY("opacity", NUMBER, opacity, LOOK,
+         "the share of the picture that the body covers, with no bending of light"), RANGE(0, 1)},
     {KEY("emission", NUMBER, emission, LOOK, "the linear strength of its own glow"),
      RANGE(0, 1e6)},
     {KEY("variation", NUMBER, variation, LOOK, "how much bodies' colours differ"), RANGE(0, 1)},
@@ -78,7 +80,7 @@ const FieldTable MATERIAL_TABLE = {
     MATERIAL_FIELDS, COUNT_OF(MATERIAL_FIELDS),
     &(const Material){.friction = 0.5, .density = 1000, .color = UNSET_VECTOR, .shininess = NAN,
                       .roughness = NAN, .ior = 1.5, .bump = NAN, .roughness_variation = NAN,
-                      .detail_size = NAN},
+                      .detail_size = NAN, .opacity = 1},
     sizeof(Material), .defaults_for = preset_in};
 #undef OWNER
 // clang-format on

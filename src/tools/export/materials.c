@@ -28,6 +28,7 @@ static Appearance appearance_of(const Exporter *exporter, const Surface *surface
     const BodyDesc *desc = &render_scene->scene->body_descs.items[body->desc_index];
     double mirror = material->transmission > 0 ? 0 : (double)material->reflect;
     double metal = (1 - mirror) * (double)material->metallic;
+    double opacity = desc->choice.material->opacity;
     double others = metal + 0.08 * (double)material->specular;
     return (Appearance){
         {.name = desc->choice.name ? desc->choice.name : desc->choice.material->name,
@@ -38,9 +39,9 @@ static Appearance appearance_of(const Exporter *exporter, const Surface *surface
          .transmission = material->transmission,
          .ior = material->ior,
          .specular = material->specular,
-         .alpha = own.alpha,
+         .alpha = own.alpha * opacity,
          .alpha_cutoff = own.alpha_cutoff,
-         .alpha_mode = own.alpha_mode},
+         .alpha_mode = opacity < 1 ? ALPHA_BLEND : own.alpha_mode},
         surface,
         color,
         mirror * mirror};
