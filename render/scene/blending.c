@@ -24,7 +24,7 @@ void blending_fade(FrameScene *frame_scene, const Frame *frame, const Frame *ext
         if (shading->id >= frame->is_faded.count || !frame->is_faded.items[shading->id] ||
             shading->kind == SHAPE_PLANE ||
             instance_material(frame_scene, i)->blending == BLENDING_HIDDEN ||
- holds_force_links(frame_scene, extended->states.items[i].id, shading->handle))
+            holds_force_links(frame_scene, extended->states.items[i].id, shading->handle))
             continue;
         shading->material = render_scene->materials.faded;
         shading->color = float3_from(

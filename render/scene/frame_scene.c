@@ -236,7 +236,8 @@ bool frame_scene_can_stream(const RenderScene *render_scene) {
             return false;
     }
     return !render_scene->slices && !render_scene->extras.items.count &&
-           !render_scene->model->may_have_bonds && !render_scene->model->may_fade && !scene_has_glass(scene);
+           !render_scene->model->may_have_bonds && !render_scene->model->may_fade &&
+           !scene_has_glass(scene);
 }
 
 void frame_scene_stream_begin(FrameScene *frame_scene, const RenderScene *render_scene,
