@@ -63,4 +63,9 @@ bool asset_resolver_fetch(AssetResolver *resolver, const char *name, Asset **ass
                : FAIL(error, "%s: damaged: the keyframes do not hold this file", name);
 }
 
+bool asset_resolver_read(AssetResolver *resolver, const char *name, Asset **asset, Error *error) {
+    *asset = asset_resolver_add(resolver, (Asset){.name = text_format("%s", name)});
+    return load_file(*asset, name, error);
+}
+
 void asset_resolver_free(AssetResolver *resolver) { assets_free(&resolver->embedded); }

@@ -18,6 +18,9 @@ bool asset_resolver_fetch(AssetResolver *resolver, const char *name, Asset **ass
 // The same, but it looks only among the assets and in keyframes, and gives NULL if neither has it.
 bool asset_resolver_find(AssetResolver *resolver, const char *name, Asset **asset, Error *error);
 
+// Adds a file from the current folder, whatever the keyframes hold.
+bool asset_resolver_read(AssetResolver *resolver, const char *name, Asset **asset, Error *error);
+
 // Takes over a new asset.
 Asset *asset_resolver_add(AssetResolver *resolver, Asset asset);
 

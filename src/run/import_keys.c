@@ -4,6 +4,7 @@
 #include "io/json/json.h"
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
+#include "run/bonds/source_bonds.h"
 
 // A run whose duration is in this range is shown in real time.
 #define MIN_REAL_TIME_SECONDS 0.1
@@ -83,6 +84,8 @@ static void suggest_look(const Import *import, bool is_bare, TextList *keys) {
     if (raw->slot[ROLE_QW] && !defaults->has_non_spheres && !import->has_elements)
         json_add_string(cJSON_AddObjectToObject(material, "pattern"), "type", "checker");
     ARRAY_PUSH(*keys, json_assignment("trajectory.material", material));
+    if (source_bonds_suit_import(import))
+        ARRAY_PUSH(*keys, text_format("display.bonds={}"));
     if (defaults->is_inverted)
         ARRAY_PUSH(*keys, text_format("camera.up=[0,-1,0]"));
     if (defaults->flat != AXIS_UNSET)

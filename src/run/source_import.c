@@ -5,6 +5,7 @@
 #include "core/model/input_limits.h"
 #include "io/trajectory/file_series.h"
 #include "io/trajectory/other_formats.h"
+#include "run/bonds/source_bonds.h"
 #include "run/import_keys.h"
 #include "run/shapes.h"
 #include "scene/build/build_model.h"
@@ -328,5 +329,6 @@ bool source_import_write(const Source *source, TpkWriter *writer, const ExecCont
                          Error *error) {
     WriteContext sink = {writer, exec->progress, source->desc.keyframe_count};
     return import_to_keyframes(source->import, &source->desc.scene, writer->model, &source->start,
-                               exec->cpu.pool, (FrameSink){write_frame, &sink}, error);
+                               exec->cpu.pool, (FrameSink){write_frame, &sink}, error) &&
+           source_bonds_write_steps(source->import, writer, error);
 }

@@ -1,13 +1,7 @@
-// Colour maps for scalars, and the palette for categories, in sRGB.
+// The palette for categories, in sRGB.
 #pragma once
 
-#include "core/model/render_desc.h"
-
-// A map is linear between so many evenly spaced colours.
-enum { COLOR_MAP_STOPS = 33 };
-
-// `t` is clamped to the range from 0 to 1.
-Vec3 color_map_at(ColorMap map, double t);
+#include "core/model/color_scale.h"
 
 enum { MAX_CATEGORIES = 12 };
 

@@ -1,10 +1,10 @@
-// Indexes a .tpk file's chunks, and reads them with their checksums verified.
+// Indexes a .tpk file's chunks, and reads its model and keyframes.
 #include "io/tpk/reader.h"
 
-#include "core/base/file_read.h"
 #include "core/base/text.h"
 #include "core/model/input_limits.h"
 #include "io/tpk/body_chunks.h"
+#include "io/tpk/chunk_read.h"
 #include "io/tpk/chunks_joints_soft.h"
 #include "io/tpk/decode.h"
 #include "io/tpk/format.h"
@@ -16,31 +16,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool read_header(const TpkReader *reader, uint64_t offset, ChunkHeader *header,
-                        Error *error) {
-    if (!file_read_at(reader->descriptor, offset, header, sizeof *header, error))
-        return false;
-    return header->header_crc == tpk_crc(header, offsetof(ChunkHeader, header_crc)) ||
-           FAIL(error, "damaged: the chunk header at byte %" PRIu64 " fails its checksum", offset);
-}
-
-static bool read_payload(const TpkReader *reader, uint64_t offset, Bytes *payload, Error *error) {
-    ChunkHeader header;
-    if (!read_header(reader, offset, &header, error))
-        return false;
-    ARRAY_RESIZE(*payload, header.size);
-    if (!file_read_at(reader->descriptor, offset + sizeof header, payload->items, header.size,
-                      error))
-        return false;
-    return header.payload_crc == tpk_crc(payload->items, payload->count) ||
-           FAIL(error, "damaged: the chunk at byte %" PRIu64 " fails its checksum", offset);
-}
-
 // Copies the start of a chunk's payload. A later version may have added more after it.
 static bool read_record(const TpkReader *reader, uint64_t offset, void *record, size_t size,
                         Error *error) {
     Bytes payload = {0};
-    bool ok = read_payload(reader, offset, &payload, error) &&
+    bool ok = tpk_read_payload(reader, offset, &payload, error) &&
               (payload.count >= size ||
                FAIL(error, "damaged: the chunk at byte %" PRIu64 " is too short", offset));
     if (ok)
@@ -136,7 +116,7 @@ static bool scan_chunks(TpkReader *reader, Error *error) {
     uint64_t size = (uint64_t)status.st_size, offset = TPK_SIGNATURE_BYTES;
     while (!reader->complete && offset + sizeof(ChunkHeader) <= size) {
         ChunkHeader header;
-        if (!read_header(reader, offset, &header, error))
+        if (!tpk_read_header(reader, offset, &header, error))
             return false;
         if (header.size > size - offset - sizeof header)
             break;
@@ -185,7 +165,7 @@ void tpk_reader_close(TpkReader *reader) {
 }
 
 bool tpk_read_scene(const TpkReader *reader, Bytes *scene_text, Error *error) {
-    return read_payload(reader, reader->scene_chunk.offset, scene_text, error) ||
+    return tpk_read_payload(reader, reader->scene_chunk.offset, scene_text, error) ||
            FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
@@ -193,20 +173,20 @@ bool tpk_read_model(const TpkReader *reader, Model *model, Error *error) {
     Bytes payload = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < reader->body_chunks.count; i++)
-        ok = read_payload(reader, reader->body_chunks.items[i].offset, &payload, error) &&
+        ok = tpk_read_payload(reader, reader->body_chunks.items[i].offset, &payload, error) &&
              (reader->has_packed_bodies ? tpk_unpack_bodies : tpk_decode_bodies)(&payload, model,
                                                                                  error);
     if (ok && reader->joints_chunk.offset)
-        ok = read_payload(reader, reader->joints_chunk.offset, &payload, error) &&
+        ok = tpk_read_payload(reader, reader->joints_chunk.offset, &payload, error) &&
              tpk_decode_joints(&payload, model, error);
     for (size_t i = 0; ok && i < reader->tet_mesh_chunks.count; i++)
-        ok = read_payload(reader, reader->tet_mesh_chunks.items[i].offset, &payload, error) &&
+        ok = tpk_read_payload(reader, reader->tet_mesh_chunks.items[i].offset, &payload, error) &&
              tpk_decode_tet_mesh(&payload, model, error);
     if (ok && reader->values_chunk.offset)
-        ok = read_payload(reader, reader->values_chunk.offset, &payload, error) &&
+        ok = tpk_read_payload(reader, reader->values_chunk.offset, &payload, error) &&
              tpk_decode_value_columns(&payload, model, error);
     if (ok && reader->findings_chunk.offset)
-        ok = read_payload(reader, reader->findings_chunk.offset, &payload, error) &&
+        ok = tpk_read_payload(reader, reader->findings_chunk.offset, &payload, error) &&
              tpk_decode_findings(&payload, model, error);
     free(payload.items);
     return ok || FAIL_PREFIXED(error, "%s: ", reader->name);
@@ -216,7 +196,7 @@ bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < reader->file_chunks.count; i++) {
         Bytes payload = {0};
-        ok = read_payload(reader, reader->file_chunks.items[i].offset, &payload, error) &&
+        ok = tpk_read_payload(reader, reader->file_chunks.items[i].offset, &payload, error) &&
              tpk_decode_file(&payload, assets, error);
         free(payload.items);
     }
@@ -229,13 +209,10 @@ static bool fail_in_keyframe(const TpkReader *reader, size_t keyframe, Error *er
 
 bool tpk_read_index(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *payload,
                     StateIndex *index, Frame *frame, Error *error) {
-    if (reader->wait && !reader->wait(reader->wait_context, keyframe))
-        return FAIL(error, "%s: the simulation stopped before keyframe %zu", reader->name,
-                    keyframe);
-    ChunkLocation location = reader->keyframes.items[keyframe];
-    frame->time = location.time;
-    return (read_payload(reader, location.offset, payload, error) &&
-            tpk_decode_frame(payload, model, index, frame, error)) ||
+    if (!tpk_read_keyframe_payload(reader, keyframe, payload, error))
+        return false;
+    frame->time = reader->keyframes.items[keyframe].time;
+    return tpk_decode_frame(payload, model, index, frame, error) ||
            fail_in_keyframe(reader, keyframe, error);
 }
 
@@ -275,7 +252,7 @@ bool tpk_verify(const TpkReader *reader, const Model *model, Error *error) {
     for (size_t i = 0; ok && i < reader->keyframes.count; i++)
         ok = read_groups(reader, model, i, &scratch, false, &frame, error);
     for (size_t i = 0; ok && i < reader->skipped_chunks.count; i++)
-        ok = read_payload(reader, reader->skipped_chunks.items[i].offset, &scratch, error) ||
+        ok = tpk_read_payload(reader, reader->skipped_chunks.items[i].offset, &scratch, error) ||
              FAIL_PREFIXED(error, "%s: ", reader->name);
     free(scratch.items);
     frame_free(&frame);

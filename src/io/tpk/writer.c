@@ -5,6 +5,7 @@
 #include "io/tpk/chunks_joints_soft.h"
 #include "io/tpk/format.h"
 #include "io/tpk/imported.h"
+#include "io/tpk/optional_data.h"
 #include "io/tpk/records.h"
 #include "io/tpk/state_groups.h"
 
@@ -183,8 +184,10 @@ bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error) {
     tpk_writer_add_states(writer, frame);
     if (frame->bounces.count)
         add_bounces(payload, frame);
-    if (frame->has_impact_records)
+    if (frame->has_impact_records) { // as a simulation's has
         add_impacts(payload, frame);
+        tpk_add_contact_forces(payload, frame);
+    }
     add_joint_soft(payload, &frame->joint_soft);
     tpk_add_records(payload, frame);
     if (frame->is_snapshot)

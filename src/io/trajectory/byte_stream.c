@@ -31,7 +31,12 @@ bool byte_stream_report(const ByteStream *stream, Error *error) {
 // Fills the block, unless the file ends.
 static bool read_block(ByteStream *stream, uint8_t *block, uint32_t *size, Error *error) {
     *size = 0;
-    for (ssize_t got = 1; got && *size < STREAM_BLOCK_BYTES; *size += (uint32_t)got) {
+    if (stream->content) {
+        uint64_t left = stream->file_size - stream->bytes_read;
+        *size = left < STREAM_BLOCK_BYTES ? (uint32_t)left : STREAM_BLOCK_BYTES;
+        memcpy(block, stream->content + stream->bytes_read, *size);
+    }
+    for (ssize_t got = !stream->content; got && *size < STREAM_BLOCK_BYTES; *size += (uint32_t)got) {
         got = read(stream->descriptor, block + *size, STREAM_BLOCK_BYTES - *size);
         if (got < 0)
             return FAIL(error, "%s: cannot read: %s", stream->name, strerror(errno));
@@ -128,12 +133,18 @@ bool byte_stream_open(ByteStream *stream, const char *path, const char *name,
     }
     struct stat status = {0};
     fstat(descriptor, &status);
-    *stream = (ByteStream){name, progress, descriptor, (uint64_t)status.st_size};
+    *stream = (ByteStream){name, progress, descriptor, NULL, (uint64_t)status.st_size};
     return true;
 }
 
+void byte_stream_open_bytes(ByteStream *stream, const Bytes *content, const char *name,
+                            const Progress *progress) {
+    *stream = (ByteStream){name, progress, -1, content->count ? content->items : (const uint8_t *)"",
+                           content->count};
+}
+
 void byte_stream_close(ByteStream *stream) {
-    if (stream->name)
+    if (stream->name && !stream->content)
         close(stream->descriptor);
     free(stream->inflater);
     *stream = (ByteStream){0};

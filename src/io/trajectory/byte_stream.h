@@ -10,6 +10,7 @@ typedef struct {
     const char *name; // for messages
     const Progress *progress;
     int descriptor;
+    const uint8_t *content; // in place of that, if the file is in memory
     uint64_t file_size, bytes_read; // the size is 0 for a pipe
     bool at_end;
     bool is_truncated;         // the file ends within a gzip member
@@ -19,6 +20,9 @@ typedef struct {
 // "-" is standard input. Close it even on failure.
 bool byte_stream_open(ByteStream *stream, const char *path, const char *name,
                       const Progress *progress, Error *error);
+// It borrows the content.
+void byte_stream_open_bytes(ByteStream *stream, const Bytes *content, const char *name,
+                            const Progress *progress);
 void byte_stream_close(ByteStream *stream);
 
 // Appends STREAM_BLOCK_BYTES, or fewer and sets `at_end`. Errors name the file.

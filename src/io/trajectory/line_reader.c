@@ -30,6 +30,13 @@ bool line_reader_open(LineReader *reader, const char *path, const Progress *prog
            (refill(reader) || FAIL(error, "%s", reader->error.message));
 }
 
+bool line_reader_open_bytes(LineReader *reader, const Bytes *content, const char *name,
+                            const Progress *progress, Error *error) {
+    *reader = (LineReader){.name = text_format("%s", name)};
+    byte_stream_open_bytes(&reader->stream, content, reader->name, progress);
+    return refill(reader) || FAIL(error, "%s", reader->error.message);
+}
+
 void line_reader_close(LineReader *reader) {
     read_ahead_stop(reader->ahead);
     byte_stream_close(&reader->stream);

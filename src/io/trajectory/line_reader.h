@@ -22,6 +22,9 @@ typedef struct {
 
 // "-" is standard input. Close it even on failure.
 bool line_reader_open(LineReader *reader, const char *path, const Progress *progress, Error *error);
+// The same for a file's content, which it borrows.
+bool line_reader_open_bytes(LineReader *reader, const Bytes *content, const char *name,
+                            const Progress *progress, Error *error);
 void line_reader_close(LineReader *reader);
 
 // The start of the text, or all of a short one. Call it before reading lines.

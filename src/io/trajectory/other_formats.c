@@ -27,7 +27,8 @@ static const struct {
     {"a URDF robot description", ".urdf|.xacro", "<robot([ \t\r>]|$)",
      "it holds no motion, so save each link's poses as a table of time,id,x,y,z,qw,qx,qy,qz"},
     {"a LAMMPS data file", "", "^[^#\n]*[0-9.][ \t]+xlo[ \t]+xhi|^[ \t]*[0-9]+[ \t]+atom types",
-     "have LAMMPS write a dump, as with: write_dump all atom run.dump"},
+     "have LAMMPS write a dump, as with: write_dump all atom run.dump; --bonds then takes "
+     "this file"},
     {"a VASP structure", ".poscar|.vasp",
      "^[ 0-9]+\r?\n([Ss]elective.*\n)?(Direct|Cartesian)( configuration=.*)?[ \r]*$", USE_ASE},
     {"a Gaussian cube file", ".cube", "^ *OUTER LOOP: X", USE_ASE},

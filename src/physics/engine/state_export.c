@@ -1,4 +1,5 @@
-// Exports the state of joints and soft bodies to keyframes.
+// Exports the state of joints, soft bodies and contacts to keyframes.
+#include "physics/dynamics/contact_forces.h"
 #include "physics/engine/joints.h"
 
 // A shape is recorded within a tick once a node has moved by this fraction of the body's size.
@@ -84,8 +85,42 @@ static void export_soft_body(const Engine *engine, uint32_t id, Frame *frame) {
     frame->joint_soft.elastic_energy += soft_body_elastic_energy(sim->soft);
 }
 
+// A ball in a bowl is held in several places, so each patch on a wall has a link of its own.
+static void export_contact(const World *world, const Pair *pair, Frame *frame) {
+    Contact *contact = pair->contact;
+    bool is_one_link =
+        contact->patch_count == 1 || contact->soft || contact_force_joins_centres(world, pair);
+    ContactSum sum = {0};
+    FOR_EACH_PATCH(patch, contact) {
+        const Constraint *constraint = &patch->constraint;
+        contact_sum_add(&sum, constraint_normal_force(constraint, SOLVE_END), constraint->arm_a,
+                        constraint->arm_b);
+        if (is_one_link && patch + 1 < contact->patches + contact->patch_count)
+            continue;
+        ContactForce link;
+        if (contact_sum_to_force(world, pair, &sum, &link))
+            ARRAY_PUSH(frame->contact_forces, link);
+        sum = (ContactSum){0};
+    }
+}
+
+// A sleeping body's contacts keep the forces of its last step.
+static void export_contacts(const Engine *engine, Frame *frame) {
+    enum { PREFETCH_DISTANCE = 16 };
+    size_t count = engine->world->broad_phase.pairs.count;
+    frame->contact_forces.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Pair *pair = pair_at(engine, i);
+        if (i + PREFETCH_DISTANCE < count)
+            contact_prefetch(pair[PREFETCH_DISTANCE].contact);
+        if (pair->contact && pair->contact->is_loaded)
+            export_contact(engine->world, pair, frame);
+    }
+}
+
 void state_export_frame(void *state, Frame *frame) {
     Engine *engine = state;
+    export_contacts(engine, frame);
     store_shapes(engine, engine->world->tick_end);
     joint_soft_copy(&frame->joint_soft, &engine->snapshots);
     engine->snapshots.intermediate_times.count = engine->snapshots.intermediate_nodes.count = 0;

@@ -29,6 +29,7 @@ static void destroy(void *state) {
     free(solver->points.items);
     free(solver->overloaded.items);
     free(solver->pending.items);
+    free(solver->forces.items);
     free(solver->all_contacts.items);
     free(solver->cached_pairs.items);
     free(solver->cached_points.items);
@@ -159,8 +160,9 @@ static void advance(void *state) {
         last = level_set_choose_step(solver, tick - done);
         take_step(solver);
     }
+    level_set_store_forces(solver);
     level_set_update_sleep(solver);
 }
 
-const Solver REPULSION_SOLVER = {create_repulsion, advance, destroy};
-const Solver SHOCK_SOLVER = {create_shock, advance, destroy, .reset_warm_start = warm_start_forget};
+const Solver REPULSION_SOLVER = {create_repulsion, advance, destroy, level_set_export_forces};
+const Solver SHOCK_SOLVER = {create_shock, advance, destroy, level_set_export_forces, warm_start_forget};

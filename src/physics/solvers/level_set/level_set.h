@@ -4,7 +4,7 @@
 // update.
 #pragma once
 
-#include "physics/dynamics/world.h"
+#include "physics/dynamics/contact_forces.h"
 #include "physics/solvers/level_set/interference.h"
 
 // In Pair.flags: the two have touched and not yet separated, so a further collision is no new
@@ -119,6 +119,7 @@ typedef struct {
     Indices all_contacts; // their indices
     Indices overloaded;   // scratch: some of those
     ARRAY(PendingCollision) pending;
+    ContactForces forces; // at the end of the last tick
     // Only for shock propagation.
     ContactGraph graph;
     ARRAY(CachedPair) cached_pairs; // one for each contact of the last step
@@ -187,6 +188,12 @@ void diagnostics_check_loads(LevelSet *solver);
 // After shock propagation, given level_set_kinetic_energy from before it.
 void diagnostics_check_shock(LevelSet *solver, double energy_before);
 double level_set_kinetic_energy(const LevelSet *solver);
+
+// force_export.c
+
+// After a tick's last step, and before any body falls asleep.
+void level_set_store_forces(LevelSet *solver);
+void level_set_export_forces(void *state, Frame *frame);
 
 // sleep.c
 

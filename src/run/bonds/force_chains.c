@@ -1,0 +1,206 @@
+#include "run/bonds/force_chains.h"
+
+#include "core/base/sort.h"
+#include "core/model/color_scale.h"
+#include "io/tpk/optional_data.h"
+#include "run/bonds/minimum_image.h"
+#include "run/bonds/styles.h"
+#include "run/interpolator.h"
+
+#include <float.h>
+
+enum { SAMPLED_KEYFRAMES = 32, SAMPLED_LINKS = 4096 };
+
+// The scale ends at this quantile of the forces, so that a few impacts do not dim all the rest.
+#define TOP_QUANTILE 0.99
+
+// Of the top of the scale.
+#define WEAKEST_FRACTION 0.01
+
+// Of a grain's radius, and then of that.
+#define WIDEST_LINK 0.5
+#define THINNEST_LINK 0.08
+
+// A contact that only one of two keyframes has is not drawn across a gap of more than this
+// fraction of its spheres' radii.
+#define MAX_GAP 0.25
+
+static bool read_links(const ForceChains *chains, size_t keyframe, Bytes *payload,
+                       ContactForces *links, Error *error) {
+    const Run *run = chains->run;
+    const BondFile *file = chains->file;
+    links->count = 0;
+    if (file) {
+        for (size_t row = file->rows[keyframe].first; row < file->rows[keyframe].end; row++) {
+            BodyPair pair = file->pairs[row];
+            double force = force_column_at(file, chains->column, row);
+            if (force > 0)
+                ARRAY_PUSH(*links, (ContactForce){pair.a < pair.b ? pair.a : pair.b,
+                                                  pair.a < pair.b ? pair.b : pair.a, force});
+        }
+        return true;
+    }
+    // Nothing has been solved at the start, which therefore shows the first tick's forces.
+    size_t solved = keyframe || run->tpk->keyframes.count == 1 ? keyframe : 1;
+    bool is_recorded;
+    return tpk_read_contact_forces(run->tpk, &run->desc.model, solved, payload, links, &is_recorded,
+                                   error) &&
+           (is_recorded || !solved ||
+            FAIL(error,
+                 "%s: these keyframes hold no contact forces, as an earlier topple or another "
+                 "program wrote them; simulate the scene again",
+                 run->desc.name));
+}
+
+typedef ARRAY(double) Forces;
+
+static bool sample_forces(const ForceChains *chains, size_t samples, Forces *forces, double *max,
+                          Error *error) {
+    size_t keyframes = chains->run->tpk->keyframes.count;
+    samples = samples < keyframes ? samples : keyframes;
+    Bytes payload = {0};
+    ContactForces links = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < samples; i++) {
+        ok = read_links(chains, (2 * i + 1) * keyframes / (2 * samples), &payload, &links, error);
+        for (size_t k = 0; ok && k < links.count; k += links.count / SAMPLED_LINKS + 1) {
+            ARRAY_PUSH(*forces, links.items[k].force);
+            *max = scalar_max(*max, links.items[k].force);
+        }
+    }
+    free(payload.items);
+    free(links.items);
+    return ok;
+}
+
+bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, double grain_radius,
+                          Error *error) {
+    Forces forces = {0};
+    double max = 0, top = 1;
+    bool ok = sample_forces(chains, SAMPLED_KEYFRAMES, &forces, &max, error) &&
+              (forces.count || sample_forces(chains, SIZE_MAX, &forces, &max, error));
+    if (forces.count) {
+        sort_doubles(forces.items, forces.count);
+        top = forces.items[(size_t)ceil(TOP_QUANTILE * (double)(forces.count - 1))];
+    }
+    free(forces.items);
+    top = number_or(style->max, style->min >= top ? scalar_max(max, 2 * style->min) : top);
+    const char *unit = run_units(&chains->run->desc.model).is_si && !chains->file ? "N" : NULL;
+    chains->scale = (ForceScale){chains->file ? "force" : "normal force", unit, style->color_map,
+                                 top, max > 1.01 * top};
+    chains->min_force = number_or(style->min, WEAKEST_FRACTION * top);
+    chains->max_radius = number_or(style->radius, WIDEST_LINK * grain_radius);
+    return ok;
+}
+
+static int compare_ids(const ContactForce *x, const ContactForce *y) {
+    uint64_t first = (uint64_t)x->a << 32 | x->b, second = (uint64_t)y->a << 32 | y->b;
+    return (first > second) - (first < second);
+}
+
+// A total order, since qsort is not stable.
+static int compare_links(const void *a, const void *b) {
+    const ContactForce *x = a, *y = b;
+    const double keys[][2] = {{x->arm.x, y->arm.x},
+                              {x->arm.y, y->arm.y},
+                              {x->arm.z, y->arm.z},
+                              {x->force, y->force}};
+    int order = compare_ids(x, y);
+    for (size_t i = 0; !order && i < COUNT_OF(keys); i++)
+        order = sort_compare_doubles(&keys[i][0], &keys[i][1]);
+    return order;
+}
+
+// NULL on failure.
+static const ContactForces *cached_links(const ForceChains *chains, ForceScratch *scratch,
+                                         size_t keyframe, Error *error) {
+    ContactForces *links = &scratch->cache[keyframe % 2].links;
+    size_t *cached = &scratch->cache[keyframe % 2].keyframe;
+    if (*cached == keyframe + 1)
+        return links;
+    *cached = 0;
+    if (!read_links(chains, keyframe, &scratch->payload, links, error))
+        return NULL;
+    if (links->count)
+        qsort(links->items, links->count, sizeof *links->items, compare_links);
+    *cached = keyframe + 1;
+    return links;
+}
+
+typedef struct {
+    const ForceChains *chains;
+    Frame *frame;
+    MinimumImage images;
+} LinkWriter;
+
+static void add_link(const LinkWriter *writer, ContactForce link, bool may_have_parted) {
+    const ForceChains *chains = writer->chains;
+    if (link.force < chains->min_force || link.force == 0)
+        return;
+    bool has_other = link.b != BOND_NO_BODY;
+    const BodyState *a = frame_find(writer->frame, link.a),
+                    *b = has_other ? frame_find(writer->frame, link.b) : a;
+    if (!a || !b)
+        return;
+    Vec3 span = has_other ? minimum_image_span(&writer->images, a->pose.position, b->pose.position)
+                          : vec3_from(link.arm);
+    double length = vec3_length(span);
+    if (!(length > 0 && length < FLT_MAX) ||
+        (may_have_parted && a->radius > 0 && b->radius > 0 &&
+         length > (1 + MAX_GAP) * (a->radius + b->radius)))
+        return;
+    double fraction = scalar_min(link.force / chains->scale.high, 1);
+    Bond bond = {link.a,
+                 link.b,
+                 {(float)span.x, (float)span.y, (float)span.z},
+                 (float)(chains->max_radius * (THINNEST_LINK + (1 - THINNEST_LINK) * fraction)),
+                 (float)scalar_min(link.force, FLT_MAX)};
+    bond_set_color(&bond, color_map_at(chains->scale.map, fraction));
+    ARRAY_PUSH(writer->frame->bonds, bond);
+}
+
+// Merges two sorted lists.
+static void add_blend(const LinkWriter *writer, const ContactForces *before,
+                      const ContactForces *after, double fraction, bool are_sized) {
+    for (size_t i = 0, k = 0; i < before->count || k < after->count;) {
+        int order = i == before->count  ? 1
+                    : k == after->count ? -1
+                                        : compare_ids(&before->items[i], &after->items[k]);
+        ContactForce link = order <= 0 ? before->items[i] : after->items[k];
+        link.force *= order <= 0 ? 1 - fraction : fraction;
+        if (order == 0) {
+            link.force += after->items[k].force * fraction;
+            link.arm =
+                float3_from(vec3_lerp(vec3_from(link.arm), vec3_from(after->items[k].arm), fraction));
+        }
+        add_link(writer, link, order != 0 && are_sized);
+        i += order <= 0;
+        k += order >= 0;
+    }
+}
+
+bool force_chains_fill(const ForceChains *chains, ForceScratch *scratch, Frame *frame,
+                       Error *error) {
+    const Run *run = chains->run;
+    KeyframePair pair = interpolator_keyframes_around(run, frame->time);
+    const ContactForces *before = cached_links(chains, scratch, pair.before, error),
+                        *after = before ? cached_links(chains, scratch, pair.after, error) : NULL;
+    frame->bonds.count = 0;
+    if (!after)
+        return false;
+    LinkWriter writer = {chains, frame, minimum_image_of(&frame->cell)};
+    double start = run->tpk->keyframes.items[pair.before].time,
+           end = run->tpk->keyframes.items[pair.after].time;
+    if (before != after)
+        add_blend(&writer, before, after, (frame->time - start) / (end - start),
+                  run_units(&run->desc.model).has_radii);
+    for (size_t i = 0; before == after && i < before->count; i++)
+        add_link(&writer, before->items[i], !chains->file && pair.before == 0);
+    return true;
+}
+
+void force_scratch_free(ForceScratch *scratch) {
+    for (size_t i = 0; i < COUNT_OF(scratch->cache); i++)
+        free(scratch->cache[i].links.items);
+    free(scratch->payload.items);
+}
