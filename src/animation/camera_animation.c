@@ -6,6 +6,7 @@
 #include "core/model/display.h"
 #include "render/scene/dirty_regions.h"
 #include "render/scene/studio.h"
+#include "run/bonds/bonds.h"
 #include "run/frame_stream.h"
 
 // Gives the follow path of the body that a key names, adding it if it is new.
@@ -86,7 +87,7 @@ bool animation_needs_whole_run(const Scene *scene) {
     bool selects = scene->display && (scene->display->select || scene->display->highlight);
     return names_a_body || selects || !vec3_is_given(pose.position) ||
            !vec3_is_given(pose.look_at) || overlay_plan_needs_whole_run(scene) ||
-           studio_needs_floor(scene);
+           studio_needs_floor(scene) || bonds_need_whole_run(scene);
 }
 
 static bool read_follow_paths(CameraAnimation *animation, Error *error) {

@@ -4,6 +4,7 @@
 #include "core/base/path.h"
 #include "core/model/input_limits.h"
 #include "io/trajectory/file_series.h"
+#include "run/bonds/source_bonds.h"
 #include "run/modifiers/modifiers.h"
 #include "run/scripting.h"
 #include "run/shapes.h"
@@ -154,5 +155,6 @@ bool source_open(Source *source, const SourceRequest *request, const Progress *p
     if (request->audit)
         override_audit_add(request->audit, &source->desc.scene, source->desc.name);
     return scripting_load(source, request->overrides.count > 0, error) &&
+           source_bonds_load(source, request, progress, error) &&
            load_textures(source, request, progress, error) && modifiers_check(&source->desc, error);
 }

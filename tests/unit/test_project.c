@@ -6,8 +6,8 @@
 #include <ftw.h>
 
 // Every folder, with all that it may include besides itself. A folder outside core may also include
-// all of core, and kernels/ counts as its parent. Each names only earlier rows, so there is no
-// cycle.
+// all of core, and kernels/ counts as its parent, as do run's folders. Each names only earlier
+// rows, so there is no cycle.
 static const struct {
     const char *folder, *may_include;
 } LAYERS[] = {
@@ -24,6 +24,7 @@ static const struct {
     {"physics/collide", ""},
     {"physics/audit", "physics/collide"},
     {"io/trajectory", "physics/audit"},
+    {"io/bonds", "io/trajectory"},
     {"physics/dynamics", "physics/collide"},
     {"physics/constraint", "physics/dynamics"},
     {"physics/script", ""},
@@ -60,8 +61,9 @@ static const struct {
     {"render/post", "render/base render/scene render/trace render/integrators"},
     {"draw", "io/image"},
     {"draw/overlay", "render/scene render/post draw"},
-    {"run", "io/image io/json io/mesh io/tpk physics/audit io/trajectory physics/script physics "
-            "scene/fields scene/schema scene scene/build"},
+    {"run",
+     "io/bonds io/image io/json io/mesh io/tpk physics/audit io/trajectory physics/script physics "
+     "scene/fields scene/schema scene scene/build"},
     {"animation/series", "physics/audit draw run"},
     {"animation/overlay", "io/json physics/audit render/scene draw/overlay run animation/series"},
     {"animation", "physics/audit render/scene run animation/overlay"},
@@ -136,6 +138,7 @@ static size_t layer_of(const char *path, size_t length) {
     if (strcmp(path_basename(folder), "kernels") == 0)
         *strrchr(folder, '/') = '\0';
     const char *name = folder + (starts_with(folder, "src/") ? strlen("src/") : 0);
+    name = starts_with(name, "run/") ? "run" : name;
     size_t layer = 0;
     while (layer < COUNT_OF(LAYERS) && strcmp(name, LAYERS[layer].folder) != 0)
         layer++;

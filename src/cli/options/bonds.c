@@ -30,7 +30,8 @@ bool bonds_parse_source(const Option *option, const char *text, void *member, Er
         return add_source(member, "cutoff");
     }
     bool is_list = strchr(text, '=') && !strchr(text, '/') && access(text, F_OK) != 0;
-    source_options_add_string(member, is_list ? "display.bonds.cutoff" : "display.bonds.file", text);
+    source_options_add_string(member, is_list ? "display.bonds.cutoff" : "display.bonds.file",
+                              text);
     return add_source(member, is_list ? "cutoff" : "file");
 }
 

@@ -1,6 +1,7 @@
 // The flags that choose which bodies are drawn, where, and with what between them.
 #include "cli/options/source.h"
 
+#include "cli/options/bonds.h"
 #include "scene/schema/schema_cell.h"
 
 static bool parse_expression(const Option *option, const char *text, void *member, Error *error) {
@@ -35,6 +36,13 @@ static const Option DISPLAY[] = {
      SETS, .key = "display.select"},
     {"--highlight", "EXPR", "fade the bodies for which it does not hold", parse_expression, SETS,
      .key = "display.highlight"},
+    {"--bonds", "HOW",
+     "auto (by the elements' radii), a distance, a LAMMPS data file or dump local, or none",
+     bonds_parse_source, SETS},
+    {"--force-chains", "[on|off]", "draw contact forces, the simulation's or those of --bonds FILE",
+     bonds_parse_force_chains, SETS, .implied = "on"},
+    {"--force-column", "NAME", "the file's column of forces, or its components joined by commas",
+     bonds_parse_force_column, SETS, .key = "display.force_chains.column"},
     {"--replicate", "AxBxC", "repeat the cell so many times along its edges", parse_replicas, SETS,
      .key = "display.cell.replicate"},
     {"--boundary-atoms", NULL, "draw an atom on a face or corner of the cell on all of them",

@@ -25,6 +25,7 @@ typedef struct BondStyle {
 
 typedef struct ForceChainStyle {
     bool show;
+    bool is_implied; // by a file of contacts, and not asked for
     const char *column;
     double min, max, radius, opacity;
     ColorMap color_map;

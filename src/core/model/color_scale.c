@@ -28,5 +28,6 @@ static const uint32_t STOPS[][COLOR_MAP_STOPS] = {
 Vec3 color_map_at(ColorMap map, double t) {
     double position = scalar_clamp(t, 0, 1) * (COLOR_MAP_STOPS - 1);
     int stop = (int)scalar_min(position, COLOR_MAP_STOPS - 2);
-    return vec3_lerp(color_unpack(STOPS[map][stop]), color_unpack(STOPS[map][stop + 1]), position - stop);
+    return vec3_lerp(color_unpack(STOPS[map][stop]), color_unpack(STOPS[map][stop + 1]),
+                     position - stop);
 }

@@ -9,5 +9,6 @@ Vec3 color_map_category(size_t category) {
                                                                    0x9ad08f, 0x7a5230, 0x1f2f3f};
     return category < SHARED
                ? pen_series_color(category)
-               : color_unpack(category < MAX_CATEGORIES ? extra_colors[category - SHARED] : 0xb0b0b0);
+               : color_unpack(category < MAX_CATEGORIES ? extra_colors[category - SHARED]
+                                                        : 0xb0b0b0);
 }

@@ -86,8 +86,8 @@ static bool read_row(LocalParser *parser, StringView line, Error *error) {
     for (size_t i = 0; i < count; i++) {
         StringView word = parser->words.items[i];
         if (!decimal_read(word, &row[i], &(char){0}))
-            return FAIL(error, "%s is \"%.*s\", which is not a finite number", table->names.items[i],
-                        SV_SHOWN(word));
+            return FAIL(error, "%s is \"%.*s\", which is not a finite number",
+                        table->names.items[i], SV_SHOWN(word));
         table->is_rounded.items[i] |= is_rounded(word, row[i]);
     }
     table->cells.count += count;
@@ -138,9 +138,9 @@ static bool read_item(LocalParser *parser, Error *error) {
         skip_to_item(parser);
         return true;
     }
-    return isnan(parser->count) ? FAIL(error, "ITEM: %.*s has no ITEM: NUMBER OF before it",
-                                       SV_SHOWN(kind))
-                                : read_rows(parser, error);
+    return isnan(parser->count)
+               ? FAIL(error, "ITEM: %.*s has no ITEM: NUMBER OF before it", SV_SHOWN(kind))
+               : read_rows(parser, error);
 }
 
 static bool read_items(LocalParser *parser, Error *error) {

@@ -67,8 +67,8 @@ static bool guess(const BondTable *table, size_t columns[2], Error *error) {
     ColumnRange previous = {0};
     for (size_t column = 0; column < table->names.count; column++) {
         ColumnRange range = range_of(table, column);
-        range.is_id_like &= !id_columns_is_index(table, column) &&
-                            (range.max > 0 || table->names.count == 2);
+        range.is_id_like &=
+            !id_columns_is_index(table, column) && (range.max > 0 || table->names.count == 2);
         PairScore score = range.is_id_like && previous.is_id_like
                               ? score_pair(table, column - 1, previous, range)
                               : best;

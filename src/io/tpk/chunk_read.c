@@ -4,8 +4,7 @@
 
 #include <inttypes.h>
 
-bool tpk_read_header(const TpkReader *reader, uint64_t offset, ChunkHeader *header,
-                        Error *error) {
+bool tpk_read_header(const TpkReader *reader, uint64_t offset, ChunkHeader *header, Error *error) {
     if (!file_read_at(reader->descriptor, offset, header, sizeof *header, error))
         return false;
     return header->header_crc == tpk_crc(header, offsetof(ChunkHeader, header_crc)) ||

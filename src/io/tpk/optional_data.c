@@ -54,7 +54,8 @@ static void encode_contacts(Bytes *payload, const ContactForce *contacts, size_t
     for (const ContactForce *contact = contacts; contact < contacts + count; contact++) {
         scales.force = scalar_max(scales.force, contact->force);
         if (contact->b == BOND_NO_BODY)
-            scales.arm = scalar_max(scales.arm, vec3_max_component(vec3_abs(vec3_from(contact->arm))));
+            scales.arm =
+                scalar_max(scales.arm, vec3_max_component(vec3_abs(vec3_from(contact->arm))));
     }
     bytes_append(payload, &scales, sizeof scales);
     ARRAY_RESERVE(*payload, payload->count + count * MAX_CONTACT_BYTES);
@@ -99,11 +100,11 @@ static bool decode_contacts(ByteCursor cursor, int64_t bodies, ContactForces *fo
         a += step;
         if (a < 0 || a >= bodies || a + to_other < 0 || a + to_other >= bodies)
             return false;
-        ARRAY_PUSH(*forces, (ContactForce){(uint32_t)a,
-                                           to_other ? (uint32_t)(a + to_other) : BOND_NO_BODY,
-                                           decode_force(force) * scales.force,
-                                           float3_from(vec3_scale((Vec3){arm[0], arm[1], arm[2]},
-                                                                  scales.arm / INT16_MAX))});
+        ARRAY_PUSH(*forces,
+                   (ContactForce){(uint32_t)a, to_other ? (uint32_t)(a + to_other) : BOND_NO_BODY,
+                                  decode_force(force) * scales.force,
+                                  float3_from(vec3_scale((Vec3){arm[0], arm[1], arm[2]},
+                                                         scales.arm / INT16_MAX))});
     }
     return true;
 }

@@ -36,7 +36,8 @@ static bool read_block(ByteStream *stream, uint8_t *block, uint32_t *size, Error
         *size = left < STREAM_BLOCK_BYTES ? (uint32_t)left : STREAM_BLOCK_BYTES;
         memcpy(block, stream->content + stream->bytes_read, *size);
     }
-    for (ssize_t got = !stream->content; got && *size < STREAM_BLOCK_BYTES; *size += (uint32_t)got) {
+    for (ssize_t got = !stream->content; got && *size < STREAM_BLOCK_BYTES;
+         *size += (uint32_t)got) {
         got = read(stream->descriptor, block + *size, STREAM_BLOCK_BYTES - *size);
         if (got < 0)
             return FAIL(error, "%s: cannot read: %s", stream->name, strerror(errno));
@@ -139,8 +140,8 @@ bool byte_stream_open(ByteStream *stream, const char *path, const char *name,
 
 void byte_stream_open_bytes(ByteStream *stream, const Bytes *content, const char *name,
                             const Progress *progress) {
-    *stream = (ByteStream){name, progress, -1, content->count ? content->items : (const uint8_t *)"",
-                           content->count};
+    *stream = (ByteStream){name, progress, -1,
+                           content->count ? content->items : (const uint8_t *)"", content->count};
 }
 
 void byte_stream_close(ByteStream *stream) {

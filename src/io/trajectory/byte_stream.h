@@ -10,7 +10,7 @@ typedef struct {
     const char *name; // for messages
     const Progress *progress;
     int descriptor;
-    const uint8_t *content; // in place of that, if the file is in memory
+    const uint8_t *content;         // in place of that, if the file is in memory
     uint64_t file_size, bytes_read; // the size is 0 for a pipe
     bool at_end;
     bool is_truncated;         // the file ends within a gzip member

@@ -74,7 +74,8 @@ static void add_radius(const Import *import, const Trajectory *given, Model *mod
     Role role = columns_have(columns, ROLE_RADIUS)     ? ROLE_RADIUS
                 : columns_have(columns, ROLE_DIAMETER) ? ROLE_DIAMETER
                                                        : ROLE_EX;
-    if (import->has_elements && (given->radius.given || !unsized) && import->defaults.atom_scale != 1)
+    if (import->has_elements && (given->radius.given || !unsized) &&
+        import->defaults.atom_scale != 1)
         add_number(model, "angstrom", import->defaults.atom_scale, "assumed",
                    "in the run's unit, for bonds; from the atoms' spacing");
     if (given->radius.name)

@@ -142,10 +142,11 @@ static bool read_item(RowParser *parser, StringView item, DumpHeader *header, Er
         sv_equals(parser->fields.items[parser->fields.count - 1], "ATOMS"))
         return read_count(parser, header, error);
     if (sv_equals(kind, "NUMBER"))
-        return FAIL(error,
-                    "ITEM: %.*s belongs to a dump of the style local, which lists bonds or contacts "
-                    "and has no atoms. Give the dump of atoms as the input, and this file to --bonds",
-                    SV_SHOWN(item));
+        return FAIL(
+            error,
+            "ITEM: %.*s belongs to a dump of the style local, which lists bonds or contacts "
+            "and has no atoms. Give the dump of atoms as the input, and this file to --bonds",
+            SV_SHOWN(item));
     if (sv_equals(kind, "BOX"))
         return read_cell(parser, header, error);
     if (!sv_equals(kind, "ATOMS"))

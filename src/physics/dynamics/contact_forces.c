@@ -24,6 +24,7 @@ bool contact_sum_to_force(const World *world, const Pair *pair, const ContactSum
     if (!ends_at_a && !ends_link(b, a))
         return true;
     Vec3 arm = vec3_scale(ends_at_a ? sum->moment_b : sum->moment_a, 1 / sum->force);
-    *link = (ContactForce){ends_at_a ? pair->b : pair->a, BOND_NO_BODY, sum->force, float3_from(arm)};
+    *link =
+        (ContactForce){ends_at_a ? pair->b : pair->a, BOND_NO_BODY, sum->force, float3_from(arm)};
     return vec3_length(arm) < 1e29;
 }

@@ -96,7 +96,8 @@ static bool choose_sizes(Bonds *bonds, const BondStyle *style, Error *error) {
         bonds->ball_scale = ATOM_SCALE;
     } else if (!is_sized) {
         double length = NAN;
-        if (desc->model.bodies.count <= MAX_MEASURED_BODIES && !measure_length(bonds, &length, error))
+        if (desc->model.bodies.count <= MAX_MEASURED_BODIES &&
+            !measure_length(bonds, &length, error))
             return false;
         double wanted = BALL_FRACTION * length / sample_radius(&desc->model, 0.5);
         bonds->ball_scale = scalar_clamp(number_or(wanted, 0), MIN_SCALE, 1);
@@ -124,11 +125,10 @@ static bool find_force_column(const Bonds *bonds, ForceColumn *column, Error *er
 }
 
 static bool set_up_chains(Bonds *bonds, ForceColumn column, Error *error) {
-    const ForceChainStyle *given = styles_force_chains(&bonds->run.desc.scene);
-    ForceChainStyle style = given ? *given : (ForceChainStyle){FORCE_CHAIN_DEFAULTS};
+    const ForceChainStyle *style = styles_force_chains(&bonds->run.desc.scene);
     bonds->chains = (ForceChains){&bonds->run, bonds->file, column};
-    bonds->opacity = number_or(style.opacity, GRAIN_OPACITY);
-    return force_chains_measure(&bonds->chains, &style, sample_radius(&bonds->run.desc.model, 0.5),
+    bonds->opacity = number_or(style->opacity, GRAIN_OPACITY);
+    return force_chains_measure(&bonds->chains, style, sample_radius(&bonds->run.desc.model, 0.5),
                                 error);
 }
 
@@ -143,12 +143,14 @@ static bool set_up(Bonds *bonds, const Progress *progress, Error *error) {
         return cutoffs_build(&bonds->cutoffs, style, desc, error) &&
                choose_sizes(bonds, style, error);
     bonds->file = style->loaded;
-    if (bonds->file->value_names.count && find_force_column(bonds, &column, error))
-        return set_up_chains(bonds, column, error);
-    if (bonds->file->value_names.count && styles_force_chains(&desc->scene))
-        return false;
-    if (bonds->file->value_names.count && progress)
-        progress_note(progress, "%s", error->message);
+    if (bonds->file->value_names.count) {
+        if (find_force_column(bonds, &column, error))
+            return set_up_chains(bonds, column, error);
+        if (!styles_force_chains(&desc->scene)->is_implied)
+            return false;
+        progress_warn(progress, WARNING_ORDINARY, "%s; they are drawn as plain bonds",
+                      error->message);
+    }
     return choose_sizes(bonds, style, error);
 }
 

@@ -13,7 +13,7 @@ typedef struct Bonds Bonds;
 typedef struct BondScratch BondScratch;
 
 // The colour bar of force chains.
-typedef struct {
+typedef struct ForceScale {
     const char *name, *unit; // the unit may be NULL
     ColorMap map;
     double high;     // it starts at 0
@@ -26,8 +26,8 @@ bool bonds_are_wanted(const Scene *scene);
 // Whether they show a simulation's forces, whose one scale needs every keyframe to be there.
 bool bonds_need_whole_run(const Scene *scene);
 
-// For a stored run that wants them. It borrows the run's memory, and the pool. That and
-// `progress` may be NULL. It returns NULL on failure.
+// For a stored run that wants them. It borrows the run's memory, and the pool, which may be NULL.
+// It returns NULL on failure.
 Bonds *bonds_create(const Run *stored, Pool *pool, const Progress *progress, Error *error);
 void bonds_destroy(Bonds *bonds);
 

@@ -84,8 +84,8 @@ Chemistry chemistry_of(const Constituent *constituents, size_t count) {
     Chemistry chemistry = {0};
     weigh_charges(&chemistry, constituents, count);
     for (const Constituent *each = constituents; each < constituents + count; each++)
-        if (each->element && (is_metal(each->element) ||
-                              (chemistry.is_oxide && is_network_former(each->element))))
+        if (each->element &&
+            (is_metal(each->element) || (chemistry.is_oxide && is_network_former(each->element))))
             chemistry.cations[cation_size(&chemistry, each->element)] += each->count;
     return chemistry;
 }

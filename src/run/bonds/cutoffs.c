@@ -35,7 +35,8 @@ static double stated_angstrom(const Model *model) {
 static const Element *element_of_body(const RunDesc *desc, const Body *body) {
     const Trajectory *trajectory = desc->scene.trajectory;
     const TextList *types = model_types(&desc->model);
-    size_t end = desc->scene.body_descs.count - trajectory->planes.count - (isnan(trajectory->floor) ? 0 : 1);
+    size_t end = desc->scene.body_descs.count - trajectory->planes.count -
+                 (isnan(trajectory->floor) ? 0 : 1);
     size_t type = body->desc_index + types->count - end;
     return type < types->count ? element_find(types->items[type]) : NULL;
 }
@@ -157,7 +158,8 @@ static bool assign_kinds(Cutoffs *cutoffs, const CutoffList *list, const TextLis
         const Element *element = list->by_elements ? element_find(types->items[type]) : NULL;
         bool is_named = is_listed(list, type);
         size_t kind = 0;
-        while (kind < cutoffs->kinds && (is_named || is_own[kind] || kinds[kind].element != element))
+        while (kind < cutoffs->kinds &&
+               (is_named || is_own[kind] || kinds[kind].element != element))
             kind++;
         if (kind == MAX_SITE_KINDS)
             return FAIL(error, "display.bonds: more than the limit of %d elements and named types",
@@ -174,7 +176,8 @@ static void set_from_elements(Cutoffs *cutoffs, const RunDesc *desc, Constituent
     ARRAY(struct {
         const Body *body;
         double count;
-    }) entries = {0};
+    })
+    entries = {0};
     ARRAY_EXTEND(entries, desc->scene.body_descs.count);
     for (size_t id = 0; id < desc->model.bodies.count; id++) {
         const Body *body = &desc->model.bodies.items[id];

@@ -101,10 +101,8 @@ static int compare_ids(const ContactForce *x, const ContactForce *y) {
 // A total order, since qsort is not stable.
 static int compare_links(const void *a, const void *b) {
     const ContactForce *x = a, *y = b;
-    const double keys[][2] = {{x->arm.x, y->arm.x},
-                              {x->arm.y, y->arm.y},
-                              {x->arm.z, y->arm.z},
-                              {x->force, y->force}};
+    const double keys[][2] = {
+        {x->arm.x, y->arm.x}, {x->arm.y, y->arm.y}, {x->arm.z, y->arm.z}, {x->force, y->force}};
     int order = compare_ids(x, y);
     for (size_t i = 0; !order && i < COUNT_OF(keys); i++)
         order = sort_compare_doubles(&keys[i][0], &keys[i][1]);
@@ -145,9 +143,8 @@ static void add_link(const LinkWriter *writer, ContactForce link, bool may_have_
     Vec3 span = has_other ? minimum_image_span(&writer->images, a->pose.position, b->pose.position)
                           : vec3_from(link.arm);
     double length = vec3_length(span);
-    if (!(length > 0 && length < FLT_MAX) ||
-        (may_have_parted && a->radius > 0 && b->radius > 0 &&
-         length > (1 + MAX_GAP) * (a->radius + b->radius)))
+    if (!(length > 0 && length < FLT_MAX) || (may_have_parted && a->radius > 0 && b->radius > 0 &&
+                                              length > (1 + MAX_GAP) * (a->radius + b->radius)))
         return;
     double fraction = scalar_min(link.force / chains->scale.high, 1);
     Bond bond = {link.a,
@@ -170,8 +167,8 @@ static void add_blend(const LinkWriter *writer, const ContactForces *before,
         link.force *= order <= 0 ? 1 - fraction : fraction;
         if (order == 0) {
             link.force += after->items[k].force * fraction;
-            link.arm =
-                float3_from(vec3_lerp(vec3_from(link.arm), vec3_from(after->items[k].arm), fraction));
+            link.arm = float3_from(
+                vec3_lerp(vec3_from(link.arm), vec3_from(after->items[k].arm), fraction));
         }
         add_link(writer, link, order != 0 && are_sized);
         i += order <= 0;

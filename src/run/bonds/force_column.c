@@ -36,10 +36,9 @@ static void take_samples(Samples *samples, RowRange rows, const Frame *frame) {
         const BodyState *a = frame_find(frame, file->pairs[row].a),
                         *b = frame_find(frame, file->pairs[row].b);
         if (a && b)
-            samples->items[samples->count++] =
-                (Sample){file->values + row * file->value_names.count, a->pose.position,
-                         b->pose.position,
-                         minimum_image_span(&images, a->pose.position, b->pose.position)};
+            samples->items[samples->count++] = (Sample){
+                file->values + row * file->value_names.count, a->pose.position, b->pose.position,
+                minimum_image_span(&images, a->pose.position, b->pose.position)};
     }
 }
 
@@ -49,12 +48,13 @@ static bool is_geometry(const Samples *samples, size_t column) {
     for (const Sample *sample = samples->items; sample < samples->items + samples->count;
          sample++) {
         double length = vec3_length(sample->span);
-        double known[COUNT_OF(matches)] = {length,      sample->span.x, sample->span.y, sample->span.z,
-                                           sample->a.x, sample->a.y,    sample->a.z,    sample->b.x,
-                                           sample->b.y, sample->b.z};
+        double known[COUNT_OF(matches)] = {
+            length,      sample->span.x, sample->span.y, sample->span.z, sample->a.x,
+            sample->a.y, sample->a.z,    sample->b.x,    sample->b.y,    sample->b.z};
         for (size_t k = 0; k < COUNT_OF(known); k++) {
-            matches[k] += fabs(fabs(known[k]) - fabsf(sample->values[column])) <= TOLERANCE * length &&
-                          (known[k] == 0) == (sample->values[column] == 0);
+            matches[k] +=
+                fabs(fabs(known[k]) - fabsf(sample->values[column])) <= TOLERANCE * length &&
+                (known[k] == 0) == (sample->values[column] == 0);
             most = matches[k] > most ? matches[k] : most;
         }
     }
@@ -81,9 +81,9 @@ static bool is_normal_vector(const Samples *samples, size_t first) {
         parallel += vec3_length(vec3_cross(force, span)) <
                     5 * TOLERANCE * vec3_length(force) * vec3_length(span);
     }
-    return 10 * parallel > 8 * loaded && !(is_geometry(samples, first) &&
-                                           is_geometry(samples, first + 1) &&
-                                           is_geometry(samples, first + 2));
+    return 10 * parallel > 8 * loaded &&
+           !(is_geometry(samples, first) && is_geometry(samples, first + 1) &&
+             is_geometry(samples, first + 2));
 }
 
 static bool fail_ambiguous(const BondFile *file, Error *error) {

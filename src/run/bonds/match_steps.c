@@ -17,8 +17,8 @@ static void infer_steps(const Source *source, Steps *steps) {
         return;
     for (size_t k = 0; k < source->tpk.keyframes.count; k++) {
         double time = source->tpk.keyframes.items[k].time;
-        ARRAY_PUSH(*steps,
-                   round(counts_steps ? run_units_clock(&units, time) : time / trajectory->timestep));
+        ARRAY_PUSH(*steps, round(counts_steps ? run_units_clock(&units, time)
+                                              : time / trajectory->timestep));
     }
 }
 
@@ -82,10 +82,11 @@ static bool match_known_steps(const Steps *steps, const BondTable *table, const 
            missing = pair_by_step(steps, table, are_forces, snapshots, &first);
     double start = table->snapshots.items[0].step, end = table->snapshots.items[count - 1].step;
     if (missing == steps->count && (are_forces || count > 1))
-        return FAIL(error,
-                    "%s: none of its steps, from %.15g to %.15g, is one of the run's, from %.15g to "
-                    "%.15g; dump both at the same steps",
-                    name, start, end, steps->items[0], steps->items[steps->count - 1]);
+        return FAIL(
+            error,
+            "%s: none of its steps, from %.15g to %.15g, is one of the run's, from %.15g to "
+            "%.15g; dump both at the same steps",
+            name, start, end, steps->items[0], steps->items[steps->count - 1]);
     if (missing && count == 1 && !are_forces)
         progress_note(progress, "%s: it has only step %.15g, whose bonds are drawn at every step",
                       name, start);

@@ -6,7 +6,8 @@ MinimumImage minimum_image_of(const Cell *cell) {
         if (!(cell->wraps >> edge & 1))
             continue;
         Vec3 reciprocal = images.reciprocals[edge] = cell_reciprocal(cell, edge);
-        images.safe_square = scalar_min(images.safe_square, 0.25 / vec3_dot(reciprocal, reciprocal));
+        images.safe_square =
+            scalar_min(images.safe_square, 0.25 / vec3_dot(reciprocal, reciprocal));
     }
     return images;
 }

@@ -180,9 +180,9 @@ static bool fail_too_many(const SearchJob *job, const SiteRequest *request, Erro
 bool neighbor_search_run(NeighborSearch *search, const SiteRequest *request, Bond look,
                          Frame *frame, Error *error) {
     double bodies = (double)frame->states.count;
-    SearchJob job = {
-        search, .look = look, .unit = (float)request->cutoffs->longest,
-        .max_bonds = (size_t)scalar_min(MAX_BONDS_PER_BODY * bodies + SPARE_BONDS, MAX_BONDS)};
+    SearchJob job = {search, .look = look, .unit = (float)request->cutoffs->longest,
+                     .max_bonds =
+                         (size_t)scalar_min(MAX_BONDS_PER_BODY * bodies + SPARE_BONDS, MAX_BONDS)};
     frame->bonds.count = 0;
     if (request->cutoffs->longest == 0)
         return true;

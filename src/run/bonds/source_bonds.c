@@ -50,9 +50,9 @@ bool source_bonds_suit_import(const Import *import) {
         is_covalent |= import->elements[type] && chemistry_is_covalent(import->elements[type]);
     const Cell *cell = &raw->cells.items[raw_first_block(raw, 0)->cell];
     double angstrom = import->defaults.atom_scale;
-    return is_covalent && (!raw->periodic_axes ||
-                           fabs(cell_volume(cell)) > MIN_VACUUM_VOLUME * (double)atoms * angstrom *
-                                                         angstrom * angstrom);
+    return is_covalent &&
+           (!raw->periodic_axes || fabs(cell_volume(cell)) > MIN_VACUUM_VOLUME * (double)atoms *
+                                                                 angstrom * angstrom * angstrom);
 }
 
 // A file that is named on the command line is the one in the current folder, even if the keyframes
@@ -170,7 +170,8 @@ static bool match_bodies(FileLoader *loader, Error *error) {
     for (size_t k = 0; k < table->snapshots.count; k++) {
         BondSnapshot *snapshot = &table->snapshots.items[k];
         size_t first = kept;
-        lacking = number_or(lacking, convert_rows(loader, &numbers, *snapshot, pairs, values, &kept));
+        lacking =
+            number_or(lacking, convert_rows(loader, &numbers, *snapshot, pairs, values, &kept));
         snapshot->first = first;
         snapshot->end = kept;
     }
@@ -178,10 +179,11 @@ static bool match_bodies(FileLoader *loader, Error *error) {
     file->pairs = pairs;
     file->values = values;
     if (table->rows && !kept)
-        return FAIL(error,
-                    "%s: none of its bonds joins two bodies of the run, which has no id %.0f; is it "
-                    "from another run?",
-                    file->name, lacking);
+        return FAIL(
+            error,
+            "%s: none of its bonds joins two bodies of the run, which has no id %.0f; is it "
+            "from another run?",
+            file->name, lacking);
     if (kept < table->rows)
         progress_warn(loader->progress, WARNING_ORDINARY,
                       "%s: the run has no id %.0f, so that bond is left out (%zu of %zu in all)",
@@ -215,6 +217,9 @@ static void bind_file(Scene *scene, const BondFile *file) {
     *style = *display->bonds;
     style->loaded = file;
     display->bonds = style;
+    static const ForceChainStyle implied = {FORCE_CHAIN_DEFAULTS, .is_implied = true};
+    if (file->value_names.count && !display->force_chains)
+        display->force_chains = &implied;
     scene->display = display;
 }
 

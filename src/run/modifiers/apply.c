@@ -6,6 +6,7 @@
 void modifier_scratch_destroy(ModifierScratch *scratch) {
     if (!scratch)
         return;
+    bond_scratch_destroy(scratch->bonds);
     placement_free(&scratch->placement);
     replica_scratch_free(&scratch->replicas);
     free(scratch->holds.items);
@@ -101,10 +102,15 @@ bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe,
         frame->cell.wraps = pipeline->wraps;
         frame->cell.wraps = cell_valid_wraps(&frame->cell);
     }
-    // Bonds: fill frame->bonds here, in VIEW_PICTURE, and in any view if molecules are made whole
-    // by them (pipeline->cell.whole_molecules && pipeline->molecule_column < 0).
+    const BondStep *step = &pipeline->bond_step;
+    bool draws_bonds = step->is_drawn && has_view(run, VIEW_PICTURE);
+    if ((draws_bonds || step->joins_molecules) &&
+        !bonds_fill(step->bonds, &(*scratch)->bonds, frame, error))
+        return false;
     if (modifiers_place_bodies(run) && !place(run, *scratch, keyframe, frame, error))
         return false;
+    if (!draws_bonds)
+        frame->bonds.count = 0;
     if (pipeline->unwrapping)
         frame->cell.wraps = 0;
     if (has_view(run, VIEW_PICTURE) && pipeline->highlight.expression &&
@@ -113,6 +119,8 @@ bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe,
     if (has_view(run, VIEW_MEASURED) && pipeline->select.expression &&
         !select_bodies(pipeline, *scratch, frame, error))
         return false;
+    if (step->is_drawn && has_view(run, VIEW_BODIES))
+        bonds_shrink_spheres(step->bonds, frame);
     // Restyling: if has_view(run, VIEW_BODIES), hide types and set radii here.
     return true;
 }

@@ -71,6 +71,7 @@ void modifiers_close(Modifiers *modifiers) {
         return;
     ModifierPipeline *pipeline = modifiers->pipeline;
     unwrapping_destroy(pipeline->unwrapping);
+    bond_step_close(&pipeline->bond_step);
     replicas_free(&pipeline->replicas);
     selection_free(&pipeline->centring.selection);
     selection_free(&pipeline->select);
@@ -110,6 +111,11 @@ Run run_view(const Run *run, RunView view) {
 
 bool run_is_backdrop(const Run *run, uint32_t id) {
     return run->modifiers && selection_spares(&run->modifiers->pipeline->select, id);
+}
+
+const ForceScale *run_force_scale(const Run *run) {
+    const BondStep *step = run->modifiers ? &run->modifiers->pipeline->bond_step : NULL;
+    return step && step->is_drawn ? bonds_force_scale(step->bonds) : NULL;
 }
 
 static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *error) {
@@ -152,7 +158,6 @@ static bool survey(ModifierPipeline *pipeline, const Run *stored, RunView view, 
 bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecContext *exec,
                     Error *error) {
     *modifiers = NULL;
-    // Bonds: a small molecule has them with no `display` too.
     if (view == VIEW_STORED || !run->desc.scene.display)
         return true;
     *modifiers = create(&run->desc);
@@ -162,9 +167,12 @@ bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecCon
         return false;
     pipeline->shown = pipeline->replicated;
     pipeline->shown.model.may_fade = pipeline->highlight.expression != NULL;
-    (void)exec;
-    // Bonds: create them here from `run`, which is still the stored one, and set may_have_bonds.
+    if (!bond_step_open(&pipeline->bond_step, run, view <= VIEW_BODIES,
+                        pipeline->cell.whole_molecules && pipeline->molecule_column < 0, exec,
+                        error))
+        return false;
     // Restyling: if view <= VIEW_BODIES, give pipeline->shown other bodies and body_descs here.
+    bond_step_restyle(&pipeline->bond_step, &pipeline->shown);
     if (!survey(pipeline, run, view, error))
         return false;
     *run = view_of(pipeline, run, view);

@@ -36,3 +36,6 @@ Run run_view(const Run *run, RunView view);
 
 // Whether it is a fixed body that is drawn only as the setting of the selected ones.
 bool run_is_backdrop(const Run *run, uint32_t id);
+
+// The colour bar of its force chains, or NULL.
+const struct ForceScale *run_force_scale(const Run *run);

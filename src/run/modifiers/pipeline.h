@@ -1,6 +1,7 @@
 // What modifiers.c prepares and apply.c uses. It is read-only once open, so threads may share it.
 #pragma once
 
+#include "run/modifiers/bond_step.h"
 #include "run/modifiers/centre.h"
 #include "run/modifiers/modifiers.h"
 #include "run/modifiers/replicate.h"
@@ -18,6 +19,7 @@ typedef struct ModifierPipeline {
     uint64_t wraps;         // the periodic edges of the first keyframe's cell
     Unwrapping *unwrapping; // or NULL
     int molecule_column;    // by which molecules are made whole; -1 for by their bonds
+    BondStep bond_step;
     Centring centring;
     Replicas replicas;
     Selection select, highlight;

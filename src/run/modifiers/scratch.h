@@ -5,6 +5,7 @@
 #include "run/modifiers/placement.h"
 
 struct ModifierScratch {
+    BondScratch *bonds;
     Placement placement;
     const ModifierPipeline *pipeline; // that placed it, if it is of a keyframe
     size_t keyframe;

@@ -1,4 +1,5 @@
-// The keys of bonds and force chains.
+#include "scene/schema/schema_bonds.h"
+
 #include "core/model/bond_style.h"
 #include "core/model/trajectory.h"
 #include "scene/schema/schema_macros.h"
@@ -6,8 +7,9 @@
 static bool check_bonds(const void *value, const JsonLocation *location, Error *error) {
     const BondStyle *style = value;
     if (style->from == BONDS_UNSET && style->file && style->cutoff.given)
-        return FAIL_AT(location, error,
-                       "it has both a \"file\" and a \"cutoff\"; remove one, or choose with \"from\"");
+        return FAIL_AT(
+            location, error,
+            "it has both a \"file\" and a \"cutoff\"; remove one, or choose with \"from\"");
     if (style->from == BONDS_FROM_FILE && !style->file)
         return FAIL_AT(location, error, "the key \"file\" is missing");
     return style->from != BONDS_FROM_CUTOFF || style->cutoff.given ||

@@ -1,5 +1,6 @@
 // The keys that choose which bodies are drawn, where, and with what between them.
 #include "core/model/display.h"
+#include "scene/schema/schema_bonds.h"
 #include "scene/schema/schema_cell.h"
 #include "scene/schema/schema_macros.h"
 
@@ -10,6 +11,9 @@ static const Field DISPLAY_FIELDS[] = {
     {KEY("highlight", NAME, highlight, LOOK, "an expression; the bodies for which it does not hold are faded")},
     {KEY("radius_scale", NUMBER, radius_scale, LOOK, "multiplies the drawn radius of every moving sphere"),
      RANGE(1e-3, 1e3)},
+    {KEY("bonds", OPTIONAL, bonds, LOOK, "sticks between bodies"), .table = &BONDS_TABLE},
+    {KEY("force_chains", OPTIONAL, force_chains, LOOK, "links whose width and colour show contact forces"),
+     .table = &FORCE_CHAINS_TABLE},
     {KEY("cell", OPTIONAL, cell, LOOK, "how a periodic cell is repeated, and where bodies are put in it"),
      .table = &CELL_TABLE},
 };

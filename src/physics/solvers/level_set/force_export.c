@@ -21,7 +21,8 @@ void level_set_store_forces(LevelSet *solver) {
                             point->sample.arm_a, point->sample.arm_b);
         }
         ContactForce link;
-        if (contact_sum_to_force(world, &world->broad_phase.pairs.items[contact->pair], &sum, &link))
+        if (contact_sum_to_force(world, &world->broad_phase.pairs.items[contact->pair], &sum,
+                                 &link))
             ARRAY_PUSH(*forces, link);
     }
 }

@@ -165,4 +165,5 @@ static void advance(void *state) {
 }
 
 const Solver REPULSION_SOLVER = {create_repulsion, advance, destroy, level_set_export_forces};
-const Solver SHOCK_SOLVER = {create_shock, advance, destroy, level_set_export_forces, warm_start_forget};
+const Solver SHOCK_SOLVER = {create_shock, advance, destroy, level_set_export_forces,
+                             warm_start_forget};
