@@ -5,6 +5,8 @@
 #define LABEL_GAP 0.65
 #define TITLE_GAP 0.45
 #define AXIS_WIDTH 0.07
+#define MINOR_TICK_LENGTH 0.2
+#define MAX_UPRIGHT_LABEL 7
 
 static TextStyle tick_label_style(const Axes *axes, Align align) {
     return (TextStyle){0.9 * axes->font_size, axes->foreground, align};
@@ -26,8 +28,25 @@ static double title_height(const Axes *axes, const char *name, double width) {
     return name ? text_draw_paragraph(NULL, name, (Rect){.width = width}, title_style(axes)) : 0;
 }
 
+static double category_pitch(const Axes *axes) {
+    return axes->area.width / (double)axes->categories.count;
+}
+
+// Names that do not fit side by side are turned upright, and take this height. Otherwise it is 0.
+static double upright_height(const Axes *axes) {
+    double width = 0;
+    for (size_t i = 0; i < axes->categories.count; i++)
+        width = scalar_max(
+            width, text_width(axes->categories.items[i], tick_label_style(axes, ALIGN_LEFT)));
+    return width > 0 && width + 0.5 * axes->font_size > category_pitch(axes)
+               ? scalar_min(width, MAX_UPRIGHT_LABEL * axes->font_size)
+               : 0;
+}
+
 static double tick_labels_height(const Axes *axes) {
-    return axes->font_size * (axes->hides_x_labels ? 0.4 : LABEL_GAP + 0.9);
+    double em = axes->font_size;
+    return axes->hides_x_labels ? 0.4 * em
+                                : scalar_max(em * (LABEL_GAP + 0.9), LABEL_GAP * em + upright_height(axes));
 }
 
 Margins axes_margins(const Axes *axes) {
@@ -45,25 +64,50 @@ Margins axes_margins(const Axes *axes) {
     return margins;
 }
 
+static Ticks choose_ticks(AxisScale scale, double low, double high, double target, bool extend) {
+    if (scale == SCALE_LOG)
+        return ticks_choose_log(low, high, target);
+    return ticks_choose(low, high, scale == SCALE_WHOLE ? scalar_min(target, high - low) : target,
+                        extend);
+}
+
+// From 0 at its low end to 1 at its high one.
+static double fraction_along(const Ticks *ticks, AxisScale scale, double value) {
+    return scale == SCALE_LOG
+               ? (log(value) - log(ticks->low)) / (log(ticks->high) - log(ticks->low))
+               : (value - ticks->low) / (ticks->high - ticks->low);
+}
+
+static double min_x_tick_gap(const Axes *axes) {
+    double gap = 1;
+    for (int i = 1; i < axes->x.count; i++)
+        gap = scalar_min(gap, fraction_along(&axes->x, axes->x_scale, axes->x.values[i]) -
+                                  fraction_along(&axes->x, axes->x_scale, axes->x.values[i - 1]));
+    return gap * axes->area.width;
+}
+
 void axes_choose_x_ticks(Axes *axes, double low, double high, bool extend) {
+    if (axes->categories.count) {
+        axes->x = (Ticks){low, high};
+        return;
+    }
     double em = axes->font_size, target = scalar_clamp(axes->area.width / (3.5 * em), 3, 10);
-    const Ticks *x = &axes->x;
     do {
-        axes->x = ticks_choose(low, high, target, extend);
+        axes->x = choose_ticks(axes->x_scale, low, high, target, extend);
         target /= 1.3;
-    } while (target >= 1 &&
-             max_label_width(axes, x) + em > axes->area.width * x->step / (x->high - x->low));
+    } while (target >= 1 && max_label_width(axes, &axes->x) + em > min_x_tick_gap(axes));
 }
 
 void axes_choose_y_ticks(Axes *axes, double low, double high, bool extend) {
-    axes->y = ticks_choose(low, high,
-                           scalar_clamp(axes->area.height / (1.9 * axes->font_size), 2, 8), extend);
+    double rows = axes->area.height / axes->font_size;
+    double target = axes->y_scale == SCALE_LOG ? scalar_max(rows / 1.4, 2) : scalar_clamp(rows / 1.9, 2, 8);
+    axes->y = choose_ticks(axes->y_scale, low, high, target, extend);
 }
 
 Point axes_to_page(const Axes *axes, Point value) {
-    const Ticks *x = &axes->x, *y = &axes->y;
-    return (Point){axes->area.x + axes->area.width * ((value.x - x->low) / (x->high - x->low)),
-                   axes->area.y + axes->area.height * ((y->high - value.y) / (y->high - y->low))};
+    return (Point){
+        axes->area.x + axes->area.width * fraction_along(&axes->x, axes->x_scale, value.x),
+        axes->area.y + axes->area.height * (1 - fraction_along(&axes->y, axes->y_scale, value.y))};
 }
 
 void axes_draw_grid(cairo_t *cr, const Axes *axes) {
@@ -84,7 +128,42 @@ static void draw_y_title(cairo_t *cr, const Axes *axes, double left) {
     cairo.restore(cr);
 }
 
+static void draw_minor_ticks(cairo_t *cr, const Axes *axes) {
+    Rect area = axes->area;
+    double length = MINOR_TICK_LENGTH * axes->font_size, bottom = area.y + area.height;
+    pen_set(cr, axes->foreground, 0.7 * AXIS_WIDTH * axes->font_size, DASH_NONE);
+    for (int i = 0; i < axes->x.minor_count; i++) {
+        double x = axes_to_page(axes, (Point){axes->x.minor_values[i], 0}).x;
+        pen_line(cr, (Point){x, bottom}, (Point){x, bottom + length});
+    }
+    for (int i = 0; i < axes->y.minor_count; i++) {
+        double y = axes_to_page(axes, (Point){0, axes->y.minor_values[i]}).y;
+        pen_line(cr, (Point){area.x, y}, (Point){area.x - length, y});
+    }
+}
+
+// If even upright names would overlap, only some are drawn.
+static void draw_categories(cairo_t *cr, const Axes *axes) {
+    double em = axes->font_size, pitch = category_pitch(axes), upright = upright_height(axes);
+    double bottom = axes->area.y + axes->area.height, cap_height = 0.9 * em * CAP_HEIGHT;
+    TextStyle style = tick_label_style(axes, upright > 0 ? ALIGN_RIGHT : ALIGN_CENTRE);
+    style.upward = upright > 0;
+    size_t stride = style.upward ? (size_t)ceil(0.9 * em / pitch) : 1;
+    for (size_t i = 0; i < axes->categories.count; i += stride) {
+        const char *name = axes->categories.items[i];
+        double x = axes->area.x + pitch * ((double)i + 0.5);
+        if (style.upward)
+            text_draw(cr, name, (Point){x + cap_height / 2, bottom + TICK_LENGTH * em},
+                      text_fit(name, style, upright));
+        else
+            text_draw(cr, name, (Point){x, bottom + LABEL_GAP * em + cap_height}, style);
+    }
+}
+
 void axes_draw(cairo_t *cr, const Axes *axes, double left) {
+    draw_minor_ticks(cr, axes);
+    if (axes->categories.count)
+        draw_categories(cr, axes);
     Rect area = axes->area;
     double em = axes->font_size, bottom = area.y + area.height,
            digit_height = 0.9 * em * CAP_HEIGHT;

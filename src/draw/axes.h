@@ -4,10 +4,15 @@
 #include "draw/text.h"
 #include "draw/ticks.h"
 
+// SCALE_WHOLE is linear, with ticks only at whole numbers.
+typedef enum { SCALE_LINEAR, SCALE_WHOLE, SCALE_LOG } AxisScale;
+
 typedef struct {
     Rect area;
     Ticks x, y;
     const char *x_name, *y_name;
+    AxisScale x_scale, y_scale;
+    StringList categories; // borrowed; if there are any, they label x in place of ticks
     bool hides_x_labels; // a plot below it has them
     double font_size;
     Vec3 foreground;

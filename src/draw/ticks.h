@@ -3,19 +3,23 @@
 
 #include <stdbool.h>
 
-enum { MAX_TICKS = 24, TICK_TEXT_BYTES = 40 };
+enum { MAX_TICKS = 24, MAX_MINOR_TICKS = 128, TICK_TEXT_BYTES = 40 };
 
 typedef struct {
     double low, high; // the axis's ends
-    double step;      // 1, 2 or 5 times a power of ten
-    int count;
-    double values[MAX_TICKS];
+    double step;      // 1, 2 or 5 times a power of ten; 0 for logarithmic ticks
+    int count, minor_count;
+    double values[MAX_TICKS], minor_values[MAX_MINOR_TICKS];
     char labels[MAX_TICKS][TICK_TEXT_BYTES];
 } Ticks;
 
 // About `target_steps` steps over the range, which may be empty. With `extend` the ends move out to
 // ticks.
 Ticks ticks_choose(double low, double high, double target_steps, bool extend);
+
+// For a logarithmic axis over positive numbers: at decades, or at 1, 2 and 5 times them if it is
+// short, with minor ticks between.
+Ticks ticks_choose_log(double low, double high, double target_steps);
 
 // A number's exponent in scientific notation, and its inverse.
 int ticks_exponent(double value);

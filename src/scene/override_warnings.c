@@ -1,6 +1,7 @@
 // The rules for keys that have no effect, by section of the scene.
 #include "scene/override_warnings.h"
 
+#include "core/model/chart_style.h"
 #include "core/geom/shape_data.h"
 #include "scene/fields/field_values.h"
 #include "scene/override_log.h"
@@ -87,12 +88,12 @@ static const char *render_reason(const Scene *scene, const Field *field) {
 
 static const char *overlay_reason(const Scene *scene, const char *key) {
     const Overlay *overlay = &scene->overlay;
-    return FIRST_REASON(key, {"color_bar", !scene->render.color_by, NO_COLOR_BY},
+    return FIRST_REASON(key, {"color_bar color_label", !scene->render.color_by, NO_COLOR_BY},
                         {"arrow_time", !overlay->arrows, "it applies only with overlay.arrows"},
                         {"trail_time", !overlay->trails, "it applies only with overlay.trails"},
-                        {"body", !overlay->arrows && !overlay->trails,
+                        {"body bodies", !overlay->arrows && !overlay->trails,
                          "it applies only with overlay.arrows or overlay.trails"},
-                        {"inset_body", !overlay->inset, "it applies only with overlay.inset"});
+                        {"inset_body", !overlay_has_chart(overlay), "it applies only with overlay.inset or overlay.histogram"});
 }
 
 // Whether anything that has a material would read it at all, and each of these keys.

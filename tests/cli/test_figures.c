@@ -8,6 +8,7 @@
 #define SMALL " -q --width 400px --mode phong --samples 1"
 #define BLUE "0,114,178"
 #define ORANGE "213,94,0"
+#define RED "255,0,0"
 #define BLACK "26,26,26"
 
 static const char *const KINDS[] = {"strip", "strobe", "plot", "sdf"};
@@ -58,7 +59,7 @@ static void plotted_values_match_closed_forms(void **unused) {
     check_curve("e.svg", ORANGE, drop_potential, 0.02);
     check_curve("e.svg", "115,115,115", drop_total, 0.02);
     check_curve("p.svg", ORANGE, drop_momentum, 0.005);
-    check_curve("y.svg", BLUE, drop_height, 0.002);
+    check_curve("y.svg", RED, drop_height, 0.002);
     const char *labels = shell_ok(READ " e.svg text");
     assert_contains(labels, "Time (s)\nEnergy (J)\nkinetic\npotential\ntotal\n");
 }
@@ -137,12 +138,12 @@ static void small_things_are_measured_in_small_units(void **unused) {
     write_scene(
         "a.json",
         json_text("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0], 'sleep': false},"
-                  " 'bodies': [{'radius': 1e-4, 'velocity': [3e-4, 0, 0]}]}"));
+                  " 'bodies': [{'radius': 1e-4, 'velocity': [3e-4, 0, 0], 'material': {'color': '#ff0000'}}]}"));
     shell_ok("topple figure plot a.json --quantity x -o x.svg -q && "
              "topple figure sdf a.json -o s.svg -q && "
              "topple figure strip a.json --color-by x -o c.svg" SMALL);
     assert_contains(shell_ok(READ " x.svg text"), "Position x of body 0 (µm)");
-    check_curve("x.svg", BLUE, micrometres_flown, 0.1);
+    check_curve("x.svg", RED, micrometres_flown, 0.1);
     assert_contains(shell_ok(READ " s.svg text"), "Signed distance (µm)");
     assert_contains(shell_ok(READ " c.svg text"), "(µm)");
     Points outline = read_curve("s.svg", BLACK);
@@ -401,7 +402,7 @@ static void errors_list_the_valid_choices(void **unused) {
     shell_refused("topple figure strip a.json --frame 241", "0 to 240");
     shell_refused("topple figure strobe a.json --at first-collision",
                   "first-impact, first-contact");
-    shell_refused("topple figure chart a.json", "strip, strobe, plot and sdf");
+    shell_refused("topple figure chart a.json", "strip, strobe, plot, histogram and sdf");
     shell_refused("topple figure plot a.json -o a.jpg", ".png, .pdf or .svg");
     shell_refused("topple figure plot a.json --slice z", "does not apply");
     shell_refused("topple figure plot a.json --outlines", "--outlines does not apply");

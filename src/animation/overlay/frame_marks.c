@@ -48,7 +48,7 @@ static void draw_arrows(MarkContext *marks, const OverlayPlan *overlay_plan, con
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         Vec3 velocity = state->motion.velocity;
-        if (!target_has(overlay_plan->subject, state->id) || vec3_is_zero(velocity) ||
+        if (!subjects_have(&overlay_plan->subjects, state->id) || vec3_is_zero(velocity) ||
             clip_plane_distance(marks->depth_buffer->cut, state->pose.position) > 0)
             continue;
         Vec3 direction = vec3_normalize(velocity);

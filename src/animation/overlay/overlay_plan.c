@@ -1,7 +1,8 @@
 // Chooses the overlays' scales, theme and timestamp precision from one pass over the run.
 #include "animation/overlay/overlay_plan.h"
 
-#include "animation/series/time_series.h"
+#include "animation/series/live_chart.h"
+#include "animation/series/shown_units.h"
 #include "core/base/number_text.h"
 #include "draw/overlay/depth_buffer.h"
 #include "render/scene/environment.h"
@@ -41,38 +42,35 @@ bool overlay_plan_needs_depth(const Scene *scene) {
 bool overlay_plan_needs_whole_run(const Scene *scene) {
     const Overlay *overlay = &scene->overlay;
     return scene->render.color_by || overlay->arrows || overlay->trails || overlay->contacts ||
-           overlay->inset || overlay_plan_needs_depth(scene);
+           overlay_has_chart(overlay) || overlay_plan_needs_depth(scene);
 }
 
-static const char *name_of(NumberOrName key, char digits[NUMBER_TEXT_BYTES]) {
+static bool add_subjects(Subjects *subjects, const RunDesc *desc, NumberOrName key, Error *error) {
+    char digits[NUMBER_TEXT_BYTES];
     number_to_text(key.number, digits);
-    return key.name ? key.name : digits;
+    return !key.given || subjects_add(subjects, desc, key.name ? key.name : digits, error);
 }
 
-static bool begin(OverlayPlan *overlay_plan, TimeSeries *time_series, const RunDesc *desc,
-                  Error *error) {
+static bool begin(OverlayPlan *overlay_plan, const RunDesc *desc, Error *error) {
     const Scene *scene = &desc->scene;
     const Overlay *overlay = &scene->overlay;
-    char digits[NUMBER_TEXT_BYTES];
-    *overlay_plan = (OverlayPlan){.subject = TARGET_ANY, .far = scene->render.far};
-    if (!color_by_begin(&overlay_plan->color_by, &overlay_plan->captions.key, desc, error))
+    *overlay_plan = (OverlayPlan){.far = scene->render.far};
+    if (!shown_units_check(desc, error) ||
+        !color_by_begin(&overlay_plan->color_by, &overlay_plan->captions.key, desc, error))
         return false;
-    if (overlay->body.given &&
-        !time_series_find_body(desc, name_of(overlay->body, digits), &overlay_plan->subject, error))
+    if (!add_subjects(&overlay_plan->subjects, desc, overlay->body, error))
         return FAIL_PREFIXED(error, "overlay.body: ");
-    const char *body = name_of(overlay->inset_body, digits);
-    if (overlay->inset && !time_series_plan(time_series, desc, overlay->inset,
-                                            (Names){&body, overlay->inset_body.given}, error))
-        return FAIL_PREFIXED(error, "overlay.inset: ");
-    return !(overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene)) ||
-           cairo_loader_init(error);
+    for (size_t i = 0; i < overlay->bodies.count; i++)
+        if (!add_subjects(&overlay_plan->subjects, desc, overlay->bodies.items[i], error))
+            return FAIL_PREFIXED(error, "overlay.bodies: ");
+    return live_chart_check(desc, 1, error) &&
+           (!(overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene)) ||
+            cairo_loader_init(error));
 }
 
 bool overlay_plan_check(const RunDesc *desc, Error *error) {
     OverlayPlan overlay_plan;
-    TimeSeries time_series = {0};
-    bool ok = begin(&overlay_plan, &time_series, desc, error);
-    time_series_free(&time_series);
+    bool ok = begin(&overlay_plan, desc, error);
     overlay_plan_free(&overlay_plan);
     return ok;
 }
@@ -80,7 +78,7 @@ bool overlay_plan_check(const RunDesc *desc, Error *error) {
 typedef struct {
     OverlayPlan *overlay_plan;
     double max_speed;
-    double speed_sum, speed_square_sum; // sums over the subject's states
+    double speed_sum, speed_square_sum; // sums over the subjects' states
 } RunStatistics;
 
 static void add_part(void *context, const Frame *frame, bool is_last) {
@@ -91,7 +89,7 @@ static void add_part(void *context, const Frame *frame, bool is_last) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         double speed =
-            target_has(overlay_plan->subject, state->id) ? vec3_length(state->motion.velocity) : 0;
+            subjects_have(&overlay_plan->subjects, state->id) ? vec3_length(state->motion.velocity) : 0;
         statistics->max_speed = scalar_max(statistics->max_speed, speed);
         statistics->speed_sum += speed;
         statistics->speed_square_sum += speed * speed;
@@ -163,48 +161,54 @@ void overlay_plan_timestamp(Captions *captions, const OverlayCamera *camera) {
     captions->time_step = isfinite(step) ? step : 0.01;
 }
 
-static bool plan_inset(OverlayPlan *overlay_plan, TimeSeries *time_series, const Run *run,
-                       Error *error) {
-    if (!time_series_read(time_series, run, &(ExecContext){.progress = &(Progress){0}}, error))
-        return false;
-    overlay_plan->captions.inset = time_series_chart(time_series, NULL, 1);
-    return true;
+// The user's title is the whole of it, so it gets no unit and no power of ten.
+static void label_color_key(OverlayPlan *overlay_plan, const Overlay *overlay) {
+    ColorKey *key = &overlay_plan->captions.key;
+    key->given_unit =
+        shown_units_find(&overlay_plan->captions.shown_units, overlay_plan->color_by.quantity.si_unit);
+    if (!overlay->color_label)
+        return;
+    free(key->name);
+    key->name = text_format("%s", overlay->color_label);
+    key->given_unit = (AxisUnit){key->given_unit.size > 0 ? key->given_unit.size : 1};
 }
 
 bool overlay_plan_build(OverlayPlan *overlay_plan, const Run *run, const OverlayCamera *camera,
                         Error *error) {
     const Scene *scene = &run->desc.scene;
-    TimeSeries time_series = {0};
     RunStatistics statistics = {overlay_plan};
-    bool ok = begin(overlay_plan, &time_series, &run->desc, error);
+    bool ok = begin(overlay_plan, &run->desc, error);
     const View *reference_view = &camera->reference_view;
     if (ok && scene->overlay.trails)
-        trails_begin(&overlay_plan->trails, run, overlay_plan->subject,
+        ok = trails_begin(&overlay_plan->trails, run, &overlay_plan->subjects,
                      0.2 / view_pixels_per_metre(reference_view, scene->render.height,
-                                                 reference_view->distance));
+                                                 reference_view->distance), error);
     bool needs_scan = color_by_needs_run(&overlay_plan->color_by) || scene->overlay.arrows ||
                       scene->overlay.trails;
-    ok = ok && (!needs_scan || scan_run(&statistics, run, error)) &&
-         (!scene->overlay.inset || plan_inset(overlay_plan, &time_series, run, error));
-    time_series_free(&time_series);
+    ok = ok && (!needs_scan || scan_run(&statistics, run, error));
     if (!ok)
         return false;
     color_by_finish(&overlay_plan->color_by, &overlay_plan->captions.key);
     choose_scales(overlay_plan, &scene->overlay, camera, &statistics);
     overlay_plan->captions.scene = scene;
     overlay_plan->captions.units = run_units(&run->desc.model);
+    overlay_plan->captions.shown_units = shown_units(&run->desc);
+    label_color_key(overlay_plan, &scene->overlay);
     overlay_plan->captions.first = run->desc.start_time;
     overlay_plan->captions.last = run->desc.end_time;
     overlay_plan_timestamp(&overlay_plan->captions, camera);
     if (overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene))
         overlay_plan->captions.theme = theme_for(run, reference_view);
-    return true;
+    return !overlay_has_chart(&scene->overlay) ||
+           live_chart_plan(&overlay_plan->captions.inset, (ChartRuns){&run, NULL, 1},
+                           overlay_plan->captions.theme.background, error);
 }
 
 void overlay_plan_free(OverlayPlan *overlay_plan) {
     color_by_free(&overlay_plan->color_by, &overlay_plan->captions.key);
     chart_free(&overlay_plan->captions.inset);
     trails_free(&overlay_plan->trails);
+    free(overlay_plan->subjects.items);
 }
 
 static void warn_of_missing_glyph(const char *text, const Run *run, const Progress *progress) {
@@ -221,7 +225,7 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Pr
         overlay_plan->trails.selected.count < overlay_plan->trails.candidates)
         progress_warn(
             progress, WARNING_ORDINARY,
-            "%s: only %zu of the %zu bodies get trails; overlay.body picks a body or a group",
+            "%s: only %zu of the %zu bodies get trails; --bodies or --select picks some",
             run->desc.name, overlay_plan->trails.selected.count, overlay_plan->trails.candidates);
     FrameStream stream = {0};
     Error ignored;
@@ -231,12 +235,21 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Pr
                       "%s: overlay.bounds: the run has no physics.bounds and no cell to draw",
                       run->desc.name);
     frame_stream_free(&stream);
+    if (scene->overlay.chart && !overlay_has_chart(&scene->overlay))
+        progress_warn(progress, WARNING_ORDINARY,
+                      "%s: overlay.chart, which flags such as --log and --range set, has no effect "
+                      "without --inset or --histogram",
+                      run->desc.name);
     if (!overlay_plan_has_captions(scene))
         return;
     const Captions *captions = &overlay_plan->captions;
     warn_of_missing_glyph(scene->overlay.title, run, progress);
     warn_of_missing_glyph(captions->key.name, run, progress);
+    warn_of_missing_glyph(captions->inset.x_name, run, progress);
     warn_of_missing_glyph(captions->inset.y_name, run, progress);
+    warn_of_missing_glyph(captions->shown_units.length.name, run, progress);
+    warn_of_missing_glyph(captions->shown_units.time.name, run, progress);
+    chart_warn(&captions->inset, run->desc.name, progress);
     for (size_t i = 0; i < captions->key.categories.count && i < MAX_LEGEND_ROWS; i++)
         warn_of_missing_glyph(captions->key.categories.items[i], run, progress);
 }

@@ -12,7 +12,7 @@
 typedef struct {
     ColorBy color_by;
     Captions captions;
-    Target subject; // of arrows and trails
+    Subjects subjects; // of arrows and trails
     Trails trails;
     double trail_time; // s; it may be infinite
     double far;        // what a depth image shows as white, m

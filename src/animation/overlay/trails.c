@@ -1,21 +1,38 @@
 // Flattens Hermite paths into polylines by adaptive subdivision.
 #include "animation/overlay/trails.h"
 
+#include "run/interpolator.h"
+
 // More trails than this are unreadable, and more points take over 100 MB.
 enum { MAX_TRAILS = 1000, MAX_POINTS = 2000000, MAX_SUBDIVISIONS = 4 };
 
-void trails_begin(Trails *trails, const Run *run, Target subject, double tolerance) {
+static bool mark_present(void *context, const Frame *frame, Error *error) {
+    (void)error;
+    for (size_t i = 0; i < frame->states.count; i++)
+        ((bool *)context)[frame->states.items[i].id] = true;
+    return true;
+}
+
+bool trails_begin(Trails *trails, const Run *run, const Subjects *subjects, double tolerance,
+                  Error *error) {
     *trails = (Trails){.desc = &run->desc, .tolerance = tolerance};
     const Model *model = &run->desc.model;
-    for (uint32_t id = 0; id < model->bodies.count; id++)
-        trails->candidates += target_has(subject, id) && !body_is_scenery(&model->bodies.items[id]);
+    bool *is_candidate = memory_new(model->bodies.count, sizeof *is_candidate);
+    // Only a run with modifiers can leave a body out.
+    bool ok = !run->modifiers || interpolator_scan(run, mark_present, is_candidate, error);
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        is_candidate[id] = (is_candidate[id] || !run->modifiers) && subjects_have(subjects, id) &&
+                           !body_is_scenery(&model->bodies.items[id]);
+        trails->candidates += is_candidate[id];
+    }
     size_t max_count =
         (size_t)scalar_clamp(MAX_POINTS / (double)run->desc.keyframe_count, 8, MAX_TRAILS);
     size_t visited = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        if (target_has(subject, id) && !body_is_scenery(&model->bodies.items[id]) &&
-            visited++ * max_count >= trails->selected.count * trails->candidates)
+        if (is_candidate[id] && visited++ * max_count >= trails->selected.count * trails->candidates)
             ARRAY_PUSH(trails->selected, (Trail){id, .latest.position.x = NAN});
+    free(is_candidate);
+    return ok;
 }
 
 // A body at rest needs only the first and the last of its points.

@@ -1,8 +1,7 @@
 // Motion trails: polylines of some bodies' centres through a whole run.
 #pragma once
 
-#include "run/run.h"
-#include "run/target.h"
+#include "animation/series/subjects.h"
 
 typedef struct {
     uint32_t id;
@@ -19,8 +18,8 @@ typedef struct {
     double tolerance;      // maximum distance of a segment from the path, m
 } Trails;
 
-// For the subject's moving bodies. Then add the run's keyframes, in order.
-void trails_begin(Trails *trails, const Run *run, Target subject, double tolerance);
+// For the subjects' moving bodies that are ever shown. Then add the run's keyframes, in order.
+bool trails_begin(Trails *trails, const Run *run, const Subjects *subjects, double tolerance, Error *error);
 void trails_add(Trails *trails, const Frame *frame);
 
 typedef ARRAY(Vec3) Polyline;

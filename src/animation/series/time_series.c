@@ -1,226 +1,220 @@
-// Chooses the bodies of a time series, and samples its quantity at keyframes and bounces.
-#include "animation/series/time_series.h"
+// Decides what a time series measures and of which bodies, and has it read.
+#include "animation/series/shown_units.h"
+#include "animation/series/time_series_read.h"
+#include "core/model/script_record.h"
 
-#include "physics/audit/penetration.h"
-#include "run/interpolator.h"
-
-enum { MAX_LISTED = 40, MAX_SEPARATE_SERIES = 6, DRIVE_SAMPLES_PER_TICK = 16 };
-
-#define MILLIMETRES_PER_METRE 1000
-
-// The first id after those that came from the same item of the scene's `bodies`.
-static uint32_t group_end(const Model *model, uint32_t first) {
-    uint32_t end = first + 1;
-    while (end < model->bodies.count &&
-           model->bodies.items[end].desc_index == model->bodies.items[first].desc_index)
-        end++;
-    return end;
-}
-
-static const char *group_name(const RunDesc *desc, uint32_t first) {
-    return desc->scene.body_descs.items[desc->model.bodies.items[first].desc_index].name;
-}
-
-bool time_series_find_body(const RunDesc *desc, const char *name, Target *subject, Error *error) {
-    const Model *model = &desc->model;
-    if (target_find(&desc->scene, model, (NumberOrName){true, name}, subject, error))
-        return true;
-    Bytes list = {0};
-    text_append(&list, "%s", model->bodies.count ? "the bodies are " : "it has none");
-    uint32_t id = 0;
-    for (int listed = 0; id < model->bodies.count && listed < MAX_LISTED; listed++) {
-        uint32_t end = group_end(model, id);
-        const char *group = group_name(desc, id);
-        text_append(&list, "%s", listed ? ", " : "");
-        if (end == id + 1)
-            text_append(&list, "%s", model_name(model, id));
-        else
-            text_append(&list, "%s%s%s to %s%s", group ? group : "", group ? " (" : "",
-                        model_name(model, id), model_name(model, end - 1), group ? ")" : "");
-        id = end;
-    }
-    if (id < model->bodies.count)
-        text_append(&list, " and %zu more", model->bodies.count - id);
-    error_set(error, "%s: there is no body \"%.200s\"; %s", desc->name, name, list.items);
-    free(list.items);
-    return false;
-}
-
-static bool is_included(const TimeSeries *time_series, const Model *model, Target subject,
-                        uint32_t id) {
-    const Body *body = &model->bodies.items[id];
-    return target_has(subject, id) && (subject.end != BOUNDS_ID || !body->fixed) &&
-           (time_series->quantity.kind != QUANTITY_RADIUS || body->shape.kind == SHAPE_SPHERE);
-}
+enum { MAX_SEPARATE_SERIES = 6 };
 
 static size_t count_bodies(const TimeSeries *time_series, const Model *model, Target subject) {
     size_t count = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        count += is_included(time_series, model, subject, id);
+        count += time_series_includes(time_series, model, subject, id);
     return count;
 }
 
-static void add_series(TimeSeries *time_series, const Model *model, const char *name,
-                       Target subject) {
-    size_t count = count_bodies(time_series, model, subject);
-    QuantityKind kind = time_series->quantity.kind;
-    const char *statistic = kind <= QUANTITY_HEIGHT ? "centre of mass" : "mean";
-    bool is_number = *name && !name[strspn(name, "0123456789")];
-    char *label = quantity_is_total(&time_series->quantity) || count == 1
-                      ? text_format("%s%s", is_number ? "body " : "", name)
-                  : *name ? text_format("%s (%s of %zu)", name, statistic, count)
-                          : text_format("%s of %zu bodies", statistic, count);
-    ARRAY_PUSH(time_series->series, (Series){label, subject});
+static void add_series(TimeSeries *time_series, Target subject) {
+    ARRAY_PUSH(time_series->series, (Series){.subject = subject, .color.x = NAN});
+}
+
+// Whether a series of several bodies is an average, which its label has to say.
+static bool is_averaged(const TimeSeries *time_series) {
+    return !time_series->statistic && !quantity_is_total(&time_series->quantity);
 }
 
 static bool choose_series(TimeSeries *time_series, const RunDesc *desc, Error *error) {
     const Model *model = &desc->model;
     size_t count = count_bodies(time_series, model, TARGET_ANY);
-    if (quantity_is_total(&time_series->quantity) || count > MAX_SEPARATE_SERIES)
-        add_series(time_series, model, "", TARGET_ANY);
+    if (!is_averaged(time_series) || count > MAX_SEPARATE_SERIES || scene_selection(&desc->scene))
+        add_series(time_series, TARGET_ANY);
     else
         for (uint32_t id = 0; id < model->bodies.count; id++)
-            if (is_included(time_series, model, TARGET_ANY, id))
-                add_series(time_series, model, model_name(model, id), (Target){id, id + 1});
-    return time_series->series.count || FAIL(error, "%s: no moving body has a %s to plot",
-                                             desc->name, time_series->quantity.name);
+            if (time_series_includes(time_series, model, TARGET_ANY, id))
+                add_series(time_series, (Target){id, id + 1});
+    return time_series->series.count ||
+           FAIL(error, "%s: no moving body has a %s to plot", desc->name, time_series->argument);
 }
 
-bool time_series_plan(TimeSeries *time_series, const RunDesc *desc, const char *quantity,
-                      Names bodies, Error *error) {
-    *time_series = (TimeSeries){0};
-    if (!quantity_find(quantity, desc, &time_series->quantity, error))
+static bool add_named_series(TimeSeries *time_series, const RunDesc *desc, Names names,
+                             Error *error) {
+    Subjects subjects = {0};
+    bool ok = subjects_find(&subjects, desc, names, error);
+    // These belong to the whole run, whichever bodies are named.
+    bool is_whole = time_series->quantity.kind == QUANTITY_PENETRATION ||
+                    time_series->source == SERIES_OF_FRAME || time_series->source == SERIES_RECORDED;
+    for (size_t i = 0; ok && !is_whole && i < subjects.count; i++) {
+        add_series(time_series, subjects.items[i]);
+        ok = count_bodies(time_series, &desc->model, subjects.items[i]) ||
+             FAIL(error, "%s: \"%s\" is not a sphere, so it has no radius to plot", desc->name,
+                  model_name(&desc->model, subjects.items[i].first));
+    }
+    if (is_whole)
+        add_series(time_series, TARGET_ANY);
+    free(subjects.items);
+    return ok;
+}
+
+// For what is no body's quantity. It has its source's text for a name.
+static void use_plain_quantity(TimeSeries *time_series, const RunDesc *desc, SeriesSource source) {
+    bool is_separation = source == SERIES_SEPARATION;
+    time_series->source = source;
+    time_series->quantity = (Quantity){
+        .name = time_series->argument,
+        .label = is_separation ? "Separation" : time_series->argument,
+        .si_unit = is_separation ? "m" : NULL,
+        .kind = is_separation ? QUANTITY_POSITION : QUANTITY_EXPRESSION,
+        .components = 1,
+        .units = run_units(&desc->model),
+    };
+}
+
+static bool find_quantity(TimeSeries *time_series, const RunDesc *desc, bool has_bodies,
+                          Error *error) {
+    const char *text = time_series->argument;
+    Quantity *quantity = &time_series->quantity;
+    if (!(time_series->statistic ? quantity_find_scalar : quantity_find)(text, desc, quantity, error))
+        return false;
+    if (quantity->expression && expression_traits(quantity->expression).type == EXPRESSION_TEXT)
+        return FAIL(error,
+                    "\"%s\" is text, so it has no curve; plot such as count(%s == \"NAME\"), or draw "
+                    "its histogram",
+                    text, text);
+    if (!time_series->statistic && !quantity_is_per_body(quantity))
+        time_series->source = SERIES_OF_FRAME;
+    if (quantity->kind == QUANTITY_ENERGY && quantity->components > 1 && !has_bodies)
+        quantity->components = COMPONENT_WORK + 1;
+    return true;
+}
+
+static bool plan(TimeSeries *time_series, const RunDesc *desc, const ChartRequest *request,
+                 size_t run_count, bool is_recorded, Error *error) {
+    const char *text = request->quantity;
+    bool is_column = model_find_value(&desc->model, text) >= 0;
+    if (is_recorded || is_column)
+        time_series->argument = text_format("%s", text);
+    else
+        time_series->statistic = quantity_text_statistic(text, &time_series->argument);
+    if (is_recorded) {
+        use_plain_quantity(time_series, desc, SERIES_RECORDED);
+    } else if (!is_column && strcmp(text, "separation") == 0) {
+        use_plain_quantity(time_series, desc, SERIES_SEPARATION);
+        if (run_count < 2)
+            return FAIL(error,
+                        "%s: separation is between runs, so it needs --vary or a second run; "
+                        "within one run, use distance(A, B)",
+                        desc->name);
+    } else if (time_series->statistic == STATISTIC_COUNT && !*time_series->argument) {
+        use_plain_quantity(time_series, desc, SERIES_OF_BODIES);
+    } else if (!find_quantity(time_series, desc, request->bodies.count, error)) {
         return FAIL_PREFIXED(error, "%s: ", desc->name);
-    const Expression *expression = time_series->quantity.expression;
-    if (expression && expression_traits(expression).type == EXPRESSION_TEXT)
-        return FAIL(error, "%s: %.200s gives text, and a plot needs numbers", desc->name, quantity);
-    if (strcmp(time_series->quantity.name, "energy") == 0 && !bodies.count)
-        time_series->quantity.components = COMPONENT_WORK + 1;
-    for (size_t i = 0; i < bodies.count; i++) {
-        Target subject;
-        if (!time_series_find_body(desc, bodies.items[i], &subject, error))
-            return false;
-        if (!count_bodies(time_series, &desc->model, subject))
-            return FAIL(error, "%s: \"%s\" is not a sphere, so it has no radius to plot",
-                        desc->name, bodies.items[i]);
-        // Penetration is between bodies, so it stays the whole run's.
-        if (time_series->quantity.kind != QUANTITY_PENETRATION)
-            add_series(time_series, &desc->model,
-                       subject.end == subject.first + 1 ? model_name(&desc->model, subject.first)
-                                                        : bodies.items[i],
-                       subject);
     }
-    return time_series->series.count || choose_series(time_series, desc, error);
+    time_series->unit = time_series->statistic == STATISTIC_COUNT
+                            ? (ReportedUnit){{1}}
+                            : reported_unit(desc, &time_series->quantity);
+    time_series->time_unit = reported_time_unit(desc);
+    return add_named_series(time_series, desc, request->bodies, error) &&
+           (time_series->series.count || choose_series(time_series, desc, error));
 }
 
-typedef struct {
-    TimeSeries *time_series;
-    const Run *run;
-    const ExecContext *exec;
-    PenetrationFinder finder;
-    long done;
-} SeriesReader;
-
-static void record(const TimeSeries *time_series, Series *series, double time,
-                   Accumulator accumulator) {
-    for (int component = 0; component < time_series->quantity.components; component++)
-        ARRAY_PUSH(series->components[component],
-                   (Point){run_units_clock(&time_series->quantity.units, time),
-                           quantity_value(&time_series->quantity, accumulator, component)});
+// What a script records is known only once it has run.
+bool time_series_check(const RunDesc *desc, const ChartRequest *request, size_t run_count,
+                       Error *error) {
+    const char *text = request->quantity;
+    bool may_be_recorded = desc->scene.script && script_record_name_is_valid(text, strlen(text));
+    TimeSeries time_series = {0};
+    bool ok = shown_units_check(desc, error) &&
+              plan(&time_series, desc, request, run_count, may_be_recorded, error);
+    time_series_free(&time_series);
+    return ok;
 }
 
-// One body's corners and jumps are drawn where they happen, between the keyframes.
-static void record_bounces(const SeriesReader *reader, Series *series, const Frame *frame) {
-    const Quantity *quantity = &reader->time_series->quantity;
-    const BodyState *later = frame_find(frame, series->subject.first);
-    if (!later || series->subject.end != series->subject.first + 1 ||
-        quantity->kind >= QUANTITY_RADIUS)
-        return;
-    for (size_t i = 0; i < frame->bounces.count; i++) {
-        const Bounce *bounce = &frame->bounces.items[i];
-        for (int side = 0; bounce->id == later->id && side < 2; side++) {
-            BodyState state = *later;
-            state.pose = bounce->pose;
-            state.motion = side ? bounce->after : bounce->before;
-            Accumulator accumulator = {0};
-            quantity_add(quantity, &reader->run->desc.scene, &reader->run->desc.model, frame,
-                         &state, &accumulator);
-            record(reader->time_series, series, bounce->time, accumulator);
-        }
-    }
+static char *series_label(const TimeSeries *time_series, const Series *series, const Run *run) {
+    const RunDesc *desc = &run->desc;
+    const char *selection = scene_selection(&desc->scene);
+    if (time_series->source == SERIES_OF_FRAME || time_series->source == SERIES_RECORDED)
+        return text_format("%s", "");
+    bool is_any = series->subject.end == BOUNDS_ID;
+    char *name = is_any && selection ? text_format("bodies with %s", selection)
+                                     : subject_label(desc, series->subject);
+    size_t count =
+        run->modifiers ? series->count : count_bodies(time_series, &desc->model, series->subject);
+    if (!is_averaged(time_series) || (count <= 1 && *name))
+        return name;
+    const char *average = time_series->source == SERIES_SEPARATION       ? "RMS"
+                          : time_series->quantity.kind <= QUANTITY_HEIGHT ? "centre of mass"
+                                                                          : "mean";
+    char *label = is_any && selection ? text_format("%s of %s", average, name)
+                  : is_any            ? text_format("%s of %zu bodies", average, count)
+                                      : text_format("%s (%s of %zu)", name, average, count);
+    free(name);
+    return label;
 }
 
-// A drive may turn round several times between keyframes.
-static void record_drive(const SeriesReader *reader, Series *series, const Frame *frame) {
-    const RunDesc *desc = &reader->run->desc;
-    const BodyState *later = frame_find(frame, series->subject.first);
-    if (!reader->done || !later || series->subject.end != series->subject.first + 1 ||
-        !desc->model.bodies.items[later->id].driven ||
-        quantity_is_total(&reader->time_series->quantity))
-        return;
-    for (int step = DRIVE_SAMPLES_PER_TICK - 1; step > 0; step--) {
-        double time = frame->time - rate_time(desc->scene.time.fps, step) / DRIVE_SAMPLES_PER_TICK;
-        BodyState state = body_state_driven(&desc->model.bodies.items[later->id], &desc->scene,
-                                            *later, frame->time, time);
-        Accumulator accumulator = {0};
-        quantity_add(&reader->time_series->quantity, &desc->scene, &desc->model, frame, &state,
-                     &accumulator);
-        record(reader->time_series, series, time, accumulator);
-    }
-}
-
-static Accumulator accumulate(SeriesReader *reader, const Series *series, const Frame *frame) {
-    const Run *run = reader->run;
-    TimeSeries *time_series = reader->time_series;
-    Accumulator accumulator = {0};
-    if (time_series->quantity.kind == QUANTITY_PENETRATION) {
-        accumulator.sum.x = (time_series->quantity.units.is_si ? MILLIMETRES_PER_METRE : 1) *
-                            penetration_find(&reader->finder, &run->desc.model, frame,
-                                             run->desc.scene.physics.bounds, reader->exec->cpu.pool)
-                                .depth;
-        return accumulator;
-    }
-    double largest = 0;
-    for (size_t i = 0; i < frame->states.count; i++)
-        if (is_included(time_series, &run->desc.model, series->subject,
-                        frame->states.items[i].id)) {
-            quantity_add(&time_series->quantity, &run->desc.scene, &run->desc.model, frame,
-                         &frame->states.items[i], &accumulator);
-            largest = scalar_max(largest, vec3_max_component(vec3_abs(accumulator.sum)));
-        }
-    // Elastic and vibration energies are known only for the whole run.
-    if (time_series->quantity.kind == QUANTITY_ENERGY && series->subject.end == BOUNDS_ID) {
-        double vibration = frame->joint_soft.vibration_energy,
-               elastic = frame->joint_soft.elastic_energy;
-        accumulator.sum =
-            vec3_add(accumulator.sum, (Vec3){vibration, elastic, vibration + elastic});
-        accumulator.work = frame->joint_soft.work;
-    }
-    // Keyframes keep about seven digits, so a sum that cancels is known no better than this.
-    if (quantity_is_total(&time_series->quantity))
-        time_series->min_span = scalar_max(time_series->min_span, 1e-5 * largest);
-    return accumulator;
-}
-
-static bool add_keyframe(void *context, const Frame *frame, Error *error) {
-    SeriesReader *reader = context;
-    TimeSeries *time_series = reader->time_series;
+// Labels the series and converts their values. Says whether there are any.
+static bool finish(TimeSeries *time_series, const Run *run) {
+    const Scene *scene = &run->desc.scene;
+    double size = time_series->unit.base.size;
+    bool has_values = false;
     for (size_t i = 0; i < time_series->series.count; i++) {
         Series *series = &time_series->series.items[i];
-        record_bounces(reader, series, frame);
-        record_drive(reader, series, frame);
-        record(time_series, series, frame->time, accumulate(reader, series, frame));
+        series->label = series_label(time_series, series, run);
+        bool is_whole_run = series->subject.end == BOUNDS_ID && series->count > 1 && !scene_selection(scene);
+        if (is_whole_run || scene->render.color_by)
+            series->color.x = NAN;
+        for (int component = 0; component < time_series->quantity.components; component++)
+            for (size_t k = 0; k < series->components[component].count; k++) {
+                double *value = &series->components[component].items[k].y;
+                *value /= size;
+                has_values |= !isnan(*value);
+            }
     }
-    return progress_update(reader->exec->progress, "measuring", ++reader->done,
-                           reader->run->desc.keyframe_count, error);
+    time_series->min_span /= size;
+    return has_values;
 }
 
-bool time_series_read(TimeSeries *time_series, const Run *run, const ExecContext *exec,
-                      Error *error) {
-    SeriesReader reader = {time_series, run, exec};
-    bool ok = interpolator_scan(run, add_keyframe, &reader, error);
-    penetration_finder_free(&reader.finder);
+static bool fail_with_records(const TextList *names, Error *error) {
+    Bytes list = {0};
+    for (size_t i = 0; i < names->count; i++)
+        text_append(&list, "%s%s", i ? ", " : "", names->items[i]);
+    Error cause = *error;
+    error_set(error, "%.1300s; the script records %.700s", cause.message,
+              names->count ? (char *)list.items : "nothing");
+    free(list.items);
+    return false;
+}
+
+static bool measure(TimeSeries *time_series, ChartRuns runs, size_t index,
+                    const ChartRequest *request, const ExecContext *exec, Error *error) {
+    const Run *run = runs.runs[index];
+    TextList records = {0};
+    bool is_recorded;
+    bool is_read = time_series_find_record(run, request->quantity, &records, &is_recorded, error);
+    bool ok = is_read && plan(time_series, &run->desc, request, runs.count, is_recorded, error);
+    bool is_separation = time_series->source == SERIES_SEPARATION;
+    time_series->label = chart_runs_label(runs, index);
+    time_series->is_reference = is_separation && !index;
+    if (ok)
+        ok = is_read = is_separation
+                           ? time_series_read_separation(time_series, run, *runs.runs, exec, error)
+                           : time_series_read(time_series, run, exec, error);
+    if (ok && !finish(time_series, run))
+        ok = is_separation
+                 ? FAIL(error, "%s: it shares no moving body's name, or no time, with %s",
+                        run->desc.name, runs.runs[0]->desc.name)
+                 : FAIL(error, "%s: \"%s\" never has a value%s", run->desc.name, request->quantity,
+                        scene_selection(&run->desc.scene) ? " among the selected bodies" : "");
+    if (!ok && is_read && run->desc.scene.script && !is_separation)
+        fail_with_records(&records, error);
+    text_list_free(&records);
     return ok;
+}
+
+bool time_series_measure(TimeSeriesList *list, ChartRuns runs, const ChartRequest *request,
+                         const ExecContext *exec, Error *error) {
+    ARRAY_EXTEND(*list, runs.count);
+    for (size_t i = 0; i < runs.count; i++)
+        if (!measure(&list->items[i], runs, i, request, exec, error))
+            return false;
+    return true;
 }
 
 void time_series_free(TimeSeries *time_series) {
@@ -231,5 +225,12 @@ void time_series_free(TimeSeries *time_series) {
     }
     free(time_series->series.items);
     quantity_free(&time_series->quantity);
+    free(time_series->argument);
     *time_series = (TimeSeries){0};
+}
+
+void time_series_list_free(TimeSeriesList *list) {
+    for (size_t i = 0; i < list->count; i++)
+        time_series_free(&list->items[i]);
+    free(list->items);
 }

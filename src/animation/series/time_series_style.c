@@ -1,14 +1,8 @@
 // Turns time series into a chart: line colours, dash patterns, legend and axis labels.
 #include "animation/series/time_series.h"
-#include "draw/axis_unit.h"
+#include "draw/line_colors.h"
 
 #include <ctype.h>
-
-static const char *keep_text(Chart *chart, char *text) {
-    const char *kept = arena_copy_text(&chart->texts, text, strlen(text));
-    free(text);
-    return kept;
-}
 
 static void add_line(Chart *chart, Points *points, LineStyle stroke) {
     ARRAY_PUSH(chart->lines, (ChartLine){stroke, *points});
@@ -39,11 +33,11 @@ static void add_components(Chart *chart, const Quantity *quantity, Series *serie
 }
 
 static void add_series(Chart *chart, const Quantity *quantity, Series *series, size_t index,
-                       size_t series_count, const char *label) {
+                       size_t series_count, const char *label, Vec3 color) {
     size_t dash = quantity->components > 1     ? 0
                   : series_count <= DASH_COUNT ? index
                                                : index / SERIES_COLORS;
-    LineStyle stroke = {pen_series_color(index), (Dash)(dash % DASH_COUNT), LINE_WIDTH};
+    LineStyle stroke = {color, (Dash)(dash % DASH_COUNT), LINE_WIDTH};
     if (series_count > 1)
         ARRAY_PUSH(chart->legend, (LegendEntry){label, stroke});
     for (int component = 0; component < quantity->components; component++) {
@@ -53,12 +47,12 @@ static void add_series(Chart *chart, const Quantity *quantity, Series *series, s
     }
 }
 
-static bool lines_coincide(const Points *a, const Points *b, double tolerance) {
+static bool lines_coincide(const Points *a, const Points *b, double tolerance, bool is_log) {
     enum { SAMPLES = 50 };
     int matches = 0;
     for (size_t i = 0; a->count && i < SAMPLES; i++) {
         Point point = a->items[a->count * i / SAMPLES];
-        matches += fabs(points_value_at(b, point.x) - point.y) <= tolerance;
+        matches += fabs(points_value_at(b, point.x) - point.y) <= (is_log ? 0.01 * point.y : tolerance);
     }
     return matches > 0.8 * SAMPLES;
 }
@@ -79,26 +73,37 @@ static void widen_hidden_lines(Chart *chart) {
         for (const ChartLine *over = under + 1; over < chart->lines.items + chart->lines.count;
              over++)
             if (over->stroke.dash == under->stroke.dash &&
-                lines_coincide(&under->points, &over->points, tolerance))
+                lines_coincide(&under->points, &over->points, tolerance, chart->y_scale == SCALE_LOG))
                 under->stroke.width = scalar_clamp(over->stroke.width + LINE_WIDTH,
                                                    under->stroke.width, 3 * LINE_WIDTH);
     }
 }
 
+// The runs that are drawn.
+typedef struct {
+    TimeSeries *first, *end;
+} RunRange;
+
 // The label that all the series share, or NULL.
-static const char *common_label(const TimeSeries *per_run, size_t count) {
-    const char *label = per_run->series.items->label;
-    for (size_t run_index = 0; run_index < count; run_index++)
-        for (size_t i = 0; i < per_run[run_index].series.count; i++)
-            if (strcmp(label, per_run[run_index].series.items[i].label) != 0)
+static const char *common_label(RunRange runs) {
+    const char *label = runs.first->series.items->label;
+    for (const TimeSeries *run = runs.first; run < runs.end; run++)
+        for (size_t i = 0; i < run->series.count; i++)
+            if (strcmp(label, run->series.items[i].label) != 0)
                 return NULL;
     return label;
 }
 
-static AxisUnit rescale(Chart *chart, const char *base_unit) {
+static AxisUnit rescale(Chart *chart, RunRange runs, const ChartStyle *style) {
+    ReportedUnit reported = runs.first->unit;
     Limits *y = &chart->y;
-    AxisUnit unit = axis_unit_choose(base_unit, y->is_given ? fmax(fabs(y->low), fabs(y->high))
-                                                            : max_magnitude(chart));
+    *y = (Limits){!isnan(style->min), style->min / reported.base.size,
+                  style->max / reported.base.size};
+    for (const TimeSeries *run = runs.first; run < runs.end; run++)
+        reported_unit_intersect(&reported, &run->unit);
+    AxisUnit unit = reported_unit_for_axis(
+        &reported, y->is_given ? fmax(fabs(y->low), fabs(y->high)) : max_magnitude(chart),
+        style->y_label || chart->y_scale != SCALE_LINEAR);
     chart->min_span /= unit.size;
     for (size_t i = 0; i < chart->lines.count; i++)
         for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
@@ -107,32 +112,46 @@ static AxisUnit rescale(Chart *chart, const char *base_unit) {
     return unit;
 }
 
-static char *axis_name(const Quantity *quantity, const char *subject, AxisUnit unit) {
+static const char *measure_name(Chart *chart, const TimeSeries *time_series) {
+    static const char *const prefixes[] = {
+        "", "Mean ", "Sum of ", "Minimum ", "Maximum ", "Standard deviation of ", "Bodies with "};
+    const Quantity *quantity = &time_series->quantity;
+    if (!*time_series->argument)
+        return "Number of bodies";
     char *label = quantity_label(quantity);
-    bool has_subject = subject && *subject;
-    const char *separator = !has_subject                                    ? ""
-                            : strstr(subject, " of ") || strchr(label, ',') ? ", "
-                                                                            : " of ";
-    char *words = text_format("%s%s%s", label, separator, has_subject ? subject : "");
-    char *name = axis_unit_label(words, unit);
+    if (time_series->statistic && quantity->kind < QUANTITY_EXPRESSION)
+        *label = (char)tolower((unsigned char)*label);
+    const char *name = chart_format(chart, "%s%s", prefixes[time_series->statistic], label);
     free(label);
-    free(words);
     return name;
 }
 
-static char *time_axis_name(const TimeSeries *per_run, size_t count) {
-    const RunUnits *units = &per_run->quantity.units;
-    for (size_t run_index = 1; run_index < count; run_index++)
-        if (strcmp(run_units_time_prefix(units),
-                   run_units_time_prefix(&per_run[run_index].quantity.units)) != 0)
-            return text_format("Time or step, as each run has it");
-    return units->counter ? text_format("%c%s", toupper(*units->counter), units->counter + 1)
-           : units->time  ? text_format("Time (%s)", units->time)
-                          : text_format("Time");
+static const char *y_title(Chart *chart, const TimeSeries *time_series, const char *subject,
+                           AxisUnit unit) {
+    const char *name = measure_name(chart, time_series);
+    if (subject && *subject)
+        name = chart_format(chart, "%s%s%s", name,
+                            time_series->statistic == STATISTIC_COUNT ? ", among "
+                            : strstr(subject, " of ") || strchr(name, ',') ? ", "
+                                                                           : " of ",
+                            subject);
+    return *unit.name ? chart_format(chart, "%s (%s)", name, unit.name) : name;
 }
 
-static bool has_work(const TimeSeries *per_run, size_t count) {
-    for (const TimeSeries *run = per_run; run < per_run + count; run++) {
+static const char *time_title(Chart *chart, RunRange runs) {
+    ReportedUnit unit = runs.first->time_unit;
+    const char *clock = time_series_clock_name(runs.first);
+    for (const TimeSeries *run = runs.first; run < runs.end; run++) {
+        if (strcmp(clock, time_series_clock_name(run)) != 0)
+            return "Time or step, as each run has it";
+        reported_unit_intersect(&unit, &run->time_unit);
+    }
+    return *unit.base.name ? chart_format(chart, "Time (%s)", unit.base.name)
+                           : chart_format(chart, "%c%s", toupper(*clock), clock + 1);
+}
+
+static bool has_work(RunRange runs) {
+    for (const TimeSeries *run = runs.first; run < runs.end; run++) {
         const Points *work = &run->series.items->components[COMPONENT_WORK];
         for (size_t i = 0; i < work->count; i++)
             if (work->items[i].y != 0)
@@ -141,39 +160,54 @@ static bool has_work(const TimeSeries *per_run, size_t count) {
     return false;
 }
 
-Chart time_series_chart(TimeSeries *per_run, const char *const *labels, size_t count) {
-    Quantity shown = per_run->quantity;
-    shown.components -= shown.components > COMPONENT_WORK && !has_work(per_run, count);
-    const Quantity *quantity = &shown;
-    const char *common = common_label(per_run, count);
-    Chart chart = {.y = per_run->range};
-    chart.x_name = keep_text(&chart, time_axis_name(per_run, count));
-    size_t series_count = 0, index = 0;
-    for (size_t run_index = 0; run_index < count; run_index++) {
-        series_count += per_run[run_index].series.count;
-        chart.min_span = scalar_max(chart.min_span, per_run[run_index].min_span);
-    }
-    for (size_t run_index = 0; run_index < count; run_index++)
-        for (size_t i = 0; i < per_run[run_index].series.count; i++) {
-            Series *series = &per_run[run_index].series.items[i];
-            bool names_series = !common || count == 1;
+// Returns how many series there are.
+static size_t add_all_series(Chart *chart, RunRange runs, const Quantity *quantity, Vec3 background) {
+    ARRAY(Vec3) colors = {0};
+    for (const TimeSeries *run = runs.first; run < runs.end; run++)
+        for (size_t i = 0; i < run->series.count; i++)
+            ARRAY_PUSH(colors, run->series.items[i].color);
+    line_colors_choose(colors.items, colors.count, background);
+    bool names_run = runs.end - runs.first > 1, names_series = !names_run || !common_label(runs);
+    size_t index = 0;
+    for (const TimeSeries *run = runs.first; run < runs.end; run++)
+        for (size_t i = 0; i < run->series.count; i++, index++) {
+            Series *series = &run->series.items[i];
             const char *label =
-                keep_text(&chart, text_format("%s%s%s", count > 1 ? labels[run_index] : "",
-                                              count > 1 && names_series ? ": " : "",
-                                              names_series ? series->label : ""));
-            if (series_count == 1 && quantity->components > 1)
-                add_components(&chart, quantity, series);
+                chart_format(chart, "%s%s%s", names_run ? run->label : "",
+                             names_run && names_series ? ": " : "", names_series ? series->label : "");
+            if (colors.count == 1 && quantity->components > 1)
+                add_components(chart, quantity, series);
             else
-                add_series(&chart, quantity, series, index++, series_count, label);
+                add_series(chart, quantity, series, index, colors.count, label, colors.items[index]);
         }
-    for (int component = 0; quantity->components > 1 && component < quantity->components;
-         component++)
-        ARRAY_PUSH(chart.legend,
-                   (LegendEntry){quantity_component_name(quantity, component),
-                                 component_stroke(quantity, component, series_count == 1),
+    free(colors.items);
+    return index;
+}
+
+void time_series_chart(TimeSeriesList *list, const ChartRequest *request, Chart *chart) {
+    RunRange runs = {list->items + list->items->is_reference, list->items + list->count};
+    const TimeSeries *first = runs.first;
+    const ChartStyle *style = &request->style;
+    Quantity shown = first->quantity;
+    shown.components -= shown.components > COMPONENT_WORK && !has_work(runs);
+    *chart = (Chart){.x_scale = style->log & LOG_X ? SCALE_LOG : SCALE_LINEAR,
+                     .y_scale = style->log & LOG_Y                    ? SCALE_LOG
+                                : first->statistic == STATISTIC_COUNT ? SCALE_WHOLE
+                                                                      : SCALE_LINEAR,
+                     .x_origin = time_series_clock(list->items, 0),
+                     .x_rate = list->items->quantity.units.clock_rate / list->items->time_unit.base.size};
+    for (const TimeSeries *run = first; run < runs.end; run++) {
+        chart->min_span = scalar_max(chart->min_span, run->min_span);
+        runs.first->quantity.units.has_masses &= run->quantity.units.has_masses;
+    }
+    size_t series_count = add_all_series(chart, runs, &shown, request->background);
+    for (int component = 0; shown.components > 1 && component < shown.components; component++)
+        ARRAY_PUSH(chart->legend,
+                   (LegendEntry){quantity_component_name(&shown, component),
+                                 component_stroke(&shown, component, series_count == 1),
                                  !component});
-    widen_hidden_lines(&chart);
-    chart.y_name =
-        keep_text(&chart, axis_name(quantity, common, rescale(&chart, quantity_unit(quantity))));
-    return chart;
+    widen_hidden_lines(chart);
+    AxisUnit unit = rescale(chart, runs, style);
+    chart->x_name = style->x_label ? style->x_label : time_title(chart, runs);
+    chart->y_name = style->y_label ? style->y_label : y_title(chart, first, common_label(runs), unit);
 }

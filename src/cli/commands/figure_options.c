@@ -1,6 +1,7 @@
 #include "cli/commands/figure_options.h"
 
 #include "core/model/input_limits.h"
+#include "scene/schema/schema_chart.h"
 #include "tools/figure/page_layout.h"
 #include "tools/figure/time_selection.h"
 
@@ -58,6 +59,8 @@ static void free_figure_options(void *values) {
     free(options->request.labels.items);
     free(options->request.quantities.items);
     free(options->request.bodies.items);
+    free(options->request.x_labels.items);
+    free(options->request.y_labels.items);
 }
 
 #define AT(member) offsetof(FigureOptions, member)
@@ -78,46 +81,58 @@ static const Option FIGURE[] = {
      .max = MAX_FIGURE_TIMES},
     {"--per-row", "N", "panels in a row", option_parse_int, AT(request.per_row), .min = 1,
      .max = MAX_FIGURE_TIMES},
-    {"--time", "A:B", "the part of the run to show, in seconds", parse_limits, AT(request.time)},
-    {"--quantity", "NAMES", "plot: energy, momentum, penetration, position, speed, radius...",
+    {"--time", "A:B", "the part of the run to show or average over, in seconds", parse_limits, AT(request.time)},
+    {"--quantity", "EXPRS", "energy, speed, an expression, distance(a,b), count(y<0)...; a panel each",
      option_append_text, AT(request.quantities)},
     {"--body", "NAME", "the body or group to plot, slice, follow or frame; may be repeated",
      parse_body, AT(request.bodies)},
-    {"--range", "A:B", "plot: the vertical axis; sdf: the colour scale", parse_limits,
-     AT(request.range)},
     {"--slice", "AXIS[=M]", "sdf: the plane, such as z=0.5", parse_slice, AT(request.slice)},
     {"--no-points", NULL, "sdf: leave out the point samples", NULL, AT(request.no_samples)},
     {"--trajectories", NULL, "strobe: draw the bodies' paths", NULL, AT(request.trajectories)},
 };
 const OptionTable FIGURE_OPTIONS = OPTION_TABLE(FIGURE, NULL, free_figure_options);
 
-// The last flag given that applies only to ray-traced figures, or NULL.
+static bool has_flag(const StringList *given, const char *flag) {
+    for (size_t i = 0; i < given->count; i++)
+        if (strcmp(given->items[i], flag) == 0)
+            return true;
+    return false;
+}
+
+// A flag given that applies only to ray-traced figures, or NULL.
 static const char *find_picture_flag(const StringList *given) {
-    for (size_t i = given->count; i-- > 0;) {
-        const char *flag = given->items[i];
-        for (size_t k = 0; k < LOOK_OPTIONS.count; k++)
-            if (strcmp(flag, LOOK_OPTIONS.options[k].name) == 0 && strcmp(flag, "--size") != 0 &&
-                strcmp(flag, "--title") != 0)
-                return flag;
+    static const char *const overlays[] = {"--inset", "--histogram", "--inset-panel",
+                                           "--color-label", "--bodies"};
+    for (size_t k = 0; k < LOOK_OPTIONS.count + COUNT_OF(overlays); k++) {
+        const char *flag =
+            k < COUNT_OF(overlays) ? overlays[k] : LOOK_OPTIONS.options[k - COUNT_OF(overlays)].name;
+        if (has_flag(given, flag) && strcmp(flag, "--size") != 0 && strcmp(flag, "--title") != 0)
+            return flag;
     }
     return NULL;
 }
 
-static bool check_flags_apply(const FigureRequest *request, const char *picture_flag,
-                              Error *error) {
-    enum { STRIP = 1, STROBE = 2, PLOT = 4, SDF = 8 };
+static bool check_flags_apply(const FigureRequest *request, const StringList *given, Error *error) {
+    enum { STRIP = 1, STROBE = 2, PLOT = 4, HISTOGRAM = 8, SDF = 16 };
+    const char *picture_flag = find_picture_flag(given);
+    int insets = has_flag(given, "--inset") || has_flag(given, "--histogram") ? STRIP | STROBE : 0;
     const struct {
         const char *flag;
         bool is_given;
         int kinds;
     } flags[] = {
         {picture_flag, picture_flag != NULL, STRIP | STROBE},
-        {"--frames", request->frames.count > 1, STRIP | STROBE},
+        {"--frames", request->frames.count > 1, STRIP | STROBE | HISTOGRAM},
         {"--count", request->count > 0, STRIP | STROBE},
         {"--per-row", request->per_row > 0, STRIP | STROBE | SDF},
-        {"--quantity", request->quantities.count > 0, PLOT},
-        {"--time", request->time.is_given, STRIP | STROBE | PLOT},
-        {"--range", request->range.is_given, PLOT | SDF},
+        {"--quantity", request->quantities.count > 0, PLOT | HISTOGRAM},
+        {"--time", request->time.is_given, STRIP | STROBE | PLOT | HISTOGRAM},
+        {"--range", has_flag(given, "--range"), PLOT | HISTOGRAM | SDF | insets},
+        {"--log", has_flag(given, "--log"), PLOT | HISTOGRAM | insets},
+        {"--x-label", has_flag(given, "--x-label"), PLOT | HISTOGRAM | insets},
+        {"--y-label", has_flag(given, "--y-label"), PLOT | HISTOGRAM | insets},
+        {"--bins", has_flag(given, "--bins"), HISTOGRAM | insets},
+        {"--density", has_flag(given, "--density"), HISTOGRAM | insets},
         {"--trajectories", request->trajectories, STROBE},
         {"--slice", request->slice.is_given, SDF},
         {"--no-points", request->no_samples, SDF},
@@ -143,13 +158,26 @@ static bool take_size(const RenderFlags *flags, FigureRequest *request, Error *e
     return true;
 }
 
+// They are the figure's own, unless it has pictures with insets.
+static void take_chart_flags(ChartFlags *flags, FigureRequest *request) {
+    if (request->kind == FIGURE_STRIP || request->kind == FIGURE_STROBE)
+        return;
+    request->chart = (ChartStyle){.bins = flags->bins, .density = flags->density};
+    while (flags->log && strcmp(flags->log, LOG_AXES_NAMES[request->chart.log]) != 0)
+        request->chart.log++;
+    request->range = (Limits){flags->has_range, flags->min, flags->max};
+    request->x_labels = flags->x_labels;
+    request->y_labels = flags->y_labels;
+    *flags = (ChartFlags){0};
+}
+
 bool figure_options_finish(FigureOptions *options, Error *error) {
     FigureRequest *request = &options->request;
     const char *kind = options->general.inputs.items[0];
     while (request->kind < FIGURE_KINDS && strcmp(kind, FIGURE_KIND_NAMES[request->kind]) != 0)
         request->kind++;
     if (request->kind == FIGURE_KINDS)
-        return FAIL(error, "there is no figure \"%s\"; the kinds are strip, strobe, plot and sdf",
+        return FAIL(error, "there is no figure \"%s\"; the kinds are strip, strobe, plot, histogram and sdf",
                     kind);
     request->inputs =
         (StringList){options->general.inputs.items + 1, options->general.inputs.count - 1};
@@ -164,6 +192,7 @@ bool figure_options_finish(FigureOptions *options, Error *error) {
     if (request->frames.count > MAX_FIGURE_TIMES)
         return FAIL(error, "--frames gives %ld moments, and a figure shows at most %d",
                     request->frames.count, MAX_FIGURE_TIMES);
-    return check_flags_apply(request, find_picture_flag(&options->general.flags), error) &&
+    take_chart_flags(&options->source.chart, request);
+    return check_flags_apply(request, &options->general.flags, error) &&
            take_size(&options->source.flags, request, error);
 }

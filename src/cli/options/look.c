@@ -119,19 +119,6 @@ static bool parse_show(const Option *option, const char *text, void *member, Err
     return ok || FAIL_PREFIXED(error, "a list with commas, each ");
 }
 
-static bool parse_inset(const Option *option, const char *text, void *member, Error *error) {
-    (void)option;
-    TextList *sets = member;
-    int length = (int)strcspn(text, ":");
-    char *quantity = text_format("%.*s", length, text);
-    source_options_add_string(sets, "overlay.inset", quantity);
-    free(quantity);
-    if (text[length])
-        source_options_add_string(sets, "overlay.inset_body", text + length + 1);
-    return (length && (!text[length] || text[length + 1])) ||
-           FAIL(error, "QUANTITY or QUANTITY:BODY, such as energy or speed:ball");
-}
-
 #define AT(member) offsetof(SourceOptions, member)
 
 static const Option LOOK[] = {
@@ -159,9 +146,6 @@ static const Option LOOK[] = {
     {"--show", "LIST", "any of time,scale,axes,bounds,arrows,contacts,trails", parse_show,
      AT(look_sets)},
     {"--title", "TEXT", "a heading", option_parse_text, AT(title)},
-    {"--inset", "NAME[:BODY]",
-     "a small plot that advances with the film, such as energy or speed:ball", parse_inset,
-     AT(look_sets)},
     {"--pass", "NAME", "depth, normal or id: data in place of color", parse_render_key,
      AT(look_sets), .key = "pass"},
 };

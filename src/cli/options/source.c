@@ -28,6 +28,7 @@ Overrides source_options_finish(SourceOptions *options) {
         source_options_add_string(&options->look_sets, "overlay.title", options->title);
     else if (options->title)
         ARRAY_PUSH(options->look_sets, text_format("overlay.title=null"));
+    chart_flags_add_sets(&options->chart, &options->look_sets);
     append_all(overrides, &options->look_sets);
     if (options->outlines)
         ARRAY_PUSH(*overrides, "render.outlines=true");

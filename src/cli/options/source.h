@@ -1,6 +1,7 @@
 // The flags that change a scene, keyframes or a trajectory as it is opened.
 #pragma once
 
+#include "cli/options/chart.h"
 #include "cli/options/option.h"
 #include "run/source.h"
 
@@ -14,12 +15,13 @@ typedef struct {
     bool outlines;
     bool forgets_display; // of the scene, so that only the flags' counts
     bool is_batch_job;    // the batch has warned of any --set that has no effect
+    ChartFlags chart;
     RenderFlags flags;
     StringList overrides; // all of the above in order, once source_options_finish has run
 } SourceOptions;
 
 // Each fills SourceOptions.
-extern const OptionTable SET_OPTIONS, LOOK_OPTIONS, DISPLAY_OPTIONS, TRAJECTORY_OPTIONS;
+extern const OptionTable SET_OPTIONS, LOOK_OPTIONS, DISPLAY_OPTIONS, CHART_OPTIONS, TRAJECTORY_OPTIONS;
 
 // Fills a Rate.
 extern const OptionTable FPS_OPTIONS;
@@ -28,7 +30,7 @@ extern const OptionTable FPS_OPTIONS;
 #define SOURCE_GROUPS(Options)                                                                     \
     {&SET_OPTIONS, offsetof(Options, source)}, { &TRAJECTORY_OPTIONS, offsetof(Options, source) }
 #define LOOK_GROUP(Options)                                                                        \
-    {&LOOK_OPTIONS, offsetof(Options, source)}, { &DISPLAY_OPTIONS, offsetof(Options, source) }
+    {&LOOK_OPTIONS, offsetof(Options, source)}, {&CHART_OPTIONS, offsetof(Options, source)}, { &DISPLAY_OPTIONS, offsetof(Options, source) }
 #define FPS_GROUP(Options)                                                                         \
     { &FPS_OPTIONS, offsetof(Options, source.flags.fps) }
 

@@ -29,3 +29,19 @@ static void escape(Bytes *out, const char *text, const char *referenced) {
 void escape_plain(Bytes *out, const char *text) { escape(out, text, ""); }
 
 void escape_markup(Bytes *out, const char *text) { escape(out, text, "<>&\"'\t\n\r"); }
+
+// A spreadsheet would run a cell that starts like a formula, so an apostrophe goes in front.
+// One that starts with an apostrophe gets another, so a reader can always drop the first.
+void escape_csv_cell(Bytes *row, const char *text) {
+    char first = text[strspn(text, " ")];
+    bool guarded = first && strchr("=+-@'\t\r", first);
+    bool quoted = guarded || *text == ' ' || (*text && text[strlen(text) - 1] == ' ') ||
+                  strpbrk(text, ",;\"\t\r\n");
+    text_append(row, ",%s%s", quoted ? "\"" : "", guarded ? "'" : "");
+    for (const char *at = text; *at; at++) {
+        if (*at == '"')
+            ARRAY_PUSH(*row, '"');
+        ARRAY_PUSH(*row, (uint8_t)*at);
+    }
+    text_append(row, "%s", quoted ? "\"" : "");
+}

@@ -9,3 +9,6 @@ void escape_plain(Bytes *out, const char *text);
 
 // For XML and HTML, in content or in a quoted attribute.
 void escape_markup(Bytes *out, const char *text);
+
+// A comma, and then a CSV cell that a spreadsheet reads as text. No byte is changed.
+void escape_csv_cell(Bytes *row, const char *text);

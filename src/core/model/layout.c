@@ -1,6 +1,8 @@
 // Overlay margins, estimated from the font size.
 #include "core/model/layout.h"
 
+#include "core/model/chart_style.h"
+
 #include "core/model/display.h"
 
 #include <strings.h>
@@ -59,7 +61,10 @@ OverlayLayout layout_compute(const Scene *scene) {
     OverlayLayout layout = {.em = em};
     if (layout_has_color_key(scene))
         layout.key_width = scalar_min(8 * em, 0.3 * width);
-    if (overlay->inset) {
+    bool has_panel = overlay_has_chart(overlay) && overlay_chart_style(overlay).panel;
+    if (has_panel) {
+        layout.inset_width = MAX_MARGIN_FRACTION * width;
+    } else if (overlay_has_chart(overlay)) {
         layout.inset_width = scalar_min(18 * em, 0.39 * width);
         layout.inset_height = scalar_min(0.7 * layout.inset_width, MAX_MARGIN_FRACTION * height);
     }
@@ -71,7 +76,9 @@ OverlayLayout layout_compute(const Scene *scene) {
         layout.left = 0;
         layout.right = layout.key_width;
     }
-    layout.top = top_in_ems(overlay, width / em) * em;
+    if (has_panel)
+        layout.right = layout.key_width + layout.inset_width;
+    layout.top = top_in_ems(overlay, (width - has_panel * layout.inset_width) / em) * em;
     return layout;
 }
 

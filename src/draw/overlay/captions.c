@@ -1,38 +1,41 @@
 #include "draw/overlay/captions.h"
 
+#include "core/model/chart_style.h"
 #include "draw/overlay/marks.h"
 
 // In ems.
 #define ROW_HEIGHT 2.0
 #define PADDING 0.55
 
-enum { LABEL_BYTES = TICK_TEXT_BYTES + 32 };
-
 static Point baseline_in_row(Rect row, TextStyle style) {
     return (Point){row.x, row.y + (row.height + CAP_HEIGHT * style.size) / 2};
 }
 
-static void format_time(const Captions *captions, double time, char label[LABEL_BYTES]) {
+void captions_format_time(const Captions *captions, double time, char label[CAPTION_LABEL_BYTES]) {
     char number[TICK_TEXT_BYTES];
     const RunUnits *units = &captions->units;
-    if (units->counter)
+    const AxisUnit *given = &captions->shown_units.time;
+    double size = given->size > 0 ? given->size : 1;
+    if (units->counter && given->size == 0)
         snprintf(number, sizeof number, "%.15g", floor(run_units_clock(units, time) + 1e-3));
     else
-        ticks_format(time, captions->time_step,
-                     scalar_max(fabs(captions->first), fabs(captions->last)), number);
-    snprintf(label, LABEL_BYTES, "%s%s%s%s", run_units_time_prefix(units), number,
-             units->time ? " " : "", units->time ? units->time : "");
+        ticks_format(run_units_clock(units, time) / size, captions->time_step * units->clock_rate / size,
+                     scalar_max(fabs(run_units_clock(units, captions->first)),
+                                fabs(run_units_clock(units, captions->last))) / size, number);
+    const char *unit = given->size > 0 ? given->name : units->time;
+    snprintf(label, CAPTION_LABEL_BYTES, "%s%s%s%s", given->size > 0 ? "t = " : run_units_time_prefix(units), number,
+             unit ? " " : "", unit ? unit : "");
 }
 
 // The card is as wide as the longest timestamp needs, so that it holds still. Returns its width.
 static double draw_time(cairo_t *cr, const Captions *captions, double time, Rect area) {
     Theme theme = captions->theme;
     TextStyle style = {theme.em, theme.foreground, ALIGN_RIGHT};
-    char label[LABEL_BYTES];
+    char label[CAPTION_LABEL_BYTES];
     double width = 0, padding = PADDING * theme.em;
     const double times[] = {captions->first, captions->last, time};
     for (size_t i = 0; i < COUNT_OF(times); i++) {
-        format_time(captions, times[i], label);
+        captions_format_time(captions, times[i], label);
         width = scalar_max(width, text_width(label, style) + 2 * padding);
     }
     Rect card = {area.x + area.width - width, area.y, width, ROW_HEIGHT * theme.em};
@@ -122,7 +125,7 @@ static void draw_axis_triad(cairo_t *cr, const View *view, Rect card, Theme them
     }
 }
 
-static void format_amount(double amount, const char *unit, char label[LABEL_BYTES]) {
+static void format_amount(double amount, const char *unit, bool is_given, char label[CAPTION_LABEL_BYTES]) {
     static const struct {
         double size;
         const char *prefix;
@@ -131,10 +134,10 @@ static void format_amount(double amount, const char *unit, char label[LABEL_BYTE
     while (step + 1 < COUNT_OF(steps) && amount < 0.99 * steps[step].size)
         step++;
     char number[TICK_TEXT_BYTES];
-    bool takes_prefix = unit && unit[0] == 'm' && (!unit[1] || unit[1] == '/');
+    bool takes_prefix = !is_given && unit && unit[0] == 'm' && (!unit[1] || unit[1] == '/');
     amount /= takes_prefix ? steps[step].size : 1;
     ticks_format(amount, amount, amount, number);
-    snprintf(label, LABEL_BYTES, "%s%s%s%s", number, unit ? " " : "",
+    snprintf(label, CAPTION_LABEL_BYTES, "%s%s%s%s", number, unit ? " " : "",
              takes_prefix ? steps[step].prefix : "", unit ? unit : "");
 }
 
@@ -144,12 +147,15 @@ static double draw_scale(cairo_t *cr, const Captions *captions, Rect area, doubl
     Theme theme = captions->theme;
     double em = theme.em, padding = PADDING * em;
     double max_length = scalar_min((is_arrow ? 5 : 9) * em, 0.45 * area.width);
+    const AxisUnit *given = is_arrow ? &captions->shown_units.speed : &captions->shown_units.length;
+    const char *unit = given->size > 0 ? given->name : is_arrow ? captions->units.velocity : captions->units.length;
+    pixels_per_unit *= given->size > 0 ? given->size : 1;
     double amount = ticks_round_up(max_length / 2.5 / pixels_per_unit),
            length = amount * pixels_per_unit;
     if (!(length < area.width))
         return 0;
-    char label[LABEL_BYTES];
-    format_amount(amount, is_arrow ? captions->units.velocity : captions->units.length, label);
+    char label[CAPTION_LABEL_BYTES];
+    format_amount(amount, unit, given->size > 0, label);
     TextStyle style = text_fit(label, (TextStyle){em, theme.foreground},
                                scalar_max(area.width - length - 3 * padding, em));
     area.width = length + text_width(label, style) + 3 * padding;
@@ -193,8 +199,7 @@ static void draw_inset(cairo_t *cr, const Captions *captions, Rect card, double 
     double size = scalar_min(0.85 * theme.em, scalar_min(card.width / 24.5, card.height / 14));
     card_draw(cr, card, theme);
     Margins padding = {0.6 * size, 0.8 * size, 0.5 * size, 0.4 * size};
-    chart_draw(cr, &captions->inset, rect_inside(card, padding),
-               (ChartStyle){size, theme.foreground, run_units_clock(&captions->units, time)});
+    chart_draw_at(cr, &captions->inset, rect_inside(card, padding), size, theme.foreground, time);
 }
 
 void captions_draw(cairo_t *cr, const Captions *captions, const View *view, double time) {
@@ -204,13 +209,20 @@ void captions_draw(cairo_t *cr, const Captions *captions, const View *view, doub
     double gap = CAPTION_GAP * layout.em;
     Rect area = rect_inside((Rect){0, 0, scene->render.width, scene->render.height},
                             (Margins){gap, gap, gap, gap});
+    bool has_inset = overlay_has_chart(overlay);
+    if (has_inset && overlay_chart_style(overlay).panel) {
+        area.width -= layout.inset_width + gap;
+        draw_inset(cr, captions,
+                   (Rect){area.x + area.width + gap, area.y, layout.inset_width, area.height}, time);
+        has_inset = false;
+    }
     double right = area.x + area.width, bottom = area.y + area.height;
     Rect top = {area.x, area.y, area.width, layout.top - gap};
     if (overlay->time)
         top.width -= draw_time(cr, captions, time, top) + gap;
     if (overlay->title)
         draw_title(cr, overlay->title, top, captions->theme);
-    if (overlay->inset) {
+    if (has_inset) {
         draw_inset(cr, captions,
                    (Rect){right - layout.inset_width, bottom - layout.inset_height,
                           layout.inset_width, layout.inset_height},
@@ -224,6 +236,6 @@ void captions_draw(cairo_t *cr, const Captions *captions, const View *view, doub
                        (Rect){right - layout.key_width, area.y + layout.top, layout.key_width,
                               bottom - area.y - layout.top},
                        captions->theme);
-    area.width -= overlay->inset ? layout.inset_width + gap : 0;
+    area.width -= has_inset ? layout.inset_width + gap : 0;
     draw_bottom_row(cr, captions, view, area);
 }

@@ -1,6 +1,7 @@
 // The CSV writer.
 #include "io/trajectory/csv_export.h"
 
+#include "core/base/escape.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
 #include "physics/audit/strain.h"
@@ -45,23 +46,6 @@ static void add_vector(Bytes *row, Vec3 v) {
     add_number(row, v.z);
 }
 
-// A spreadsheet would run a cell that starts like a formula, so an apostrophe goes in front.
-// One that starts with an apostrophe gets another, so a reader can always drop the first.
-static void add_text(Bytes *row, const char *text) {
-    char first = text[strspn(text, " ")];
-    bool guarded = first && strchr("=+-@'\t\r", first);
-    bool quoted = guarded || *text == ' ' || (*text && text[strlen(text) - 1] == ' ') ||
-                  strpbrk(text, ",;\"\t\r\n");
-    text_append(row, ",%s%s", quoted ? "\"" : "", guarded ? "'" : "");
-    for (const char *at = text; *at; at++) {
-        if (*at == '"')
-            ARRAY_PUSH(*row, '"');
-        ARRAY_PUSH(*row, (uint8_t)*at);
-    }
-    if (quoted)
-        ARRAY_PUSH(*row, '"');
-}
-
 static void begin_row(Bytes *row, size_t keyframe, const Frame *frame) {
     row->count = 0;
     text_append(row, "%zu", keyframe);
@@ -75,7 +59,7 @@ static bool end_row(Bytes *row, OutputFile *file, Error *error) {
 
 static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     Quat q = state->pose.orientation;
-    add_text(row, body->name);
+    escape_csv_cell(row, body->name);
     add_vector(row, state->pose.position);
     add_number(row, q.w);
     add_vector(row, quat_vector_part(q));
@@ -84,7 +68,7 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     ShapeKind kind = body->shape.kind;
     add_if_known(row, SHAPE_TRAITS[kind].is_round, body_state_shape(state, body).half.x);
     add_vector(row, body_state_color(state, body));
-    add_text(row, SHAPE_NAMES[kind]);
+    escape_csv_cell(row, SHAPE_NAMES[kind]);
     if (kind != SHAPE_SPHERE && kind != SHAPE_PLANE)
         add_vector(row, vec3_scale(body->shape.half, 2));
     else
@@ -114,8 +98,8 @@ bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, con
 
 static void add_impact(Bytes *row, const Impact *impact, const Model *model) {
     add_number(row, impact->time);
-    add_text(row, model_name(model, impact->a));
-    add_text(row, model_name(model, impact->b));
+    escape_csv_cell(row, model_name(model, impact->a));
+    escape_csv_cell(row, model_name(model, impact->b));
     add_vector(row, impact->position);
     // Keyframes hold these four as floats, so more digits would be noise.
     Vec3 normal = vec3_add(impact->normal, vec3_splat(0));
@@ -141,12 +125,12 @@ static void add_joint(Bytes *row, const Joint *joint, JointState state, const Mo
                       const Scene *scene) {
     const JointDesc *desc = &scene->joints.items[joint->desc_index];
     if (desc->name)
-        add_text(row, desc->name);
+        escape_csv_cell(row, desc->name);
     else
         add_number(row, joint->desc_index);
-    add_text(row, JOINT_NAMES[desc->type]);
+    escape_csv_cell(row, JOINT_NAMES[desc->type]);
     for (int side = 0; side < JOINT_ENDS; side++)
-        add_text(row, joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
+        escape_csv_cell(row, joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
     add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
     add_if_known(row, !isinf(state.end), state.end);
     add_if_known(row, desc->motor != NULL, state.effort);
@@ -177,7 +161,7 @@ bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame
         const Body *body = &model->bodies.items[soft_desc->id];
         Strain strain = strain_measure(soft_desc, &frame->joint_soft);
         begin_row(&row, keyframe, frame);
-        add_text(&row, body->name);
+        escape_csv_cell(&row, body->name);
         // Keyframes hold the nodes as floats.
         text_append(&row, ",%.7g,%.7g,%.7g,%.7g,%.7g", strain.volume * shape_volume(body->shape),
                     strain.volume, strain.min_volume, strain.shortest, strain.longest);
@@ -206,8 +190,8 @@ bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
                      vec3_at(i < 3 ? totals.momentum : totals.angular_momentum, i % 3));
     add_if_known(&row, units.has_radii, penetration.depth);
     bool overlaps = units.has_radii && penetration.depth > 0;
-    add_text(&row, overlaps ? model_name(model, penetration.a) : "");
-    add_text(&row, overlaps ? model_name(model, penetration.b) : "");
+    escape_csv_cell(&row, overlaps ? model_name(model, penetration.a) : "");
+    escape_csv_cell(&row, overlaps ? model_name(model, penetration.b) : "");
     if (frame->has_impact_records)
         text_append(&row, ",%zu", frame->impacts.count);
     else

@@ -3,6 +3,7 @@
 #include "scene/schema/schema.h"
 
 #include "scene/schema/checks.h"
+#include "scene/schema/schema_chart.h"
 #include "scene/schema/schema_macros.h"
 
 // clang-format off
@@ -205,6 +206,7 @@ static const Field SCENE_FIELDS[] = {
      .table = &TRAJECTORY_TABLE},
     {KEY("display", OPTIONAL, display, LOOK, "which bodies are drawn, and what joins them"),
      .table = &DISPLAY_TABLE},
+    {KEY("units", OPTIONAL, units, LOOK, "the units of axes, bars and time stamps"), .table = &UNITS_TABLE},
     {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},
     {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},
     {KEY("lights", LIST, lights, LOOK, "suns, and point, spot and area lights"), .table = &LIGHT_TABLE},

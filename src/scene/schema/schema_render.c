@@ -1,4 +1,5 @@
 // The keys of the sky, the lights, the render settings and the overlay.
+#include "scene/schema/schema_chart.h"
 #include "scene/schema/schema_macros.h"
 
 static bool check_sky(const void *value, const JsonLocation *location, Error *error) {
@@ -181,6 +182,7 @@ static const Field OVERLAY_FIELDS[] = {
     {KEY("scale_bar", BOOL, scale_bar, LOOK, "whether to show a length")},
     {KEY("axes", BOOL, axes, LOOK, "whether to show which way x, y and z point")},
     {KEY("color_bar", SWITCH, color_bar, LOOK, "whether to explain render.color_by")},
+    {KEY("color_label", NAME, color_label, LOOK, "the whole title of the colour bar or the legend")},
     {KEY("bounds", BOOL, bounds, LOOK, "whether to draw the bounds' wire frame")},
     {KEY("contacts", BOOL, contacts, LOOK, "whether to mark where bodies touch")},
     {KEY("arrows", BOOL, arrows, LOOK, "whether to draw velocities")},
@@ -188,13 +190,16 @@ static const Field OVERLAY_FIELDS[] = {
      RANGE(1e-30, 1e30)},
     {KEY("trails", BOOL, trails, LOOK, "whether to draw where bodies have been")},
     {KEY("trail_time", NUMBER, trail_time, LOOK, "how far back, s"), RANGE(1e-30, 1e30)},
-    {KEY("body", NUMBER_OR_NAME, body, LOOK | INTEGRAL, "the body or group that gets arrows and trails"),
+    {KEY("body", NUMBER_OR_NAME, body, LOOK | INTEGRAL, "the body or group that gets arrows and trails, or several with commas"),
      RANGE(0, MAX_BODIES)},
+    {KEY("bodies", NUMBERS_OR_NAMES, bodies, LOOK | INTEGRAL, "more of them, as a list"), RANGE(0, MAX_BODIES)},
     {KEY("inset", NAME, inset, LOOK, "the quantity of a small plot that advances with the movie")},
-    {KEY("inset_body", NUMBER_OR_NAME, inset_body, LOOK | INTEGRAL, "the body or group that it measures"),
+    {KEY("histogram", NAME, histogram, LOOK, "in place of that, the quantity of a histogram")},
+    {KEY("chart", OPTIONAL, chart, LOOK, "the axes of either"), .table = &CHART_TABLE},
+    {KEY("inset_body", NUMBER_OR_NAME, inset_body, LOOK | INTEGRAL, "the body or group that it measures, or several with commas"),
      RANGE(0, MAX_BODIES)},
     {KEY("text_scale", NUMBER, text_scale, LOOK, "enlarges text and marks"), RANGE(0.25, 2)},
 };
-const FieldTable OVERLAY_TABLE = TABLE(OVERLAY_FIELDS, NULL, .text_scale = 1);
+const FieldTable OVERLAY_TABLE = TABLE(OVERLAY_FIELDS, check_overlay, .text_scale = 1);
 #undef OWNER
 // clang-format on

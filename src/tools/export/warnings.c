@@ -39,7 +39,7 @@ static bool has_overlay(const Scene *scene) {
     const Overlay *overlay = &scene->overlay;
     return overlay->title || overlay->time || overlay->scale_bar || overlay->axes ||
            overlay->bounds || overlay->arrows || overlay->contacts || overlay->trails ||
-           overlay->inset;
+           overlay->inset || overlay->histogram;
 }
 
 static void warn_of_omissions(const Exporter *exporter) {

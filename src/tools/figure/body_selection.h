@@ -1,10 +1,10 @@
 // The bodies that a figure is about: those named with --body.
 #pragma once
 
-#include "run/target.h"
+#include "animation/series/subjects.h"
 #include "tools/figure/sweep.h"
 
-typedef ARRAY(Target) BodySelection;
+typedef Subjects BodySelection;
 
 // Empty without --body. The caller frees `items`.
 bool body_selection_find(const ParameterSweep *sweep, const RunDesc *desc, BodySelection *selection,

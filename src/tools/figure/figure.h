@@ -18,6 +18,8 @@ typedef struct {
     bool is_traced;
     bool (*check)(ParameterSweep *sweep, Error *error);
     bool (*draw)(PageLayout *layout, Error *error);
+    // Gives its data as CSV, in place of drawing. NULL if it has none.
+    bool (*tabulate)(ParameterSweep *sweep, Bytes *table, Error *error);
 } FigureType;
 
-extern const FigureType STRIP_FIGURE, STROBE_FIGURE, PLOT_FIGURE, SDF_FIGURE;
+extern const FigureType STRIP_FIGURE, STROBE_FIGURE, PLOT_FIGURE, HISTOGRAM_FIGURE, SDF_FIGURE;

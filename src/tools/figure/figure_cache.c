@@ -59,6 +59,8 @@ bool figure_is_ours(const char *path, Error *why) {
     // The start of the settings in a PNG and in an SVG, and a PDF's metadata.
     static const char *const markers[] = {
         "{\"figure\":", "{&quot;figure&quot;:", "/Creator (topple)"};
+    if (path_has_extension(path, ".csv"))
+        return FAIL(why, "a table does not show whether it was edited");
     // A program that saves an SVG anew may drop the checksum comment, but starts the file
     // otherwise.
     if (path_has_extension(path, ".svg") && !file_guard_starts_with(path, SVG_START))

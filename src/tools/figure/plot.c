@@ -1,21 +1,33 @@
 // Quantities against time, or at one time against a varied setting, in a column of panels that
 // share that axis.
+#include "animation/series/shown_units.h"
 #include "animation/series/time_series.h"
+#include "core/base/escape.h"
+#include "core/base/number_text.h"
 #include "core/base/text_parse.h"
+#include "tools/figure/chart_figure.h"
 #include "tools/figure/figure.h"
 #include "tools/figure/time_selection.h"
 
 #include <ctype.h>
 
-enum { MAX_PANELS = 8, MAX_RUNS_WITH_COMPONENTS = 2 };
+enum { MAX_RUNS_WITH_COMPONENTS = 2 };
 
-typedef ARRAY(Chart) Charts;
+// Whether the first run has been simulated, and its script recorded something called "energy".
+static bool records_energy(const ParameterSweep *sweep) {
+    const Run *run = &sweep->cases.items->run;
+    TextList names = {0};
+    Error ignored;
+    bool is_recorded = false;
+    if (run->tpk)
+        time_series_find_record(run, "energy", &names, &is_recorded, &ignored);
+    text_list_free(&names);
+    return is_recorded;
+}
 
 static TextList list_quantities(const ParameterSweep *sweep) {
     const FigureRequest *request = sweep->request;
-    TextList names = {0};
-    for (size_t i = 0; i < request->quantities.count; i++)
-        text_parse_list(request->quantities.items[i], &names);
+    TextList names = chart_figure_quantities(request);
     if (!names.count)
         text_list_add_unique(&names, "energy");
     for (size_t k = 0; k < sweep->cases.count; k++)
@@ -29,19 +41,12 @@ static TextList list_quantities(const ParameterSweep *sweep) {
     size_t run_count = sweep->cases.count /
                        (sweep->values && time_selection_is_explicit(request) ? sweep->values : 1);
     if (names.count == 1 && strcmp(*names.items, "energy") == 0 &&
-        run_count > MAX_RUNS_WITH_COMPONENTS) {
+        run_count > MAX_RUNS_WITH_COMPONENTS && !records_energy(sweep)) {
         text_list_free(&names);
         names = (TextList){0};
         text_parse_list("kinetic,potential,total", &names);
     }
     return names;
-}
-
-static bool plan_time_series(const ParameterSweep *sweep, size_t index, const char *quantity,
-                             TimeSeries *time_series, Error *error) {
-    const StringList *bodies = &sweep->request->bodies;
-    return time_series_plan(time_series, &sweep->cases.items[index].source.desc, quantity,
-                            (Names){bodies->items, bodies->count}, error);
 }
 
 static bool check_sweep(const ParameterSweep *sweep, Error *error) {
@@ -65,13 +70,11 @@ static bool check(ParameterSweep *sweep, Error *error) {
         !time_selection_check(sweep, error))
         return false;
     TextList names = list_quantities(sweep);
-    bool ok =
-        names.count <= MAX_PANELS || FAIL(error, "a plot shows at most %d quantities", MAX_PANELS);
+    bool ok = chart_figure_check(sweep->request, names.count, error);
     for (size_t i = 0; ok && i < names.count * sweep->cases.count; i++) {
-        TimeSeries time_series;
-        ok = plan_time_series(sweep, i / names.count, names.items[i % names.count], &time_series,
-                              error);
-        time_series_free(&time_series);
+        ChartRequest request = chart_figure_request(sweep->request, &names, i % names.count);
+        ok = time_series_check(&sweep->cases.items[i / names.count].source.desc, &request,
+                               sweep->cases.count, error);
     }
     text_list_free(&names);
     return ok;
@@ -90,6 +93,10 @@ static bool collapse_sweep(ParameterSweep *sweep, TimeSeries *per_run, size_t fi
     for (size_t k = first; k < first + sweep->values; k++)
         if (per_run[k].series.count != collapsed->series.count)
             return FAIL(error, "the runs have different bodies; choose some with --body");
+    collapsed->label = sweep->cases.items[first].series;
+    collapsed->is_reference = false;
+    for (size_t k = first; k < first + sweep->values; k++)
+        reported_unit_intersect(&collapsed->unit, &per_run[k].unit);
     for (size_t i = 0; i < collapsed->series.count; i++)
         for (int component = 0; component < collapsed->quantity.components; component++) {
             Points points = {0};
@@ -97,8 +104,7 @@ static bool collapse_sweep(ParameterSweep *sweep, TimeSeries *per_run, size_t fi
                 ARRAY_PUSH(points, (Point){strtod(sweep->cases.items[k].value, NULL),
                                            points_value_at(
                                                &per_run[k].series.items[i].components[component],
-                                               run_units_clock(&per_run[k].quantity.units,
-                                                               times[k].time))});
+                                               time_series_clock(&per_run[k], times[k].time))});
             if (points.count)
                 qsort(points.items, points.count, sizeof(Point), compare_points);
             free(collapsed->series.items[i].components[component].items);
@@ -118,7 +124,7 @@ static bool find_sweep_times(ParameterSweep *sweep, SelectedTime *each, Error *e
     return ok;
 }
 
-static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, Chart *chart) {
+static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, const ChartStyle *style, Chart *chart) {
     bool at_one_time = true;
     RunUnits units = run_units(&sweep->cases.items->run.desc.model);
     // The first run's reading of the time labels the chart only if it holds for every run.
@@ -132,108 +138,68 @@ static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, 
     const FigureRequest *request = sweep->request;
     const char *when =
         at_one_time
-            ? sweep_format(sweep, "%s%s", run_units_time_prefix(&units),
+            ? sweep_format(sweep, "%s%s", shown_time_prefix(&sweep->cases.items->run.desc),
                            time_selection_format(sweep, &sweep->cases.items->run, times->time, 2))
         : request->times.count ? request->times.items[0]
                                : sweep_format(sweep, "frame %ld", request->frames.first);
+    if (!style->x_label)
     chart->x_name =
         sweep_format(sweep, "%c%s", toupper((unsigned char)*sweep->varied), sweep->varied + 1);
+    if (!style->y_label)
     chart->y_name = sweep_format(sweep, "%s\nat %s", chart->y_name, when);
     for (size_t i = 0; i < chart->lines.count; i++)
         chart->lines.items[i].stroke.dot = 0.3;
 }
 
-static bool make_chart(ParameterSweep *sweep, const char *quantity, Chart *chart, Error *error) {
+// Leaves a time series for each run, or for each sweep of the last varied setting. `times` has room
+// for each run's moment. Free the list even on failure.
+static bool measure(ParameterSweep *sweep, const ChartRequest *request, SelectedTime *times,
+                    TimeSeriesList *list, Error *error) {
     bool is_sweep = time_selection_is_explicit(sweep->request);
-    size_t run_count = sweep->cases.count, stride = is_sweep ? sweep->values : 1;
-    TimeSeries *per_run = memory_new(run_count, sizeof *per_run),
-               *shown = memory_new(run_count, sizeof *shown);
-    const char **labels = (const char **)memory_new(run_count, sizeof *labels);
-    SelectedTime *times = memory_new(run_count, sizeof *times);
-    bool ok = !is_sweep || find_sweep_times(sweep, times, error);
-    for (size_t k = 0; ok && k < run_count; k++) {
-        ok = plan_time_series(sweep, k, quantity, &per_run[k], error);
-        run_units_intersect(&per_run->quantity.units, &per_run[k].quantity.units);
+    size_t count = sweep->cases.count;
+    const Run **runs = (const Run **)arena_new(&sweep->texts, count, sizeof(const Run *));
+    const char **labels = (const char **)arena_new(&sweep->texts, count, sizeof *labels);
+    for (size_t k = 0; k < count; k++) {
+        runs[k] = &sweep->cases.items[k].run;
+        labels[k] = sweep->cases.items[k].label;
     }
-    for (size_t k = 0; ok && k < run_count; k++) {
-        // Beside a run whose units are not known, the others' cannot be claimed for the axes.
-        run_units_intersect(&per_run[k].quantity.units, &per_run->quantity.units);
-        per_run[k].range = sweep->request->range;
-        ok = time_series_read(&per_run[k], &sweep->cases.items[k].run, sweep->exec, error);
-    }
-    for (size_t k = 0; ok && k < run_count; k += stride) {
-        ok = !is_sweep || collapse_sweep(sweep, per_run, k, times, error);
-        shown[k / stride] = per_run[k];
-        labels[k / stride] = is_sweep ? sweep->cases.items[k].series : sweep->cases.items[k].label;
-    }
-    if (ok) {
-        *chart = time_series_chart(shown, labels, run_count / stride);
-        chart->x = sweep->request->time;
-        chart->x.low = run_units_clock(&per_run->quantity.units, chart->x.low);
-        chart->x.high = run_units_clock(&per_run->quantity.units, chart->x.high);
-    }
-    if (ok && is_sweep)
-        label_sweep_chart(sweep, times, chart);
-    for (size_t k = 0; k < run_count; k++)
-        time_series_free(&per_run[k]);
-    free(per_run);
-    free(shown);
-    free(times);
-    free((void *)labels);
-    return ok;
-}
-
-static bool same_legend(const Legend *a, const Legend *b) {
-    for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (strcmp(a->items[i].label, b->items[i].label) != 0 ||
-            a->items[i].stroke.dash != b->items[i].stroke.dash)
-            return false;
-    return a->count == b->count;
-}
-
-static ChartStyle panel_style(const PageLayout *layout, const Charts *charts, size_t index,
-                              Margins sides) {
-    ChartStyle style = chart_style(layout->em);
-    style.hides_x = index + 1 < charts->count;
-    style.hides_legend =
-        index > 0 && same_legend(&charts->items[index].legend, &charts->items[index - 1].legend);
-    style.min_margins = sides;
-    return style;
-}
-
-// The panels' frames get the same height and line up, whatever their legends and numbers take.
-static bool draw_column(PageLayout *layout, const Charts *charts, Error *error) {
-    Rect content = layout->content;
-    double panels = (double)charts->count, gap = 0.4 * layout->em, margin_height = 0;
-    double frame_height = content.width * (charts->count == 1 ? 0.52 : 0.3);
-    Margins margins[MAX_PANELS] = {0}, sides = {0};
-    for (int pass = 0; pass < 4; pass++) {
-        margin_height = gap * (panels - 1);
-        // The first pass only guesses at the heights, so its sides may be too wide.
-        sides = pass == 1 ? (Margins){0} : sides;
-        for (size_t i = 0; i < charts->count; i++) {
-            Rect rect = {0, 0, content.width, frame_height + margins[i].top + margins[i].bottom};
-            margins[i] =
-                chart_margins(&charts->items[i], rect, panel_style(layout, charts, i, sides));
-            sides.left = scalar_max(sides.left, margins[i].left);
-            sides.right = scalar_max(sides.right, margins[i].right);
-            margin_height += margins[i].top + margins[i].bottom;
-        }
-        if (content.height > 0)
-            frame_height = scalar_max((content.height - margin_height) / panels, 1);
-    }
-    if (!page_layout_check_size(
-            layout, (Rect){0, 0, content.width - sides.left - sides.right, frame_height}, 3,
-            error) ||
-        !page_layout_open(layout, margin_height + panels * frame_height, false, error))
-        return false;
-    for (size_t i = 0; i < charts->count; i++) {
-        content.height = frame_height + margins[i].top + margins[i].bottom;
-        chart_draw(layout->page.cr, &charts->items[i], content,
-                   panel_style(layout, charts, i, sides));
-        content.y += content.height + gap;
-    }
+    bool ok = (!is_sweep || find_sweep_times(sweep, times, error)) &&
+              time_series_measure(list, (ChartRuns){runs, labels, count}, request, sweep->exec, error);
+    for (size_t k = 0; ok && is_sweep && k < count; k += sweep->values)
+        ok = collapse_sweep(sweep, list->items, k, times, error);
+    if (!ok || !is_sweep)
+        return ok;
+    list->count = 0;
+    for (size_t k = 0; k < count; k++)
+        if (k % sweep->values)
+            time_series_free(&list->items[k]);
+        else
+            list->items[list->count++] = list->items[k];
     return true;
+}
+
+static Limits x_limits(const ParameterSweep *sweep, const TimeSeries *time_series) {
+    Limits time = sweep->request->time;
+    return (Limits){time.is_given, time_series_clock(time_series, time.low),
+                    time_series_clock(time_series, time.high)};
+}
+
+static bool make_chart(ParameterSweep *sweep, const ChartRequest *request, Chart *chart,
+                       Error *error) {
+    SelectedTime *times = memory_new(sweep->cases.count, sizeof *times);
+    TimeSeriesList list = {0};
+    bool ok = measure(sweep, request, times, &list, error);
+    if (ok) {
+        time_series_chart(&list, request, chart);
+        chart->x = x_limits(sweep, list.items);
+        if (time_selection_is_explicit(sweep->request))
+            label_sweep_chart(sweep, times, &request->style, chart);
+        else if (list.items->is_reference && !request->style.y_label)
+            chart->y_name = chart_format(chart, "%s\nfrom %s", chart->y_name, list.items->label);
+    }
+    time_series_list_free(&list);
+    free(times);
+    return ok && chart_drop_nonpositive(chart, error);
 }
 
 static bool draw(PageLayout *layout, Error *error) {
@@ -242,15 +208,60 @@ static bool draw(PageLayout *layout, Error *error) {
     Charts charts = {0};
     ARRAY_EXTEND(charts, names.count);
     bool ok = true;
-    for (size_t i = 0; ok && i < names.count; i++)
-        ok = make_chart(sweep, names.items[i], &charts.items[i], error);
-    ok = ok && draw_column(layout, &charts, error);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        ChartRequest request = chart_figure_request(sweep->request, &names, i);
+        ok = make_chart(sweep, &request, &charts.items[i], error);
+    }
+    ok = ok && chart_figure_draw(layout, &charts, true, error);
     page_layout_add_metadata(layout, "quantities", (const char *const *)names.items, names.count);
-    for (size_t i = 0; i < charts.count; i++)
-        chart_free(&charts.items[i]);
-    free(charts.items);
+    charts_free(&charts);
     text_list_free(&names);
     return ok;
 }
 
-const FigureType PLOT_FIGURE = {MEDIUM_WIDTH, false, check, draw};
+static void add_rows(Bytes *table, const char *name, const TimeSeries *time_series,
+                     const Series *series, Limits x) {
+    for (int component = 0; component < time_series->quantity.components; component++)
+        for (size_t i = 0; i < series->components[component].count; i++) {
+            Point point = series->components[component].items[i];
+            if (x.is_given && (point.x < x.low || point.x > x.high))
+                continue;
+            chart_figure_begin_row(table, name, time_series->label);
+            escape_csv_cell(table, series->label);
+            escape_csv_cell(table, quantity_component_name(&time_series->quantity, component));
+            text_append_cell(table, ',', point.x);
+            if (isnan(point.y))
+                ARRAY_PUSH(*table, ',');
+            else
+                text_append_cell(table, ',', point.y);
+            escape_csv_cell(table, time_series->unit.base.name);
+            ARRAY_PUSH(*table, '\n');
+        }
+}
+
+static bool tabulate(ParameterSweep *sweep, Bytes *table, Error *error) {
+    TextList names = list_quantities(sweep);
+    SelectedTime *times = memory_new(sweep->cases.count, sizeof *times);
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        ChartRequest request = chart_figure_request(sweep->request, &names, i);
+        TimeSeriesList list = {0};
+        ok = measure(sweep, &request, times, &list, error);
+        if (ok && !i) {
+            text_append(table, TABLE_START "series,component");
+            escape_csv_cell(table, time_selection_is_explicit(sweep->request)
+                                       ? sweep->varied
+                                       : time_series_clock_name(list.items));
+            text_append(table, ",value,unit\n");
+        }
+        for (const TimeSeries *run = list.items; ok && run < list.items + list.count; run++)
+            for (size_t k = 0; !run->is_reference && k < run->series.count; k++)
+                add_rows(table, request.quantity, run, &run->series.items[k], x_limits(sweep, list.items));
+        time_series_list_free(&list);
+    }
+    free(times);
+    text_list_free(&names);
+    return ok;
+}
+
+const FigureType PLOT_FIGURE = {MEDIUM_WIDTH, false, check, draw, tabulate};

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "animation/timeline.h"
+#include "core/model/chart_style.h"
 #include "draw/chart.h"
 #include "run/context.h"
 #include "run/run.h"
 
-typedef enum { FIGURE_STRIP, FIGURE_STROBE, FIGURE_PLOT, FIGURE_SDF, FIGURE_KINDS } FigureKind;
+typedef enum { FIGURE_STRIP, FIGURE_STROBE, FIGURE_PLOT, FIGURE_HISTOGRAM, FIGURE_SDF, FIGURE_KINDS } FigureKind;
 
 // Indexed by FigureKind, and ended by NULL.
 extern const char *const FIGURE_KIND_NAMES[];
@@ -33,6 +34,8 @@ typedef struct {
     FrameRange frames;
     int count, per_row;
     Limits time, range;
+    ChartStyle chart; // but for its labels and its range
+    StringList x_labels, y_labels;
     SliceSpec slice;
     bool trajectories, no_samples;
     Hash options_hash; // of the input names and those flags that affect the figure

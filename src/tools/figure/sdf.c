@@ -1,5 +1,6 @@
 // The SDF figure: contour plots of planar slices through the bodies' signed distance field, one for
 // each run and time, on one colour scale.
+#include "animation/series/shown_units.h"
 #include "animation/overlay/color_by.h"
 #include "draw/axis_unit.h"
 #include "tools/figure/contour_fill.h"
@@ -62,7 +63,6 @@ static bool choose_default_time(const Run *run, const BodySelection *selection, 
 static bool add_panels(SdfFigure *figure, SweepCase *sweep_case, Error *error) {
     ParameterSweep *sweep = figure->layout->sweep;
     const Run *run = &sweep_case->run;
-    RunUnits units = run_units(&run->desc.model);
     BodySelection selection = {0};
     TimeSelection times = {0};
     bool ok = body_selection_find(sweep, &run->desc, &selection, error) &&
@@ -79,7 +79,7 @@ static bool add_panels(SdfFigure *figure, SweepCase *sweep_case, Error *error) {
         double time = times.items[i].time;
         const char *when =
             in_body_frame ? "in its own axes"
-                          : sweep_format(sweep, "%s%s", run_units_time_prefix(&units),
+                          : sweep_format(sweep, "%s%s", shown_time_prefix(&run->desc),
                                          time_selection_format(sweep, run, time,
                                                                time_selection_decimals(&times)));
         SdfPanel panel = {sweep_format(sweep, "%s%s%s%s%s", sweep_case->label,
@@ -145,7 +145,8 @@ static void write_labels(SdfFigure *figure) {
         RunUnits other = run_units(&sweep->cases.items[i].run.desc.model);
         run_units_intersect(&units, &other);
     }
-    figure->unit = axis_unit_choose(
+    AxisUnit given = shown_units(&sweep->cases.items->run.desc).length;
+    figure->unit = given.size > 0 ? given : axis_unit_choose(
         units.length, fmax(slice->x.high - slice->x.low, slice->y.high - slice->y.low));
     const char *unit_name = figure->unit.name,
                *unit = *unit_name ? sweep_format(sweep, " (%s)", unit_name) : "";

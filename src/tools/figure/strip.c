@@ -1,5 +1,6 @@
 // The strip figure (a film strip): one panel for each time, with its letter and time. Each run
 // starts a new row.
+#include "animation/series/shown_units.h"
 #include "tools/figure/figure.h"
 #include "tools/figure/panel_renderer.h"
 
@@ -65,12 +66,11 @@ static void list_panels(PageLayout *layout, const FigureRuns *runs, PanelGrid *g
          figure_run++)
         for (size_t i = 0; i < figure_run->times.count; i++) {
             SelectedTime selected = figure_run->times.items[i];
-            RunUnits units = run_units(&figure_run->run.desc.model);
             const char *label = in_rows ? "" : figure_run->label;
             FigurePanel panel = {
                 .letter = page_layout_panel_letter(layout, grid->panels.count),
                 .caption = sweep_format(layout->sweep, "%s%s%s%s", label, *label ? ", " : "",
-                                        run_units_time_prefix(&units),
+                                        shown_time_prefix(&figure_run->run.desc),
                                         time_selection_format(layout->sweep, &figure_run->run,
                                                               selected.time, decimals)),
                 .subcaption = selected.event,

@@ -1,5 +1,7 @@
 // The strobe figure (a multiple exposure): many times in one image for each run, with optional
 // trajectories and a key. strobe_composite.c blends the image.
+#include "animation/series/reported_unit.h"
+#include "animation/series/shown_units.h"
 #include "animation/follow_path.h"
 #include "tools/figure/figure.h"
 #include "tools/figure/strobe_composite.h"
@@ -126,7 +128,8 @@ static const char *describe_times(ParameterSweep *sweep, const FigureRun *figure
     Limits span = span_of(times);
     int decimals = time_selection_decimals(times);
     RunUnits units = run_units(&figure_run->run.desc.model);
-    const char *prefix = run_units_time_prefix(&units);
+    const char *prefix = shown_time_prefix(&figure_run->run.desc);
+    AxisUnit unit = reported_time_unit(&figure_run->run.desc).base;
     const char *last = time_selection_format(sweep, &figure_run->run, span.high, decimals);
     if (times->count == 1)
         return sweep_format(sweep, "%s%s", prefix, last);
@@ -138,8 +141,8 @@ static const char *describe_times(ParameterSweep *sweep, const FigureRun *figure
     if (is_even)
         return sweep_format(sweep, "%s%s to %s, every %.*g%s%s", prefix,
                             time_selection_format(sweep, &figure_run->run, span.low, decimals),
-                            last, units.counter ? 9 : 3, interval * units.clock_rate,
-                            units.time ? " " : "", units.time ? units.time : "");
+                            last, units.counter ? 9 : 3, interval * units.clock_rate / unit.size,
+                            *unit.name ? " " : "", unit.name);
     Bytes list = {0};
     for (size_t i = 0; i < times->count; i++)
         text_append(&list, "%s%s", i ? ", " : "",

@@ -1,6 +1,7 @@
 // Resolves time specs against a run, chooses default times, and formats them.
 #include "tools/figure/time_selection.h"
 
+#include "animation/series/shown_units.h"
 #include "core/base/text_parse.h"
 #include "run/source_run.h"
 #include "tools/figure/time_spec.h"
@@ -294,7 +295,14 @@ int time_selection_decimals(const TimeSelection *times) {
 const char *time_selection_format(ParameterSweep *sweep, const Run *run, double time,
                                   int decimals) {
     RunUnits units = run_units(&run->desc.model);
-    if (units.counter) // fractional only between snapshots
+    AxisUnit given = shown_units(&run->desc).time;
+    if (given.size > 0) {
+        double scale = units.clock_rate / given.size;
+        // In a smaller unit, fewer decimals tell the times apart.
+        decimals = (int)scalar_clamp(decimals - ticks_exponent(scale), 0, 18);
+        time = run_units_clock(&units, time) / given.size;
+        units.time = given.name;
+    } else if (units.counter) // fractional only between snapshots
         return sweep_format(sweep, "%.15g", round(100 * run_units_clock(&units, time)) / 100 + 0.0);
     const char *unit = units.time ? sweep_format(sweep, " %s", units.time) : "";
     // Imported times are often large whole numbers.

@@ -1,6 +1,7 @@
 #include "tools/movie/fingerprint.h"
 
 #include "animation/overlay/overlay_plan.h"
+#include "core/model/chart_style.h"
 #include "draw/fonts.h"
 #include "run/version.h"
 #include "scene/fields/fields_hash.h"
@@ -19,12 +20,14 @@ static bool is_ascii(const char *text) {
     return !text || !*text;
 }
 
-// A colour bar or an inset may show any of the run's names.
+// A colour bar may show any of the run's names, and a chart or a unit any text.
 static bool text_is_ascii(const RunDesc *desc) {
     const Scene *scene = &desc->scene;
     const Model *model = &desc->model;
     bool all_ascii = is_ascii(scene->overlay.title);
-    if (!scene->render.color_by && !scene->overlay.inset)
+    if (overlay_has_chart(&scene->overlay) || scene->units || scene->overlay.color_label)
+        return false;
+    if (!scene->render.color_by)
         return all_ascii;
     for (size_t id = 0; id < model->bodies.count; id++)
         all_ascii &= is_ascii(model->bodies.items[id].name);
