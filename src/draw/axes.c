@@ -45,8 +45,9 @@ static double upright_height(const Axes *axes) {
 
 static double tick_labels_height(const Axes *axes) {
     double em = axes->font_size;
-    return axes->hides_x_labels ? 0.4 * em
-                                : scalar_max(em * (LABEL_GAP + 0.9), LABEL_GAP * em + upright_height(axes));
+    return axes->hides_x_labels
+               ? 0.4 * em
+               : scalar_max(em * (LABEL_GAP + 0.9), LABEL_GAP * em + upright_height(axes));
 }
 
 Margins axes_margins(const Axes *axes) {
@@ -100,7 +101,8 @@ void axes_choose_x_ticks(Axes *axes, double low, double high, bool extend) {
 
 void axes_choose_y_ticks(Axes *axes, double low, double high, bool extend) {
     double rows = axes->area.height / axes->font_size;
-    double target = axes->y_scale == SCALE_LOG ? scalar_max(rows / 1.4, 2) : scalar_clamp(rows / 1.9, 2, 8);
+    double target =
+        axes->y_scale == SCALE_LOG ? scalar_max(rows / 1.4, 2) : scalar_clamp(rows / 1.9, 2, 8);
     axes->y = choose_ticks(axes->y_scale, low, high, target, extend);
 }
 

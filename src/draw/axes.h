@@ -13,7 +13,7 @@ typedef struct {
     const char *x_name, *y_name;
     AxisScale x_scale, y_scale;
     StringList categories; // borrowed; if there are any, they label x in place of ticks
-    bool hides_x_labels; // a plot below it has them
+    bool hides_x_labels;   // a plot below it has them
     double font_size;
     Vec3 foreground;
 } Axes;

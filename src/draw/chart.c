@@ -54,9 +54,10 @@ static void find_limits(const Chart *chart, Limits *x, Limits *y) {
     if (chart->x_scale == SCALE_LOG && shown_x.low <= 0)
         shown_x.low = x->low;
     *x = shown_x;
-    *y = chart->y.is_given ? chart->y
-                           : pad(chart->y_scale == SCALE_LOG ? *y : widen_linear(*y, chart->min_span),
-                                 chart->y_scale, PADDING);
+    *y = chart->y.is_given
+             ? chart->y
+             : pad(chart->y_scale == SCALE_LOG ? *y : widen_linear(*y, chart->min_span),
+                   chart->y_scale, PADDING);
 }
 
 static double legend_height(const Chart *chart, Rect area, ChartView view) {

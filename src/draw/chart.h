@@ -34,9 +34,9 @@ typedef struct {
     Legend legend;
     Limits x, y; // override the data's range; bars need both
     AxisScale x_scale, y_scale;
-    double min_span;           // of y; below it, changes are round-off and are not magnified
-    double x_origin, x_rate;   // the lines reach x_origin + x_rate * the run's time
-    StringList warnings;       // of values that cannot be shown
+    double min_span;         // of y; below it, changes are round-off and are not magnified
+    double x_origin, x_rate; // the lines reach x_origin + x_rate * the run's time
+    StringList warnings;     // of values that cannot be shown
     Arena texts;
 } Chart;
 

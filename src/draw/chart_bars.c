@@ -37,7 +37,8 @@ static Rect bar_rect(const Chart *chart, const Axes *axes, size_t set, size_t bi
         low += (1 - CATEGORY_FILL) / 2 + width * (double)set;
         high = low + width;
     }
-    Point corner = axes_to_page(axes, (Point){low, scalar_clamp(height, axes->y.low, axes->y.high)});
+    Point corner =
+        axes_to_page(axes, (Point){low, scalar_clamp(height, axes->y.low, axes->y.high)});
     Point opposite = axes_to_page(axes, (Point){high, axes->y.low});
     return (Rect){corner.x, corner.y, opposite.x - corner.x, opposite.y - corner.y};
 }
@@ -73,7 +74,8 @@ static void draw_set(cairo_t *cr, const Chart *chart, const Axes *axes, size_t s
         Rect bar = bar_rect(chart, axes, set, bin, axes->y.high);
         double middle = bar.x + bar.width / 2, size = OVERFLOW_MARK * em;
         pen_polyline(
-            cr, (Point[]){{middle - size, bar.y}, {middle, bar.y - 1.5 * size}, {middle + size, bar.y}},
+            cr,
+            (Point[]){{middle - size, bar.y}, {middle, bar.y - 1.5 * size}, {middle + size, bar.y}},
             3);
         cairo.fill(cr);
     }

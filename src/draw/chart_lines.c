@@ -46,8 +46,8 @@ static void decimate(Points *points, double bucket_width) {
     points->count = kept;
 }
 
-static void draw_markers(cairo_t *cr, LineStyle stroke, const Points *transformed,
-                         double em, bool is_live) {
+static void draw_markers(cairo_t *cr, LineStyle stroke, const Points *transformed, double em,
+                         bool is_live) {
     for (size_t i = 0; i < transformed->count; i++) {
         bool is_last = i + 1 == transformed->count;
         bool is_isolated = (!i || isnan(transformed->items[i - 1].y)) &&

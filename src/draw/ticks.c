@@ -94,7 +94,8 @@ Ticks ticks_choose(double low, double high, double target_steps, bool extend) {
 }
 
 // Bit d of `digits` puts a tick at d times each decade whose exponent is a multiple of `stride`.
-static int list_log_ticks(const Ticks *ticks, unsigned digits, int stride, double *values, int max) {
+static int list_log_ticks(const Ticks *ticks, unsigned digits, int stride, double *values,
+                          int max) {
     int count = 0, last = ticks_exponent(ticks->high);
     for (int exponent = ticks_exponent(ticks->low); exponent <= last; exponent++)
         for (int digit = 1; digit < 10 && exponent % stride == 0 && count < max; digit++) {
@@ -127,9 +128,9 @@ Ticks ticks_choose_log(double low, double high, double target_steps) {
         ticks.count = list_log_ticks(&ticks, ONE_TWO_FIVE, 1, ticks.values, MAX_TICKS);
     if (ticks.count < 2)
         return ticks_choose(ticks.low, ticks.high, target_steps, false);
-    ticks.minor_count =
-        list_log_ticks(&ticks, stride == 1 ? ALL_DIGITS : DECADES,
-                       decades < MAX_MINOR_TICKS / 2.0 ? 1 : stride, ticks.minor_values, MAX_MINOR_TICKS);
+    ticks.minor_count = list_log_ticks(&ticks, stride == 1 ? ALL_DIGITS : DECADES,
+                                       decades < MAX_MINOR_TICKS / 2.0 ? 1 : stride,
+                                       ticks.minor_values, MAX_MINOR_TICKS);
     bool is_plain = is_short || (ticks.values[0] > 0.009 && ticks.values[ticks.count - 1] < 1001);
     for (int i = 0; i < ticks.count; i++)
         if (is_plain)

@@ -1,8 +1,8 @@
 // The rules for keys that have no effect, by section of the scene.
 #include "scene/override_warnings.h"
 
-#include "core/model/chart_style.h"
 #include "core/geom/shape_data.h"
+#include "core/model/chart_style.h"
 #include "scene/fields/field_values.h"
 #include "scene/override_log.h"
 
@@ -93,7 +93,8 @@ static const char *overlay_reason(const Scene *scene, const char *key) {
                         {"trail_time", !overlay->trails, "it applies only with overlay.trails"},
                         {"body bodies", !overlay->arrows && !overlay->trails,
                          "it applies only with overlay.arrows or overlay.trails"},
-                        {"inset_body", !overlay_has_chart(overlay), "it applies only with overlay.inset or overlay.histogram"});
+                        {"inset_body", !overlay_has_chart(overlay),
+                         "it applies only with overlay.inset or overlay.histogram"});
 }
 
 // Whether anything that has a material would read it at all, and each of these keys.

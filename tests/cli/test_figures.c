@@ -138,7 +138,8 @@ static void small_things_are_measured_in_small_units(void **unused) {
     write_scene(
         "a.json",
         json_text("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0], 'sleep': false},"
-                  " 'bodies': [{'radius': 1e-4, 'velocity': [3e-4, 0, 0], 'material': {'color': '#ff0000'}}]}"));
+                  " 'bodies': [{'radius': 1e-4, 'velocity': [3e-4, 0, 0], 'material': {'color': "
+                  "'#ff0000'}}]}"));
     shell_ok("topple figure plot a.json --quantity x -o x.svg -q && "
              "topple figure sdf a.json -o s.svg -q && "
              "topple figure strip a.json --color-by x -o c.svg" SMALL);

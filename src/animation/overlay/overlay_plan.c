@@ -88,8 +88,9 @@ static void add_part(void *context, const Frame *frame, bool is_last) {
     color_by_add(&overlay_plan->color_by, &overlay_plan->captions.key, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        double speed =
-            subjects_have(&overlay_plan->subjects, state->id) ? vec3_length(state->motion.velocity) : 0;
+        double speed = subjects_have(&overlay_plan->subjects, state->id)
+                           ? vec3_length(state->motion.velocity)
+                           : 0;
         statistics->max_speed = scalar_max(statistics->max_speed, speed);
         statistics->speed_sum += speed;
         statistics->speed_square_sum += speed * speed;
@@ -164,8 +165,8 @@ void overlay_plan_timestamp(Captions *captions, const OverlayCamera *camera) {
 // The user's title is the whole of it, so it gets no unit and no power of ten.
 static void label_color_key(OverlayPlan *overlay_plan, const Overlay *overlay) {
     ColorKey *key = &overlay_plan->captions.key;
-    key->given_unit =
-        shown_units_find(&overlay_plan->captions.shown_units, overlay_plan->color_by.quantity.si_unit);
+    key->given_unit = shown_units_find(&overlay_plan->captions.shown_units,
+                                       overlay_plan->color_by.quantity.si_unit);
     if (!overlay->color_label)
         return;
     free(key->name);
@@ -181,8 +182,9 @@ bool overlay_plan_build(OverlayPlan *overlay_plan, const Run *run, const Overlay
     const View *reference_view = &camera->reference_view;
     if (ok && scene->overlay.trails)
         ok = trails_begin(&overlay_plan->trails, run, &overlay_plan->subjects,
-                     0.2 / view_pixels_per_metre(reference_view, scene->render.height,
-                                                 reference_view->distance), error);
+                          0.2 / view_pixels_per_metre(reference_view, scene->render.height,
+                                                      reference_view->distance),
+                          error);
     bool needs_scan = color_by_needs_run(&overlay_plan->color_by) || scene->overlay.arrows ||
                       scene->overlay.trails;
     ok = ok && (!needs_scan || scan_run(&statistics, run, error));
@@ -223,10 +225,10 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Pr
     const Scene *scene = &run->desc.scene;
     if (overlay_plan_has_marks(scene) &&
         overlay_plan->trails.selected.count < overlay_plan->trails.candidates)
-        progress_warn(
-            progress, WARNING_ORDINARY,
-            "%s: only %zu of the %zu bodies get trails; --bodies or --select picks some",
-            run->desc.name, overlay_plan->trails.selected.count, overlay_plan->trails.candidates);
+        progress_warn(progress, WARNING_ORDINARY,
+                      "%s: only %zu of the %zu bodies get trails; --bodies or --select picks some",
+                      run->desc.name, overlay_plan->trails.selected.count,
+                      overlay_plan->trails.candidates);
     FrameStream stream = {0};
     Error ignored;
     if (scene->overlay.bounds && !scene->physics.bounds &&

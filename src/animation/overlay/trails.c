@@ -29,7 +29,8 @@ bool trails_begin(Trails *trails, const Run *run, const Subjects *subjects, doub
         (size_t)scalar_clamp(MAX_POINTS / (double)run->desc.keyframe_count, 8, MAX_TRAILS);
     size_t visited = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        if (is_candidate[id] && visited++ * max_count >= trails->selected.count * trails->candidates)
+        if (is_candidate[id] &&
+            visited++ * max_count >= trails->selected.count * trails->candidates)
             ARRAY_PUSH(trails->selected, (Trail){id, .latest.position.x = NAN});
     free(is_candidate);
     return ok;

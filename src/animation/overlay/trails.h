@@ -19,7 +19,8 @@ typedef struct {
 } Trails;
 
 // For the subjects' moving bodies that are ever shown. Then add the run's keyframes, in order.
-bool trails_begin(Trails *trails, const Run *run, const Subjects *subjects, double tolerance, Error *error);
+bool trails_begin(Trails *trails, const Run *run, const Subjects *subjects, double tolerance,
+                  Error *error);
 void trails_add(Trails *trails, const Frame *frame);
 
 typedef ARRAY(Vec3) Polyline;

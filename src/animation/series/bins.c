@@ -103,8 +103,8 @@ void bins_choose(ValueSummary *summary, const ChartStyle *style, size_t typical_
     else if (is_log)
         add_even_edges(edges, range, (int)ceil(bins), true);
     else if (range.is_given)
-        add_even_edges(edges, range, (int)ceil(span / round_width(span / bins, span / max_bins) - 1e-6),
-                       false);
+        add_even_edges(edges, range,
+                       (int)ceil(span / round_width(span / bins, span / max_bins) - 1e-6), false);
     else
         add_round_edges(edges, range, round_width(span / bins, span / max_bins));
 }

@@ -35,14 +35,16 @@ static bool find_quantity(const RunDesc *desc, const ChartRequest *request, Quan
     if (!statistic || model_find_value(&desc->model, text) >= 0) {
         if (!quantity_find_scalar(text, desc, quantity, error))
             return FAIL_PREFIXED(error, "%s: ", desc->name);
-        quantity->is_categorical |= expression_traits(quantity->expression).type == EXPRESSION_CONDITION;
+        quantity->is_categorical |=
+            expression_traits(quantity->expression).type == EXPRESSION_CONDITION;
     }
     if (!quantity->expression || !quantity_is_per_body(quantity))
         return FAIL(error,
                     "%s: \"%s\" is one number for the whole frame, and a histogram needs one for "
                     "each body",
                     desc->name, text);
-    return !quantity->is_categorical || !(style->bins || style->log & LOG_X || !isnan(style->min)) ||
+    return !quantity->is_categorical ||
+           !(style->bins || style->log & LOG_X || !isnan(style->min)) ||
            FAIL(error,
                 "%s: \"%s\" has a bar for each category, so it takes no bins, range or logarithmic "
                 "x axis",
@@ -140,14 +142,16 @@ static void count_values(const HistogramReader *reader, const double *values, si
 static bool scan(HistogramReader *reader, Distribution *distribution, bool is_counting,
                  size_t *frames, const ExecContext *exec, Error *error) {
     const Histogram *histogram = reader->histogram;
-    size_t bins = histogram->edges.count - 1, times = distribution->times.count, before = reader->summary.count;
+    size_t bins = histogram->edges.count - 1, times = distribution->times.count,
+           before = reader->summary.count;
     if (is_counting)
         ARRAY_EXTEND(distribution->counts, bins * (histogram->is_live ? times : 1));
     if (!subjects_find(&reader->subjects, &distribution->run->desc, reader->request->bodies, error))
         return false;
     for (size_t k = 0; k < times; k++) {
         size_t frame = (*frames)++, kept = reader->ends.count;
-        size_t earlier = frame < kept ? frame : kept, start = earlier ? reader->ends.items[earlier - 1] : 0;
+        size_t earlier = frame < kept ? frame : kept,
+               start = earlier ? reader->ends.items[earlier - 1] : 0;
         if (frame >= kept) {
             reader->values.count = start;
             if (!read_values(reader, distribution, distribution->times.items[k], error))
@@ -180,11 +184,12 @@ static bool choose_bins(HistogramReader *reader, Error *error) {
     Histogram *histogram = reader->histogram;
     const Distribution *first = histogram->distributions.items;
     if (!reader->summary.count && !histogram->outside)
-        return FAIL(error, "%s: %s", first->run->desc.name,
-                    histogram->nonpositive ? "no value is positive, so a logarithmic axis cannot show any"
-                    : histogram->missing   ? "no body has a value to count"
-                    : scene_selection(&first->run->desc.scene) ? "no moving body is selected then"
-                                                               : "there is no moving body to count");
+        return FAIL(
+            error, "%s: %s", first->run->desc.name,
+            histogram->nonpositive ? "no value is positive, so a logarithmic axis cannot show any"
+            : histogram->missing   ? "no body has a value to count"
+            : scene_selection(&first->run->desc.scene) ? "no moving body is selected then"
+                                                       : "there is no moving body to count");
     if (histogram->categories.count) {
         qsort(histogram->categories.items, histogram->categories.count, sizeof(Category),
               compare_categories);

@@ -24,7 +24,8 @@ void histogram_densities(const Histogram *histogram, const double *row, double *
 static void add_bars(Chart *chart, const Histogram *histogram, size_t index, bool is_density) {
     const Distribution *distribution = &histogram->distributions.items[index];
     size_t bins = histogram->edges.count - 1;
-    ChartBars bars = {{pen_series_color(index), (Dash)(index / SERIES_COLORS % DASH_COUNT), LINE_WIDTH}};
+    ChartBars bars = {
+        {pen_series_color(index), (Dash)(index / SERIES_COLORS % DASH_COUNT), LINE_WIDTH}};
     ARRAY_COPY(bars.times, distribution->times);
     ARRAY_COPY(bars.heights, distribution->counts);
     bars.times.count = bars.heights.count / bins;
@@ -62,7 +63,8 @@ static Limits height_limits(const Chart *chart) {
 
 // Bins one wide, between whole numbers.
 static bool counts_whole_numbers(const Numbers *edges) {
-    return edges->items[0] - floor(edges->items[0]) == 0.5 && edges->items[1] - edges->items[0] == 1;
+    return edges->items[0] - floor(edges->items[0]) == 0.5 &&
+           edges->items[1] - edges->items[0] == 1;
 }
 
 static void place_bins(Chart *chart, const Histogram *histogram, const ChartStyle *style) {
@@ -70,13 +72,14 @@ static void place_bins(Chart *chart, const Histogram *histogram, const ChartStyl
     const Numbers *edges = &histogram->edges;
     double low = edges->items[0], high = edges->items[edges->count - 1];
     // A density is per unit of the axis, so that has no prefix.
-    AxisUnit unit = reported_unit_for_axis(
-        &first->unit, scalar_max(fabs(low), fabs(high)),
-        style->x_label || style->density || chart->x_scale != SCALE_LINEAR);
+    AxisUnit unit =
+        reported_unit_for_axis(&first->unit, scalar_max(fabs(low), fabs(high)),
+                               style->x_label || style->density || chart->x_scale != SCALE_LINEAR);
     for (size_t i = 0; i < edges->count; i++)
         ARRAY_PUSH(chart->edges, edges->items[i] / unit.size);
     for (size_t i = 0; i < histogram->categories.count; i++)
-        ARRAY_PUSH(chart->categories, chart_format(chart, "%s", histogram->categories.items[i].name));
+        ARRAY_PUSH(chart->categories,
+                   chart_format(chart, "%s", histogram->categories.items[i].name));
     chart->x = (Limits){true, low / unit.size, high / unit.size};
     char *label = quantity_label(&first->quantity), *title = axis_unit_label(label, unit);
     chart->x_name = chart_format(chart, "%s", style->x_label ? style->x_label : title);
@@ -97,7 +100,7 @@ void histogram_chart(const Histogram *histogram, const ChartRequest *request, Ch
     for (size_t i = 0; i < histogram->distributions.count; i++)
         add_bars(chart, histogram, i, style->density);
     chart->y = height_limits(chart);
-    chart->y_name = style->y_label ? style->y_label
+    chart->y_name = style->y_label    ? style->y_label
                     : !style->density ? is_mean ? "Mean number of bodies" : "Number of bodies"
                     : histogram->categories.count ? "Fraction of bodies"
                                                   : "Probability density";
@@ -117,9 +120,11 @@ TextList histogram_warnings(const Histogram *histogram) {
     TextList warnings = {0};
     for (size_t i = 0; i < COUNT_OF(omitted); i++)
         if (omitted[i].count)
-            ARRAY_PUSH(warnings,
-                       text_format("the histogram of \"%s\" leaves out %zu of the %zu values, as they are %s",
-                                   histogram->distributions.items->quantity.name, omitted[i].count,
-                                   histogram->total, omitted[i].reason));
+            ARRAY_PUSH(
+                warnings,
+                text_format(
+                    "the histogram of \"%s\" leaves out %zu of the %zu values, as they are %s",
+                    histogram->distributions.items->quantity.name, omitted[i].count,
+                    histogram->total, omitted[i].reason));
     return warnings;
 }

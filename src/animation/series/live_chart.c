@@ -74,7 +74,8 @@ bool live_chart_plan(Chart *chart, ChartRuns runs, Vec3 background, Error *error
         pointers[i] = &measured[i];
     }
     runs.runs = pointers;
-    bool ok = (overlay->histogram ? plan_histogram : plan_plot)(chart, runs, &request, &exec, error);
+    bool ok =
+        (overlay->histogram ? plan_histogram : plan_plot)(chart, runs, &request, &exec, error);
     free((void *)pointers);
     free(measured);
     return ok || fail_at_key(overlay, error);

@@ -49,7 +49,8 @@ static double separation_of(const SeparationReader *reader, Target subject, cons
         if (!other)
             continue;
         Vec3 from = other->pose.position, to = state->pose.position;
-        to = vec3_add(to, cell_translation(&frame->cell, cell_minimum_image(&frame->cell, from, to)));
+        to = vec3_add(to,
+                      cell_translation(&frame->cell, cell_minimum_image(&frame->cell, from, to)));
         Vec3 offset = vec3_sub(to, from);
         sum += vec3_dot(offset, offset);
         count++;

@@ -12,9 +12,19 @@ static double unit_joules(StringView unit) {
     static const struct {
         const char *symbol;
         double joules;
-    } units[] = {{"nJ", 1e-9}, {"µJ", 1e-6}, {"μJ", 1e-6},  {"uJ", 1e-6},   {"mJ", 1e-3},
-                 {"J", 1},     {"kJ", 1e3},  {"MJ", 1e6},   {"GJ", 1e9},    {"erg", 1e-7},
-                 {"cal", 4.184}, {"kcal", 4184}, {"eV", 1.602176634e-19}};
+    } units[] = {{"nJ", 1e-9},
+                 {"µJ", 1e-6},
+                 {"μJ", 1e-6},
+                 {"uJ", 1e-6},
+                 {"mJ", 1e-3},
+                 {"J", 1},
+                 {"kJ", 1e3},
+                 {"MJ", 1e6},
+                 {"GJ", 1e9},
+                 {"erg", 1e-7},
+                 {"cal", 4.184},
+                 {"kcal", 4184},
+                 {"eV", 1.602176634e-19}};
     for (size_t i = 0; i < COUNT_OF(units); i++)
         if (strcmp(unit.at, units[i].symbol) == 0)
             return units[i].joules;
@@ -62,7 +72,7 @@ static AxisUnit speed_unit(const ShownUnits *shown, const RunUnits *units, bool 
     const char *slash = units->velocity ? strrchr(units->velocity, '/') : NULL;
     AxisUnit length = shown->length.size > 0 ? shown->length : named(1, units->length);
     AxisUnit time = shown->time.size > 0 && (is_derived || !units->counter) ? shown->time
-                    : slash      ? named(1, slash + 1)
+                    : slash                                                 ? named(1, slash + 1)
                     : is_derived ? named(1, units->counter ? units->counter : units->time)
                                  : named(1, shown->time.name);
     if (!*length.name || !*time.name ||
@@ -125,7 +135,8 @@ AxisUnit shown_units_find(const ShownUnits *shown, const char *si_unit) {
     size_t i = 0;
     while (si_unit && i < COUNT_OF(known) && strcmp(si_unit, known[i].si_unit) != 0)
         i++;
-    if (si_unit && i < COUNT_OF(known) && (known[i].unit != &shown->energy || shown->energy.size > 0))
+    if (si_unit && i < COUNT_OF(known) &&
+        (known[i].unit != &shown->energy || shown->energy.size > 0))
         return *known[i].unit;
     // Joules and the like mean nothing once a length or a time has another name.
     return (AxisUnit){si_unit && shown->is_renamed};

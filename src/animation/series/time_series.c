@@ -40,7 +40,8 @@ static bool add_named_series(TimeSeries *time_series, const RunDesc *desc, Names
     bool ok = subjects_find(&subjects, desc, names, error);
     // These belong to the whole run, whichever bodies are named.
     bool is_whole = time_series->quantity.kind == QUANTITY_PENETRATION ||
-                    time_series->source == SERIES_OF_FRAME || time_series->source == SERIES_RECORDED;
+                    time_series->source == SERIES_OF_FRAME ||
+                    time_series->source == SERIES_RECORDED;
     for (size_t i = 0; ok && !is_whole && i < subjects.count; i++) {
         add_series(time_series, subjects.items[i]);
         ok = count_bodies(time_series, &desc->model, subjects.items[i]) ||
@@ -71,13 +72,15 @@ static bool find_quantity(TimeSeries *time_series, const RunDesc *desc, bool has
                           Error *error) {
     const char *text = time_series->argument;
     Quantity *quantity = &time_series->quantity;
-    if (!(time_series->statistic ? quantity_find_scalar : quantity_find)(text, desc, quantity, error))
+    if (!(time_series->statistic ? quantity_find_scalar : quantity_find)(text, desc, quantity,
+                                                                         error))
         return false;
     if (quantity->expression && expression_traits(quantity->expression).type == EXPRESSION_TEXT)
-        return FAIL(error,
-                    "\"%s\" is text, so it has no curve; plot such as count(%s == \"NAME\"), or draw "
-                    "its histogram",
-                    text, text);
+        return FAIL(
+            error,
+            "\"%s\" is text, so it has no curve; plot such as count(%s == \"NAME\"), or draw "
+            "its histogram",
+            text, text);
     if (!time_series->statistic && !quantity_is_per_body(quantity))
         time_series->source = SERIES_OF_FRAME;
     if (quantity->kind == QUANTITY_ENERGY && quantity->components > 1 && !has_bodies)
@@ -139,7 +142,7 @@ static char *series_label(const TimeSeries *time_series, const Series *series, c
         run->modifiers ? series->count : count_bodies(time_series, &desc->model, series->subject);
     if (!is_averaged(time_series) || (count <= 1 && *name))
         return name;
-    const char *average = time_series->source == SERIES_SEPARATION       ? "RMS"
+    const char *average = time_series->source == SERIES_SEPARATION        ? "RMS"
                           : time_series->quantity.kind <= QUANTITY_HEIGHT ? "centre of mass"
                                                                           : "mean";
     char *label = is_any && selection ? text_format("%s of %s", average, name)
@@ -157,7 +160,8 @@ static bool finish(TimeSeries *time_series, const Run *run) {
     for (size_t i = 0; i < time_series->series.count; i++) {
         Series *series = &time_series->series.items[i];
         series->label = series_label(time_series, series, run);
-        bool is_whole_run = series->subject.end == BOUNDS_ID && series->count > 1 && !scene_selection(scene);
+        bool is_whole_run =
+            series->subject.end == BOUNDS_ID && series->count > 1 && !scene_selection(scene);
         if (is_whole_run || scene->render.color_by)
             series->color.x = NAN;
         for (int component = 0; component < time_series->quantity.components; component++)

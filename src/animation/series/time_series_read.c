@@ -103,7 +103,7 @@ static Accumulator accumulate(SeriesReader *reader, const Series *series, const 
     double largest = 0;
     for (size_t i = 0; i < frame->states.count; i++)
         if (time_series_includes(time_series, &run->desc.model, series->subject,
-                        frame->states.items[i].id)) {
+                                 frame->states.items[i].id)) {
             quantity_add(&time_series->quantity, &run->desc.scene, &run->desc.model, frame,
                          &frame->states.items[i], &accumulator);
             largest = scalar_max(largest, vec3_max_component(vec3_abs(accumulator.sum)));
@@ -167,8 +167,8 @@ static void add_bodies(SeriesReader *reader, const Frame *frame) {
     bool is_reduced = time_series->statistic || time_series->quantity.kind == QUANTITY_EXPRESSION;
     if (is_reduced && *time_series->argument) {
         ARRAY_RESIZE(reader->values, frame->states.count);
-        quantity_values(&time_series->quantity, frame, frame->states.items,
-                        frame->states.count, reader->values.items);
+        quantity_values(&time_series->quantity, frame, frame->states.items, frame->states.count,
+                        reader->values.items);
     }
     for (size_t i = 0; i < time_series->series.count; i++) {
         Series *series = &time_series->series.items[i];
@@ -214,7 +214,8 @@ bool time_series_find_record(const Run *run, const char *name, TextList *names, 
     const Frame *head = &stream.before.head;
     bool ok = true;
     *is_recorded = false;
-    for (size_t k = 0; ok && run->desc.scene.script && !*is_recorded && k < run->tpk->keyframes.count; k++) {
+    for (size_t k = 0;
+         ok && run->desc.scene.script && !*is_recorded && k < run->tpk->keyframes.count; k++) {
         ok = frame_stream_open_keyframe(&stream, run, k, error);
         *is_recorded = ok && frame_find_record(head, name);
         for (size_t i = 0; ok && i < head->records.count && names->count < MAX_RECORDS; i++)

@@ -52,7 +52,8 @@ static bool lines_coincide(const Points *a, const Points *b, double tolerance, b
     int matches = 0;
     for (size_t i = 0; a->count && i < SAMPLES; i++) {
         Point point = a->items[a->count * i / SAMPLES];
-        matches += fabs(points_value_at(b, point.x) - point.y) <= (is_log ? 0.01 * point.y : tolerance);
+        matches +=
+            fabs(points_value_at(b, point.x) - point.y) <= (is_log ? 0.01 * point.y : tolerance);
     }
     return matches > 0.8 * SAMPLES;
 }
@@ -73,7 +74,8 @@ static void widen_hidden_lines(Chart *chart) {
         for (const ChartLine *over = under + 1; over < chart->lines.items + chart->lines.count;
              over++)
             if (over->stroke.dash == under->stroke.dash &&
-                lines_coincide(&under->points, &over->points, tolerance, chart->y_scale == SCALE_LOG))
+                lines_coincide(&under->points, &over->points, tolerance,
+                               chart->y_scale == SCALE_LOG))
                 under->stroke.width = scalar_clamp(over->stroke.width + LINE_WIDTH,
                                                    under->stroke.width, 3 * LINE_WIDTH);
     }
@@ -131,7 +133,7 @@ static const char *y_title(Chart *chart, const TimeSeries *time_series, const ch
     const char *name = measure_name(chart, time_series);
     if (subject && *subject)
         name = chart_format(chart, "%s%s%s", name,
-                            time_series->statistic == STATISTIC_COUNT ? ", among "
+                            time_series->statistic == STATISTIC_COUNT      ? ", among "
                             : strstr(subject, " of ") || strchr(name, ',') ? ", "
                                                                            : " of ",
                             subject);
@@ -161,7 +163,8 @@ static bool has_work(RunRange runs) {
 }
 
 // Returns how many series there are.
-static size_t add_all_series(Chart *chart, RunRange runs, const Quantity *quantity, Vec3 background) {
+static size_t add_all_series(Chart *chart, RunRange runs, const Quantity *quantity,
+                             Vec3 background) {
     ARRAY(Vec3) colors = {0};
     for (const TimeSeries *run = runs.first; run < runs.end; run++)
         for (size_t i = 0; i < run->series.count; i++)
@@ -172,13 +175,14 @@ static size_t add_all_series(Chart *chart, RunRange runs, const Quantity *quanti
     for (const TimeSeries *run = runs.first; run < runs.end; run++)
         for (size_t i = 0; i < run->series.count; i++, index++) {
             Series *series = &run->series.items[i];
-            const char *label =
-                chart_format(chart, "%s%s%s", names_run ? run->label : "",
-                             names_run && names_series ? ": " : "", names_series ? series->label : "");
+            const char *label = chart_format(chart, "%s%s%s", names_run ? run->label : "",
+                                             names_run && names_series ? ": " : "",
+                                             names_series ? series->label : "");
             if (colors.count == 1 && quantity->components > 1)
                 add_components(chart, quantity, series);
             else
-                add_series(chart, quantity, series, index, colors.count, label, colors.items[index]);
+                add_series(chart, quantity, series, index, colors.count, label,
+                           colors.items[index]);
         }
     free(colors.items);
     return index;
@@ -195,7 +199,8 @@ void time_series_chart(TimeSeriesList *list, const ChartRequest *request, Chart 
                                 : first->statistic == STATISTIC_COUNT ? SCALE_WHOLE
                                                                       : SCALE_LINEAR,
                      .x_origin = time_series_clock(list->items, 0),
-                     .x_rate = list->items->quantity.units.clock_rate / list->items->time_unit.base.size};
+                     .x_rate =
+                         list->items->quantity.units.clock_rate / list->items->time_unit.base.size};
     for (const TimeSeries *run = first; run < runs.end; run++) {
         chart->min_span = scalar_max(chart->min_span, run->min_span);
         runs.first->quantity.units.has_masses &= run->quantity.units.has_masses;
@@ -209,5 +214,6 @@ void time_series_chart(TimeSeriesList *list, const ChartRequest *request, Chart 
     widen_hidden_lines(chart);
     AxisUnit unit = rescale(chart, runs, style);
     chart->x_name = style->x_label ? style->x_label : time_title(chart, runs);
-    chart->y_name = style->y_label ? style->y_label : y_title(chart, first, common_label(runs), unit);
+    chart->y_name =
+        style->y_label ? style->y_label : y_title(chart, first, common_label(runs), unit);
 }

@@ -60,14 +60,15 @@ const Command FIGURE_COMMAND = {
     .name = "figure",
     .summary = "draw a figure for a report, as PNG, PDF or SVG",
     .usage = "KIND INPUT... [-o out/NAME-KIND.png]",
-    .description = "KIND is one of:\n"
-                   "  strip      a labelled row or grid of moments; each run gets a row\n"
-                   "  strobe     many moments in one picture, the earlier ones fading\n"
-                   "  plot       energy, or another quantity, against time; runs are overlaid\n"
-                   "  histogram  a quantity's distribution over the bodies; moments are overlaid\n"
-                   "  sdf        a slice through a body's or the scene's signed distance\n"
-                   "The output's extension chooses the format: .png, .pdf or .svg, or .csv for the data\n"
-                   "of a plot or a histogram.",
+    .description =
+        "KIND is one of:\n"
+        "  strip      a labelled row or grid of moments; each run gets a row\n"
+        "  strobe     many moments in one picture, the earlier ones fading\n"
+        "  plot       energy, or another quantity, against time; runs are overlaid\n"
+        "  histogram  a quantity's distribution over the bodies; moments are overlaid\n"
+        "  sdf        a slice through a body's or the scene's signed distance\n"
+        "The output's extension chooses the format: .png, .pdf or .svg, or .csv for the data\n"
+        "of a plot or a histogram.",
     .example = "topple figure strip house.json --vary physics.solver=repulsion,shock -o a.pdf",
     .inputs = INPUTS_MANY,
     .options_size = sizeof(FigureOptions),

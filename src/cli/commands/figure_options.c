@@ -81,9 +81,11 @@ static const Option FIGURE[] = {
      .max = MAX_FIGURE_TIMES},
     {"--per-row", "N", "panels in a row", option_parse_int, AT(request.per_row), .min = 1,
      .max = MAX_FIGURE_TIMES},
-    {"--time", "A:B", "the part of the run to show or average over, in seconds", parse_limits, AT(request.time)},
-    {"--quantity", "EXPRS", "energy, speed, an expression, distance(a,b), count(y<0)...; a panel each",
-     option_append_text, AT(request.quantities)},
+    {"--time", "A:B", "the part of the run to show or average over, in seconds", parse_limits,
+     AT(request.time)},
+    {"--quantity", "EXPRS",
+     "energy, speed, an expression, distance(a,b), count(y<0)...; a panel each", option_append_text,
+     AT(request.quantities)},
     {"--body", "NAME", "the body or group to plot, slice, follow or frame; may be repeated",
      parse_body, AT(request.bodies)},
     {"--slice", "AXIS[=M]", "sdf: the plane, such as z=0.5", parse_slice, AT(request.slice)},
@@ -104,8 +106,9 @@ static const char *find_picture_flag(const StringList *given) {
     static const char *const overlays[] = {"--inset", "--histogram", "--inset-panel",
                                            "--color-label", "--bodies"};
     for (size_t k = 0; k < LOOK_OPTIONS.count + COUNT_OF(overlays); k++) {
-        const char *flag =
-            k < COUNT_OF(overlays) ? overlays[k] : LOOK_OPTIONS.options[k - COUNT_OF(overlays)].name;
+        const char *flag = k < COUNT_OF(overlays)
+                               ? overlays[k]
+                               : LOOK_OPTIONS.options[k - COUNT_OF(overlays)].name;
         if (has_flag(given, flag) && strcmp(flag, "--size") != 0 && strcmp(flag, "--title") != 0)
             return flag;
     }
@@ -177,8 +180,10 @@ bool figure_options_finish(FigureOptions *options, Error *error) {
     while (request->kind < FIGURE_KINDS && strcmp(kind, FIGURE_KIND_NAMES[request->kind]) != 0)
         request->kind++;
     if (request->kind == FIGURE_KINDS)
-        return FAIL(error, "there is no figure \"%s\"; the kinds are strip, strobe, plot, histogram and sdf",
-                    kind);
+        return FAIL(
+            error,
+            "there is no figure \"%s\"; the kinds are strip, strobe, plot, histogram and sdf",
+            kind);
     request->inputs =
         (StringList){options->general.inputs.items + 1, options->general.inputs.count - 1};
     if (!request->inputs.count)

@@ -41,7 +41,8 @@ static const char *find_body_colon(const char *text) {
     for (; *text; text++)
         if (quote ? *text == quote : *text == '"' || *text == '\'')
             quote = quote ? (char)0 : *text;
-        else if (!quote && *text == ':' && text[1 + strspn(text + 1, "abcdefghijklmnopqrstuvwxyz")] != '(')
+        else if (!quote && *text == ':' &&
+                 text[1 + strspn(text + 1, "abcdefghijklmnopqrstuvwxyz")] != '(')
             break;
     return text;
 }
@@ -51,7 +52,8 @@ static bool parse_inset(const Option *option, const char *text, void *member, Er
     TextList *sets = member;
     const char *colon = find_body_colon(text);
     char *quantity = text_format("%.*s", (int)(colon - text), text);
-    ARRAY_PUSH(*sets, text_format("overlay.%s=null", strcmp(option->key, "overlay.inset") ? "inset" : "histogram"));
+    ARRAY_PUSH(*sets, text_format("overlay.%s=null",
+                                  strcmp(option->key, "overlay.inset") ? "inset" : "histogram"));
     source_options_add_string(sets, option->key, quantity);
     free(quantity);
     if (*colon)

@@ -21,7 +21,8 @@ typedef struct {
 } SourceOptions;
 
 // Each fills SourceOptions.
-extern const OptionTable SET_OPTIONS, LOOK_OPTIONS, DISPLAY_OPTIONS, CHART_OPTIONS, TRAJECTORY_OPTIONS;
+extern const OptionTable SET_OPTIONS, LOOK_OPTIONS, DISPLAY_OPTIONS, CHART_OPTIONS,
+    TRAJECTORY_OPTIONS;
 
 // Fills a Rate.
 extern const OptionTable FPS_OPTIONS;
@@ -30,7 +31,9 @@ extern const OptionTable FPS_OPTIONS;
 #define SOURCE_GROUPS(Options)                                                                     \
     {&SET_OPTIONS, offsetof(Options, source)}, { &TRAJECTORY_OPTIONS, offsetof(Options, source) }
 #define LOOK_GROUP(Options)                                                                        \
-    {&LOOK_OPTIONS, offsetof(Options, source)}, {&CHART_OPTIONS, offsetof(Options, source)}, { &DISPLAY_OPTIONS, offsetof(Options, source) }
+    {&LOOK_OPTIONS, offsetof(Options, source)}, {&CHART_OPTIONS, offsetof(Options, source)}, {     \
+        &DISPLAY_OPTIONS, offsetof(Options, source)                                                \
+    }
 #define FPS_GROUP(Options)                                                                         \
     { &FPS_OPTIONS, offsetof(Options, source.flags.fps) }
 

@@ -19,12 +19,16 @@ void captions_format_time(const Captions *captions, double time, char label[CAPT
     if (units->counter && given->size == 0)
         snprintf(number, sizeof number, "%.15g", floor(run_units_clock(units, time) + 1e-3));
     else
-        ticks_format(run_units_clock(units, time) / size, captions->time_step * units->clock_rate / size,
+        ticks_format(run_units_clock(units, time) / size,
+                     captions->time_step * units->clock_rate / size,
                      scalar_max(fabs(run_units_clock(units, captions->first)),
-                                fabs(run_units_clock(units, captions->last))) / size, number);
+                                fabs(run_units_clock(units, captions->last))) /
+                         size,
+                     number);
     const char *unit = given->size > 0 ? given->name : units->time;
-    snprintf(label, CAPTION_LABEL_BYTES, "%s%s%s%s", given->size > 0 ? "t = " : run_units_time_prefix(units), number,
-             unit ? " " : "", unit ? unit : "");
+    snprintf(label, CAPTION_LABEL_BYTES, "%s%s%s%s",
+             given->size > 0 ? "t = " : run_units_time_prefix(units), number, unit ? " " : "",
+             unit ? unit : "");
 }
 
 // The card is as wide as the longest timestamp needs, so that it holds still. Returns its width.
@@ -125,7 +129,8 @@ static void draw_axis_triad(cairo_t *cr, const View *view, Rect card, Theme them
     }
 }
 
-static void format_amount(double amount, const char *unit, bool is_given, char label[CAPTION_LABEL_BYTES]) {
+static void format_amount(double amount, const char *unit, bool is_given,
+                          char label[CAPTION_LABEL_BYTES]) {
     static const struct {
         double size;
         const char *prefix;
@@ -148,7 +153,9 @@ static double draw_scale(cairo_t *cr, const Captions *captions, Rect area, doubl
     double em = theme.em, padding = PADDING * em;
     double max_length = scalar_min((is_arrow ? 5 : 9) * em, 0.45 * area.width);
     const AxisUnit *given = is_arrow ? &captions->shown_units.speed : &captions->shown_units.length;
-    const char *unit = given->size > 0 ? given->name : is_arrow ? captions->units.velocity : captions->units.length;
+    const char *unit = given->size > 0 ? given->name
+                       : is_arrow      ? captions->units.velocity
+                                       : captions->units.length;
     pixels_per_unit *= given->size > 0 ? given->size : 1;
     double amount = ticks_round_up(max_length / 2.5 / pixels_per_unit),
            length = amount * pixels_per_unit;
@@ -213,7 +220,8 @@ void captions_draw(cairo_t *cr, const Captions *captions, const View *view, doub
     if (has_inset && overlay_chart_style(overlay).panel) {
         area.width -= layout.inset_width + gap;
         draw_inset(cr, captions,
-                   (Rect){area.x + area.width + gap, area.y, layout.inset_width, area.height}, time);
+                   (Rect){area.x + area.width + gap, area.y, layout.inset_width, area.height},
+                   time);
         has_inset = false;
     }
     double right = area.x + area.width, bottom = area.y + area.height;

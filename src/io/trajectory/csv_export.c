@@ -130,7 +130,8 @@ static void add_joint(Bytes *row, const Joint *joint, JointState state, const Mo
         add_number(row, joint->desc_index);
     escape_csv_cell(row, JOINT_NAMES[desc->type]);
     for (int side = 0; side < JOINT_ENDS; side++)
-        escape_csv_cell(row, joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
+        escape_csv_cell(row,
+                        joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
     add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
     add_if_known(row, !isinf(state.end), state.end);
     add_if_known(row, desc->motor != NULL, state.effort);

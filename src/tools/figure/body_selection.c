@@ -8,5 +8,6 @@ bool body_selection_find(const ParameterSweep *sweep, const RunDesc *desc, BodyS
 }
 
 bool body_selection_has(const BodySelection *selection, const Model *model, uint32_t id) {
-    return selection->count ? subjects_have(selection, id) : !body_is_scenery(&model->bodies.items[id]);
+    return selection->count ? subjects_have(selection, id)
+                            : !body_is_scenery(&model->bodies.items[id]);
 }

@@ -65,7 +65,7 @@ static bool same_legend(const Legend *a, const Legend *b) {
 }
 
 static ChartView panel_view(const PageLayout *layout, const Charts *charts, size_t index,
-                              bool shares_x, Margins sides) {
+                            bool shares_x, Margins sides) {
     ChartView view = chart_view(layout->em);
     view.hides_x = shares_x && index + 1 < charts->count;
     view.hides_legend =
@@ -96,8 +96,8 @@ bool chart_figure_draw(PageLayout *layout, const Charts *charts, bool shares_x, 
         sides = pass == 1 ? (Margins){0} : sides;
         for (size_t i = 0; i < charts->count; i++) {
             Rect rect = {0, 0, content.width, frame_height + margins[i].top + margins[i].bottom};
-            margins[i] =
-                chart_margins(&charts->items[i], rect, panel_view(layout, charts, i, shares_x, sides));
+            margins[i] = chart_margins(&charts->items[i], rect,
+                                       panel_view(layout, charts, i, shares_x, sides));
             sides.left = scalar_max(sides.left, margins[i].left);
             sides.right = scalar_max(sides.right, margins[i].right);
             margin_height += margins[i].top + margins[i].bottom;

@@ -5,8 +5,8 @@
 #include "core/base/path.h"
 #include "tools/figure/figure_cache.h"
 
-static const FigureType *const FIGURE_TYPES[FIGURE_KINDS] = {&STRIP_FIGURE, &STROBE_FIGURE,
-                                                             &PLOT_FIGURE, &HISTOGRAM_FIGURE, &SDF_FIGURE};
+static const FigureType *const FIGURE_TYPES[FIGURE_KINDS] = {
+    &STRIP_FIGURE, &STROBE_FIGURE, &PLOT_FIGURE, &HISTOGRAM_FIGURE, &SDF_FIGURE};
 
 static bool is_table(const FigureRequest *request, const char *path) {
     return FIGURE_TYPES[request->kind]->tabulate && path_has_extension(path, ".csv");
@@ -26,7 +26,8 @@ static bool prepare(PageLayout *layout, const FigureRequest *request, const Sour
     SourceRequest source_request = *common;
     source_request.only_motion = !type->is_traced;
     source_request.flags.width = source_request.flags.height = 0;
-    return (is_table(request, path) || page_format_of(path, &layout->format, error)) && cairo_loader_init(error) &&
+    return (is_table(request, path) || page_format_of(path, &layout->format, error)) &&
+           cairo_loader_init(error) &&
            sweep_open(layout->sweep, request, &source_request, exec, error) &&
            figure_cache_fingerprint(layout->sweep, fingerprint, error) &&
            page_layout_plan(layout, type->default_width, error) &&

@@ -18,7 +18,8 @@ static TextList list_quantities(const FigureRequest *request) {
 static bool check(ParameterSweep *sweep, Error *error) {
     const FigureRequest *figure = sweep->request;
     if (figure->time.is_given && time_selection_is_explicit(figure))
-        return FAIL(error, "a histogram is of the moments in --at, or a mean over --time, not both");
+        return FAIL(error,
+                    "a histogram is of the moments in --at, or a mean over --time, not both");
     TextList names = list_quantities(figure);
     bool ok = time_selection_check(sweep, error) && chart_figure_check(figure, names.count, error);
     for (size_t i = 0; ok && i < names.count * sweep->cases.count; i++) {
@@ -38,8 +39,9 @@ static const char *describe_times(ParameterSweep *sweep, const Distribution *dis
                                      time_selection_format(sweep, run, times->items[0], decimals));
     return times->count == 1
                ? first
-               : sweep_format(sweep, "%s to %s", first,
-                              time_selection_format(sweep, run, times->items[times->count - 1], decimals));
+               : sweep_format(
+                     sweep, "%s to %s", first,
+                     time_selection_format(sweep, run, times->items[times->count - 1], decimals));
 }
 
 static bool list_keyframes(const Run *run, Limits span, TimeSelection *times, Error *error) {
@@ -84,7 +86,8 @@ static bool measure(ParameterSweep *sweep, const ChartRequest *request, Histogra
     return histogram_measure(histogram, request, sweep->exec, error);
 }
 
-static const char *run_label(const ParameterSweep *sweep, const Histogram *histogram, size_t index) {
+static const char *run_label(const ParameterSweep *sweep, const Histogram *histogram,
+                             size_t index) {
     return sweep->cases.items[index * sweep->cases.count / histogram->distributions.count].label;
 }
 
@@ -103,7 +106,8 @@ static void make_chart(ParameterSweep *sweep, Histogram *histogram, const ChartR
     }
     histogram_chart(histogram, request, chart);
     if (at_one_time && !request->style.x_label)
-        chart->x_name = chart_format(chart, "%s%s %s", chart->x_name, all->times.count > 1 ? "," : " at", when);
+        chart->x_name =
+            chart_format(chart, "%s%s %s", chart->x_name, all->times.count > 1 ? "," : " at", when);
 }
 
 static bool draw(PageLayout *layout, Error *error) {
@@ -132,14 +136,17 @@ static void add_rows(Bytes *table, const ParameterSweep *sweep, const Histogram 
     const Distribution *distribution = &histogram->distributions.items[index];
     const RunDesc *desc = &distribution->run->desc;
     RunUnits units = run_units(&desc->model);
-    double time = run_units_clock(&units, *distribution->times.items) / reported_time_unit(desc).base.size;
+    double time =
+        run_units_clock(&units, *distribution->times.items) / reported_time_unit(desc).base.size;
     size_t bins = histogram->edges.count - 1;
     double *densities = memory_new(bins, sizeof *densities);
     histogram_densities(histogram, distribution->counts.items, densities);
     for (size_t bin = 0; bin < bins; bin++) {
-        chart_figure_begin_row(table, distribution->quantity.name, run_label(sweep, histogram, index));
+        chart_figure_begin_row(table, distribution->quantity.name,
+                               run_label(sweep, histogram, index));
         text_append_cell(table, ',', time);
-        escape_csv_cell(table, histogram->categories.count ? histogram->categories.items[bin].name : "");
+        escape_csv_cell(table,
+                        histogram->categories.count ? histogram->categories.items[bin].name : "");
         for (size_t side = 0; side < 2; side++) {
             char edge[NUMBER_TEXT_BYTES];
             number_to_text(histogram->edges.items[bin + side], edge);

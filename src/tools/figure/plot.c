@@ -124,7 +124,8 @@ static bool find_sweep_times(ParameterSweep *sweep, SelectedTime *each, Error *e
     return ok;
 }
 
-static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, const ChartStyle *style, Chart *chart) {
+static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times,
+                              const ChartStyle *style, Chart *chart) {
     bool at_one_time = true;
     RunUnits units = run_units(&sweep->cases.items->run.desc.model);
     // The first run's reading of the time labels the chart only if it holds for every run.
@@ -143,10 +144,10 @@ static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, 
         : request->times.count ? request->times.items[0]
                                : sweep_format(sweep, "frame %ld", request->frames.first);
     if (!style->x_label)
-    chart->x_name =
-        sweep_format(sweep, "%c%s", toupper((unsigned char)*sweep->varied), sweep->varied + 1);
+        chart->x_name =
+            sweep_format(sweep, "%c%s", toupper((unsigned char)*sweep->varied), sweep->varied + 1);
     if (!style->y_label)
-    chart->y_name = sweep_format(sweep, "%s\nat %s", chart->y_name, when);
+        chart->y_name = sweep_format(sweep, "%s\nat %s", chart->y_name, when);
     for (size_t i = 0; i < chart->lines.count; i++)
         chart->lines.items[i].stroke.dot = 0.3;
 }
@@ -163,8 +164,9 @@ static bool measure(ParameterSweep *sweep, const ChartRequest *request, Selected
         runs[k] = &sweep->cases.items[k].run;
         labels[k] = sweep->cases.items[k].label;
     }
-    bool ok = (!is_sweep || find_sweep_times(sweep, times, error)) &&
-              time_series_measure(list, (ChartRuns){runs, labels, count}, request, sweep->exec, error);
+    bool ok =
+        (!is_sweep || find_sweep_times(sweep, times, error)) &&
+        time_series_measure(list, (ChartRuns){runs, labels, count}, request, sweep->exec, error);
     for (size_t k = 0; ok && is_sweep && k < count; k += sweep->values)
         ok = collapse_sweep(sweep, list->items, k, times, error);
     if (!ok || !is_sweep)
@@ -256,7 +258,8 @@ static bool tabulate(ParameterSweep *sweep, Bytes *table, Error *error) {
         }
         for (const TimeSeries *run = list.items; ok && run < list.items + list.count; run++)
             for (size_t k = 0; !run->is_reference && k < run->series.count; k++)
-                add_rows(table, request.quantity, run, &run->series.items[k], x_limits(sweep, list.items));
+                add_rows(table, request.quantity, run, &run->series.items[k],
+                         x_limits(sweep, list.items));
         time_series_list_free(&list);
     }
     free(times);

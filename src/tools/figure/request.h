@@ -7,7 +7,14 @@
 #include "run/context.h"
 #include "run/run.h"
 
-typedef enum { FIGURE_STRIP, FIGURE_STROBE, FIGURE_PLOT, FIGURE_HISTOGRAM, FIGURE_SDF, FIGURE_KINDS } FigureKind;
+typedef enum {
+    FIGURE_STRIP,
+    FIGURE_STROBE,
+    FIGURE_PLOT,
+    FIGURE_HISTOGRAM,
+    FIGURE_SDF,
+    FIGURE_KINDS
+} FigureKind;
 
 // Indexed by FigureKind, and ended by NULL.
 extern const char *const FIGURE_KIND_NAMES[];

@@ -1,7 +1,7 @@
 // The SDF figure: contour plots of planar slices through the bodies' signed distance field, one for
 // each run and time, on one colour scale.
-#include "animation/series/shown_units.h"
 #include "animation/overlay/color_by.h"
+#include "animation/series/shown_units.h"
 #include "draw/axis_unit.h"
 #include "tools/figure/contour_fill.h"
 #include "tools/figure/figure.h"
@@ -146,8 +146,10 @@ static void write_labels(SdfFigure *figure) {
         run_units_intersect(&units, &other);
     }
     AxisUnit given = shown_units(&sweep->cases.items->run.desc).length;
-    figure->unit = given.size > 0 ? given : axis_unit_choose(
-        units.length, fmax(slice->x.high - slice->x.low, slice->y.high - slice->y.low));
+    figure->unit = given.size > 0
+                       ? given
+                       : axis_unit_choose(units.length, fmax(slice->x.high - slice->x.low,
+                                                             slice->y.high - slice->y.low));
     const char *unit_name = figure->unit.name,
                *unit = *unit_name ? sweep_format(sweep, " (%s)", unit_name) : "";
     ARRAY_PUSH(figure->legend,

@@ -1,8 +1,8 @@
 // The strobe figure (a multiple exposure): many times in one image for each run, with optional
 // trajectories and a key. strobe_composite.c blends the image.
+#include "animation/follow_path.h"
 #include "animation/series/reported_unit.h"
 #include "animation/series/shown_units.h"
-#include "animation/follow_path.h"
 #include "tools/figure/figure.h"
 #include "tools/figure/strobe_composite.h"
 
