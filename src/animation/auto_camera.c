@@ -3,6 +3,8 @@
 #include "animation/auto_camera.h"
 
 #include "animation/action_bounds.h"
+#include "animation/frustum_fit.h"
+#include "animation/viewpoint.h"
 #include "run/frame_stream.h"
 #include "run/interpolator.h"
 
@@ -66,9 +68,23 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     return true;
 }
 
+static bool add_moment(AutoCamera *camera, double time, Error *error) {
+    return frame_stream_visit(camera->run, time, add_part, camera, error);
+}
+
+// Outliers are those that have left the others since the start, which is not framed itself.
+static bool add_still(AutoCamera *camera, Error *error) {
+    if (camera->is_first_pass && !add_moment(camera, camera->run->desc.start_time, error))
+        return false;
+    frustum_look_along(&camera->framing, camera->framing.forward);
+    return add_moment(camera, camera->framing.constraints.time, error);
+}
+
 // A subject, and the two ends of a joint, may lie in different parts.
 static bool add_keyframes(AutoCamera *camera, Error *error) {
     const Run *run = camera->run;
+    if (camera->framing.constraints.is_still)
+        return add_still(camera, error);
     return camera->framing.constraints.is_tracking || run->desc.model.joints.count
                ? interpolator_scan(run, add_keyframe, camera, error)
                : frame_stream_scan(run, run->tpk->keyframes.count, add_part, camera, error);
@@ -120,6 +136,13 @@ static bool scan(AutoCamera *camera, Error *error) {
     if (!add_keyframes(camera, error))
         return false;
     camera->is_first_pass = false;
+    // With nothing to show at that moment, the film's view is as good as any.
+    if (camera->framing.constraints.is_still && aabb3d_is_empty(camera->framing.region)) {
+        camera->framing.constraints.is_still = false;
+        free(camera->action_bounds.extents.items);
+        return scan(camera, error);
+    }
+    camera->framing.run = run;
     if (camera->zoom)
         cell_zoom_finish(camera->zoom, run->tpk->keyframes.count);
     if (camera->zoom && camera->zoom->count) {
@@ -151,6 +174,9 @@ bool auto_camera_solve(const Run *run, RunList others, FramingConstraints constr
         .run = run, .follow_path = follow_path, .smoothing = smoothing, .zoom = zoom};
     if (constraints.is_tracking)
         camera.origin = follow_path_smoothed(follow_path, run->desc.start_time, smoothing);
+    if (!viewpoint_choose(run, constraints.is_still ? constraints.time : run->desc.start_time,
+                          &constraints, error))
+        return false;
     camera.framing = framing_begin_constrained(&run->desc.scene, constraints);
     bool is_given =
         vec3_is_given(constraints.pose.position) && vec3_is_given(constraints.pose.look_at);

@@ -70,6 +70,11 @@ static bool resolve_keys(CameraAnimation *animation, const RunDesc *desc, Error 
     return true;
 }
 
+bool camera_is_automatic(const Camera *camera) {
+    return !vec3_is_given(camera->position) && !camera->path.count && !camera->follow.given &&
+           camera->orbit == 0 && camera->orbit_speed == 0;
+}
+
 bool animation_check(const RunDesc *desc, Error *error) {
     CameraAnimation animation = {0};
     bool ok = resolve_keys(&animation, desc, error) && overlay_plan_check(desc, error);
@@ -106,10 +111,13 @@ static bool find_first_pose(CameraAnimation *animation, RunList others, CameraPo
                             Error *error) {
     const Run *run = animation->run;
     const Camera *camera = &run->desc.scene.camera;
-    FramingConstraints constraints = {.pose = first_pose(camera), .orbit = animation->orbit};
+    FramingConstraints constraints = {.pose = first_pose(camera),
+                                      .orbit = animation->orbit,
+                                      .is_still = animation->still >= 0,
+                                      .time = animation_time(animation, (double)animation->still)};
     bool is_automatic = !camera->path.count && !vec3_is_given(constraints.pose.position) &&
                         !vec3_is_given(constraints.pose.look_at) && constraints.pose.height == 0 &&
-                        !run->desc.scene.physics.bounds && !others.count;
+                        !run->desc.scene.physics.bounds && !others.count && !constraints.is_still;
     if (animation->followed == NO_FOLLOW_PATH)
         return auto_camera_solve(run, others, constraints, NULL, 0, pose,
                                  is_automatic ? &animation->zoom : NULL, error);
@@ -188,16 +196,11 @@ static bool plan_overlays(CameraAnimation *animation, Error *error) {
     return overlay_plan_build(&animation->overlay_plan, run, &camera, error);
 }
 
-bool animation_plan(CameraAnimation *animation, const Run *run, Error *error) {
-    return animation_plan_panel(animation, run, (Timeline){0}, (RunList){0}, error);
-}
-
-bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
-                          RunList others, Error *error) {
-    *animation = (CameraAnimation){.run = run, .timeline = timeline};
+static bool plan(CameraAnimation *animation, RunList others, Error *error) {
+    const Run *run = animation->run;
     const Scene *scene = &run->desc.scene;
     if (!resolve_keys(animation, &run->desc, error) ||
-        (!timeline.frames && !timeline_plan(&animation->timeline, run, error)) ||
+        (!animation->timeline.frames && !timeline_plan(&animation->timeline, run, error)) ||
         !read_follow_paths(animation, error) || !read_initial_poses(animation, error))
         return false;
     long last = animation->timeline.frames - 1;
@@ -214,6 +217,21 @@ bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline t
     return (!studio_needs_floor(scene) ||
             studio_floor_find(animation, &animation->reference_view.floor_height, error)) &&
            plan_overlays(animation, error);
+}
+
+bool animation_plan(CameraAnimation *animation, const Run *run, Error *error) {
+    return animation_plan_still(animation, run, -1, error);
+}
+
+bool animation_plan_still(CameraAnimation *animation, const Run *run, long frame, Error *error) {
+    *animation = (CameraAnimation){.run = run, .still = frame};
+    return plan(animation, (RunList){0}, error);
+}
+
+bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
+                          RunList others, Error *error) {
+    *animation = (CameraAnimation){.run = run, .timeline = timeline, .still = -1};
+    return plan(animation, others, error);
 }
 
 void animation_free(CameraAnimation *animation) {

@@ -37,7 +37,11 @@ typedef struct {
     ARRAY(Pose)
     initial_poses; // by id; zero if spawned later; empty for a still or very many bodies
     OverlayPlan overlay_plan;
+    long still; // the one frame that the automatic camera is for, or -1 for all of them
 } CameraAnimation;
+
+// Whether it stands still, wherever the automatic framing puts it.
+bool camera_is_automatic(const Camera *camera);
 
 // Validates the camera and the overlay against the model, with no simulation.
 bool animation_check(const RunDesc *desc, Error *error);
@@ -47,6 +51,9 @@ bool animation_needs_whole_run(const Scene *scene);
 
 // The run must outlive the animation. Free it even on failure.
 bool animation_plan(CameraAnimation *animation, const Run *run, Error *error);
+
+// For an automatic camera that is to frame only that frame; or all of them, if it is -1.
+bool animation_plan_still(CameraAnimation *animation, const Run *run, long frame, Error *error);
 // For a film of several runs. It takes over the timeline, and its camera frames the others too.
 bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
                           RunList others, Error *error);

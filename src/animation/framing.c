@@ -5,6 +5,7 @@
 #include "core/model/layout.h"
 #include "render/scene/joint_geometry.h"
 #include "render/scene/occluders.h"
+#include "run/modifiers/modifiers.h"
 
 // A fixed body this many times larger than the action, or as far off, is scenery and may be
 // cropped.
@@ -181,7 +182,8 @@ static void add_fixed(Framing *framing, const Model *model, const Frame *start, 
         Shape shape = body->shape;
         bool is_slab = vec3_max_component(shape.half) > SLAB_RATIO * vec3_min_component(shape.half);
         if (!body->fixed || shape.kind == SHAPE_PLANE || (is_slab && !includes_slabs) ||
-            2 * shape_bounding_radius(shape) > size)
+            2 * shape_bounding_radius(shape) > size ||
+            (framing->run && run_is_backdrop(framing->run, state->id)))
             continue;
         for (int sample = 0; sample < (body->driven ? DRIVE_SAMPLES : 1); sample++) {
             Pose pose = sample ? sample_drive(framing->scene, body, *state, sample) : state->pose;

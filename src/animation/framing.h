@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/scene/camera_view.h"
+#include "run/run.h"
 
 // An orbit is sampled at this many viewpoints at most, 15 degrees apart.
 enum { MAX_VIEWPOINTS = 25 };
@@ -21,6 +22,8 @@ typedef struct {
     double orbit;     // degrees over the film
     bool is_tracking; // it will move along with the action
     Vec3 forward;     // the view direction, or zero to have it chosen
+    bool is_still;    // only one moment is framed:
+    double time;
 } FramingConstraints;
 
 // Accumulates a run's extent. Begin it, add every keyframe if it needs them, then finish. It
@@ -30,6 +33,7 @@ typedef struct {
     FramingConstraints constraints;
     Aabb3d crop;     // a body counts while its centre is in here
     Aabb3d region;   // of what has counted
+    const Run *run;  // set it to leave out the fixed bodies that are only a selection's backdrop
     bool has_motion; // set it if bodies move; then distant fixed bodies are left out
     Vec3 forward;
     int viewpoints, narrow_frusta;

@@ -161,37 +161,56 @@ void frame_group_free(FrameGroup *buffer) {
     modifier_scratch_destroy(buffer->modifier_scratch);
 }
 
-static bool scan_whole_frames(const Run *run, size_t keyframes,
-                              void (*visit)(void *context, const Frame *group, bool is_last),
-                              void *context, Error *error) {
-    Interpolator interpolator = {0};
-    bool ok = true;
-    for (size_t k = 0; ok && k < keyframes; k++)
-        if ((ok = interpolator_read_time(&interpolator, run, run->tpk->keyframes.items[k].time,
-                                         error)))
-            visit(context, &interpolator.frame, true);
-    interpolator_free(&interpolator);
+typedef struct {
+    Run run;
+    void (*visit)(void *context, const Frame *group, bool is_last);
+    void *context;
+    bool is_streamed;
+    FrameStream stream;
+    FrameGroup buffer;
+    Interpolator interpolator;
+} Visitor;
+
+static bool visit_time(Visitor *visitor, double time, Error *error) {
+    if (!visitor->is_streamed) {
+        if (!interpolator_read_time(&visitor->interpolator, &visitor->run, time, error))
+            return false;
+        visitor->visit(visitor->context, &visitor->interpolator.frame, true);
+        return true;
+    }
+    FrameStream *stream = &visitor->stream;
+    bool ok = frame_stream_open(stream, &visitor->run, time, error);
+    for (size_t group = 0; ok && (!group || group < stream->group_count); group++)
+        if ((ok = frame_stream_read(stream, group, &visitor->buffer, error)))
+            visitor->visit(visitor->context, &visitor->buffer.frame,
+                           group + 1 >= stream->group_count);
     return ok;
+}
+
+static void visitor_free(Visitor *visitor) {
+    frame_group_free(&visitor->buffer);
+    frame_stream_free(&visitor->stream);
+    interpolator_free(&visitor->interpolator);
 }
 
 bool frame_stream_scan(const Run *run, size_t keyframes,
                        void (*visit)(void *context, const Frame *group, bool is_last),
                        void *context, Error *error) {
-    Run bodies = run_view(run, VIEW_BODIES);
-    if (!modifiers_suit_parts(&bodies))
-        return scan_whole_frames(&bodies, keyframes, visit, context, error);
-    FrameStream stream = {0};
-    FrameGroup buffer = {0};
+    Visitor visitor = {run_view(run, VIEW_BODIES), visit, context};
+    visitor.is_streamed = modifiers_suit_parts(&visitor.run);
     bool ok = true;
-    for (size_t keyframe = 0; ok && keyframe < keyframes; keyframe++) {
-        ok = frame_stream_open_keyframe(&stream, &bodies, keyframe, error);
-        for (size_t group = 0; ok && (!group || group < stream.group_count); group++) {
-            ok = frame_stream_read(&stream, group, &buffer, error);
-            if (ok)
-                visit(context, &buffer.frame, group + 1 >= stream.group_count);
-        }
-    }
-    frame_group_free(&buffer);
-    frame_stream_free(&stream);
+    for (size_t keyframe = 0; ok && keyframe < keyframes; keyframe++)
+        ok = visit_time(&visitor, run->tpk->keyframes.items[keyframe].time, error);
+    visitor_free(&visitor);
+    return ok;
+}
+
+bool frame_stream_visit(const Run *run, double time,
+                        void (*visit)(void *context, const Frame *group, bool is_last),
+                        void *context, Error *error) {
+    Visitor visitor = {run_view(run, VIEW_BODIES), visit, context};
+    visitor.is_streamed = frame_stream_suits(&visitor.run);
+    bool ok = visit_time(&visitor, time, error);
+    visitor_free(&visitor);
     return ok;
 }

@@ -60,3 +60,8 @@ void frame_group_free(FrameGroup *buffer);
 bool frame_stream_scan(const Run *run, size_t keyframes,
                        void (*visit)(void *context, const Frame *group, bool is_last),
                        void *context, Error *error);
+
+// The same for the state at one time, with its joints.
+bool frame_stream_visit(const Run *run, double time,
+                        void (*visit)(void *context, const Frame *group, bool is_last),
+                        void *context, Error *error);

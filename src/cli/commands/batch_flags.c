@@ -11,6 +11,7 @@ typedef struct {
     VideoQuality video;
     FrameOptions frames;
     StringList times;
+    StillFraming framing;
 } JobFlags;
 
 #define AT(member) offsetof(JobFlags, member)
@@ -67,7 +68,8 @@ static const Command MOVIE = FLAGS_COMMAND(
     {&VIDEO_OPTIONS, AT(video)}, {&TIMINGS_OPTIONS}, {&FORCE_OPTIONS});
 static const Command STILL = FLAGS_COMMAND(
     "render", SOURCE_GROUPS(JobFlags), LOOK_GROUP(JobFlags), {&PANEL_OPTIONS, AT(panels)},
-    {&FRAME_OPTIONS, AT(frames)}, {&TIME_OPTIONS, AT(times)}, {&TIMINGS_OPTIONS}, {&FORCE_OPTIONS});
+    {&FRAME_OPTIONS, AT(frames)}, {&TIME_OPTIONS, AT(times)}, {&FRAMING_OPTIONS, AT(framing)},
+    {&TIMINGS_OPTIONS}, {&FORCE_OPTIONS});
 
 bool batch_flags_read_job(const Command *const *commands, Job *job, Error *error) {
     const Command *command = job->entry->type == JOB_MOVIE ? &MOVIE : &STILL;
@@ -77,6 +79,7 @@ bool batch_flags_read_job(const Command *const *commands, Job *job, Error *error
               (!flags->times.count || !flags->frames.has_frame ||
                FAIL(error, "give \"frame\" or \"at\", not both"));
     job->video = flags->video;
+    job->framing = flags->framing;
     job->frame = flags->times.count ? FRAME_UNKNOWN : flags->frames.first;
     ARRAY_COPY(job->panels.inputs, flags->panels.inputs);
     ARRAY_COPY(job->panels.variations, flags->panels.variations);

@@ -6,6 +6,7 @@
 #include "tools/figure/time_selection.h"
 #include "tools/movie/frame_ownership.h"
 #include "tools/movie/movie_build.h"
+#include "tools/movie/still.h"
 
 #include <string.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     CaseRequest panels;
     FrameOptions frames;
     StringList times;
+    StillFraming framing;
     Shard shard;
 } RenderOptions;
 
@@ -48,6 +50,10 @@ static bool choose_frames(Call *call, const RenderOptions *options, FilmSources 
     if (request->still && (frames->has_frames || options->shard.count))
         return FAIL(error, "%s: --frames and --shard need a folder; for one picture use --frame K",
                     request->still);
+    if (!request->still && options->framing == FRAMING_OWN)
+        return FAIL(error, "--framing own is for one picture, -o FILE.png; a folder holds a film");
+    request->has_own_framing =
+        request->still && still_has_own_framing(sources, options->framing, has_time);
     if (request->still || frames->has_frame || frames->has_frames)
         request->range = frame_options_range(frames);
     request->last_requested = frames->last;
@@ -109,6 +115,7 @@ static const OptionGroup GROUPS[] = {
     {&FRAME_OPTIONS, offsetof(RenderOptions, frames)},
     {&FRAMES_OPTIONS, offsetof(RenderOptions, frames)},
     {&TIME_OPTIONS, offsetof(RenderOptions, times)},
+    {&FRAMING_OPTIONS, offsetof(RenderOptions, framing)},
     {&SHARD_OPTIONS, offsetof(RenderOptions, shard)},
     {&RUNS_OPTIONS},
     {&TIMINGS_OPTIONS},

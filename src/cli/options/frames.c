@@ -40,6 +40,12 @@ static const Option TIME[] = {
 };
 const OptionTable TIME_OPTIONS = OPTION_TABLE(TIME, NULL, free_arguments);
 
+static const Option FRAMING[] = {
+    {"--framing", "NAME", "own fits one picture to its moment; film keeps the film's camera (auto)",
+     option_parse_enum, .choices = (const char *const[]){"auto", "own", "film", NULL}},
+};
+const OptionTable FRAMING_OPTIONS = OPTION_TABLE(FRAMING, NULL);
+
 static const Option VIDEO[] = {
     {"--codec", "NAME", "h264 or h265 for .mp4 (h264); vp9 for .webm", option_parse_name,
      offsetof(VideoQuality, codec), .choices = VIDEO_CODECS},

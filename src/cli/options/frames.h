@@ -16,6 +16,9 @@ extern const OptionTable FRAME_OPTIONS, FRAMES_OPTIONS;
 // --at. It fills StringList.
 extern const OptionTable TIME_OPTIONS;
 
+// --framing. It fills StillFraming.
+extern const OptionTable FRAMING_OPTIONS;
+
 // Fills VideoQuality.
 extern const OptionTable VIDEO_OPTIONS;
 

@@ -1,6 +1,7 @@
 // Keyframe interpolation: cubic Hermite for positions, nlerp for orientations.
 #include "core/model/frame.h"
 
+#include "core/model/cell_flip.h"
 #include "core/model/orbit.h"
 
 // rad between two knots. Up to here a cubic follows a circle to 0.3% of its radius.
@@ -156,7 +157,34 @@ static void interpolate_cell(Cell *cell, const Cell *next, double fraction) {
         cell->edges[edge] = vec3_lerp(cell->edges[edge], next->edges[edge], fraction);
 }
 
+// Until the keyframe at which a cell is flipped, it goes on shearing. The result borrows from
+// `next`.
+static Frame undo_flip(const Frame *next, const Mat3 *flip) {
+    Frame unflipped = *next;
+    unflipped.crossings.count = 0;
+    for (int edge = 0; edge < 3; edge++)
+        unflipped.cell.edges[edge] = cell_translation(&next->cell, flip->column[edge]);
+    return unflipped;
+}
+
+// The image of `to` that is nearest to `from`.
+static Vec3 nearest_image(const Cell *cell, Vec3 from, Vec3 to) {
+    for (int edge = 0; edge < 3; edge++)
+        if (cell->wraps >> edge & 1)
+            to = vec3_add_scaled(
+                to, cell->edges[edge],
+                floor(vec3_dot(vec3_sub(from, to), cell_reciprocal(cell, edge)) + 0.5));
+    return to;
+}
+
 void frame_interpolate(Frame *frame, const Frame *next, double time) {
+    Mat3 flip;
+    Frame unflipped;
+    bool is_flipped = cell_find_flip(&frame->cell, &next->cell, &flip);
+    if (is_flipped) {
+        unflipped = undo_flip(next, &flip);
+        next = &unflipped;
+    }
     add_spawned_bodies(frame, next, time);
     size_t match = 0, bounce = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
@@ -168,6 +196,8 @@ void frame_interpolate(Frame *frame, const Frame *next, double time) {
         const BodyState *end = &next->states.items[match];
         Knot from = {frame->time, state->pose, state->motion};
         Knot to = {next->time, end->pose, end->motion};
+        if (is_flipped)
+            to.pose.position = nearest_image(&next->cell, from.pose.position, to.pose.position);
         for (; bounce < next->bounces.count && next->bounces.items[bounce].id <= state->id;
              bounce++) {
             const Bounce *bend = &next->bounces.items[bounce];

@@ -109,8 +109,14 @@ Run run_view(const Run *run, RunView view) {
                : *run;
 }
 
+bool run_is_selected(const Run *run) {
+    return run->modifiers && run->modifiers->view <= VIEW_MEASURED &&
+           run->modifiers->pipeline->select.expression;
+}
+
 bool run_is_backdrop(const Run *run, uint32_t id) {
-    return run->modifiers && selection_spares(&run->modifiers->pipeline->select, id);
+    return run_is_selected(run) && run->modifiers->pipeline->select.excludes_spared &&
+           selection_spares(&run->modifiers->pipeline->select, id);
 }
 
 const ForceScale *run_force_scale(const Run *run) {
@@ -151,6 +157,7 @@ static bool survey(ModifierPipeline *pipeline, const Run *stored, RunView view, 
               (view != VIEW_PICTURE || !pipeline->highlight.expression ||
                survey_selection(&pipeline->highlight, "display.highlight", display->highlight,
                                 &table, error));
+    ok = ok && (!select.spared.count || survey_spared(&select, stored, error));
     pipeline->select = select;
     return ok;
 }

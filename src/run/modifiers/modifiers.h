@@ -34,6 +34,9 @@ void modifiers_close(Modifiers *modifiers);
 // such as its camera.
 Run run_view(const Run *run, RunView view);
 
+// Whether display.select applies to it.
+bool run_is_selected(const Run *run);
+
 // Whether it is a fixed body that is drawn only as the setting of the selected ones.
 bool run_is_backdrop(const Run *run, uint32_t id);
 

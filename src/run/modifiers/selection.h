@@ -9,7 +9,8 @@
 // A zeroed Selection is none.
 typedef struct {
     Expression *expression;
-    Indices spared; // ascending ids
+    Indices spared;       // ascending ids
+    bool excludes_spared; // it is about other bodies, as it fails for some of these at the start
 } Selection;
 
 // `text` may be NULL. `key` is for messages. Free it even on failure.

@@ -90,3 +90,17 @@ bool survey_selection(const Selection *selection, const char *key, const char *t
     bool is_only_start = run->desc.is_truncated || (long)count < run->desc.keyframe_count;
     return ok && (search.is_found || is_only_start || fail_as_empty(run, key, text, error));
 }
+
+static void test_spared(void *context, const Frame *part, bool is_last) {
+    (void)is_last;
+    Selection *selection = context;
+    for (size_t i = 0; i < selection->spared.count; i++) {
+        const BodyState *state = frame_find(part, selection->spared.items[i]);
+        if (state && expression_value(selection->expression, part, state) != 1)
+            selection->excludes_spared = true;
+    }
+}
+
+bool survey_spared(Selection *selection, const Run *stored, Error *error) {
+    return frame_stream_scan(stored, 1, test_spared, selection, error);
+}

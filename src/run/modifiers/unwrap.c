@@ -1,5 +1,6 @@
 #include "run/modifiers/unwrap.h"
 
+#include "core/model/cell_flip.h"
 #include "core/model/trajectory.h"
 #include "run/frame_stream.h"
 #include "run/modifiers/lattice.h"
@@ -34,22 +35,9 @@ typedef struct {
     Cell cell; // of the previous keyframe
 } PathScan;
 
-// When a sheared cell is flipped back, its edges become other vectors of the same lattice. The
-// columns are then the old edges, in the new ones.
-static bool find_flip(const Cell *old, const Cell *cell, Mat3 *flip) {
-    Lattice lattice = lattice_of(cell);
-    bool is_flipped = false;
-    for (int edge = 0; edge < 3; edge++) {
-        Vec3 own = vec3_axis(edge), images = lattice_images(&lattice, old->edges[edge]);
-        flip->column[edge] = vec3_at(images, edge) == 1 ? images : own;
-        is_flipped |= !vec3_is_zero(vec3_sub(flip->column[edge], own));
-    }
-    return is_flipped;
-}
-
 static void add_group(PathScan *scan, const Frame *head, const Frame *group, uint32_t keyframe) {
     Mat3 flip;
-    bool is_flipped = find_flip(&scan->cell, &head->cell, &flip);
+    bool is_flipped = cell_find_flip(&scan->cell, &head->cell, &flip);
     Lattice lattice = lattice_of(&head->cell);
     for (size_t i = 0; i < group->states.count; i++) {
         uint32_t id = group->states.items[i].id;
@@ -64,8 +52,9 @@ static void add_group(PathScan *scan, const Frame *head, const Frame *group, uin
              vec3_max_component(vec3_abs(lattice_span(&lattice, vec3_sub(to, from)))) < 0.49))
             continue;
         Vec3 before = images_of(latest);
-        Vec3 images = vec3_add(is_flipped ? mat3_apply(&flip, before) : before,
-                               frame_images(head, id, from, to));
+        Vec3 images = is_flipped ? vec3_add(mat3_apply(&flip, before),
+                                            lattice_images(&lattice, vec3_sub(from, to)))
+                                 : vec3_add(before, frame_images(head, id, from, to));
         if (vec3_is_zero(vec3_sub(images, before)))
             continue;
         for (int edge = 0; edge < 3; edge++)

@@ -8,6 +8,7 @@
 #include "io/video/video.h"
 #include "run/run_cases.h"
 #include "tools/batch/batch_file.h"
+#include "tools/movie/still.h"
 
 enum { MAX_JOBS = 10000, FRAME_UNKNOWN = -1 };
 
@@ -53,6 +54,7 @@ typedef struct {
 
     // Found by checking it.
     VideoQuality video;
+    StillFraming framing;
     CaseRequest panels; // of a movie or a still; its inputs go beside the job's
     long frame;         // of a still; FRAME_UNKNOWN until a moment has been rendered
     bool is_up_to_date; // a figure that is up to date

@@ -14,6 +14,7 @@
 #include "tools/compare/runs/diverge.h"
 #include "tools/movie/frame_file.h"
 #include "tools/movie/frame_folder.h"
+#include "tools/movie/still.h"
 
 #include <sys/stat.h>
 
@@ -51,8 +52,8 @@ static bool compare_runs(CompareJob *job, const CompareRequest *request, const E
 }
 
 // The frame that topple recorded in the image, or -1.
-static long stamped_frame_number(const Comparison *comparison, const ImagePair *pair,
-                                 PairSide side) {
+static long stamped_frame_number(const Comparison *comparison, const ImagePair *pair, PairSide side,
+                                 bool *has_own_framing) {
     char *path = comparison_path(comparison, pair, side);
     FrameFile file = {0};
     Error ignored;
@@ -60,6 +61,7 @@ static long stamped_frame_number(const Comparison *comparison, const ImagePair *
         frame_file_load(&file, path, &ignored) && hash_is_set(file.metadata.stamp.fingerprint)
             ? file.metadata.stamp.frame
             : -1;
+    *has_own_framing = frame >= 0 && still_stamp_is_marked(&file.metadata.stamp);
     frame_file_free(&file);
     free(path);
     return frame;
@@ -67,13 +69,11 @@ static long stamped_frame_number(const Comparison *comparison, const ImagePair *
 
 // A still's name may hold a number for any reason, so there only topple's own form counts.
 static long frame_number(const CompareRequest *request, const Comparison *comparison,
-                         const ImagePair *pair) {
-    if (request->frame >= 0)
-        return request->frame;
+                         const ImagePair *pair, bool *has_own_framing) {
     for (int side = SIDES - 1; side >= 0; side--) {
-        long frame = stamped_frame_number(comparison, pair, (PairSide)side);
-        if (frame >= 0)
-            return frame;
+        long frame = stamped_frame_number(comparison, pair, (PairSide)side, has_own_framing);
+        if (frame >= 0 || (!side && request->frame >= 0))
+            return request->frame >= 0 ? request->frame : frame;
     }
     for (int side = SIDES - 1; side >= 0; side--) {
         const char *name =
@@ -97,14 +97,17 @@ static bool pick_bodies(const Run *run, const CompareRequest *request, Compariso
         const ImagePair *pair = worst_pair->pair;
         if (pair->kind != PAIR_MEASURED)
             continue;
-        if (!animation.run || render->width != pair->widths[0] ||
+        bool has_own_framing;
+        long frame = frame_number(request, comparison, pair, &has_own_framing);
+        long still = has_own_framing && camera_is_automatic(&run->desc.scene.camera) ? frame : -1;
+        if (!animation.run || animation.still != still || render->width != pair->widths[0] ||
             render->height != pair->heights[0]) {
             render->width = pair->widths[0];
             render->height = pair->heights[0];
             animation_free(&animation);
-            ok = animation_plan(&animation, &resized, error);
+            ok = animation_plan_still(&animation, &resized, still, error);
         }
-        long frame = frame_number(request, comparison, pair), last = animation.timeline.frames - 1;
+        long last = animation.timeline.frames - 1;
         if (ok && frame > last)
             progress_warn(progress, WARNING_INCOMPLETE,
                           "%s: there is no frame %ld to look for bodies in: the film's frames are "

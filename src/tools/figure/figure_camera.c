@@ -2,17 +2,15 @@
 #include "tools/figure/figure_camera.h"
 
 #include "animation/action_bounds.h"
-#include "animation/framing.h"
+#include "animation/camera_animation.h"
+#include "animation/viewpoint.h"
+#include "run/modifiers/modifiers.h"
 
 // Degrees: a scene's default vertical field of view, and a figure's maximum horizontal one.
 #define DEFAULT_FOV 40.0
 #define MAX_HORIZONTAL_FOV 40.0
 
-bool figure_camera_is_auto(const Scene *scene) {
-    const Camera *camera = &scene->camera;
-    return !vec3_is_given(camera->position) && !camera->path.count && !camera->follow.given &&
-           camera->orbit == 0 && camera->orbit_speed == 0;
-}
+bool figure_camera_is_auto(const Scene *scene) { return camera_is_automatic(&scene->camera); }
 
 Point figure_camera_project(const View *view, Vec3 point) {
     Vec3 offset = vec3_sub(point, view->position);
@@ -45,7 +43,7 @@ typedef struct {
     ARRAY(FramedState) snapshots;
     Frame start;
     bool has_motion;
-    Vec3 forward; // zero leaves it to the automatic camera
+    FramingConstraints constraints;
 } FramingSet;
 
 static bool add_to_bounds(void *bounds, const Frame *frame, Error *error) {
@@ -68,8 +66,9 @@ static bool has_decorations_or_joints(const Run *run) {
 // Outliers may leave the frame, unless they were selected.
 static bool add_run(FramingSet *set, const FigureRun *figure_run, Error *error) {
     const Run *run = &figure_run->run;
+    Run bodies = run_view(run, VIEW_BODIES);
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, run, 0, error);
+    bool ok = interpolator_read_keyframe(&interpolator, &bodies, 0, error);
     ActionBounds bounds =
         action_bounds_begin(&run->desc.scene, &run->desc.model, &interpolator.frame);
     ok = ok && interpolator_scan(run, add_to_bounds, &bounds, error);
@@ -81,7 +80,7 @@ static bool add_run(FramingSet *set, const FigureRun *figure_run, Error *error) 
     const TimeSelection *shown =
         figure_run->framed_times.count ? &figure_run->framed_times : &figure_run->times;
     for (size_t i = 0; ok && i < shown->count; i++) {
-        ok = interpolator_read_time(&interpolator, run, shown->items[i].time, error);
+        ok = interpolator_read_time(&interpolator, &bodies, shown->items[i].time, error);
         FramedState snapshot = {&run->desc.model,
                                 {.time = interpolator.frame.time, .cell = interpolator.frame.cell}};
         for (size_t j = 0; ok && j < interpolator.frame.states.count; j++) {
@@ -89,7 +88,8 @@ static bool add_run(FramingSet *set, const FigureRun *figure_run, Error *error) 
             Shape shape = body_state_shape(state, &run->desc.model.bodies.items[state->id]);
             bool is_shown =
                 body_selection_has(&figure_run->selection, &run->desc.model, state->id) &&
-                shape.kind != SHAPE_PLANE && is_within(inliers, state->pose.position);
+                shape.kind != SHAPE_PLANE && !run_is_backdrop(run, state->id) &&
+                is_within(inliers, state->pose.position);
             if (is_shown)
                 ARRAY_PUSH(set->shapes, (FramedShape){shape, state->pose});
             if (keeps_states && (is_shown || run->desc.model.bodies.items[state->id].fixed))
@@ -134,13 +134,20 @@ static Vec3 side_view(const Run *run, const FramingSet *set) {
 static bool collect_poses(const FigureRuns *runs, const FigureRun *leader, FramingSet *set,
                           Error *error) {
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, &leader->run, 0, error);
+    Run bodies = run_view(&leader->run, VIEW_BODIES);
+    bool ok = interpolator_read_keyframe(&interpolator, &bodies, 0, error);
     interpolator_keep_only_frame(&interpolator);
     *set = (FramingSet){.start = interpolator.frame};
     for (size_t i = 0; ok && i < runs->count; i++)
         ok = !shares_camera(leader, &runs->items[i]) || add_run(set, &runs->items[i], error);
-    if (ok && leader->wants_side_view && set->shapes.count)
-        set->forward = side_view(&leader->run, set);
+    set->constraints.pose = camera_pose_of(&leader->run.desc.scene.camera);
+    ok = ok && viewpoint_choose(&leader->run,
+                                leader->times.count ? leader->times.items->time
+                                                    : leader->run.desc.start_time,
+                                &set->constraints, error);
+    if (ok && leader->wants_side_view && set->shapes.count &&
+        vec3_is_zero(set->constraints.forward))
+        set->constraints.forward = side_view(&leader->run, set);
     return ok;
 }
 
@@ -165,12 +172,13 @@ static bool fit_camera(const Run *run, const FramingSet *set, int width, int hei
     Scene scene = run->desc.scene;
     scene.render.width = width;
     scene.render.height = height;
-    FramingConstraints constraints = {camera_pose_of(&scene.camera), .forward = set->forward};
+    FramingConstraints constraints = set->constraints;
     // A wide field of view would stretch spheres at the ends of a wide image.
-    if (scene.camera.fov == DEFAULT_FOV)
+    if (constraints.pose.fov == DEFAULT_FOV)
         constraints.pose.fov = scalar_min(DEFAULT_FOV, MAX_HORIZONTAL_FOV * height / width);
     Framing framing = framing_begin_constrained(&scene, constraints);
     framing.has_motion = set->has_motion;
+    framing.run = run;
     add_to_framing(&framing, &run->desc.model, set);
     if (framing_revise(&framing, AABB3D_EMPTY, &run->desc.model, &set->start))
         add_to_framing(&framing, &run->desc.model, set);
@@ -241,6 +249,7 @@ static bool place_cameras(FigureRuns *runs, const FigureRun *leader, Error *erro
             continue;
         camera->position = pose.position;
         camera->look_at = pose.look_at;
+        camera->up = pose.up;
         camera->fov = pose.fov;
         if (camera->projection == leader->run.desc.scene.camera.projection)
             camera->height = pose.height;

@@ -18,6 +18,7 @@
 #include "tools/movie/panel_clock.h"
 #include "tools/movie/panel_film.h"
 #include "tools/movie/render_frames.h"
+#include "tools/movie/still.h"
 
 typedef struct {
     FilmSources *sources;
@@ -136,6 +137,8 @@ static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
     else if ((film_sources_need_run(sources) && !ensure_run_before_scan(build, error)) ||
              !film_sources_fingerprint(sources, &build->store.stamp, error))
         return false;
+    if (build->request->has_own_framing)
+        still_mark_stamp(&build->store.stamp);
     if (!frames && !build->exec->force)
         frames = frame_cache_film_length(&build->store, build->range.first);
     if (!frames &&
@@ -216,8 +219,10 @@ static bool render_stage(void *context, const Run *stored, const ExecContext *ex
     Run run = *stored;
     Modifiers *modifiers;
     CameraAnimation animation = {0};
-    bool ok = modifiers_open(&modifiers, &run, VIEW_PICTURE, exec, error) &&
-              animation_plan(&animation, &run, error);
+    bool ok =
+        modifiers_open(&modifiers, &run, VIEW_PICTURE, exec, error) &&
+        animation_plan_still(&animation, &run,
+                             build->request->has_own_framing ? build->range.first : -1, error);
     if (ok)
         overlay_plan_warn(&animation.overlay_plan, &run, exec->progress);
     ok = ok && render_planned(build, &animation, NULL, stage->video, exec, error);

@@ -12,6 +12,7 @@ typedef struct {
     long shard, shards;         // the block of that range to render; all of it if `shards` is 0
     const char *folder;         // for numbered frames, or else
     const char *still;          // the one frame's file
+    bool has_own_framing;       // see still.h
     const char *keyframes_path; // where a scene's keyframes are kept, if anywhere
     Video *video;               // is made of the frames and finished, if not NULL
     PngStamp stamp;             // the film's, if the caller has computed it; otherwise zeroed
