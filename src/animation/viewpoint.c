@@ -21,6 +21,7 @@ enum {
 #define TURN_STEP 9.0
 #define CRYSTAL_AZIMUTH 18.4
 #define CRYSTAL_ELEVATION 12.0
+#define SLAB_ELEVATION 30.0
 
 // What a turn of one step costs, as a share of the atoms that is hidden.
 #define TURN_COST 0.002
@@ -127,15 +128,33 @@ static Axes turn_to_unhide(const Frame *frame, Axes axes) {
     return best;
 }
 
-// The cell's first edge that is not upright lies across the picture, before it is turned.
-static Axes crystal_axes(const Cell *cell, Vec3 up) {
-    Vec3 right = vec3_perpendicular(up);
+static double extent_along(const Frame *frame, Vec3 direction) {
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < frame->states.count; i++) {
+        double height = vec3_dot(frame->states.items[i].pose.position, direction);
+        low = scalar_min(low, height);
+        high = scalar_max(high, height);
+    }
+    return high - low;
+}
+
+// The cell's first edge that is not upright lies across the picture, before it is turned. A sheet
+// is seen face-on already, and a slab shows more of its surface.
+static void choose_for_crystal(const RunDesc *desc, const Frame *frame,
+                               FramingConstraints *constraints) {
+    Axis flat = desc->scene.trajectory->flat;
+    if (flat != AXIS_UNSET && extent_along(frame, vec3_axis(flat)) == 0)
+        return;
+    Vec3 up = vec3_normalize(constraints->pose.up), right = vec3_perpendicular(up);
     for (int edge = 2; edge >= 0; edge--) {
-        Vec3 level = vec3_reject(cell->edges[edge], up);
-        if (vec3_length(level) > 0.5 * vec3_length(cell->edges[edge]))
+        Vec3 level = vec3_reject(frame->cell.edges[edge], up);
+        if (vec3_length(level) > 0.5 * vec3_length(frame->cell.edges[edge]))
             right = vec3_normalize(level);
     }
-    return turn((Axes){right, up, vec3_cross(right, up)}, CRYSTAL_AZIMUTH, CRYSTAL_ELEVATION);
+    bool is_slab = extent_along(frame, up) < 0.5 * extent_along(frame, right);
+    Axes axes = turn((Axes){right, up, vec3_cross(right, up)}, CRYSTAL_AZIMUTH,
+                     is_slab ? SLAB_ELEVATION : CRYSTAL_ELEVATION);
+    constraints->forward = vec3_negate(axes.back);
 }
 
 // A studio has a floor, and a cell that is drawn should stand upright.
@@ -181,11 +200,8 @@ bool viewpoint_choose(const Run *run, double time, FramingConstraints *constrain
         if (constraints->pose.fov == DEFAULT_FOV && !run->desc.scene.camera.path.count)
             constraints->pose.fov = ATOMIC_FOV;
         bool is_picked_out = count > MAX_ATOMS;
-        if (run->desc.scene.trajectory->flat != AXIS_UNSET && (is_crystal || has_copies))
-            ; // a sheet is seen face-on already
-        else if (has_copies || (is_crystal && !is_picked_out))
-            constraints->forward =
-                vec3_negate(crystal_axes(&frame->cell, vec3_normalize(constraints->pose.up)).back);
+        if (has_copies || (is_crystal && !is_picked_out))
+            choose_for_crystal(&run->desc, frame, constraints);
         else
             choose_for_molecule(&run->desc, frame, constraints);
     }

@@ -1,6 +1,7 @@
 // Gathers the geometry of a frame's overlays, for draw/overlay/marks.h to draw.
 #include "animation/overlay/frame_marks.h"
 
+#include "core/model/cell_style.h"
 #include "physics/audit/contacts.h"
 #include "run/interpolator.h"
 
@@ -132,12 +133,19 @@ static bool draw_contacts(MarkContext *marks, const Run *run, const Frame *frame
     return ok;
 }
 
+static void draw_cell(MarkContext *marks, const Scene *scene, const Frame *frame) {
+    CellStyle style = scene_cell_style(scene);
+    Cell cell = layout_bounds_cell(scene, frame);
+    for (int edge = 0; style.edges == CELL_EDGES_UNIT && edge < 3; edge++)
+        cell.edges[edge] = vec3_scale(cell.edges[edge], 1 / vec3_at(style.replicate, edge));
+    mark_cell(marks, &cell, style.edges == CELL_EDGES_ALL ? style.replicate : vec3_splat(1));
+}
+
 bool frame_marks_draw(MarkContext *marks, const OverlayPlan *overlay_plan, const Run *run,
                       double previous_time, const Frame *frame, Pool *pool, Error *error) {
     const Overlay *overlay = &run->desc.scene.overlay;
-    Cell cell = layout_bounds_cell(&run->desc.scene, frame);
     if (overlay->bounds)
-        mark_cell(marks, &cell);
+        draw_cell(marks, &run->desc.scene, frame);
     draw_trails(marks, overlay_plan, &run->desc.model, frame);
     if (overlay->arrows)
         draw_arrows(marks, overlay_plan, &run->desc.model, frame);

@@ -2,6 +2,7 @@
 
 // In ems.
 #define WIREFRAME_WIDTH 0.065
+#define DIVISION_WIDTH 0.035
 #define TRAIL_WIDTH 0.13
 #define HEAD_LENGTH 0.65
 #define DOT_RADIUS 0.19
@@ -42,7 +43,28 @@ static void stroke(const MarkContext *marks, Vec3 color, double ems) {
     cairo.stroke(marks->cr);
 }
 
-void mark_cell(MarkContext *marks, const Cell *cell) {
+static void mark_divisions(MarkContext *marks, const Cell *cell, Vec3 divisions) {
+    Point last_point = {NAN, NAN};
+    for (int edge = 0; edge < 3; edge++) {
+        int first = (edge + 1) % 3, second = (edge + 2) % 3;
+        int rows = (int)vec3_at(divisions, first), columns = (int)vec3_at(divisions, second);
+        for (int row = 0; row <= rows; row++) {
+            for (int column = 0; column <= columns; column++) {
+                Vec3 start = vec3_add_scaled(cell->origin, cell->edges[first], (double)row / rows);
+                start = vec3_add_scaled(start, cell->edges[second], (double)column / columns);
+                if (row % rows || column % columns)
+                    add_visible_line(marks, start, vec3_add(start, cell->edges[edge]), true,
+                                     &last_point);
+            }
+        }
+    }
+    stroke(marks, vec3_lerp(marks->theme.foreground, marks->theme.background, 0.45),
+           DIVISION_WIDTH);
+}
+
+void mark_cell(MarkContext *marks, const Cell *cell, Vec3 divisions) {
+    if (vec3_max_component(divisions) > 1)
+        mark_divisions(marks, cell, divisions);
     Point last_point = {NAN, NAN};
     for (int corner = 0; corner < 8; corner++) {
         Vec3 start = cell_point(cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2});

@@ -13,7 +13,8 @@ typedef struct {
     VisibleLine visible_line;
 } MarkContext;
 
-void mark_cell(MarkContext *marks, const Cell *cell);
+// With finer lines that divide it into so many cells along each edge.
+void mark_cell(MarkContext *marks, const Cell *cell, Vec3 divisions);
 
 // `radius` is the body's, m. A small body gets a finer mark.
 void mark_arrow(MarkContext *marks, Vec3 from, Vec3 to, double radius);

@@ -19,7 +19,7 @@ static const Field CELL_FIELDS[] = {
     {KEY("wrap", BOOL, wrap, LOOK, "whether bodies outside the cell are moved into it")},
     {KEY("unwrap", BOOL, unwrap, LOOK, "whether bodies carry on through its sides, in unbroken paths")},
     {KEY("whole_molecules", BOOL, whole_molecules, LOOK, "whether a molecule that crosses a side stays in one piece")},
-    {KEY("center", NAME, center, LOOK, "an expression; the bodies for which it holds are kept in the middle")},
+    {KEY("center", NAME, center, LOOK | LONG_TEXT, "an expression; the bodies for which it holds are kept in the middle")},
     {KEY("boundary_atoms", BOOL, boundary_atoms, LOOK, "whether an atom on a face, edge or corner is drawn on the opposite ones too")},
     {KEY("boundary_margin", NUMBER, boundary_margin, LOOK, "how near to a face such an atom is, as a fraction of the cell"),
      RANGE(0, 0.49)},

@@ -76,6 +76,11 @@ static void list_panels(PageLayout *layout, const FigureRuns *runs, PanelGrid *g
                 .subcaption = selected.event,
                 .heading = in_rows && !i ? figure_run->label : NULL,
             };
+            // A lone snapshot, such as a crystal's, has no time to tell.
+            if (figure_run->run.desc.keyframe_count == 1)
+                panel = (FigurePanel){.letter = panel.letter,
+                                      .caption = runs->count > 1 ? label : NULL,
+                                      .heading = panel.heading};
             ARRAY_PUSH(grid->panels, panel);
         }
 }
