@@ -137,6 +137,24 @@ static void one_colour_scale_covers_every_run(void **unused) {
     assert_panel_is("two.png", 121, 30, "fast.png");
 }
 
+static void a_chart_of_every_run_goes_below_the_panels(void **unused) {
+    write_glide("a.json", 0.4, 1, ", " FIXED_CAMERA);
+    shell_ok(
+        "c='a.json --vary bodies.ball.velocity.0=0,1 --size 320x240'; topple render $c -o f --inset"
+        " separation:ball --log y && topple render $c -o g.png --frame 2 --inset separation:ball "
+        "--log y"
+        " && cmp g.png f/frame_00002.png");
+    // The ball at rest stays as it is, and the chart advances.
+    Image first = read_image("f/frame_00001.png"), last = read_image("f/frame_00004.png");
+    for (int y = 0; y < 158; y++)
+        assert_memory_equal(image_row(&first, y), image_row(&last, y), (size_t)3 * 159);
+    assert_memory_not_equal(image_row(&first, 160), image_row(&last, 160),
+                            80 * image_row_bytes(&first));
+    free(first.pixels.items);
+    free(last.pixels.items);
+    shell_refused("topple movie a.json --beside a.json --inset separation:bal", "bal");
+}
+
 static void it_resumes_and_notices_each_panel(void **unused) {
     write_glide("a.json", 0.3, 1, "");
     write_glide("b.json", 0.3, 2, "");
@@ -196,6 +214,7 @@ int main(void) {
         SCRATCH_TEST(one_clock_spans_every_run),
         SCRATCH_TEST(files_with_steps_keep_in_step),
         SCRATCH_TEST(one_colour_scale_covers_every_run),
+        SCRATCH_TEST(a_chart_of_every_run_goes_below_the_panels),
         SCRATCH_TEST(it_resumes_and_notices_each_panel),
         SCRATCH_TEST(mistakes_are_named),
         cmocka_unit_test(panels_never_overlap_or_leave_the_picture),

@@ -1,4 +1,5 @@
 // Puts a side-by-side film's frame together from its panels' pictures.
+#include "animation/series/live_chart.h"
 #include "core/model/pixel.h"
 #include "render/post/alpha.h"
 #include "tools/movie/panel_film.h"
@@ -60,6 +61,11 @@ bool panel_film_compose(const PanelFilm *film, const PanelImage *panels, double 
     captions_draw(layer->cr, captions, &view, time);
     if (captions->scene->overlay.time)
         extend(changed, 0, layout->top);
+    if (film->plan.has_chart) {
+        chart_draw_at(layer->cr, &film->chart, layout->chart, CHART_TEXT_SCALE * captions->theme.em,
+                      captions->theme.foreground, time);
+        extend(changed, 0, height);
+    }
     bool ok = layer_composite(layer, error);
     image_bleed_alpha(page);
     if (page->channels == 4)

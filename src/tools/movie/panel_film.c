@@ -1,5 +1,6 @@
 #include "tools/movie/panel_film.h"
 
+#include "animation/series/live_chart.h"
 #include "core/model/layout.h"
 #include "run/source_run.h"
 #include "tools/movie/panel_clock.h"
@@ -133,6 +134,24 @@ static void plan_captions(PanelFilm *film, const Timeline *timeline) {
                                             .min_frame_step = timeline_min_step(timeline)});
 }
 
+static bool plan_chart(PanelFilm *film, const Progress *progress, Error *error) {
+    const FilmSources *sources = film->plan.sources;
+    Run charted[MAX_FILM_PANELS];
+    const Run *runs[MAX_FILM_PANELS];
+    const char *labels[MAX_FILM_PANELS];
+    for (size_t i = 0; i < sources->count; i++) {
+        charted[i] = film->runs[i];
+        charted[i].desc.scene.overlay = sources->items->desc.scene.overlay;
+        runs[i] = &charted[i];
+        labels[i] = sources->cases.items[i].label;
+    }
+    if (!live_chart_plan(&film->chart, (ChartRuns){runs, labels, sources->count},
+                         film->captions.theme.background, error))
+        return false;
+    chart_warn(&film->chart, film->runs->desc.name, progress);
+    return true;
+}
+
 static void warn(const PanelFilm *film, const Progress *progress) {
     const FilmSources *sources = film->plan.sources;
     for (size_t i = 0; i < sources->count; i++) {
@@ -173,7 +192,7 @@ bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const ExecCont
         warn(film, exec->progress);
     }
     timeline_free(&timeline);
-    return ok;
+    return ok && (!film->plan.has_chart || plan_chart(film, exec->progress, error));
 }
 
 void panel_film_free(PanelFilm *film) {

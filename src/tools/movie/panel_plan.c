@@ -1,6 +1,8 @@
 #include "tools/movie/panel_plan.h"
 
 #include "animation/camera_animation.h"
+#include "animation/series/live_chart.h"
+#include "core/model/chart_style.h"
 #include "core/model/layout.h"
 #include "tools/movie/panel_clock.h"
 
@@ -19,7 +21,7 @@ bool panel_plan_make(PanelPlan *plan, const FilmSources *sources, Error *error) 
     const RunDesc *first = &sources->items->desc;
     const Overlay *overlay = &first->scene.overlay;
     *plan = (PanelPlan){sources, first->scene, .shares_clock = true, .shares_color_key = true,
-                        .has_chart = false};
+                        .has_chart = overlay_has_chart(overlay)};
     for (size_t i = 1; i < sources->count; i++) {
         plan->shares_clock &= panel_clock_map(first, &sources->items[i].desc).is_exact;
         plan->shares_color_key &= film_sources_leader(sources, i, "render.color_") == 0;
@@ -79,6 +81,8 @@ bool panel_plan_check(const PanelPlan *plan, Error *error) {
         if (desc.scene.render.pass != PASS_COLOR)
             return FAIL(error, "--pass gives data, which panels and their labels would spoil");
         desc.scene.overlay = scene_of(plan, 0)->overlay;
+        if (plan->has_chart && !live_chart_check(&desc, sources->count, error))
+            return false;
         panel_plan_adapt(plan, i, &desc.scene);
         if (!animation_check(&desc, error))
             return false;
