@@ -19,6 +19,7 @@ write_dictionary() {
     case $1 in
     scene | keyframes) find src/scene src/io/json -name '*.c' -exec cat {} + ;;
     batch) cat src/tools/batch/batch_file.c src/io/video/codec.c && echo '"<blink>"' ;;
+    bonds) cat src/io/bonds/*.c src/run/bonds/force_column.c ;;
     hdr) cat src/io/image/hdr_read.c ;;
     obj | stl | ply | gltf | mtl) cat src/io/mesh/*.c ;;
     *) cat src/io/trajectory/*.c ;;

@@ -24,6 +24,7 @@ static bool execute(Call *call, void *values, Error *error) {
 static const OptionGroup GROUPS[] = {
     {&OUTPUT_OPTIONS},
     SOURCE_GROUPS(ImportOptions),
+    {&DISPLAY_OPTIONS, offsetof(ImportOptions, source)},
     {&FORCE_OPTIONS},
     {0},
 };

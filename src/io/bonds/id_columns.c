@@ -10,9 +10,11 @@ typedef struct {
     double max;
 } ColumnRange;
 
-// Compared in this order. Types, unlike ids, are few, and often the same at both ends.
+// Types, unlike ids, are too few to tell the rows apart, and often the same at both ends.
 typedef struct {
-    double has_one_stem, mostly_differs, lesser_max, greater_max;
+    const char *name;
+    int rank;
+    double lesser_max, greater_max;
 } PairScore;
 
 bool id_columns_is_index(const BondTable *table, size_t column) {
@@ -51,19 +53,28 @@ static PairScore score_pair(const BondTable *table, size_t first, ColumnRange a,
     const char *name = table->names.items[first], *next = table->names.items[first + 1];
     bool is_other = strcasestr(name, "type") || strcasestr(next, "type") ||
                     strcasestr(next, "force") || strcasecmp(next, "f") == 0;
-    return (PairScore){is_other ? -1 : have_one_stem(name, next), 2 * equal < table->rows,
-                       fmin(a.max, b.max), fmax(a.max, b.max)};
+    bool are_enough = true;
+    for (size_t k = 0; k < table->snapshots.count; k++) {
+        BondSnapshot snapshot = table->snapshots.items[k];
+        are_enough &= (a.max + 1) * (b.max + 1) >= (double)(snapshot.end - snapshot.first);
+    }
+    int rank =
+        8 * !is_other + 4 * have_one_stem(name, next) + 2 * are_enough + (2 * equal < table->rows);
+    return (PairScore){name, rank, fmin(a.max, b.max), fmax(a.max, b.max)};
 }
 
-static bool is_better(PairScore a, PairScore b) {
-    return a.has_one_stem != b.has_one_stem       ? a.has_one_stem > b.has_one_stem
-           : a.mostly_differs != b.mostly_differs ? a.mostly_differs > b.mostly_differs
-           : a.lesser_max != b.lesser_max         ? a.lesser_max > b.lesser_max
-                                                  : a.greater_max > b.greater_max;
+// Of two computes that do equally well the first wins, since values may be whole numbers too.
+static bool is_better(PairScore later, PairScore best) {
+    if (!best.name || later.rank != best.rank)
+        return later.rank > best.rank;
+    if (!have_one_stem(later.name, best.name))
+        return false;
+    return later.lesser_max != best.lesser_max ? later.lesser_max > best.lesser_max
+                                               : later.greater_max > best.greater_max;
 }
 
 static bool guess(const BondTable *table, size_t columns[2], Error *error) {
-    PairScore best = {-INFINITY};
+    PairScore best = {.rank = -1};
     ColumnRange previous = {0};
     for (size_t column = 0; column < table->names.count; column++) {
         ColumnRange range = range_of(table, column);
@@ -79,7 +90,7 @@ static bool guess(const BondTable *table, size_t columns[2], Error *error) {
         }
         previous = range;
     }
-    return isfinite(best.has_one_stem) ||
+    return best.name ||
            FAIL(error, "no two neighbouring columns hold atom ids; dump them with compute "
                        "property/local, as batom1 batom2 or patom1 patom2, or name them with --set "
                        "display.bonds.columns=A,B");

@@ -21,8 +21,6 @@
 // Of the smaller balls' radius.
 #define STICK_FRACTION 0.45
 
-#define GRAIN_OPACITY 0.12
-
 // A run with more bodies is taken to be of spheres that touch, and its bonds are not measured.
 enum { MAX_MEASURED_BODIES = 5000, MAX_SAMPLED_BODIES = 255 };
 
@@ -33,7 +31,7 @@ struct Bonds {
     Cutoffs cutoffs;
     ForceChains chains; // zeroed unless they are force chains
     Bond look;
-    double ball_offset, ball_scale, opacity;
+    double ball_offset, ball_scale;
 };
 
 struct BondScratch {
@@ -127,7 +125,6 @@ static bool find_force_column(const Bonds *bonds, ForceColumn *column, Error *er
 static bool set_up_chains(Bonds *bonds, ForceColumn column, Error *error) {
     const ForceChainStyle *style = styles_force_chains(&bonds->run.desc.scene);
     bonds->chains = (ForceChains){&bonds->run, bonds->file, column};
-    bonds->opacity = number_or(style->opacity, GRAIN_OPACITY);
     return force_chains_measure(&bonds->chains, style, sample_radius(&bonds->run.desc.model, 0.5),
                                 error);
 }
@@ -156,7 +153,7 @@ static bool set_up(Bonds *bonds, const Progress *progress, Error *error) {
 
 Bonds *bonds_create(const Run *stored, Pool *pool, const Progress *progress, Error *error) {
     Bonds *bonds = memory_new(1, sizeof *bonds);
-    *bonds = (Bonds){*stored, pool, .look.force = NAN, .ball_scale = 1, .opacity = 1};
+    *bonds = (Bonds){*stored, pool, .look.force = NAN, .ball_scale = 1};
     if (set_up(bonds, progress, error))
         return bonds;
     bonds_destroy(bonds);
@@ -199,8 +196,6 @@ void bonds_shrink_spheres(const Bonds *bonds, Frame *frame) {
     for (size_t i = 0; bonds->ball_scale < 1 && i < frame->states.count; i++)
         frame->states.items[i].radius = ball_radius(bonds, frame->states.items[i].radius);
 }
-
-double bonds_body_opacity(const Bonds *bonds) { return bonds->opacity; }
 
 const ForceScale *bonds_force_scale(const Bonds *bonds) {
     return bonds->chains.run ? &bonds->chains.scale : NULL;

@@ -39,8 +39,5 @@ void bond_scratch_destroy(BondScratch *scratch);
 // Makes spheres small enough for the bonds to show, unless the user has chosen their size.
 void bonds_shrink_spheres(const Bonds *bonds, Frame *frame);
 
-// What the moving bodies' materials should have, unless they give their own; below 1 for forces.
-double bonds_body_opacity(const Bonds *bonds);
-
 // NULL unless they are force chains.
 const ForceScale *bonds_force_scale(const Bonds *bonds);

@@ -14,11 +14,14 @@ enum { SAMPLED_KEYFRAMES = 32, SAMPLED_LINKS = 4096 };
 // The scale ends at this quantile of the forces, so that a few impacts do not dim all the rest.
 #define TOP_QUANTILE 0.99
 
-// Of the top of the scale.
-#define WEAKEST_FRACTION 0.01
+// Links are left out below this fraction of the top of the scale. In a crowd of more than so many,
+// they are left out below the mean force, which is the usual bound of the strong network.
+#define WEAKEST_FRACTION 0.005
+#define MAX_WEAK_FRACTION 0.25
+enum { MIN_CROWD_LINKS = 1000 };
 
 // Of a grain's radius, and then of that.
-#define WIDEST_LINK 0.5
+#define WIDEST_LINK 0.4
 #define THINNEST_LINK 0.08
 
 // A contact that only one of two keyframes has is not drawn across a gap of more than this
@@ -52,9 +55,13 @@ static bool read_links(const ForceChains *chains, size_t keyframe, Bytes *payloa
                  run->desc.name));
 }
 
-typedef ARRAY(double) Forces;
+typedef struct {
+    ARRAY(double) forces;
+    double max;
+    size_t most_links; // of any keyframe
+} ForceSample;
 
-static bool sample_forces(const ForceChains *chains, size_t samples, Forces *forces, double *max,
+static bool sample_forces(const ForceChains *chains, size_t samples, ForceSample *sample,
                           Error *error) {
     size_t keyframes = chains->run->tpk->keyframes.count;
     samples = samples < keyframes ? samples : keyframes;
@@ -64,9 +71,10 @@ static bool sample_forces(const ForceChains *chains, size_t samples, Forces *for
     for (size_t i = 0; ok && i < samples; i++) {
         ok = read_links(chains, (2 * i + 1) * keyframes / (2 * samples), &payload, &links, error);
         for (size_t k = 0; ok && k < links.count; k += links.count / SAMPLED_LINKS + 1) {
-            ARRAY_PUSH(*forces, links.items[k].force);
-            *max = scalar_max(*max, links.items[k].force);
+            ARRAY_PUSH(sample->forces, links.items[k].force);
+            sample->max = scalar_max(sample->max, links.items[k].force);
         }
+        sample->most_links = links.count > sample->most_links ? links.count : sample->most_links;
     }
     free(payload.items);
     free(links.items);
@@ -75,20 +83,24 @@ static bool sample_forces(const ForceChains *chains, size_t samples, Forces *for
 
 bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, double grain_radius,
                           Error *error) {
-    Forces forces = {0};
-    double max = 0, top = 1;
-    bool ok = sample_forces(chains, SAMPLED_KEYFRAMES, &forces, &max, error) &&
-              (forces.count || sample_forces(chains, SIZE_MAX, &forces, &max, error));
-    if (forces.count) {
-        sort_doubles(forces.items, forces.count);
-        top = forces.items[(size_t)ceil(TOP_QUANTILE * (double)(forces.count - 1))];
+    ForceSample sample = {0};
+    bool ok = sample_forces(chains, SAMPLED_KEYFRAMES, &sample, error) &&
+              (sample.forces.count || sample_forces(chains, SIZE_MAX, &sample, error));
+    size_t count = sample.forces.count;
+    double top = 1, mean = 0;
+    if (count) {
+        sort_doubles(sample.forces.items, count);
+        top = sample.forces.items[(size_t)ceil(TOP_QUANTILE * (double)(count - 1))];
     }
-    free(forces.items);
-    top = number_or(style->max, style->min >= top ? scalar_max(max, 2 * style->min) : top);
+    for (size_t i = 0; sample.most_links > MIN_CROWD_LINKS && i < count; i++)
+        mean += scalar_min(sample.forces.items[i], top) / (double)count;
+    free(sample.forces.items);
+    top = number_or(style->max, style->min >= top ? scalar_max(sample.max, 2 * style->min) : top);
     const char *unit = run_units(&chains->run->desc.model).is_si && !chains->file ? "N" : NULL;
     chains->scale = (ForceScale){chains->file ? "force" : "normal force", unit, style->color_map,
-                                 top, max > 1.01 * top};
-    chains->min_force = number_or(style->min, WEAKEST_FRACTION * top);
+                                 top, sample.max > 1.01 * top};
+    chains->min_force =
+        number_or(style->min, scalar_clamp(mean, WEAKEST_FRACTION * top, MAX_WEAK_FRACTION * top));
     chains->max_radius = number_or(style->radius, WIDEST_LINK * grain_radius);
     return ok;
 }

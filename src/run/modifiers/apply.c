@@ -119,6 +119,8 @@ bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe,
     if (has_view(run, VIEW_MEASURED) && pipeline->select.expression &&
         !select_bodies(pipeline, *scratch, frame, error))
         return false;
+    if (draws_bonds)
+        bond_step_fade(step, &pipeline->shown, frame);
     if (step->is_drawn && has_view(run, VIEW_BODIES))
         bonds_shrink_spheres(step->bonds, frame);
     // Restyling: if has_view(run, VIEW_BODIES), hide types and set radii here.

@@ -3,6 +3,8 @@
 #include "run/bonds/cutoffs.h"
 #include "run/bonds/styles.h"
 
+#define COLORED_GRAIN_OPACITY 0.12
+
 bool bond_step_open(BondStep *step, const Run *stored, bool may_draw, bool joins_molecules,
                     const ExecContext *exec, Error *error) {
     static const BondStyle by_elements = {BOND_STYLE_DEFAULTS};
@@ -46,8 +48,27 @@ static void set_opacity(Arena *arena, RunDesc *shown, double opacity) {
     shown->scene.body_descs.items = descs;
 }
 
+// Faded bodies are one layer however deep they lie, so chains show through a whole heap. But they
+// lose their colours, and a highlight has its own use for them.
 void bond_step_restyle(BondStep *step, RunDesc *shown) {
     shown->model.may_have_bonds = step->is_drawn;
-    if (step->is_drawn && bonds_body_opacity(step->bonds) < 1)
-        set_opacity(&step->arena, shown, bonds_body_opacity(step->bonds));
+    if (!step->is_drawn || !bonds_force_scale(step->bonds))
+        return;
+    double opacity = styles_force_chains(&shown->scene)->opacity;
+    step->fades_bodies = isnan(opacity) && !shown->model.may_fade && !shown->scene.render.color_by;
+    shown->model.may_fade |= step->fades_bodies;
+    if (!step->fades_bodies)
+        set_opacity(&step->arena, shown, number_or(opacity, COLORED_GRAIN_OPACITY));
+}
+
+void bond_step_fade(const BondStep *step, const RunDesc *shown, Frame *frame) {
+    if (!step->fades_bodies)
+        return;
+    ARRAY_EXTEND(frame->is_faded, shown->model.bodies.count);
+    for (size_t i = 0; i < frame->states.count; i++) {
+        uint32_t id = frame->states.items[i].id;
+        const Body *body = &shown->model.bodies.items[id];
+        const Material *material = body_material(body, &shown->scene);
+        frame->is_faded.items[id] = body_can_bond(body) && (!material || material->opacity == 1);
+    }
 }

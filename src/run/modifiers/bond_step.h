@@ -7,7 +7,7 @@
 // A zeroed one does nothing.
 typedef struct {
     Bonds *bonds;
-    bool is_drawn, joins_molecules;
+    bool is_drawn, joins_molecules, fades_bodies;
     Arena arena;
 } BondStep;
 
@@ -19,3 +19,6 @@ void bond_step_close(BondStep *step);
 
 // Marks the model as having bonds, and makes the bodies around force chains see-through.
 void bond_step_restyle(BondStep *step, RunDesc *shown);
+
+// For a frame of that model.
+void bond_step_fade(const BondStep *step, const RunDesc *shown, Frame *frame);

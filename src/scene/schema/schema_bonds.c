@@ -45,7 +45,7 @@ static const Field FORCE_CHAIN_FIELDS[] = {
     {KEY("min", NUMBER, min, LOOK, "weaker links are left out"), RANGE(0, 1e60)},
     {KEY("max", NUMBER, max, LOOK, "the force of the widest link, and the top of the colour bar"), RANGE(1e-60, 1e60)},
     {KEY("radius", NUMBER, radius, LOOK, "of the widest link"), ANY_LENGTH},
-    {KEY("opacity", NUMBER, opacity, LOOK, "of the moving bodies"), RANGE(0, 1)},
+    {KEY("opacity", NUMBER, opacity, LOOK, "of each moving body; by default they are faded, as one layer"), RANGE(0, 1)},
     {KEY("color_map", CHOICE, color_map, LOOK, "the colours of the links"),
      NAMES("viridis", "plasma", "cividis", "coolwarm")},
 };
