@@ -2,6 +2,7 @@
 
 #include "io/trajectory/xyz_export.h"
 #include "run/audit_run.h"
+#include "run/export_meshes.h"
 #include "run/interpolator.h"
 
 typedef struct {
@@ -10,12 +11,13 @@ typedef struct {
     const XyzLayout *xyz; // NULL for CSV
     OutputFile file;
     RunUnits units;
+    TextList mesh_files;
 } Export;
 
 static bool write_audit_row(void *context, size_t keyframe, const Frame *frame,
                             const AuditSample *sample, Error *error) {
     Export *export = context;
-    return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, &export->units, error)) &&
+    return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, &export->units, export->mesh_files.count > 0, error)) &&
            csv_write_audit(&export->file, keyframe, frame, sample, &export->run->desc.model,
                            &export->run->desc.scene, error);
 }
@@ -38,7 +40,7 @@ static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error 
         return FAIL(error, "%s: this file does not record impacts%s", export->run->desc.name,
                     frame->is_snapshot ? ", as it holds only snapshots"
                                        : "; simulate its scene again");
-    if (keyframe == 0 && !csv_write_header(&export->file, export->table, &export->units, error))
+    if (keyframe == 0 && !csv_write_header(&export->file, export->table, &export->units, export->mesh_files.count > 0, error))
         return false;
     switch (export->table) {
     case CSV_IMPACTS:
@@ -49,7 +51,7 @@ static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error 
     case CSV_SOFT:
         return csv_write_soft_bodies(&export->file, keyframe, frame, model, error);
     default:
-        return csv_write_bodies(&export->file, keyframe, frame, model, error);
+        return csv_write_bodies(&export->file, keyframe, frame, model, &export->run->desc.scene, &export->mesh_files, error);
     }
 }
 
@@ -78,10 +80,21 @@ static bool write_file(Export *export, const char *path, const ExecContext *exec
 
 bool export_table(const Run *run, CsvTable table, const char *path, const ExecContext *exec,
                   Error *error) {
-    return write_file(&(Export){.run = run, .table = table}, path, exec, error);
+    Export export = {.run = run, .table = table, .mesh_files = export_mesh_files(&run->desc, path)};
+    bool ok = write_file(&export, path, exec, error);
+    text_list_free(&export.mesh_files);
+    return ok;
 }
 
 bool export_xyz(const Run *run, const char *path, const ExecContext *exec, Error *error) {
     XyzLayout layout = xyz_layout(&run->desc.model);
-    return write_file(&(Export){.run = run, .xyz = &layout}, path, exec, error);
+    TextList files = export_mesh_files(&run->desc, path);
+    MeshValues values = export_mesh_values(&run->desc, &files);
+    Run renamed = *run;
+    renamed.desc.model.values.items = values.columns;
+    bool ok = write_file(&(Export){.run = &renamed, .xyz = &layout}, path, exec, error);
+    free(values.columns);
+    free((void *)values.words);
+    text_list_free(&files);
+    return ok;
 }

@@ -78,7 +78,7 @@ static void suggest_look(const Import *import, bool is_bare, TextList *keys) {
     cJSON *material = cJSON_CreateObject();
     json_add_string(material, "preset", "plastic");
     cJSON_AddNumberToObject(material, "roughness", 0.25);
-    if (raw->types.names.count <= 1 && !has_colors && !import->has_elements)
+    if (raw->types.names.count <= 1 && !has_colors && !import->has_elements && !defaults->is_robot)
         cJSON_AddNumberToObject(material, "variation", 0.16);
     // A pattern shows how a ball turns.
     if (raw->slot[ROLE_QW] && !defaults->has_non_spheres && !import->has_elements)

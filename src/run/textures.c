@@ -1,5 +1,6 @@
 #include "run/textures.h"
 
+#include "core/model/display.h"
 #include "io/image/image_load.h"
 #include "run/asset_resolver.h"
 
@@ -101,6 +102,11 @@ static bool order_all(TextureLoader *loader, const Scene *scene, Error *error) {
         const BodyDesc *desc = &scene->body_descs.items[i];
         ok = load_material(loader, &desc->choice, "bodies", desc->name, i, error) &&
              order_parts(loader, desc, i, error);
+    }
+    for (size_t i = 0; ok && scene->display && i < scene->display->meshes.count; i++) {
+        const BodyDesc *desc = &scene->display->meshes.items[i];
+        order_maps(loader, desc);
+        ok = !desc->choice.material || load_material(loader, &desc->choice, "display.meshes", desc->name, i, error);
     }
     for (size_t i = 0; ok && i < scene->joints.count; i++)
         ok = load_material(loader, &scene->joints.items[i].choice, "joints",

@@ -109,13 +109,30 @@ typedef struct {
     SchemaNode schema;
 } Destination;
 
+// A new key goes in quotes if it holds a dot or starts with a digit. Returns whether it was so.
+static bool resolve_quoted_step(Destination *to, const char **path) {
+    const char *end = **path == '"' ? strchr(*path + 1, '"') : NULL;
+    if (!end || end == *path + 1 || !is_step_end(end[1]) || !cJSON_IsObject(to->parent))
+        return false;
+    char *key = text_format("%.*s", (int)(end - *path - 1), *path + 1);
+    to->node = cJSON_GetObjectItemCaseSensitive(to->parent, key);
+    if (!to->node) {
+        to->node = as_override(cJSON_AddObjectToObject(to->parent, key));
+        to->added_parent = to->added ? to->added_parent : to->parent;
+        to->added = to->added ? to->added : to->node;
+    }
+    free(key);
+    *path = end + 1;
+    return true;
+}
+
 // Takes one step, and adds the key if it is missing: reading the scene will say if it is valid.
 static bool resolve_step(Destination *to, const char **path, Error *error) {
     cJSON *parent = to->parent, **child = &to->node;
     *child = match_named_child(parent, path);
     if (!*child && cJSON_IsArray(parent))
         *child = match_indexed_child(parent, path);
-    if (*child)
+    if (*child || resolve_quoted_step(to, path))
         return true;
     size_t length = **path ? 1 + strcspn(*path + 1, ".[") : 0;
     char *step = text_format("%.*s", (int)length, *path);

@@ -4,6 +4,7 @@
 #include "core/base/suggestion.h"
 #include "core/math/srgb.h"
 #include "core/model/elements.h"
+#include "scene/fields/fields.h"
 #include "scene/resolve_materials.h"
 #include "scene/schema/presets.h"
 
@@ -82,6 +83,34 @@ static BodyDesc particle_desc(Scene *scene, const Material *default_material, co
                       .generator = generator};
 }
 
+static size_t rank_of_type(const TextList *types, const char *name) {
+    size_t rank = 0;
+    while (rank < types->count && !(name && strcmp(types->items[rank], name) == 0))
+        rank++;
+    return rank;
+}
+
+// It has its type's look. With one type or none, each file has a colour of its own. Its file's
+// materials go before these, but not before one that the user named.
+static BodyDesc mesh_desc(Scene *scene, const Material *default_material, const TextList *types,
+                          size_t index, bool color_each_body) {
+    const Trajectory *trajectory = scene->trajectory;
+    const BodyDesc *mesh = &trajectory->meshes.items[index];
+    size_t rank = rank_of_type(types, mesh->name);
+    Vec3 color = types->count <= 1     ? PALETTE[index % COUNT_OF(PALETTE)]
+                 : rank < types->count ? type_color(types, rank, elements_name_types(types))
+                                       : PALETTE[COUNT_OF(PALETTE) - 1];
+    BodyDesc desc = particle_desc(scene, default_material, mesh->name, color,
+                                  color_each_body && trajectory->meshes.count == 1);
+    desc.shape = SHAPE_MESH;
+    desc.file = mesh->file;
+    desc.shape_data = mesh->shape_data;
+    if (!trajectory->choice.name && !vec3_is_given(default_material->color) &&
+        !(mesh->name && field_map_find(field_list_at(&trajectory->types), sizeof(Material), mesh->name)))
+        desc.mesh_materials = mesh->mesh_materials;
+    return desc;
+}
+
 static BodyDesc floor_desc(const Trajectory *trajectory) {
     static const Rotation facing[] = {{{0, 0, -1}, 90}, {{0, 1, 0}, 0}, {{1, 0, 0}, 90}};
     Axis up = trajectory->up == AXIS_UNSET ? AXIS_Y : trajectory->up;
@@ -108,7 +137,7 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
         return false;
     size_t count = scene->body_descs.count, imported = 0;
     BodyDesc *entries = arena_new(
-        &scene->arena, count + types->count + trajectory->planes.count + 2, sizeof *entries);
+        &scene->arena, count + types->count + trajectory->meshes.count + trajectory->planes.count + 2, sizeof *entries);
     for (size_t i = 0; i < count; i++)
         entries[i] = scene->body_descs.items[i];
     for (size_t id = 0; id < model->bodies.count && imported <= MAX_INDIVIDUALLY_COLORED; id++)
@@ -123,6 +152,8 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
         entries[count++] =
             particle_desc(scene, default_material.choice.material, types->items[rank],
                           type_color(types, rank, are_elements), color_each_body);
+    for (size_t i = 0; i < trajectory->meshes.count; i++)
+        entries[count++] = mesh_desc(scene, default_material.choice.material, types, i, color_each_body);
     for (size_t i = 0; i < trajectory->planes.count; i++) {
         entries[count] = trajectory->planes.items[i];
         if (!body_resolve_materials(&entries[count++], scene, &(JsonLocation){.key = ""}, error))
@@ -133,4 +164,38 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
     scene->body_descs.items = entries;
     scene->body_descs.count = count;
     return true;
+}
+
+static size_t first_mesh_desc(const Scene *scene) {
+    const Trajectory *trajectory = scene->trajectory;
+    return scene->body_descs.count - (isnan(trajectory->floor) ? 0 : 1) - trajectory->planes.count - trajectory->meshes.count;
+}
+
+bool trajectory_desc_is_mesh(const Scene *scene, size_t desc_index) {
+    return scene->trajectory && desc_index >= first_mesh_desc(scene) &&
+           desc_index < first_mesh_desc(scene) + scene->trajectory->meshes.count;
+}
+
+const char *trajectory_desc_type(const Scene *scene, const Model *model, size_t desc_index) {
+    if (!scene->trajectory)
+        return NULL;
+    size_t first_mesh = first_mesh_desc(scene);
+    if (trajectory_desc_is_mesh(scene, desc_index))
+        return scene->trajectory->meshes.items[desc_index - first_mesh].name;
+    const TextList *types = model_types(model);
+    return desc_index < first_mesh && desc_index + types->count >= first_mesh
+               ? types->items[desc_index + types->count - first_mesh] : NULL;
+}
+
+void trajectory_count_drives(Scene *scene, double first_count, double counts_per_second) {
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        BodyDesc *desc = &scene->body_descs.items[i];
+        if (!desc->drive)
+            continue;
+        Drive *drive = arena_new(&scene->arena, 1, sizeof *drive);
+        *drive = *desc->drive;
+        drive_change_clock(drive, first_count, counts_per_second, &scene->arena);
+        drive_complete(drive, drive->group_position, &scene->arena);
+        desc->drive = drive;
+    }
 }

@@ -144,7 +144,7 @@ static void the_likeliest_column_is_the_id(void **unused) {
 static void columns_that_were_meant_as_more_are_warned_of(void **unused) {
     static const char *const cases[][2] = {
         {"when,x,y\n0,1,2\n1,1,3\n", "all rows are one snapshot"},
-        {"t,x,y,z,yaw,sx,sy,sz\n0,1,2,3,0.5,1,1,1\n", "\"yaw\" does not turn the bodies"},
+        {"t,x,y,z,theta,sx,sy,sz\n0,1,2,3,0.5,1,1,1\n", "\"theta\" does not turn the bodies"},
         {"t,x,y,sx,sy\n0,1,2,1,1\n", "a box needs sz"},
         {"t,x,y,x2,y2\n0,1,2,3,4\n", "a row of its own"},
     };

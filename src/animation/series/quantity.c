@@ -76,7 +76,7 @@ bool quantity_find_scalar(const char *text, const RunDesc *desc, Quantity *quant
 static bool check_known(const Quantity *quantity, const Scene *scene, Error *error) {
     if (quantity->kind == QUANTITY_ENERGY && quantity->first_component)
         return variable_check_potential(scene, quantity->name, error);
-    return quantity->kind != QUANTITY_PENETRATION || quantity->units.has_radii ||
+    return quantity->kind != QUANTITY_PENETRATION || quantity->units.has_penetration ||
            FAIL(error,
                 "the penetration is not known, as the file has no radii; give them with --radius");
 }

@@ -134,12 +134,12 @@ static void print_audit(KvPrinter *printer, const RunDesc *desc, const Audit *au
                           run_has_potential_energy(&desc->scene)};
     printer->key_width = 28;
     print_totals(&report);
-    if (report.units.has_radii)
+    if (report.units.has_penetration)
         kv_measurement(printer, "deepest_penetration", audit->deepest.depth,
                        report.units.length ? report.units.length : "");
     else
         kv_null(printer, "deepest_penetration", "unknown");
-    print_event(&report, "deepest_penetration", report.units.has_radii, audit->deepest_time,
+    print_event(&report, "deepest_penetration", report.units.has_penetration, audit->deepest_time,
                 audit->deepest.a, audit->deepest.b);
     if (audit->has_impact_records)
         kv_number(printer, "impacts", (double)audit->impacts);

@@ -1,4 +1,5 @@
 // The flags that choose which bodies are drawn, where, and with what between them.
+#include "cli/options/meshes.h"
 #include "cli/options/source.h"
 
 #include "cli/options/bonds.h"
@@ -55,5 +56,9 @@ static const Option DISPLAY[] = {
      SETS, .key = "display.cell.whole_molecules"},
     {"--center", "EXPR", "keep these bodies in the middle of the cell", parse_expression, SETS,
      .key = "display.cell.center"},
+    {"--mesh", "[NAME=]FILE", "draw the moving bodies, or one body or type, as this model; may be repeated", option_parse_mesh, SETS},
+    {"--mesh-scale", "[NAME=]FACTOR", "the run's lengths for each unit of the models, such as 0.001", option_parse_mesh_scale, SETS},
+    {"--mesh-rotation", "[NAME=]R,P,Y", "turn them in their bodies' axes: roll, pitch and yaw, degrees", option_parse_mesh_rotation, SETS},
+    {"--mesh-offset", "[NAME=]X,Y,Z", "then move them, in the same axes", option_parse_mesh_offset, SETS},
 };
 const OptionTable DISPLAY_OPTIONS = OPTION_TABLE(DISPLAY, "Options for what is shown");

@@ -3,6 +3,8 @@
 
 #include "core/model/scene.h"
 
+#define EVERY_MESH "*"
+
 typedef struct Display {
     const char *select, *highlight; // expressions
     double radius_scale;            // of spheres; NaN if unset
@@ -11,6 +13,7 @@ typedef struct Display {
     const struct BondStyle *bonds;
     const struct ForceChainStyle *force_chains;
     const struct CellStyle *cell;
+    LIST(BodyDesc) meshes; // by the name of a body, a group or a type, or by EVERY_MESH
 } Display;
 
 // Whether render.color_by names a column of molecules' ids, and gives no range. Such numbers are

@@ -33,7 +33,7 @@ static void read_counter(const Model *model, RunUnits *units) {
 
 RunUnits run_units(const Model *model) {
     if (!model->findings.count)
-        return (RunUnits){true, NULL, 0, 1, 1, 1, "s", "m", "m/s", true, true};
+        return (RunUnits){true, NULL, 0, 1, 1, 1, "s", "m", "m/s", true, true, true};
     RunUnits units = {.clock_rate = 1,
                       .velocity_scale = 1,
                       .spin_scale = 1,
@@ -41,7 +41,8 @@ RunUnits run_units(const Model *model) {
                       .length = value_of(model, "length_unit"),
                       .velocity = value_of(model, "speed_unit"),
                       .has_masses = !is_assumed(model, "mass"),
-                      .has_radii = !is_assumed(model, "radius")};
+                      .has_radii = !is_assumed(model, "radius"),
+ .has_penetration = !is_assumed(model, "radius") && !model_finding(model, "meshes")};
     if (is_assumed(model, "timestep"))
         read_counter(model, &units);
     return units;
@@ -51,6 +52,7 @@ void run_units_intersect(RunUnits *units, const RunUnits *other) {
     units->is_si &= other->is_si;
     units->has_masses &= other->has_masses;
     units->has_radii &= other->has_radii;
+    units->has_penetration &= other->has_penetration;
     units->time = same_text(units->time, other->time) ? units->time : NULL;
     units->length = same_text(units->length, other->length) ? units->length : NULL;
     units->velocity = same_text(units->velocity, other->velocity) ? units->velocity : NULL;

@@ -32,10 +32,14 @@ typedef struct Trajectory {
     MaterialChoice choice;
     LIST(Material) types;
     LIST(BodyDesc) planes;
+    LIST(BodyDesc) meshes; // each pair of a file and a type, which is its `name`, in the mesh column
 } Trajectory;
 
 // If a run has types, they are its first value column, which has this name.
 #define TYPE_COLUMN "type"
+
+// The finding that the mesh column's files were taken to be in another unit.
+#define MESH_SCALE_TOPIC "mesh_scale"
 
 // The list is empty if there are none.
 const TextList *model_types(const Model *model);

@@ -1,5 +1,5 @@
 // Checks that the units in a table's header agree, and finds each column's conversion factor.
-#include "io/trajectory/columns.h"
+#include "io/trajectory/column_roles.h"
 #include "io/trajectory/units.h"
 
 static bool same_length_unit(const ColumnHeading *a, const ColumnHeading *b) {
@@ -98,7 +98,11 @@ bool columns_resolve_units(Columns *columns, Error *error) {
         } else if (heading->role >= ROLE_WX && heading->role <= ROLE_WZ &&
                    unit_spin_factor(unit) > 0) {
             heading->factor = unit_spin_factor(unit);
-        } else if (columns_is_semiaxis(heading)) {
+        } else if (role_is_angle(heading->role) && unit_radians(unit) > 0) {
+            heading->factor = unit_radians(unit);
+        } else if (role_is_angle(heading->role) && unit.length) { // such as a screw's pitch
+            columns_unassign(columns, heading->role);
+        } else if (columns->has_semiaxes && heading->role >= ROLE_EX && heading->role <= ROLE_EZ) {
             heading->factor = 2;
         }
     }

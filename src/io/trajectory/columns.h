@@ -21,6 +21,9 @@ typedef enum {
     ROLE_R, ROLE_G, ROLE_B,
     ROLE_MASS, ROLE_FIXED,
     ROLE_COLOR, ROLE_SHAPE, ROLE_TYPE,
+    // These are extra columns as well.
+    ROLE_ROLL, ROLE_PITCH, ROLE_YAW,
+    ROLE_MESH, ROLE_MESH_SCALE,
     ROLES,
     ROLE_VALUE = ROLES, // an extra column
     ROLE_IGNORED,
@@ -33,6 +36,9 @@ const char *role_name(Role role);
 static inline bool role_is_length(Role role) {
     return (role >= ROLE_X && role <= ROLE_Z) || (role >= ROLE_RADIUS && role <= ROLE_EZ);
 }
+
+static inline bool role_is_angle(Role role) { return role >= ROLE_ROLL && role <= ROLE_YAW; }
+static inline bool role_is_extra(Role role) { return role >= ROLE_ROLL && role <= ROLE_VALUE; }
 
 static inline bool role_follows_scale(Role role) {
     return role_is_length(role) || (role >= ROLE_VX && role <= ROLE_VZ);
@@ -54,6 +60,7 @@ typedef struct {
     unsigned unwrapped;       // bit k set: along axis k, positions go on past a periodic side
     bool numbered_quaternion; // the quaternion's names do not give its order
     QuaternionOrder order;    // in which it was then read
+    bool has_semiaxes;        // its ellipsoids' columns are named so
     // Symbols of the units that the headings state, or NULL.
     const char *time_unit, *length_unit;
     bool has_speed_unit;
@@ -61,6 +68,11 @@ typedef struct {
 
 static inline bool columns_have(const Columns *columns, Role role) {
     return columns->of[role] >= 0;
+}
+
+static inline bool columns_have_angles(const Columns *columns) {
+    return columns_have(columns, ROLE_ROLL) || columns_have(columns, ROLE_PITCH) ||
+           columns_have(columns, ROLE_YAW);
 }
 
 // Takes the names of a header, or the user's list in their place. Free them even on failure.
@@ -71,9 +83,6 @@ void columns_free(Columns *columns);
 static inline const ColumnHeading *columns_heading(const Columns *columns, Role role) {
     return &columns->headings.items[columns->of[role]];
 }
-
-// Whether the column gives half of an ellipsoid's diameter.
-bool columns_is_semiaxis(const ColumnHeading *heading);
 
 // Whether the columns are named as a EuRoC or a TUM pose file names them.
 bool columns_are_euroc(const Columns *columns);

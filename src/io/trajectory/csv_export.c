@@ -4,13 +4,14 @@
 #include "core/base/escape.h"
 #include "core/base/number_text.h"
 #include "core/base/text.h"
+#include "core/geom/shape_data.h"
 #include "physics/audit/strain.h"
 
 #include <string.h>
 
 const char *const CSV_TABLE_NAMES[] = {"bodies", "audit", "impacts", "joints", "soft", NULL};
 
-bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, Error *error) {
+bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, bool has_meshes, Error *error) {
     static const char *const headers[] = {
         [CSV_BODIES] = "frame,time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,radius,r,g,b,"
                        "shape,sx,sy,sz,mass",
@@ -23,12 +24,14 @@ bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, E
         [CSV_SOFT] = "frame,time,body,volume,volume_ratio,least_volume_ratio,least_stretch,"
                      "greatest_stretch",
     };
-    // A last column, which repeats the time, shows that it is only a count. Such a run has no work.
-    const char *end = units->counter && table <= CSV_AUDIT ? ",step\n"
-                      : table == CSV_AUDIT                 ? ",work\n"
-                                                           : "\n";
-    return output_file_write(file, headers[table], strlen(headers[table]), error) &&
-           output_file_write(file, end, strlen(end), error);
+    // A further column, which repeats the time, shows that it is only a count. Such a run has no work.
+    const char *end = units->counter && table <= CSV_AUDIT ? ",step"
+                      : table == CSV_AUDIT                 ? ",work"
+                                                           : "";
+    char *line = text_format("%s%s%s\n", headers[table], end, has_meshes && table == CSV_BODIES ? ",mesh,mesh_scale" : "");
+    bool ok = output_file_write(file, line, strlen(line), error);
+    free(line);
+    return ok;
 }
 
 static void add_number(Bytes *row, double number) { text_append_cell(row, ',', number); }
@@ -57,7 +60,7 @@ static bool end_row(Bytes *row, OutputFile *file, Error *error) {
     return output_file_write(file, row->items, row->count, error);
 }
 
-static void add_body(Bytes *row, const BodyState *state, const Body *body) {
+static void add_body(Bytes *row, const BodyState *state, const Body *body, bool has_color) {
     Quat q = state->pose.orientation;
     escape_csv_cell(row, body->name);
     add_vector(row, state->pose.position);
@@ -67,7 +70,10 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     add_vector(row, state->motion.spin);
     ShapeKind kind = body->shape.kind;
     add_if_known(row, SHAPE_TRAITS[kind].is_round, body_state_shape(state, body).half.x);
-    add_vector(row, body_state_color(state, body));
+    if (has_color)
+        add_vector(row, body_state_color(state, body));
+    else
+        text_append(row, ",,,");
     escape_csv_cell(row, SHAPE_NAMES[kind]);
     if (kind != SHAPE_SPHERE && kind != SHAPE_PLANE)
         add_vector(row, vec3_scale(body->shape.half, 2));
@@ -75,8 +81,13 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
         text_append(row, ",,,");
 }
 
+static void add_mesh(Bytes *row, const Body *body, const char *file) {
+    escape_csv_cell(row, file ? file : "");
+    add_if_known(row, file, file ? shape_data_scale(body->shape) : 0);
+}
+
 bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
-                      Error *error) {
+ const Scene *scene, const TextList *mesh_files, Error *error) {
     Bytes row = {0};
     begin_row(&row, keyframe, frame);
     size_t shared = row.count;
@@ -86,10 +97,15 @@ bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, con
         const BodyState *state = &frame->states.items[i];
         row.count = shared;
         const Body *body = &model->bodies.items[state->id];
-        add_body(&row, state, body);
+        // On import, a colour would paint over the materials of a mesh's file.
+        bool wears_file = mesh_files->count && mesh_files->items[body->desc_index] &&
+                          scene->body_descs.items[body->desc_index].mesh_materials.count && state->tint.keep.x == 1;
+        add_body(&row, state, body, !wears_file);
         add_if_known(&row, units.has_masses, body_state_mass(state, body));
         if (units.counter)
             add_number(&row, frame->time);
+        if (mesh_files->count)
+            add_mesh(&row, body, mesh_files->items[body->desc_index]);
         ok = end_row(&row, file, error);
     }
     free(row.items);
@@ -189,8 +205,8 @@ bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
     for (int i = 0; i < 6; i++)
         add_if_known(&row, units.has_masses,
                      vec3_at(i < 3 ? totals.momentum : totals.angular_momentum, i % 3));
-    add_if_known(&row, units.has_radii, penetration.depth);
-    bool overlaps = units.has_radii && penetration.depth > 0;
+    add_if_known(&row, units.has_penetration, penetration.depth);
+    bool overlaps = units.has_penetration && penetration.depth > 0;
     escape_csv_cell(&row, overlaps ? model_name(model, penetration.a) : "");
     escape_csv_cell(&row, overlaps ? model_name(model, penetration.b) : "");
     if (frame->has_impact_records)

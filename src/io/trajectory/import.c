@@ -127,7 +127,7 @@ bool import_interpret(Import *import, const Trajectory *options, const Progress 
     order_bodies(import);
     import->type_ranks = intern_ranks(&import->raw.types);
     import_warnings_report(&import->raw, options, progress);
-    if (!read_radii(import, options->radius, error))
+    if (!import_settle_ellipsoids(&import->raw, options, error) || !read_radii(import, options->radius, error))
         return false;
     import->is_sized = options->radius.given || import->has_elements;
     if (isnan(options->scale))
@@ -142,6 +142,8 @@ void import_free(Import *import) {
     free(import->type_ranks.items);
     free(import->type_radii.items);
     free((void *)import->elements);
+    free(import->meshes.shapes.items);
+    intern_free(&import->meshes.entries);
     free(import->clock.times.items);
     *import = (Import){0};
 }
@@ -210,7 +212,8 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
     bool any_moves = false;
     for (size_t body = 0; body < raw->bodies.count; body++)
         any_moves |= raw->bodies.items[body].moves;
-    uint32_t plane_entry = first_entry + 1 + (uint32_t)raw->types.names.count;
+    uint32_t mesh_entry = first_entry + 1 + (uint32_t)raw->types.names.count,
+             plane_entry = mesh_entry + (uint32_t)import->meshes.entries.names.count;
     ARRAY_RESERVE(model->bodies, first + import->order.count + 1);
     bool may_be_late = !starts_with_every_body(import);
     for (uint32_t rank = 0; rank < import->order.count; rank++) {
@@ -225,12 +228,14 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
             .name = id.text ? arena_copy_text(&model->names, id.text, strlen(id.text))
                             : arena_numbered_text(&model->names, "", 0, id.key),
             .desc_index = shape.kind == SHAPE_PLANE ? plane_entry++
+ : shape.shape_data ? mesh_entry + import_mesh_entry(import, row)
                           : isnan(type)             ? first_entry
                                         : first_entry + 1 + import->type_ranks.items[(size_t)type],
             .member = rank & BODY_MEMBER_MASK,
             .shape = shape,
             .fixed = is_fixed(raw, index, shape, any_moves),
             .late = may_be_late,
+            .ghost = shape.shape_data != NULL, // a robot's links overlap by design
             .mass = shape.kind == SHAPE_PLANE
                         ? 0
                         : number_or(raw_get(raw, row, ROLE_MASS), element ? element->mass : 1),

@@ -19,6 +19,7 @@ typedef struct {
     double floor;           // the height of a ground that would suit the run, or NaN
     bool has_non_spheres;   // bodies that are not spheres
     bool has_non_particles; // nor ellipsoids
+    bool is_robot;          // it is a log of a robot or a vehicle
 } ImportDefaults;
 
 typedef struct {
@@ -33,6 +34,13 @@ typedef struct {
     double epoch, epoch_unit; // if the file has timestamps: the first, and its unit, s; or 0
 } RunClock;
 
+// The bodies that the mesh column gives a form.
+typedef struct {
+    ARRAY(Shape) shapes; // by file, in the file's unit; with no data for a word such as "none"
+    double scale;        // that is assumed, or 1
+    Interner entries;    // each pair of a file and a type that some body has
+} ImportMeshes;
+
 // A zeroed Import is empty.
 typedef struct Import {
     RawTrajectory raw;
@@ -46,6 +54,7 @@ typedef struct Import {
     const Element **elements; // by type; NULL for one that is not an element
     ImageColumns image_columns;
     size_t momenta; // the slot of ASE's three momenta, if they are to give the velocities; or 0
+    ImportMeshes meshes;
     RunClock clock;
     ImportDefaults defaults;
     uint32_t first_entry; // those before it are the scene's own
@@ -54,13 +63,16 @@ typedef struct Import {
 // Once the raw trajectory is read.
 bool import_interpret(Import *import, const Trajectory *options, const Progress *progress,
                       Error *error);
-// After that. `up` is what the scene shows to be up, if it does.
-bool import_defaults_infer(Import *import, Axis up, Error *error);
+// After that, once `meshes.shapes` is filled.
+void import_meshes_prepare(Import *import);
+// Last. `up` is what the scene shows to be up, if it does. `wears_meshes` says that it gives some.
+bool import_defaults_infer(Import *import, Axis up, bool wears_meshes, Error *error);
 void import_free(Import *import);
 
 // Steps of import_interpret.
 void import_warnings_report(const RawTrajectory *raw, const Trajectory *options,
                             const Progress *progress);
+bool import_settle_ellipsoids(RawTrajectory *raw, const Trajectory *options, Error *error);
 bool run_clock_read(RunClock *clock, const RawTrajectory *raw, const Trajectory *options,
                     const Progress *progress, Error *error);
 
@@ -84,7 +96,23 @@ static inline double import_radius(const Import *import, const double *row) {
                              : import->defaults.radius);
 }
 
+// It has no data unless the body has a mesh.
+Shape import_mesh_shape(const Import *import, const double *row);
+
+// The place in `meshes.entries` of a body that has a mesh. It is added if it is new.
+uint32_t import_mesh_entry(Import *import, const double *row);
+
+typedef struct {
+    size_t file;
+    const char *type; // may be NULL
+} MeshEntry;
+
+MeshEntry import_mesh_entry_at(const Import *import, size_t index);
+
 static inline Shape import_shape(const Import *import, const double *row) {
+    Shape mesh = import->meshes.shapes.count ? import_mesh_shape(import, row) : (Shape){0};
+    if (mesh.shape_data)
+        return mesh;
     if (raw_has_only_spheres(&import->raw))
         return shape_sphere(import_radius(import, row));
     Shape shape = row_any_shape(&import->raw, row);
@@ -92,7 +120,7 @@ static inline Shape import_shape(const Import *import, const double *row) {
 }
 
 // Appends the bodies and their value columns. Their entries are counted from `first_entry`: one for
-// bodies of no type, one for each type, and one for each plane.
+// bodies of no type, one for each type, one for each of `meshes.entries`, and one for each plane.
 bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error *error);
 
 // Appends what was understood and what was assumed. `given` is before any default was added to it.
@@ -111,6 +139,6 @@ typedef struct {
 } FrameSink;
 
 // Gives each keyframe in turn, on any of the pool's threads. `fixed` has the states of the scene's
-// own bodies.
+// own bodies at time 0.
 bool import_to_keyframes(const Import *import, const Scene *scene, const Model *model,
                          const Frame *fixed, Pool *pool, FrameSink sink, Error *error);

@@ -1,105 +1,22 @@
-// Files do not say which way is up, where the ground is, and often not how large a body is. These
-// are guessed from a few snapshots. They change only the picture, and `info` reports each.
-#include "core/base/number_text.h"
-#include "core/base/sort.h"
+// Files do not say which way is up, or where the ground is. These are guessed from a few snapshots.
+// They change only the picture, and `info` reports each.
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
-#include "io/trajectory/units.h"
 
 enum {
     MAX_SAMPLED_ROWS = 300000,
-    MAX_SAMPLED_SNAPSHOTS = 64,
-    MAX_DISTANCES = 4000000,
-    MAX_PROBES = 101,
-    MIN_PROBES = 5
+    MAX_SAMPLED_SNAPSHOTS = 64
 };
-
-// A sphere with no radius is at most this fraction of the run's size, unless it is in a molecule.
-#define MAX_RADIUS_FRACTION 0.04
 
 typedef struct {
     size_t falls[3], rises[3]; // accelerations that lie along each axis
+    size_t triples;            // of rows in a run, each of which gives an acceleration
+    size_t turns[2], turns_about_y[2]; // between snapshots, by the first body that turns and by the rest
+    uint32_t first_turning;    // its rank plus 1
     Vec3 lowest;               // that any body's surface gets
     double min_half_extent;
     size_t steps, steady_steps; // from one snapshot to the next, of any body
 } MotionStats;
-
-static double covalent_radius(const Import *import, const double *row) {
-    const Element *element = import_element(import, row);
-    return element ? element->radius : 0.5;
-}
-
-// The lower quartile of the distances between nearest neighbours: half of each, or for atoms, each
-// over the sum of the two covalent radii.
-static double spacing_in(const Import *import, const Snapshot *snapshot, bool as_atoms) {
-    size_t count = snapshot->refs.count, probes = MAX_DISTANCES / (count + 1);
-    probes = probes > MAX_PROBES ? MAX_PROBES : probes < MIN_PROBES ? MIN_PROBES : probes;
-    probes = probes < count ? probes : count;
-    double nearest[MAX_PROBES] = {INFINITY};
-    for (size_t probe = 0; probe < probes; probe++) {
-        const double *own = snapshot_row(snapshot, probe * count / probes), *neighbour = own;
-        double square = INFINITY;
-        for (size_t place = 0; place < count; place++) {
-            Vec3 gap = vec3_sub(row_position(snapshot_row(snapshot, place)), row_position(own));
-            if (vec3_dot(gap, gap) > 0 && vec3_dot(gap, gap) < square) {
-                square = vec3_dot(gap, gap);
-                neighbour = snapshot_row(snapshot, place);
-            }
-        }
-        nearest[probe] =
-            sqrt(square) /
-            (as_atoms ? covalent_radius(import, own) + covalent_radius(import, neighbour) : 2);
-    }
-    sort_doubles(nearest, probes);
-    return nearest[probes / 4];
-}
-
-static double to_two_digits(double number) {
-    char text[NUMBER_TEXT_BYTES];
-    snprintf(text, sizeof text, "%.1e", number);
-    return strtod(text, NULL);
-}
-
-// Atoms have their covalent radii, in angstroms unless the file or their spacing shows another
-// unit.
-static double atom_scale(const RawTrajectory *raw, double spacing) {
-    char *unit = text_format("%s", raw->length_unit ? raw->length_unit : "");
-    double metres = unit_metres(sv_from(unit));
-    free(unit);
-    if (metres > 0 && metres < 1e-8) // in larger units, the element is only a label
-        return 1e-10 / metres * raw->length_scale;
-    double own_spacing = spacing / raw->length_scale;
-    if (isinf(spacing) || (own_spacing > 0.7 && own_spacing < 4))
-        return raw->length_scale;
-    double largest =
-        scalar_max(raw->length_scale, MAX_RADIUS_FRACTION * aabb3d_diagonal(raw->centres));
-    return to_two_digits(scalar_min(spacing, largest));
-}
-
-static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
-    const RawTrajectory *raw = &import->raw;
-    double spacing = INFINITY;
-    for (size_t third = 0; third < 3; third++) {
-        size_t index = (raw_snapshot_count(raw) - 1) * third / 2;
-        if (third && index == snapshot->index)
-            continue;
-        if (!snapshot_load(snapshot, import, index, error))
-            return false;
-        spacing = scalar_min(spacing, spacing_in(import, snapshot, import->has_elements));
-    }
-    ImportDefaults *defaults = &import->defaults;
-    if (import->has_elements) {
-        defaults->atom_scale = atom_scale(raw, spacing);
-        defaults->radius = defaults->atom_scale / 2;
-        return true;
-    }
-    bool is_molecule = raw->types.names.count > 1 && !intern_is_all_numbers(&raw->types) &&
-                       raw->format != FORMAT_CSV;
-    double radius = scalar_min(spacing, aabb3d_diagonal(raw->centres) *
-                                            (is_molecule ? 0.5 : MAX_RADIUS_FRACTION));
-    defaults->radius = radius > 0 ? to_two_digits(radius) : 0.5;
-    return true;
-}
 
 // How far its surface extends along each axis.
 static inline Aabb3d surface_bounds(const Import *import, const double *row, Shape shape) {
@@ -107,7 +24,9 @@ static inline Aabb3d surface_bounds(const Import *import, const double *row, Sha
     if (shape.kind == SHAPE_SPHERE)
         return aabb3d_around(centre, shape.half);
     Quat orientation = row_orientation(&import->raw, row);
-    // Every shape that can be imported is symmetric about its centre.
+    if (shape.shape_data)
+        return shape_bounds(shape, (Pose){centre, orientation});
+    // Every other shape that can be imported is symmetric about its centre.
     return aabb3d_around(centre, (Vec3){shape_support(shape, orientation, vec3_axis(0)),
                                         shape_support(shape, orientation, vec3_axis(1)),
                                         shape_support(shape, orientation, vec3_axis(2))});
@@ -119,6 +38,16 @@ static void count_acceleration(MotionStats *stats, Vec3 change, double min) {
         if (fabs(along) > min && fabs(along) > 0.9 * vec3_length(change))
             (along < 0 ? stats->falls : stats->rises)[axis]++;
     }
+}
+
+static void count_turn(MotionStats *stats, uint32_t rank, Quat from, Quat to) {
+    Vec3 turn = quat_vector_part(quat_mul(to, quat_inverse(from)));
+    if (vec3_length(turn) < 1e-4)
+        return;
+    stats->first_turning = stats->first_turning ? stats->first_turning : rank + 1;
+    bool is_later = stats->first_turning != rank + 1;
+    stats->turns[is_later]++;
+    stats->turns_about_y[is_later] += fabs(turn.y) > 0.98 * vec3_length(turn);
 }
 
 static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *stats) {
@@ -135,6 +64,9 @@ static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *s
                      *after = snapshot_find(&three[2], rank);
         stats->steps += after != NULL;
         stats->steady_steps += after && periodic_is_steady(&import->raw, row, after);
+        stats->triples += before && after;
+        if (after && import->defaults.is_robot)
+            count_turn(stats, rank, row_orientation(&import->raw, row), row_orientation(&import->raw, after));
         if (before && after) // what is under the file's rounding does not count
             count_acceleration(
                 stats,
@@ -199,13 +131,25 @@ static bool falls_along(const MotionStats *stats, Axis axis) {
            falls > 2 * stats->falls[(axis + 1) % 3] && falls > 2 * stats->falls[(axis + 2) % 3];
 }
 
+// A robot's links accelerate every way, so only a steady fall counts.
+static bool robot_falls_along(const MotionStats *stats, Axis axis) {
+    return falls_along(stats, axis) && stats->falls[axis] > 4 * stats->rises[axis] && 4 * stats->falls[axis] > stats->triples;
+}
+
+// A vehicle, or an arm's turntable, turns about the vertical. The links of a planar arm would all
+// turn about one level axis.
+static bool steers_about_y(const MotionStats *stats, size_t bodies) {
+    return stats->turns[0] && stats->turns_about_y[0] == stats->turns[0] &&
+           (bodies == 1 || stats->turns_about_y[1] < stats->turns[1]);
+}
+
 // Also notes whether there are other shapes than spheres.
 static Axis axis_of_planes(Import *import, bool *has_planes) {
     Axis found = AXIS_UNSET;
-    for (size_t rank = 0; !raw_has_only_spheres(&import->raw) && rank < import->order.count;
+    for (size_t rank = 0; (import->meshes.shapes.count || !raw_has_only_spheres(&import->raw)) && rank < import->order.count;
          rank++) {
         const double *row = raw_first_row(&import->raw, import->order.items[rank]);
-        ShapeKind kind = row_shape(&import->raw, row).kind;
+        ShapeKind kind = import_shape(import, row).kind;
         import->defaults.has_non_spheres |= kind != SHAPE_SPHERE;
         import->defaults.has_non_particles |= kind != SHAPE_SPHERE && kind != SHAPE_ELLIPSOID;
         *has_planes |= kind == SHAPE_PLANE;
@@ -239,16 +183,22 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     bool has_planes = false, is_table = raw->format == FORMAT_CSV;
     Axis of_planes = axis_of_planes(import, &has_planes), usual = is_table ? AXIS_Y : AXIS_Z;
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;
-    defaults->flat = defaults->has_non_particles ? AXIS_UNSET : flat_axis(raw->centres);
+    defaults->flat = defaults->has_non_particles || defaults->is_robot ? AXIS_UNSET : flat_axis(raw->centres);
     double levels[3];
     find_resting_levels(import, last, levels);
     defaults->is_inverted =
         defaults->up == AXIS_UNSET && raw->layout && strcmp(raw->layout, "KITTI") == 0;
     suggest_up(defaults, defaults->is_inverted, AXIS_Y,
                "KITTI's y points down, so the camera is inverted");
-    bool is_robot =
+    bool is_pose_file =
         raw->layout || columns_are_tum(&raw->columns) || columns_are_euroc(&raw->columns);
-    suggest_up(defaults, is_robot, AXIS_Z, "that is usual for the format");
+    suggest_up(defaults, is_pose_file, AXIS_Z, "that is usual for the format");
+    if (defaults->is_robot && of_planes == AXIS_UNSET) {
+        suggest_up(defaults, robot_falls_along(stats, AXIS_Y), AXIS_Y, "bodies fall along it");
+        suggest_up(defaults, !raw->slot[ROLE_YAW] && steers_about_y(stats, import->order.count), AXIS_Y,
+                   "the first body that turns does so about it");
+        suggest_up(defaults, true, AXIS_Z, "that is usual for robots and vehicles");
+    }
     suggest_up(defaults, of_planes == usual && !falls_along(stats, other), usual,
                "its first plane faces that way");
     for (Axis axis = AXIS_Y; axis <= AXIS_Z; axis++)
@@ -260,12 +210,13 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     suggest_up(defaults, true, usual, "that is usual for the format");
 
     Axis up = defaults->up;
-    double lowest = scalar_min(vec3_at(stats->lowest, up),
+    // A mesh need not reach below its origin.
+    double lowest = import->meshes.shapes.count ? vec3_at(stats->lowest, up) : scalar_min(vec3_at(stats->lowest, up),
                                vec3_at(raw->centres.min, up) - stats->min_half_extent);
     // Grains sink a little into a floor as they hit it.
     double level = levels[up] - lowest < stats->min_half_extent ? levels[up] : lowest;
     // A flat layer in a periodic cell is a lattice plane, and atoms rest on nothing.
-    bool has_ground = falls_along(stats, up) || (!isnan(levels[up]) && !raw->periodic_axes);
+    bool has_ground = defaults->is_robot || falls_along(stats, up) || (!isnan(levels[up]) && !raw->periodic_axes);
     bool is_atomic =
         import->has_elements || (raw->length_unit && strcmp(raw->length_unit, "\u00c5") == 0);
     defaults->floor = has_ground && !has_planes && !is_atomic && !defaults->is_inverted &&
@@ -274,11 +225,13 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
                           : NAN;
 }
 
-bool import_defaults_infer(Import *import, Axis up, Error *error) {
+bool import_defaults_infer(Import *import, Axis up, bool wears_meshes, Error *error) {
+    const RawTrajectory *raw = &import->raw;
     import->defaults = (ImportDefaults){.up = up, .up_reason = "the scene has it so"};
+    import->defaults.is_robot = raw->format == FORMAT_CSV && (wears_meshes || import->meshes.shapes.count || raw->slot[ROLE_YAW]);
     Snapshot three[3] = {0};
     MotionStats stats;
-    bool ok = guess_radius(import, &three[1], error) &&
+    bool ok = import_guess_radius(import, &three[1], error) &&
               gather_stats(import, three, &stats, error) &&
               snapshot_load(&three[1], import, raw_snapshot_count(&import->raw) - 1, error);
     if (ok) {

@@ -39,6 +39,10 @@ static void warn_of_gap(const TextList *files, const Progress *progress) {
 static void warn_of_columns(const RawTrajectory *raw, const Trajectory *options,
                             const Progress *progress) {
     const Columns *columns = &raw->columns;
+    if (raw->max_angle > 4 * PI && raw->max_angle <= 360)
+        progress_warn(progress, WARNING_ORDINARY,
+                      "%s: its angles reach %g, and are read as radians. If they are degrees, say so in the header, as \"yaw (deg)\"",
+                      raw->name, raw->max_angle);
     if (options->quaternion != ORDER_UNSET && !columns->numbered_quaternion)
         progress_warn(progress, WARNING_ORDINARY, "%s: --quaternion has no effect, as %s",
                       raw->name,
@@ -57,12 +61,12 @@ static const char *find_extra(const RawTrajectory *raw, const char *names) {
 // Columns that were likely meant as more than values to colour by.
 static void warn_of_extras(const RawTrajectory *raw, const Progress *progress) {
     const Columns *columns = &raw->columns;
-    const char *angle = find_extra(raw, "angle|theta|phi|roll|pitch|yaw|rotation");
-    if (angle && columns_have(columns, ROLE_SX) && !columns_have(columns, ROLE_QW))
+    const char *angle = find_extra(raw, "angle|theta|phi|psi|rotation");
+    if (angle && (raw->slot[ROLE_SX] || raw_mesh_files(raw)) && !raw->slot[ROLE_QW])
         progress_warn(progress, WARNING_ORDINARY,
-                      "%s: \"%s\" does not turn the bodies; give a quaternion, as qw,qx,qy,qz. For "
-                      "an angle a about z, that is cos(a/2),0,0,sin(a/2)",
-                      raw->name, angle);
+                      "%s: \"%s\" does not turn the bodies; if it is an angle about z, add "
+                      "--columns yaw=%s",
+                      raw->name, angle, angle);
     if (find_extra(raw, "sx") && find_extra(raw, "sy") && !find_extra(raw, "sz"))
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: a box needs sz as well as sx and sy, so the bodies are drawn as balls",
@@ -70,7 +74,7 @@ static void warn_of_extras(const RawTrajectory *raw, const Progress *progress) {
     if (find_extra(raw, "x2|x_2") && find_extra(raw, "y2|y_2"))
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: a row is one body, so its second x and y are only values; give each "
-                      "body a row of its own",
+                      "body a row of its own, or call the first x1 and y1",
                       raw->name);
     if (raw->format == FORMAT_CSV && raw->files.count == 1 && raw_snapshot_count(raw) == 1 &&
         !columns_have(columns, ROLE_TIME) && !columns_have(columns, ROLE_STEP))

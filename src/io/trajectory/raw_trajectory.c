@@ -34,6 +34,35 @@ static void rescale_rows(const RawTrajectory *raw, double *numbers, size_t count
             numbers[i] *= raw->rescaling;
 }
 
+static void halve_ellipsoids(const RawTrajectory *raw, double *numbers, size_t count) {
+    for (size_t i = raw->slot[ROLE_EX]; i < count; i += raw->store.width)
+        for (size_t axis = 0; axis < 3; axis++)
+            numbers[i + axis] /= 2;
+}
+
+Quat quaternion_reordered(Quat read, QuaternionOrder other) {
+    return other == ORDER_WXYZ ? (Quat){read.x, read.y, read.z, read.w} : (Quat){read.z, read.w, read.x, read.y};
+}
+
+static void reorder_quaternions(const RawTrajectory *raw, double *numbers, size_t count) {
+    for (size_t i = raw->slot[ROLE_QW]; i < count; i += raw->store.width) {
+        Quat read = {numbers[i], numbers[i + 1], numbers[i + 2], numbers[i + 3]},
+             rotation = quaternion_reordered(read, raw->columns.order);
+        memcpy(numbers + i, &rotation, sizeof rotation);
+    }
+}
+
+void raw_halve_ellipsoids(RawTrajectory *raw) {
+    raw->halves_ellipsoids = true;
+    halve_ellipsoids(raw, raw->first_rows.items, raw->first_rows.count);
+}
+
+void raw_reorder_quaternions(RawTrajectory *raw) {
+    raw->reorders_quaternions = true;
+    raw->columns.order = raw->columns.order == ORDER_WXYZ ? ORDER_XYZW : ORDER_WXYZ;
+    reorder_quaternions(raw, raw->first_rows.items, raw->first_rows.count);
+}
+
 size_t raw_extra_slot(const RawTrajectory *raw, const char *name) {
     for (size_t i = 0; i < raw->extras.count; i++) {
         const ExtraColumn *extra = &raw->extras.items[i];
@@ -41,6 +70,15 @@ size_t raw_extra_slot(const RawTrajectory *raw, const char *name) {
             return extra->slot;
     }
     return 0;
+}
+
+const Interner *raw_mesh_files(const RawTrajectory *raw) {
+    for (size_t i = 0; i < raw->extras.count; i++) {
+        const ExtraColumn *extra = &raw->extras.items[i];
+        if (extra->slot == raw->slot[ROLE_MESH] && extra->kind == EXTRA_WORDS)
+            return &extra->words;
+    }
+    return NULL;
 }
 
 uint32_t raw_row_count(const RawTrajectory *raw, size_t snapshot) {
@@ -55,6 +93,10 @@ bool raw_load_rows(const RawTrajectory *raw, const RowBlock *block, size_t first
     if (!row_store_read(&raw->store, block->first_row + first, count, rows, error))
         return false;
     rescale_rows(raw, rows, count * raw->store.width);
+    if (raw->halves_ellipsoids)
+        halve_ellipsoids(raw, rows, count * raw->store.width);
+    if (raw->reorders_quaternions)
+        reorder_quaternions(raw, rows, count * raw->store.width);
     return true;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     uint32_t next; // the body after it in the file's order, counted from 1
-    // These are noted only if a column gives shapes, or says what is fixed.
+    // These are noted only if a column gives shapes or meshes, or says what is fixed.
     uint32_t rows;
     bool moves;
 } RawBody;
@@ -61,7 +61,9 @@ typedef struct {
     Hash rows_hash;           // a sum, so their order does not count
     Aabb3d centres;
     double rescaling; // of lengths, as they leave the store
+    bool halves_ellipsoids, reorders_quaternions; // likewise
     double max_color; // of r, g and b
+    double max_angle; // of rolls, pitches and yaws that have no unit
     bool truncated;
     double length_scale;    // from the file's lengths to the run's
     uint64_t periodic_axes; // bits like a cell's wraps, but set even if the positions are unwrapped
@@ -132,6 +134,16 @@ void raw_drop_bodies(RawTrajectory *raw);
 
 // The slot of the extra column of numbers with this name, or 0.
 size_t raw_extra_slot(const RawTrajectory *raw, const char *name);
+
+// The files that the mesh column names; a row holds the index of one. NULL if there are none.
+const Interner *raw_mesh_files(const RawTrajectory *raw);
+
+// Each corrects how columns were read. Call it at most once.
+void raw_halve_ellipsoids(RawTrajectory *raw);
+void raw_reorder_quaternions(RawTrajectory *raw);
+
+// A quaternion that was read in one order, in the other.
+Quat quaternion_reordered(Quat read, QuaternionOrder other);
 
 // Changes the unit of length. Call it at most once.
 void raw_rescale(RawTrajectory *raw, double factor);

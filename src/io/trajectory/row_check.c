@@ -1,4 +1,4 @@
-// Range checks, shapes and orientations of rows.
+// Range checks and shapes of rows.
 #include "io/trajectory/row_check.h"
 
 #include "core/model/input_limits.h"
@@ -29,7 +29,7 @@ static bool read_shape(RowParser *parser, StringView word, double *value, Error 
             error,
             "the shape is \"%.*s\", but must be sphere, box, plane, capsule, cylinder or ellipsoid",
             SV_SHOWN(word));
-    if (is_first_warning(parser, WARNED_OF_SHAPE))
+    if (!(sv_equals(word, "mesh") && parser->raw->slot[ROLE_MESH]) && is_first_warning(parser, WARNED_OF_SHAPE))
         progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s:%ld: a table does not hold a %.*s's form; such bodies keep their motion, "
                       "and are drawn as boxes if they have a size, or else as balls",
@@ -85,60 +85,6 @@ Shape row_any_shape(const RawTrajectory *raw, const double *row) {
     return shape_sphere(number_or(radius, semiaxes.x > 0 ? semiaxes.x : NAN));
 }
 
-Quat row_orientation(const RawTrajectory *raw, const double *row) {
-    const double *parts = row + raw->slot[ROLE_QW];
-    // A snapshot from before the columns appeared has NaN there.
-    return raw->slot[ROLE_QW] && !isnan(*parts) ? (Quat){parts[0], parts[1], parts[2], parts[3]}
-                                                : QUAT_IDENTITY;
-}
-
-bool rotation_from_matrix(const double m[9], Quat *rotation) {
-    // Shepperd's method: each row is the quaternion times four times one of its components.
-    const Quat rows[4] = {{1 + m[0] + m[4] + m[8], m[7] - m[5], m[2] - m[6], m[3] - m[1]},
-                          {m[7] - m[5], 1 + m[0] - m[4] - m[8], m[1] + m[3], m[2] + m[6]},
-                          {m[2] - m[6], m[1] + m[3], 1 - m[0] + m[4] - m[8], m[5] + m[7]},
-                          {m[3] - m[1], m[2] + m[6], m[5] + m[7], 1 - m[0] - m[4] + m[8]}};
-    int best = 0;
-    for (int i = 1; i < 4; i++)
-        best = quat_dot(rows[i], rows[i]) > quat_dot(rows[best], rows[best]) ? i : best;
-    *rotation = quat_normalize(rows[best]);
-    for (int axis = 0; axis < 3; axis++)
-        if (!(vec3_distance(quat_rotate(*rotation, vec3_axis(axis)),
-                            (Vec3){m[axis], m[3 + axis], m[6 + axis]}) < 0.02))
-            return false;
-    return true;
-}
-
-static bool convert_matrix(const RawTrajectory *raw, double *row, Error *error) {
-    Quat rotation;
-    if (!rotation_from_matrix(row + raw->slot[ROLE_R11], &rotation))
-        return FAIL(error, "r11 to r33 are not a rotation matrix. If they mean something else, add "
-                           "--columns value=r11");
-    memcpy(row + raw->slot[ROLE_QW], &rotation, sizeof rotation);
-    return true;
-}
-
-static bool normalize_quaternion(const RawTrajectory *raw, double *row, Error *error) {
-    double *parts = row + raw->slot[ROLE_QW];
-    Quat rotation = {parts[0], parts[1], parts[2], parts[3]};
-    double length = sqrt(quat_dot(rotation, rotation));
-    // Programs print nothing, or zeros, for a particle that has no orientation.
-    if ((isnan(rotation.w) && isnan(rotation.x) && isnan(rotation.y) && isnan(rotation.z)) ||
-        (length == 0 && row_shape(raw, row).kind == SHAPE_SPHERE))
-        rotation = QUAT_IDENTITY;
-    else if (isnan(length))
-        return FAIL(error, "a part of the quaternion is empty");
-    else if (fabs(length - 1) > 0.1)
-        return FAIL(error,
-                    "the quaternion's length is %g, but must be near 1. If those columns "
-                    "mean something else, add --columns value=COLUMN",
-                    length);
-    else if (fabs(length - 1) > 1e-11)
-        rotation = quat_normalize(rotation);
-    memcpy(parts, &rotation, sizeof rotation);
-    return true;
-}
-
 void row_set_binding_range(const RowParser *parser, ColumnBinding *binding) {
     Role role = binding->role;
     bool is_color = role >= ROLE_R && role <= ROLE_B;
@@ -191,9 +137,28 @@ bool row_normalize(RowParser *parser, const Cell *cell, Error *error) {
         raw->max_color = scalar_max(raw_get(raw, row, role), raw->max_color);
     if ((raw->slot[ROLE_SHAPE] || raw->slot[ROLE_SX]) && !check_size(row_shape(raw, row), error))
         return false;
-    if (columns_have(&parser->columns, ROLE_R11) && !columns_have(&parser->columns, ROLE_QW))
-        return convert_matrix(raw, row, error);
-    return !raw->slot[ROLE_QW] || normalize_quaternion(raw, row, error);
+    return !raw->slot[ROLE_QW] || row_normalize_orientation(parser, error);
+}
+
+// One row may name a body's mesh for all.
+static bool check_mesh(RowParser *parser, uint32_t body, Error *error) {
+    RawTrajectory *raw = parser->raw;
+    double *row = parser->row.items, *first = raw->first_rows.items + body * raw->store.width;
+    for (Role role = ROLE_MESH; raw_mesh_files(raw) && role <= ROLE_MESH_SCALE; role++) {
+        size_t slot = raw->slot[role];
+        if (!columns_have(&parser->columns, role))
+            continue;
+        if (role == ROLE_MESH_SCALE && (row[slot] <= 0 || row[slot] > 1e12))
+            return FAIL(error, "mesh_scale is %g, but must be above 0 and at most 1e12", row[slot]);
+        if (fabs(row[slot] - first[slot]) > 0)
+            return FAIL(error,
+                        "\"%s\" changes its %s, which stays the same for the whole run; give the "
+                        "other one an id of its own, or add --columns 'value=%s'",
+                        intern_text(&raw->ids, body), role_name(role),
+                        columns_heading(&parser->columns, role)->name);
+        row[slot] = first[slot] = number_or(first[slot], row[slot]);
+    }
+    return true;
 }
 
 bool row_check_against_first(RowParser *parser, uint32_t body, Error *error) {
@@ -204,10 +169,14 @@ bool row_check_against_first(RowParser *parser, uint32_t body, Error *error) {
         progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s:%ld: the mass of \"%s\" changes; each body keeps its first",
                       parser->reader->name, parser->reader->line, intern_text(&raw->ids, body));
-    if (!raw->slot[ROLE_SHAPE] && !raw->slot[ROLE_SX] && !raw->slot[ROLE_FIXED])
+    if (!(raw->slot[ROLE_SHAPE] | raw->slot[ROLE_SX] | raw->slot[ROLE_FIXED] | raw->slot[ROLE_MESH]))
         return true;
+    if (raw->slot[ROLE_MESH] && !check_mesh(parser, body, error))
+        return false;
     Shape shape = row_shape(raw, row), start = row_shape(raw, first);
     bool is_stand_in = raw_get(raw, first, ROLE_SHAPE) == SHAPE_STAND_IN;
+    if (!isnan(raw_get(raw, first, ROLE_MESH)) && is_stand_in)
+        shape = start;
     if (shape.kind != start.kind ||
         (shape.kind != SHAPE_SPHERE && !is_stand_in &&
          vec3_distance(shape.half, start.half) > 1e-5 * vec3_min_component(shape.half)))

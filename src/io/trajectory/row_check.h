@@ -15,6 +15,9 @@ bool row_parse_keyword(RowParser *parser, Role role, StringView word, double *va
 // Brings lengths to their final units and a quaternion to length 1, and checks every range.
 bool row_normalize(RowParser *parser, const Cell *cell, Error *error);
 
+// A part of that, if the row has a slot for a quaternion.
+bool row_normalize_orientation(RowParser *parser, Error *error);
+
 // Checks what may not change about a body.
 bool row_check_against_first(RowParser *parser, uint32_t body, Error *error);
 

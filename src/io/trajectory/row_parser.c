@@ -50,17 +50,20 @@ static void extend_layout(RawTrajectory *raw, const Columns *columns) {
         memset(&all->headings, 0, sizeof all->headings);
         memset(all->of, -1, sizeof all->of);
     }
+    bool has_other_orientation = columns_have(columns, ROLE_R11) || columns_have_angles(columns);
     for (Role role = 0; role < ROLES; role++) {
-        if (columns_have(columns, role) && !columns_have(all, role))
+        if (columns_have(columns, role) && !columns_have(all, role) && !role_is_extra(role))
             copy_heading(all, *columns_heading(columns, role));
-        bool is_derived = role <= ROLE_Z || (role <= ROLE_QZ && columns_have(columns, ROLE_R11));
-        if (role >= ROLE_X && !raw->slot[role] && (is_derived || columns_have(columns, role)))
+        bool is_derived = role <= ROLE_Z || (role <= ROLE_QZ && has_other_orientation);
+        if (role >= ROLE_X && !role_is_extra(role) && !raw->slot[role] && (is_derived || columns_have(columns, role)))
             raw->slot[role] = width++;
     }
     for (size_t i = 0; i < columns->headings.count; i++) {
         ColumnHeading heading = columns->headings.items[i];
-        if (heading.role == ROLE_VALUE && !find_extra(raw, heading.name))
+        if (role_is_extra(heading.role) && !find_extra(raw, heading.name))
             ARRAY_PUSH(raw->extras, (ExtraColumn){copy_heading(all, heading), width++});
+        if (role_is_extra(heading.role) && heading.role < ROLES)
+            raw->slot[heading.role] = find_extra(raw, heading.name)->slot;
     }
     if (width == old_width)
         return;
@@ -92,7 +95,7 @@ static bool bind_columns(RowParser *parser, Error *error) {
         return FAIL(error, "more than the limit of %d columns", MAX_COLUMNS);
     for (size_t i = 0; i < columns->headings.count; i++) {
         const ColumnHeading *heading = &columns->headings.items[i];
-        ColumnBinding binding = {heading->role};
+        ColumnBinding binding = {role_is_extra(heading->role) ? ROLE_VALUE : heading->role};
         binding.extra = binding.role == ROLE_VALUE ? find_extra(raw, heading->name) : NULL;
         binding.slot = binding.extra          ? binding.extra->slot
                        : binding.role < ROLES ? raw->slot[binding.role]

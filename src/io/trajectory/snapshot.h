@@ -87,3 +87,6 @@ static inline Vec3 snapshot_mean_velocity(const Import *import, const Snapshot *
 
 // The axis-angle form (logarithm) of a rotation, the short way, in radians.
 Vec3 rotation_vector(Quat rotation);
+
+// A step of import_defaults_infer. The snapshot is scratch.
+bool import_guess_radius(Import *import, Snapshot *snapshot, Error *error);

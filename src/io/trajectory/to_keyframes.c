@@ -115,7 +115,7 @@ static Tint tint_of(const KeyframeBuilder *builder, const Body *body, const doub
     uint32_t entry =
         isnan(type) ? body->desc_index
                     : builder->first_entry + 1 + builder->import->type_ranks.items[(uint32_t)type];
-    if (entry == body->desc_index || body->shape.kind == SHAPE_PLANE)
+    if (entry == body->desc_index || body->shape.kind == SHAPE_PLANE || body->shape.shape_data)
         return TINT_NONE;
     return (Tint){.add = builder->scene->body_descs.items[entry].choice.material->color};
 }
@@ -201,6 +201,12 @@ static bool advance(KeyframeBuilder *builder, Error *error) {
     return true;
 }
 
+static BodyState scene_state(const KeyframeBuilder *builder, size_t index) {
+    BodyState start = builder->fixed->states.items[index];
+    const Body *body = &builder->model->bodies.items[start.id];
+    return body->driven ? body_state_driven(body, builder->scene, start, 0, builder->now.time) : start;
+}
+
 // The scene's own bodies come first.
 static bool build_part(KeyframeBuilder *builder, Error *error) {
     if (builder->is_last_part && !advance(builder, error))
@@ -213,7 +219,7 @@ static bool build_part(KeyframeBuilder *builder, Error *error) {
     frame->cell = *builder->now.cell;
     frame->states.count = frame->values.count = frame->crossings.count = 0;
     for (; builder->done < fixed && builder->done < end; builder->done++)
-        ARRAY_PUSH(frame->states, builder->fixed->states.items[builder->done]);
+        ARRAY_PUSH(frame->states, scene_state(builder, builder->done));
     if (builder->done < end)
         add_rows(builder, builder->done - fixed, end - fixed);
     builder->done = end;

@@ -112,14 +112,25 @@ UnitRate unit_split_rate(StringView unit) {
     return (UnitRate){amount, {unit.at, 0}};
 }
 
+double unit_radians(StringView unit) {
+    return sv_index_in(unit, "rad|radian|radians|1") >= 0 ? 1
+           : sv_index_in(unit, "deg|degs|degree|degrees|\u00b0|\u00ba") >= 0 ? PI / 180
+           : sv_equals(unit, "rev") ? 2 * PI : 0;
+}
+
+StringView unit_split_angle(StringView name, StringView *unit) {
+    size_t start = name.length ? 1 : 0;
+    while (start < name.length && (is_digit(name.at[start]) || unit_radians(sv_skip(name, start)) == 0))
+        start++;
+    *unit = sv_skip(name, start);
+    return (StringView){name.at, start};
+}
+
 double unit_spin_factor(StringView unit) {
     UnitRate rate = unit_split_rate(unit);
     StringView angle = rate.amount;
     double seconds = unit_seconds(rate.time);
-    double radians = !angle.length || sv_index_in(angle, "rad|radians|1") >= 0 ? 1
-                     : sv_index_in(angle, "deg|degrees|\u00b0") >= 0           ? PI / 180
-                     : sv_equals(angle, "rev")                                 ? 2 * PI
-                                                                               : 0;
+    double radians = angle.length ? unit_radians(angle) : 1;
     return sv_equals(unit, "rpm") ? PI / 30 : seconds > 0 ? radians / seconds : 0;
 }
 

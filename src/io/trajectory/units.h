@@ -9,12 +9,16 @@ StringView unit_split_bracketed(StringView name, StringView *unit);
 // Splits "time_ms" or "x/m", if the end is a unit that `is_unit` knows. Otherwise `unit` is empty.
 StringView unit_split_suffixed(StringView name, bool (*is_unit)(StringView), StringView *unit);
 
+// Splits "yaw_deg" or "yawdeg" likewise.
+StringView unit_split_angle(StringView name, StringView *unit);
+
 bool unit_is_time(StringView unit);
 bool unit_is_length(StringView unit);
 
 // 0 if the unit is not known.
 double unit_seconds(StringView unit);
 double unit_metres(StringView unit);
+double unit_radians(StringView unit);
 
 // The usual spelling of a unit of length, or NULL if it is not known.
 const char *unit_length_symbol(StringView unit);

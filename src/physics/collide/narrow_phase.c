@@ -138,8 +138,40 @@ static void collide_in_order(const NarrowPhase *phase, const Collider *a, const 
     }
 }
 
+// What touches only a tube's outside or its rim meets the cylinder that it fills, so that the tube
+// rolls with no facets. Returns false, and finds nothing, if the other body may reach into it.
+static bool collide_outside_tube(const NarrowPhase *phase, const Collider *a, const Collider *b,
+                                 SeparationCache *cache) {
+    const double max_depth = 0.02, max_axial_part = 0.99; // of its radius; of the normal
+    bool is_first = a->shape.kind == SHAPE_TUBE;
+    const Collider *tube = is_first ? a : b, *other = is_first ? b : a;
+    Collider solid = {{SHAPE_CYLINDER, tube->shape.half}, tube->pose};
+    double radius = solid.shape.half.x;
+    if (phase->is_plain || other->shape.kind == SHAPE_SPHERE ||
+        (other->shape.shape_data && !other->shape.shape_data->hull) ||
+        (other->shape.kind != SHAPE_PLANE &&
+         shape_distance(solid.shape, pose_body_from_world(tube->pose, other->pose.position)) < 0))
+        return false;
+    ManifoldSet *found = phase->found;
+    size_t first = found->manifolds.count;
+    double separation = found->separation;
+    collide_shapes(phase, is_first ? &solid : a, is_first ? b : &solid, cache);
+    Vec3 axis = quat_rotate(tube->pose.orientation, vec3_axis(1));
+    bool is_outside = true;
+    for (size_t i = first; other->shape.kind != SHAPE_PLANE && i < found->manifolds.count; i++)
+        is_outside &= found->manifolds.items[i].separation > -max_depth * radius &&
+                      fabs(vec3_dot(found->manifolds.items[i].normal, axis)) < max_axial_part;
+    if (!is_outside) {
+        found->manifolds.count = first;
+        found->separation = separation;
+    }
+    return is_outside;
+}
+
 static void collide_shapes(const NarrowPhase *phase, const Collider *a, const Collider *b,
                            SeparationCache *cache) {
+    if ((a->shape.kind == SHAPE_TUBE || b->shape.kind == SHAPE_TUBE) && collide_outside_tube(phase, a, b, cache))
+        return;
     Precedence rank_a = precedence(phase, &a->shape, &b->shape),
                rank_b = precedence(phase, &b->shape, &a->shape);
     bool is_swapped = rank_b > rank_a;

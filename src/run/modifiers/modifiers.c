@@ -72,6 +72,7 @@ void modifiers_close(Modifiers *modifiers) {
     ModifierPipeline *pipeline = modifiers->pipeline;
     unwrapping_destroy(pipeline->unwrapping);
     bond_step_close(&pipeline->bond_step);
+    body_meshes_free(&pipeline->meshes);
     replicas_free(&pipeline->replicas);
     selection_free(&pipeline->centring.selection);
     selection_free(&pipeline->select);
@@ -86,7 +87,7 @@ bool modifiers_check(const RunDesc *desc, Error *error) {
     ModifierPipeline *pipeline = modifiers->pipeline;
     // Restyling: validate the types' styles here too.
     bool ok = (desc->scene.trajectory || check_cell(desc, &pipeline->cell, &(Cell){0}, error)) &&
-              compile_selections(pipeline, desc, error);
+              compile_selections(pipeline, desc, error) && body_meshes_check(desc, error);
     modifiers_close(modifiers);
     return ok;
 }
@@ -144,6 +145,12 @@ static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *erro
     return true;
 }
 
+static bool open_meshes(ModifierPipeline *pipeline, const Run *stored, Pool *pool, Error *error) {
+    return body_meshes_check(&stored->desc, error) &&
+           body_meshes_build(&pipeline->meshes, &pipeline->replicated, &pipeline->shown, pool, error) &&
+           body_meshes_fit_floor(&pipeline->meshes, stored, &pipeline->stored.scene, error);
+}
+
 static bool survey(ModifierPipeline *pipeline, const Run *stored, RunView view, Error *error) {
     Run placed = view_of(pipeline, stored, VIEW_PLACED),
         table = view_of(pipeline, stored, VIEW_TABLE);
@@ -180,6 +187,8 @@ bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecCon
         return false;
     // Restyling: if view <= VIEW_BODIES, give pipeline->shown other bodies and body_descs here.
     bond_step_restyle(&pipeline->bond_step, &pipeline->shown);
+    if (view <= VIEW_BODIES && !open_meshes(pipeline, run, exec->cpu.pool, error))
+        return false;
     if (!survey(pipeline, run, view, error))
         return false;
     *run = view_of(pipeline, run, view);

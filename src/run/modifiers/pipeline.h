@@ -1,6 +1,7 @@
 // What modifiers.c prepares and apply.c uses. It is read-only once open, so threads may share it.
 #pragma once
 
+#include "run/modifiers/body_meshes.h"
 #include "run/modifiers/bond_step.h"
 #include "run/modifiers/centre.h"
 #include "run/modifiers/modifiers.h"
@@ -22,5 +23,6 @@ typedef struct ModifierPipeline {
     BondStep bond_step;
     Centring centring;
     Replicas replicas;
+    BodyMeshes meshes;
     Selection select, highlight;
 } ModifierPipeline;

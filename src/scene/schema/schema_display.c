@@ -3,6 +3,7 @@
 #include "scene/schema/schema_bonds.h"
 #include "scene/schema/schema_cell.h"
 #include "scene/schema/schema_macros.h"
+#include "scene/schema/schema_meshes.h"
 
 // clang-format off
 #define OWNER Display
@@ -16,6 +17,8 @@ static const Field DISPLAY_FIELDS[] = {
      .table = &FORCE_CHAINS_TABLE},
     {KEY("cell", OPTIONAL, cell, LOOK, "how a periodic cell is repeated, and where bodies are put in it"),
      .table = &CELL_TABLE},
+    {KEY("meshes", MAP, meshes, LOOK, "models to draw in place of bodies, by name or type; \"*\" is for all"),
+     .table = &SHOWN_MESH_TABLE},
 };
 const FieldTable DISPLAY_TABLE = TABLE(DISPLAY_FIELDS, NULL, .radius_scale = NAN);
 #undef OWNER

@@ -3,6 +3,7 @@
 #include "scene/schema/checks.h"
 #include "scene/schema/schema.h"
 #include "scene/schema/schema_macros.h"
+#include "scene/schema/schema_meshes.h"
 
 static bool check_periodic(const void *value, const JsonLocation *location, Error *error) {
     const Aabb3d *region = value;
@@ -72,6 +73,7 @@ static const Field TRAJECTORY_FIELDS[] = {
     {KEY("material", REFERENCE, choice, LOOK, "the bodies' material"), .table = &MATERIAL_TABLE},
     {KEY("types", MAP, types, LOOK, "materials by type"), .table = &MATERIAL_TABLE},
     {KEY("planes", LIST, planes, LOOK, "the look of a table's planes"), .table = &BODY_TABLE},
+    {KEY("meshes", LIST, meshes, PHYSICS, "a table's meshes, which importing lists"), .table = &LOGGED_MESH_TABLE},
 };
 const FieldTable TRAJECTORY_TABLE =
     TABLE(TRAJECTORY_FIELDS, check_planes, .format = FORMAT_UNSET, .quaternion = ORDER_UNSET,
