@@ -17,7 +17,8 @@ typedef struct {
 static bool write_audit_row(void *context, size_t keyframe, const Frame *frame,
                             const AuditSample *sample, Error *error) {
     Export *export = context;
-    return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, &export->units, export->mesh_files.count > 0, error)) &&
+    return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, &export->units,
+                                             export->mesh_files.count > 0, error)) &&
            csv_write_audit(&export->file, keyframe, frame, sample, &export->run->desc.model,
                            &export->run->desc.scene, error);
 }
@@ -40,7 +41,8 @@ static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error 
         return FAIL(error, "%s: this file does not record impacts%s", export->run->desc.name,
                     frame->is_snapshot ? ", as it holds only snapshots"
                                        : "; simulate its scene again");
-    if (keyframe == 0 && !csv_write_header(&export->file, export->table, &export->units, export->mesh_files.count > 0, error))
+    if (keyframe == 0 && !csv_write_header(&export->file, export->table, &export->units,
+                                           export->mesh_files.count > 0, error))
         return false;
     switch (export->table) {
     case CSV_IMPACTS:
@@ -51,7 +53,8 @@ static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error 
     case CSV_SOFT:
         return csv_write_soft_bodies(&export->file, keyframe, frame, model, error);
     default:
-        return csv_write_bodies(&export->file, keyframe, frame, model, &export->run->desc.scene, &export->mesh_files, error);
+        return csv_write_bodies(&export->file, keyframe, frame, model, &export->run->desc.scene,
+                                &export->mesh_files, error);
     }
 }
 

@@ -25,7 +25,8 @@ static char *relative_path(const char *file, const char *folder) {
 // Keyframes do not say where a file was, so it then keeps its name.
 TextList export_mesh_files(const RunDesc *desc, const char *output) {
     TextList files = {0};
-    char *folder = text_format("%.*s.", output ? path_dirname_length(output) : 0, output ? output : "");
+    char *folder =
+        text_format("%.*s.", output ? path_dirname_length(output) : 0, output ? output : "");
     for (size_t i = 0; i < desc->scene.body_descs.count; i++) {
         if (!trajectory_desc_is_mesh(&desc->scene, i))
             continue;
@@ -42,7 +43,8 @@ TextList export_mesh_files(const RunDesc *desc, const char *output) {
 // The scene's name for a file is the table's, after the table's folder.
 static bool names_file(const char *word, const char *name) {
     size_t length = strlen(name), own = strlen(word);
-    return own <= length && strcmp(name + length - own, word) == 0 && (own == length || name[length - own - 1] == '/');
+    return own <= length && strcmp(name + length - own, word) == 0 &&
+           (own == length || name[length - own - 1] == '/');
 }
 
 MeshValues export_mesh_values(const RunDesc *desc, const TextList *files) {

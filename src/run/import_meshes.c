@@ -6,19 +6,21 @@
 #include "io/trajectory/import.h"
 #include "run/shapes.h"
 
-// The table names it from its own folder, and a scene's files are named from the scene's. The caller
-// frees it. NULL if the word means that there is no mesh.
+// The table names it from its own folder, and a scene's files are named from the scene's. The
+// caller frees it. NULL if the word means that there is no mesh.
 static char *scene_name_of(const Source *source, size_t index) {
     const RawTrajectory *raw = &source->import->raw;
     char *word = text_format("%s", raw_mesh_files(raw)->names.items[index].text);
     for (char *at = word; (at = strchr(at, '\\'));)
         *at = '/';
     const char *table = raw->files.items[0];
-    int folder = *word == '/' ? 0 : path_dirname_length(table), shared = path_dirname_length(source->desc.name);
+    int folder = *word == '/' ? 0 : path_dirname_length(table),
+        shared = path_dirname_length(source->desc.name);
     if (shared > folder || strncmp(table, source->desc.name, (size_t)shared) != 0)
         shared = 0;
     char *name = sv_index_in(sv_from(word), "none|-|X|nan|NA|null") >= 0
-                     ? NULL : text_format("%.*s%s", folder - shared, table + shared, word);
+                     ? NULL
+                     : text_format("%.*s%s", folder - shared, table + shared, word);
     free(word);
     return name;
 }
@@ -42,7 +44,9 @@ bool import_meshes_load(Source *source, const SourceRequest *request, Scene *loa
         scene->trajectory = trajectory;
         ok = shapes_load(source, request, progress, error);
         for (size_t i = 0; ok && i < files->names.count; i++)
-            ARRAY_PUSH(import->meshes.shapes, meshes[i].shape_data ? shape_with_data(SHAPE_MESH, meshes[i].shape_data) : (Shape){0});
+            ARRAY_PUSH(import->meshes.shapes,
+                       meshes[i].shape_data ? shape_with_data(SHAPE_MESH, meshes[i].shape_data)
+                                            : (Shape){0});
     }
     *loaded = *scene;
     *scene = (Scene){0};

@@ -110,8 +110,11 @@ static void report_speed(Source *source, const Progress *progress) {
 static void report_mesh_scale(const Source *source, const Progress *progress) {
     const Display *display = source->desc.scene.display;
     if (source->import->meshes.scale != 1 && !(display && display->meshes.count))
-        progress_note(progress, "%s: the meshes are far larger than the run, so their files are taken to be in "
-                      "millimetres; --mesh-scale overrules that", source->desc.name);
+        progress_note(
+            progress,
+            "%s: the meshes are far larger than the run, so their files are taken to be in "
+            "millimetres; --mesh-scale overrules that",
+            source->desc.name);
 }
 
 // With no times, a spin that was meant in seconds is far too fast.
@@ -121,22 +124,25 @@ static void warn_of_fast_drives(const Source *source, const Progress *progress) 
         const Drive *drive = source->desc.scene.body_descs.items[i].drive;
         if (drive && drive_max_spin(drive) / clock->rate > 2 * PI)
             progress_warn(progress, WARNING_ORDINARY,
-                          "%s: the trajectory has no times, so bodies[%zu].drive counts in its steps, and turns %.3g times "
+                          "%s: the trajectory has no times, so bodies[%zu].drive counts in its "
+                          "steps, and turns %.3g times "
                           "a snapshot; if it is in seconds, give --timestep",
                           source->desc.name, i, drive_max_spin(drive) / clock->rate / (2 * PI));
     }
 }
 
 bool source_import_build_model(Source *source, const Trajectory *given, const Progress *progress,
-                        Error *error) {
+                               Error *error) {
     Import *import = source->import;
     const RunClock *clock = &import->clock;
     source->desc.keyframe_count = (long)clock->times.count;
     source->desc.start_time = clock->times.items[0];
     source->desc.end_time = clock->times.items[clock->times.count - 1];
     if (source->desc.scene.trajectory->meshes.count != import->meshes.entries.names.count)
-        return FAIL(error, "%s: trajectory.meshes is made from the table's mesh column; to give "
-                           "bodies other meshes, use display.meshes or --mesh", source->desc.name);
+        return FAIL(error,
+                    "%s: trajectory.meshes is made from the table's mesh column; to give "
+                    "bodies other meshes, use display.meshes or --mesh",
+                    source->desc.name);
     if (!clock->is_real)
         trajectory_count_drives(&source->desc.scene, clock->count_start, clock->count_rate);
     if (!scene_build_model(&source->desc.scene, source->desc.name, &source->desc.model,
@@ -192,4 +198,3 @@ Model source_import_stored_model(const Source *source) {
     model.bodies.count -= source->desc.has_floor;
     return model;
 }
-

@@ -79,7 +79,8 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
                             request->pool ? pool_threads(request->pool) : 1, progress, error) &&
         import_interpret(import, draft.trajectory, progress, error) &&
         import_meshes_load(source, request, &meshes, progress, error) &&
-        import_defaults_infer(import, up_axis_of(&draft), draft.display && draft.display->meshes.count, error) &&
+        import_defaults_infer(import, up_axis_of(&draft),
+                              draft.display && draft.display->meshes.count, error) &&
         read_final_scene(source, request, user_text, is_bare && !draft.body_descs.count,
                          &source->desc.scene, error);
     if (ok)

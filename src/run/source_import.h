@@ -18,8 +18,8 @@ bool source_import_open_named(Source *source, const SourceRequest *request, cons
                               const Progress *progress, Error *error);
 
 // A step of opening, once the scene and its shapes are complete. `given` has no suggested keys.
-bool source_import_build_model(Source *source, const struct Trajectory *given, const Progress *progress,
-                               Error *error);
+bool source_import_build_model(Source *source, const struct Trajectory *given,
+                               const Progress *progress, Error *error);
 
 // Restores an imported run's timing and body descriptions, once its keyframes' scene and model are
 // read.

@@ -106,7 +106,8 @@ static bool order_all(TextureLoader *loader, const Scene *scene, Error *error) {
     for (size_t i = 0; ok && scene->display && i < scene->display->meshes.count; i++) {
         const BodyDesc *desc = &scene->display->meshes.items[i];
         order_maps(loader, desc);
-        ok = !desc->choice.material || load_material(loader, &desc->choice, "display.meshes", desc->name, i, error);
+        ok = !desc->choice.material ||
+             load_material(loader, &desc->choice, "display.meshes", desc->name, i, error);
     }
     for (size_t i = 0; ok && i < scene->joints.count; i++)
         ok = load_material(loader, &scene->joints.items[i].choice, "joints",

@@ -106,7 +106,8 @@ static BodyDesc mesh_desc(Scene *scene, const Material *default_material, const 
     desc.file = mesh->file;
     desc.shape_data = mesh->shape_data;
     if (!trajectory->choice.name && !vec3_is_given(default_material->color) &&
-        !(mesh->name && field_map_find(field_list_at(&trajectory->types), sizeof(Material), mesh->name)))
+        !(mesh->name &&
+          field_map_find(field_list_at(&trajectory->types), sizeof(Material), mesh->name)))
         desc.mesh_materials = mesh->mesh_materials;
     return desc;
 }
@@ -136,8 +137,10 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
     if (!check_types(trajectory, types, error))
         return false;
     size_t count = scene->body_descs.count, imported = 0;
-    BodyDesc *entries = arena_new(
-        &scene->arena, count + types->count + trajectory->meshes.count + trajectory->planes.count + 2, sizeof *entries);
+    BodyDesc *entries =
+        arena_new(&scene->arena,
+                  count + types->count + trajectory->meshes.count + trajectory->planes.count + 2,
+                  sizeof *entries);
     for (size_t i = 0; i < count; i++)
         entries[i] = scene->body_descs.items[i];
     for (size_t id = 0; id < model->bodies.count && imported <= MAX_INDIVIDUALLY_COLORED; id++)
@@ -153,7 +156,8 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
             particle_desc(scene, default_material.choice.material, types->items[rank],
                           type_color(types, rank, are_elements), color_each_body);
     for (size_t i = 0; i < trajectory->meshes.count; i++)
-        entries[count++] = mesh_desc(scene, default_material.choice.material, types, i, color_each_body);
+        entries[count++] =
+            mesh_desc(scene, default_material.choice.material, types, i, color_each_body);
     for (size_t i = 0; i < trajectory->planes.count; i++) {
         entries[count] = trajectory->planes.items[i];
         if (!body_resolve_materials(&entries[count++], scene, &(JsonLocation){.key = ""}, error))
@@ -168,7 +172,8 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
 
 static size_t first_mesh_desc(const Scene *scene) {
     const Trajectory *trajectory = scene->trajectory;
-    return scene->body_descs.count - (isnan(trajectory->floor) ? 0 : 1) - trajectory->planes.count - trajectory->meshes.count;
+    return scene->body_descs.count - (isnan(trajectory->floor) ? 0 : 1) - trajectory->planes.count -
+           trajectory->meshes.count;
 }
 
 bool trajectory_desc_is_mesh(const Scene *scene, size_t desc_index) {
@@ -184,7 +189,8 @@ const char *trajectory_desc_type(const Scene *scene, const Model *model, size_t 
         return scene->trajectory->meshes.items[desc_index - first_mesh].name;
     const TextList *types = model_types(model);
     return desc_index < first_mesh && desc_index + types->count >= first_mesh
-               ? types->items[desc_index + types->count - first_mesh] : NULL;
+               ? types->items[desc_index + types->count - first_mesh]
+               : NULL;
 }
 
 void trajectory_count_drives(Scene *scene, double first_count, double counts_per_second) {

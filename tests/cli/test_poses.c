@@ -1,4 +1,5 @@
-// Logged poses: orientations, meshes, wide tables, ellipsoids, and driven bodies round a trajectory.
+// Logged poses: orientations, meshes, wide tables, ellipsoids, and driven bodies round a
+// trajectory.
 #include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/math/random.h"
@@ -34,7 +35,8 @@ static void save_wedge(const char *path, double scale, int faces) {
 }
 
 static const char *exported(const char *input, const char *fields) {
-    return shell_ok("topple export %s -o - 2>said | tail -n+2 | cut -d, -f%s | tr '\\n' ' '", input, fields);
+    return shell_ok("topple export %s -o - 2>said | tail -n+2 | cut -d, -f%s | tr '\\n' ' '", input,
+                    fields);
 }
 
 static Quat next_quaternion(const char **text) {
@@ -50,16 +52,30 @@ static Quat next_quaternion(const char **text) {
 
 // Rz(yaw) Ry(pitch) Rx(roll), by rows.
 static void textbook_matrix(Vec3 angles, double m[9]) {
-    double cr = cos(angles.x), sr = sin(angles.x), cp = cos(angles.y), sp = sin(angles.y), cy = cos(angles.z), sy = sin(angles.z);
-    const double rows[] = {cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr, sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr, -sp, cp * sr, cp * cr};
+    double cr = cos(angles.x), sr = sin(angles.x), cp = cos(angles.y), sp = sin(angles.y),
+           cy = cos(angles.z), sy = sin(angles.z);
+    const double rows[] = {cy * cp,
+                           cy * sp * sr - sy * cr,
+                           cy * sp * cr + sy * sr,
+                           sy * cp,
+                           sy * sp * sr + cy * cr,
+                           sy * sp * cr - cy * sr,
+                           -sp,
+                           cp * sr,
+                           cp * cr};
     memcpy(m, rows, sizeof rows);
 }
 
 static void angles_and_matrices_give_the_textbook_rotation(void **unused) {
     enum { ROWS = 30 };
-    static const struct { const char *header; double unit; } tables[] = {
-        {"roll,pitch,yaw", 1}, {"Roll (deg),pitch_deg,yawDegrees", 180 / PI}, {"roll[rad],pitch,heading", 1},
-        {"r00,r01,r02,r10,r11,r12,r20,r21,r22"}, {"xmat0,xmat1,xmat2,xmat3,xmat4,xmat5,xmat6,xmat7,xmat8"}};
+    static const struct {
+        const char *header;
+        double unit;
+    } tables[] = {{"roll,pitch,yaw", 1},
+                  {"Roll (deg),pitch_deg,yawDegrees", 180 / PI},
+                  {"roll[rad],pitch,heading", 1},
+                  {"r00,r01,r02,r10,r11,r12,r20,r21,r22"},
+                  {"xmat0,xmat1,xmat2,xmat3,xmat4,xmat5,xmat6,xmat7,xmat8"}};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         Random random = {i};
         double m[ROWS][9], unit = tables[i].unit;
@@ -79,7 +95,8 @@ static void angles_and_matrices_give_the_textbook_rotation(void **unused) {
         for (int row = 0; row < ROWS; row++) {
             Quat rotation = next_quaternion(&rows);
             for (int k = 0; k < 9; k++)
-                assert_true(fabs(vec3_at(quat_rotate(rotation, vec3_axis(k % 3)), k / 3) - m[row][k]) < 1e-9);
+                assert_true(fabs(vec3_at(quat_rotate(rotation, vec3_axis(k % 3)), k / 3) -
+                                 m[row][k]) < 1e-9);
         }
     }
 }
@@ -95,7 +112,8 @@ static void a_lone_heading_turns_about_z_and_stays_a_value(void **unused) {
     assert_string_equal(exported("both.csv", "7"), "1 ");
 }
 
-static void assert_wedge_at(const GlbFile *glb, const char *name, double time, Pose pose, double scale) {
+static void assert_wedge_at(const GlbFile *glb, const char *name, double time, Pose pose,
+                            double scale) {
     Vec3 min = vec3_splat(INFINITY), max = vec3_splat(-INFINITY);
     for (size_t k = 0; k < COUNT_OF(CORNERS); k++) {
         Vec3 point = pose_world_from_body(pose, vec3_scale(CORNERS[k], scale));
@@ -104,12 +122,17 @@ static void assert_wedge_at(const GlbFile *glb, const char *name, double time, P
     }
     GlbBounds bounds = glb_bounds_at(glb, glb_node_named(glb, name), time);
     if (vec3_distance(bounds.min, min) > 0.01 || vec3_distance(bounds.max, max) > 0.01)
-        fail_msg("%s at %g starts at %g %g %g, not %g %g %g", name, time, bounds.min.x, bounds.min.y, bounds.min.z, min.x, min.y, min.z);
+        fail_msg("%s at %g starts at %g %g %g, not %g %g %g", name, time, bounds.min.x,
+                 bounds.min.y, bounds.min.z, min.x, min.y, min.z);
 }
 
-#define SWING(file) "time,name,x,y,z,yaw,mesh\n0,a,0,0,0,0," file "\n0,b,0,0,2,0," file "\n1,a,0,0,0,0.8,\n1,b,0,0,3,0,\n2,a,0,0,0,1.6,\n2,b,0,0,4,0,\n"
+#define SWING(file)                                                                                \
+    "time,name,x,y,z,yaw,mesh\n0,a,0,0,0,0," file "\n0,b,0,0,2,0," file                            \
+    "\n1,a,0,0,0,0.8,\n1,b,0,0,3,0,\n2,a,0,0,0,1.6,\n2,b,0,0,4,0,\n"
 
-static Pose swung(double time) { return (Pose){{0}, quat_from_turns(vec3_axis(2), 0.8 * time / (2 * PI))}; }
+static Pose swung(double time) {
+    return (Pose){{0}, quat_from_turns(vec3_axis(2), 0.8 * time / (2 * PI))};
+}
 
 static void a_mesh_turns_about_its_files_origin(void **unused) {
     shell_ok("mkdir -p log/parts");
@@ -117,7 +140,8 @@ static void a_mesh_turns_about_its_files_origin(void **unused) {
     save("log/arm.csv", SWING("parts/w.stl"));
     save("scene.json", "{\"trajectory\": {\"file\": \"log/arm.csv\", \"up\": \"y\"}}");
     assert_string_equal(exported("log/arm.csv", "4-6"), "0,0,0 0,0,2 0,0,0 0,0,3 0,0,0 0,0,4 ");
-    shell_ok("topple import scene.json -o arm.tpk && rm -r log && topple export arm.tpk -o arm.glb");
+    shell_ok(
+        "topple import scene.json -o arm.tpk && rm -r log && topple export arm.tpk -o arm.glb");
     GlbFile glb = glb_file_read("arm.glb");
     for (int quarter = 0; quarter <= 8; quarter++) {
         double time = quarter / 4.0;
@@ -130,8 +154,10 @@ static void a_mesh_turns_about_its_files_origin(void **unused) {
 static void millimetres_are_noticed_and_can_be_overruled(void **unused) {
     save_wedge("w.stl", 1000, 3); // it is open, too
     save("arm.csv", SWING("w.stl"));
-    assert_contains(shell_ok("topple info arm.csv | tr -s ' '"), "import.mesh_scale 0.001 (assumed");
-    shell_ok("topple import arm.csv --up y -o arm.tpk && topple export arm.tpk -o 1.glb && topple export arm.tpk --mesh-scale 0.002 -o 2.glb");
+    assert_contains(shell_ok("topple info arm.csv | tr -s ' '"),
+                    "import.mesh_scale 0.001 (assumed");
+    shell_ok("topple import arm.csv --up y -o arm.tpk && topple export arm.tpk -o 1.glb && topple "
+             "export arm.tpk --mesh-scale 0.002 -o 2.glb");
     for (int scale = 1; scale <= 2; scale++) {
         GlbFile glb = glb_file_read(scale == 1 ? "1.glb" : "2.glb");
         assert_wedge_at(&glb, "a", 1.5, swung(1.5), scale);
@@ -141,8 +167,10 @@ static void millimetres_are_noticed_and_can_be_overruled(void **unused) {
 
 static void a_flag_gives_keyframes_a_mesh(void **unused) {
     save_wedge("w.stl", 10, 4);
-    save("log.csv", "time,id,type,x,y,z,yaw\n0,1,car,0,0,0,0\n0,a.b,van,5,0,0,0\n1,1,car,0,0,0,0.8\n1,a.b,van,6,0,0,0\n");
-    shell_ok("topple import log.csv --up y -o log.tpk && topple export log.tpk -o log.glb --mesh car=w.stl --mesh a.b=w.stl --mesh-scale 0.1 "
+    save("log.csv", "time,id,type,x,y,z,yaw\n0,1,car,0,0,0,0\n0,a.b,van,5,0,0,0\n1,1,car,0,0,0,0."
+                    "8\n1,a.b,van,6,0,0,0\n");
+    shell_ok("topple import log.csv --up y -o log.tpk && topple export log.tpk -o log.glb --mesh "
+             "car=w.stl --mesh a.b=w.stl --mesh-scale 0.1 "
              "--mesh-offset a.b=0,2,0 --mesh-rotation a.b=90,0,90");
     GlbFile glb = glb_file_read("log.glb");
     assert_wedge_at(&glb, "1", 0.5, swung(0.5), 1);
@@ -158,7 +186,8 @@ static void a_flag_and_a_column_draw_the_same(void **unused) {
     save_wedge("w.stl", 1, 4);
     save("named.csv", "time,x,y,z,yaw,mesh\n0,0,0,1,0,w.stl\n1,4,1,1,1,w.stl\n");
     shell_ok("cut -d, -f1-5 named.csv >bare.csv && topple render named.csv -o a.png --at 0.5 " SMALL
-             " && topple render bare.csv --mesh w.stl -o b.png --at 0.5 " SMALL " && ! differ a.png b.png");
+             " && topple render bare.csv --mesh w.stl -o b.png --at 0.5 " SMALL
+             " && ! differ a.png b.png");
 }
 
 static void a_changed_mesh_is_drawn_again(void **unused) {
@@ -166,13 +195,15 @@ static void a_changed_mesh_is_drawn_again(void **unused) {
     save("arm.csv", SWING("w.stl"));
     shell_ok("topple render arm.csv -o frames --frames 0:1 " SMALL " && cp -r frames old");
     save_wedge("w.stl", 1.5, 4);
-    shell_ok("topple render arm.csv -o frames --frames 0:1 " SMALL " && differ $(ls old/*.png | head -1) $(ls frames/*.png | head -1)");
+    shell_ok("topple render arm.csv -o frames --frames 0:1 " SMALL
+             " && differ $(ls old/*.png | head -1) $(ls frames/*.png | head -1)");
 }
 
 static void exports_import_again_with_their_meshes(void **unused) {
     save_wedge("w.stl", 1000, 4);
     save("arm.csv", SWING("w.stl"));
-    shell_ok("mkdir out && topple export arm.csv -o out/a.csv && topple export out/a.csv -o out/b.csv && cmp out/a.csv out/b.csv");
+    shell_ok("mkdir out && topple export arm.csv -o out/a.csv && topple export out/a.csv -o "
+             "out/b.csv && cmp out/a.csv out/b.csv");
     assert_contains(shell_ok("cat out/a.csv"), ",../w.stl,0.001\n");
     shell_ok("topple export arm.csv -o out/a.xyz");
     assert_contains(exported("out/a.xyz", "21,26,27"), "mesh,w.stl,0.001 ");
@@ -190,11 +221,14 @@ static void bad_meshes_are_refused_by_name(void **unused) {
 
 static void a_wide_table_reads_like_a_long_one(void **unused) {
     static const char *const headers[] = {
-        "time,a_x,a_y,a_yaw,a_vel_x,a_tip_x,a_tip_y,a_tip_z", "t;a.pos.x (m);a.pos.y (m);a.yaw;a.vx;a_tip.pos.x (m);a_tip.pos.y (m);a_tip.pos.z (m)",
+        "time,a_x,a_y,a_yaw,a_vel_x,a_tip_x,a_tip_y,a_tip_z",
+        "t;a.pos.x (m);a.pos.y (m);a.yaw;a.vx;a_tip.pos.x (m);a_tip.pos.y (m);a_tip.pos.z (m)",
         "time,x_a,y_a,yaw_a,vx_a,x_a_tip,y_a_tip,z_a_tip"};
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
-        shell_ok("printf '%s\\n0,1,2,0,7,3,4,5\\n1,1,3,0,8,,,\\n' | tr , '%c' >wide.csv", headers[i], i == 1 ? ';' : ',');
-        assert_string_equal(exported("wide.csv", "2-6,11"), "0,a,1,2,0,7 0,a_tip,3,4,5,0 1,a,1,3,0,8 ");
+        shell_ok("printf '%s\\n0,1,2,0,7,3,4,5\\n1,1,3,0,8,,,\\n' | tr , '%c' >wide.csv",
+                 headers[i], i == 1 ? ';' : ',');
+        assert_string_equal(exported("wide.csv", "2-6,11"),
+                            "0,a,1,2,0,7 0,a_tip,3,4,5,0 1,a,1,3,0,8 ");
     }
     save("pendulum.csv", "x1 y1 x2 y2\n0 1 0 2\n1 0 2 0\n");
     assert_string_equal(exported("pendulum.csv", "1,3-5"), "0,1,0,1 0,2,0,2 1,1,1,0 1,2,2,0 ");
@@ -205,7 +239,10 @@ static void a_wide_table_reads_like_a_long_one(void **unused) {
 // Ten rods in a row, `spacing` apart, with these columns.
 static void save_rods(const char *columns, const char *cells, double spacing) {
     Bytes text = {0};
-    text_append(&text, "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n10\nITEM: BOX BOUNDS pp pp pp\n0 50\n0 50\n0 50\nITEM: ATOMS id x y z %s\n", columns);
+    text_append(&text,
+                "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n10\nITEM: BOX BOUNDS pp pp pp\n0 50\n0 "
+                "50\n0 50\nITEM: ATOMS id x y z %s\n",
+                columns);
     for (int id = 1; id <= 10; id++)
         text_append(&text, "%d %g 5 5 %s\n", id, spacing * id, cells);
     save("rods.dump", (char *)text.items);
@@ -219,32 +256,42 @@ static void an_ellipsoids_columns_are_read_so_that_they_fit(void **unused) {
     assert_contains(exported("rods.dump", "21-24"), "ellipsoid,1,1,3 ");
     static const char *const cells[] = {"1 0 0 0", "0 0 0 1", "0.6 0 0 0.8", "0 0 0.8 0.6"};
     for (size_t i = 0; i < 2 * COUNT_OF(cells); i++) {
-        save_rods(i % 2 ? "c_q[1] c_q[2] c_q[3] c_q[4]" : "c_orient[1] c_orient[2] c_orient[3] c_orient[4]", cells[i / 2], 2);
+        save_rods(i % 2 ? "c_q[1] c_q[2] c_q[3] c_q[4]"
+                        : "c_orient[1] c_orient[2] c_orient[3] c_orient[4]",
+                  cells[i / 2], 2);
         assert_contains(exported("rods.dump", "7-10"), i < 4 ? "1,0,0,0 " : "0.6,0,0,0.8 ");
     }
-    save("rod.xyz", "1\nProperties=species:S:1:pos:R:3:orientation:R:4:aspherical_shape:R:3\nA 0 0 0 0 0 0.6 0.8 1 2 3\n");
+    save("rod.xyz", "1\nProperties=species:S:1:pos:R:3:orientation:R:4:aspherical_shape:R:3\nA 0 0 "
+                    "0 0 0 0.6 0.8 1 2 3\n");
     assert_string_equal(exported("rod.xyz", "7-10,21-24"), "0.8,0,0,0.6,ellipsoid,2,4,6 ");
 }
 
 // The drive counts in the file's times, or else in its steps, from 0.
 static void a_drum_turns_on_the_trajectorys_clock(void **unused) {
     for (int has_times = 0; has_times < 2; has_times++) {
-        shell_ok("printf '%s,x,y,z\\n100,0,0,0\\n110,0,1,0\\n120,0,2,0\\n' >run.csv", has_times ? "time" : "step");
-        save("drum.json", "{\"trajectory\": {\"file\": \"run.csv\", \"up\": \"y\"}, \"bodies\": [{\"name\": \"drum\", \"shape\": \"tube\","
-             "\"drive\": {\"velocity\": [0.01, 0, 0], \"spin\": [0, 0, 0.4], \"shake\": {\"amplitude\": [0, 0, 1], \"frequency\": 0.13}}}]}");
-        shell_ok("topple import drum.json -o drum.tpk --force && topple export drum.tpk -o drum.glb --force");
+        shell_ok("printf '%s,x,y,z\\n100,0,0,0\\n110,0,1,0\\n120,0,2,0\\n' >run.csv",
+                 has_times ? "time" : "step");
+        save("drum.json", "{\"trajectory\": {\"file\": \"run.csv\", \"up\": \"y\"}, \"bodies\": "
+                          "[{\"name\": \"drum\", \"shape\": \"tube\","
+                          "\"drive\": {\"velocity\": [0.01, 0, 0], \"spin\": [0, 0, 0.4], "
+                          "\"shake\": {\"amplitude\": [0, 0, 1], \"frequency\": 0.13}}}]}");
+        shell_ok("topple import drum.json -o drum.tpk --force && topple export drum.tpk -o "
+                 "drum.glb --force");
         GlbFile glb = glb_file_read("drum.glb");
         const char *rows = shell_ok("topple export drum.tpk -o - | grep drum | cut -d, -f7-10");
         for (int clock = 100; clock <= 120; clock++) {
             Quat wanted = quat_from_turns(vec3_axis(2), 0.4 * clock / (2 * PI));
-            Pose pose = glb_pose_at(&glb, glb_node_named(&glb, "drum"), has_times ? clock : (clock - 100) / 100.0);
-            assert_true(vec3_distance(pose.position, (Vec3){0.01 * clock, 0, sin(2 * PI * 0.13 * clock)}) < 0.02);
+            Pose pose = glb_pose_at(&glb, glb_node_named(&glb, "drum"),
+                                    has_times ? clock : (clock - 100) / 100.0);
+            assert_true(vec3_distance(pose.position,
+                                      (Vec3){0.01 * clock, 0, sin(2 * PI * 0.13 * clock)}) < 0.02);
             assert_true(fabs(quat_dot(pose.orientation, wanted)) > 0.9999);
             if (clock % 10 == 0)
                 assert_true(fabs(quat_dot(next_quaternion(&rows), wanted)) > 1 - 1e-9);
         }
         glb_file_free(&glb);
-        shell_ok("topple render drum.json -o a.png --frame 1 " SMALL " && topple render drum.tpk -o b.png --frame 1 " SMALL " && ! differ a.png b.png");
+        shell_ok("topple render drum.json -o a.png --frame 1 " SMALL
+                 " && topple render drum.tpk -o b.png --frame 1 " SMALL " && ! differ a.png b.png");
     }
 }
 

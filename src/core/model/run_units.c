@@ -42,7 +42,8 @@ RunUnits run_units(const Model *model) {
                       .velocity = value_of(model, "speed_unit"),
                       .has_masses = !is_assumed(model, "mass"),
                       .has_radii = !is_assumed(model, "radius"),
- .has_penetration = !is_assumed(model, "radius") && !model_finding(model, "meshes")};
+                      .has_penetration =
+                          !is_assumed(model, "radius") && !model_finding(model, "meshes")};
     if (is_assumed(model, "timestep"))
         read_counter(model, &units);
     return units;

@@ -14,7 +14,7 @@ typedef struct {
     double velocity_scale, spin_scale; // reported = scale * stored
     const char *time, *length, *velocity; // symbols, or NULL if not known
     bool has_masses, has_radii;           // false if they were assumed
-    bool has_penetration; // logged meshes are drawings, whose overlaps mean nothing
+    bool has_penetration;                 // logged meshes are drawings, whose overlaps mean nothing
 } RunUnits;
 
 // It borrows the model's strings.

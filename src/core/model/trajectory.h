@@ -32,7 +32,8 @@ typedef struct Trajectory {
     MaterialChoice choice;
     LIST(Material) types;
     LIST(BodyDesc) planes;
-    LIST(BodyDesc) meshes; // each pair of a file and a type, which is its `name`, in the mesh column
+    LIST(BodyDesc)
+    meshes; // each pair of a file and a type, which is its `name`, in the mesh column
 } Trajectory;
 
 // If a run has types, they are its first value column, which has this name.

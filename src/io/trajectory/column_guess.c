@@ -8,7 +8,8 @@ static void guess_role(Columns *columns, Role role) {
     int best = -1, best_rank = INT32_MAX;
     for (size_t i = 0; !columns_have(columns, role) && i < columns->headings.count; i++) {
         const ColumnHeading *heading = &columns->headings.items[i];
-        int rank = heading->role == ROLE_VALUE ? column_name_rank(sv_from(heading->name), role) : -1;
+        int rank =
+            heading->role == ROLE_VALUE ? column_name_rank(sv_from(heading->name), role) : -1;
         if (rank >= 0 && role == ROLE_TIME && strcmp(heading->name, "T") == 0)
             rank = INT32_MAX - 1;
         if (rank >= 0 && rank < best_rank) {
@@ -49,7 +50,7 @@ static void guess_numbered_quaternion(Columns *columns, TrajectoryFormat format,
         columns->order = order != ORDER_UNSET ? order : is_ovito ? ORDER_XYZW : ORDER_WXYZ;
         for (int k = 0; k < 4; k++)
             columns_assign(columns, (Role)(ROLE_QW + (k + (columns->order == ORDER_XYZW)) % 4),
-                        (int)i + k);
+                           (int)i + k);
     }
 }
 
@@ -79,7 +80,8 @@ static void guess_numbered_matrix(Columns *columns) {
     static const char *const stems[] = {"r", "rot", "rotation", "xmat"};
     int found[9];
     for (size_t i = 0; !columns_have(columns, ROLE_R11) && i < 2 * COUNT_OF(stems); i++)
-        if (find_matrix(columns, stems[i / 2], (int)(i % 2), strcmp(stems[i / 2], "xmat") == 0, found))
+        if (find_matrix(columns, stems[i / 2], (int)(i % 2), strcmp(stems[i / 2], "xmat") == 0,
+                        found))
             for (int k = 0; k < 9; k++)
                 columns_assign(columns, (Role)(ROLE_R11 + k), found[k]);
 }
@@ -173,7 +175,7 @@ static void ignore_repeats(Columns *columns) {
 }
 
 bool columns_guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOrder order,
-                        Error *error) {
+                         Error *error) {
     if (format != FORMAT_CSV &&
         (columns_have(columns, ROLE_TIME) || columns_have(columns, ROLE_STEP)))
         return FAIL(error, "--columns: only a table has its time or step in a column");
@@ -194,7 +196,7 @@ bool columns_guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOr
     guess_numbered_quaternion(columns, format, order);
     guess_numbered_matrix(columns);
     columns->has_semiaxes = given[ROLE_EX] < 0 && columns_have(columns, ROLE_EX) &&
- names_semiaxis(columns_heading(columns, ROLE_EX));
+                            names_semiaxis(columns_heading(columns, ROLE_EX));
     choose_orientation(columns, given);
     if (given[ROLE_DIAMETER] >= 0 && given[ROLE_RADIUS] < 0)
         columns_unassign(columns, ROLE_RADIUS);
@@ -208,4 +210,3 @@ bool columns_guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOr
             columns->headings.items[i].role = ROLE_VALUE;
     return check_positions(columns, format, error);
 }
-

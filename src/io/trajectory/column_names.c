@@ -76,7 +76,7 @@ StringView columns_split_suffix(StringView name, Role role, StringView *unit) {
     *unit = sv_skip(name, name.length);
     return role == ROLE_TIME      ? unit_split_suffixed(name, unit_is_time, unit)
            : role_is_length(role) ? unit_split_suffixed(name, unit_is_length, unit)
-           : role_is_angle(role) ? unit_split_angle(name, unit)
+           : role_is_angle(role)  ? unit_split_angle(name, unit)
                                   : name;
 }
 

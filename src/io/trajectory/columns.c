@@ -91,10 +91,10 @@ static bool apply_assignment(Columns *columns, StringView item, Error *error) {
         return columns_fail_with_list(columns, error);
     }
     columns_assign(columns,
-                role < ROLES                   ? role
-                : sv_equals(meaning, "ignore") ? ROLE_IGNORED
-                                               : ROLE_KEPT,
-                column);
+                   role < ROLES                   ? role
+                   : sv_equals(meaning, "ignore") ? ROLE_IGNORED
+                                                  : ROLE_KEPT,
+                   column);
     return true;
 }
 
@@ -155,7 +155,8 @@ bool columns_read(Columns *columns, const StringViews *names, TrajectoryFormat f
            (is_listed || !options->columns ||
             for_each_item(columns, options->columns, apply_assignment, error)) &&
            check_unique(columns, error) &&
-           columns_guess_roles(columns, format, options->quaternion, error) && check_unique(columns, error);
+           columns_guess_roles(columns, format, options->quaternion, error) &&
+           check_unique(columns, error);
 }
 
 void columns_free(Columns *columns) {
@@ -166,4 +167,3 @@ void columns_free(Columns *columns) {
     free(columns->headings.items);
     *columns = (Columns){0};
 }
-

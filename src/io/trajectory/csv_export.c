@@ -11,7 +11,8 @@
 
 const char *const CSV_TABLE_NAMES[] = {"bodies", "audit", "impacts", "joints", "soft", NULL};
 
-bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, bool has_meshes, Error *error) {
+bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, bool has_meshes,
+                      Error *error) {
     static const char *const headers[] = {
         [CSV_BODIES] = "frame,time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,radius,r,g,b,"
                        "shape,sx,sy,sz,mass",
@@ -24,11 +25,13 @@ bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, b
         [CSV_SOFT] = "frame,time,body,volume,volume_ratio,least_volume_ratio,least_stretch,"
                      "greatest_stretch",
     };
-    // A further column, which repeats the time, shows that it is only a count. Such a run has no work.
+    // A further column, which repeats the time, shows that it is only a count. Such a run has no
+    // work.
     const char *end = units->counter && table <= CSV_AUDIT ? ",step"
                       : table == CSV_AUDIT                 ? ",work"
                                                            : "";
-    char *line = text_format("%s%s%s\n", headers[table], end, has_meshes && table == CSV_BODIES ? ",mesh,mesh_scale" : "");
+    char *line = text_format("%s%s%s\n", headers[table], end,
+                             has_meshes && table == CSV_BODIES ? ",mesh,mesh_scale" : "");
     bool ok = output_file_write(file, line, strlen(line), error);
     free(line);
     return ok;
@@ -87,7 +90,7 @@ static void add_mesh(Bytes *row, const Body *body, const char *file) {
 }
 
 bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
- const Scene *scene, const TextList *mesh_files, Error *error) {
+                      const Scene *scene, const TextList *mesh_files, Error *error) {
     Bytes row = {0};
     begin_row(&row, keyframe, frame);
     size_t shared = row.count;
@@ -99,7 +102,8 @@ bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, con
         const Body *body = &model->bodies.items[state->id];
         // On import, a colour would paint over the materials of a mesh's file.
         bool wears_file = mesh_files->count && mesh_files->items[body->desc_index] &&
-                          scene->body_descs.items[body->desc_index].mesh_materials.count && state->tint.keep.x == 1;
+                          scene->body_descs.items[body->desc_index].mesh_materials.count &&
+                          state->tint.keep.x == 1;
         add_body(&row, state, body, !wears_file);
         add_if_known(&row, units.has_masses, body_state_mass(state, body));
         if (units.counter)

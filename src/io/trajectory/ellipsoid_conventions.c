@@ -1,5 +1,6 @@
 // A LAMMPS compute has whatever name and order its author gave it, so c_shape[] may hold diameters
-// and c_orient[] may have w first. Where the numbers rule out the usual reading, the other is taken.
+// and c_orient[] may have w first. Where the numbers rule out the usual reading, the other is
+// taken.
 #include "io/trajectory/import.h"
 
 enum { MIN_BODIES = 8, MAX_PROBES = 64 };
@@ -32,7 +33,8 @@ static bool is_identity(Quat rotation) { return fabs(rotation.w) == 1; }
 static bool turns_about_z(Quat rotation) { return fabs(rotation.x) + fabs(rotation.y) < 1e-6; }
 
 // Whether it holds for every body in the other order, and for under half of them as they were read.
-static bool suits_other_order(const RawTrajectory *raw, const double *rows, size_t count, bool (*holds)(Quat)) {
+static bool suits_other_order(const RawTrajectory *raw, const double *rows, size_t count,
+                              bool (*holds)(Quat)) {
     QuaternionOrder other = raw->columns.order == ORDER_WXYZ ? ORDER_XYZW : ORDER_WXYZ;
     size_t misfits = 0;
     for (size_t i = 0; i < count; i++) {
@@ -56,7 +58,8 @@ bool import_settle_ellipsoids(RawTrajectory *raw, const Trajectory *options, Err
     bool is_flat = raw->centres.min.z == raw->centres.max.z;
     if (ok && may_reorder &&
         (suits_other_order(raw, raw->first_rows.items, raw->bodies.count, is_identity) ||
-         (is_flat && suits_other_order(raw, last.items, last.count / raw->store.width, turns_about_z))))
+         (is_flat &&
+          suits_other_order(raw, last.items, last.count / raw->store.width, turns_about_z))))
         raw_reorder_quaternions(raw);
     free(last.items);
     return ok;

@@ -127,7 +127,8 @@ bool import_interpret(Import *import, const Trajectory *options, const Progress 
     order_bodies(import);
     import->type_ranks = intern_ranks(&import->raw.types);
     import_warnings_report(&import->raw, options, progress);
-    if (!import_settle_ellipsoids(&import->raw, options, error) || !read_radii(import, options->radius, error))
+    if (!import_settle_ellipsoids(&import->raw, options, error) ||
+        !read_radii(import, options->radius, error))
         return false;
     import->is_sized = options->radius.given || import->has_elements;
     if (isnan(options->scale))
@@ -228,7 +229,7 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
             .name = id.text ? arena_copy_text(&model->names, id.text, strlen(id.text))
                             : arena_numbered_text(&model->names, "", 0, id.key),
             .desc_index = shape.kind == SHAPE_PLANE ? plane_entry++
- : shape.shape_data ? mesh_entry + import_mesh_entry(import, row)
+                          : shape.shape_data        ? mesh_entry + import_mesh_entry(import, row)
                           : isnan(type)             ? first_entry
                                         : first_entry + 1 + import->type_ranks.items[(size_t)type],
             .member = rank & BODY_MEMBER_MASK,

@@ -3,17 +3,15 @@
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
 
-enum {
-    MAX_SAMPLED_ROWS = 300000,
-    MAX_SAMPLED_SNAPSHOTS = 64
-};
+enum { MAX_SAMPLED_ROWS = 300000, MAX_SAMPLED_SNAPSHOTS = 64 };
 
 typedef struct {
     size_t falls[3], rises[3]; // accelerations that lie along each axis
     size_t triples;            // of rows in a run, each of which gives an acceleration
-    size_t turns[2], turns_about_y[2]; // between snapshots, by the first body that turns and by the rest
-    uint32_t first_turning;    // its rank plus 1
-    Vec3 lowest;               // that any body's surface gets
+    size_t turns[2],
+        turns_about_y[2];   // between snapshots, by the first body that turns and by the rest
+    uint32_t first_turning; // its rank plus 1
+    Vec3 lowest;            // that any body's surface gets
     double min_half_extent;
     size_t steps, steady_steps; // from one snapshot to the next, of any body
 } MotionStats;
@@ -66,7 +64,8 @@ static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *s
         stats->steady_steps += after && periodic_is_steady(&import->raw, row, after);
         stats->triples += before && after;
         if (after && import->defaults.is_robot)
-            count_turn(stats, rank, row_orientation(&import->raw, row), row_orientation(&import->raw, after));
+            count_turn(stats, rank, row_orientation(&import->raw, row),
+                       row_orientation(&import->raw, after));
         if (before && after) // what is under the file's rounding does not count
             count_acceleration(
                 stats,
@@ -133,7 +132,8 @@ static bool falls_along(const MotionStats *stats, Axis axis) {
 
 // A robot's links accelerate every way, so only a steady fall counts.
 static bool robot_falls_along(const MotionStats *stats, Axis axis) {
-    return falls_along(stats, axis) && stats->falls[axis] > 4 * stats->rises[axis] && 4 * stats->falls[axis] > stats->triples;
+    return falls_along(stats, axis) && stats->falls[axis] > 4 * stats->rises[axis] &&
+           4 * stats->falls[axis] > stats->triples;
 }
 
 // A vehicle, or an arm's turntable, turns about the vertical. The links of a planar arm would all
@@ -146,7 +146,8 @@ static bool steers_about_y(const MotionStats *stats, size_t bodies) {
 // Also notes whether there are other shapes than spheres.
 static Axis axis_of_planes(Import *import, bool *has_planes) {
     Axis found = AXIS_UNSET;
-    for (size_t rank = 0; (import->meshes.shapes.count || !raw_has_only_spheres(&import->raw)) && rank < import->order.count;
+    for (size_t rank = 0; (import->meshes.shapes.count || !raw_has_only_spheres(&import->raw)) &&
+                          rank < import->order.count;
          rank++) {
         const double *row = raw_first_row(&import->raw, import->order.items[rank]);
         ShapeKind kind = import_shape(import, row).kind;
@@ -183,7 +184,8 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     bool has_planes = false, is_table = raw->format == FORMAT_CSV;
     Axis of_planes = axis_of_planes(import, &has_planes), usual = is_table ? AXIS_Y : AXIS_Z;
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;
-    defaults->flat = defaults->has_non_particles || defaults->is_robot ? AXIS_UNSET : flat_axis(raw->centres);
+    defaults->flat =
+        defaults->has_non_particles || defaults->is_robot ? AXIS_UNSET : flat_axis(raw->centres);
     double levels[3];
     find_resting_levels(import, last, levels);
     defaults->is_inverted =
@@ -195,8 +197,8 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     suggest_up(defaults, is_pose_file, AXIS_Z, "that is usual for the format");
     if (defaults->is_robot && of_planes == AXIS_UNSET) {
         suggest_up(defaults, robot_falls_along(stats, AXIS_Y), AXIS_Y, "bodies fall along it");
-        suggest_up(defaults, !raw->slot[ROLE_YAW] && steers_about_y(stats, import->order.count), AXIS_Y,
-                   "the first body that turns does so about it");
+        suggest_up(defaults, !raw->slot[ROLE_YAW] && steers_about_y(stats, import->order.count),
+                   AXIS_Y, "the first body that turns does so about it");
         suggest_up(defaults, true, AXIS_Z, "that is usual for robots and vehicles");
     }
     suggest_up(defaults, of_planes == usual && !falls_along(stats, other), usual,
@@ -211,12 +213,15 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
 
     Axis up = defaults->up;
     // A mesh need not reach below its origin.
-    double lowest = import->meshes.shapes.count ? vec3_at(stats->lowest, up) : scalar_min(vec3_at(stats->lowest, up),
-                               vec3_at(raw->centres.min, up) - stats->min_half_extent);
+    double lowest = import->meshes.shapes.count
+                        ? vec3_at(stats->lowest, up)
+                        : scalar_min(vec3_at(stats->lowest, up),
+                                     vec3_at(raw->centres.min, up) - stats->min_half_extent);
     // Grains sink a little into a floor as they hit it.
     double level = levels[up] - lowest < stats->min_half_extent ? levels[up] : lowest;
     // A flat layer in a periodic cell is a lattice plane, and atoms rest on nothing.
-    bool has_ground = defaults->is_robot || falls_along(stats, up) || (!isnan(levels[up]) && !raw->periodic_axes);
+    bool has_ground =
+        defaults->is_robot || falls_along(stats, up) || (!isnan(levels[up]) && !raw->periodic_axes);
     bool is_atomic =
         import->has_elements || (raw->length_unit && strcmp(raw->length_unit, "\u00c5") == 0);
     defaults->floor = has_ground && !has_planes && !is_atomic && !defaults->is_inverted &&
@@ -228,7 +233,9 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
 bool import_defaults_infer(Import *import, Axis up, bool wears_meshes, Error *error) {
     const RawTrajectory *raw = &import->raw;
     import->defaults = (ImportDefaults){.up = up, .up_reason = "the scene has it so"};
-    import->defaults.is_robot = raw->format == FORMAT_CSV && (wears_meshes || import->meshes.shapes.count || raw->slot[ROLE_YAW]);
+    import->defaults.is_robot =
+        raw->format == FORMAT_CSV &&
+        (wears_meshes || import->meshes.shapes.count || raw->slot[ROLE_YAW]);
     Snapshot three[3] = {0};
     MotionStats stats;
     bool ok = import_guess_radius(import, &three[1], error) &&

@@ -2,8 +2,8 @@
 #include "core/base/path.h"
 #include "io/trajectory/import.h"
 
-// A machine whose largest part is this many times larger than the spread of its joints, and this many
-// metres across, was drawn in millimetres.
+// A machine whose largest part is this many times larger than the spread of its joints, and this
+// many metres across, was drawn in millimetres.
 #define MIN_SIZE_OVER_SPREAD 30
 #define MIN_MILLIMETRE_SIZE 10
 
@@ -19,14 +19,16 @@ Shape import_mesh_shape(const Import *import, const double *row) {
     if (isnan(file) || raw_get(raw, row, ROLE_SHAPE) == SHAPE_PLANE)
         return (Shape){0};
     Shape shape = import->meshes.shapes.items[(size_t)file];
-    shape.half = vec3_scale(shape.half, (scale > 0 ? scale : import->meshes.scale) * raw->length_scale);
+    shape.half =
+        vec3_scale(shape.half, (scale > 0 ? scale : import->meshes.scale) * raw->length_scale);
     return shape;
 }
 
 uint32_t import_mesh_entry(Import *import, const double *row) {
     const RawTrajectory *raw = &import->raw;
     uint64_t type = (uint64_t)(number_or(raw_get(raw, row, ROLE_TYPE), -1) + 1);
-    return intern_number(&import->meshes.entries, type << 32 | (uint64_t)raw_get(raw, row, ROLE_MESH));
+    return intern_number(&import->meshes.entries,
+                         type << 32 | (uint64_t)raw_get(raw, row, ROLE_MESH));
 }
 
 MeshEntry import_mesh_entry_at(const Import *import, size_t index) {

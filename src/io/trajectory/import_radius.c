@@ -85,4 +85,3 @@ bool import_guess_radius(Import *import, Snapshot *snapshot, Error *error) {
     defaults->radius = radius > 0 ? to_two_digits(radius) : 0.5;
     return true;
 }
-

@@ -67,7 +67,8 @@ static void add_radius(const Import *import, const Trajectory *given, Model *mod
     size_t unsized = 0, spheres = 0;
     for (size_t body = 0; body < raw->bodies.count; body++) {
         Shape shape = row_shape(raw, raw_first_row(raw, body));
-        if (import->meshes.shapes.count && import_mesh_shape(import, raw_first_row(raw, body)).shape_data)
+        if (import->meshes.shapes.count &&
+            import_mesh_shape(import, raw_first_row(raw, body)).shape_data)
             continue;
         spheres += shape.kind == SHAPE_SPHERE;
         unsized += shape.kind == SHAPE_SPHERE && isnan(shape_radius(shape));
@@ -97,8 +98,9 @@ static void add_radius(const Import *import, const Trajectory *given, Model *mod
         add(model, "radius", spheres ? column_of(columns, role) : "none", "file", "");
     if (columns_have(columns, ROLE_EX))
         add(model, "ellipsoids",
-            columns->has_semiaxes && !raw->halves_ellipsoids ? "semi-axes" : "diameters",
-            "assumed", raw->halves_ellipsoids ? "as semi-axes, the bodies would overlap deeply" : "what OVITO takes columns of that name for");
+            columns->has_semiaxes && !raw->halves_ellipsoids ? "semi-axes" : "diameters", "assumed",
+            raw->halves_ellipsoids ? "as semi-axes, the bodies would overlap deeply"
+                                   : "what OVITO takes columns of that name for");
 }
 
 static void add_time(const Import *import, const Trajectory *given, Model *model) {
@@ -185,15 +187,16 @@ static void add_motion(const Import *import, const Trajectory *given, Model *mod
         add(model, "quaternion",
             columns_have(columns, ROLE_QW)    ? "named"
             : columns_have(columns, ROLE_R11) ? "matrix"
-            : columns_have_angles(columns) ? "angles"
+            : columns_have_angles(columns)    ? "angles"
                                               : "none",
             "file", "");
     else if (given->quaternion != ORDER_UNSET)
         add(model, "quaternion", ORDER_NAMES[columns->order], "given", "");
     else
         add(model, "quaternion", ORDER_NAMES[columns->order], "assumed",
-            raw->reorders_quaternions ? "in the other order, the bodies would start upside down or leave their plane; --quaternion" :
-            "that is usual for the format; --quaternion");
+            raw->reorders_quaternions ? "in the other order, the bodies would start upside down or "
+                                        "leave their plane; --quaternion"
+                                      : "that is usual for the format; --quaternion");
     if (has_velocities(columns))
         add(model, "velocity", "columns", "file", "");
     else if (import->momenta)
@@ -247,13 +250,15 @@ void import_report_add(const Import *import, const Trajectory *given, const Scen
     else if (!isnan(given->scale))
         add_number(model, "scale", given->scale, "given", "");
     if (import->meshes.entries.names.count)
-        add(model, "meshes", column_of(&raw->columns, ROLE_MESH), "file", "each pose is that of its file's origin");
+        add(model, "meshes", column_of(&raw->columns, ROLE_MESH), "file",
+            "each pose is that of its file's origin");
     if (import->meshes.scale != 1)
         add_number(model, MESH_SCALE_TOPIC, import->meshes.scale, "assumed",
                    "the meshes' files seem to be in millimetres; --mesh-scale");
     size_t stand_ins = 0;
     for (size_t body = 0; raw->slot[ROLE_SHAPE] && body < raw->bodies.count; body++)
-        if (raw_get(raw, raw_first_row(raw, body), ROLE_SHAPE) == SHAPE_STAND_IN && !import_shape(import, raw_first_row(raw, body)).shape_data)
+        if (raw_get(raw, raw_first_row(raw, body), ROLE_SHAPE) == SHAPE_STAND_IN &&
+            !import_shape(import, raw_first_row(raw, body)).shape_data)
             stand_ins++;
     if (stand_ins)
         add_number(model, "stand_ins", (double)stand_ins, "assumed",

@@ -41,7 +41,8 @@ static void warn_of_columns(const RawTrajectory *raw, const Trajectory *options,
     const Columns *columns = &raw->columns;
     if (raw->max_angle > 4 * PI && raw->max_angle <= 360)
         progress_warn(progress, WARNING_ORDINARY,
-                      "%s: its angles reach %g, and are read as radians. If they are degrees, say so in the header, as \"yaw (deg)\"",
+                      "%s: its angles reach %g, and are read as radians. If they are degrees, say "
+                      "so in the header, as \"yaw (deg)\"",
                       raw->name, raw->max_angle);
     if (options->quaternion != ORDER_UNSET && !columns->numbered_quaternion)
         progress_warn(progress, WARNING_ORDINARY, "%s: --quaternion has no effect, as %s",

@@ -41,7 +41,8 @@ static void halve_ellipsoids(const RawTrajectory *raw, double *numbers, size_t c
 }
 
 Quat quaternion_reordered(Quat read, QuaternionOrder other) {
-    return other == ORDER_WXYZ ? (Quat){read.x, read.y, read.z, read.w} : (Quat){read.z, read.w, read.x, read.y};
+    return other == ORDER_WXYZ ? (Quat){read.x, read.y, read.z, read.w}
+                               : (Quat){read.z, read.w, read.x, read.y};
 }
 
 static void reorder_quaternions(const RawTrajectory *raw, double *numbers, size_t count) {

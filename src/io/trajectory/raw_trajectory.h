@@ -60,10 +60,10 @@ typedef struct {
     ARRAY(double) first_rows; // each body's
     Hash rows_hash;           // a sum, so their order does not count
     Aabb3d centres;
-    double rescaling; // of lengths, as they leave the store
+    double rescaling;                             // of lengths, as they leave the store
     bool halves_ellipsoids, reorders_quaternions; // likewise
-    double max_color; // of r, g and b
-    double max_angle; // of rolls, pitches and yaws that have no unit
+    double max_color;                             // of r, g and b
+    double max_angle;                             // of rolls, pitches and yaws that have no unit
     bool truncated;
     double length_scale;    // from the file's lengths to the run's
     uint64_t periodic_axes; // bits like a cell's wraps, but set even if the positions are unwrapped

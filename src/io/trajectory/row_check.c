@@ -29,7 +29,8 @@ static bool read_shape(RowParser *parser, StringView word, double *value, Error 
             error,
             "the shape is \"%.*s\", but must be sphere, box, plane, capsule, cylinder or ellipsoid",
             SV_SHOWN(word));
-    if (!(sv_equals(word, "mesh") && parser->raw->slot[ROLE_MESH]) && is_first_warning(parser, WARNED_OF_SHAPE))
+    if (!(sv_equals(word, "mesh") && parser->raw->slot[ROLE_MESH]) &&
+        is_first_warning(parser, WARNED_OF_SHAPE))
         progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s:%ld: a table does not hold a %.*s's form; such bodies keep their motion, "
                       "and are drawn as boxes if they have a size, or else as balls",
@@ -169,7 +170,8 @@ bool row_check_against_first(RowParser *parser, uint32_t body, Error *error) {
         progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s:%ld: the mass of \"%s\" changes; each body keeps its first",
                       parser->reader->name, parser->reader->line, intern_text(&raw->ids, body));
-    if (!(raw->slot[ROLE_SHAPE] | raw->slot[ROLE_SX] | raw->slot[ROLE_FIXED] | raw->slot[ROLE_MESH]))
+    if (!(raw->slot[ROLE_SHAPE] | raw->slot[ROLE_SX] | raw->slot[ROLE_FIXED] |
+          raw->slot[ROLE_MESH]))
         return true;
     if (raw->slot[ROLE_MESH] && !check_mesh(parser, body, error))
         return false;

@@ -67,7 +67,8 @@ static void convert_angles(const RowParser *parser, double *row) {
             continue;
         if (!*columns_heading(&parser->columns, role)->unit)
             parser->raw->max_angle = scalar_max(parser->raw->max_angle, fabs(row[binding->slot]));
-            rotation = quat_mul(quat_from_turns(vec3_axis((int)(role - ROLE_ROLL)), fmod(turns, 2)), rotation);
+        rotation =
+            quat_mul(quat_from_turns(vec3_axis((int)(role - ROLE_ROLL)), fmod(turns, 2)), rotation);
     }
     memcpy(row + parser->raw->slot[ROLE_QW], &rotation, sizeof rotation);
 }

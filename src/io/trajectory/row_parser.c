@@ -55,7 +55,8 @@ static void extend_layout(RawTrajectory *raw, const Columns *columns) {
         if (columns_have(columns, role) && !columns_have(all, role) && !role_is_extra(role))
             copy_heading(all, *columns_heading(columns, role));
         bool is_derived = role <= ROLE_Z || (role <= ROLE_QZ && has_other_orientation);
-        if (role >= ROLE_X && !role_is_extra(role) && !raw->slot[role] && (is_derived || columns_have(columns, role)))
+        if (role >= ROLE_X && !role_is_extra(role) && !raw->slot[role] &&
+            (is_derived || columns_have(columns, role)))
             raw->slot[role] = width++;
     }
     for (size_t i = 0; i < columns->headings.count; i++) {

@@ -15,8 +15,8 @@ static bool split_row(TableReader *table, StringView line, Error *error) {
     long first_line = parser->reader->line;
     for (bool may_close = true;; may_close = memchr(line.at, '"', line.length)) {
         bytes_append(joined, line.at, line.length);
-        if (may_close &&
-            table_split_copy(table, (StringView){(char *)joined->items, joined->count}, table->delimiter))
+        if (may_close && table_split_copy(table, (StringView){(char *)joined->items, joined->count},
+                                          table->delimiter))
             return true;
         table->has_open_quote = parser->reader->unterminated && parser->reader->line == first_line;
         if (joined->count > MAX_LINE_BYTES || parser->reader->line - first_line > MAX_TITLE_LINES ||
@@ -163,12 +163,14 @@ static bool read_rows(TableReader *table, Error *error) {
 // With no clock, each line is a snapshot.
 static bool add_wide_row(TableReader *table, Error *error) {
     RowParser *parser = table->parser;
-    bool has_clock = columns_have(&parser->columns, ROLE_TIME) || columns_have(&parser->columns, ROLE_STEP);
+    bool has_clock =
+        columns_have(&parser->columns, ROLE_TIME) || columns_have(&parser->columns, ROLE_STEP);
     ARRAY_COPY(table->wide.cells, parser->fields);
     wide_table_row(&table->wide, 0, &parser->fields);
     row_parser_warn_if_unterminated(parser);
     bool ok = has_clock ? begin_block_if_new(table, error)
-                        : row_parser_begin_block(parser, NAN, (double)parser->raw->blocks.count, NULL, error);
+                        : row_parser_begin_block(parser, NAN, (double)parser->raw->blocks.count,
+                                                 NULL, error);
     for (size_t body = 0; ok && body < table->wide.bodies.count; body++)
         ok = !wide_table_row(&table->wide, body, &parser->fields) ||
              row_parser_add_row(parser, error) ||
@@ -201,7 +203,8 @@ static bool read_wide_rows(TableReader *table, Error *error) {
 
 bool table_read(RowParser *parser, Error *error) {
     TableReader table = {parser, .first_block = parser->raw->blocks.count};
-    bool ok = table_find_start(&table, error) && (table.wide.width ? read_wide_rows : read_rows)(&table, error);
+    bool ok = table_find_start(&table, error) &&
+              (table.wide.width ? read_wide_rows : read_rows)(&table, error);
     RawTrajectory *raw = parser->raw;
     const Columns *columns = &parser->columns;
     raw->time_unit = columns->time_unit;

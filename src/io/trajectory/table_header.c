@@ -56,7 +56,8 @@ static bool try_header(TableReader *table, StringView line) {
 static bool try_data(TableReader *table, StringView line, char *found) {
     for (const char *delimiter = DELIMITERS; *line.at != '#' && *delimiter; delimiter++) {
         *found = *delimiter;
-        if (table_split_copy(table, line, *delimiter) && fields_count_numbers(&table->parser->fields) >= 2 &&
+        if (table_split_copy(table, line, *delimiter) &&
+            fields_count_numbers(&table->parser->fields) >= 2 &&
             2 * fields_count_numbers(&table->parser->fields) >= table->parser->fields.count / 2)
             return true;
     }
@@ -181,7 +182,8 @@ static bool find_header(TableReader *table, Error *error) {
             line_reader_unread(reader);
             break;
         } else if (is_good && *line.at != '#' &&
-                   parser->fields.count >= (table->wide.width ? table->wide.width : parser->columns.headings.count) &&
+                   parser->fields.count >=
+                       (table->wide.width ? table->wide.width : parser->columns.headings.count) &&
                    !take_units(table, error)) {
             return false;
         }

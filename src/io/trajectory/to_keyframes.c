@@ -204,7 +204,8 @@ static bool advance(KeyframeBuilder *builder, Error *error) {
 static BodyState scene_state(const KeyframeBuilder *builder, size_t index) {
     BodyState start = builder->fixed->states.items[index];
     const Body *body = &builder->model->bodies.items[start.id];
-    return body->driven ? body_state_driven(body, builder->scene, start, 0, builder->now.time) : start;
+    return body->driven ? body_state_driven(body, builder->scene, start, 0, builder->now.time)
+                        : start;
 }
 
 // The scene's own bodies come first.

@@ -113,14 +113,16 @@ UnitRate unit_split_rate(StringView unit) {
 }
 
 double unit_radians(StringView unit) {
-    return sv_index_in(unit, "rad|radian|radians|1") >= 0 ? 1
+    return sv_index_in(unit, "rad|radian|radians|1") >= 0                    ? 1
            : sv_index_in(unit, "deg|degs|degree|degrees|\u00b0|\u00ba") >= 0 ? PI / 180
-           : sv_equals(unit, "rev") ? 2 * PI : 0;
+           : sv_equals(unit, "rev")                                          ? 2 * PI
+                                                                             : 0;
 }
 
 StringView unit_split_angle(StringView name, StringView *unit) {
     size_t start = name.length ? 1 : 0;
-    while (start < name.length && (is_digit(name.at[start]) || unit_radians(sv_skip(name, start)) == 0))
+    while (start < name.length &&
+           (is_digit(name.at[start]) || unit_radians(sv_skip(name, start)) == 0))
         start++;
     *unit = sv_skip(name, start);
     return (StringView){name.at, start};

@@ -20,11 +20,14 @@ static SplitName split_at(StringView name, size_t length, NameOrder order) {
     if (!length || length >= name.length)
         return (SplitName){0};
     if (order == BODY_FIRST)
-        return (SplitName){{name.at, length}, sv_skip(name, is_separator(name.at[length]) ? length + 1 : name.length)};
+        return (SplitName){{name.at, length},
+                           sv_skip(name, is_separator(name.at[length]) ? length + 1 : name.length)};
     size_t start = name.length - length;
     bool starts_number = is_digit(name.at[start]) && !is_digit(name.at[start - 1]);
     return (SplitName){sv_skip(name, start),
-                       {name.at, is_separator(name.at[start - 1]) ? start - 1 : starts_number ? start : 0}};
+                       {name.at, is_separator(name.at[start - 1]) ? start - 1
+                                 : starts_number                  ? start
+                                                                  : 0}};
 }
 
 // As in "link1_force_x", which is not the x of a body "link1_force".
@@ -116,14 +119,16 @@ static void map_columns(WideTable *table, const StringViews *names, NameOrder or
     for (size_t body = 0; body < table->bodies.count; body++) {
         int *sources = table->sources.items + body * headings;
         for (size_t i = 0; i < names->count; i++)
-            if (owners[i].body == (int)body || (owners[i].body < 0 && sources[owners[i].heading] < 0))
+            if (owners[i].body == (int)body ||
+                (owners[i].body < 0 && sources[owners[i].heading] < 0))
                 sources[owners[i].heading] = (int)i;
     }
     free(owners);
 }
 
 bool wide_table_read_header(WideTable *table, StringViews *names) {
-    for (NameOrder order = BODY_FIRST; names->count <= MAX_WIDE_COLUMNS && order <= BODY_LAST; order++) {
+    for (NameOrder order = BODY_FIRST; names->count <= MAX_WIDE_COLUMNS && order <= BODY_LAST;
+         order++) {
         find_bodies(table, names, order);
         if (!table->bodies.count)
             continue;

@@ -170,7 +170,8 @@ static bool collide_outside_tube(const NarrowPhase *phase, const Collider *a, co
 
 static void collide_shapes(const NarrowPhase *phase, const Collider *a, const Collider *b,
                            SeparationCache *cache) {
-    if ((a->shape.kind == SHAPE_TUBE || b->shape.kind == SHAPE_TUBE) && collide_outside_tube(phase, a, b, cache))
+    if ((a->shape.kind == SHAPE_TUBE || b->shape.kind == SHAPE_TUBE) &&
+        collide_outside_tube(phase, a, b, cache))
         return;
     Precedence rank_a = precedence(phase, &a->shape, &b->shape),
                rank_b = precedence(phase, &b->shape, &a->shape);

@@ -15,9 +15,10 @@ typedef struct {
 // That each name is some body's, and that this has a file.
 bool body_meshes_check(const RunDesc *desc, Error *error);
 
-// Gives `shown` other bodies and descriptions, if there are such meshes. `plain` has the same bodies
-// before any restyling.
-bool body_meshes_build(BodyMeshes *meshes, const RunDesc *plain, RunDesc *shown, Pool *pool, Error *error);
+// Gives `shown` other bodies and descriptions, if there are such meshes. `plain` has the same
+// bodies before any restyling.
+bool body_meshes_build(BodyMeshes *meshes, const RunDesc *plain, RunDesc *shown, Pool *pool,
+                       Error *error);
 
 // After that, it moves a floor that was assumed to lie under the meshes: in the shown run, and in
 // `scene`, a copy of the stored one's from which frames take the floor's state.

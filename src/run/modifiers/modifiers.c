@@ -147,7 +147,8 @@ static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *erro
 
 static bool open_meshes(ModifierPipeline *pipeline, const Run *stored, Pool *pool, Error *error) {
     return body_meshes_check(&stored->desc, error) &&
-           body_meshes_build(&pipeline->meshes, &pipeline->replicated, &pipeline->shown, pool, error) &&
+           body_meshes_build(&pipeline->meshes, &pipeline->replicated, &pipeline->shown, pool,
+                             error) &&
            body_meshes_fit_floor(&pipeline->meshes, stored, &pipeline->stored.scene, error);
 }
 

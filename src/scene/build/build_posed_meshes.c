@@ -19,8 +19,10 @@ static bool share_from(BodyDesc *desc, const BodyDesc *others, size_t count) {
 static bool is_loaded(BodyDesc *desc, const Scene *scene) {
     const Trajectory *trajectory = scene->trajectory;
     const Display *display = scene->display;
-    return (trajectory && trajectory->meshes.count && share_from(desc, trajectory->meshes.items, trajectory->meshes.count)) ||
-           (display && display->meshes.count && share_from(desc, display->meshes.items, display->meshes.count));
+    return (trajectory && trajectory->meshes.count &&
+            share_from(desc, trajectory->meshes.items, trajectory->meshes.count)) ||
+           (display && display->meshes.count &&
+            share_from(desc, display->meshes.items, display->meshes.count));
 }
 
 static bool load(Scene *scene, BodyDesc *desc, const MeshSource *source, Error *error) {
@@ -35,7 +37,8 @@ static bool load(Scene *scene, BodyDesc *desc, const MeshSource *source, Error *
     desc->shape_data = shape_data;
     size_t size = content.materials.count * sizeof(MeshMaterial);
     if (shape_data && size) {
-        desc->mesh_materials.items = memcpy(arena_new(&scene->arena, 1, size), content.materials.items, size);
+        desc->mesh_materials.items =
+            memcpy(arena_new(&scene->arena, 1, size), content.materials.items, size);
         desc->mesh_materials.count = content.materials.count;
         arena_adopt(&scene->arena, &content.names);
     }
@@ -51,8 +54,11 @@ bool scene_build_posed_meshes(Scene *scene, const MeshSource *source, Error *err
         BodyDesc *desc = &scene->display->meshes.items[i];
         if (!load(scene, desc, source, error))
             return FAIL_PREFIXED(error, "display.meshes.%s.file: ", desc->name);
-        if (desc->choice.name && !body_resolve_materials(desc, scene, &(JsonLocation){.key = ""}, error))
-            return FAIL(error, "display.meshes.%s.material: unknown material \"%s\"; define it under \"materials\", or use a preset",
+        if (desc->choice.name &&
+            !body_resolve_materials(desc, scene, &(JsonLocation){.key = ""}, error))
+            return FAIL(error,
+                        "display.meshes.%s.material: unknown material \"%s\"; define it under "
+                        "\"materials\", or use a preset",
                         desc->name, desc->choice.name);
     }
     return true;

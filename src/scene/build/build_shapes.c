@@ -237,5 +237,6 @@ bool scene_build_shapes(Scene *scene, const MeshSource *meshes, Error *error) {
         free((void *)builder.files.items[i].variants.items);
     }
     free(builder.files.items);
-    return ok && scene_build_posed_meshes(scene, meshes, error) && (!scene->sling || build_sling(scene, error) || FAIL_PREFIXED(error, "sling: "));
+    return ok && scene_build_posed_meshes(scene, meshes, error) &&
+           (!scene->sling || build_sling(scene, error) || FAIL_PREFIXED(error, "sling: "));
 }
