@@ -41,6 +41,13 @@ topple figure plot $here/collision.json -o $here/elasticity-time.png --width 85m
 topple figure plot $here/collision.json -o $here/elasticity.png --width 85mm --dpi 160 \
     --quantity kinetic --at end --vary $restitution=0,0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9,1
 
+topple figure plot $here/pendulum.json -o $here/separation.png --dpi 130 --quantity separation \
+    --body lower --log y --vary bodies.lower.rotation.degrees=170,170.1,170.001
+topple figure histogram $here/gas.json -o $here/gas-histogram.png --dpi 130 \
+    --vary bodies.atom.generate.speed=0.5,1
+topple render $here/gas.json -o $here/gas.png --at end --size 720x405 --samples 16 \
+    --histogram speed --inset-panel --color-by speed
+
 topple figure sdf $here/block.json -o $here/block-sdf.png --dpi 160 --body block
 
 wall=out/tutorial/wall.json

@@ -1,6 +1,8 @@
 // Evaluates a camera animation: key interpolation, zoom, tracking, orbit and focus.
 #include "animation/camera_animation.h"
 #include "animation/curve.h"
+#include "core/model/chart_style.h"
+#include "core/model/layout.h"
 
 // A body behind the camera, or at its lens, would blur the picture without limit. So the focus
 // distance is at least this fraction of the look-at distance.
@@ -85,6 +87,18 @@ double animation_time(const CameraAnimation *animation, double frame) {
     return timeline_time(&animation->timeline, frame);
 }
 
+// Centres the look-at point in what a chart's panel leaves of the picture. Automatic framing has
+// done that already.
+static void pan_for_chart(const Scene *scene, View *view) {
+    const Camera *camera = &scene->camera;
+    bool is_placed = vec3_is_given(camera->position) ||
+                     (camera->path.count && vec3_is_given(camera->path.items->position));
+    if (is_placed && overlay_has_chart(&scene->overlay) && overlay_chart_style(&scene->overlay).panel)
+        view->position = vec3_add_scaled(view->position, view->right,
+                                         layout_compute(scene).inset_width / scene->render.width *
+                                             view->half_width * view->distance);
+}
+
 View animation_view(const CameraAnimation *animation, double frame) {
     frame = timeline_clamp(&animation->timeline, frame);
     double time = animation_time(animation, frame);
@@ -114,5 +128,6 @@ View animation_view(const CameraAnimation *animation, double frame) {
         view = view_at(animation, &span, pose);
     }
     view.focus = interpolate_focus(animation, &span, &view, time);
+    pan_for_chart(&animation->run->desc.scene, &view);
     return view;
 }

@@ -21,6 +21,7 @@ import exporting
 import falling
 import film_speed
 import films
+import histograms
 import importing
 import loading
 import machine
@@ -71,6 +72,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "budget": (batches.time_budgets, ""),
     "importing": (importing.time_importing, ""),
     "exporting": (exporting.time_exporting, ""),
+    "histogram": (histograms.time_histogram, ""),
     "atoms": (atoms.time_ten_million, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),

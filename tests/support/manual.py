@@ -22,7 +22,7 @@ MAX_IMAGE_BYTES = 8_000_000
 WRAPPER = """#!/bin/sh
 case " $* " in
 " batch "*" --budget "*) set -- "$@" --size 32x18 --budget 1m --dry-run ;;
-" figure plot "* | " figure sdf "*) set -- "$@" --dpi 20 ;;
+" figure plot "* | " figure histogram "* | " figure sdf "*) set -- "$@" --dpi 20 ;;
 " figure "*) set -- "$@" --dpi 20 --samples 1 ;;
 " batch "*) set -- "$@" --size 32x18 ;;
 " render "*" --frame "*) set -- "$@" --size 96x54 --samples 1 ;;

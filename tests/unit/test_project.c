@@ -64,7 +64,7 @@ static const struct {
     {"run",
      "io/bonds io/image io/json io/mesh io/tpk physics/audit io/trajectory physics/script physics "
      "scene/fields scene/schema scene scene/build"},
-    {"animation/series", "physics/audit draw run"},
+    {"animation/series", "physics/audit io/trajectory draw run"},
     {"animation/overlay", "io/json physics/audit render/scene draw/overlay run animation/series"},
     {"animation", "physics/audit render/scene run animation/overlay"},
     {"tools/compare/metrics", ""},

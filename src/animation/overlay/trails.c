@@ -1,6 +1,7 @@
 // Flattens Hermite paths into polylines by adaptive subdivision.
 #include "animation/overlay/trails.h"
 
+#include "core/model/cell_flip.h"
 #include "run/interpolator.h"
 
 // More trails than this are unreadable, and more points take over 100 MB.
@@ -87,6 +88,9 @@ static void add_drive(Trail *trail, const RunDesc *desc, const BodyState *state,
 
 void trails_add(Trails *trails, const Frame *frame) {
     size_t bounce = 0;
+    // Which boundaries a body crossed is not known across a flip.
+    bool has_flipped = cell_find_flip(&trails->cell, &frame->cell, &(Mat3){0});
+    trails->cell = frame->cell;
     for (size_t i = 0; i < trails->selected.count; i++) {
         Trail *trail = &trails->selected.items[i];
         const BodyState *state = frame_find(frame, trail->id);
@@ -94,7 +98,7 @@ void trails_add(Trails *trails, const Frame *frame) {
         HermitePoint next = {frame->time, state ? state->pose.position : vec3_splat(NAN),
                              state ? state->motion.velocity : vec3_splat(0)};
         if (vec3_is_given(trail->latest.position) &&
-            (!state ||
+            (!state || has_flipped ||
              !vec3_is_zero(frame_images(frame, trail->id, trail->latest.position, next.position))))
             add_point(trail, frame->time, vec3_splat(NAN));
         if (state && trail->times.count && trails->desc->model.bodies.items[trail->id].driven)

@@ -2,7 +2,7 @@
 
 #include "core/base/sort.h"
 
-enum { MAX_SAMPLE = 8192 };
+enum { MAX_SAMPLE = 8192, BINS_AROUND_CONSTANT = 7 };
 
 void value_summary_add(ValueSummary *summary, double value) {
     summary->min = summary->count ? scalar_min(summary->min, value) : value;
@@ -64,8 +64,20 @@ static double round_width(double wanted, double min) {
     return digits[i] * decade;
 }
 
-static void add_round_edges(Numbers *edges, Limits range, double width) {
-    double first = floor(range.low / width);
+// Whether rounding errors would split a common value, such as a starting speed, between two bins.
+static bool splits_a_value(const Numbers *sample, double width) {
+    size_t near = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        double value = sample->items[i], edge = width * round(value / width);
+        near += value < edge && edge - value < 1e-6 * fabs(edge) && edge - value < 1e-3 * width;
+    }
+    return 50 * near > sample->count;
+}
+
+// The edges are multiples of the width, or else the bins' middles are.
+static void add_round_edges(Numbers *edges, const Numbers *sample, Limits range, double width) {
+    double offset = splits_a_value(sample, width) ? 0.5 : 0;
+    double first = floor(range.low / width - offset) + offset;
     first -= tidy(first * width) > range.low;
     do
         ARRAY_PUSH(*edges, tidy((first + (double)edges->count) * width));
@@ -88,9 +100,9 @@ void bins_choose(ValueSummary *summary, const ChartStyle *style, size_t typical_
     bool is_whole = !summary->has_fractions && summary->count && !is_log && size < 1e15;
     // Keyframes keep about seven digits, so values that are nearer than this are equal.
     if (!range.is_given && range.high - range.low <= (is_whole ? 0 : 1e-6 * size + 1e-290)) {
-        double half = is_whole || size < 1e-280 ? 0.5 : size / 20;
+        double half = is_whole || size < 1e-280 ? BINS_AROUND_CONSTANT / 2.0 : size / 20;
         add_even_edges(edges, (Limits){true, range.low - half, range.high + half},
-                       style->bins ? style->bins : 1, is_log);
+                       style->bins ? style->bins : BINS_AROUND_CONSTANT, is_log);
         return;
     }
     double span = range.high - range.low;
@@ -106,7 +118,7 @@ void bins_choose(ValueSummary *summary, const ChartStyle *style, size_t typical_
         add_even_edges(edges, range,
                        (int)ceil(span / round_width(span / bins, span / max_bins) - 1e-6), false);
     else
-        add_round_edges(edges, range, round_width(span / bins, span / max_bins));
+        add_round_edges(edges, &summary->sample, range, round_width(span / bins, span / max_bins));
 }
 
 // The arithmetic gives a guess, and the edges themselves decide.

@@ -12,6 +12,9 @@ enum { MAX_KEPT_VALUES = 1 << 23 };
 
 enum { MAX_FIGURE_BINS = 80, MAX_LIVE_BINS = 40 };
 
+// A film's bins span all its frames, so even a few bodies get as many as these would.
+enum { MIN_LIVE_COUNT = 100 };
+
 typedef struct {
     Histogram *histogram;
     const ChartRequest *request;
@@ -200,6 +203,8 @@ static bool choose_bins(HistogramReader *reader, Error *error) {
     ChartStyle style = reader->request->style;
     style.min /= first->unit.base.size;
     style.max /= first->unit.base.size;
+    if (histogram->is_live && reader->max_count < MIN_LIVE_COUNT)
+        reader->max_count = MIN_LIVE_COUNT;
     bins_choose(&reader->summary, &style, reader->max_count,
                 histogram->is_live ? MAX_LIVE_BINS : MAX_FIGURE_BINS, &histogram->edges);
     return true;

@@ -21,15 +21,16 @@ void histogram_densities(const Histogram *histogram, const double *row, double *
         densities[bin] = total > 0 ? row[bin] / total / (edges[bin + 1] - edges[bin]) : 0;
 }
 
-static void add_bars(Chart *chart, const Histogram *histogram, size_t index, bool is_density) {
+static void add_bars(Chart *chart, const Histogram *histogram, size_t index, const ChartRequest *request) {
     const Distribution *distribution = &histogram->distributions.items[index];
     size_t bins = histogram->edges.count - 1;
-    ChartBars bars = {
-        {pen_series_color(index), (Dash)(index / SERIES_COLORS % DASH_COUNT), LINE_WIDTH}};
+    // Translucent bars would be dim on a dark card.
+    Vec3 color = vec3_lerp(pen_series_color(index), vec3_splat(1), request->background.y < 0.5 ? 0.35 : 0);
+    ChartBars bars = {{color, (Dash)(index / SERIES_COLORS % DASH_COUNT), LINE_WIDTH}};
     ARRAY_COPY(bars.times, distribution->times);
     ARRAY_COPY(bars.heights, distribution->counts);
     bars.times.count = bars.heights.count / bins;
-    for (size_t row = 0; is_density && row < bars.heights.count; row += bins)
+    for (size_t row = 0; request->style.density && row < bars.heights.count; row += bins)
         histogram_densities(histogram, distribution->counts.items + row, bars.heights.items + row);
     ARRAY_PUSH(chart->bars, bars);
     if (histogram->distributions.count > 1)
@@ -98,7 +99,7 @@ void histogram_chart(const Histogram *histogram, const ChartRequest *request, Ch
                                                             : SCALE_WHOLE};
     place_bins(chart, histogram, style);
     for (size_t i = 0; i < histogram->distributions.count; i++)
-        add_bars(chart, histogram, i, style->density);
+        add_bars(chart, histogram, i, request);
     chart->y = height_limits(chart);
     chart->y_name = style->y_label    ? style->y_label
                     : !style->density ? is_mean ? "Mean number of bodies" : "Number of bodies"

@@ -5,6 +5,7 @@
 #include "physics/audit/penetration.h"
 #include "run/frame_stream.h"
 #include "run/interpolator.h"
+#include "run/modifiers/modifiers.h"
 
 enum { DRIVE_SAMPLES_PER_TICK = 16 };
 
@@ -201,7 +202,9 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
 bool time_series_read(TimeSeries *time_series, const Run *run, const ExecContext *exec,
                       Error *error) {
     SeriesReader reader = {time_series, run, exec};
-    bool ok = interpolator_scan(run, add_keyframe, &reader, error);
+    // The bodies that an expression names need not be selected.
+    Run scanned = time_series->source == SERIES_OF_FRAME ? run_view(run, VIEW_PLACED) : *run;
+    bool ok = interpolator_scan(&scanned, add_keyframe, &reader, error);
     penetration_finder_free(&reader.finder);
     free(reader.values.items);
     return ok;

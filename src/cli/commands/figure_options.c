@@ -103,7 +103,7 @@ static bool has_flag(const StringList *given, const char *flag) {
 
 // A flag given that applies only to ray-traced figures, or NULL.
 static const char *find_picture_flag(const StringList *given) {
-    static const char *const overlays[] = {"--inset", "--histogram", "--inset-panel",
+    static const char *const overlays[] = {"--inset", "--histogram", 
                                            "--color-label", "--bodies"};
     for (size_t k = 0; k < LOOK_OPTIONS.count + COUNT_OF(overlays); k++) {
         const char *flag = k < COUNT_OF(overlays)
@@ -136,6 +136,7 @@ static bool check_flags_apply(const FigureRequest *request, const StringList *gi
         {"--y-label", has_flag(given, "--y-label"), PLOT | HISTOGRAM | insets},
         {"--bins", has_flag(given, "--bins"), HISTOGRAM | insets},
         {"--density", has_flag(given, "--density"), HISTOGRAM | insets},
+        {"--inset-panel", has_flag(given, "--inset-panel"), 0},
         {"--trajectories", request->trajectories, STROBE},
         {"--slice", request->slice.is_given, SDF},
         {"--no-points", request->no_samples, SDF},

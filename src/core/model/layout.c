@@ -76,8 +76,11 @@ OverlayLayout layout_compute(const Scene *scene) {
         layout.left = 0;
         layout.right = layout.key_width;
     }
-    if (has_panel)
-        layout.right = layout.key_width + layout.inset_width;
+    // Beside a panel, the colour key goes on the left.
+    if (has_panel) {
+        layout.left = scalar_max(layout.left, layout.key_width);
+        layout.right = layout.inset_width;
+    }
     layout.top = top_in_ems(overlay, (width - has_panel * layout.inset_width) / em) * em;
     return layout;
 }

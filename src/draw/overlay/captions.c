@@ -203,7 +203,8 @@ static void draw_bottom_row(cairo_t *cr, const Captions *captions, const View *v
 
 static void draw_inset(cairo_t *cr, const Captions *captions, Rect card, double time) {
     Theme theme = captions->theme;
-    double size = scalar_min(0.85 * theme.em, scalar_min(card.width / 24.5, card.height / 14));
+    double width_in_ems = card.height > card.width ? 17 : 24.5;
+    double size = scalar_min(0.85 * theme.em, scalar_min(card.width / width_in_ems, card.height / 14));
     card_draw(cr, card, theme);
     Margins padding = {0.6 * size, 0.8 * size, 0.5 * size, 0.4 * size};
     chart_draw_at(cr, &captions->inset, rect_inside(card, padding), size, theme.foreground, time);
@@ -216,13 +217,13 @@ void captions_draw(cairo_t *cr, const Captions *captions, const View *view, doub
     double gap = CAPTION_GAP * layout.em;
     Rect area = rect_inside((Rect){0, 0, scene->render.width, scene->render.height},
                             (Margins){gap, gap, gap, gap});
-    bool has_inset = overlay_has_chart(overlay);
-    if (has_inset && overlay_chart_style(overlay).panel) {
+    bool has_panel = overlay_has_chart(overlay) && overlay_chart_style(overlay).panel;
+    bool has_inset = overlay_has_chart(overlay) && !has_panel;
+    if (has_panel) {
         area.width -= layout.inset_width + gap;
         draw_inset(cr, captions,
                    (Rect){area.x + area.width + gap, area.y, layout.inset_width, area.height},
                    time);
-        has_inset = false;
     }
     double right = area.x + area.width, bottom = area.y + area.height;
     Rect top = {area.x, area.y, area.width, layout.top - gap};
@@ -237,11 +238,11 @@ void captions_draw(cairo_t *cr, const Captions *captions, const View *view, doub
                    time);
         bottom -= layout.inset_height + gap;
     } else {
-        bottom -= layout.bottom;
+        bottom -= has_panel && overlay->axes ? AXES_SIDE * layout.em + gap : layout.bottom;
     }
     if (layout_has_color_key(scene))
         color_key_draw(cr, &captions->key,
-                       (Rect){right - layout.key_width, area.y + layout.top, layout.key_width,
+                       (Rect){has_panel ? 0 : right - layout.key_width, area.y + layout.top, layout.key_width,
                               bottom - area.y - layout.top},
                        captions->theme);
     area.width -= has_inset ? layout.inset_width + gap : 0;

@@ -24,35 +24,45 @@ bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Er
     return true;
 }
 
-static char *sidecar_path(const ExecContext *exec, const char *path) {
-    return text_format("%s/%s.made", exec->cache_folder, path_basename(path));
+static char *sidecar_path(const char *folder, const char *path) {
+    return text_format("%s/%s.made", folder, path_basename(path));
 }
 
-// Joins the fingerprint with the file as it is now. False if either is unknown.
-static bool hash_state(const char *path, Hash fingerprint, HashText *state) {
+// A sidecar has the hash of the fingerprint and the file together. A table's then has that of the
+// file alone, as CSV has no place for a checksum.
+enum { SIDECAR_BYTES = 2 * HASH_DIGITS };
+
+static bool hash_file(const char *path, Hash *hash) {
     Bytes content = {0};
     Error ignored;
-    bool is_known = hash_is_set(fingerprint) && !path_is_stream(path) &&
-                    path_read_file(path, SIZE_MAX, &content, &ignored);
-    if (is_known)
-        *state = hash_to_text(hash_combine(fingerprint, hash_bytes(content.items, content.count)));
+    bool is_known = !path_is_stream(path) && path_read_file(path, SIZE_MAX, &content, &ignored);
+    *hash = hash_bytes(content.items, content.count);
     free(content.items);
     return is_known;
 }
 
-bool figure_cache_is_current(const ExecContext *exec, const char *path, Hash fingerprint) {
-    HashText state;
-    if (exec->force || !hash_state(path, fingerprint, &state))
-        return false;
-    char *sidecar = sidecar_path(exec, path);
+static bool sidecar_has(const char *folder, const char *path, size_t offset, Hash hash) {
+    char *sidecar = sidecar_path(folder, path);
     Bytes stored = {0};
     Error ignored;
-    bool is_current = path_read_file(sidecar, HASH_DIGITS, &stored, &ignored) &&
-                      stored.count == HASH_DIGITS &&
-                      memcmp(stored.items, state.text, HASH_DIGITS) == 0;
+    bool has = path_read_file(sidecar, SIDECAR_BYTES, &stored, &ignored) &&
+               stored.count >= offset + HASH_DIGITS &&
+               memcmp(stored.items + offset, hash_to_text(hash).text, HASH_DIGITS) == 0;
     free(stored.items);
     free(sidecar);
-    return is_current;
+    return has;
+}
+
+bool figure_cache_is_current(const ExecContext *exec, const char *path, Hash fingerprint) {
+    Hash content;
+    return !exec->force && hash_is_set(fingerprint) && hash_file(path, &content) &&
+           sidecar_has(exec->cache_folder, path, 0, hash_combine(fingerprint, content));
+}
+
+bool figure_cache_made_table(const char *folder, const char *path) {
+    Hash content;
+    return folder && path_has_extension(path, ".csv") && hash_file(path, &content) &&
+           sidecar_has(folder, path, HASH_DIGITS, content);
 }
 
 bool figure_is_ours(const char *path, Error *why) {
@@ -60,7 +70,7 @@ bool figure_is_ours(const char *path, Error *why) {
     static const char *const markers[] = {
         "{\"figure\":", "{&quot;figure&quot;:", "/Creator (topple)"};
     if (path_has_extension(path, ".csv"))
-        return FAIL(why, "a table does not show whether it was edited");
+        return FAIL(why, "it is not a table that this batch made, or it was edited");
     // A program that saves an SVG anew may drop the checksum comment, but starts the file
     // otherwise.
     if (path_has_extension(path, ".svg") && !file_guard_starts_with(path, SVG_START))
@@ -73,7 +83,7 @@ bool figure_is_ours(const char *path, Error *why) {
 
 static bool sidecar_is_ours(const char *path, Error *why) {
     Bytes content = {0};
-    bool ok = path_read_file(path, HASH_DIGITS, &content, why);
+    bool ok = path_read_file(path, SIDECAR_BYTES, &content, why);
     ARRAY_PUSH(content, 0);
     ok = ok && strspn((const char *)content.items, "0123456789abcdef") == content.count - 1;
     free(content.items);
@@ -83,18 +93,22 @@ static bool sidecar_is_ours(const char *path, Error *why) {
 bool figure_cache_claim(const ExecContext *exec, const char *path, Error *error) {
     if (!exec->cache_folder)
         return true;
-    char *sidecar = sidecar_path(exec, path);
+    char *sidecar = sidecar_path(exec->cache_folder, path);
     bool ok = file_guard_claim(sidecar, sidecar_is_ours, error);
     free(sidecar);
     return ok;
 }
 
 bool figure_cache_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error) {
-    HashText state;
-    if (!hash_state(path, fingerprint, &state))
+    bool is_table = path_has_extension(path, ".csv");
+    Hash content;
+    if (!exec->cache_folder || !(is_table || hash_is_set(fingerprint)) || !hash_file(path, &content))
         return true;
-    char *sidecar = sidecar_path(exec, path);
-    bool ok = output_file_save(sidecar, state.text, HASH_DIGITS, error);
+    char *sidecar = sidecar_path(exec->cache_folder, path);
+    char *state = text_format("%s%s", hash_to_text(hash_combine(fingerprint, content)).text,
+                              is_table ? hash_to_text(content).text : "");
+    bool ok = output_file_save(sidecar, state, strlen(state), error);
+    free(state);
     free(sidecar);
     return ok;
 }

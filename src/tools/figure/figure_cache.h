@@ -11,6 +11,9 @@ bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Er
 // Whether the file is still the one that was drawn with this fingerprint.
 bool figure_cache_is_current(const ExecContext *exec, const char *path, Hash fingerprint);
 
+// Whether the file is a CSV table that was saved with this run cache, and is unchanged.
+bool figure_cache_made_table(const char *folder, const char *path);
+
 bool figure_cache_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error);
 
 // Checks the sidecar file against the overwrite rule, before any work.

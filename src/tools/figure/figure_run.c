@@ -1,11 +1,22 @@
 // Creates and frees the runs of a ray-traced figure.
 #include "tools/figure/figure_run.h"
 
+// A figure's pictures are too small to share with a full-height chart.
+static void keep_chart_small(ParameterSweep *sweep, Overlay *overlay) {
+    if (!overlay->chart)
+        return;
+    ChartStyle *style = arena_new(&sweep->texts, 1, sizeof *style);
+    *style = *overlay->chart;
+    style->panel = false;
+    overlay->chart = style;
+}
+
 bool figure_runs_init(ParameterSweep *sweep, FigureRuns *runs, Error *error) {
     ARRAY_EXTEND(*runs, sweep->cases.count);
     for (size_t i = 0; i < runs->count; i++) {
         FigureRun *figure_run = &runs->items[i];
         *figure_run = (FigureRun){sweep->cases.items[i].run, sweep->cases.items[i].label};
+        keep_chart_small(sweep, &figure_run->run.desc.scene.overlay);
         if (!body_selection_find(sweep, &figure_run->run.desc, &figure_run->selection, error))
             return false;
     }
