@@ -93,7 +93,8 @@ static void pan_for_chart(const Scene *scene, View *view) {
     const Camera *camera = &scene->camera;
     bool is_placed = vec3_is_given(camera->position) ||
                      (camera->path.count && vec3_is_given(camera->path.items->position));
-    if (is_placed && overlay_has_chart(&scene->overlay) && overlay_chart_style(&scene->overlay).panel)
+    if (is_placed && overlay_has_chart(&scene->overlay) &&
+        overlay_chart_style(&scene->overlay).panel)
         view->position = vec3_add_scaled(view->position, view->right,
                                          layout_compute(scene).inset_width / scene->render.width *
                                              view->half_width * view->distance);

@@ -41,7 +41,8 @@ static void log_ticks_give_a_scale_and_say_where_they_are(void **unused) {
             assert_near(read_label(ticks.labels[i]) / value, 1, 1e-9);
         }
         for (int i = 0; i < ticks.minor_count; i++)
-            assert_true(ticks.minor_values[i] > 0.999 * low && ticks.minor_values[i] < 1.001 * high);
+            assert_true(ticks.minor_values[i] > 0.999 * low &&
+                        ticks.minor_values[i] < 1.001 * high);
     }
     Ticks ticks = ticks_choose_log(1e-5, 1, 8);
     assert_string_equal(ticks.labels[0], "10⁻⁵");
@@ -62,7 +63,8 @@ static void every_value_is_counted_once_between_its_edges(void **unused) {
         double values[MAX_VALUES], counts[128] = {0};
         ValueSummary summary = {0};
         for (size_t i = 0; i < count; i++) {
-            values[i] = scale * (offset + round(random_uniform(&random, style.log ? 0 : -spread, spread)));
+            values[i] =
+                scale * (offset + round(random_uniform(&random, style.log ? 0 : -spread, spread)));
             value_summary_add(&summary, values[i]);
         }
         Numbers edges = {0};
@@ -74,7 +76,8 @@ static void every_value_is_counted_once_between_its_edges(void **unused) {
             double low = edges.items[bin], high = edges.items[bin + 1];
             size_t expected = 0;
             for (size_t i = 0; i < count; i++)
-                expected += values[i] >= low && (values[i] < high || (bin + 1 == bins && values[i] == high));
+                expected += values[i] >= low &&
+                            (values[i] < high || (bin + 1 == bins && values[i] == high));
             assert_true(low < high);
             assert_near(counts[bin], (double)expected, 0);
             total += expected;
@@ -114,7 +117,8 @@ static void lines_show_on_their_background_and_differ(void **unused) {
 
 static void a_statistic_wraps_the_whole_quantity(void **unused) {
     TextList items = {0};
-    quantity_text_split("max(x, y), count(name == ',)') ,max (x),min(x) + min(y),count,counter", &items);
+    quantity_text_split("max(x, y), count(name == ',)') ,max (x),min(x) + min(y),count,counter",
+                        &items);
     const struct {
         Statistic statistic;
         const char *argument;

@@ -16,7 +16,7 @@ typedef struct {
     ARRAY(Trail) selected; // by rising id
     size_t candidates;     // if they are too many, they are subsampled evenly
     double tolerance;      // maximum distance of a segment from the path, m
-    Cell cell; // of the latest keyframe
+    Cell cell;             // of the latest keyframe
 } Trails;
 
 // For the subjects' moving bodies that are ever shown. Then add the run's keyframes, in order.

@@ -21,11 +21,13 @@ void histogram_densities(const Histogram *histogram, const double *row, double *
         densities[bin] = total > 0 ? row[bin] / total / (edges[bin + 1] - edges[bin]) : 0;
 }
 
-static void add_bars(Chart *chart, const Histogram *histogram, size_t index, const ChartRequest *request) {
+static void add_bars(Chart *chart, const Histogram *histogram, size_t index,
+                     const ChartRequest *request) {
     const Distribution *distribution = &histogram->distributions.items[index];
     size_t bins = histogram->edges.count - 1;
     // Translucent bars would be dim on a dark card.
-    Vec3 color = vec3_lerp(pen_series_color(index), vec3_splat(1), request->background.y < 0.5 ? 0.35 : 0);
+    Vec3 color =
+        vec3_lerp(pen_series_color(index), vec3_splat(1), request->background.y < 0.5 ? 0.35 : 0);
     ChartBars bars = {{color, (Dash)(index / SERIES_COLORS % DASH_COUNT), LINE_WIDTH}};
     ARRAY_COPY(bars.times, distribution->times);
     ARRAY_COPY(bars.heights, distribution->counts);

@@ -43,7 +43,8 @@ static bool check_inputs(BatchRunner *runner, Job *job, const ExecContext *exec,
 static bool check_outputs(const Batch *batch, const Job *job, Error *error) {
     char *path = batch_path(batch, job->file);
     bool ok = job_check_outputs(batch, job, error) &&
-              (job->entry->type != JOB_FIGURE || figure_cache_made_table(batch->runs, path) || file_guard_check(path, figure_is_ours, error));
+              (job->entry->type != JOB_FIGURE || figure_cache_made_table(batch->runs, path) ||
+               file_guard_check(path, figure_is_ours, error));
     free(path);
     return ok;
 }

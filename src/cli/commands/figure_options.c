@@ -103,8 +103,7 @@ static bool has_flag(const StringList *given, const char *flag) {
 
 // A flag given that applies only to ray-traced figures, or NULL.
 static const char *find_picture_flag(const StringList *given) {
-    static const char *const overlays[] = {"--inset", "--histogram", 
-                                           "--color-label", "--bodies"};
+    static const char *const overlays[] = {"--inset", "--histogram", "--color-label", "--bodies"};
     for (size_t k = 0; k < LOOK_OPTIONS.count + COUNT_OF(overlays); k++) {
         const char *flag = k < COUNT_OF(overlays)
                                ? overlays[k]

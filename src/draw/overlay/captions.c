@@ -204,7 +204,8 @@ static void draw_bottom_row(cairo_t *cr, const Captions *captions, const View *v
 static void draw_inset(cairo_t *cr, const Captions *captions, Rect card, double time) {
     Theme theme = captions->theme;
     double width_in_ems = card.height > card.width ? 17 : 24.5;
-    double size = scalar_min(0.85 * theme.em, scalar_min(card.width / width_in_ems, card.height / 14));
+    double size =
+        scalar_min(0.85 * theme.em, scalar_min(card.width / width_in_ems, card.height / 14));
     card_draw(cr, card, theme);
     Margins padding = {0.6 * size, 0.8 * size, 0.5 * size, 0.4 * size};
     chart_draw_at(cr, &captions->inset, rect_inside(card, padding), size, theme.foreground, time);
@@ -242,8 +243,8 @@ void captions_draw(cairo_t *cr, const Captions *captions, const View *view, doub
     }
     if (layout_has_color_key(scene))
         color_key_draw(cr, &captions->key,
-                       (Rect){has_panel ? 0 : right - layout.key_width, area.y + layout.top, layout.key_width,
-                              bottom - area.y - layout.top},
+                       (Rect){has_panel ? 0 : right - layout.key_width, area.y + layout.top,
+                              layout.key_width, bottom - area.y - layout.top},
                        captions->theme);
     area.width -= has_inset ? layout.inset_width + gap : 0;
     draw_bottom_row(cr, captions, view, area);

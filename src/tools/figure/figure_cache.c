@@ -102,7 +102,8 @@ bool figure_cache_claim(const ExecContext *exec, const char *path, Error *error)
 bool figure_cache_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error) {
     bool is_table = path_has_extension(path, ".csv");
     Hash content;
-    if (!exec->cache_folder || !(is_table || hash_is_set(fingerprint)) || !hash_file(path, &content))
+    if (!exec->cache_folder || !(is_table || hash_is_set(fingerprint)) ||
+        !hash_file(path, &content))
         return true;
     char *sidecar = sidecar_path(exec->cache_folder, path);
     char *state = text_format("%s%s", hash_to_text(hash_combine(fingerprint, content)).text,
