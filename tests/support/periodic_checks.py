@@ -1,0 +1,87 @@
+"""Compares topple's periodic operations and views with ASE's, on seeded random structures."""
+
+import json
+import os
+import subprocess
+import sys
+
+import ase.io
+import numpy as np
+from ase import Atoms
+from ase.build import molecule
+
+TOPPLE = os.environ["TOPPLE"]
+rng = np.random.default_rng(4)
+
+
+def exported(atoms, *flags):
+    ase.io.write("in.xyz", atoms)
+    subprocess.run([TOPPLE, "export", "in.xyz", "-o", "out.xyz", "--quiet", *flags], check=True)
+    return ase.io.read("out.xyz")
+
+
+def random_cell(size):
+    return size * (np.eye(3) + rng.uniform(-0.2, 0.2, (3, 3)))
+
+
+def assert_same_points(actual, expected):
+    assert len(actual) == len(expected), (len(actual), len(expected))
+    distances = np.linalg.norm(actual[:, None] - expected[None], axis=2)
+    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 1e-6
+
+
+def replicate_and_wrap():
+    for pbc in True, (True, False, True):
+        atoms = Atoms("Cu9O8", cell=random_cell(7), pbc=pbc)
+        atoms.set_scaled_positions(rng.uniform(-2, 3, (17, 3)))
+        counts = rng.integers(1, 4, 3)
+        shown = exported(atoms, "--wrap", "--replicate", "x".join(map(str, counts)))
+        atoms.wrap()
+        expected = atoms.repeat(counts)
+        assert np.allclose(shown.cell, expected.cell)
+        for symbol in "Cu", "O":
+            assert_same_points(shown.positions[shown.symbols == symbol],
+                               expected.positions[expected.symbols == symbol])
+
+
+def whole_and_centred():
+    """By bonds, as the file has no molecule ids; and by mass, for a molecule cut at a corner."""
+    for name in "CH3CH2OH", "C6H6":
+        atoms = molecule(name)
+        atoms.euler_rotate(*rng.uniform(0, 180, 3))
+        distances = atoms.get_all_distances()
+        atoms.cell, atoms.pbc = random_cell(12), True
+        atoms.wrap()
+        assert not np.allclose(atoms.get_all_distances(), distances)
+        for flags in ["--whole-molecules"], ["--center", "true"]:
+            shown = exported(atoms, *flags)
+            assert np.allclose(shown.get_all_distances(), distances, atol=1e-6)
+        middle = shown.cell.sum(axis=0) / 2
+        assert np.allclose(shown.get_center_of_mass(), middle, atol=1e-3)
+
+
+def slab_is_centred_only_across():
+    atoms = Atoms("Ar300", cell=[20, 20, 30], pbc=True)
+    atoms.set_scaled_positions((rng.uniform(0, 1, (300, 3)) * [1, 1, 0.4] - [0, 0, 0.1]) % 1)
+    shown = exported(atoms, "--center", "true")
+    assert np.allclose(shown.positions[:, :2], atoms.positions[:, :2], atol=1e-6)
+    assert abs(shown.positions[:, 2].mean() - 15) < 1e-6
+
+
+def broad_side():
+    for name in "C6H6", "H2O", "butadiene":
+        atoms = molecule(name)
+        atoms.euler_rotate(*rng.uniform(0, 180, 3))
+        ase.io.write("in.xyz", atoms)
+        subprocess.run([TOPPLE, *"render in.xyz -o a.png --size 64x48 --mode phong -q".split()],
+                       check=True)
+        text = open("a.png", "rb").read().decode("latin-1")
+        shown = json.JSONDecoder().raw_decode(text[text.index('{"shown"'):])[0]["shown"]
+        forward = np.subtract(shown["look_at"], shown["position"])
+        normal = atoms.get_moments_of_inertia(vectors=True)[1][2]
+        assert abs(forward @ normal) > 0.999 * np.linalg.norm(forward), name
+        assert shown["view_height"] < 1.3 * (atoms.get_all_distances().max() + 1), name
+
+
+for check in sys.argv[1:]:
+    globals()[check]()
