@@ -115,6 +115,7 @@ static void add_unzoomed_part(void *context, const Frame *frame, bool is_last) {
 static void add_fixed_bodies(void *context, const Frame *part, bool is_last) {
     (void)is_last;
     AutoCamera *camera = context;
+    camera->fixed.time = part->time;
     for (size_t i = 0; i < part->states.count; i++)
         if (camera->run->desc.model.bodies.items[part->states.items[i].id].fixed)
             ARRAY_PUSH(camera->fixed.states, part->states.items[i]);

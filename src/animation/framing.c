@@ -165,10 +165,11 @@ void framing_add(Framing *framing, const Model *model, const Frame *frame) {
 }
 
 // The times are uneven, so that a shake or a spin does not alias. The last is the run's end.
-static Pose sample_drive(const Scene *scene, const Body *body, BodyState start, int sample) {
+static Pose sample_drive(const Scene *scene, const Body *body, BodyState start, double start_time,
+                         int sample) {
     double fraction = sample / (DRIVE_SAMPLES - 1.0);
-    double time = scene->time.duration * fraction * sqrt(sqrt(fraction));
-    return body_state_driven(body, scene, start, 0, time).pose;
+    double time = start_time + scene->time.duration * fraction * sqrt(sqrt(fraction));
+    return body_state_driven(body, scene, start, start_time, time).pose;
 }
 
 // Adds the fixed bodies up to a size, and up to a distance from what is framed already. A driven
@@ -186,7 +187,8 @@ static void add_fixed(Framing *framing, const Model *model, const Frame *start, 
             (framing->run && run_is_backdrop(framing->run, state->id)))
             continue;
         for (int sample = 0; sample < (body->driven ? DRIVE_SAMPLES : 1); sample++) {
-            Pose pose = sample ? sample_drive(framing->scene, body, *state, sample) : state->pose;
+            Pose pose = sample ? sample_drive(framing->scene, body, *state, start->time, sample)
+                               : state->pose;
             if (aabb3d_distance(action, pose.position) <= distance)
                 framing_add_shape(framing, shape, pose);
         }

@@ -113,7 +113,7 @@ static bool read_stored(const FrameStream *stream, size_t group, FrameGroup *buf
 
 bool frame_stream_read(const FrameStream *stream, size_t group, FrameGroup *buffer, Error *error) {
     return read_stored(stream, group, buffer, error) &&
-           modifiers_apply(stream->run, &buffer->modifier_scratch, NO_KEYFRAME, &buffer->frame,
+           modifiers_apply(stream->run, &buffer->modifier_scratch, FRAME_PART, &buffer->frame,
                            error);
 }
 

@@ -8,13 +8,14 @@
 
 // A ball that drops, and one that rolls, between a floor and a wall.
 static void write_room(void) {
-    shell_ok("echo '{\"time\": {\"duration\": 0.4, \"fps\": 20}, \"bodies\": ["
-             "{\"name\": \"floor\", \"shape\": \"plane\"},"
-             "{\"name\": \"wall\", \"shape\": \"box\", \"fixed\": true, \"size\": [4, 1, 0.2],"
-             " \"position\": [0, 0.5, -1]},"
-             "{\"name\": \"high\", \"shape\": \"sphere\", \"radius\": 0.2, \"position\": [-1, 3, 0]},"
-             "{\"name\": \"low\", \"shape\": \"sphere\", \"radius\": 0.2, \"position\": [1, 0.2, 0],"
-             " \"velocity\": [1, 0, 0]}]}' >room.json");
+    shell_ok(
+        "echo '{\"time\": {\"duration\": 0.4, \"fps\": 20}, \"bodies\": ["
+        "{\"name\": \"floor\", \"shape\": \"plane\"},"
+        "{\"name\": \"wall\", \"shape\": \"box\", \"fixed\": true, \"size\": [4, 1, 0.2],"
+        " \"position\": [0, 0.5, -1]},"
+        "{\"name\": \"high\", \"shape\": \"sphere\", \"radius\": 0.2, \"position\": [-1, 3, 0]},"
+        "{\"name\": \"low\", \"shape\": \"sphere\", \"radius\": 0.2, \"position\": [1, 0.2, 0],"
+        " \"velocity\": [1, 0, 0]}]}' >room.json");
 }
 
 // One atom in a cell of 10, at each x in turn.
@@ -26,7 +27,8 @@ static void write_atom(const char *places) {
 
 static void assert_last_bodies(const char *select, const char *expected) {
     assert_string_equal(
-        shell_ok("topple export room.json --select '%s' -o - | grep ^8, | cut -d, -f3 | xargs", select),
+        shell_ok("topple export room.json --select '%s' -o - | grep ^8, | cut -d, -f3 | xargs",
+                 select),
         expected);
 }
 
@@ -47,7 +49,8 @@ static double covered_width(const char *path) {
 }
 
 static void cells_and_views_agree_with_ase(void **unused) {
-    shell_ok(AGAINST_ASE "replicate_and_wrap whole_and_centred slab_is_centred_only_across broad_side");
+    shell_ok(AGAINST_ASE
+             "replicate_and_wrap whole_and_centred slab_is_centred_only_across broad_side");
 }
 
 static void boundary_atoms_complete_a_perovskite(void **unused) {
@@ -61,10 +64,11 @@ static void image_flags_say_where_an_atom_has_gone(void **unused) {
     static const char *const columns[][2] = {{"ix iy iz", "-2 0 1"}, {"xu yu zu", "-19 5 15"}};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         assert_string_equal(
-            shell_ok("printf 'ITEM: TIMESTEP\\n0\\nITEM: NUMBER OF ATOMS\\n1\\nITEM: BOX BOUNDS pp "
-                     "pp pp\\n0 10\\n0 10\\n0 10\\nITEM: ATOMS id x y z %s\\n1 1 5 5 %s\\n' >a.dump "
-                     "&& topple export a.dump --unwrap -o - | tail -1 | cut -d, -f4-6",
-                     columns[i][0], columns[i][1]),
+            shell_ok(
+                "printf 'ITEM: TIMESTEP\\n0\\nITEM: NUMBER OF ATOMS\\n1\\nITEM: BOX BOUNDS pp "
+                "pp pp\\n0 10\\n0 10\\n0 10\\nITEM: ATOMS id x y z %s\\n1 1 5 5 %s\\n' >a.dump "
+                "&& topple export a.dump --unwrap -o - | tail -1 | cut -d, -f4-6",
+                columns[i][0], columns[i][1]),
             "-19,5,15\n");
 }
 
@@ -86,8 +90,9 @@ static void the_camera_frames_the_selection(void **unused) {
 
 static void saved_keyframes_and_tables_hold_every_body(void **unused) {
     write_room();
-    shell_ok("topple movie room.json --select 'speed > 3' -o a.mp4" SMALL
-             " && topple export a.tpk -o a.csv && topple export room.json -o b.csv && cmp a.csv b.csv");
+    shell_ok(
+        "topple movie room.json --select 'speed > 3' -o a.mp4" SMALL
+        " && topple export a.tpk -o a.csv && topple export room.json -o b.csv && cmp a.csv b.csv");
 }
 
 static void mistakes_are_named(void **unused) {
@@ -112,10 +117,11 @@ static void an_atom_that_crosses_a_side_does_not_streak(void **unused) {
     write_atom("9 9.9 0.8");
     static const char *const flags[] = {"", "--wrap", "--whole-molecules", "--replicate 1x1x2"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        shell_ok("topple render atom.xyz %s --frame 1 --set render.shutter=1 --background white "
-                 "--set 'camera={\"position\": [5, -30, 10], \"look_at\": [5, 5, 10]}' --samples 64 "
-                 "-o a.png" SMALL,
-                 flags[i]);
+        shell_ok(
+            "topple render atom.xyz %s --frame 1 --set render.shutter=1 --background white "
+            "--set 'camera={\"position\": [5, -30, 10], \"look_at\": [5, 5, 10]}' --samples 64 "
+            "-o a.png" SMALL,
+            flags[i]);
         assert_near(covered_width("a.png"), 0.08, 0.03);
     }
 }
@@ -131,7 +137,8 @@ static void a_still_is_framed_on_its_own_frame_unless_it_is_to_match_the_film(vo
              " -o frames && cmp film.png frames/frame_00002.png");
     write_room();
 #define ROOM "topple render room.json" SMALL
-    shell_ok(ROOM " -o room && " ROOM " --frame 8 -o a.png && cmp a.png room/frame_00008.png && " ROOM
+    shell_ok(ROOM " -o room && " ROOM
+                  " --frame 8 -o a.png && cmp a.png room/frame_00008.png && " ROOM
                   " --at 0.4 -o b.png && differ a.png b.png");
 }
 

@@ -29,7 +29,8 @@ static void write_snapshot(FILE *file, const Cell *cell, const Vec3 *beads, size
     fprintf(file,
             "%zu\nLattice=\"%.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g\" "
             "Origin=\"%.17g %.17g %.17g\" Properties=species:S:1:pos:R:3:mol:I:1\n",
-            count, XYZ(cell->edges[0]), XYZ(cell->edges[1]), XYZ(cell->edges[2]), XYZ(cell->origin));
+            count, XYZ(cell->edges[0]), XYZ(cell->edges[1]), XYZ(cell->edges[2]),
+            XYZ(cell->origin));
     for (size_t i = 0; i < count; i++) {
         Vec3 images = vec3_negate(vec3_floor(lattice_fractions(&lattice, beads[i])));
         Vec3 wrapped = lattice_move(&lattice, beads[i], images);
@@ -95,8 +96,8 @@ static double time_of(const Shown *shown, double snapshot) {
 
 static const Frame *frame_at(Shown *shown, double snapshot) {
     Error error;
-    assert_ok(
-        interpolator_read_time(&shown->interpolator, &shown->run, time_of(shown, snapshot), &error));
+    assert_ok(interpolator_read_time(&shown->interpolator, &shown->run, time_of(shown, snapshot),
+                                     &error));
     return &shown->interpolator.frame;
 }
 
@@ -134,7 +135,8 @@ static void unwrapping_gives_the_true_paths_in_any_order(void **unused) {
         for (int k = SNAPSHOTS - 2; k >= 0; k--) {
             const Frame *frame = frame_at(shown, k);
             for (size_t id = 0; id < BEADS; id++)
-                assert_vec3_near(vec3_sub(place_of(frame, id), offsets[id]), melt->paths[k][id], 1e-9);
+                assert_vec3_near(vec3_sub(place_of(frame, id), offsets[id]), melt->paths[k][id],
+                                 1e-9);
             frame = frame_at(shown, k + 0.5);
             for (size_t id = 0; id < BEADS; id++)
                 assert_vec3_near(vec3_sub(place_of(frame, id), offsets[id]),
@@ -234,8 +236,9 @@ static void every_jump_between_keyframes_is_a_crossing(void **unused) {
                 if (!from)
                     continue;
                 Vec3 images = frame_images(frame, to->id, from->pose.position, to->pose.position);
-                assert_vec3_near(vec3_add(to->pose.position, cell_translation(&frame->cell, images)),
-                                 from->pose.position, 2 * MAX_STEP);
+                assert_vec3_near(
+                    vec3_add(to->pose.position, cell_translation(&frame->cell, images)),
+                    from->pose.position, 2 * MAX_STEP);
             }
         }
         interpolator_free(&earlier);
@@ -260,19 +263,21 @@ static void motion_blur_never_sees_a_jump(void **unused) {
                                                  time_of(shown, k + 0.4 + side * 0.5), &error));
                 for (size_t n = 0; n < frame->states.count; n++) {
                     const BodyState *state = &frame->states.items[n];
-                    farthest = scalar_max(farthest, vec3_distance(place_of(&subset.frame, state->id),
-                                                                  state->pose.position));
+                    farthest =
+                        scalar_max(farthest, vec3_distance(place_of(&subset.frame, state->id),
+                                                           state->pose.position));
                 }
             }
         }
-        check(farthest > 0.2 && farthest < MAX_STEP, "%s: a body moves by %g", DISPLAYS[i], farthest);
+        check(farthest > 0.2 && farthest < MAX_STEP, "%s: a body moves by %g", DISPLAYS[i],
+              farthest);
         interpolator_free(&subset);
         free(all);
         shown_free(shown);
     }
 }
 
-static void a_stream_gives_the_interpolators_bodies(void **unused) {
+static void assert_streamed_alike(const char *display) {
     enum { MANY = 3 * FRAME_GROUP_BODIES + 7 };
     Cell cell = {{0, 0, 0}, {{9, 0, 0}, {2, 8, 0}, {0, 1, 7}}, 7};
     Vec3 *beads = memory_new(MANY, sizeof *beads);
@@ -286,7 +291,7 @@ static void a_stream_gives_the_interpolators_bodies(void **unused) {
     }
     fclose(file);
     free(beads);
-    Shown *shown = show("{\"select\": \"x > 5 and (mol < 30 or mol > 100)\", \"cell\": {\"unwrap\": true}}");
+    Shown *shown = show(display);
     assert_true(frame_stream_suits(&shown->run));
     const Frame *frame = frame_at(shown, 3.3);
     FrameStream stream = {0};
@@ -301,12 +306,19 @@ static void a_stream_gives_the_interpolators_bodies(void **unused) {
         const BodyState *expected = frame->states.items + frame_stream_offset(&stream, index);
         for (size_t i = 0; i < group.frame.states.count; i++) {
             assert_int_equal(group.frame.states.items[i].id, expected[i].id);
-            assert_vec3_near(group.frame.states.items[i].pose.position, expected[i].pose.position, 0);
+            assert_vec3_near(group.frame.states.items[i].pose.position, expected[i].pose.position,
+                             0);
         }
     }
     frame_group_free(&group);
     frame_stream_free(&stream);
     shown_free(shown);
+}
+
+static void a_stream_gives_the_interpolators_bodies(void **unused) {
+    assert_streamed_alike(
+        "{\"select\": \"x > 5 and (mol < 30 or mol > 100)\", \"cell\": {\"unwrap\": true}}");
+    assert_streamed_alike("{\"select\": \"x > 7\", \"cell\": {\"wrap\": true}}");
 }
 
 // The beads rest, while the cell shears past half its length and is flipped back.

@@ -51,6 +51,13 @@ static bool affects_tables(const char *assignment) {
     return starts_with(assignment, "display.select=") || starts_with(assignment, "display.cell");
 }
 
+static bool makes_molecules_whole(const TextList *sets) {
+    for (size_t i = 0; i < sets->count; i++)
+        if (starts_with(sets->items[i], "display.cell.whole_molecules"))
+            return true;
+    return false;
+}
+
 // A table holds the whole run, whatever its scene shows, unless this command itself says otherwise.
 static bool choose_view(ExportOptions *options, RunView *view, Error *error) {
     SourceOptions *source = &options->source;
@@ -71,7 +78,9 @@ static bool has_gltf_flags(const ExportOptions *options) {
     const RenderFlags *flags = &source->flags;
     bool has_look = false;
     for (size_t i = 0; i < source->look_sets.count; i++)
-        has_look |= !affects_tables(source->look_sets.items[i]);
+        has_look |= !affects_tables(source->look_sets.items[i]) &&
+                    !(starts_with(source->look_sets.items[i], "display.bonds") &&
+                      makes_molecules_whole(&source->look_sets));
     return options->light_units != LIGHT_UNITS_STANDARD || has_look || source->title ||
            source->studio || source->outlines || flags->width || flags->samples ||
            flags->has_mode || flags->has_quality;

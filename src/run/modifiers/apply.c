@@ -38,7 +38,7 @@ bool modifiers_filter_bodies(const Run *run) {
 bool modifiers_suit_parts(const Run *run) {
     const ModifierPipeline *pipeline = run->modifiers ? run->modifiers->pipeline : NULL;
     const Expression *select = has_view(run, VIEW_MEASURED) ? pipeline->select.expression : NULL;
-    return !modifiers_place_bodies(run) &&
+    return (!modifiers_place_bodies(run) || placement_only_wraps(&pipeline->cell)) &&
            !(select && expression_traits(select).needs_whole_frame) &&
            !(has_view(run, VIEW_PICTURE) &&
              (pipeline->shown.model.may_have_bonds || pipeline->shown.model.may_fade));
@@ -53,6 +53,10 @@ bool modifiers_can_follow(const Run *run, const ModifierScratch *scratch, size_t
 static bool place(const Run *run, ModifierScratch *scratch, size_t keyframe, Frame *frame,
                   Error *error) {
     const ModifierPipeline *pipeline = run->modifiers->pipeline;
+    if (keyframe == FRAME_PART) {
+        placement_wrap(&pipeline->stored.model, frame);
+        return true;
+    }
     bool has_crossings = keyframe && keyframe != NO_KEYFRAME && !pipeline->unwrapping &&
                          modifiers_can_follow(run, scratch, keyframe);
     scratch->pipeline = NULL;

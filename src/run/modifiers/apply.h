@@ -24,8 +24,9 @@ bool modifiers_suit_parts(const Run *run);
 // Whether a part may lose bodies.
 bool modifiers_filter_bodies(const Run *run);
 
-// For modifiers_apply: the frame needs no crossings.
+// For modifiers_apply: the frame needs no crossings; or it is only a part of one.
 #define NO_KEYFRAME SIZE_MAX
+#define FRAME_PART (SIZE_MAX - 1)
 
 // The other steps, for a frame of the stored run. A keyframe gets the crossings of its shown bodies
 // only if modifiers_can_follow.

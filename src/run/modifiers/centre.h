@@ -10,12 +10,18 @@ typedef struct {
 } Centring;
 
 typedef struct {
-    size_t count;  // of the moving bodies that are selected
+    uint32_t id;
+    double weight;
+    Vec3 position;
+    Vec3 anchor; // its molecule's centre, or else its position
+} CentreMember;
+
+typedef ARRAY(CentreMember) CentreMembers;
+
+typedef struct {
     Vec3 shift;    // that takes the centre to the middle of the cell, or else to the origin
     Vec3 contrast; // by edge: above 1 if they are more bunched than chance would leave them
 } Centre;
 
-// `holds` and `anchors` are by state: whether it is selected, and its molecule's centre. Only
-// `edges` count, unless the cell has no periodic ones.
-Centre centre_find(const Frame *frame, const Model *model, const uint8_t *holds,
-                   const Vec3 *anchors, uint64_t edges);
+// Only `edges` count, unless the cell has no periodic ones.
+Centre centre_find(const CentreMembers *members, const Cell *cell, uint64_t edges);

@@ -1,6 +1,7 @@
 // Validates the scene's `display`, and prepares each step that it asks for.
 #include "run/modifiers/modifiers.h"
 
+#include "core/model/bond_style.h"
 #include "core/model/input_limits.h"
 #include "run/frame_stream.h"
 #include "run/modifiers/placement.h"
@@ -152,6 +153,22 @@ static bool open_meshes(ModifierPipeline *pipeline, const Run *stored, Pool *poo
            body_meshes_fit_floor(&pipeline->meshes, stored, &pipeline->stored.scene, error);
 }
 
+// A file's bonds say what the molecules are, unless they are contacts. Next best are molecule ids.
+static bool open_bonds(ModifierPipeline *pipeline, const Run *stored, RunView view,
+                       const ExecContext *exec, Error *error) {
+    BondStep *step = &pipeline->bond_step;
+    bool has_ids = pipeline->molecule_column >= 0;
+    bool has_file = bond_style_source(stored->desc.scene.display->bonds) == BONDS_FROM_FILE;
+    if (!bond_step_open(step, stored, view <= VIEW_BODIES,
+                        pipeline->cell.whole_molecules && (has_file || !has_ids), exec, error))
+        return false;
+    if (step->joins_molecules && has_ids && bonds_force_scale(step->bonds))
+        step->joins_molecules = false;
+    if (step->joins_molecules)
+        pipeline->molecule_column = -1;
+    return true;
+}
+
 static bool survey(ModifierPipeline *pipeline, const Run *stored, RunView view, Error *error) {
     Run placed = view_of(pipeline, stored, VIEW_PLACED),
         table = view_of(pipeline, stored, VIEW_TABLE);
@@ -182,9 +199,7 @@ bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecCon
         return false;
     pipeline->shown = pipeline->replicated;
     pipeline->shown.model.may_fade = pipeline->highlight.expression != NULL;
-    if (!bond_step_open(&pipeline->bond_step, run, view <= VIEW_BODIES,
-                        pipeline->cell.whole_molecules && pipeline->molecule_column < 0, exec,
-                        error))
+    if (!open_bonds(pipeline, run, view, exec, error))
         return false;
     // Restyling: if view <= VIEW_BODIES, give pipeline->shown other bodies and body_descs here.
     bond_step_restyle(&pipeline->bond_step, &pipeline->shown);

@@ -3,6 +3,9 @@
 
 #include "core/model/bond.h"
 
+// From one atom of a chain to the next, as a fraction of the cell.
+#define MAX_CHAIN_STEP 0.45
+
 typedef struct MoleculeNode {
     Vec3 images;
     double mass; // of a root's molecule
@@ -73,7 +76,27 @@ static int compare_members(const void *one, const void *other) {
                                       : (a->index > b->index) - (a->index < b->index);
 }
 
-// Each atom takes the image nearest to the one before it, so a chain may be longer than the cell.
+static Vec3 gap_between(const BodyState *states, MoleculeMember a, MoleculeMember b) {
+    return vec3_sub(states[a.index].pose.position, states[b.index].pose.position);
+}
+
+// In a chain each atom takes the image nearest to the one before it, so it may be longer than the
+// cell. Atoms in any other order take that nearest to the first.
+static void join_molecule(MoleculeNode *nodes, const BodyState *states,
+                          const MoleculeMember *members, size_t count, const Lattice *lattice) {
+    bool is_chain = true;
+    for (size_t i = 1; is_chain && i < count; i++) {
+        Vec3 gap = gap_between(states, members[i - 1], members[i]);
+        Vec3 step = vec3_sub(lattice_span(lattice, gap), lattice_images(lattice, gap));
+        is_chain = vec3_max_component(vec3_abs(step)) < MAX_CHAIN_STEP;
+    }
+    for (size_t i = 1; i < count; i++) {
+        MoleculeMember guide = members[is_chain ? i - 1 : 0];
+        join(nodes, guide.index, members[i].index,
+             lattice_images(lattice, gap_between(states, guide, members[i])));
+    }
+}
+
 static void join_by_ids(MoleculeScratch *scratch, const Frame *frame, const Model *model,
                         size_t column, const Lattice *lattice) {
     const BodyState *states = frame->states.items;
@@ -91,12 +114,10 @@ static void join_by_ids(MoleculeScratch *scratch, const Frame *frame, const Mode
     MoleculeMember *members = scratch->members.items;
     if (!is_sorted)
         qsort(members, scratch->members.count, sizeof *members, compare_members);
-    for (size_t i = 1; i < scratch->members.count; i++) {
-        uint32_t a = members[i - 1].index, b = members[i].index;
-        if (members[i - 1].molecule == members[i].molecule)
-            join(scratch->nodes.items, a, b,
-                 lattice_images(lattice,
-                                vec3_sub(states[a].pose.position, states[b].pose.position)));
+    for (size_t first = 0, end = 0; first < scratch->members.count; first = end) {
+        while (end < scratch->members.count && members[end].molecule == members[first].molecule)
+            end++;
+        join_molecule(scratch->nodes.items, states, members + first, end - first, lattice);
     }
 }
 
@@ -113,7 +134,7 @@ void molecules_make_whole(Frame *frame, const Model *model, int column, Molecule
         join_by_bonds(nodes, frame, model, &lattice);
     else
         join_by_ids(scratch, frame, model, (size_t)column, &lattice);
-    // A parent comes before its children, and so is a root by now or points at one.
+    // A parent comes before its children, so each node is left pointing at its root.
     for (uint32_t i = 0; i < count; i++) {
         BodyState *state = &frame->states.items[i];
         Vec3 images;

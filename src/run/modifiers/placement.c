@@ -4,6 +4,26 @@ bool placement_is_needed(const CellStyle *style) {
     return style->wrap || style->whole_molecules || style->center || cell_style_has_copies(style);
 }
 
+bool placement_only_wraps(const CellStyle *style) {
+    return style->wrap && !style->whole_molecules && !style->center &&
+           !cell_style_has_copies(style);
+}
+
+// Into the cell, lowered by the margin. An atom that is a rounding error below a face is on it.
+static Vec3 images_into_cell(const Lattice *lattice, Vec3 point, double margin) {
+    return vec3_negate(
+        vec3_floor(vec3_add(lattice_fractions(lattice, point), vec3_splat(margin + 1e-9))));
+}
+
+void placement_wrap(const Model *model, Frame *part) {
+    Lattice lattice = lattice_of(&part->cell);
+    for (size_t i = 0; i < part->states.count; i++) {
+        Vec3 *position = &part->states.items[i].pose.position;
+        if (body_has_images(&model->bodies.items[part->states.items[i].id]))
+            *position = lattice_move(&lattice, *position, images_into_cell(&lattice, *position, 0));
+    }
+}
+
 static void remember_stored(Placement *placement, const Model *model, const Frame *frame) {
     __typeof__(placement->bodies) recycled = placement->previous;
     placement->previous = placement->bodies;
@@ -26,15 +46,17 @@ static bool find_centre(Placement *placement, const ModifierPipeline *pipeline, 
     const Centring *centring = &pipeline->centring;
     if (!selection_test(&centring->selection, frame, &placement->holds, error))
         return FAIL_PREFIXED(error, "%s: display.cell.center: ", pipeline->stored.name);
-    Frame view = *frame;
-    view.cell.wraps = pipeline->cell.unwrap ? 0 : view.cell.wraps;
-    placement->centre = centre_find(&view, model, placement->holds.items, placement->anchors.items,
-                                    centring->edges);
     for (size_t i = 0; i < frame->states.count; i++) {
-        uint32_t id = frame->states.items[i].id;
-        if (placement->holds.items[i] && body_has_images(&model->bodies.items[id]))
-            ARRAY_PUSH(placement->centred, id);
+        const BodyState *state = &frame->states.items[i];
+        const Body *body = &model->bodies.items[state->id];
+        if (placement->holds.items[i] && body_has_images(body))
+            ARRAY_PUSH(placement->centred,
+                       (CentreMember){state->id, body_weight(state, body), state->pose.position,
+                                      placement->anchors.items[i]});
     }
+    Cell cell = frame->cell;
+    cell.wraps = pipeline->cell.unwrap ? 0 : cell.wraps;
+    placement->centre = centre_find(&placement->centred, &cell, centring->edges);
     return true;
 }
 
@@ -52,17 +74,14 @@ bool placement_apply(Placement *placement, const ModifierPipeline *pipeline, Fra
         return false;
     bool wraps = !style->unwrap &&
                  (style->wrap || style->whole_molecules || style->center || style->boundary_atoms);
-    // An atom that is a rounding error below a face is on it.
-    Vec3 margin = vec3_splat((style->boundary_atoms ? style->boundary_margin : 0) + 1e-9);
+    double margin = style->boundary_atoms ? style->boundary_margin : 0;
     Lattice lattice = lattice_of(&frame->cell);
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
         Vec3 *anchor = &placement->anchors.items[i], shift = placement->centre.shift;
-        if (wraps) {
-            Vec3 fractions = lattice_fractions(&lattice, vec3_add(*anchor, shift));
-            shift =
-                lattice_move(&lattice, shift, vec3_negate(vec3_floor(vec3_add(fractions, margin))));
-        }
+        if (wraps)
+            shift = lattice_move(&lattice, shift,
+                                 images_into_cell(&lattice, vec3_add(*anchor, shift), margin));
         if (body_has_images(&model->bodies.items[state->id])) {
             state->pose.position = vec3_add(state->pose.position, shift);
             *anchor = vec3_add(*anchor, shift);
@@ -103,10 +122,10 @@ static Vec3 travel_of_centre(const Placement *placement, const ModifierPipeline 
     Vec3 moment = {0, 0, 0};
     double mass = 0;
     for (size_t i = 0; i < placement->centred.count; i++) {
-        const BodyState *state = frame_find(sample, placement->centred.items[i]);
+        const BodyState *state = frame_find(sample, placement->centred.items[i].id);
         if (!state)
             continue;
-        double weight = body_weight(state, &pipeline->stored.model.bodies.items[state->id]);
+        double weight = placement->centred.items[i].weight;
         moment = vec3_add_scaled(moment, travel_of(placement, lattice, state), weight);
         mass += weight;
     }

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     ARRAY(Placed) bodies, previous; // by stored id; the second is of the frame before that
     Positions anchors;              // by state: the point by which it was wrapped
-    Indices centred;                // the ids of the bodies that were centred
+    CentreMembers centred;
     Centre centre;
     Bytes holds;
     MoleculeScratch molecules;
@@ -22,6 +22,10 @@ typedef struct {
 
 // Whether any of these steps applies, or there are copies.
 bool placement_is_needed(const CellStyle *style);
+
+// If that is all, this places a part of a frame, and remembers nothing.
+bool placement_only_wraps(const CellStyle *style);
+void placement_wrap(const Model *model, Frame *part);
 
 // For a whole frame of the stored run, with any bonds.
 bool placement_apply(Placement *placement, const ModifierPipeline *pipeline, Frame *frame,

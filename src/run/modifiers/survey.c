@@ -25,10 +25,11 @@ bool survey_centring(ModifierPipeline *pipeline, const Run *run, Error *error) {
         for (size_t k = first; ok && k < run->tpk->keyframes.count; k += stride_of(run)) {
             ok = interpolator_read_time(&interpolator, run, run->tpk->keyframes.items[k].time,
                                         error);
-            const Centre *centre =
-                ok ? &interpolator.modifier_scratch->placement.centre : &(Centre){0};
-            contrast = vec3_add(contrast, centre->contrast);
-            found += centre->count > 0;
+            const Placement *placement = ok ? &interpolator.modifier_scratch->placement : NULL;
+            if (placement && placement->centred.count) {
+                contrast = vec3_add(contrast, placement->centre.contrast);
+                found++;
+            }
         }
     }
     interpolator_free(&interpolator);
