@@ -33,7 +33,7 @@ typedef enum {
 } Blending;
 
 // Of all the faded bodies together.
-#define FADED_OPACITY 0.25f
+#define FADED_OPACITY 0.3f
 
 enum { OPTICAL_DEPTH_SCALE = 1 << 20 };
 

@@ -5,7 +5,7 @@
 
 // A faded body keeps this share of its colour, and takes the rest from a linear grey.
 #define FADED_COLOR_SHARE 0.3
-#define FADED_GREY 0.62
+#define FADED_GREY 0.33
 
 // The links of a force chain, which have colours of their own, stay solid among faded grains.
 static bool holds_force_links(const FrameScene *frame_scene, uint32_t id, int32_t handle) {

@@ -43,7 +43,7 @@ static Vec3 floor_normal(const Scene *scene) {
     Vec3 up = nominal_up(scene), best = vec3_splat(0);
     for (const BodyDesc *desc = scene->body_descs.items;
          desc < scene->body_descs.items + scene->body_descs.count; desc++) {
-        if (desc->shape != SHAPE_PLANE)
+        if (desc->shape != SHAPE_PLANE || desc->choice.material->opacity == 0)
             continue;
         Vec3 normal = quat_rotate(body_desc_pose(desc).orientation, PLANE_NORMAL);
         if (vec3_dot(normal, up) > scalar_max(vec3_dot(best, up), MIN_FLOOR_COSINE))

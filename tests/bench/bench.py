@@ -15,6 +15,7 @@ from pathlib import Path
 import agreement
 import atoms
 import batches
+import blending
 import cleanliness
 import compare
 import exporting
@@ -74,6 +75,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "exporting": (exporting.time_exporting, ""),
     "histogram": (histograms.time_histogram, ""),
     "atoms": (atoms.time_ten_million, ""),
+    "opacity": (blending.time_opacity, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),
     "simulation": (simulate, ""),

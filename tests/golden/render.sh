@@ -44,6 +44,11 @@ in_both_modes plain
 in_both_modes coat-mirror $ball.specular=0.8 $ball.roughness=0.25 $block.reflect=0.7
 in_both_modes metal $ball=gold $block=chrome
 in_both_modes glass $ball=glass $block=frosted
+in_both_modes opacity $ball.opacity=0.4 $block=steel $block.opacity=0.6
+in_both_modes opacity-crowd render.background=transparent render.outlines=true \
+    'bodies.block={"name": "block", "radius": 0.06, "position": [0, 0.6, 0], "fixed": true,
+        "generate": {"type": "grid", "count": [12, 8, 6]}, "material": {"opacity": 0.15}}'
+feature faded 'display.highlight="x > 0"'
 in_both_modes emission $ball.emission=3 'lights=[]' sky.intensity=0.05
 in_both_modes point-area-lights sky.intensity=0.05 render.soft_shadows=true \
     'lights=[{"type": "point", "position": [-2, 2, 1], "radius": 0.3, "intensity": 4},

@@ -29,6 +29,9 @@ static const struct {
      " {'shape': 'box', 'position': [4.003, 1, 0], 'velocity': [0, 0, 4], 'material': 'ice'},"
      " {'radius': 0.2, 'position': [3, 1, 2], 'fixed': true, 'material': {'transmission': 1, "
      "'ior': 1}}"},
+    {"", "'lights': [{'direction': [1, -0.2, 0]}]",
+     ", {'radius': 1.5, 'position': [4, 1.5, 0], 'fixed': true, 'material': {'reflect': 0.8, "
+     "'opacity': 0.5}}, {'shape': 'box', 'position': [-2, 2, 0], 'material': {'opacity': 0.3}}"},
     // Bodies that appear, and a still one that changes only its colour.
     {"", "'rules': [{'on': 'quiet', 'ticks': 5, 'color': {'toward': [1, 0, 0], 'by': 0.5}}]",
      ", {'radius': 0.3, 'position': [4, 0.3, 2]}, {'radius': 0.15, 'position': [2, 3, 0],"

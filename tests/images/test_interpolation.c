@@ -15,6 +15,10 @@
 #define SLOW_BALL RED_BALL("'position': [0, 0.4, 1], 'drive': {'velocity': [0.55, 0, 0]}")
 #define WALL(centre, size)                                                                         \
     ", {'shape': 'box', 'fixed': true, 'position': [" centre "], 'size': [" size "]}"
+#define VEIL(keys)                                                                                 \
+    ", {'shape': 'box', 'size': [2, 1.2, 0.05], 'position': [0.3, 0.6, 1.6], 'material': "         \
+    "{'color':"                                                                                    \
+    " '#2244aa', 'opacity': 0.5}, " keys "}"
 #define NIGHT ", 'sky': {'intensity': 0.05}"
 
 // All but the first two are lists of keys, each with a comma before it.
@@ -87,6 +91,12 @@ static const Trial TRIALS[] = {
     {"a spot in a studio", GROUND SCENERY SLOW_BALL, ", 'orbit': 8",
      .scene = ", 'sky': {'type': 'studio', 'intensity': 0.3}, 'lights': [{'type': 'spot', "
               "'position': [0, 4, 1], 'angle': 15, 'intensity': 9}]"},
+    {"a ball behind a blended wall", GROUND SLOW_BALL FAST_BALL VEIL("'fixed': true"),
+     ", 'orbit': 4"},
+    {"a blended wall that slides", GROUND SCENERY VEIL("'drive': {'velocity': [0.55, 0, 0]}")},
+    {"a blended crowd",
+     GROUND SLOW_BALL ", {'radius': 0.08, 'position': [0, 1, 1], 'velocity': [1, 2, 0], 'generate':"
+                      " {'type': 'grid', 'count': [7, 7, 7]}, 'material': {'opacity': 0.2}}"},
     {"transparency", GROUND SCENERY FAST_BALL, ", 'orbit': 4",
      ", 'background': 'transparent', 'bits': 16"},
 };

@@ -16,6 +16,7 @@
 // What the layers give one camera sample. It is not set unless the frame has blended instances.
 typedef struct {
     Real coverage; // of those before the first hit
+    Real nearest;  // the distance to the first of them, or REAL_FAR
     Real3 albedo;
     Real3 normal;           // of the nearest lit layer; zero if there is none
     Real3 direct, indirect; // radiance

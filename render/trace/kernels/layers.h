@@ -150,13 +150,12 @@ KERNEL_FUNCTION void add_model_surfaces(LayerSearch *search, int32_t body, Mask 
     }
 }
 
-// `hits` are of one instance.
-KERNEL_INLINE void add_layer(LayerSearch *search, const HitLanes *hits) {
+// For hits on one instance.
+KERNEL_INLINE void add_layer(LayerSearch *search, uint32_t handle, Real distance, Mask found) {
     const FrameScene *scene = search->scene;
-    Mask found = hits_found(hits);
     if (!mask_any(found))
         return;
-    int32_t body = hits->body[mask_first(found)];
+    int32_t body = scene->transforms.items[handle / 2].body;
     const RenderMaterial *material = instance_material(scene, (size_t)body);
     if (!search->layers) {
         search->optical_depth +=
@@ -168,7 +167,7 @@ KERNEL_INLINE void add_layer(LayerSearch *search, const HitLanes *hits) {
         add_model_surfaces(search, body, found);
         return;
     }
-    Layer layer = {hits->distance, real_splat(material->opacity), ints_splat(body),
+    Layer layer = {distance, real_splat(material->opacity), ints_splat(body),
                    ints_splat((int32_t)scene->shadings.items[body].id)};
     if (scene->render_scene->materials.any_blended_parts)
         found = replace_part(search->layers, &layer, found);
@@ -179,16 +178,17 @@ KERNEL_INLINE void add_layer(LayerSearch *search, const HitLanes *hits) {
 KERNEL_FUNCTION void search_item(LayerSearch *search, const FrameScene *set, const GridItem *item,
                                  Mask active) {
     HitLanes hits = hits_begin(search->t_max, active);
-    test_item(set, item, &search->rays, CLOSEST_HIT, &hits);
-    add_layer(search, &hits);
+    test_item(set, item, &search->rays, search->layers ? CLOSEST_HIT : ANY_HIT, &hits);
+    add_layer(search, item->handle & GRID_ITEM_HANDLE, hits.distance,
+              hits_found(&hits) | mask_and_not(active, hits.active));
 }
 
 KERNEL_FUNCTION void search_planes(LayerSearch *search, const FrameScene *set) {
     for (size_t i = 0; i < set->opaque.planes.count; i++) {
         HitLanes hits = hits_begin(search->t_max, search->active);
-        test_instance(set, SHAPE_PLANE, set->opaque.planes.items[i] & ~(unsigned)HANDLE_SLICED,
-                      &search->rays, CLOSEST_HIT, &hits);
-        add_layer(search, &hits);
+        uint32_t handle = set->opaque.planes.items[i] & ~(unsigned)HANDLE_SLICED;
+        test_instance(set, SHAPE_PLANE, handle, &search->rays, CLOSEST_HIT, &hits);
+        add_layer(search, handle, hits.distance, hits_found(&hits));
     }
 }
 
