@@ -16,7 +16,7 @@ SIDES = 48
 UPPER_ARM, FOREARM, SHOULDER_HEIGHT, TOOL = 425, 392, 162, 190
 SIDEWAYS, FORWARD = 115, 98  # from the wrist's centre to the tool's axis
 BLOCK = 70
-WHITE, ORANGE, DARK = "#e9ebee", "#f07818", "#34383f"
+GREY, ORANGE, DARK = "#c9ced6", "#f07818", "#34383f"
 WORLD: Pose = ((0, 0, 0), ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
 
 
@@ -107,8 +107,8 @@ def arm(azimuth: float, reach: float, height: float, opening: float) -> list[tup
     wrist1 = child(fore, (0, -3, FOREARM), 1, math.pi / 2 - lift - elbow)
     wrist2 = child(wrist1, (0, 48, 50))
     gripper = child(wrist2, (50, 0, 48), 0, azimuth)
-    links = [("base", DARK, WORLD), ("shoulder", WHITE, shoulder), ("upper_arm", WHITE, upper), ("forearm", WHITE, fore),
-             ("wrist1", WHITE, wrist1), ("wrist2", WHITE, wrist2), ("gripper", DARK, gripper)]
+    links = [("base", DARK, WORLD), ("shoulder", GREY, shoulder), ("upper_arm", GREY, upper), ("forearm", GREY, fore),
+             ("wrist1", GREY, wrist1), ("wrist2", GREY, wrist2), ("gripper", DARK, gripper)]
     caps = [(62, along("z", (0, 0, 140), shoulder)), (62, along("y", (0, 135, 0), upper)),
             (58, along("y", (0, 132, UPPER_ARM), upper)), (54, along("-y", (0, -104, 0), fore)),
             (42, along("-y", (0, -99, FOREARM), fore)), (41, along("-z", (0, 48, -46), wrist1)),
@@ -124,8 +124,8 @@ def tool_point(azimuth: float, reach: float, height: float) -> Point:
 
 
 def log() -> list[str]:
-    picks = [(-1.75, 640.0), (-1.5, 560.0), (-1.25, 640.0)]
-    stack, wide, clear = (0.1, 600.0), BLOCK + 40.0, 330.0
+    picks = [(-1.5, 560.0), (-1.3, 470.0), (-1.1, 560.0)]
+    stack, wide, clear = (0.2, 640.0), BLOCK + 40.0, 330.0
     blocks = [tool_point(*pick, BLOCK / 2) for pick in picks]
     moves = []  # frames, where to, and the block that is carried
     for k, pick in enumerate(picks):

@@ -3,6 +3,7 @@
 #include "core/base/path.h"
 #include "run/model_references.h"
 #include "scene/build/build_shapes.h"
+#include "scene/trajectory.h"
 
 typedef struct {
     AssetResolver resolver;
@@ -88,7 +89,8 @@ bool shapes_bind_model(Source *source, Error *error) {
     for (size_t id = 0; id < source->desc.model.bodies.count; id++) {
         Body *body = &source->desc.model.bodies.items[id];
         if (body->desc_index >= scene->body_descs.count ||
-            !matches_desc(body, &scene->body_descs.items[body->desc_index]))
+            !matches_desc(body, &scene->body_descs.items[body->desc_index]) ||
+            (trajectory_desc_is_mesh(scene, body->desc_index) && body->shape.kind != SHAPE_MESH))
             return FAIL(error, "%s: damaged: body %zu is not in its scene", source->desc.name, id);
         if (SHAPE_TRAITS[body->shape.kind].has_data)
             body->shape.shape_data = scene->body_descs.items[body->desc_index].shape_data;

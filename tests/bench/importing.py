@@ -13,6 +13,7 @@ from harness import Cost, cost_of, print_line
 MIN_MEGABYTES_A_SECOND = 100
 MAX_TIME_GROWTH = 12
 MAX_MEMORY_GROWTH = 1.1
+MAX_WIDE_RATIO = 1.3
 BODIES = 20_000
 SNAPSHOTS = 250
 
@@ -64,6 +65,24 @@ def cost_of_importing(ctx: Context, path: Path, *flags: object) -> Cost:
                 median(cost.wall_seconds for cost in costs), int(peak.read_text()) * 1024 / 1e6)
 
 
+def time_wide_tables(ctx: Context) -> None:
+    """The same poses, with a row for each time and with a row for each body."""
+    rng = random.Random(1)
+    names = [f"link{k}" for k in range(20)]
+    fields = "x", "y", "z", "roll", "pitch", "yaw"
+    poses = [[",".join(f"{rng.uniform(-3, 3):g}" for _ in fields) for _ in names] for _ in range(20_000)]
+    wide, long = ctx.folder / "wide.csv", ctx.folder / "long.csv"
+    wide.write_text("step," + ",".join(f"{name}_{field}" for name in names for field in fields) + "\n"
+                    + "".join(f"{step},{','.join(row)}\n" for step, row in enumerate(poses)))
+    long.write_text(f"step,id,{','.join(fields)}\n"
+                    + "".join(f"{step},{name},{pose}\n" for step, row in enumerate(poses)
+                              for name, pose in zip(names, row)))
+    ratio = median(cost_of_importing(ctx, wide).cpu_seconds / cost_of_importing(ctx, long).cpu_seconds
+                   for _ in range(2))
+    print_line("a wide table, against a long one", f"{ratio:7.2f}x", f"at most {MAX_WIDE_RATIO}x",
+               ratio <= MAX_WIDE_RATIO)
+
+
 def time_importing(ctx: Context) -> None:
     print(f"\nImporting {SNAPSHOTS} snapshots of {BODIES} bodies to keyframes, by the text's size")
     if not shutil.which("time"):
@@ -90,3 +109,4 @@ def time_importing(ctx: Context) -> None:
             ("time", long.cpu_seconds / short.cpu_seconds, MAX_TIME_GROWTH),
             ("memory", long.peak_megabytes / short.peak_megabytes, MAX_MEMORY_GROWTH)):
         print_line(f"10x as long: {label}", f"{growth:7.2f}x", f"at most {limit}x", growth <= limit)
+    time_wide_tables(ctx)

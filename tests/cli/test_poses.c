@@ -232,6 +232,8 @@ static void a_wide_table_reads_like_a_long_one(void **unused) {
     }
     save("pendulum.csv", "x1 y1 x2 y2\n0 1 0 2\n1 0 2 0\n");
     assert_string_equal(exported("pendulum.csv", "1,3-5"), "0,1,0,1 0,2,0,2 1,1,1,0 1,2,2,0 ");
+    save("sheet.csv", "t,a_x,a_y\n#note\n0,1,2\n#DIV/0!,2,3\n");
+    shell_refused("topple info sheet.csv", "sheet.csv:4: t is \"#DIV/0!\"");
     save("ragged.csv", "t,a_x,a_y\n0,1,2\n1,2\n2,3,4\n");
     shell_refused("topple info ragged.csv", "ragged.csv:3: a ragged row");
 }

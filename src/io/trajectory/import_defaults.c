@@ -56,7 +56,9 @@ static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *s
         if (shape.kind == SHAPE_PLANE)
             continue;
         stats->min_half_extent = scalar_min(stats->min_half_extent, vec3_min_component(shape.half));
-        stats->lowest = vec3_min(stats->lowest, surface_bounds(import, row, shape).min);
+        // A mesh's bounds take a search.
+        if (!shape.shape_data || vec3_min_component(vec3_sub(row_position(row), stats->lowest)) < shape_bounding_radius(shape))
+            stats->lowest = vec3_min(stats->lowest, surface_bounds(import, row, shape).min);
         uint32_t rank = three[1].refs.items[place].rank;
         const double *before = snapshot_find(&three[0], rank),
                      *after = snapshot_find(&three[2], rank);
@@ -186,8 +188,9 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;
     defaults->flat =
         defaults->has_non_particles || defaults->is_robot ? AXIS_UNSET : flat_axis(raw->centres);
-    double levels[3];
-    find_resting_levels(import, last, levels);
+    double levels[3] = {NAN, NAN, NAN};
+    if (!defaults->is_robot)
+        find_resting_levels(import, last, levels);
     defaults->is_inverted =
         defaults->up == AXIS_UNSET && raw->layout && strcmp(raw->layout, "KITTI") == 0;
     suggest_up(defaults, defaults->is_inverted, AXIS_Y,

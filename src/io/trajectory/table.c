@@ -182,10 +182,12 @@ static bool read_wide_rows(TableReader *table, Error *error) {
     RowParser *parser = table->parser;
     size_t width = table->wide.width;
     for (StringView line; line_reader_next_nonblank(parser->reader, &line);) {
-        if (*line.at == '#')
+        if (sv_starts_with(line, "# "))
             continue;
         if (!split_row(table, line, error))
             return false;
+        if (*line.at == '#' && !is_spreadsheet_error(parser->fields.items[0]))
+            continue;
         fields_drop_padding(&parser->fields, width);
         if (table->has_open_quote ||
             (parser->reader->unterminated && (parser->reader->cut || parser->fields.count < width)))
