@@ -70,14 +70,17 @@ def time_wide_tables(ctx: Context) -> None:
     rng = random.Random(1)
     names = [f"link{k}" for k in range(20)]
     fields = "x", "y", "z", "roll", "pitch", "yaw"
-    poses = [[",".join(f"{rng.uniform(-3, 3):g}" for _ in fields) for _ in names] for _ in range(20_000)]
+    poses = [[",".join(f"{rng.uniform(-3, 3):g}" for _ in fields) for _ in names]
+             for _ in range(20_000)]
     wide, long = ctx.folder / "wide.csv", ctx.folder / "long.csv"
-    wide.write_text("step," + ",".join(f"{name}_{field}" for name in names for field in fields) + "\n"
+    header = ",".join(f"{name}_{field}" for name in names for field in fields)
+    wide.write_text(f"step,{header}\n"
                     + "".join(f"{step},{','.join(row)}\n" for step, row in enumerate(poses)))
     long.write_text(f"step,id,{','.join(fields)}\n"
                     + "".join(f"{step},{name},{pose}\n" for step, row in enumerate(poses)
                               for name, pose in zip(names, row)))
-    ratio = median(cost_of_importing(ctx, wide).cpu_seconds / cost_of_importing(ctx, long).cpu_seconds
+    ratio = median(cost_of_importing(ctx, wide).cpu_seconds
+                   / cost_of_importing(ctx, long).cpu_seconds
                    for _ in range(2))
     print_line("a wide table, against a long one", f"{ratio:7.2f}x", f"at most {MAX_WIDE_RATIO}x",
                ratio <= MAX_WIDE_RATIO)

@@ -57,7 +57,8 @@ static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *s
             continue;
         stats->min_half_extent = scalar_min(stats->min_half_extent, vec3_min_component(shape.half));
         // A mesh's bounds take a search.
-        if (!shape.shape_data || vec3_min_component(vec3_sub(row_position(row), stats->lowest)) < shape_bounding_radius(shape))
+        if (!shape.shape_data || vec3_min_component(vec3_sub(row_position(row), stats->lowest)) <
+                                     shape_bounding_radius(shape))
             stats->lowest = vec3_min(stats->lowest, surface_bounds(import, row, shape).min);
         uint32_t rank = three[1].refs.items[place].rank;
         const double *before = snapshot_find(&three[0], rank),

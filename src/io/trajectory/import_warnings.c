@@ -69,10 +69,12 @@ static void warn_of_extras(const RawTrajectory *raw, const Progress *progress) {
                       "--columns yaw=%s",
                       raw->name, angle, angle);
     for (size_t i = 0; !raw->slot[ROLE_QW] && raw_mesh_files(raw) && i < raw->extras.count; i++)
-        if (sv_starts_with(sv_from(raw->extras.items[i].name), "yaw") || sv_starts_with(sv_from(raw->extras.items[i].name), "heading"))
-            progress_warn(progress, WARNING_ORDINARY,
-                          "%s: \"%s\" does not turn the bodies; call an angle \"yaw (rad)\" or \"yaw (deg)\"",
-                          raw->name, raw->extras.items[i].name);
+        if (sv_starts_with(sv_from(raw->extras.items[i].name), "yaw") ||
+            sv_starts_with(sv_from(raw->extras.items[i].name), "heading"))
+            progress_warn(
+                progress, WARNING_ORDINARY,
+                "%s: \"%s\" does not turn the bodies; call an angle \"yaw (rad)\" or \"yaw (deg)\"",
+                raw->name, raw->extras.items[i].name);
     if (find_extra(raw, "sx") && find_extra(raw, "sy") && !find_extra(raw, "sz"))
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: a box needs sz as well as sx and sy, so the bodies are drawn as balls",

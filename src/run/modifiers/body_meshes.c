@@ -233,7 +233,8 @@ static bool find_lowest(const Run *stored, const Body *bodies, Vec3 up, double *
         for (size_t i = 0; ok && i < interpolator.frame.states.count; i++) {
             const BodyState *state = &interpolator.frame.states.items[i];
             Shape shape = body_state_shape(state, &bodies[state->id]);
-            if (shape.kind != SHAPE_PLANE && vec3_dot(state->pose.position, up) - shape_bounding_radius(shape) < *lowest)
+            if (shape.kind != SHAPE_PLANE &&
+                vec3_dot(state->pose.position, up) - shape_bounding_radius(shape) < *lowest)
                 *lowest = scalar_min(
                     *lowest, vec3_dot(state->pose.position, up) -
                                  shape_support(shape, state->pose.orientation, vec3_negate(up)));
