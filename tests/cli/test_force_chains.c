@@ -120,6 +120,21 @@ static void keyframes_keep_forces_to_four_digits(void **unused) {
     bond_fixture_free(fixture);
 }
 
+static void runs_that_are_seen_together_share_one_scale(void **unused) {
+    write_scene("a.json",
+                json_text(START "'bodies': [{'shape': 'plane'}, {'name': 'ball', 'radius': 0.1, "
+                                "'position': [0, 0.1, 0], 'mass': 1}]}",
+                          SOLVERS[0]));
+    BondFixture *light = bond_fixture_open("a.json", "display.force_chains={}", NULL),
+                *heavy = bond_fixture_open("a.json", "display.force_chains={}", "bodies.ball.mass=4", NULL);
+    runs_share_force_scale(&light->run, &heavy->run);
+    assert_near(run_force_scale(&light->run)->high, 4 * G, 0.01);
+    assert_below(bond_fixture_keyframe(light, 3)->bonds.items->radius,
+                 bond_fixture_keyframe(heavy, 3)->bonds.items->radius / 3);
+    bond_fixture_free(light);
+    bond_fixture_free(heavy);
+}
+
 static void keyframes_with_no_forces_say_so(void **unused) {
     shell_refused("topple render $ROOT/tests/unit/version1_simulated.tpk --force-chains -o a.png",
                   "hold no contact forces");
@@ -131,6 +146,7 @@ int main(void) {
         SCRATCH_TEST(a_pyramid_pushes_on_the_walls),
         SCRATCH_TEST(a_ball_has_no_link_once_it_has_left_the_table),
         SCRATCH_TEST(keyframes_keep_forces_to_four_digits),
+        SCRATCH_TEST(runs_that_are_seen_together_share_one_scale),
         SCRATCH_TEST(keyframes_with_no_forces_say_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

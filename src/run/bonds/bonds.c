@@ -200,3 +200,8 @@ void bonds_shrink_spheres(const Bonds *bonds, Frame *frame) {
 const ForceScale *bonds_force_scale(const Bonds *bonds) {
     return bonds->chains.run ? &bonds->chains.scale : NULL;
 }
+
+void bonds_share_force_scale(Bonds *a, Bonds *b) {
+    if (a->chains.run && b->chains.run)
+        force_chains_share_scale(&a->chains, &b->chains);
+}

@@ -6,7 +6,7 @@
 #include "core/model/bond.h"
 #include "run/run.h"
 
-// Immutable, so threads may share it.
+// Threads may share it.
 typedef struct Bonds Bonds;
 
 // Buffers for one thread.
@@ -41,3 +41,7 @@ void bonds_shrink_spheres(const Bonds *bonds, Frame *frame);
 
 // NULL unless they are force chains.
 const ForceScale *bonds_force_scale(const Bonds *bonds);
+
+// Makes a width and a colour mean the same force in both, unless their scenes fix them. No frame
+// may be being filled.
+void bonds_share_force_scale(Bonds *a, Bonds *b);

@@ -6,6 +6,7 @@
 #include "io/trajectory/units.h"
 #include "run/bonds/chemistry.h"
 #include "run/bonds/site_grid.h"
+#include "scene/trajectory.h"
 
 #define LIST_EXAMPLE "\"Ti-O=2.3,Sr-O=3\""
 
@@ -31,14 +32,9 @@ static double stated_angstrom(const Model *model) {
     return metres > 0 && metres < 1e-8 ? 1e-10 / metres : 0;
 }
 
-// Imported types' entries come after that of the bodies with none.
 static const Element *element_of_body(const RunDesc *desc, const Body *body) {
-    const Trajectory *trajectory = desc->scene.trajectory;
-    const TextList *types = model_types(&desc->model);
-    size_t end = desc->scene.body_descs.count - trajectory->planes.count -
-                 (isnan(trajectory->floor) ? 0 : 1);
-    size_t type = body->desc_index + types->count - end;
-    return type < types->count ? element_find(types->items[type]) : NULL;
+    const char *type = trajectory_desc_type(&desc->scene, &desc->model, body->desc_index);
+    return type ? element_find(type) : NULL;
 }
 
 // What the import took an angstrom to be, from the atoms' spacing.
@@ -188,7 +184,7 @@ static void set_from_elements(Cutoffs *cutoffs, const RunDesc *desc, Constituent
         const Element *element =
             entries.items[i].body ? element_of_body(desc, entries.items[i].body) : NULL;
         size_t kind = 0;
-        while (element && kinds[kind].element != element)
+        while (element && kind + 1 < cutoffs->kinds && kinds[kind].element != element)
             kind++;
         kinds[kind].count += entries.items[i].count;
     }

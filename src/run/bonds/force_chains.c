@@ -81,6 +81,23 @@ static bool sample_forces(const ForceChains *chains, size_t samples, ForceSample
     return ok;
 }
 
+// That of LAMMPS's style of units, if the run states one.
+static const char *force_unit(const ForceChains *chains) {
+    static const struct {
+        const char *length, *time, *force;
+    } styles[] = {{"m", "s", "N"},
+                  {"cm", "s", "dyn"},
+                  {"\u00c5", "ps", "eV/\u00c5"},
+                  {"\u00c5", "fs", "kcal/mol/\u00c5"},
+                  {"\u03c3", NULL, "\u03b5/\u03c3"}};
+    RunUnits units = run_units(&chains->run->desc.model);
+    for (size_t i = 0; units.length && i < COUNT_OF(styles); i++)
+        if (strcmp(units.length, styles[i].length) == 0 &&
+            (!styles[i].time || strcmp(units.time ? units.time : "s", styles[i].time) == 0))
+            return styles[i].force;
+    return NULL;
+}
+
 bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, double grain_radius,
                           Error *error) {
     ForceSample sample = {0};
@@ -96,13 +113,24 @@ bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, dou
         mean += scalar_min(sample.forces.items[i], top) / (double)count;
     free(sample.forces.items);
     top = number_or(style->max, style->min >= top ? scalar_max(sample.max, 2 * style->min) : top);
-    const char *unit = run_units(&chains->run->desc.model).is_si && !chains->file ? "N" : NULL;
-    chains->scale = (ForceScale){chains->file ? "force" : "normal force", unit, style->color_map,
+    chains->scale = (ForceScale){chains->file ? "force" : "normal force", force_unit(chains), style->color_map,
                                  top, sample.max > 1.01 * top};
     chains->min_force =
         number_or(style->min, scalar_clamp(mean, WEAKEST_FRACTION * top, MAX_WEAK_FRACTION * top));
     chains->max_radius = number_or(style->radius, WIDEST_LINK * grain_radius);
     return ok;
+}
+
+void force_chains_share_scale(ForceChains *a, ForceChains *b) {
+    const ForceChainStyle *x = styles_force_chains(&a->run->desc.scene),
+                          *y = styles_force_chains(&b->run->desc.scene);
+    if (isnan(x->max) && isnan(y->max))
+        a->scale.high = b->scale.high = scalar_max(a->scale.high, b->scale.high);
+    a->scale.has_higher = b->scale.has_higher = a->scale.has_higher || b->scale.has_higher;
+    if (isnan(x->min) && isnan(y->min))
+        a->min_force = b->min_force = scalar_min(a->min_force, b->min_force);
+    if (isnan(x->radius) && isnan(y->radius))
+        a->max_radius = b->max_radius = scalar_min(a->max_radius, b->max_radius);
 }
 
 static int compare_ids(const ContactForce *x, const ContactForce *y) {

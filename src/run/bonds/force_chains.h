@@ -27,6 +27,8 @@ typedef struct {
 bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, double grain_radius,
                           Error *error);
 
+void force_chains_share_scale(ForceChains *a, ForceChains *b);
+
 // Between keyframes, forces are interpolated linearly, so links grow and fade.
 bool force_chains_fill(const ForceChains *chains, ForceScratch *scratch, Frame *frame,
                        Error *error);

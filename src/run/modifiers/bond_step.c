@@ -3,7 +3,7 @@
 #include "run/bonds/cutoffs.h"
 #include "run/bonds/styles.h"
 
-#define COLORED_GRAIN_OPACITY 0.12
+#define COLORED_GRAIN_OPACITY 0.15
 
 bool bond_step_open(BondStep *step, const Run *stored, bool may_draw, bool joins_molecules,
                     const ExecContext *exec, Error *error) {

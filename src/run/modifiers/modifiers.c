@@ -126,6 +126,12 @@ const ForceScale *run_force_scale(const Run *run) {
     return step && step->is_drawn ? bonds_force_scale(step->bonds) : NULL;
 }
 
+void runs_share_force_scale(const Run *a, const Run *b) {
+    if (run_force_scale(a) && run_force_scale(b))
+        bonds_share_force_scale(a->modifiers->pipeline->bond_step.bonds,
+                                b->modifiers->pipeline->bond_step.bonds);
+}
+
 static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *error) {
     const CellStyle *style = &pipeline->cell;
     if (!style->unwrap && !placement_is_needed(style))

@@ -42,3 +42,6 @@ bool run_is_backdrop(const Run *run, uint32_t id);
 
 // The colour bar of its force chains, or NULL.
 const struct ForceScale *run_force_scale(const Run *run);
+
+// For runs that are seen together, before any of their frames is read. Call it for every pair.
+void runs_share_force_scale(const Run *a, const Run *b);

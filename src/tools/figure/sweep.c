@@ -38,6 +38,9 @@ bool sweep_simulate(ParameterSweep *sweep, Error *error) {
         if (!source_shown_run(&sweep->cases.items[i].source, view, sweep->exec,
                               &sweep->cases.items[i].run, error))
             return false;
+    for (size_t i = 0; view == VIEW_PICTURE && i < sweep->cases.count; i++)
+        for (size_t other = 0; other < i; other++)
+            runs_share_force_scale(&sweep->cases.items[other].run, &sweep->cases.items[i].run);
     return true;
 }
 

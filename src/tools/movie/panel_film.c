@@ -180,6 +180,8 @@ bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const ExecCont
         if (!source_show(&sources->items[i], VIEW_PICTURE, exec, &film->runs[i], error))
             return false;
         panel_plan_adapt(&film->plan, i, &film->runs[i].desc.scene);
+        for (size_t other = 0; other < i; other++)
+            runs_share_force_scale(&film->runs[other], &film->runs[i]);
     }
     Timeline timeline = {0};
     bool ok =
