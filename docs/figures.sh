@@ -48,6 +48,13 @@ topple figure histogram $here/gas.json -o $here/gas-histogram.png --dpi 130 \
 topple render $here/gas.json -o $here/gas.png --at end --size 720x405 --samples 16 \
     --histogram speed --inset-panel --color-by speed
 
+hopper=out/hopper
+mkdir -p $hopper
+cp $here/hopper.json $here/hopper.lammps $hopper
+case hopper.png in *"${ONLY:-}"*) (cd $hopper && lmp -in hopper.lammps -screen none) ;; esac
+topple render $hopper/hopper.json --bonds $hopper/hopper.contacts --select 'abs(y) < 0.02' \
+    --at 0.65 --background white --outlines -o $here/hopper.png --size 640x640 --samples 16
+
 topple figure sdf $here/block.json -o $here/block-sdf.png --dpi 160 --body block
 
 wall=out/tutorial/wall.json

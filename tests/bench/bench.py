@@ -16,6 +16,7 @@ import agreement
 import atoms
 import batches
 import blending
+import bonds
 import cleanliness
 import compare
 import exporting
@@ -76,6 +77,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "histogram": (histograms.time_histogram, ""),
     "atoms": (atoms.time_ten_million, ""),
     "opacity": (blending.time_opacity, ""),
+    "bonds": (bonds.time_bonds, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),
     "simulation": (simulate, ""),

@@ -126,7 +126,8 @@ static void runs_that_are_seen_together_share_one_scale(void **unused) {
                                 "'position': [0, 0.1, 0], 'mass': 1}]}",
                           SOLVERS[0]));
     BondFixture *light = bond_fixture_open("a.json", "display.force_chains={}", NULL),
-                *heavy = bond_fixture_open("a.json", "display.force_chains={}", "bodies.ball.mass=4", NULL);
+                *heavy = bond_fixture_open("a.json", "display.force_chains={}",
+                                           "bodies.ball.mass=4", NULL);
     runs_share_force_scale(&light->run, &heavy->run);
     assert_near(run_force_scale(&light->run)->high, 4 * G, 0.01);
     assert_below(bond_fixture_keyframe(light, 3)->bonds.items->radius,

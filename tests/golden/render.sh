@@ -97,6 +97,12 @@ printf '%s\n' 'newmtl cut' "map_Kd $picture" "map_d $picture" "bump $picture" \
 in_both_modes model 'bodies.block={"name": "block", "shape": "mesh", "file": "cards.obj"}' \
     bodies.block.fixed=true 'bodies.block.position=[0.8, 0, 0]'
 
+in_both_modes force-chains 'display.force_chains={}'
+printf '%s\n' 6 '' 'C 0 0 0' 'O 1.42 0 0' 'H 1.75 0.9 0' 'H -0.36 -1.03 0' 'H -0.36 0.51 0.89' \
+    'H -0.36 0.51 -0.89' >methanol.xyz
+"$topple" render methanol.xyz -o features/ball-and-stick.png --quiet --threads 1 --size 80x45 \
+    --samples 4 --set render.dither=false
+
 base=shapes
 in_both_modes shapes
 in_both_modes shapes-blur render.shutter=1

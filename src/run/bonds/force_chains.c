@@ -113,8 +113,8 @@ bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, dou
         mean += scalar_min(sample.forces.items[i], top) / (double)count;
     free(sample.forces.items);
     top = number_or(style->max, style->min >= top ? scalar_max(sample.max, 2 * style->min) : top);
-    chains->scale = (ForceScale){chains->file ? "force" : "normal force", force_unit(chains), style->color_map,
-                                 top, sample.max > 1.01 * top};
+    chains->scale = (ForceScale){chains->file ? "force" : "normal force", force_unit(chains),
+                                 style->color_map, top, sample.max > 1.01 * top};
     chains->min_force =
         number_or(style->min, scalar_clamp(mean, WEAKEST_FRACTION * top, MAX_WEAK_FRACTION * top));
     chains->max_radius = number_or(style->radius, WIDEST_LINK * grain_radius);
