@@ -172,7 +172,7 @@ static bool scan(HistogramReader *reader, Distribution *distribution, bool is_co
         if (!progress_update(exec->progress, "measuring", (long)k + 1, (long)times, error))
             return false;
     }
-    size_t count = (reader->summary.count - before) / (histogram->is_live ? times : 1);
+    size_t count = (reader->summary.count - before) / (histogram->is_live && times ? times : 1);
     reader->max_count = count > reader->max_count ? count : reader->max_count;
     for (size_t bin = 0; is_counting && !histogram->is_live && bin < bins; bin++)
         distribution->counts.items[bin] /= (double)times;

@@ -31,7 +31,7 @@ static void add_bars(Chart *chart, const Histogram *histogram, size_t index,
     ChartBars bars = {{color, (Dash)(index / SERIES_COLORS % DASH_COUNT), LINE_WIDTH}};
     ARRAY_COPY(bars.times, distribution->times);
     ARRAY_COPY(bars.heights, distribution->counts);
-    bars.times.count = bars.heights.count / bins;
+    bars.times.count = histogram->is_live ? bars.times.count : 1;
     for (size_t row = 0; request->style.density && row < bars.heights.count; row += bins)
         histogram_densities(histogram, distribution->counts.items + row, bars.heights.items + row);
     ARRAY_PUSH(chart->bars, bars);
@@ -46,8 +46,8 @@ static Limits height_limits(const Chart *chart) {
     Numbers peaks = {0};
     for (size_t i = 0; i < chart->bars.count; i++) {
         const Numbers *heights = &chart->bars.items[i].heights;
-        peaks.count = 0;
-        ARRAY_EXTEND(peaks, heights->count / bins);
+        ARRAY_RESIZE(peaks, chart->bars.items[i].times.count);
+        memset(peaks.items, 0, peaks.count * sizeof *peaks.items);
         for (size_t k = 0; k < heights->count; k++) {
             peaks.items[k / bins] = scalar_max(peaks.items[k / bins], heights->items[k]);
             lowest = heights->items[k] > 0 ? scalar_min(lowest, heights->items[k]) : lowest;

@@ -2,12 +2,12 @@
 
 // The first comma or closing bracket that is outside all brackets and quotes, or the text's end.
 static const char *item_end(const char *at) {
-    char quote = 0;
+    int quote = 0;
     for (int depth = 0; *at && (quote || depth || !strchr(",)]}", *at)); at++) {
         if (quote && *at == '\\' && at[1])
             at++;
         else if (quote ? *at == quote : *at == '"' || *at == '\'')
-            quote = quote ? (char)0 : *at;
+            quote = quote ? 0 : (unsigned char)*at;
         else if (!quote)
             depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
     }

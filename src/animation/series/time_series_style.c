@@ -166,6 +166,7 @@ static bool has_work(RunRange runs) {
 static size_t add_all_series(Chart *chart, RunRange runs, const Quantity *quantity,
                              Vec3 background) {
     ARRAY(Vec3) colors = {0};
+    ARRAY_RESERVE(colors, runs.first->series.count);
     for (const TimeSeries *run = runs.first; run < runs.end; run++)
         for (size_t i = 0; i < run->series.count; i++)
             ARRAY_PUSH(colors, run->series.items[i].color);

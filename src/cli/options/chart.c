@@ -37,10 +37,10 @@ static bool parse_key_text(const Option *option, const char *text, void *member,
 
 // A colon in an expression is in quotes, or calls a method.
 static const char *find_body_colon(const char *text) {
-    char quote = 0;
+    int quote = 0;
     for (; *text; text++)
         if (quote ? *text == quote : *text == '"' || *text == '\'')
-            quote = quote ? (char)0 : *text;
+            quote = quote ? 0 : (unsigned char)*text;
         else if (!quote && *text == ':' &&
                  text[1 + strspn(text + 1, "abcdefghijklmnopqrstuvwxyz")] != '(')
             break;

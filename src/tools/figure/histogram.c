@@ -31,17 +31,13 @@ static bool check(ParameterSweep *sweep, Error *error) {
 }
 
 // Such as "t = 0.50 s", or "step 100 to 900" for a mean.
-static const char *describe_times(ParameterSweep *sweep, const Distribution *distribution,
+static const char *describe_times(ParameterSweep *sweep, const Run *run, double first, double last,
                                   int decimals) {
-    const Run *run = distribution->run;
-    const Numbers *times = &distribution->times;
-    const char *first = sweep_format(sweep, "%s%s", shown_time_prefix(&run->desc),
-                                     time_selection_format(sweep, run, times->items[0], decimals));
-    return times->count == 1
-               ? first
-               : sweep_format(
-                     sweep, "%s to %s", first,
-                     time_selection_format(sweep, run, times->items[times->count - 1], decimals));
+    const char *from = sweep_format(sweep, "%s%s", shown_time_prefix(&run->desc),
+                                    time_selection_format(sweep, run, first, decimals));
+    return last == first ? from
+                         : sweep_format(sweep, "%s to %s", from,
+                                        time_selection_format(sweep, run, last, decimals));
 }
 
 static bool list_keyframes(const Run *run, Limits span, TimeSelection *times, Error *error) {
@@ -69,9 +65,11 @@ static bool add_case(ParameterSweep *sweep, const SweepCase *sweep_case, Histogr
     int decimals = is_mean ? 2 : time_selection_decimals(&times);
     for (size_t i = 0; ok && i < (is_mean ? 1 : times.count); i++) {
         Distribution distribution = {run};
-        for (size_t k = i; k < (is_mean ? times.count : i + 1); k++)
+        size_t last = is_mean ? times.count - 1 : i;
+        for (size_t k = i; k <= last; k++)
             ARRAY_PUSH(distribution.times, times.items[k].time);
-        distribution.label = describe_times(sweep, &distribution, decimals);
+        distribution.label =
+            describe_times(sweep, run, times.items[i].time, times.items[last].time, decimals);
         ARRAY_PUSH(histogram->distributions, distribution);
     }
     free(times.items);
