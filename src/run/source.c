@@ -5,8 +5,14 @@
 
 void source_drop_asset_contents(Source *source) {
     Assets *assets = &source->desc.assets;
-    for (size_t i = 0; !source->keeps_assets && i < assets->files.count; i++)
-        asset_drop_content(&assets->files.items[i]);
+    const char *script = source->desc.scene.script;
+    for (size_t i = 0; !source->keeps_assets && i < assets->files.count; i++) {
+        // Expressions look for the names of records in the script's text, so it is only hashed.
+        if (script && strcmp(assets->files.items[i].name, script) == 0)
+            assets_hash_of(assets, script);
+        else
+            asset_drop_content(&assets->files.items[i]);
+    }
 }
 
 static void keep_only_file_names(Import *import) {

@@ -1,6 +1,8 @@
 #include "run/textures.h"
 
 #include "core/model/display.h"
+#include "scene/schema/schema_type_style.h"
+#include "core/model/display.h"
 #include "io/image/image_load.h"
 #include "run/asset_resolver.h"
 
@@ -112,6 +114,12 @@ static bool order_all(TextureLoader *loader, const Scene *scene, Error *error) {
     for (size_t i = 0; ok && i < scene->joints.count; i++)
         ok = load_material(loader, &scene->joints.items[i].choice, "joints",
                            scene->joints.items[i].name, i, error);
+    for (size_t i = 0; ok && scene->display && i < scene->display->types.count; i++) {
+        const TypeStyle *style = &scene->display->types.items[i];
+        MaterialChoice choice = {style->choice.name, type_style_material(style, scene)};
+        ok = !choice.material ||
+             load_material(loader, &choice, "display.types", style->name, i, error);
+    }
     return ok;
 }
 

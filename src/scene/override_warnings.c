@@ -3,6 +3,7 @@
 
 #include "core/geom/shape_data.h"
 #include "core/model/chart_style.h"
+#include "core/model/display.h"
 #include "scene/fields/field_values.h"
 #include "scene/override_log.h"
 
@@ -88,7 +89,8 @@ static const char *render_reason(const Scene *scene, const Field *field) {
 
 static const char *overlay_reason(const Scene *scene, const char *key) {
     const Overlay *overlay = &scene->overlay;
-    return FIRST_REASON(key, {"color_bar color_label", !scene->render.color_by, NO_COLOR_BY},
+    return FIRST_REASON(key, {"color_label", !scene->render.color_by && !scene_has_legend(scene), NO_COLOR_BY},
+ {"color_bar", !scene->render.color_by && !scene->display, NO_COLOR_BY},
                         {"arrow_time", !overlay->arrows, "it applies only with overlay.arrows"},
                         {"trail_time", !overlay->trails, "it applies only with overlay.trails"},
                         {"body bodies", !overlay->arrows && !overlay->trails,

@@ -17,7 +17,7 @@ MovieFixture *movie_fixture_create_with(char *json, Overrides overrides) {
     assert_ok(cpu_choose_isa(NULL, &exec.cpu.isa, &error));
     assert_ok(source_open(&movie->source, &(SourceRequest){"film.json", overrides}, exec.progress,
                           &error));
-    assert_ok(source_run(&movie->source, &exec, &movie->run, &error));
+    assert_ok(source_shown_run(&movie->source, VIEW_PICTURE, &exec, &movie->run, &error));
     assert_ok(animation_plan(&movie->animation, &movie->run, &error));
     pool_destroy(exec.cpu.pool);
     return movie;

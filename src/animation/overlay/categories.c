@@ -7,7 +7,7 @@
 // second low-discrepancy sequence. Near numbers get unlike colours, however many there are.
 static Vec3 numbered_color(double number) {
     double count = fmod(fabs(number), 1e6);
-    double turns = 0.7 + 0.3819660112501051 * count, level = 0.3 + 0.4142135623730951 * count;
+    double turns = 0.7 + 0.3819660112501051 * count, level = 0.3 + 0.3027756377319946 * count;
     double lightness = 0.54 + 0.28 * (level - floor(level));
     SinCos hue = scalar_sin_cos_turns(turns - floor(turns));
     double a = 0.135 * hue.cos, b = 0.135 * hue.sin;
@@ -141,6 +141,7 @@ void categories_merge(ColorKey *a, ColorKey *b) {
     for (size_t i = 0; i < a->categories.count; i++)
         ARRAY_PUSH(b->categories, text_format("%s", a->categories.items[i]));
     b->has_numbered_colors = a->has_numbered_colors;
+    a->has_higher = b->has_higher = a->has_higher || b->has_higher;
 }
 
 Vec3 categories_color(const ColorKey *key, double code) {

@@ -7,16 +7,16 @@
 
 // A zeroed ColorBy changes nothing.
 typedef struct {
-    const RunDesc *desc;
+    Run run;
     Quantity quantity;
     bool has_own_colors; // each category has the colour of its bodies
     bool is_ordered;     // its categories were listed before any keyframe was read
     Bytes is_seen;       // by category; the legend leaves out those that are never shown
-    double min, max;
 } ColorBy;
 
-// Checks the expression, which needs no simulation. Free both even on failure.
-bool color_by_begin(ColorBy *mapping, ColorKey *key, const RunDesc *desc, Error *error);
+// Checks the expression, which needs only the run's `desc`. The key gets that of any force
+// chains too. Free both even on failure.
+bool color_by_begin(ColorBy *mapping, ColorKey *key, const Run *run, Error *error);
 
 // Whether every keyframe must be added before it is finished.
 bool color_by_needs_run(const ColorBy *mapping);

@@ -41,7 +41,7 @@ bool overlay_plan_needs_depth(const Scene *scene) {
 
 bool overlay_plan_needs_whole_run(const Scene *scene) {
     const Overlay *overlay = &scene->overlay;
-    return scene->render.color_by || overlay->arrows || overlay->trails || overlay->contacts ||
+    return scene->render.color_by || scene_has_legend(scene) || overlay->arrows || overlay->trails || overlay->contacts ||
            overlay_has_chart(overlay) || overlay_plan_needs_depth(scene);
 }
 
@@ -51,12 +51,13 @@ static bool add_subjects(Subjects *subjects, const RunDesc *desc, NumberOrName k
     return !key.given || subjects_add(subjects, desc, key.name ? key.name : digits, error);
 }
 
-static bool begin(OverlayPlan *overlay_plan, const RunDesc *desc, Error *error) {
+static bool begin(OverlayPlan *overlay_plan, const Run *run, Error *error) {
+    const RunDesc *desc = &run->desc;
     const Scene *scene = &desc->scene;
     const Overlay *overlay = &scene->overlay;
     *overlay_plan = (OverlayPlan){.far = scene->render.far};
     if (!shown_units_check(desc, error) ||
-        !color_by_begin(&overlay_plan->color_by, &overlay_plan->captions.key, desc, error))
+        !color_by_begin(&overlay_plan->color_by, &overlay_plan->captions.key, run, error))
         return false;
     if (!add_subjects(&overlay_plan->subjects, desc, overlay->body, error))
         return FAIL_PREFIXED(error, "overlay.body: ");
@@ -70,7 +71,7 @@ static bool begin(OverlayPlan *overlay_plan, const RunDesc *desc, Error *error) 
 
 bool overlay_plan_check(const RunDesc *desc, Error *error) {
     OverlayPlan overlay_plan;
-    bool ok = begin(&overlay_plan, desc, error);
+    bool ok = begin(&overlay_plan, &(Run){*desc}, error);
     overlay_plan_free(&overlay_plan);
     return ok;
 }
@@ -178,7 +179,7 @@ bool overlay_plan_build(OverlayPlan *overlay_plan, const Run *run, const Overlay
                         Error *error) {
     const Scene *scene = &run->desc.scene;
     RunStatistics statistics = {overlay_plan};
-    bool ok = begin(overlay_plan, &run->desc, error);
+    bool ok = begin(overlay_plan, run, error);
     const View *reference_view = &camera->reference_view;
     if (ok && scene->overlay.trails)
         ok = trails_begin(&overlay_plan->trails, run, &overlay_plan->subjects,

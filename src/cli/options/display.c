@@ -3,6 +3,7 @@
 #include "cli/options/source.h"
 
 #include "cli/options/bonds.h"
+#include "cli/options/type_styles.h"
 #include "scene/schema/schema_cell.h"
 
 static bool parse_expression(const Option *option, const char *text, void *member, Error *error) {
@@ -30,6 +31,13 @@ static bool parse_switch(const Option *option, const char *text, void *member, E
     return true;
 }
 
+static bool parse_factor(const Option *option, const char *text, void *member, Error *error) {
+    double factor = 1;
+    bool ok = option_parse_double(option, text, &factor, error);
+    ARRAY_PUSH(*(TextList *)member, text_format("%s=%.17g", option->key, factor));
+    return ok;
+}
+
 #define SETS offsetof(SourceOptions, look_sets)
 
 static const Option DISPLAY[] = {
@@ -44,6 +52,12 @@ static const Option DISPLAY[] = {
      bonds_parse_force_chains, SETS, .implied = "on"},
     {"--force-column", "NAME", "the file's column of forces, or its components joined by commas",
      bonds_parse_force_column, SETS, .key = "display.force_chains.column"},
+    {"--hide", "LIST", "leave out these types, elements, groups or materials",
+     option_parse_hidden_types, SETS, .key = "display.types"},
+    {"--type", "NAME=STYLE", "restyle one of those, as in 1=gold, O=box,red or 2=opacity:0.2",
+     option_parse_type_styles, SETS, .key = "display.types"},
+    {"--radius-scale", "K", "multiply the radius of every moving sphere", parse_factor, SETS,
+     .min = 1e-3, .max = 1e3, .key = "display.radius_scale"},
     {"--replicate", "AxBxC", "repeat the cell so many times along its edges", parse_replicas, SETS,
      .key = "display.cell.replicate"},
     {"--boundary-atoms", NULL, "draw an atom on a face or corner of the cell on all of them",

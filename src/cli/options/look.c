@@ -103,7 +103,7 @@ static bool parse_show(const Option *option, const char *text, void *member, Err
     (void)option;
     TextList *sets = member;
     static const char *const names[] = {"time",     "scale",  "axes",     "bounds", "arrows",
-                                        "contacts", "trails", "outlines", NULL};
+                                        "contacts", "trails", "outlines", "legend", NULL};
     TextList items = {0};
     text_parse_list(text, &items);
     int index;
@@ -112,7 +112,7 @@ static bool parse_show(const Option *option, const char *text, void *member, Err
         const char *name = items.items[i];
         bool is_scale = !strcmp(name, "scale") || !strcmp(name, "scale_bar");
         ok = is_scale || option_find_choice(name, names, &index, error);
-        ADD_SET(sets, "%s.%s=true", strcmp(name, "outlines") == 0 ? "render" : "overlay",
+        ADD_SET(sets, "%s.%s=true", !strcmp(name, "outlines") ? "render" : !strcmp(name, "legend") ? "display" : "overlay",
                 is_scale ? "scale_bar" : name);
     }
     text_list_free(&items);
@@ -143,7 +143,7 @@ static const Option LOOK[] = {
      AT(look_sets), .key = "color_map"},
     {"--cut", "PLANE", "take away what is before a plane: auto, x, y, z, or such as y=0.5",
      parse_cut, AT(look_sets)},
-    {"--show", "LIST", "any of time,scale,axes,bounds,arrows,contacts,trails", parse_show,
+    {"--show", "LIST", "any of time,scale,axes,bounds,arrows,contacts,trails,legend", parse_show,
      AT(look_sets)},
     {"--title", "TEXT", "a heading", option_parse_text, AT(title)},
     {"--pass", "NAME", "depth, normal or id: data in place of color", parse_render_key,

@@ -137,26 +137,28 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
 }
 
 static bool is_drawn(const ColorKey *key) {
-    return key && key->name && (!key->is_categorical || key->categories.count);
+    return key->name && (key->is_categorical ? key->categories.count > 0 : key->low < key->high);
 }
 
-void color_key_draw(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
-    color_key_draw_pair(cr, key, NULL, area, theme);
-}
-
-void color_key_draw_pair(cairo_t *cr, const ColorKey *key, const ColorKey *second, Rect area,
-                         Theme theme) {
-    const ColorKey *keys[] = {key, second};
-    area.height /= is_drawn(key) && is_drawn(second) ? 2 : 1;
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (!is_drawn(keys[i]))
+void color_key_draw(cairo_t *cr, const ColorKey *first, Rect area, Theme theme) {
+    int count = 0;
+    for (const ColorKey *key = first; key; key = key->next)
+        count += is_drawn(key);
+    double gap = PADDING * theme.em;
+    if (count > 1)
+        area.height = (area.height - (count - 1) * gap) / count;
+    for (const ColorKey *key = first; key; key = key->next) {
+        if (!is_drawn(key))
             continue;
-        (keys[i]->is_categorical ? draw_categories : draw_bar)(cr, keys[i], area, theme);
-        area.y += area.height;
+        (key->is_categorical ? draw_categories : draw_bar)(cr, key, area, theme);
+        area.y += area.height + gap;
     }
 }
 
 void color_key_free(ColorKey *key) {
+    if (key->next)
+        color_key_free(key->next);
+    free(key->next);
     free(key->name);
     text_list_free(&key->categories);
     free(key->swatches.items);

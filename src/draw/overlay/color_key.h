@@ -17,26 +17,25 @@ typedef struct {
 } Swatch;
 
 // A zeroed one has no name, and is not drawn.
-typedef struct {
+typedef struct ColorKey {
     char *name;
     const char *unit;    // NULL if it is not known
     AxisUnit given_unit; // the user's; its size is 0 if there is none
     ColorMap map;
     double low, high;
+    double min, max; // of the values
+    double given_low, given_high; // the user's ends; NaN if unset
     bool has_lower, has_higher; // values beyond the range occur, or categories beyond the list
     // A legend takes the bar's place if it is categorical.
     bool is_categorical;
     bool has_numbered_colors; // a category's colour follows from its number, as for molecules
     TextList categories;
     ARRAY(Swatch) swatches; // by ascending code
+    struct ColorKey *next; // another that goes below it, and that it owns; or NULL
 } ColorKey;
 
 // Right-aligned and vertically centred in the area.
 void color_key_draw(cairo_t *cr, const ColorKey *key, Rect area, Theme theme);
-
-// One above the other. If only one has anything to show, it takes the whole area.
-void color_key_draw_pair(cairo_t *cr, const ColorKey *key, const ColorKey *second, Rect area,
-                         Theme theme);
 
 void color_key_free(ColorKey *key);
 

@@ -30,6 +30,10 @@ static const struct {
     {"wx", VARIABLE_ANGULAR_VELOCITY, 0, "rad/s"},
     {"wy", VARIABLE_ANGULAR_VELOCITY, 1, "rad/s"},
     {"wz", VARIABLE_ANGULAR_VELOCITY, 2, "rad/s"},
+    {"qw", VARIABLE_ORIENTATION, 0},
+    {"qx", VARIABLE_ORIENTATION, 1},
+    {"qy", VARIABLE_ORIENTATION, 2},
+    {"qz", VARIABLE_ORIENTATION, 3},
     {"radius", VARIABLE_RADIUS, 0, "m"},
     {"mass", VARIABLE_MASS, 0, "kg"},
     {"time", VARIABLE_TIME, 0, "s"},
@@ -224,6 +228,10 @@ double variable_number(const VariableSource *source, const Variable *variable, c
         return vec3_dot(state->pose.position, source->up);
     case VARIABLE_ANGULAR_VELOCITY:
         return vec3_at(motion_of(source, state).spin, axis);
+    case VARIABLE_ORIENTATION: {
+        Quat q = state->pose.orientation;
+        return (double[]){q.w, q.x, q.y, q.z}[axis];
+    }
     case VARIABLE_SPEED:
         return vec3_length(motion_of(source, state).velocity);
     case VARIABLE_SPIN:

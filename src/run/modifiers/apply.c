@@ -31,8 +31,8 @@ static bool has_view(const Run *run, RunView view) {
 }
 
 bool modifiers_filter_bodies(const Run *run) {
-    // Restyling: so may hidden types.
-    return has_view(run, VIEW_MEASURED) && run->modifiers->pipeline->select.expression;
+    return (has_view(run, VIEW_MEASURED) && run->modifiers->pipeline->select.expression) ||
+           (has_view(run, VIEW_BODIES) && type_styles_hide_any(run->modifiers->pipeline->styler));
 }
 
 bool modifiers_suit_parts(const Run *run) {
@@ -93,6 +93,31 @@ static bool fade_bodies(const ModifierPipeline *pipeline, ModifierScratch *scrat
     return true;
 }
 
+static void restyle(const ModifierPipeline *pipeline, Frame *frame, Bytes *is_drawn) {
+    if (pipeline->bond_step.is_drawn)
+        bonds_shrink_spheres(pipeline->bond_step.bonds, frame);
+    if (pipeline->styler)
+        type_styles_apply(pipeline->styler, frame, is_drawn);
+}
+
+bool run_changes_sizes(const Run *run) {
+    const ModifierPipeline *pipeline = has_view(run, VIEW_BODIES) ? run->modifiers->pipeline : NULL;
+    return pipeline && (pipeline->bond_step.is_drawn || pipeline->styler);
+}
+
+// A sphere has grown since the start as much as it is drawn to have.
+void run_restore_sizes(const Run *run, BodyState *states, size_t count) {
+    const ModifierPipeline *pipeline = run->modifiers->pipeline;
+    Bytes unused = {0};
+    for (BodyState *state = states; state < states + count; state++) {
+        double initial = pipeline->replicated.model.bodies.items[state->id].shape.half.x;
+        BodyState drawn = {state->id, .radius = initial};
+        restyle(pipeline, &(Frame){.states = {&drawn, 1}}, &unused);
+        state->radius = drawn.radius > 0 ? initial * (state->radius / drawn.radius) : initial;
+    }
+    free(unused.items);
+}
+
 bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe, Frame *frame,
                      Error *error) {
     frame->bonds.count = frame->is_faded.count = 0;
@@ -125,9 +150,11 @@ bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe,
         return false;
     if (draws_bonds)
         bond_step_fade(step, &pipeline->shown, frame);
-    if (step->is_drawn && has_view(run, VIEW_BODIES))
-        bonds_shrink_spheres(step->bonds, frame);
-    // Restyling: if has_view(run, VIEW_BODIES), hide types and set radii here.
+    if (!has_view(run, VIEW_BODIES))
+        return true;
+    restyle(pipeline, frame, &(*scratch)->holds);
+    if (type_styles_hide_any(pipeline->styler))
+        frame_keep_bodies(frame, (*scratch)->holds.items, &(*scratch)->by_id);
     return true;
 }
 

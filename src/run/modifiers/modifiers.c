@@ -78,6 +78,7 @@ void modifiers_close(Modifiers *modifiers) {
     selection_free(&pipeline->centring.selection);
     selection_free(&pipeline->select);
     selection_free(&pipeline->highlight);
+    type_styles_close(pipeline->styler);
     free(pipeline);
 }
 
@@ -86,9 +87,9 @@ bool modifiers_check(const RunDesc *desc, Error *error) {
         return true;
     Modifiers *modifiers = create(desc);
     ModifierPipeline *pipeline = modifiers->pipeline;
-    // Restyling: validate the types' styles here too.
     bool ok = (desc->scene.trajectory || check_cell(desc, &pipeline->cell, &(Cell){0}, error)) &&
-              compile_selections(pipeline, desc, error) && body_meshes_check(desc, error);
+              compile_selections(pipeline, desc, error) && body_meshes_check(desc, error) &&
+ type_styles_open(&pipeline->styler, desc, NULL, &pipeline->shown, error);
     modifiers_close(modifiers);
     return ok;
 }
@@ -207,7 +208,9 @@ bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecCon
     pipeline->shown.model.may_fade = pipeline->highlight.expression != NULL;
     if (!open_bonds(pipeline, run, view, exec, error))
         return false;
-    // Restyling: if view <= VIEW_BODIES, give pipeline->shown other bodies and body_descs here.
+    const BondStep *step = &pipeline->bond_step;
+    if (view <= VIEW_BODIES && !type_styles_open(&pipeline->styler, &pipeline->replicated, step->is_drawn ? step->bonds : NULL, &pipeline->shown, error))
+        return false;
     bond_step_restyle(&pipeline->bond_step, &pipeline->shown);
     if (view <= VIEW_BODIES && !open_meshes(pipeline, run, exec->cpu.pool, error))
         return false;

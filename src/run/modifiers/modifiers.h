@@ -40,6 +40,11 @@ bool run_is_selected(const Run *run);
 // Whether it is a fixed body that is drawn only as the setting of the selected ones.
 bool run_is_backdrop(const Run *run, uint32_t id);
 
+// Whether bodies may be drawn at other sizes than they have. If so, the second gives states of the
+// shown run the radii that they have in VIEW_TABLE.
+bool run_changes_sizes(const Run *run);
+void run_restore_sizes(const Run *run, BodyState *states, size_t count);
+
 // The colour bar of its force chains, or NULL.
 const struct ForceScale *run_force_scale(const Run *run);
 

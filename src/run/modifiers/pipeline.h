@@ -6,6 +6,7 @@
 #include "run/modifiers/centre.h"
 #include "run/modifiers/modifiers.h"
 #include "run/modifiers/replicate.h"
+#include "run/modifiers/type_styles.h"
 #include "run/modifiers/unwrap.h"
 
 struct Modifiers {
@@ -25,4 +26,5 @@ typedef struct ModifierPipeline {
     Replicas replicas;
     BodyMeshes meshes;
     Selection select, highlight;
+    TypeStyler *styler; // or NULL
 } ModifierPipeline;

@@ -37,6 +37,7 @@ enum {
     INTEGRAL = 1 << 3,  // its numbers are integers
     SELECTOR = 1 << 4,  // a table's first field: a tag that selects which others apply
     LONG_TEXT = 1 << 5, // a name that may be as long as a path, such as an expression
+    SHORTHAND = 1 << 6, // a map's item may be text, which is the value of its first key
 };
 
 typedef struct FieldTable FieldTable;

@@ -6,6 +6,7 @@
 #include "core/model/optional.h"
 #include "scene/fields/field_values.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool applies(const Field *field, int selected) {
@@ -92,6 +93,20 @@ static bool sort_map(FieldList list, size_t size, const JsonLocation *location, 
     return true;
 }
 
+static bool read_shorthand(const Field *field, const JsonLocation *location, void *value,
+                           Arena *arena, Error *error) {
+    char key[MAX_NAME_BYTES];
+    snprintf(key, sizeof key, "%s", field->table->fields->key);
+    cJSON text = *location->node, object = text;
+    text.string = key;
+    text.next = NULL;
+    object.type = cJSON_Object;
+    object.child = &text;
+    JsonLocation at = *location;
+    at.node = &object;
+    return fields_read(field->table, &at, value, arena, error);
+}
+
 static bool read_list(const Field *field, const JsonLocation *location, void *value, Arena *arena,
                       Error *error) {
     bool is_map = field->kind == FIELD_MAP;
@@ -105,7 +120,8 @@ static bool read_list(const Field *field, const JsonLocation *location, void *va
     for (const cJSON *child = location->node->child; child; child = child->next) {
         JsonLocation at = {location, child, is_map ? child->string : NULL, list.count};
         void *item = (char *)list.items + list.count++ * size;
-        if (!(field->table ? read_object : field_read_value)(field, &at, item, arena, error))
+        bool is_short = (field->flags & SHORTHAND) && cJSON_IsString(child);
+        if (!(is_short ? read_shorthand : field->table ? read_object : field_read_value)(field, &at, item, arena, error))
             return false;
         if (is_map)
             *(const char **)item = arena_copy_text(arena, child->string, strlen(child->string));

@@ -59,6 +59,12 @@ static void add_reference(cJSON *schema, const TableIndex *index, const Field *f
     free(target);
 }
 
+static void add_text_or_reference(cJSON *schema, const TableIndex *index, const Field *field) {
+    cJSON *options = cJSON_AddArrayToObject(schema, "anyOf");
+    json_add_string(json_append_object(options), "type", "string");
+    add_reference(json_append_object(options), index, field);
+}
+
 // Appends a string to the array under the key, which it adds if that is missing.
 static void append_string(cJSON *schema, const char *key, const char *string) {
     cJSON *array = cJSON_GetObjectItemCaseSensitive(schema, key);
@@ -110,18 +116,15 @@ static void add_constraints(cJSON *schema, const TableIndex *index, const Field 
     case FIELD_OPTIONAL: // draft 7 ignores whatever is beside a $ref
         add_reference(json_append_object(cJSON_AddArrayToObject(schema, "allOf")), index, field);
         break;
-    case FIELD_REFERENCE: {
-        cJSON *options = cJSON_AddArrayToObject(schema, "anyOf");
-        json_add_string(json_append_object(options), "type", "string");
-        add_reference(json_append_object(options), index, field);
+    case FIELD_REFERENCE:
+        add_text_or_reference(schema, index, field);
         break;
-    }
     case FIELD_LIST:
         add_reference(add_array(schema), index, field);
         break;
     case FIELD_MAP:
         json_add_string(schema, "type", "object");
-        add_reference(cJSON_AddObjectToObject(schema, "additionalProperties"), index, field);
+        (field->flags & SHORTHAND ? add_text_or_reference : add_reference)(cJSON_AddObjectToObject(schema, "additionalProperties"), index, field);
         break;
     case FIELD_JSON:
         json_add_strings(schema, "type", (const char *[]){"object", "array"}, 2);

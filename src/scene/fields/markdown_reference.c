@@ -71,6 +71,8 @@ static void append_value(const TableIndex *index, const Field *field, Bytes *tex
         [FIELD_JSON] = "an object or a list",
     };
     text_append(text, "%s", kinds[field->kind] ? kinds[field->kind] : "");
+    if (field->flags & SHORTHAND)
+        text_append(text, "just its `%s`, or ", field->table->fields->key);
     if (field->table)
         append_link(table_index_path(index, field->table), text);
     else if (field->choices)

@@ -4,14 +4,18 @@
 #include "scene/schema/schema_cell.h"
 #include "scene/schema/schema_macros.h"
 #include "scene/schema/schema_meshes.h"
+#include "scene/schema/schema_type_style.h"
 
 // clang-format off
 #define OWNER Display
 static const Field DISPLAY_FIELDS[] = {
-    {KEY("select", NAME, select, LOOK, "an expression; only the bodies for which it holds are drawn")},
-    {KEY("highlight", NAME, highlight, LOOK, "an expression; the bodies for which it does not hold are faded")},
+    {KEY("select", NAME, select, LOOK | LONG_TEXT, "an expression; only the bodies for which it holds are drawn")},
+    {KEY("highlight", NAME, highlight, LOOK | LONG_TEXT, "an expression; the bodies for which it does not hold are faded")},
     {KEY("radius_scale", NUMBER, radius_scale, LOOK, "multiplies the drawn radius of every moving sphere"),
      RANGE(1e-3, 1e3)},
+    {KEY("types", MAP, types, LOOK | SHORTHAND, "styles by type, element, group, material or name"),
+     .table = &TYPE_STYLE_TABLE},
+    {KEY("legend", BOOL, legend, LOOK, "whether to list the types' own colours")},
     {KEY("bonds", OPTIONAL, bonds, LOOK, "sticks between bodies"), .table = &BONDS_TABLE},
     {KEY("force_chains", OPTIONAL, force_chains, LOOK, "links whose width and colour show contact forces"),
      .table = &FORCE_CHAINS_TABLE},

@@ -71,7 +71,7 @@ static const Field TRAJECTORY_FIELDS[] = {
      .choices = AXIS_NAMES},
     {KEY("floor", NUMBER, floor, LOOK, "the height of a ground that is only drawn"), ANY_COORDINATE},
     {KEY("material", REFERENCE, choice, LOOK, "the bodies' material"), .table = &MATERIAL_TABLE},
-    {KEY("types", MAP, types, LOOK, "materials by type"), .table = &MATERIAL_TABLE},
+    {KEY("types", MAP, types, LOOK | SHORTHAND, "materials by type"), .table = &MATERIAL_TABLE},
     {KEY("planes", LIST, planes, LOOK, "the look of a table's planes"), .table = &BODY_TABLE},
     {KEY("meshes", LIST, meshes, PHYSICS, "a table's meshes, which importing lists"), .table = &LOGGED_MESH_TABLE},
 };

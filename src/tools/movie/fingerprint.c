@@ -27,8 +27,9 @@ static bool text_is_ascii(const RunDesc *desc) {
     bool all_ascii = is_ascii(scene->overlay.title);
     if (overlay_has_chart(&scene->overlay) || scene->units || scene->overlay.color_label)
         return false;
-    if (!scene->render.color_by)
+    if (!scene->render.color_by && !scene->display)
         return all_ascii;
+    all_ascii &= is_ascii(scene->render.color_by);
     for (size_t id = 0; id < model->bodies.count; id++)
         all_ascii &= is_ascii(model->bodies.items[id].name);
     for (size_t k = 0; k < model->values.count; k++) {
