@@ -1,10 +1,9 @@
 #include "run/textures.h"
 
 #include "core/model/display.h"
-#include "scene/schema/schema_type_style.h"
-#include "core/model/display.h"
 #include "io/image/image_load.h"
 #include "run/asset_resolver.h"
+#include "scene/schema/schema_type_style.h"
 
 enum { USED_AS_SKY = 1 << TEXTURE_KINDS };
 

@@ -89,14 +89,15 @@ static const char *render_reason(const Scene *scene, const Field *field) {
 
 static const char *overlay_reason(const Scene *scene, const char *key) {
     const Overlay *overlay = &scene->overlay;
-    return FIRST_REASON(key, {"color_label", !scene->render.color_by && !scene_has_legend(scene), NO_COLOR_BY},
- {"color_bar", !scene->render.color_by && !scene->display, NO_COLOR_BY},
-                        {"arrow_time", !overlay->arrows, "it applies only with overlay.arrows"},
-                        {"trail_time", !overlay->trails, "it applies only with overlay.trails"},
-                        {"body bodies", !overlay->arrows && !overlay->trails,
-                         "it applies only with overlay.arrows or overlay.trails"},
-                        {"inset_body", !overlay_has_chart(overlay),
-                         "it applies only with overlay.inset or overlay.histogram"});
+    return FIRST_REASON(
+        key, {"color_label", !scene->render.color_by && !scene_has_legend(scene), NO_COLOR_BY},
+        {"color_bar", !scene->render.color_by && !scene->display, NO_COLOR_BY},
+        {"arrow_time", !overlay->arrows, "it applies only with overlay.arrows"},
+        {"trail_time", !overlay->trails, "it applies only with overlay.trails"},
+        {"body bodies", !overlay->arrows && !overlay->trails,
+         "it applies only with overlay.arrows or overlay.trails"},
+        {"inset_body", !overlay_has_chart(overlay),
+         "it applies only with overlay.inset or overlay.histogram"});
 }
 
 // Whether anything that has a material would read it at all, and each of these keys.

@@ -38,8 +38,9 @@ static void mistakes_are_named(void **unused) {
     shell_refused("topple render a.xyz --type O=sphere,size:1x2x3", "ellipsoid");
     shell_refused("topple render a.xyz --radius-scale 0", "--radius-scale");
     // Simulating this would take hours.
-    write_scene("long.json", json_text("{'time': {'duration': 100000}, 'bodies': [{'name': 'floor', "
-                                       "'shape': 'plane'}, {'name': 'ball', 'position': [0, 2, 0]}]}"));
+    write_scene("long.json",
+                json_text("{'time': {'duration': 100000}, 'bodies': [{'name': 'floor', "
+                          "'shape': 'plane'}, {'name': 'ball', 'position': [0, 2, 0]}]}"));
     shell_refused("topple movie long.json --type floor=box", "is a plane");
     shell_refused("topple movie long.json --hide bal", "\"bal\"; the choices are floor, ball");
     shell_refused("topple movie long.json --color-by 'x - bal.x'", "no body \"bal\"");
@@ -49,8 +50,9 @@ static void mistakes_are_named(void **unused) {
 
 static void a_scripts_records_are_variables(void **unused) {
     shell_ok("echo \"function update() record('level', 1) end\" > a.lua");
-    write_scene("a.json", json_text("{'time': {'duration': 0.2}, 'physics': {'gravity': [0, 0, 0]},"
-                                    " 'script': 'a.lua', 'bodies': [{}, {'position': [3, 0, 0]}]}"));
+    write_scene("a.json",
+                json_text("{'time': {'duration': 0.2}, 'physics': {'gravity': [0, 0, 0]},"
+                          " 'script': 'a.lua', 'bodies': [{}, {'position': [3, 0, 0]}]}"));
     shell_ok("topple simulate a.json -o a.tpk");
     shell_ok("topple render a.tpk -o a.png --frame 3 --color-by 'x > level'" SMALL
              " --color-label L && topple render a.json -o b.png --frame 3 --color-by 'x > 1'" SMALL
@@ -61,8 +63,10 @@ static void a_scripts_records_are_variables(void **unused) {
 // One legend stands beside the panels.
 static void a_figure_has_the_legend(void **unused) {
     write_atoms();
-    shell_ok("topple figure strip a.xyz a.xyz --at 0 --dpi 30 --samples 1 -o a.png && topple figure "
-             "strip a.xyz a.xyz --at 0 --dpi 30 --samples 1 --show legend -o b.png && ! cmp a.png b.png");
+    shell_ok(
+        "topple figure strip a.xyz a.xyz --at 0 --dpi 30 --samples 1 -o a.png && topple figure "
+        "strip a.xyz a.xyz --at 0 --dpi 30 --samples 1 --show legend -o b.png && ! cmp a.png "
+        "b.png");
 }
 
 int main(void) {

@@ -15,7 +15,8 @@ enum { SIDE = 160 };
 #define GRAINS                                                                                     \
     "time,id,type,mol,x,y,z,radius\\n0,1,1,7,-2,0,0,1\\n0,2,2,7,2,0,0,0.5\\n0,3,1,9,0,3,0,0.5\\n"  \
     "1,1,1,7,-2,0,0,0.25\\n1,2,2,7,2,0,0,0.5\\n1,3,2,9,0,3,0,0.5\\n"
-#define SETS(...) (Overrides){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))}
+#define SETS(...)                                                                                  \
+    (Overrides) { (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})) }
 
 static MovieFixture *import(const char *table, Overrides sets) {
     shell_ok("printf '%s' > a.csv", table);
@@ -46,8 +47,9 @@ static Vec3 swatch_of(const ColorKey *key, const char *label) {
 }
 
 static void a_type_takes_a_shape_a_size_and_a_colour(void **unused) {
-    MovieFixture *movie = import(GRAINS, SETS("display.types.1={\"shape\": \"box\", \"color\": \"#204080\"}",
-                                              "display.types.2={\"radius\": 1.5, \"color\": \"#802010\"}"));
+    MovieFixture *movie =
+        import(GRAINS, SETS("display.types.1={\"shape\": \"box\", \"color\": \"#204080\"}",
+                            "display.types.2={\"radius\": 1.5, \"color\": \"#802010\"}"));
     assert_vec3_near(color_at(movie, 0, -2.9, 0.9), ((Vec3){0x20, 0x40, 0x80}), 2);
     assert_false(is_drawn(movie, 0, -3.1, 0));
     assert_true(is_drawn(movie, 0, 3.4, 0));
@@ -81,7 +83,8 @@ static void the_most_specific_style_wins(void **unused) {
         "{'name': 'row', 'radius': 0.4, 'material': 'matte', 'generate': {'type': 'grid', 'count':"
         " [3, 1, 1], 'spacing': 2}}, {'name': 'lone', 'radius': 0.4, 'position': [0, 3, 0],"
         " 'material': 'matte'}], 'display': {'types': {'matte': {'color': '#404040', 'scale': 2},"
-        " 'row': {'color': '#008000'}, 'row_1': {'color': '#000080'}, 'row_2': {'hidden': true}}}}"));
+        " 'row': {'color': '#008000'}, 'row_1': {'color': '#000080'}, 'row_2': {'hidden': "
+        "true}}}}"));
     const Frame *frame = movie_state(movie, 0);
     static const Vec3 colors[] = {{0, 128, 0}, {0, 0, 128}, {64, 64, 64}};
     assert_int_equal(frame->states.count, 3);
@@ -142,8 +145,8 @@ static void near_molecules_have_unlike_colours(void **unused) {
     assert_vec3_near(color_at(movie, 0, 2, 0), vec3_scale(categories_color(key, 7), 255), 2);
     for (int mol = 0; mol < 3000; mol++)
         for (int step = 1; step <= 7; step++)
-            assert_below(0.12, vec3_distance(categories_color(key, mol),
-                                             categories_color(key, mol + step)));
+            assert_below(
+                0.12, vec3_distance(categories_color(key, mol), categories_color(key, mol + step)));
     movie_fixture_free(movie);
 }
 

@@ -182,7 +182,8 @@ static void a_scene_has_names_materials_and_energies(void **unused) {
     static const Case cases[] = {
         {"name == ball", "true|false|false"},
         {"id == 'left box'", "false|true|false"},
-        {"id", "0|1|2"}, {"qw - qx", "1|1|1"},
+        {"id", "0|1|2"},
+        {"qw - qx", "1|1|1"},
         {"shape", "sphere|box|box"},
         {"material", "steel|wood|other"},
         {"type", "steel sphere|wood box|box"},

@@ -115,8 +115,11 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const Run *run, Error *erro
     const RunDesc *desc = &run->desc;
     const RenderSettings *render = &desc->scene.render;
     *mapping = (ColorBy){*run};
-    *key = (ColorKey){.map = render->color_map, .min = INFINITY, .max = -INFINITY,
-                      .given_low = render->color_min, .given_high = render->color_max,
+    *key = (ColorKey){.map = render->color_map,
+                      .min = INFINITY,
+                      .max = -INFINITY,
+                      .given_low = render->color_min,
+                      .given_high = render->color_max,
                       .next = force_key(run_force_scale(run))};
     const char *text = text_of(desc);
     Quantity *quantity = &mapping->quantity;
@@ -131,8 +134,10 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const Run *run, Error *erro
     key->is_categorical = quantity->is_categorical || type == EXPRESSION_CONDITION || is_type ||
                           key->has_numbered_colors;
     if (layout_explains_bodies(&desc->scene))
-        key->name = !is_type ? quantity_label(quantity)
-                             : text_format(elements_name_types(model_types(&desc->model)) ? "Element" : "Type");
+        key->name =
+            !is_type
+                ? quantity_label(quantity)
+                : text_format(elements_name_types(model_types(&desc->model)) ? "Element" : "Type");
     key->unit = quantity_unit(quantity);
     if (key->is_categorical)
         begin_categories(mapping, key);
@@ -155,7 +160,8 @@ bool color_by_needs_whole_frames(const ColorBy *mapping) {
 static double *values_of(const ColorBy *mapping, const Frame *frame) {
     static const char *const sized[] = {"radius", "energy", "kinetic", "total"};
     Frame copy = {0};
-    for (size_t i = 0; i < COUNT_OF(sized) && run_changes_sizes(&mapping->run) && !copy.states.items; i++) {
+    for (size_t i = 0;
+         i < COUNT_OF(sized) && run_changes_sizes(&mapping->run) && !copy.states.items; i++) {
         if (!expression_mentions(mapping->quantity.expression, sized[i]))
             continue;
         ARRAY_COPY(copy.states, frame->states);
@@ -164,7 +170,8 @@ static double *values_of(const ColorBy *mapping, const Frame *frame) {
     Frame measured = *frame;
     measured.states.items = copy.states.items ? copy.states.items : frame->states.items;
     double *values = memory_new(frame->states.count + 1, sizeof *values);
-    quantity_values(&mapping->quantity, &measured, measured.states.items, measured.states.count, values);
+    quantity_values(&mapping->quantity, &measured, measured.states.items, measured.states.count,
+                    values);
     free(copy.states.items);
     return values;
 }
@@ -177,7 +184,8 @@ void color_by_add(ColorBy *mapping, ColorKey *key, const Frame *frame) {
     double *values = values_of(mapping, frame), last = NAN;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        bool is_faded = has_highlight && state->id < frame->is_faded.count && frame->is_faded.items[state->id];
+        bool is_faded =
+            has_highlight && state->id < frame->is_faded.count && frame->is_faded.items[state->id];
         if (values[i] == last || !isfinite(values[i]) || is_faded ||
             mapping->run.desc.model.bodies.items[state->id].fixed)
             continue;
@@ -276,9 +284,9 @@ void color_by_apply(const ColorBy *mapping, const ColorKey *key, Frame *frame) {
             color = color_of(key, values[i]);
         if (!body->fixed)
             state->tint = (Tint){.add = color};
-        else if (body->shape.kind != SHAPE_PLANE &&
-                 color_by_greys(material))
-            state->tint = (Tint){.add = vec3_splat(material->opacity < 1 ? SEE_THROUGH_GREY : FIXED_GREY)};
+        else if (body->shape.kind != SHAPE_PLANE && color_by_greys(material))
+            state->tint =
+                (Tint){.add = vec3_splat(material->opacity < 1 ? SEE_THROUGH_GREY : FIXED_GREY)};
     }
     free(values);
 }

@@ -41,8 +41,9 @@ bool overlay_plan_needs_depth(const Scene *scene) {
 
 bool overlay_plan_needs_whole_run(const Scene *scene) {
     const Overlay *overlay = &scene->overlay;
-    return scene->render.color_by || scene_has_legend(scene) || overlay->arrows || overlay->trails || overlay->contacts ||
-           overlay_has_chart(overlay) || overlay_plan_needs_depth(scene);
+    return scene->render.color_by || scene_has_legend(scene) || overlay->arrows ||
+           overlay->trails || overlay->contacts || overlay_has_chart(overlay) ||
+           overlay_plan_needs_depth(scene);
 }
 
 static bool add_subjects(Subjects *subjects, const RunDesc *desc, NumberOrName key, Error *error) {

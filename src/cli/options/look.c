@@ -112,7 +112,10 @@ static bool parse_show(const Option *option, const char *text, void *member, Err
         const char *name = items.items[i];
         bool is_scale = !strcmp(name, "scale") || !strcmp(name, "scale_bar");
         ok = is_scale || option_find_choice(name, names, &index, error);
-        ADD_SET(sets, "%s.%s=true", !strcmp(name, "outlines") ? "render" : !strcmp(name, "legend") ? "display" : "overlay",
+        ADD_SET(sets, "%s.%s=true",
+                !strcmp(name, "outlines") ? "render"
+                : !strcmp(name, "legend") ? "display"
+                                          : "overlay",
                 is_scale ? "scale_bar" : name);
     }
     text_list_free(&items);

@@ -5,10 +5,10 @@
 #include "scene/schema/schema_type_style.h"
 
 static const char *const COLORS[][2] = {
-    {"red", "d6383a"},   {"orange", "ef7d22"}, {"yellow", "f2cf35"}, {"green", "3fa65b"},
-    {"cyan", "35b8cc"},  {"blue", "2f72d0"},   {"purple", "8b56c4"}, {"magenta", "cf3fae"},
-    {"pink", "f09ac0"},  {"brown", "8a5a36"},  {"white", "f5f5f5"},  {"grey", "909090"},
-    {"gray", "909090"},  {"black", "202020"},  {"silver", "c8c8cc"},
+    {"red", "d6383a"},  {"orange", "ef7d22"}, {"yellow", "f2cf35"}, {"green", "3fa65b"},
+    {"cyan", "35b8cc"}, {"blue", "2f72d0"},   {"purple", "8b56c4"}, {"magenta", "cf3fae"},
+    {"pink", "f09ac0"}, {"brown", "8a5a36"},  {"white", "f5f5f5"},  {"grey", "909090"},
+    {"gray", "909090"}, {"black", "202020"},  {"silver", "c8c8cc"},
 };
 
 static const char *const NUMBER_KEYS[] = {"radius", "scale", "opacity", NULL};
@@ -86,7 +86,8 @@ static bool add_style(TextList *sets, const char *path, char *style) {
     char *colon = strchr(style, ':');
     if (colon)
         *colon = '\0';
-    return colon ? add_key(sets, path, style, colon + 1) : add_key(sets, path, key_for(value), value);
+    return colon ? add_key(sets, path, style, colon + 1)
+                 : add_key(sets, path, key_for(value), value);
 }
 
 // An item with no = adds to the name before it: O=red,box,H=white.
@@ -105,8 +106,9 @@ bool option_parse_type_styles(const Option *option, const char *text, void *memb
     }
     free(path);
     text_list_free(&items);
-    return ok || FAIL(error, "NAME=STYLE,..., where a style is a material, a shape, a colour such "
-                             "as red or #c04020, hidden, radius:R, scale:K, size:XxYxZ or opacity:A");
+    return ok ||
+           FAIL(error, "NAME=STYLE,..., where a style is a material, a shape, a colour such "
+                       "as red or #c04020, hidden, radius:R, scale:K, size:XxYxZ or opacity:A");
 }
 
 bool option_parse_hidden_types(const Option *option, const char *text, void *member, Error *error) {

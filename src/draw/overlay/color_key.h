@@ -23,15 +23,15 @@ typedef struct ColorKey {
     AxisUnit given_unit; // the user's; its size is 0 if there is none
     ColorMap map;
     double low, high;
-    double min, max; // of the values
+    double min, max;              // of the values
     double given_low, given_high; // the user's ends; NaN if unset
-    bool has_lower, has_higher; // values beyond the range occur, or categories beyond the list
+    bool has_lower, has_higher;   // values beyond the range occur, or categories beyond the list
     // A legend takes the bar's place if it is categorical.
     bool is_categorical;
     bool has_numbered_colors; // a category's colour follows from its number, as for molecules
     TextList categories;
     ARRAY(Swatch) swatches; // by ascending code
-    struct ColorKey *next; // another that goes below it, and that it owns; or NULL
+    struct ColorKey *next;  // another that goes below it, and that it owns; or NULL
 } ColorKey;
 
 // Right-aligned and vertically centred in the area.

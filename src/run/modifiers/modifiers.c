@@ -89,7 +89,7 @@ bool modifiers_check(const RunDesc *desc, Error *error) {
     ModifierPipeline *pipeline = modifiers->pipeline;
     bool ok = (desc->scene.trajectory || check_cell(desc, &pipeline->cell, &(Cell){0}, error)) &&
               compile_selections(pipeline, desc, error) && body_meshes_check(desc, error) &&
- type_styles_open(&pipeline->styler, desc, NULL, &pipeline->shown, error);
+              type_styles_open(&pipeline->styler, desc, NULL, &pipeline->shown, error);
     modifiers_close(modifiers);
     return ok;
 }
@@ -209,7 +209,9 @@ bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecCon
     if (!open_bonds(pipeline, run, view, exec, error))
         return false;
     const BondStep *step = &pipeline->bond_step;
-    if (view <= VIEW_BODIES && !type_styles_open(&pipeline->styler, &pipeline->replicated, step->is_drawn ? step->bonds : NULL, &pipeline->shown, error))
+    if (view <= VIEW_BODIES &&
+        !type_styles_open(&pipeline->styler, &pipeline->replicated,
+                          step->is_drawn ? step->bonds : NULL, &pipeline->shown, error))
         return false;
     bond_step_restyle(&pipeline->bond_step, &pipeline->shown);
     if (view <= VIEW_BODIES && !open_meshes(pipeline, run, exec->cpu.pool, error))

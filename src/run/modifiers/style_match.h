@@ -4,7 +4,8 @@
 #include "core/model/type_style.h"
 #include "run/run.h"
 
-// What a style's name can mean. A body that several match takes each key from the first that has it.
+// What a style's name can mean. A body that several match takes each key from the first that has
+// it.
 typedef enum {
     MATCH_NAME,
     MATCH_GROUP,

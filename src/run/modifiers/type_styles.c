@@ -97,11 +97,17 @@ static uint32_t find_look(TypeStyler *styler, const RunDesc *shown, uint32_t id)
         if (strcmp(type, model_types(&desc->model)->items[rank]) == 0)
             type = model_types(&desc->model)->items[rank]; // so that its address tells it
     TypeStyle style = style_of_body(&styler->matcher, plain, type);
-    Look look = {style, color_of(&style, &shown->scene), type, own_style, plain->desc_index,
-                 plain->shape.kind, .is_used = true};
+    Look look = {style,
+                 color_of(&style, &shown->scene),
+                 type,
+                 own_style,
+                 plain->desc_index,
+                 plain->shape.kind,
+                 .is_used = true};
     styler->looks.items[index] = look;
     ARRAY_EXTEND(styler->descs, styler->looks.count);
-    styler->descs.items[index] = restyled_desc(styler, &look, shown->scene.body_descs.items[old_index]);
+    styler->descs.items[index] =
+        restyled_desc(styler, &look, shown->scene.body_descs.items[old_index]);
     return index;
 }
 
@@ -153,7 +159,8 @@ static bool restyle_body(TypeStyler *styler, const RunDesc *shown, uint32_t id, 
     body->shape = restyled_shape(body->shape, &look->style);
     // A ball among sticks is made smaller in each frame, and so must be what takes its place.
     BodyState ball = {id, .radius = styler->old_bodies[id].shape.half.x};
-    if (styler->bonds && was_sphere && body->shape.kind != SHAPE_SPHERE && !type_style_has_size(&look->style)) {
+    if (styler->bonds && was_sphere && body->shape.kind != SHAPE_SPHERE &&
+        !type_style_has_size(&look->style)) {
         double radius = ball.radius;
         bonds_shrink_spheres(styler->bonds, &(Frame){.states = {&ball, 1}});
         body->shape.half = vec3_scale(body->shape.half, ball.radius / radius);
@@ -163,7 +170,8 @@ static bool restyle_body(TypeStyler *styler, const RunDesc *shown, uint32_t id, 
                 shown->name, look->style.name, body->name, body->soft ? "soft" : "a plane");
 }
 
-bool type_styles_open(TypeStyler **result, const RunDesc *plain, const Bonds *bonds, RunDesc *shown, Error *error) {
+bool type_styles_open(TypeStyler **result, const RunDesc *plain, const Bonds *bonds, RunDesc *shown,
+                      Error *error) {
     const Display *display = shown->scene.display;
     *result = is_wanted(display) ? memory_new(1, sizeof **result) : NULL;
     TypeStyler *styler = *result;
@@ -202,8 +210,8 @@ void type_styles_close(TypeStyler *styler) {
 
 bool type_styles_hide_any(const TypeStyler *styler) { return styler && styler->hides_any; }
 
-// An imported body's type may change, and its colour and whether it is hidden then follow. A style's
-// colour goes before any that the file gives. Returns whether it is hidden.
+// An imported body's type may change, and its colour and whether it is hidden then follow. A
+// style's colour goes before any that the file gives. Returns whether it is hidden.
 static bool follow_type(const TypeStyler *styler, const Frame *frame, const TextList *types,
                         const Look *look, BodyState *state) {
     const RunDesc *plain = styler->matcher.desc;
@@ -230,11 +238,13 @@ void type_styles_apply(const TypeStyler *styler, Frame *frame, Bytes *is_drawn) 
         const Body *body = &styler->model.bodies.items[state->id];
         const Shape *old = &styler->old_bodies[state->id].shape;
         const Look *look = &styler->looks.items[body->desc_index];
-        bool keeps_growth = old->kind == SHAPE_SPHERE && old->half.x > 0 && !type_style_has_size(&look->style);
+        bool keeps_growth =
+            old->kind == SHAPE_SPHERE && old->half.x > 0 && !type_style_has_size(&look->style);
         state->radius = body->shape.kind != SHAPE_SPHERE ? 0
                         : keeps_growth ? state->radius * (body->shape.half.x / old->half.x)
                                        : body->shape.half.x;
-        is_drawn->items[i] = !(plain->scene.trajectory ? follow_type(styler, frame, types, look, state)
-                                                       : look->style.hidden == SWITCH_ON);
+        is_drawn->items[i] =
+            !(plain->scene.trajectory ? follow_type(styler, frame, types, look, state)
+                                      : look->style.hidden == SWITCH_ON);
     }
 }

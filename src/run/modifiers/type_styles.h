@@ -8,7 +8,8 @@ typedef struct TypeStyler TypeStyler;
 // Points `shown` at restyled bodies and descriptions, which the styler owns. Styles are matched
 // against `plain`, which has the same ids, and is borrowed. `*styler` is NULL if there is nothing
 // to do. Close it even on failure. It needs no keyframes. `bonds` is NULL unless they are drawn.
-bool type_styles_open(TypeStyler **styler, const RunDesc *plain, const Bonds *bonds, RunDesc *shown, Error *error);
+bool type_styles_open(TypeStyler **styler, const RunDesc *plain, const Bonds *bonds, RunDesc *shown,
+                      Error *error);
 void type_styles_close(TypeStyler *styler);
 
 // NULL is allowed.

@@ -121,7 +121,9 @@ static bool read_list(const Field *field, const JsonLocation *location, void *va
         JsonLocation at = {location, child, is_map ? child->string : NULL, list.count};
         void *item = (char *)list.items + list.count++ * size;
         bool is_short = (field->flags & SHORTHAND) && cJSON_IsString(child);
-        if (!(is_short ? read_shorthand : field->table ? read_object : field_read_value)(field, &at, item, arena, error))
+        if (!(is_short       ? read_shorthand
+              : field->table ? read_object
+                             : field_read_value)(field, &at, item, arena, error))
             return false;
         if (is_map)
             *(const char **)item = arena_copy_text(arena, child->string, strlen(child->string));

@@ -124,7 +124,8 @@ static void add_constraints(cJSON *schema, const TableIndex *index, const Field 
         break;
     case FIELD_MAP:
         json_add_string(schema, "type", "object");
-        (field->flags & SHORTHAND ? add_text_or_reference : add_reference)(cJSON_AddObjectToObject(schema, "additionalProperties"), index, field);
+        (field->flags & SHORTHAND ? add_text_or_reference : add_reference)(
+            cJSON_AddObjectToObject(schema, "additionalProperties"), index, field);
         break;
     case FIELD_JSON:
         json_add_strings(schema, "type", (const char *[]){"object", "array"}, 2);

@@ -26,10 +26,9 @@ static bool use_shared_key(FigureRuns *runs) {
         const Scene *scene = &runs->items[i].run.desc.scene;
         if (!layout_has_color_key(scene) || scene->render.pass != PASS_COLOR)
             return false;
-        if (runs->count > 1 &&
-            (!layout_key_can_be_shared(scene) ||
-             strcmp(scene->render.color_by, first->render.color_by) != 0 ||
-             scene->render.color_map != first->render.color_map))
+        if (runs->count > 1 && (!layout_key_can_be_shared(scene) ||
+                                strcmp(scene->render.color_by, first->render.color_by) != 0 ||
+                                scene->render.color_map != first->render.color_map))
             return false;
     }
     for (size_t i = 0; i < runs->count; i++)
