@@ -119,6 +119,9 @@ static void the_force_is_found_as_a_number_or_a_vector(void **unused) {
         {LOCAL(0, 2,
                "c_p[1] c_p[2] c_2[1] c_2[2] c_2[3] c_2[4]") "1 2 0.3 21 28 0\n3 2 0.9 0 0 7\n",
          "display.force_chains={}"},
+        {LOCAL(0, 2, "c_p[1] c_p[2] c_2[1] c_2[2] c_2[3] c_2[4] c_2[5]") "1 2 35 0.4 -0.3 1.2 1.3\n"
+                                                                         "3 2 7 0.3 0.4 0 0.5\n",
+         "display.force_chains={}"},
         {LOCAL(0, 2, "c_p[1] c_p[2] c_2[1] c_2[2]") "1 2 35 0.3\n3 2 7 0.9\n",
          "display.force_chains.column=c_2[1]"},
     };

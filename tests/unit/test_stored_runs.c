@@ -1,5 +1,6 @@
 // Keyframes that format versions 1 and 2 wrote. They must open, unchanged, in every later release,
 // so they are never written again. No run has every chunk, since an imported one has no joints.
+#include "tests/support/bond_fixture.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 
@@ -8,6 +9,8 @@
 #define IMPORTED "\"$ROOT/tests/unit/version1_imported.tpk\""
 #define CROSSINGS "\"$ROOT/tests/unit/version1_crossings.tpk\""
 #define WORK "\"$ROOT/tests/unit/version1_work.tpk\""
+#define FORCES "\"$ROOT/tests/unit/version1_forces.tpk\""
+#define BONDS "\"$ROOT/tests/unit/version1_bonds.tpk\""
 #define PACKED "\"$ROOT/tests/unit/version2_atoms.tpk\""
 
 static void they_hold_every_chunk_and_block(void **unused) {
@@ -16,7 +19,8 @@ static void they_hold_every_chunk_and_block(void **unused) {
         " \"$ROOT\"/src/io/tpk/*.h | tee tags");
     assert_contains(tags, "HEAD\n");
     assert_string_equal(shell_ok("while read -r tag; do grep -q $tag " SIMULATED " " IMPORTED
-                                 " " CROSSINGS " " WORK " " PACKED " || echo $tag; done <tags"),
+                                 " " CROSSINGS " " WORK " " FORCES " " BONDS " " PACKED
+                                 " || echo $tag; done <tags"),
                         "");
 }
 
@@ -83,6 +87,27 @@ static void a_packed_run_opens(void **unused) {
         "7,1.9648,0.7,0.035,0 5000,2.7496,0.4,5.32,0\n");
 }
 
+// A ball of 1 kg rests on one of 3 kg, under a gravity of 10, and a script records a number.
+static void a_run_with_forces_and_records_opens(void **unused) {
+    shell_ok("cp " FORCES " a.tpk");
+    BondFixture *fixture = bond_fixture_open("a.tpk", "display.force_chains={}", NULL);
+    assert_int_equal(bond_fixture_keyframe(fixture, 2)->bonds.count, 2);
+    assert_near(bond_fixture_find(fixture, "lower", "upper")->force, 10, 0.01);
+    assert_near(bond_fixture_find(fixture, "lower", NULL)->force, 40, 0.01);
+    assert_near(bond_fixture_find(fixture, "lower", NULL)->span[1], -0.1, 1e-4);
+    bond_fixture_free(fixture);
+    shell_ok("topple render a.tpk --at 0.2 --select 'answer == 42.5' -o a.png --size 16x8");
+}
+
+// Its keyframes are steps 0 and 70, and its file of bonds has step 35 too.
+static void a_run_with_a_file_of_bonds_opens(void **unused) {
+    shell_ok("cp " BONDS " a.tpk");
+    BondFixture *fixture = bond_fixture_open("a.tpk", NULL);
+    assert_int_equal(bond_fixture_keyframe(fixture, 1)->bonds.count, 1);
+    assert_non_null(bond_fixture_find(fixture, "2", "3"));
+    bond_fixture_free(fixture);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(they_hold_every_chunk_and_block),
@@ -92,6 +117,8 @@ int main(void) {
         SCRATCH_TEST(an_imported_run_opens),
         SCRATCH_TEST(a_run_with_periodic_crossings_opens),
         SCRATCH_TEST(a_run_with_a_motor_and_a_drive_opens),
+        SCRATCH_TEST(a_run_with_forces_and_records_opens),
+        SCRATCH_TEST(a_run_with_a_file_of_bonds_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

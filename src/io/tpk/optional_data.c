@@ -2,8 +2,6 @@
 
 #include "io/tpk/chunk_read.h"
 
-enum { BLOCK_CONTACTS = TPK_TAG('C', 'T', 'C', 'T'), CHUNK_STEPS = TPK_TAG('S', 'T', 'E', 'P') };
-
 typedef struct {
     double force, arm; // the greatest force, and component of an arm
 } ContactScales;

@@ -6,6 +6,11 @@
 #include "io/tpk/reader.h"
 #include "io/tpk/writer.h"
 
+enum {
+    BLOCK_CONTACTS = TPK_TAG('C', 'T', 'C', 'T'),
+    CHUNK_STEPS = TPK_TAG('S', 'T', 'E', 'P'),
+};
+
 typedef ARRAY(double) Steps;
 
 // Appends the frame's block of contact forces, even if it has none.

@@ -115,6 +115,12 @@ bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, dou
     top = number_or(style->max, style->min >= top ? scalar_max(sample.max, 2 * style->min) : top);
     chains->scale = (ForceScale){chains->file ? "force" : "normal force", force_unit(chains),
                                  style->color_map, top, sample.max > 1.01 * top};
+    // Only a guess says that such a column is a force, so the bar claims no more than its name.
+    const char *name = chains->file ? chains->file->value_names.items[chains->column.first] : NULL;
+    if (name && style->is_implied && chains->column.count == 1 && !force_column_is_named_so(name)) {
+        chains->scale.name = name;
+        chains->scale.unit = NULL;
+    }
     chains->min_force =
         number_or(style->min, scalar_clamp(mean, WEAKEST_FRACTION * top, MAX_WEAK_FRACTION * top));
     chains->max_radius = number_or(style->radius, WIDEST_LINK * grain_radius);

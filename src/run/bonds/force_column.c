@@ -86,6 +86,20 @@ static bool is_normal_vector(const Samples *samples, size_t first) {
              is_geometry(samples, first + 2));
 }
 
+// How many columns from here are a vector across the span, as friction is, and then its size.
+static size_t count_tangential(const Samples *samples, size_t first) {
+    size_t loaded = 0, across = 0, sized = 0, left = samples->file->value_names.count - first;
+    for (size_t i = 0; left >= 3 && i < samples->count; i++) {
+        const float *values = samples->items[i].values + first;
+        Vec3 force = {values[0], values[1], values[2]}, span = samples->items[i].span;
+        double size = vec3_length(force);
+        loaded += size > 0;
+        across += fabs(vec3_dot(force, span)) < 25 * TOLERANCE * size * vec3_length(span);
+        sized += left > 3 && fabs(values[3] - size) < TOLERANCE * size;
+    }
+    return 10 * across <= 8 * loaded ? 0 : 10 * sized > 8 * loaded ? 4 : 3;
+}
+
 static bool fail_ambiguous(const BondFile *file, Error *error) {
     Bytes names = {0};
     bond_table_list_names(&file->value_names, &names);
@@ -106,6 +120,11 @@ static bool choose_remaining(const Samples *samples, bool only_named, ForceColum
         bool is_plain = is_named && !strchr(names->items[i], '[');
         if (only_named && !is_named)
             continue;
+        size_t tangential = is_plain ? 0 : count_tangential(samples, i);
+        if (tangential) {
+            i += tangential - 1;
+            continue;
+        }
         if (!is_plain && (is_geometry(samples, i) || (names->count > 1 && is_code(samples, i))))
             continue;
         first = count++ ? first : i;
