@@ -7,7 +7,7 @@
 #include "core/math/random.h"
 
 // Many bodies are subsampled. Each entry's first is always kept, as it may be a lone projectile.
-enum { SAMPLE_SIZE = 4096, MAX_FIRST_MEMBERS = 1024 };
+enum { SAMPLE_SIZE = 4096, MIN_SAMPLE_SIZE = 100, MAX_FIRST_MEMBERS = 1024 };
 
 // The cluster holds this fraction of the bodies always, and this one at their start or end.
 #define ALWAYS_INSIDE_QUANTILE 0.55
@@ -233,7 +233,8 @@ Aabb3d action_bounds_inliers(const ActionBounds *bounds) {
         if (bounds->extents.items[i].radius > 0)
             extents[count++] = bounds->extents.items[i];
     Aabb3d inliers = AABB3D_EMPTY;
-    if (count > 1 && action_bounds_has_motion(bounds)) {
+    // A selection may leave too few of the sample to stand for the rest.
+    if (count > (bounds->is_subsampled ? MIN_SAMPLE_SIZE : 1) && action_bounds_has_motion(bounds)) {
         Cluster cluster = find_cluster(extents, count);
         if (is_worth_cropping(extents, count, &cluster) ||
             exceeds_threshold(bounds->all_time, &cluster, TRANSIT_THRESHOLD) ||

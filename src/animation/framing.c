@@ -45,8 +45,12 @@ Framing framing_begin(const Scene *scene) {
 }
 
 void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
-    framing->region = aabb3d_union(framing->region, shape_bounds(shape, pose));
     double radius = shape_bounding_radius(shape);
+    Aabb3d region = framing->region;
+    Vec3 room = vec3_min(vec3_sub(pose.position, region.min), vec3_sub(region.max, pose.position));
+    // Exact bounds are slow for a mesh. Others may be those of a box round the bounding sphere.
+    if (vec3_min_component(room) < 2 * radius)
+        framing->region = aabb3d_union(region, shape_bounds(shape, pose));
     for (int row = 0; row < framing->viewpoints + framing->narrow_frusta; row++) {
         for (FrustumPlane *side = framing->planes[row]; side < framing->planes[row] + FRUSTUM_SIDES;
              side++) {

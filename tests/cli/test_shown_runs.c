@@ -88,6 +88,14 @@ static void the_camera_frames_the_selection(void **unused) {
     check(covered_width("a.png") > 0.4, "the ball is small");
 }
 
+// Only a few of them are in the sample by which outliers are found.
+static void a_few_bodies_of_a_crowd_are_all_framed(void **unused) {
+    shell_ok("awk 'BEGIN { print \"t,id,x,y,z\"; for (t = 0; t < 2; t++) for (i = 0; i < 60000; i++) "
+             "print t \",\" i \",\" (i == 37 ? 40 : i %% 7 / 10) + t \",\" i %% 3 / 10 \",0\" }' "
+             ">crowd.csv && topple render crowd.csv --radius 0.5 --select 'id < 60' --pass id "
+             "--framing film -o a.png" SMALL " && topple info a.png | grep 'look_at *.[12][0-9]'");
+}
+
 static void saved_keyframes_and_tables_hold_every_body(void **unused) {
     write_room();
     shell_ok(
@@ -158,6 +166,7 @@ int main(void) {
         SCRATCH_TEST(image_flags_say_where_an_atom_has_gone),
         SCRATCH_TEST(fixed_bodies_stay_unless_they_are_named),
         SCRATCH_TEST(the_camera_frames_the_selection),
+        SCRATCH_TEST(a_few_bodies_of_a_crowd_are_all_framed),
         SCRATCH_TEST(saved_keyframes_and_tables_hold_every_body),
         SCRATCH_TEST(mistakes_are_named),
         SCRATCH_TEST(an_atom_that_crosses_a_side_does_not_streak),

@@ -121,6 +121,7 @@ def copy_scenes():
     Path("docs/figures").mkdir(parents=True)
     for path in ROOT.glob("docs/figures/*.json"):
         Path("docs/figures", path.name).write_text(shorten(path.read_text()))
+    shutil.copy(ROOT / "docs/figures/perovskite.xyz", "docs/figures")
     shutil.copytree(ROOT / "scenes", "scenes")
     house = json.loads(Path("scenes/house.json").read_text())
     house["bodies"] = [body for body in house["bodies"] if body["name"] in ("ground", "ball")]
