@@ -132,6 +132,9 @@ static void an_atom_that_crosses_a_side_does_not_streak(void **unused) {
             flags[i]);
         assert_near(covered_width("a.png"), 0.08, 0.03);
     }
+    shell_ok("topple figure strobe atom.xyz --trajectories --background white --mode phong --quiet "
+             "--set 'camera={\"position\": [5, -30, 5], \"look_at\": [5, 5, 5]}' --size 400x300 "
+             "-o a.png && test $(convert a.png -crop 20x200+190+10 -format %%k info:) = 1");
 }
 
 static void a_still_is_framed_on_its_own_frame_unless_it_is_to_match_the_film(void **unused) {

@@ -47,6 +47,9 @@ static bool scan_frame(void *context, const Frame *frame, Error *error) {
         if (body_is_scenery(body) || !body_selection_has(scan->selection, model, state->id))
             continue;
         Pose *before = &scan->poses[state->id];
+        // A jump across a periodic cell is no travel.
+        Vec3 images = frame_images(frame, state->id, before->position, state->pose.position);
+        before->position = vec3_sub(before->position, cell_translation(&frame->cell, images));
         double step = !scan->has_pose[state->id]
                           ? 0
                           : surface_travel(body_state_shape(state, body), *before, state->pose);

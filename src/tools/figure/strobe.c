@@ -1,6 +1,6 @@
 // The strobe figure (a multiple exposure): many times in one image for each run, with optional
 // trajectories and a key. strobe_composite.c blends the image.
-#include "animation/follow_path.h"
+#include "animation/overlay/trails.h"
 #include "animation/series/reported_unit.h"
 #include "animation/series/shown_units.h"
 #include "tools/figure/figure.h"
@@ -8,6 +8,9 @@
 
 enum { MAX_FEW_BODIES = 12, MIN_DEFAULT_TIMES = 6, MAX_DEFAULT_TIMES = 16, MANY_BODY_TIMES = 4 };
 enum { MAX_TRAJECTORIES = 200, FRAMED_TIMES = 120 };
+
+// From the true path, as a fraction of the picture's height.
+#define TRAJECTORY_TOLERANCE 2e-5
 
 // In ems.
 #define KEY_HEIGHT 1.4
@@ -179,67 +182,63 @@ static Point project_to_panel(Rect image_rect, const View *view, Vec3 point) {
                : (Point){NAN, NAN};
 }
 
-// Through every keyframe and bounce, and smoothly between them.
-static void trace_trajectory(cairo_t *cr, const FollowPath *path, Limits span, const View *view,
+static void trace_trajectory(cairo_t *cr, const Trail *trail, Limits span, const View *view,
                              Rect image_rect) {
-    enum { MIN_SEGMENTS = 300 };
+    Polyline line = {0};
     Points points = {0};
-    double max_step = (span.high - span.low) / MIN_SEGMENTS;
-    double time = scalar_max(span.low, path->points.items->time);
-    double end = scalar_min(span.high, path->points.items[path->points.count - 1].time);
-    for (size_t next = 0; time <= end;) {
-        ARRAY_PUSH(points, project_to_panel(image_rect, view, follow_path_position(path, time)));
-        while (next < path->points.count && path->points.items[next].time <= time)
-            next++;
-        if (time == end || time + max_step == time)
-            break;
-        time = scalar_min(scalar_min(time + max_step, end), path->points.items[next].time);
-    }
+    trail_between(trail, span.low, span.high, NULL, &line);
+    for (size_t i = 0; i < line.count; i++)
+        ARRAY_PUSH(points, project_to_panel(image_rect, view, line.items[i]));
     pen_polyline(cr, points.items, points.count);
     free(points.items);
+    free(line.items);
 }
 
-static void choose_trajectories(const FigureRun *figure_run, const Progress *progress,
-                                FollowPaths *paths) {
-    const Model *model = &figure_run->run.desc.model;
-    size_t count = 0;
-    for (uint32_t id = 0; id < model->bodies.count; id++)
-        count += body_selection_has(&figure_run->selection, model, id);
-    size_t stride = count / (MAX_TRAJECTORIES + 1) + 1;
-    for (uint32_t id = 0, seen = 0; id < model->bodies.count; id++)
-        if (body_selection_has(&figure_run->selection, model, id) && seen++ % stride == 0)
-            ARRAY_PUSH(*paths, (FollowPath){.subject = {id, id + 1}});
-    if (stride > 1)
+static bool add_to_trails(void *trails, const Frame *frame, Error *error) {
+    (void)error;
+    trails_add(trails, frame);
+    return true;
+}
+
+static bool read_trajectories(const FigureRun *figure_run, const View *view,
+                              const Progress *progress, Trails *trails, Error *error) {
+    const Run *run = &figure_run->run;
+    double tolerance = TRAJECTORY_TOLERANCE * 2 * view->half_height * view->distance;
+    if (!trails_begin(trails, run, &figure_run->selection, tolerance, error))
+        return false;
+    size_t stride = trails->selected.count / (MAX_TRAJECTORIES + 1) + 1;
+    trails->selected.count = pool_range_count(trails->selected.count, stride);
+    for (size_t i = 0; i < trails->selected.count; i++)
+        trails->selected.items[i] = trails->selected.items[i * stride];
+    if (trails->selected.count < trails->candidates)
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: only %zu of the %zu bodies get trajectories; --body picks some",
-                      figure_run->run.desc.name, paths->count, count);
+                      run->desc.name, trails->selected.count, trails->candidates);
+    return interpolator_scan(run, add_to_trails, trails, error);
 }
 
 static bool draw_trajectories(PageLayout *layout, const FigureRun *figure_run, const View *view,
                               Rect image_rect, Error *error) {
     cairo_t *cr = layout->page.cr;
-    FollowPaths paths = {0};
-    choose_trajectories(figure_run, layout->sweep->exec->progress, &paths);
-    bool ok = follow_paths_read(&paths, &figure_run->run, error);
-    double width = layout->em * (paths.count > MAX_FEW_BODIES ? 0.04 : 0.09);
+    Trails trails;
+    bool ok = read_trajectories(figure_run, view, layout->sweep->exec->progress, &trails, error);
+    double width = layout->em * (trails.selected.count > MAX_FEW_BODIES ? 0.04 : 0.09);
     cairo.save(cr);
     pen_rectangle(cr, image_rect);
     cairo.clip(cr);
-    for (size_t i = 0; i < paths.count; i++) {
-        const FollowPath *path = &paths.items[i];
-        if (ok && path->points.count) {
-            // A dark line with a pale halo shows against any scene.
-            Vec3 color = *figure_run->run.desc.model.bodies.items[path->subject.first].color;
-            trace_trajectory(cr, path, span_of(&figure_run->times), view, image_rect);
-            pen_set(cr, BACKGROUND_COLOR, 2 * width, DASH_NONE);
-            cairo.set_source_rgba(cr, 1, 1, 1, layout->page.is_transparent ? 0 : 0.55);
-            cairo.stroke_preserve(cr);
-            pen_set(cr, vec3_scale(color, 0.5), width, DASH_NONE);
-            cairo.stroke(cr);
-        }
+    for (size_t i = 0; ok && i < trails.selected.count; i++) {
+        // A dark line with a pale halo shows against any scene.
+        const Trail *trail = &trails.selected.items[i];
+        Vec3 color = *figure_run->run.desc.model.bodies.items[trail->id].color;
+        trace_trajectory(cr, trail, span_of(&figure_run->times), view, image_rect);
+        pen_set(cr, BACKGROUND_COLOR, 2 * width, DASH_NONE);
+        cairo.set_source_rgba(cr, 1, 1, 1, layout->page.is_transparent ? 0 : 0.55);
+        cairo.stroke_preserve(cr);
+        pen_set(cr, vec3_scale(color, 0.5), width, DASH_NONE);
+        cairo.stroke(cr);
     }
     cairo.restore(cr);
-    follow_paths_free(&paths);
+    trails_free(&trails);
     return ok;
 }
 

@@ -2,6 +2,7 @@
 // G-buffer.
 #include "tools/figure/strobe_composite.h"
 
+#include "run/modifiers/filter.h"
 #include "tools/figure/ghost_layer.h"
 
 // Ghosts are faint, so at full size they need few samples. Indexed by RenderMode.
@@ -129,7 +130,8 @@ static bool has_moved(const Body *body, const BodyState *from, const BodyState *
 // count of the latter, which is 0 if `next` is NULL.
 static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Frame *next) {
     const Model *model = &compositor->figure_run->run.desc.model;
-    size_t kept = 0, ghosts = 0;
+    size_t ghosts = 0;
+    uint8_t *keeps = memory_new(frame->states.count, 1);
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState state = frame->states.items[i];
         const Body *body = &model->bodies.items[state.id];
@@ -138,10 +140,12 @@ static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Fram
                         body_selection_has(&compositor->figure_run->selection, model, state.id) &&
                         (!later || has_moved(body, &state, later));
         ghosts += is_ghost;
-        if (is_ghost || body_is_scenery(body))
-            frame->states.items[kept++] = state;
+        keeps[i] = is_ghost || body_is_scenery(body);
     }
-    frame->states.count = kept;
+    Bytes scratch = {0};
+    frame_keep_bodies(frame, keeps, &scratch);
+    free(scratch.items);
+    free(keeps);
     return ghosts;
 }
 
