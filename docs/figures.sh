@@ -55,6 +55,9 @@ case hopper.png in *"${ONLY:-}"*) (cd $hopper && lmp -in hopper.lammps -screen n
 topple render $hopper/hopper.json --bonds $hopper/hopper.contacts --select 'abs(y) < 0.02' \
     --at 0.65 --background white --outlines -o $here/hopper.png --size 640x640 --samples 16
 
+topple figure strip $here/perovskite.xyz -o $here/perovskite.png --dpi 200 --replicate 2x2x2 \
+    --boundary-atoms --bonds auto --show bounds,legend --background white
+
 topple figure sdf $here/block.json -o $here/block-sdf.png --dpi 160 --body block
 
 wall=out/tutorial/wall.json

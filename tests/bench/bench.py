@@ -28,6 +28,7 @@ import importing
 import loading
 import machine
 import meshes
+import modifiers
 import movies
 import path_mode
 import phong
@@ -78,6 +79,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "atoms": (atoms.time_ten_million, ""),
     "opacity": (blending.time_opacity, ""),
     "bonds": (bonds.time_bonds, ""),
+    "modifiers": (modifiers.time_modifiers, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),
     "simulation": (simulate, ""),

@@ -90,10 +90,11 @@ static void the_camera_frames_the_selection(void **unused) {
 
 // Only a few of them are in the sample by which outliers are found.
 static void a_few_bodies_of_a_crowd_are_all_framed(void **unused) {
-    shell_ok("awk 'BEGIN { print \"t,id,x,y,z\"; for (t = 0; t < 2; t++) for (i = 0; i < 60000; i++) "
-             "print t \",\" i \",\" (i == 37 ? 40 : i %% 7 / 10) + t \",\" i %% 3 / 10 \",0\" }' "
-             ">crowd.csv && topple render crowd.csv --radius 0.5 --select 'id < 60' --pass id "
-             "--framing film -o a.png" SMALL " && topple info a.png | grep 'look_at *.[12][0-9]'");
+    shell_ok(
+        "awk 'BEGIN { print \"t,id,x,y,z\"; for (t = 0; t < 2; t++) for (i = 0; i < 60000; i++) "
+        "print t \",\" i \",\" (i == 37 ? 40 : i %% 7 / 10) + t \",\" i %% 3 / 10 \",0\" }' "
+        ">crowd.csv && topple render crowd.csv --radius 0.5 --select 'id < 60' --pass id "
+        "--framing film -o a.png" SMALL " && topple info a.png | grep 'look_at *.[12][0-9]'");
 }
 
 static void saved_keyframes_and_tables_hold_every_body(void **unused) {
@@ -150,7 +151,7 @@ static void a_still_is_framed_on_its_own_frame_unless_it_is_to_match_the_film(vo
 #define ROOM "topple render room.json" SMALL
     shell_ok(ROOM " -o room && " ROOM
                   " --frame 8 -o a.png && cmp a.png room/frame_00008.png && " ROOM
-                  " --at 0.4 -o b.png && differ a.png b.png");
+                  " --frame 8 --framing own -o b.png && differ a.png b.png");
 }
 
 static void a_frame_alone_has_the_films_pixels(void **unused) {

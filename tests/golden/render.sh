@@ -103,6 +103,10 @@ printf '%s\n' 6 '' 'C 0 0 0' 'O 1.42 0 0' 'H 1.75 0.9 0' 'H -0.36 -1.03 0' 'H -0
 "$topple" render methanol.xyz -o features/ball-and-stick.png --quiet --threads 1 --size 80x45 \
     --samples 4 --set render.dither=false
 
+"$topple" render "$here/../../docs/figures/perovskite.xyz" -o features/supercell.png --quiet \
+    --threads 1 --size 80x45 --samples 4 --set render.dither=false --replicate 2x2x1 \
+    --boundary-atoms --bonds auto --select 'type ~= "Sr" or z < 1'
+
 base=shapes
 in_both_modes shapes
 in_both_modes shapes-blur render.shutter=1

@@ -52,8 +52,7 @@ static bool choose_frames(Call *call, const RenderOptions *options, FilmSources 
                     request->still);
     if (!request->still && options->framing == FRAMING_OWN)
         return FAIL(error, "--framing own is for one picture, -o FILE.png; a folder holds a film");
-    request->has_own_framing =
-        request->still && still_has_own_framing(sources, options->framing, has_time);
+    request->has_own_framing = request->still && still_has_own_framing(sources, options->framing);
     if (request->still || frames->has_frame || frames->has_frames)
         request->range = frame_options_range(frames);
     request->last_requested = frames->last;

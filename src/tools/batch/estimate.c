@@ -153,7 +153,7 @@ static bool count_outdated(const JobEstimator *estimator, const FilmSources *sou
     char *path = batch_path(estimator->batch, is_movie ? job->folder : job->file);
     FrameStore store = {is_movie ? path : NULL, is_movie ? NULL : path};
     ok = film_sources_fingerprint(sources, &store.stamp, error);
-    if (!is_movie && still_has_own_framing(sources, job->framing, false))
+    if (!is_movie && still_has_own_framing(sources, job->framing))
         still_mark_stamp(&store.stamp);
     long frames = !is_movie ? 1 : job->frames ? job->frames : frame_cache_film_length(&store, 0);
     FrameScan scan = {0};

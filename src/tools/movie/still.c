@@ -3,14 +3,13 @@
 #include "animation/camera_animation.h"
 #include "tools/movie/fingerprint.h"
 
-bool still_has_own_framing(const FilmSources *sources, StillFraming framing, bool names_moment) {
+bool still_has_own_framing(const FilmSources *sources, StillFraming framing) {
     const RunDesc *desc = &sources->items->desc;
     if (sources->count > 1 || desc->keyframe_count < 2 || !camera_is_automatic(&desc->scene.camera))
         return false;
     // Trails show the run so far, and need the room.
-    return framing == FRAMING_AUTO
-               ? (names_moment || desc->scene.trajectory) && !desc->scene.overlay.trails
-               : framing == FRAMING_OWN;
+    return framing == FRAMING_AUTO ? desc->scene.trajectory && !desc->scene.overlay.trails
+                                   : framing == FRAMING_OWN;
 }
 
 void still_mark_stamp(PngStamp *stamp) { fingerprint_add_part(stamp, "framing", (Hash){1}); }

@@ -6,9 +6,9 @@
 
 typedef enum { FRAMING_AUTO, FRAMING_OWN, FRAMING_FILM } StillFraming;
 
-// Whether one picture is framed on its own frame. By default, a simulated scene's numbered frame is
-// taken for a preview of the film; a moment that is named, or any of a trajectory, is a still.
-bool still_has_own_framing(const FilmSources *sources, StillFraming framing, bool names_moment);
+// Whether one picture is framed on its own frame. By default a trajectory's is, as its bodies are
+// the subject wherever they are. A simulated scene's is a preview of the film.
+bool still_has_own_framing(const FilmSources *sources, StillFraming framing);
 
 // Sets such a picture's stamp apart from that of the film's frame.
 void still_mark_stamp(PngStamp *stamp);
