@@ -52,6 +52,7 @@ static void statistics_and_distances_match_closed_forms(void **unused) {
                   "23 2 12 2.1602 6");
     expect_values("a.json --quantity 'distance(a, b)' --select 'y > 1' --time 0.9:2",
                   "3.1623 3.3541 3.6056");
+    expect_values("a.json --quantity distance --body a --body =c --time 1.9:2", "14.142");
     expect_values("a.json --quantity speed --body a,b --time 1.9:2", "1 2");
     expect_values("a.json --quantity speed,count --select 'x > 1.2'", "- 6 4 3 3 0 1 2 3 3");
     shell_refused("topple figure plot a.json --quantity '0 / 0'", "never has a value");

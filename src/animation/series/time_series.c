@@ -73,8 +73,17 @@ static bool find_quantity(TimeSeries *time_series, const RunDesc *desc, bool has
     const char *text = time_series->argument;
     Quantity *quantity = &time_series->quantity;
     if (!(time_series->statistic ? quantity_find_scalar : quantity_find)(text, desc, quantity,
-                                                                         error))
+                                                                         error)) {
+        Error cause = *error;
+        if (quantity->kind == QUANTITY_EXPRESSION)
+            error_set(
+                error,
+                "%.1800s; a whole quantity may also be distance, separation, count, or the sum, "
+                "mean, min, max, std or count of an expression, such as sum(mass)",
+                cause.message);
         return false;
+    }
+    quantity->label = time_series->title ? time_series->title : quantity->label;
     if (quantity->expression && expression_traits(quantity->expression).type == EXPRESSION_TEXT)
         return FAIL(
             error,
@@ -88,6 +97,33 @@ static bool find_quantity(TimeSeries *time_series, const RunDesc *desc, bool has
     return true;
 }
 
+// Turns `distance`, with two bodies or groups, into its expression.
+static bool spell_out_distance(TimeSeries *time_series, const RunDesc *desc, Names names,
+                               Error *error) {
+    Subjects subjects = {0};
+    bool ok = subjects_find(&subjects, desc, names, error) &&
+              (subjects.count == 2 ||
+               FAIL(error, "%s: a distance needs two bodies, as in distance(A, B)", desc->name));
+    Bytes text = {0}, title = {0};
+    for (size_t i = 0; ok && i < 2; i++) {
+        Target subject = subjects.items[i];
+        char *label = subject_label(desc, subject);
+        text_append(&title, "%s %s", i ? " to" : "Distance from", label);
+        text_append(&text, "%s\"", i ? "\", " : "distance(");
+        const char *name =
+            subject.end == subject.first + 1 ? model_name(&desc->model, subject.first) : label;
+        for (; *name; name++)
+            text_append(&text, "%s%c", strchr("\"\\", *name) ? "\\" : "", *name);
+        free(label);
+    }
+    text_append(&text, "\")");
+    free(subjects.items);
+    free(time_series->argument);
+    time_series->argument = (char *)text.items;
+    time_series->title = (char *)title.items;
+    return ok;
+}
+
 static bool plan(TimeSeries *time_series, const RunDesc *desc, const ChartRequest *request,
                  size_t run_count, bool is_recorded, Error *error) {
     const char *text = request->quantity;
@@ -96,6 +132,9 @@ static bool plan(TimeSeries *time_series, const RunDesc *desc, const ChartReques
         time_series->argument = text_format("%s", text);
     else
         time_series->statistic = quantity_text_statistic(text, &time_series->argument);
+    if (!is_recorded && !is_column && strcmp(text, "distance") == 0 &&
+        !spell_out_distance(time_series, desc, request->bodies, error))
+        return false;
     if (is_recorded) {
         use_plain_quantity(time_series, desc, SERIES_RECORDED);
     } else if (!is_column && strcmp(text, "separation") == 0) {
@@ -230,6 +269,7 @@ void time_series_free(TimeSeries *time_series) {
     free(time_series->series.items);
     quantity_free(&time_series->quantity);
     free(time_series->argument);
+    free(time_series->title);
     *time_series = (TimeSeries){0};
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     SeriesSource source;
     Statistic statistic;
     char *argument; // the quantity's text, inside any statistic
+    char *title;    // of a distance between two named bodies, or NULL
     Quantity quantity;
     ARRAY(Series) series;
     ReportedUnit unit, time_unit;

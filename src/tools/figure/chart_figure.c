@@ -18,6 +18,8 @@ bool chart_figure_check(const FigureRequest *request, size_t panels, Error *erro
     if (request->x_labels.count > (is_plot ? 1 : panels) || request->y_labels.count > panels)
         return FAIL(error, "there are more of --%c-label than there are such axes",
                     request->y_labels.count > panels ? 'y' : 'x');
+    if (!is_plot && (request->range.low < -1e100 || request->range.high > 1e100))
+        return FAIL(error, "a histogram's --range must be within ±1e100");
     return !(request->range.is_given && request->range.low <= 0 &&
              request->chart.log & (is_plot ? LOG_Y : LOG_X)) ||
            FAIL(error, "--range must be above 0 on a logarithmic axis");
