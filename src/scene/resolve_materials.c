@@ -3,6 +3,7 @@
 
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
+#include "core/model/display.h"
 #include "scene/fields/fields.h"
 #include "scene/schema/presets.h"
 
@@ -56,10 +57,24 @@ bool body_resolve_materials(BodyDesc *desc, const Scene *scene, const JsonLocati
     return true;
 }
 
+// One with no material keeps none.
+static bool resolve_shown_meshes(const Scene *scene, const JsonLocation *root, Error *error) {
+    JsonLocation display = location_of_key(root, "display"), meshes = location_of_key(&display, "meshes");
+    for (size_t i = 0; scene->display && i < scene->display->meshes.count; i++) {
+        BodyDesc *desc = &scene->display->meshes.items[i];
+        JsonLocation own = location_of_key(&meshes, desc->name);
+        if (desc->choice.name && !resolve_material(&desc->choice, NULL, scene, &own, error))
+            return false;
+    }
+    return true;
+}
+
 bool scene_resolve_materials(Scene *scene, const JsonLocation *location, Error *error) {
     JsonLocation bodies = location_of_key(location, "bodies"),
                  joints = location_of_key(location, "joints"),
                  sling = location_of_key(location, "sling");
+    if (!resolve_shown_meshes(scene, location, error))
+        return false;
     FOR_EACH_ITEM(body, bodies) {
         if (!body_resolve_materials(&scene->body_descs.items[body.index], scene, &body, error))
             return false;

@@ -129,8 +129,8 @@ static const ShapeData *place_model(MeshAssigner *assigner, const ShapeData *mod
             quat_rotate(pose.orientation, vec3_normalize(vec3_div(vec3_from(*normal), stretch))));
     ShapeData *placed = shape_data_about_origin(&mesh, assigner->pool);
     if (placed)
-        ARRAY_PUSH(assigner->meshes->placed,
-                   placed); // NOLINT(bugprone-sizeof-expression): pointers
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): it holds pointers
+        ARRAY_PUSH(assigner->meshes->placed, placed);
     return placed;
 }
 

@@ -3,7 +3,6 @@
 #include "core/model/display.h"
 #include "core/model/trajectory.h"
 #include "scene/build/build_shapes.h"
-#include "scene/resolve_materials.h"
 
 static bool share_from(BodyDesc *desc, const BodyDesc *others, size_t count) {
     for (const BodyDesc *other = others; other < others + count; other++) {
@@ -54,12 +53,6 @@ bool scene_build_posed_meshes(Scene *scene, const MeshSource *source, Error *err
         BodyDesc *desc = &scene->display->meshes.items[i];
         if (!load(scene, desc, source, error))
             return FAIL_PREFIXED(error, "display.meshes.%s.file: ", desc->name);
-        if (desc->choice.name &&
-            !body_resolve_materials(desc, scene, &(JsonLocation){.key = ""}, error))
-            return FAIL(error,
-                        "display.meshes.%s.material: unknown material \"%s\"; define it under "
-                        "\"materials\", or use a preset",
-                        desc->name, desc->choice.name);
     }
     return true;
 }
