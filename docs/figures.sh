@@ -6,8 +6,12 @@ set -eu
 program=$1
 here=docs/figures
 
+is_wanted() {
+    case $* in *"${ONLY:-}"*) ;; *) return 1 ;; esac
+}
+
 topple() {
-    case $* in *"${ONLY:-}"*) ;; *) return ;; esac
+    is_wanted "$@" || return 0
     echo "topple $*"
     "$program" "$@" --runs out/runs --set render.dither=false --quiet
 }
@@ -51,9 +55,19 @@ topple render $here/gas.json -o $here/gas.png --at end --size 720x405 --samples 
 hopper=out/hopper
 mkdir -p $hopper
 cp $here/hopper.json $here/hopper.lammps $hopper
-case hopper.png in *"${ONLY:-}"*) (cd $hopper && lmp -in hopper.lammps -screen none) ;; esac
+if is_wanted $here/hopper.png; then (cd $hopper && lmp -in hopper.lammps -screen none); fi
 topple render $hopper/hopper.json --bonds $hopper/hopper.contacts --select 'abs(y) < 0.02' \
     --at 0.65 --background white --outlines -o $here/hopper.png --size 640x640 --samples 16
+
+if is_wanted $here/ellipsoids.png; then
+    lmp -in $here/ellipsoids.lammps -var output out/ellipsoids.dump -log none -screen none
+fi
+topple render out/ellipsoids.dump -o $here/ellipsoids.png --frame 30 --size 600x450 --samples 16 \
+    --color-by 'deg(acos(abs(1 - 2 * (qx^2 + qy^2))))' --color-label 'Tilt (degrees)' \
+    --show bounds --background white
+
+python3 $here/arm.py out/arm
+topple render out/arm/arm.csv -o $here/arm.png --at 9.4 --size 600x400 --samples 16 --studio
 
 topple figure strip $here/perovskite.xyz -o $here/perovskite.png --dpi 200 --replicate 2x2x2 \
     --boundary-atoms --bonds auto --show bounds,legend --background white

@@ -59,7 +59,8 @@ bool body_resolve_materials(BodyDesc *desc, const Scene *scene, const JsonLocati
 
 // One with no material keeps none.
 static bool resolve_shown_meshes(const Scene *scene, const JsonLocation *root, Error *error) {
-    JsonLocation display = location_of_key(root, "display"), meshes = location_of_key(&display, "meshes");
+    JsonLocation display = location_of_key(root, "display"),
+                 meshes = location_of_key(&display, "meshes");
     for (size_t i = 0; scene->display && i < scene->display->meshes.count; i++) {
         BodyDesc *desc = &scene->display->meshes.items[i];
         JsonLocation own = location_of_key(&meshes, desc->name);

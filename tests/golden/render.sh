@@ -107,6 +107,13 @@ printf '%s\n' 6 '' 'C 0 0 0' 'O 1.42 0 0' 'H 1.75 0.9 0' 'H -0.36 -1.03 0' 'H -0
     --threads 1 --size 80x45 --samples 4 --set render.dither=false --replicate 2x2x1 \
     --boundary-atoms --bonds auto --select 'type ~= "Sr" or z < 1'
 
+in_both_modes tubes 'bodies.block={"name": "block", "shape": "funnel", "position": [0.8, 0.6, 0]}' \
+    bodies.ball.shape=tube
+printf '%s\n' time,name,x,y,z,roll,yaw,mesh 0,a,0,0,0,1.5,0,cards.obj 0,b,1,0,1,0,0,cards.obj \
+    1,a,0,0,0,1.5,1, 1,b,1,1,1,1,0, >poses.csv
+"$topple" render poses.csv -o features/logged-meshes.png --quiet --threads 1 --size 80x45 \
+    --samples 4 --set render.dither=false --at 0.5 --mesh-offset b=0,0.5,0
+
 base=shapes
 in_both_modes shapes
 in_both_modes shapes-blur render.shutter=1
