@@ -1,4 +1,5 @@
 // A run that opens is audited, exported and drawn, as wrong numbers do their harm there.
+#include "io/tpk/optional_data.h"
 #include "run/export.h"
 #include "run/interpolator.h"
 #include "run/source_open.h"
@@ -14,6 +15,19 @@ static bool sample_between_keyframes(const Run *run, Error *error) {
             &interpolator, run,
             run->desc.start_time + (run->desc.end_time - run->desc.start_time) * fifth / 5, error);
     interpolator_free(&interpolator);
+    return ok;
+}
+
+// They are decoded only on demand.
+static bool read_contact_forces(const Run *run, Error *error) {
+    Bytes scratch = {0};
+    ContactForces forces = {0};
+    bool ok = true, is_recorded;
+    for (size_t k = 0; ok && k < run->tpk->keyframes.count; k++)
+        ok = tpk_read_contact_forces(run->tpk, &run->desc.model, k, &scratch, &forces, &is_recorded,
+                                     error);
+    free(scratch.items);
+    free(forces.items);
     return ok;
 }
 
@@ -34,7 +48,8 @@ static bool use(Source *source, bool draws, const ExecContext *exec, Error *erro
     PROMISE(source_run(source, exec, &run, error) &&
                 (source->kind == SOURCE_KEYFRAMES || tpk_verify(run.tpk, &run.desc.model, error)),
             "a trajectory that opened gives no sound keyframes: %s", error->message);
-    return source_verify(source, error) && sample_between_keyframes(&run, error) &&
+    return source_verify(source, error) && read_contact_forces(&run, error) &&
+           sample_between_keyframes(&run, error) &&
            export_table(&run, CSV_BODIES, "/dev/null", exec, error) &&
            export_table(&run, CSV_AUDIT, "/dev/null", exec, error) &&
            (!draws || draw(source, exec, error));

@@ -96,7 +96,7 @@ static void a_run_with_forces_and_records_opens(void **unused) {
     assert_near(bond_fixture_find(fixture, "lower", NULL)->force, 40, 0.01);
     assert_near(bond_fixture_find(fixture, "lower", NULL)->span[1], -0.1, 1e-4);
     bond_fixture_free(fixture);
-    shell_ok("topple render a.tpk --at 0.2 --select 'answer == 42.5' -o a.png --size 16x8");
+    shell_ok("topple figure plot a.tpk --quantity answer -o a.png --dpi 20");
 }
 
 // Its keyframes are steps 0 and 70, and its file of bonds has step 35 too.

@@ -32,8 +32,8 @@ static double stated_angstrom(const Model *model) {
     return metres > 0 && metres < 1e-8 ? 1e-10 / metres : 0;
 }
 
-static const Element *element_of_body(const RunDesc *desc, const Body *body) {
-    const char *type = trajectory_desc_type(&desc->scene, &desc->model, body->desc_index);
+static const Element *element_of_entry(const RunDesc *desc, size_t entry) {
+    const char *type = trajectory_desc_type(&desc->scene, &desc->model, entry);
     return type ? element_find(type) : NULL;
 }
 
@@ -46,7 +46,7 @@ static double assumed_angstrom(const RunDesc *desc) {
     for (size_t id = 0;
          radius && strcmp(radius->value, "elements") == 0 && id < desc->model.bodies.count; id++) {
         const Body *body = &desc->model.bodies.items[id];
-        const Element *element = element_of_body(desc, body);
+        const Element *element = element_of_entry(desc, body->desc_index);
         if (element && body->shape.kind == SHAPE_SPHERE)
             return shape_radius(body->shape) / element->radius;
     }
@@ -168,27 +168,23 @@ static bool assign_kinds(Cutoffs *cutoffs, const CutoffList *list, const TextLis
     return true;
 }
 
-static void set_from_elements(Cutoffs *cutoffs, const RunDesc *desc, Constituent *kinds) {
-    ARRAY(struct {
-        const Body *body;
-        double count;
-    })
-    entries = {0};
-    ARRAY_EXTEND(entries, desc->scene.body_descs.count);
-    for (size_t id = 0; id < desc->model.bodies.count; id++) {
-        const Body *body = &desc->model.bodies.items[id];
-        entries.items[body->desc_index].body = body;
-        entries.items[body->desc_index].count++;
-    }
-    for (size_t i = 0; i < entries.count; i++) {
-        const Element *element =
-            entries.items[i].body ? element_of_body(desc, entries.items[i].body) : NULL;
+// The bodies of one scene entry are of one type.
+static void count_atoms(const RunDesc *desc, Constituent *kinds, size_t kind_count) {
+    size_t entries = desc->scene.body_descs.count, *counts = memory_new(entries, sizeof *counts);
+    for (size_t id = 0; id < desc->model.bodies.count; id++)
+        counts[desc->model.bodies.items[id].desc_index]++;
+    for (size_t entry = 0; entry < entries; entry++) {
+        const Element *element = counts[entry] ? element_of_entry(desc, entry) : NULL;
         size_t kind = 0;
-        while (element && kind + 1 < cutoffs->kinds && kinds[kind].element != element)
+        while (kind + 1 < kind_count && kinds[kind].element != element)
             kind++;
-        kinds[kind].count += entries.items[i].count;
+        kinds[kind].count += (double)counts[entry];
     }
-    free(entries.items);
+    free(counts);
+}
+
+static void set_from_elements(Cutoffs *cutoffs, const RunDesc *desc, Constituent *kinds) {
+    count_atoms(desc, kinds, cutoffs->kinds);
     Chemistry chemistry = chemistry_of(kinds, cutoffs->kinds);
     double angstrom = cutoffs_angstrom(desc);
     for (size_t a = 0; a < cutoffs->kinds; a++)

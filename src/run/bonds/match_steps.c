@@ -107,7 +107,7 @@ bool match_steps(const Source *source, const BondTable *table, const char *name,
         has_steps &= !isnan(table->snapshots.items[i].step);
     Steps steps = {0};
     bool ok = !has_steps || read_steps(source, &steps, error);
-    if (ok && steps.count == keyframes)
+    if (ok && steps.count && steps.count == keyframes)
         ok = match_known_steps(&steps, table, name, are_forces, progress, snapshots->items, error);
     else if (ok && count == keyframes)
         for (uint32_t k = 0; k < keyframes; k++)
