@@ -72,6 +72,20 @@ static void opacity_survives_presets_cuts_and_colouring(void **unused) {
     }
 }
 
+static void faded_bodies_are_one_layer_however_deep(void **unused) {
+    for (size_t i = 0; i < COUNT_OF(INTEGRATORS); i++) {
+        Image image = draw(json_text(
+            STILL
+            "'render': {'width': 16, 'height': 16, %s, 'background': 'transparent'}, " FRONT_VIEW
+            ", 'display': {'highlight': 'z < -8'}, 'bodies': [{'radius': 0.4, 'generate': {'type':"
+            " 'grid', 'count': [1, 1, 15]}}, {'radius': 0.3, 'position': [0.6, 0, -9]}]}",
+            INTEGRATORS[i]));
+        assert_near(alpha_at(&image, 7, 8), 0.3, 1e-4);
+        assert_near(alpha_at(&image, 12, 8), 1, 0);
+        image_free(&image);
+    }
+}
+
 static void a_models_blended_surfaces_each_cover_their_share(void **unused) {
     const Quad sheets[] = {FRONT_QUAD(), {{0.5, 0, -0.5}, {0.5, 0, 0}, {0, 1, 0}}};
     write_model("m.gltf", sheets, 2,
@@ -305,6 +319,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_lone_body_has_its_opacity_as_alpha_and_keeps_its_colour),
         SCRATCH_TEST(opacity_survives_presets_cuts_and_colouring),
+        SCRATCH_TEST(faded_bodies_are_one_layer_however_deep),
         SCRATCH_TEST(a_models_blended_surfaces_each_cover_their_share),
         SCRATCH_TEST(layers_are_composited_front_to_back),
         SCRATCH_TEST(a_shadow_passes_what_opacity_leaves_once),

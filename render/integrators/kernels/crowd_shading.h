@@ -12,6 +12,9 @@
 // In path mode, `specular` stands for a coat, whose highlight is about this much of Phong's.
 #define COAT_HIGHLIGHT 0.6f
 
+// Faded bodies are this much darker where they are seen edge on, which parts each from the next.
+#define FADED_LIMB_DARKENING 0.65f
+
 // Of more emissive bodies than this, an even selection stands for all.
 enum { MAX_CROWD_EMITTERS = 8 };
 
@@ -97,11 +100,17 @@ KERNEL_INLINE Real3 unshadowed_radiance(const Segment *segment, const SurfaceInt
 KERNEL_FUNCTION Real3 shade_crowd_layer(const Segment *segment, const Layer *layer, Mask active) {
     const FrameScene *scene = segment->scene;
     Real distance = real_where(active, layer->distance);
+    Mask faded = layer_is_in(scene, layer, BLENDING_FADED, active);
     SurfaceInteraction si;
     compute_surface(scene, &segment->rays, distance, layer->body, active,
-                    mask_and_not(active, layer_is_in(scene, layer, BLENDING_FADED, active)),
+                    mask_and_not(active, faded),
                     sample_footprint(scene, segment->path_length + distance, segment->grid), &si);
     Real3 radiance = unshadowed_radiance(segment, &si);
+    if (mask_any(faded))
+        radiance = real3_scale(
+            radiance,
+            1 - real_where(faded, FADED_LIMB_DARKENING *
+                                      (1 + real3_dot(si.normal, segment->rays.direction))));
     if (scene->fog.density > 0 && !scene->fog.planes_only)
         apply_fog(&scene->render_scene->environment, &scene->fog, segment->rays.direction, distance,
                   mask_none(), &radiance);

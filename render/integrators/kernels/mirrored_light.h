@@ -44,6 +44,7 @@ KERNEL_FUNCTION void reflect_shadow_rays(const FrameScene *scene, const FlatMirr
         real3_from_real(bsdf.mirror),
         real3_where(is_flat_polish(&si),
                     fresnel_schlick(&bsdf, (Real3){real_splat(0), real_splat(0), real_splat(1)})));
+    reflectance = with_layer_shadow(scene, NULL, &rays, distance, ls->valid, reflectance);
     rays = (Rays){offset_ray_origin(&si, mask_none()), onward, from->time};
     Real3 transmittance =
         trace_layered_shadow(scene, light, &rays, ls->t_max - distance, &ls->valid);

@@ -140,6 +140,8 @@ KERNEL_FUNCTION Real shade_path_layers(const FrameScene *scene, const CameraSegm
     Real transmittance = real_splat(1);
     if (!layers.count)
         return transmittance;
+    if (!along->path_length)
+        sample->nearest = layers.items->distance;
     Segment segment = segment_through(scene, &ray_hit->rays,
                                       along->path_length ? *along->path_length : real_splat(0),
                                       along->grid, &layers);
@@ -169,7 +171,7 @@ KERNEL_FUNCTION Real shade_path_layers(const FrameScene *scene, const CameraSegm
 KERNEL_FUNCTION void add_first_layers(const FrameScene *scene, const CameraPacket *primary,
                                       uint32_t seed, int grid, Real t_max, FirstHit *first_hit,
                                       LayerSample *sample) {
-    *sample = (LayerSample){.bounce = sample->bounce};
+    *sample = (LayerSample){.nearest = real_splat(REAL_FAR), .bounce = sample->bounce};
     if (sample->bounce) {
         sample->bounce->weight = sample->bounce->weight_sum = real_splat(0);
         sample->bounce->u = random_2d((Sampler){primary->sobol_index, seed}, DIM_ROULETTE, 0).y;
@@ -179,6 +181,13 @@ KERNEL_FUNCTION void add_first_layers(const FrameScene *scene, const CameraPacke
     Real transmittance = shade_path_layers(
         scene, &(CameraSegment){primary, &ray_hit, NULL, seed, grid}, &paths, sample);
     sample->coverage = 1 - transmittance;
+    // The denoiser smooths what is out of focus, but must not smooth a sharper layer with it.
+    Mask is_defocused = first_hit->found & real_positive(sample->coverage) &
+                        mask_if(scene->has_aperture && scene->render_scene->settings.denoise);
+    if (mask_any(is_defocused))
+        first_hit->blur = real_select(
+            is_defocused & real_less_equal(first_hit->blur, defocus_in_pixels(scene, t_max)),
+            real_min(first_hit->blur, defocus_in_pixels(scene, sample->nearest)), first_hit->blur);
     first_hit->emission = real3_add_scaled(paths.radiance, first_hit->emission, transmittance);
     first_hit->diffuse = real3_scale(first_hit->diffuse, transmittance);
     first_hit->specular = real3_scale(first_hit->specular, transmittance);

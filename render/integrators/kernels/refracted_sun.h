@@ -53,6 +53,8 @@ KERNEL_FUNCTION Mask cross_open_face(const FrameScene *scene, const ClearBox *bo
     SurfaceInteraction si;
     compute_interaction(scene, rays, real_where(active, hits.distance), hits.body, active,
                         real_splat(0), &si);
+    si.transmittance =
+        with_layer_shadow(scene, NULL, rays, hits.distance, active, si.transmittance);
     const MaterialLanes *material = &si.material;
     Real share = (1 - material->reflect) * (1 - material->metallic) * material->transmission *
                  (1 - fresnel_dielectric(-real3_dot(rays->direction, si.normal), si.eta));

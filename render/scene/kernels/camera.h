@@ -128,14 +128,19 @@ KERNEL_INLINE Real2 project_to_raster(const FrameScene *scene, const CameraData 
                    real3_dot(offset, real3_from_float3(camera->down)) * scale};
 }
 
+KERNEL_INLINE Real defocus_in_pixels(const FrameScene *scene, Real distance) {
+    const CameraData *camera = scene->cameras.items;
+    return 2 * camera->lens_radius * camera->pixel_size / camera->focus *
+           real_abs(distance - camera->focus) / pixel_footprint(scene, distance);
+}
+
 // Approximate size of a point's defocus and motion blur. `velocity` is in metres per slice.
 KERNEL_INLINE Real blur_in_pixels(const FrameScene *scene, Real3 point, Real3 velocity,
                                   Real distance) {
     const CameraData *first = scene->cameras.items, *last = first + scene->camera_count - 1;
     Real blur = real_splat(0);
     if (scene->has_aperture)
-        blur = 2 * first->lens_radius * first->pixel_size / first->focus *
-               real_abs(distance - first->focus) / pixel_footprint(scene, distance);
+        blur = defocus_in_pixels(scene, distance);
     if (!scene->has_motion)
         return blur;
     Real2 start = project_to_raster(scene, first, point);

@@ -57,7 +57,7 @@ KERNEL_FUNCTION Real layer_shadow(const FrameScene *scene, unsigned sets, const 
                        real_splat(1));
 }
 
-// `transmittance`, less what the blended bodies take from shadow rays to that light.
+// `transmittance`, less what the blended bodies take from shadow rays. `light` may be NULL.
 KERNEL_INLINE Real3 with_layer_shadow(const FrameScene *scene, const RenderLight *light,
                                       const Rays *rays, Real t_max, Mask active,
                                       Real3 transmittance) {
