@@ -113,7 +113,7 @@ bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, dou
         mean += scalar_min(sample.forces.items[i], top) / (double)count;
     free(sample.forces.items);
     top = number_or(style->max, style->min >= top ? scalar_max(sample.max, 2 * style->min) : top);
-    chains->scale = (ForceScale){chains->file ? "force" : "normal force", force_unit(chains),
+    chains->scale = (ForceScale){chains->file ? "Force" : "Normal force", force_unit(chains),
                                  style->color_map, top, sample.max > 1.01 * top};
     // Only a guess says that such a column is a force, so the bar claims no more than its name.
     const char *name = chains->file ? chains->file->value_names.items[chains->column.first] : NULL;

@@ -148,7 +148,8 @@ static void write_task(void *context, size_t task) {
     const SiteGrid *grid = &job->grid;
     const SitePairs *pairs = &job->search->pairs.items[task];
     Bond *bond = job->bonds + job->offsets[task];
-    for (const SitePair *pair = pairs->items; pair < pairs->items + pairs->count; pair++, bond++) {
+    for (size_t i = 0; i < pairs->count; i++, bond++) {
+        const SitePair *pair = &pairs->items[i];
         uint32_t a = grid->tags[pair->a] & SITE_ID_MASK, b = grid->tags[pair->b] & SITE_ID_MASK;
         float unit = copysignf(job->unit, (float)((int32_t)b - (int32_t)a));
         *bond = job->look;
