@@ -7,6 +7,7 @@
 #include "animation/viewpoint.h"
 #include "run/frame_stream.h"
 #include "run/interpolator.h"
+#include "run/modifiers/apply.h"
 
 // A tracking camera shows at least this many of its subject's radii on every side.
 #define TRACKING_MARGIN 5
@@ -72,9 +73,10 @@ static bool add_moment(AutoCamera *camera, double time, Error *error) {
     return frame_stream_visit(camera->run, time, add_part, camera, error);
 }
 
-// Outliers are those that have left the others since the start, which is not framed itself.
+// Outliers are those that have left the others since the start, which is not framed itself. Bodies
+// that are placed in a cell do not leave.
 static bool add_still(AutoCamera *camera, Error *error) {
-    if (camera->is_first_pass && !add_moment(camera, camera->run->desc.start_time, error))
+    if (camera->is_first_pass && !modifiers_place_bodies(camera->run) && !add_moment(camera, camera->run->desc.start_time, error))
         return false;
     frustum_look_along(&camera->framing, camera->framing.forward);
     return add_moment(camera, camera->framing.constraints.time, error);
