@@ -76,7 +76,8 @@ static bool add_moment(AutoCamera *camera, double time, Error *error) {
 // Outliers are those that have left the others since the start, which is not framed itself. Bodies
 // that are placed in a cell do not leave.
 static bool add_still(AutoCamera *camera, Error *error) {
-    if (camera->is_first_pass && !modifiers_place_bodies(camera->run) && !add_moment(camera, camera->run->desc.start_time, error))
+    if (camera->is_first_pass && !modifiers_place_bodies(camera->run) &&
+        !add_moment(camera, camera->run->desc.start_time, error))
         return false;
     frustum_look_along(&camera->framing, camera->framing.forward);
     return add_moment(camera, camera->framing.constraints.time, error);
