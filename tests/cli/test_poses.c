@@ -229,11 +229,15 @@ static void a_wide_table_reads_like_a_long_one(void **unused) {
                  headers[i], i == 1 ? ';' : ',');
         assert_string_equal(exported("wide.csv", "2-6,11"),
                             "0,a,1,2,0,7 0,a_tip,3,4,5,0 1,a,1,3,0,8 ");
+        shell_ok("! grep warning said");
     }
     save("pendulum.csv", "x1 y1 x2 y2\n0 1 0 2\n1 0 2 0\n");
     assert_string_equal(exported("pendulum.csv", "1,3-5"), "0,1,0,1 0,2,0,2 1,1,1,0 1,2,2,0 ");
     save("sheet.csv", "t,a_x,a_y\n#note\n0,1,2\n#DIV/0!,2,3\n");
     shell_refused("topple info sheet.csv", "sheet.csv:4: t is \"#DIV/0!\"");
+    save("units.csv", "t,a_x,a_y,a_yaw,b_x,b_y,b_z\nms,m,m,deg,m,m,m\n500,1,2,180,3,4,5\n");
+    assert_string_equal(exported("units.csv", "2,3,6,10"), "0.5,a,0,1 0.5,b,5,0 ");
+    shell_refused("sed s/deg,m/deg,mm/ units.csv | topple info -", "must share one unit");
     save("ragged.csv", "t,a_x,a_y\n0,1,2\n1,2\n2,3,4\n");
     shell_refused("topple info ragged.csv", "ragged.csv:3: a ragged row");
 }

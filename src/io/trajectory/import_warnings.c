@@ -14,7 +14,7 @@ static void warn_of_counts(const RawTrajectory *raw, const Progress *progress) {
                       raw->name,
                       changes ? "the number of rows changes"
                               : "LAMMPS reorders its rows unless told to sort them");
-    if (raw->format != FORMAT_CSV || length < 2)
+    if (raw->format != FORMAT_CSV || raw->is_wide || length < 2)
         return;
     uint32_t last = raw_row_count(raw, length - 1), usual = raw_row_count(raw, length - 2);
     if (changes == 1 && last < usual && !raw->truncated)

@@ -64,6 +64,7 @@ typedef struct {
     bool halves_ellipsoids, reorders_quaternions; // likewise
     double max_color;                             // of r, g and b
     double max_angle;                             // of rolls, pitches and yaws that have no unit
+    bool is_wide;                                 // a line of its table holds a whole snapshot
     bool truncated;
     double length_scale;    // from the file's lengths to the run's
     uint64_t periodic_axes; // bits like a cell's wraps, but set even if the positions are unwrapped

@@ -209,6 +209,7 @@ bool table_read(RowParser *parser, Error *error) {
               (table.wide.width ? read_wide_rows : read_rows)(&table, error);
     RawTrajectory *raw = parser->raw;
     const Columns *columns = &parser->columns;
+    raw->is_wide = table.wide.width > 0;
     raw->time_unit = columns->time_unit;
     raw->length_unit = columns->length_unit;
     raw->has_speed_unit = columns->has_speed_unit;

@@ -83,7 +83,8 @@ static bool take_units(TableReader *table, Error *error) {
     Columns *columns = &table->parser->columns;
     if (table->wide.width) {
         ARRAY_COPY(table->wide.cells, *fields);
-        wide_table_row(&table->wide, 0, &table->parser->fields);
+        if (!wide_table_units(&table->wide, &table->parser->fields))
+            return FAIL(error, "the bodies' columns of one kind must share one unit");
     }
     for (size_t i = 0; i < fields->count && i < columns->headings.count; i++) {
         StringView unit = fields->items[i];

@@ -156,6 +156,21 @@ bool wide_table_row(const WideTable *table, size_t body, StringViews *fields) {
            !is_missing(fields->items[table->position[1]]);
 }
 
+bool wide_table_units(const WideTable *table, StringViews *units) {
+    units->count = 0;
+    ARRAY_EXTEND(*units, table->headings.count);
+    for (size_t i = 0; units->count && i < table->sources.count; i++) {
+        if (table->sources.items[i] < 0)
+            continue;
+        StringView *unit = &units->items[i % units->count],
+                   own = table->cells.items[table->sources.items[i]];
+        if (unit->length && own.length && !is_same(*unit, own))
+            return false;
+        *unit = own.length ? own : *unit;
+    }
+    return true;
+}
+
 void wide_table_free(WideTable *table) {
     text_list_free(&table->bodies);
     text_list_free(&table->headings);

@@ -21,4 +21,7 @@ bool wide_table_read_header(WideTable *table, StringViews *names);
 // One body's fields, from `cells`. Returns false if it has no position there, and so is absent.
 bool wide_table_row(const WideTable *table, size_t body, StringViews *fields);
 
+// The same for a row of units, which the bodies must share. Returns false if they do not.
+bool wide_table_units(const WideTable *table, StringViews *units);
+
 void wide_table_free(WideTable *table);
