@@ -32,6 +32,7 @@ import modifiers
 import movies
 import path_mode
 import phong
+import selecting
 import simulation
 from context import STILLS, Context, FilmOptions, is_installed
 from harness import ROOT, Topple
@@ -77,6 +78,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "exporting": (exporting.time_exporting, ""),
     "histogram": (histograms.time_histogram, ""),
     "atoms": (atoms.time_ten_million, ""),
+    "selecting": (selecting.time_selecting, ""),
     "opacity": (blending.time_opacity, ""),
     "bonds": (bonds.time_bonds, ""),
     "modifiers": (modifiers.time_modifiers, ""),

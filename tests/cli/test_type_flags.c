@@ -32,11 +32,15 @@ static void each_flag_is_its_scene_key_on_a_file_and_its_keyframes(void **unused
 static void mistakes_are_named(void **unused) {
     write_atoms();
     shell_refused("topple render a.xyz --hide N", "no type \"N\"; the choices are C.3, H, O");
+    shell_refused("topple render a.xyz --hide C,H,O", "every body is hidden");
     shell_refused("topple render a.xyz --type O=golden", "no material \"golden\"");
     shell_refused("topple render a.xyz --type O", "NAME=STYLE");
     shell_refused("topple render a.xyz --type O=opacity:2", "opacity");
     shell_refused("topple render a.xyz --type O=sphere,size:1x2x3", "ellipsoid");
     shell_refused("topple render a.xyz --radius-scale 0", "--radius-scale");
+    assert_contains(
+        shell("topple render a.xyz -o a.png --hide H --color-by 'distance(2)'" SMALL)->err,
+        "a body that it names must be drawn");
     // Simulating this would take hours.
     write_scene("long.json",
                 json_text("{'time': {'duration': 100000}, 'bodies': [{'name': 'floor', "

@@ -119,6 +119,9 @@ in_both_modes shapes
 in_both_modes shapes-blur render.shutter=1
 in_both_modes shapes-glass bodies.jelly.material=glass bodies.dish.material=glass
 feature shapes-cut render.mode=phong 'render.cut={"point": [0, 0, 0.1]}' render.outlines=true
+feature type-styles display.legend=true display.radius_scale=1.5 display.types.jelly.hidden=true \
+    display.types.mallet=gold 'display.types.bob={"shape": "box", "color": "#c02020"}'
+feature color-by-expression render.mode=phong 'render.color_by=x > 0 and "right" or "left"'
 
 base=convex
 in_both_modes convex render.shutter=0.5

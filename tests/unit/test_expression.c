@@ -41,29 +41,32 @@ static MovieFixture *simulate(void) {
 }
 
 // Each body's value as text, with | between. For conditions, a digit for each body.
+static void check_frame(MovieFixture *movie, const Frame *frame, const Case *next,
+                        bool is_condition) {
+    Error error;
+    Expression *expression = (is_condition ? expression_compile_condition : expression_compile)(
+        next->text, &movie->run.desc, &error);
+    assert_ok(expression);
+    uint8_t holds[8];
+    assert_ok(expression_test(expression, frame, holds, &error));
+    Bytes found = {0};
+    text_append(&found, "%s", "");
+    for (size_t i = 0; i < frame->states.count; i++) {
+        char *text = expression_text(expression, frame, &frame->states.items[i]);
+        text_append(&found, "%s%s", i && !is_condition ? "|" : "",
+                    is_condition ? (holds[i] ? "1" : "0") : text);
+        free(text);
+    }
+    check(strcmp((char *)found.items, next->expected) == 0, "%s gives %s, not %s", next->text,
+          found.items, next->expected);
+    free(found.items);
+    expression_free(expression);
+}
+
 static void check_values(MovieFixture *movie, const Case *cases, size_t count,
                          bool are_conditions) {
-    const Frame *frame = movie_state(movie, 0);
-    for (const Case *next = cases; next < cases + count; next++) {
-        Error error;
-        Expression *expression =
-            (are_conditions ? expression_compile_condition
-                            : expression_compile)(next->text, &movie->run.desc, &error);
-        assert_ok(expression);
-        uint8_t holds[8];
-        assert_ok(expression_test(expression, frame, holds, &error));
-        Bytes found = {0};
-        for (size_t i = 0; i < frame->states.count; i++) {
-            char *text = expression_text(expression, frame, &frame->states.items[i]);
-            text_append(&found, "%s%s", i && !are_conditions ? "|" : "",
-                        are_conditions ? (holds[i] ? "1" : "0") : text);
-            free(text);
-        }
-        check(strcmp((char *)found.items, next->expected) == 0, "%s gives %s, not %s", next->text,
-              found.items, next->expected);
-        free(found.items);
-        expression_free(expression);
-    }
+    for (size_t i = 0; i < count; i++)
+        check_frame(movie, movie_state(movie, 0), &cases[i], are_conditions);
 }
 
 static void check_refusals(MovieFixture *movie, const Case *cases, size_t count) {
@@ -221,6 +224,23 @@ static void a_scene_has_names_materials_and_energies(void **unused) {
     movie_fixture_free(movie);
 }
 
+static void a_group_has_its_centre_of_mass_and_its_total_mass(void **unused) {
+    MovieFixture *movie =
+        movie_fixture_create(json_text("{'time': {'duration': 0.1}, 'bodies': [{'name': 'row', "
+                                       "'radius': 0.4, 'mass': 1, 'generate':"
+                                       " {'type': 'grid', 'count': [2, 1, 1], 'spacing': 8}}]}"));
+    const Frame *frame = movie_state(movie, 0);
+    frame->states.items[1].new_mass = 3;
+    static const Case cases[] = {{"x - row.x", "-6|2"},
+                                 {"distance(row)", "6|2"},
+                                 {"row.mass", "4|4"},
+                                 {"row.id", "0.5|0.5"},
+                                 {"distance(row, row_1)", "2|2"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        check_frame(movie, frame, &cases[i], false);
+    movie_fixture_free(movie);
+}
+
 static void a_mistake_is_named(void **unused) {
     static const Case cases[] = {
         {"sped > 3", "no quantity \"sped\" (the nearest is \"speed\"); the quantities are speed, "},
@@ -337,11 +357,11 @@ static void random_tokens_never_reach_lua_broken(void **unused) {
     MovieFixture *movie = import_atoms();
     const Frame *frame = movie_state(movie, 0);
     Random random = {5};
-    int accepted = 0;
+    int accepted = 0, token_count = COUNT_OF(tokens);
     for (int trial = 0; trial < 60000; trial++) {
         Bytes text = {0};
         for (int i = 0; i <= trial % 7; i++)
-            text_append(&text, "%s ", tokens[(int)random_uniform(&random, 0, COUNT_OF(tokens))]);
+            text_append(&text, "%s ", tokens[(int)random_uniform(&random, 0, token_count)]);
         Error error = {""};
         Expression *expression = (trial % 2 ? expression_compile : expression_compile_condition)(
             (char *)text.items, &movie->run.desc, &error);
@@ -415,6 +435,7 @@ int main(void) {
         SCRATCH_TEST(numbers_follow_lua),
         SCRATCH_TEST(labels_need_no_quotes),
         SCRATCH_TEST(a_scene_has_names_materials_and_energies),
+        SCRATCH_TEST(a_group_has_its_centre_of_mass_and_its_total_mass),
         SCRATCH_TEST(a_mistake_is_named),
         SCRATCH_TEST(sizes_and_time_are_bounded),
         SCRATCH_TEST(random_expressions_agree_with_c),

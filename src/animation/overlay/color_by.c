@@ -19,7 +19,12 @@ static const char *text_of(const RunDesc *desc) {
     const Scene *scene = &desc->scene;
     if (scene->render.color_by || !scene_has_legend(scene))
         return scene->render.color_by;
-    return model_types(&desc->model)->count ? "type" : scene->trajectory ? "name" : "group";
+    const TextList *types = model_types(&desc->model);
+    // A few bodies of one type have a colour each.
+    bool are_alike = types->count <= 1 && !elements_name_types(types);
+    return !scene->trajectory                                         ? "group"
+           : are_alike && desc->model.bodies.count <= MAX_LEGEND_ROWS ? "name"
+                                                                      : "type";
 }
 
 // Elements have their usual colours, and the user may have given types theirs.

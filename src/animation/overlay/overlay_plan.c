@@ -231,6 +231,11 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Pr
                       "%s: only %zu of the %zu bodies get trails; --bodies or --select picks some",
                       run->desc.name, overlay_plan->trails.selected.count,
                       overlay_plan->trails.candidates);
+    const ColorKey *key = &overlay_plan->captions.key;
+    if (color_by_needs_whole_frames(&overlay_plan->color_by) && key->min > key->max)
+        progress_warn(progress, WARNING_ORDINARY,
+                      "%s: render.color_by never has a value; a body that it names must be drawn",
+                      run->desc.name);
     FrameStream stream = {0};
     Error ignored;
     if (scene->overlay.bounds && !scene->physics.bounds &&

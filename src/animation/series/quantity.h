@@ -28,9 +28,9 @@ typedef struct {
     const char *name, *label, *si_unit;
     QuantityKind kind;
     int first_component, components;
+    bool is_categorical; // its values stand for labels, which expression_text gives
     RunUnits units;
     Expression *expression; // NULL if quantity_find found it among the named ones
-    bool is_categorical;    // its values stand for labels, which expression_text gives
 } Quantity;
 
 // By its name, or as an expression, which it borrows. The error lists the names. Where gravity is

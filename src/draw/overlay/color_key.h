@@ -35,7 +35,7 @@ typedef struct ColorKey {
 } ColorKey;
 
 // Right-aligned and vertically centred in the area.
-void color_key_draw(cairo_t *cr, const ColorKey *key, Rect area, Theme theme);
+void color_key_draw(cairo_t *cr, const ColorKey *first, Rect area, Theme theme);
 
 void color_key_free(ColorKey *key);
 

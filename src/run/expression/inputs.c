@@ -56,7 +56,8 @@ static InputValue read_shared(const FrameInputs *prepared, const Input *input, V
     if (input->is_distance)
         return (InputValue){distance_between(prepared, centre_of(prepared, input->body), origin)};
     if (!variable_is_per_body(variable))
-        return (InputValue){variable_number(prepared->source, variable, prepared->frame, NULL)};
+        return (InputValue){
+            variable_number(prepared->source, variable, prepared->frame, &(BodyState){0})};
     if (!variable->is_text)
         return (InputValue){number_of_group(prepared, variable, input->body)};
     const BodyState *state = frame_find(prepared->frame, input->body.first);

@@ -170,6 +170,20 @@ static bool restyle_body(TypeStyler *styler, const RunDesc *shown, uint32_t id, 
                 shown->name, look->style.name, body->name, body->soft ? "soft" : "a plane");
 }
 
+// A body may later take a type that none has at first.
+static bool shows_any(const TypeStyler *styler) {
+    const Model *model = &styler->matcher.desc->model;
+    bool is_shown = !model->bodies.count;
+    for (size_t i = 0; i < styler->looks.count; i++)
+        is_shown |=
+            styler->looks.items[i].is_used && styler->looks.items[i].style.hidden != SWITCH_ON;
+    for (size_t rank = 0; !is_shown && rank < model_types(model)->count; rank++)
+        is_shown = style_of_body(&styler->matcher, &model->bodies.items[model->bodies.count - 1],
+                                 model_types(model)->items[rank])
+                       .hidden != SWITCH_ON;
+    return is_shown;
+}
+
 bool type_styles_open(TypeStyler **result, const RunDesc *plain, const Bonds *bonds, RunDesc *shown,
                       Error *error) {
     const Display *display = shown->scene.display;
@@ -194,7 +208,7 @@ bool type_styles_open(TypeStyler **result, const RunDesc *plain, const Bonds *bo
     shown->scene.body_descs.count = styler->descs.count;
     model_assign_colors(&styler->model, &shown->scene);
     shown->model.bodies = styler->model.bodies;
-    return true;
+    return shows_any(styler) || FAIL(error, "%s: display.types: every body is hidden", shown->name);
 }
 
 void type_styles_close(TypeStyler *styler) {

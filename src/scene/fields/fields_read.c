@@ -120,7 +120,7 @@ static bool read_list(const Field *field, const JsonLocation *location, void *va
     for (const cJSON *child = location->node->child; child; child = child->next) {
         JsonLocation at = {location, child, is_map ? child->string : NULL, list.count};
         void *item = (char *)list.items + list.count++ * size;
-        bool is_short = (field->flags & SHORTHAND) && cJSON_IsString(child);
+        bool is_short = field->table && (field->flags & SHORTHAND) && cJSON_IsString(child);
         if (!(is_short       ? read_shorthand
               : field->table ? read_object
                              : field_read_value)(field, &at, item, arena, error))
