@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     float reach;           // the radius that bounds it and its halves, while the shutter is open
     float thinnest;        // of all their radii
-    uint32_t first, count; // its halves
+    uint32_t first, count; // its halves; after an odd number comes one that is all zero
 } BondedSphere;
 
 // A half's own colour is sRGB, with red in the lowest byte, and has this bit.
@@ -34,6 +34,7 @@ typedef struct {
     ALIGNED_ARRAY(HalfBondMotion) motions; // likewise; set only if the scene has motion
     Indices colors;                        // likewise; empty if no half has its own
     float linear[256];                     // of each byte of those
+    bool are_layers; // it is of a set of alpha-blended instances
 } HalfBonds;
 
 static inline void half_bonds_free(HalfBonds *bonds) {

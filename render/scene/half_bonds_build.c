@@ -55,7 +55,7 @@ static bool count_halves(const BondJob *job, size_t transform_count) {
     for (size_t i = 0; i < transform_count; i++) {
         uint32_t count = spheres[i].count;
         spheres[i] = (BondedSphere){.first = (uint32_t)bonds->count};
-        bonds->count += count;
+        bonds->count += count + count % 2;
     }
     return any_color;
 }
@@ -89,12 +89,11 @@ static inline void add_half(const BondJob *job, const Bond *bond, uint32_t handl
                          (int32_t)partner};
 }
 
-// The kernels read records in pairs, so each array has one to spare.
 static void write_halves(const BondJob *job, bool any_color) {
     HalfBonds *bonds = &job->frame_scene->bonds;
-    ALIGNED_RESIZE(bonds->halves, bonds->count + 1)[bonds->count] = (HalfBond){0};
+    ALIGNED_RESIZE(bonds->halves, bonds->count);
     if (job->frame_scene->has_motion)
-        ALIGNED_RESIZE(bonds->motions, bonds->count + 1)[bonds->count] = (HalfBondMotion){0};
+        ALIGNED_RESIZE(bonds->motions, bonds->count);
     ARRAY_RESIZE(bonds->colors, any_color ? bonds->count : 0);
     for (size_t level = 0; any_color && level < COUNT_OF(bonds->linear); level++)
         bonds->linear[level] = (float)linear_from_srgb(vec3_splat((double)level / 255)).x;
@@ -188,11 +187,28 @@ static void bound_sphere(const BondJob *job, size_t instance) {
     }
 }
 
+// The kernels read halves in pairs.
+static void pad_halves(FrameScene *frame_scene, uint32_t handle) {
+    HalfBonds *bonds = &frame_scene->bonds;
+    BondedSphere sphere = bonds->spheres.items[handle / 2];
+    size_t end = sphere.first + sphere.count;
+    if (end % 2 == 0)
+        return;
+    bonds->halves.items[end] = (HalfBond){0};
+    if (frame_scene->has_motion)
+        bonds->motions.items[end] = (HalfBondMotion){.partner = (int32_t)handle};
+    if (bonds->colors.count)
+        bonds->colors.items[end] = 0;
+}
+
 static void bound_task(void *context, PoolRange range) {
     const BondJob *job = context;
-    for (size_t i = range.first; i < range.end; i++)
-        if (job->frame_scene->shadings.items[i].kind == SHAPE_SPHERE)
-            bound_sphere(job, i);
+    for (size_t i = range.first; i < range.end; i++) {
+        if (job->frame_scene->shadings.items[i].kind != SHAPE_SPHERE)
+            continue;
+        pad_halves(job->frame_scene, job->items[i].id);
+        bound_sphere(job, i);
+    }
 }
 
 void half_bonds_build(FrameScene *frame_scene, const Frame *frame, const Frame *instances,

@@ -16,10 +16,10 @@ typedef struct {
 
 // A half at a point. Its root counts as round, since the sphere is at least as wide.
 typedef struct {
-    Real3 tip, outward; // the second is from the nearest point of its axis
+    Real3 tip;
     Real radius;
+    Real share;  // of the way to the tip, where its axis is nearest
     Real depth2; // the squared ratio of that distance to the radius, which is at most 1 on the half
-    Real share;  // of the way to the tip
     Ints index;
 } HalfAtPoint;
 
@@ -44,27 +44,34 @@ KERNEL_FUNCTION BondSurface bond_surface_at(const FrameScene *scene, Ints handle
     Mask in_ball = real_less(from_centre + error, radius);
     // It is a little behind, so that a half that is as wide takes its place.
     HalfAtPoint best = {.depth2 = squared((from_centre + error) / radius), .index = ints_splat(-1)};
-    HalfBondWalk walk;
-    for (half_walk_begin(&walk, &bonded, active); half_walk_next(scene, centre, time, &walk);) {
-        HalfAtPoint half = {walk.half.tip, .radius = real_abs(walk.half.radius),
-                            .index = walk.index};
-        Real length2 = real3_dot(half.tip, half.tip), along = real3_dot(half.tip, offset);
-        half.share = real_maxf(along, 0) / length2;
-        half.outward = real3_add_scaled(offset, half.tip, -half.share);
-        half.depth2 = real3_dot(half.outward, half.outward) / squared(half.radius);
-        Mask is_better = walk.active & real_less(half.depth2, best.depth2) &
-                         real_less_equal(along, length2 + 2 * error * bonded.reach);
-        SELECT_FIELDS(mask_and_not(is_better, in_ball & real_less(half.radius, radius)), &half,
-                      &best);
+    Mask remaining = active;
+    for (Ints index = bonded.first; mask_any(remaining &= ints_less(index, bonded.end)); index += 2) {
+        HalfBondPair pair = half_pair_load(scene, index, centre, time, remaining);
+        UNROLLED for (int k = 0; k < 2; k++) {
+            Real3 tip = pair.halves[k].tip;
+            Real width = real_abs(pair.halves[k].radius), length2 = real3_dot(tip, tip),
+                 along = real3_dot(tip, offset), share = real_maxf(along, 0) / length2;
+            Real3 outward = real3_add_scaled(offset, tip, -share);
+            Real depth2 = real3_dot(outward, outward) / squared(width);
+            Mask is_better = mask_and_not(remaining, in_ball & real_less(width, radius)) &
+                             real_less(depth2, best.depth2) &
+                             real_less_equal(along, length2 + 2 * error * bonded.reach);
+            best = (HalfAtPoint){real3_select(is_better, tip, best.tip),
+                                 real_select(is_better, width, best.radius),
+                                 real_select(is_better, share, best.share),
+                                 real_select(is_better, depth2, best.depth2),
+                                 ints_select(is_better, index + k, best.index)};
+        }
     }
     Mask on_bond = active & ints_less(ints_splat(-1), best.index);
     if (!mask_any(on_bond))
         return (BondSurface){.on_bond = on_bond};
-    Real from_axis = real3_length(best.outward);
+    Real3 outward = real3_add_scaled(offset, best.tip, -best.share);
+ Real from_axis = real3_length(outward);
     Mask on_tip =
         real_less(from_axis + error, best.radius) & real_less(real_splat(0.5f), best.share);
     return (BondSurface){
-        real3_normalize(real3_select(on_tip, best.tip, best.outward)),
+        real3_normalize(real3_select(on_tip, best.tip, outward)),
         scene->bonds.colors.count ? own_colors(scene, best.index, color, on_bond) : color,
         best.radius, ints_select(on_tip, ints_splat(FACE_BOND_TIP), ints_splat(FACE_BOND_SIDE)),
         on_bond};

@@ -3,8 +3,13 @@
 
 #include "render/trace/kernels/clip_plane.h"
 
-// Of a squared length, for the rounding in the quick test of a half.
-#define BOND_TEST_SLACK 4e-6f
+// A ray along a half's axis counts as being at this angle to it, rad.
+#define MIN_BOND_ANGLE 1e-8f
+
+typedef struct {
+ Real3 centre;
+ Real radius;
+} SphereLanes;
 
 // A BondedSphere in lanes.
 typedef struct {
@@ -41,154 +46,124 @@ KERNEL_FUNCTION Real3 moved_tip(const FrameScene *scene, Ints index, Real3 tip, 
     return real3_add_scaled(tip, change, real_splat(0.5f));
 }
 
-// A walk over each lane's halves, which are gathered in pairs.
+// The two halves from an even `index` on, at the rays' times. The second may have no radius.
 typedef struct {
-    RecordLanes pair;
-    HalfBondLanes half;
-    Ints index, first, end;
-    Mask active; // the lanes that have a half at `index`
-    bool is_second;
-} HalfBondWalk;
+    HalfBondLanes halves[2];
+} HalfBondPair;
 
-KERNEL_INLINE void half_walk_begin(HalfBondWalk *walk, const BondedLanes *bonded, Mask active) {
-    walk->first = bonded->first;
-    walk->end = ints_select(active, bonded->end, ints_splat(0));
-    walk->index = (bonded->first & ~1) - 1;
-    walk->is_second = true;
+KERNEL_INLINE HalfBondPair half_pair_load(const FrameScene *scene, Ints index, Real3 centre,
+                                          Real time, Mask active) {
+    RecordLanes record = record_load(scene->bonds.halves.items, index >> 1, active);
+    HalfBondPair pair = {{{record_vector(&record, 0), record.field[3]},
+                          {record_vector(&record, 4), record.field[7]}}};
+    if (__builtin_expect(scene->has_motion, 0)) {
+        pair.halves[0].tip = moved_tip(scene, index, pair.halves[0].tip, centre, time, active);
+        pair.halves[1].tip = moved_tip(scene, index + 1, pair.halves[1].tip, centre, time, active);
+    }
+    return pair;
 }
 
-KERNEL_INLINE bool half_walk_next(const FrameScene *scene, Real3 centre, Real time,
-                                  HalfBondWalk *walk) {
-    walk->index += 1;
-    walk->is_second = !walk->is_second;
-    Mask remaining = ints_less(walk->index, walk->end);
-    if (!mask_any(remaining))
-        return false;
-    if (!walk->is_second)
-        walk->pair = record_load(scene->bonds.halves.items, walk->index >> 1, remaining);
-    walk->active = mask_and_not(remaining, ints_less(walk->index, walk->first));
-    walk->half = walk->is_second
-                     ? (HalfBondLanes){record_vector(&walk->pair, 4), walk->pair.field[7]}
-                     : (HalfBondLanes){record_vector(&walk->pair, 0), walk->pair.field[3]};
-    if (scene->has_motion && mask_any(walk->active))
-        walk->half.tip = moved_tip(scene, walk->index, walk->half.tip, centre, time, walk->active);
-    return true;
+// The active rays that meet a bounding sphere, not wholly beyond `t_max`.
+KERNEL_INLINE Mask rays_in_reach(const Rays *rays, Real3 centre, Real reach, Real t_max,
+                                 Mask active) {
+    Real3 origin = real3_sub(rays->origin, centre);
+    Real middle = -real3_dot(origin, rays->direction);
+    Real3 nearest = real3_add_scaled(origin, rays->direction, middle);
+    return active & real_less(real3_dot(nearest, nearest), reach * reach) &
+           real_less(-reach, middle) & real_less_equal(middle - reach, t_max);
 }
 
-// Two halves overlap by this, so that rounding leaves no gap between them, m.
-KERNEL_INLINE Real bond_overlap(Real3 centre) {
-    return RAY_EPSILON * real3_max_component(real3_abs(centre));
-}
-
-// Rays, from the points where they pass nearest to a sphere's centre.
+// Each ray in a frame of its own, with the origin at a sphere's centre and z along the ray.
 typedef struct {
-    Real3 nearest, direction;
-    Real middle, miss2; // how far along the ray that is, and its squared distance from the centre
-    Real reach, inverse_reach, overlap;
+    Onb axes; // over `reach`, so that no product of lengths can underflow
+    Real x, y, middle; // where the ray crosses z = 0, and how far along it that is
+    Real reach;
+    Real overlap;  // of two halves, so that rounding leaves no gap between them, m
     Span kept;     // if there is a cut
     Real distance; // of the first hit so far
-    Mask active;
 } BondRays;
 
-// Leaves active the rays that meet the bounding sphere.
-KERNEL_INLINE BondRays bond_rays_from(const Rays *rays, Real3 centre, Real reach, Real t_max,
-                                      Mask active) {
-    Real3 origin = real3_sub(rays->origin, centre);
-    BondRays bond_rays = {.direction = rays->direction, .reach = reach};
-    Real middle = bond_rays.middle = -real3_dot(origin, rays->direction);
-    bond_rays.nearest = real3_add_scaled(origin, rays->direction, middle);
-    bond_rays.miss2 = real3_dot(bond_rays.nearest, bond_rays.nearest);
-    bond_rays.active = active & real_less(bond_rays.miss2, reach * reach) &
-                       real_less(-reach, middle) & real_less_equal(middle - reach, t_max);
-    return bond_rays;
-}
-
-// `span` is measured from the nearest points.
+// `span` is in z.
 KERNEL_INLINE void add_part(const FrameScene *scene, Span span, BondRays *rays) {
     span.enter += rays->middle;
     span.leave += rays->middle;
-    if (scene->cut.is_enabled)
+    if (__builtin_expect(scene->cut.is_enabled, 0))
         span = span_clipped(span, rays->kept);
     rays->distance = real_min(rays->distance, span_first_hit(span));
 }
 
-KERNEL_INLINE void test_ball(const FrameScene *scene, const InstanceLanes *sphere, const Rays *rays,
-                             BondRays *bond_rays) {
-    // From far off, rounding leaves the nearest point some way along the ray.
-    Real error = real3_dot(bond_rays->nearest, rays->direction);
-    bond_rays->nearest = real3_add_scaled(bond_rays->nearest, rays->direction, -error);
-    bond_rays->middle -= error;
-    bond_rays->miss2 -= error * error;
-    bond_rays->inverse_reach = 1 / bond_rays->reach;
-    bond_rays->overlap = bond_overlap(sphere->centre);
-    bond_rays->distance = real_splat(REAL_FAR);
-    if (scene->cut.is_enabled)
-        bond_rays->kept = clip_span(scene, rays);
-    Real square = sphere->half.x * sphere->half.x - bond_rays->miss2,
+// Also tests the sphere itself.
+KERNEL_INLINE void bond_rays_begin(const FrameScene *scene, const SphereLanes *sphere, Real reach,
+                                   const Rays *rays, Mask active, BondRays *local) {
+    Real3 origin = real3_sub(rays->origin, sphere->centre);
+    Onb axes = onb_from_z(rays->direction);
+    Real scale = 1 / reach, radius = sphere->radius;
+    local->axes =
+        (Onb){real3_scale(axes.x, scale), real3_scale(axes.y, scale), real3_scale(axes.z, scale)};
+    local->x = real3_dot(origin, axes.x);
+    local->y = real3_dot(origin, axes.y);
+    local->middle = -real3_dot(origin, axes.z);
+    local->reach = reach;
+    local->overlap = RAY_EPSILON * real3_max_component(real3_abs(sphere->centre));
+    local->distance = real_splat(REAL_FAR);
+    local->kept = scene->cut.is_enabled ? clip_span(scene, rays) : (Span){0};
+    Real square = radius * radius - local->x * local->x - local->y * local->y,
          chord = real_sqrt(real_maxf(square, 0));
-    add_part(scene,
-             (Span){bond_rays->active & real_positive(square) & real_positive(sphere->half.x),
-                    -chord, chord},
-             bond_rays);
+    add_part(scene, (Span){active & real_positive(square), -chord, chord}, local);
 }
 
-// The axis is about 1 long, so that no product is of more than two lengths, which could underflow.
+// It has no branch, since most packets have a ray that hits, and no predictor can tell which.
 KERNEL_INLINE void test_half(const FrameScene *scene, HalfBondLanes half, Mask active,
                              BondRays *rays) {
-    Real3 axis = real3_scale(half.tip, rays->inverse_reach);
-    Real length2 = real3_dot(axis, axis), slope = real3_dot(axis, rays->direction),
-         along = real3_dot(axis, rays->nearest), radius2 = half.radius * half.radius;
-    // Seen along the ray, the axis must pass within the radius of it.
-    Real seen2 = real_maxf(length2 - slope * slope - BOND_TEST_SLACK, 0);
-    active &= real_less_equal((rays->miss2 - radius2) * seen2, squared(real_maxf(along, 0)));
-    if (!mask_any(active))
-        return;
-    Real3 moment = real3_cross(rays->nearest, axis), sweep = real3_cross(rays->direction, axis);
-    Real inverse = 1 / real_maxf(real3_dot(sweep, sweep), REAL_TINY),
-         closest = -real3_dot(moment, sweep) * inverse;
-    moment = real3_add_scaled(moment, sweep, closest);
-    Real square = radius2 * length2 - real3_dot(moment, moment),
-         chord = real_sqrt(real_maxf(square, 0) * inverse);
-    Real inverse_slope = real_safe_inverse(slope), root = -along * inverse_slope,
+    Real3 axis = onb_to_local(&rays->axes, half.tip);
+    axis.x = real_with_sign_of(real_maxf(real_abs(axis.x), MIN_BOND_ANGLE), axis.x);
+    Real seen2 = axis.x * axis.x + axis.y * axis.y, length2 = seen2 + axis.z * axis.z;
+    Real along = rays->x * axis.x + rays->y * axis.y, across = rays->x * axis.y - rays->y * axis.x;
+    Real square = half.radius * half.radius * seen2 - across * across, inverse = 1 / seen2;
+    Real closest = along * axis.z, chord = real_sqrt(real_maxf(square, 0) * length2);
+    Real inverse_slope = real_safe_inverse(axis.z), root = -along * inverse_slope,
          tip = (length2 * rays->reach + rays->overlap - along) * inverse_slope;
-    Real enter = real_max(closest - chord, real_min(root, tip)),
-         leave = real_min(closest + chord, real_max(root, tip));
-    add_part(scene,
-             (Span){active & real_positive(square) & real_less_equal(enter, leave), enter, leave},
-             rays);
+    Real enter = real_max((closest - chord) * inverse, real_min(root, tip)),
+         leave = real_min((closest + chord) * inverse, real_max(root, tip));
+    active &= real_positive(square) & real_less_equal(enter, leave);
+    // A ray that comes in from the other half has had its layer there.
+    if (__builtin_expect(scene->bonds.are_layers, 0))
+        active = mask_and_not(active, real_less(real_max(half.radius, axis.z), real_splat(0)) &
+                                          real_less_equal(enter, tip));
+    add_part(scene, (Span){active, enter, leave}, rays);
 }
 
-// Distance to each active ray's first hit, or REAL_FAR. A hit beyond `t_max` may be missed.
+// Distance to the first hit of each active ray that is in reach, or REAL_FAR.
 KERNEL_FUNCTION Real intersect_bonded_spheres(const FrameScene *scene, Ints handle,
-                                              const Rays *rays, Real t_max, Mask active) {
-    InstanceLanes sphere = instance_load(scene, handle, rays->time, active, mask_none());
+                                              const SphereLanes *sphere, const Rays *rays,
+                                              Mask active) {
     BondedLanes bonded = bonded_load(scene, handle, active);
-    BondRays bond_rays = bond_rays_from(rays, sphere.centre, bonded.reach, t_max, active);
-    if (!mask_any(bond_rays.active))
-        return real_splat(REAL_FAR);
-    test_ball(scene, &sphere, rays, &bond_rays);
-    HalfBondWalk walk;
-    for (half_walk_begin(&walk, &bonded, bond_rays.active);
-         half_walk_next(scene, sphere.centre, rays->time, &walk);)
-        test_half(scene, walk.half, walk.active, &bond_rays);
-    return bond_rays.distance;
+    active = rays_in_reach(rays, sphere->centre, bonded.reach, real_splat(REAL_FAR), active);
+    BondRays local;
+    bond_rays_begin(scene, sphere, bonded.reach, rays, active, &local);
+    for (Ints index = bonded.first; mask_any(active &= ints_less(index, bonded.end)); index += 2) {
+        HalfBondPair pair = half_pair_load(scene, index, sphere->centre, rays->time, active);
+        test_half(scene, pair.halves[0], active, &local);
+        test_half(scene, pair.halves[1], active, &local);
+    }
+    return local.distance;
 }
 
-// The same, for a packet that tests one sphere.
+// The same, for a packet that tests one sphere. The active rays must be in its reach.
 KERNEL_FUNCTION Real intersect_bonded_sphere(const FrameScene *scene, uint32_t handle,
-                                             const Rays *rays, Real t_max, Mask active) {
-    if (scene->has_motion)
-        return intersect_bonded_spheres(scene, ints_splat((int32_t)handle), rays, t_max, active);
-    InstanceLanes sphere = instance_broadcast(scene, SHAPE_SPHERE, handle, rays->time);
+                                             const Rays *rays, Mask active) {
+    InstanceLanes instance = instance_broadcast(scene, SHAPE_SPHERE, handle, rays->time);
+    SphereLanes sphere = {instance.centre, instance.half.x};
+    if (scene->has_motion) {
+        SphereLanes copy = sphere;
+        return intersect_bonded_spheres(scene, ints_splat((int32_t)handle), &copy, rays, active);
+    }
     const BondedSphere *bonded = &scene->bonds.spheres.items[handle / 2];
-    BondRays bond_rays =
-        bond_rays_from(rays, sphere.centre, real_splat(bonded->reach), t_max, active);
-    if (!mask_any(bond_rays.active))
-        return real_splat(REAL_FAR);
-    test_ball(scene, &sphere, rays, &bond_rays);
+    BondRays local;
+    bond_rays_begin(scene, &sphere, real_splat(bonded->reach), rays, active, &local);
     const HalfBond *first = scene->bonds.halves.items + bonded->first;
     for (const HalfBond *half = first; half < first + bonded->count; half++)
         test_half(scene, (HalfBondLanes){real3_from_float3(half->tip), real_splat(half->radius)},
-                  bond_rays.active, &bond_rays);
-    return bond_rays.distance;
+                  active, &local);
+    return local.distance;
 }

@@ -52,7 +52,8 @@ KERNEL_INLINE void test_queued_leaves(const FrameScene *scene, ShapeKind kind, R
     Real distance;
     if (kind == SHAPE_SPHERE && __builtin_expect(scene->bonds.count > 0, 0)) {
         Rays copy = rays; // so that the other shapes' can stay in registers
-        distance = intersect_bonded_spheres(scene, handle, &copy, real_splat(REAL_FAR), active);
+        SphereLanes spheres = {instance.centre, instance.half.x};
+        distance = intersect_bonded_spheres(scene, handle, &spheres, &copy, active);
     } else {
         distance = intersect_instance(scene, &instance, kind, handle, &rays, t_max, active, query);
     }

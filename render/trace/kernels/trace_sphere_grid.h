@@ -185,6 +185,11 @@ KERNEL_INLINE void test_queued_entries(const FrameScene *scene, const SphereGrid
         prefetch(&transforms[handle / 2]);
         stream->leaf_item[k] = ~(int32_t)handle;
     }
+    for (unsigned k = 0; scene->bonds.count && k < stream->leaf_count; k++) {
+        const BondedSphere *bonded = &scene->bonds.spheres.items[~stream->leaf_item[k] / 2];
+        prefetch(&scene->bonds.halves.items[bonded->first]);
+        prefetch(&scene->bonds.halves.items[bonded->first + bonded->count]);
+    }
     while (stream->leaf_count)
         test_queued_leaves(scene, SHAPE_SPHERE, query, stream);
 }
