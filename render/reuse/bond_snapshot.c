@@ -3,6 +3,9 @@
 // In levels of 8 bits.
 enum { MAX_COLOR_CHANGE = 1 };
 
+// Matching takes the square of their number, so a sphere with more always counts as changed.
+enum { MAX_MATCHED_HALVES = 32 };
+
 void bond_snapshot_take(BondSnapshot *snapshot, const FrameScene *frame_scene, const Frame *frame) {
     const HalfBonds *bonds = &frame_scene->bonds;
     snapshot->spheres.count = snapshot->halves.count = snapshot->colors.count = 0;
@@ -40,21 +43,30 @@ static bool colors_are_alike(const BondSnapshot *a, size_t in_a, const BondSnaps
     return are_alike;
 }
 
-double bond_snapshots_deformation(const BondSnapshot *a, const BondSnapshot *b, uint32_t id) {
+// From each half in `a` to the one in `b` that is most like it, since their order may change.
+static double farthest_match(const BondSnapshot *a, const BondSnapshot *b, uint32_t id) {
     BondedSphere from = bond_snapshot_sphere(a, id), to = bond_snapshot_sphere(b, id);
-    if (from.count != to.count)
-        return FLT_MAX;
     double farthest = 0;
-    for (size_t k = 0; k < from.count; k++) {
-        if (!colors_are_alike(a, from.first + k, b, to.first + k))
-            return FLT_MAX;
-        const HalfBond *first = &a->halves.items[from.first + k],
-                       *second = &b->halves.items[to.first + k];
-        farthest =
-            scalar_max(farthest, vec3_distance(vec3_from(first->tip), vec3_from(second->tip)) +
-                                     fabsf(fabsf(first->radius) - fabsf(second->radius)));
+    for (size_t i = from.first; i < from.first + from.count; i++) {
+        const HalfBond *first = &a->halves.items[i];
+        double nearest = FLT_MAX;
+        for (size_t k = to.first; k < to.first + to.count; k++) {
+            const HalfBond *second = &b->halves.items[k];
+            double distance = vec3_distance(vec3_from(first->tip), vec3_from(second->tip)) +
+                              fabsf(fabsf(first->radius) - fabsf(second->radius));
+            if (distance < nearest && colors_are_alike(a, i, b, k))
+                nearest = distance;
+        }
+        farthest = scalar_max(farthest, nearest);
     }
     return farthest;
+}
+
+double bond_snapshots_deformation(const BondSnapshot *a, const BondSnapshot *b, uint32_t id) {
+    uint32_t count = bond_snapshot_sphere(a, id).count;
+    return count != bond_snapshot_sphere(b, id).count || count > MAX_MATCHED_HALVES
+               ? FLT_MAX
+               : scalar_max(farthest_match(a, b, id), farthest_match(b, a, id));
 }
 
 void bond_snapshot_free(BondSnapshot *snapshot) {

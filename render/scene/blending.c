@@ -7,6 +7,10 @@
 #define FADED_COLOR_SHARE 0.3
 #define FADED_GREY 0.33
 
+Vec3 faded_color(Vec3 linear) {
+    return vec3_lerp(vec3_splat(FADED_GREY), linear, FADED_COLOR_SHARE);
+}
+
 // The links of a force chain, which have colours of their own, stay solid among faded grains.
 static bool holds_force_links(const FrameScene *frame_scene, uint32_t id, int32_t handle) {
     const ExtraInstance *extra = extras_find(&frame_scene->render_scene->extras, id);
@@ -27,8 +31,7 @@ void blending_fade(FrameScene *frame_scene, const Frame *frame, const Frame *ext
             holds_force_links(frame_scene, extended->states.items[i].id, shading->handle))
             continue;
         shading->material = render_scene->materials.faded;
-        shading->color = float3_from(
-            vec3_lerp(vec3_splat(FADED_GREY), vec3_from(shading->color), FADED_COLOR_SHARE));
+        shading->color = float3_from(faded_color(vec3_from(shading->color)));
     }
 }
 
@@ -37,6 +40,7 @@ static void share_frame(FrameScene *set, const FrameScene *frame_scene) {
     FrameScene own = *set;
     *set = *frame_scene;
     set->blended = NULL;
+    set->bonds.are_layers = true;
     set->glass = (Accel){.is_empty = true};
     set->opaque = own.opaque;
     memcpy(set->grids, own.grids, sizeof own.grids);

@@ -34,6 +34,8 @@ static inline bool has_lit_layers(const FrameScene *frame_scene) {
     return blended_set(frame_scene, BLENDING_LIT) != NULL;
 }
 
+Vec3 faded_color(Vec3 linear);
+
 // Gives the instances of the frame's faded bodies their pale colour and their material.
 // `extended` is the frame with its extra instances.
 void blending_fade(FrameScene *frame_scene, const Frame *frame, const Frame *extended);

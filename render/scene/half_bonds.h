@@ -34,7 +34,7 @@ typedef struct {
     ALIGNED_ARRAY(HalfBondMotion) motions; // likewise; set only if the scene has motion
     Indices colors;                        // likewise; empty if no half has its own
     float linear[256];                     // of each byte of those
-    bool are_layers; // it is of a set of alpha-blended instances
+    bool are_layers;                       // it is of a set of alpha-blended instances
 } HalfBonds;
 
 static inline void half_bonds_free(HalfBonds *bonds) {

@@ -45,7 +45,8 @@ KERNEL_FUNCTION BondSurface bond_surface_at(const FrameScene *scene, Ints handle
     // It is a little behind, so that a half that is as wide takes its place.
     HalfAtPoint best = {.depth2 = squared((from_centre + error) / radius), .index = ints_splat(-1)};
     Mask remaining = active;
-    for (Ints index = bonded.first; mask_any(remaining &= ints_less(index, bonded.end)); index += 2) {
+    for (Ints index = bonded.first; mask_any(remaining &= ints_less(index, bonded.end));
+         index += 2) {
         HalfBondPair pair = half_pair_load(scene, index, centre, time, remaining);
         UNROLLED for (int k = 0; k < 2; k++) {
             Real3 tip = pair.halves[k].tip;
@@ -67,7 +68,7 @@ KERNEL_FUNCTION BondSurface bond_surface_at(const FrameScene *scene, Ints handle
     if (!mask_any(on_bond))
         return (BondSurface){.on_bond = on_bond};
     Real3 outward = real3_add_scaled(offset, best.tip, -best.share);
- Real from_axis = real3_length(outward);
+    Real from_axis = real3_length(outward);
     Mask on_tip =
         real_less(from_axis + error, best.radius) & real_less(real_splat(0.5f), best.share);
     return (BondSurface){

@@ -7,8 +7,8 @@
 #define MIN_BOND_ANGLE 1e-8f
 
 typedef struct {
- Real3 centre;
- Real radius;
+    Real3 centre;
+    Real radius;
 } SphereLanes;
 
 // A BondedSphere in lanes.
@@ -75,7 +75,7 @@ KERNEL_INLINE Mask rays_in_reach(const Rays *rays, Real3 centre, Real reach, Rea
 
 // Each ray in a frame of its own, with the origin at a sphere's centre and z along the ray.
 typedef struct {
-    Onb axes; // over `reach`, so that no product of lengths can underflow
+    Onb axes;          // over `reach`, so that no product of lengths can underflow
     Real x, y, middle; // where the ray crosses z = 0, and how far along it that is
     Real reach;
     Real overlap;  // of two halves, so that rounding leaves no gap between them, m

@@ -31,7 +31,9 @@ KERNEL_INLINE void test_instance(const FrameScene *scene, ShapeKind kind, uint32
     if (kind == SHAPE_GENERIC && is_whole_ellipsoid(scene, handle)) {
         distance = intersect_ellipsoid(&instance, rays);
     } else if (kind == SHAPE_SPHERE && __builtin_expect(scene->bonds.count > 0, 0)) {
-Mask near = rays_in_reach(rays, instance.centre, real_splat(scene->bonds.spheres.items[handle / 2].reach), hits->distance, hits->active);
+        Mask near = rays_in_reach(rays, instance.centre,
+                                  real_splat(scene->bonds.spheres.items[handle / 2].reach),
+                                  hits->distance, hits->active);
         if (!mask_any(near))
             return;
         Rays copy = *rays; // so that the caller's can stay in registers

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t id;
     PoseTrack track;
     Aabb3d bounds;
+    bool fading_changes;
 } BodyTrack;
 
 typedef struct {
@@ -34,7 +35,7 @@ static void add_tint(const Exporter *exporter, BodyStart *start, double time, Ti
     if (!start->tints.keys.count)
         start->tint = tint;
     // In a large run it is only noted that there is a change.
-    if (exporter->bodies.count <= MAX_DETAILED_BODIES || key_curve_count(&start->tints) < 3)
+    if (exporter->shown_count <= MAX_DETAILED_BODIES || key_curve_count(&start->tints) < 3)
         key_curve_add(&start->tints, clock_file_time(&exporter->clock, time),
                       (float[]){keep.x, keep.y, keep.z, add.x, add.y, add.z});
 }
@@ -49,7 +50,12 @@ static void add_states(void *context, PoolRange range) {
         if (state) {
             body_track_add(&body->track, &pass->exporter->run->desc, &pass->previous, pass->frame,
                            state);
-            add_tint(pass->exporter, &pass->exporter->bodies.items[body->id], time, state->tint);
+            BodyStart *start = &pass->exporter->bodies.items[body->id];
+            bool is_faded =
+                body->id < pass->frame->is_faded.count && pass->frame->is_faded.items[body->id];
+            start->is_faded = start->tints.keys.count ? start->is_faded : is_faded;
+            body->fading_changes |= is_faded != start->is_faded;
+            add_tint(pass->exporter, start, time, state->tint);
             body->bounds =
                 aabb3d_union(body->bounds, (Aabb3d){state->pose.position, state->pose.position});
             continue;
@@ -107,31 +113,53 @@ static void write_body(Exporter *exporter, BodyTrack *body) {
     const Body *source = &exporter->run->desc.model.bodies.items[body->id];
     BodyStart *start = &exporter->bodies.items[body->id];
     Shape unit = source->shape.kind == SHAPE_SPHERE ? shape_sphere(1) : source->shape;
-    start->placement = pose_track_write(&body->track, &exporter->glb, body->id,
+    start->placement = pose_track_write(&body->track, &exporter->glb, start->node,
                                         shape_scale(unit, shared_shape(exporter, source)));
     exporter->bounds = aabb3d_union(exporter->bounds, body->bounds);
     bool changes = key_curve_finish(&start->tints);
     exporter->colors_change |= changes;
-    if (!changes || exporter->bodies.count > MAX_DETAILED_BODIES)
+    exporter->fading_changes |= body->fading_changes;
+    if (!changes || exporter->shown_count > MAX_DETAILED_BODIES)
         key_curve_free(&start->tints);
+}
+
+// Only a run with modifiers can have bodies that it never shows.
+bool export_find_shown(Exporter *exporter, Error *error) {
+    const Run *run = exporter->run;
+    ARRAY_EXTEND(exporter->bodies, run->desc.model.bodies.count);
+    BodyStart *bodies = exporter->bodies.items;
+    Interpolator interpolator = {0};
+    bool ok = true;
+    for (long k = 0; ok && run->modifiers && k < run->desc.keyframe_count; k++) {
+        ok = interpolator_read_keyframe(&interpolator, run, (size_t)k, error) &&
+             progress_update(exporter->exec->progress, "selecting", k + 1, run->desc.keyframe_count,
+                             error);
+        for (size_t i = 0; ok && i < interpolator.frame.states.count; i++)
+            bodies[interpolator.frame.states.items[i].id].node = 1;
+    }
+    interpolator_free(&interpolator);
+    for (size_t id = 0; id < exporter->bodies.count; id++)
+        bodies[id].node =
+            bodies[id].node || !run->modifiers ? (uint32_t)exporter->shown_count++ : NO_INDEX;
+    return ok;
 }
 
 bool export_body_motion(Exporter *exporter, Error *error) {
     const RunDesc *desc = &exporter->run->desc;
-    size_t count = desc->model.bodies.count;
+    size_t count = exporter->shown_count;
     size_t passes = pool_range_count(count * (size_t)desc->keyframe_count, STATES_PER_PASS);
     passes = passes < count ? passes : count;
     passes = passes * BODIES_PER_PASS < count ? pool_range_count(count, BODIES_PER_PASS) : passes;
-    ARRAY_EXTEND(exporter->bodies, count);
     size_t pilots = count >= MIN_BODIES_FOR_PILOT;
     Pass pass = {exporter, .bodies_left = count};
     bool ok = true;
     for (size_t index = 0; ok && index < pilots + passes; index++) {
         pass.bodies.count = 0;
-        for (uint32_t id = 0; id < count; id++) {
+        for (uint32_t id = 0; id < exporter->bodies.count; id++) {
             uint64_t hash = random_mix(id);
-            if (index !=
-                (pilots && (hash >> 32) % count < PILOT_BODIES ? 0 : pilots + hash % passes))
+            if (exporter->bodies.items[id].node == NO_INDEX ||
+                index !=
+                    (pilots && (hash >> 32) % count < PILOT_BODIES ? 0 : pilots + hash % passes))
                 continue;
             Tolerance tolerance =
                 body_key_tolerance(&desc->model.bodies.items[id], exporter->metres);

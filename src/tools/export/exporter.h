@@ -10,12 +10,17 @@
 // Of bodies, their parts and cords together.
 enum { MAX_EXPORTED_NODES = 1000000 };
 
+// Viewers take minutes to open more nodes of bonds than this.
+enum { MAX_BOND_NODES = 250000 };
+
 // Above this many bodies, none gets a material of its own, and shapes are plainer.
 enum { MAX_DETAILED_BODIES = 5000 };
 
 typedef struct {
+    uint32_t node; // NO_INDEX if no keyframe shows it
     Placement placement;
     Tint tint;      // at its first keyframe
+    bool is_faded;  // likewise
     KeyCurve tints; // `keep` and then `add`; empty unless it changes
 } BodyStart;
 
@@ -33,10 +38,10 @@ typedef struct {
     RenderScene render_scene;
     Glb glb;
     Clock clock;
-    Quat upright;  // from the run's axes to glTF's
-    double metres; // in the run's unit of length, or 1 if that is kept
-    // A body's id is also its node's index.
-    ARRAY(BodyStart) bodies;
+    Quat upright;             // from the run's axes to glTF's
+    double metres;            // in the run's unit of length, or 1 if that is kept
+    ARRAY(BodyStart) bodies;  // by id
+    size_t shown_count;       // of those, which are the first nodes
     ARRAY(Morph) soft_bodies; // of their nodes, in the model's order
     ARRAY(Cord) cords;
     HashIndex images; // by how they are made from files
@@ -44,9 +49,15 @@ typedef struct {
     Indices extras;   // nodes in glTF's
     Aabb3d bounds;    // of every position that a body takes
     // What the warnings need to know.
-    bool colors_change, lens_changes;
-    bool has_area_lights;
+    bool colors_change, fading_changes, lens_changes;
+    bool has_area_lights, has_too_many_bonds;
 } Exporter;
+
+// Whether an extra instance is a part or a skin of a body that has a node.
+static inline bool exporter_shows_part(const Exporter *exporter, const ExtraInstance *extra) {
+    return extra_has_body(extra) && extra->kind != EXTRA_INSTANCE_HUB &&
+           exporter->bodies.items[extra->owner].node != NO_INDEX;
+}
 
 // The radius about the scene's middle that planes and the camera's range must cover.
 double exporter_reach(const Exporter *exporter);
@@ -55,7 +66,10 @@ double exporter_reach(const Exporter *exporter);
 // along `forward`.
 Pose exporter_place(const Exporter *exporter, Vec3 position, Vec3 forward, Vec3 up);
 
-// Animates every body's node, and fills `bodies` and `bounds`.
+// Makes `bodies`, and numbers the nodes of those that are ever shown.
+bool export_find_shown(Exporter *exporter, Error *error);
+
+// Animates those nodes, and fills `bodies` and `bounds`.
 bool export_body_motion(Exporter *exporter, Error *error);
 
 // Fills `soft_bodies` and `cords`.
@@ -63,6 +77,9 @@ bool export_deformations(Exporter *exporter, Error *error);
 
 // Adds the nodes of bodies, parts and cords, with their meshes and materials.
 bool export_nodes(Exporter *exporter, Error *error);
+
+// Adds those of bonds and force links.
+bool export_bonds(Exporter *exporter, Error *error);
 
 void export_camera(Exporter *exporter);
 bool export_lights(Exporter *exporter, LightUnits units, Error *error);

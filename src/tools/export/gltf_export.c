@@ -1,6 +1,7 @@
 // Chooses the file's axes, units and clock, and runs the steps of the export.
 #include "tools/export/gltf_export.h"
 
+#include "core/model/display.h"
 #include "io/trajectory/units.h"
 #include "render/scene/extra_poses.h"
 #include "run/version.h"
@@ -68,7 +69,18 @@ static bool check_count(const RunDesc *desc, size_t count, Error *error) {
 }
 
 bool gltf_export_check(const RunDesc *desc, Error *error) {
-    return check_count(desc, desc->model.bodies.count, error) && animation_check(desc, error);
+    bool may_hide =
+        desc->scene.display && (desc->scene.display->select || desc->scene.display->types);
+    return (may_hide || check_count(desc, desc->model.bodies.count, error)) &&
+           animation_check(desc, error);
+}
+
+static size_t count_shown_parts(const Exporter *exporter) {
+    const ExtraInstances *extras = &exporter->render_scene.extras;
+    size_t count = 0;
+    for (size_t i = 0; i < extras->items.count; i++)
+        count += exporter_shows_part(exporter, &extras->items.items[i]);
+    return count;
 }
 
 static bool begin(Exporter *exporter, const char *path, Error *error) {
@@ -78,12 +90,14 @@ static bool begin(Exporter *exporter, const char *path, Error *error) {
     render_scene_build(&exporter->render_scene, &desc->scene, &desc->model, &desc->assets,
                        &exporter->animation.reference_view, exporter->exec->cpu.isa);
     const ExtraInstances *extras = &exporter->render_scene.extras;
-    size_t parts = extras->joints.count ? extras->joints.items[0].first_link : extras->items.count;
     RunUnits units = run_units(&desc->model);
     exporter->metres = factor_to_si(units.length, unit_metres);
     exporter->clock = choose_clock(desc, factor_to_si(units.time, unit_seconds));
     exporter->upright = quat_inverse(link_orientation(up_axis(&desc->scene)));
-    return check_count(desc, desc->model.bodies.count + parts + extras->joints.count, error) &&
+    return export_find_shown(exporter, error) &&
+           check_count(desc,
+                       exporter->shown_count + count_shown_parts(exporter) + extras->joints.count,
+                       error) &&
            glb_begin(&exporter->glb, path, error);
 }
 
@@ -141,7 +155,8 @@ bool gltf_export(const Run *run, LightUnits light_units, const char *path, const
                  Error *error) {
     Exporter exporter = {run, exec, .bounds = AABB3D_EMPTY};
     bool ok = begin(&exporter, path, error) && export_body_motion(&exporter, error) &&
-              export_deformations(&exporter, error) && export_nodes(&exporter, error);
+              export_deformations(&exporter, error) && export_nodes(&exporter, error) &&
+              export_bonds(&exporter, error);
     if (ok)
         export_camera(&exporter);
     ok = ok && export_lights(&exporter, light_units, error) && save(&exporter, path, error);

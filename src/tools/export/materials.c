@@ -2,6 +2,7 @@
 
 #include "core/geom/shape_data.h"
 #include "core/math/srgb.h"
+#include "render/scene/blending.h"
 #include "tools/export/model_look.h"
 
 // All that decides a material, but for the body's colour.
@@ -11,6 +12,7 @@ typedef struct {
     Vec3 body_color;  // sRGB, before any rule
     double whiteness; // the share of the colour that is a mirror's
     bool is_own;      // it is a model's, and does not glow in the body's colour
+    bool is_faded;
 } Appearance;
 
 // glTF has no mirror lobe, so a mirror is white metal, and shares one roughness with the rest.
@@ -50,6 +52,8 @@ static Appearance appearance_of(const Exporter *exporter, const Surface *surface
 // Light crosses two surfaces of glass, and each tints it.
 static Vec3 base_color_for(const Appearance *appearance, Vec3 srgb) {
     Vec3 color = linear_from_srgb(srgb);
+    if (appearance->is_faded)
+        return faded_color(color);
     if (appearance->is_own)
         return clamp_color(vec3_mul(color, appearance->base.base_color));
     if (appearance->surface->is_color_baked)
@@ -156,10 +160,18 @@ static void emission_from_tint(const void *context, const float *tint, float *re
 }
 
 uint32_t material_write(Exporter *exporter, const Surface *surface, size_t primitive,
-                        const Body *body, Vec3 color, const KeyCurve *tints) {
+                        const Body *body, Vec3 color, bool is_faded, const KeyCurve *tints) {
     Glb *glb = &exporter->glb;
     Appearance appearance = appearance_of(exporter, surface, primitive, body);
-    cJSON *json = material_json(glb, &appearance, &surface->textures[primitive], color);
+    if (is_faded && appearance.base.alpha > 0)
+        appearance = (Appearance){
+            {.name = "faded", .roughness = 1, .alpha = FADED_OPACITY, .alpha_mode = ALPHA_BLEND},
+            surface,
+            appearance.body_color,
+            .is_faded = true};
+    cJSON *json = material_json(
+        glb, &appearance, appearance.is_faded ? &(TextureSet){0} : &surface->textures[primitive],
+        color);
     if (!tints->keys.count)
         return glb_add_shared(glb, GLTF_MATERIALS, json);
     uint32_t index = glb_add(glb, GLTF_MATERIALS, json);

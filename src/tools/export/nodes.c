@@ -50,23 +50,23 @@ static void list_parts(NodeWriter *writer) {
         const ExtraInstance *extra = &extras->items.items[i];
         Drawing drawing = {&model->bodies.items[extras->first + i],
                            .owner = &exporter->bodies.items[extra->owner]};
-        if (extra->kind == EXTRA_INSTANCE_HUB)
-            continue;
         drawing.skin = extra->kind == EXTRA_INSTANCE_SKIN ? skin++ : NULL;
-        if (model_look_is_second_layer(exporter, drawing.body))
+        if (!exporter_shows_part(exporter, extra) ||
+            model_look_is_second_layer(exporter, drawing.body))
             continue;
+        uint32_t parent = drawing.owner->node;
         if (!drawing.skin) {
-            add_node(writer, drawing, !body_is_drawn_as_extras(drawing.body), extra->owner,
+            add_node(writer, drawing, !body_is_drawn_as_extras(drawing.body), parent,
                      extra->local_pose);
             continue;
         }
         drawing.morph =
             &exporter->soft_bodies.items[drawing.skin->soft_desc - model->soft_bodies.items];
-        add_node(writer, drawing, drawing.skin->mesh.triangles.count > 0, extra->owner,
+        add_node(writer, drawing, drawing.skin->mesh.triangles.count > 0, parent,
                  (Pose){.orientation = QUAT_IDENTITY});
         if (i == 0 || extra[-1].owner != extra->owner) {
-            writer->nodes.items[extra->owner] = writer->nodes.items[--writer->nodes.count];
-            writer->nodes.items[extra->owner].parent = NO_INDEX;
+            writer->nodes.items[parent] = writer->nodes.items[--writer->nodes.count];
+            writer->nodes.items[parent].parent = NO_INDEX;
         }
     }
 }
@@ -75,8 +75,9 @@ static void list_nodes(NodeWriter *writer) {
     const Exporter *exporter = writer->exporter;
     const Body *bodies = exporter->render_scene.model->bodies.items;
     for (size_t id = 0; id < exporter->bodies.count; id++)
-        add_node(writer, (Drawing){&bodies[id], .owner = &exporter->bodies.items[id]},
-                 !body_is_drawn_as_extras(&bodies[id]), NO_INDEX, (Pose){0});
+        if (exporter->bodies.items[id].node != NO_INDEX)
+            add_node(writer, (Drawing){&bodies[id], .owner = &exporter->bodies.items[id]},
+                     !body_is_drawn_as_extras(&bodies[id]), NO_INDEX, (Pose){0});
     list_parts(writer);
     writer->first_cord = writer->nodes.count;
     for (size_t i = 0; i < exporter->cords.count; i++) {
@@ -103,7 +104,7 @@ static uint32_t write_mesh(NodeWriter *writer, const Node *node, const KeyCurve 
         cJSON_AddNumberToObject(primitive, "material",
                                 material_write(writer->exporter, surface, i, node->drawing.body,
                                                drawing_color(writer->exporter, &node->drawing),
-                                               tints));
+                                               drawing_is_faded(&node->drawing), tints));
         cJSON_AddItemToArray(primitives, primitive);
     }
     if (morph && morph->targets.count)
@@ -117,13 +118,14 @@ static uint32_t mesh_for(NodeWriter *writer, const Node *node) {
     if (drawing->owner && drawing->owner->tints.keys.count)
         return write_mesh(writer, node, &drawing->owner->tints);
     uint32_t key[] = {node->surface,
-                      render_scene->materials.by_desc.items[drawing->body->desc_index]};
+                      render_scene->materials.by_desc.items[drawing->body->desc_index],
+                      drawing_is_faded(drawing)};
     uint32_t *index = hash_index_at(&writer->palette_index, hash_bytes(key, sizeof key));
     if (*index == NO_INDEX)
         *index = (uint32_t)ARRAY_PUSH(writer->palettes, (Shades){0});
     Shades *shades = &writer->palettes.items[*index];
     bool is_loose = body_material(drawing->body, render_scene->scene)->variation > 0 ||
-                    writer->exporter->bodies.count > MAX_DETAILED_BODIES;
+                    writer->exporter->shown_count > MAX_DETAILED_BODIES;
     Vec3 color = drawing_color(writer->exporter, drawing);
     for (size_t tried = 0; tried < shades->count && tried < MAX_SHADES_TRIED; tried++) {
         const Shade *shade = &shades->items[shades->count - 1 - tried];
@@ -141,15 +143,18 @@ static cJSON *begin_node(NodeWriter *writer, uint32_t index, size_t part_number)
     Exporter *exporter = writer->exporter;
     const Model *model = &exporter->run->desc.model;
     const Node *node = &writer->nodes.items[index];
-    if (index < model->bodies.count)
-        return node_new(model_name(model, index), exporter->bodies.items[index].placement);
+    const BodyStart *owner = node->drawing.owner;
+    const char *owner_name =
+        owner ? model_name(model, (uint32_t)(owner - exporter->bodies.items)) : NULL;
+    if (owner && node->parent == NO_INDEX)
+        return node_new(owner_name, owner->placement);
     Placement placement = {node->local_pose, vec3_splat(1)};
     if (index == writer->first_cord + exporter->cords.count)
         return node_new("sky.studio", placement);
     char *name;
     if (index < writer->first_cord) {
         const Body *part = node->drawing.body;
-        name = text_format("%s.parts.%zu", model_name(model, node->parent), part_number);
+        name = text_format("%s.parts.%zu", owner_name, part_number);
         if (!node->drawing.skin)
             placement.scale = shape_scale(part->shape, shared_shape(exporter, part));
     } else {
@@ -168,7 +173,7 @@ static cJSON *begin_node(NodeWriter *writer, uint32_t index, size_t part_number)
 static void write_nodes(NodeWriter *writer) {
     Exporter *exporter = writer->exporter;
     const Node *nodes = writer->nodes.items;
-    size_t next_part = exporter->bodies.count, part_number = 0;
+    size_t next_part = exporter->shown_count, part_number = 0;
     for (uint32_t index = 0; index < writer->nodes.count; index++) {
         const Node *node = &nodes[index];
         part_number = index && node->parent == node[-1].parent ? part_number + 1 : 0;

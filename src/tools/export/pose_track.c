@@ -86,7 +86,7 @@ static void scale_from_size(const void *unit_scale, const float *size, float *sc
 }
 
 Placement pose_track_write(PoseTrack *track, Glb *glb, uint32_t node, Vec3 unit_scale) {
-    Placement start = {{.orientation = QUAT_IDENTITY}, unit_scale};
+    Placement start = {{.orientation = QUAT_IDENTITY}, unit_scale, NO_INDEX};
     if (track->translation.keys.count) {
         const float *p = key_curve_value(&track->translation, 0),
                     *q = key_curve_value(&track->rotation, 0);
@@ -94,8 +94,10 @@ Placement pose_track_write(PoseTrack *track, Glb *glb, uint32_t node, Vec3 unit_
     }
     if (track->size.keys.count)
         start.scale = vec3_scale(unit_scale, *key_curve_value(&track->size, 0));
-    if (key_curve_finish(&track->translation))
-        glb_animate_node(glb, key_curve_write(glb, &track->translation, NULL), node, "translation");
+    if (key_curve_finish(&track->translation)) {
+        start.translation_sampler = key_curve_write(glb, &track->translation, NULL);
+        glb_animate_node(glb, start.translation_sampler, node, "translation");
+    }
     if (key_curve_finish(&track->rotation))
         glb_animate_node(glb, key_curve_write(glb, &track->rotation, NULL), node, "rotation");
     if (key_curve_finish(&track->size))

@@ -50,6 +50,7 @@ void pose_track_follow(PoseTrack *track, const Motion *motion, double time, Pose
 typedef struct {
     Pose pose;
     Vec3 scale;
+    uint32_t translation_sampler; // from pose_track_write; NO_INDEX if it stays in place
 } Placement;
 
 // Animates the node in whatever changes, and frees the track. `unit_scale` is its scale at size 1.

@@ -30,7 +30,7 @@ Shape shared_shape(const Exporter *exporter, const Body *body) {
         return shape;
     if (shape.shape_data)
         return shape_with_data(shape.kind, shape.shape_data);
-    bool stretches = exporter->bodies.count > MAX_DETAILED_BODIES || shape.kind == SHAPE_SPHERE ||
+    bool stretches = exporter->shown_count > MAX_DETAILED_BODIES || shape.kind == SHAPE_SPHERE ||
                      (!material_is_textured(material) && shape_bevel(exporter, body, shape) == 0 &&
                       shape_inset(exporter, body, shape) == 0);
     if (stretches && !desc->parts.count && shape.kind != SHAPE_CAPSULE &&
@@ -48,7 +48,7 @@ Vec3 shape_scale(Shape shape, Shape shared) {
 }
 
 double shape_bevel(const Exporter *exporter, const Body *body, Shape shape) {
-    if (shape.kind != SHAPE_BOX || exporter->bodies.count > MAX_DETAILED_BODIES)
+    if (shape.kind != SHAPE_BOX || exporter->shown_count > MAX_DETAILED_BODIES)
         return 0;
     float bevel = material_table_at(&exporter->render_scene.materials, body->desc_index)->bevel;
     return bevel == 0 ? 0 : rounded_box_radius(shape.half, bevel);
@@ -83,7 +83,7 @@ Mesh shape_mesh(const Exporter *exporter, const Body *body, Shape shape) {
     if (bevel > 0)
         return rounded_box(shape.half, bevel, 2 * vec3_max_component(shape.half));
     shape.half = vec3_sub(shape.half, vec3_splat(shape_inset(exporter, body, shape)));
-    size_t bodies = exporter->bodies.count;
+    size_t bodies = exporter->shown_count;
     return tessellate(shape, bodies <= 500 ? 64 : bodies <= MAX_DETAILED_BODIES ? 32 : 16);
 }
 

@@ -40,6 +40,10 @@ static inline Vec3 tinted_color(Vec3 color, Tint tint) {
     return clamp_color(body_state_color(&(BodyState){.tint = tint}, &(Body){.color = &color}));
 }
 
+static inline bool drawing_is_faded(const Drawing *drawing) {
+    return drawing->owner && drawing->owner->is_faded && drawing->body->shape.kind != SHAPE_PLANE;
+}
+
 // sRGB, at the start.
 Vec3 drawing_color(const Exporter *exporter, const Drawing *drawing);
 

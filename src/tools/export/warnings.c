@@ -59,15 +59,16 @@ static void warn_of_omissions(const Exporter *exporter) {
         {render->outlines, "outlines"},
         {has_overlay(scene), "overlays"},
         {layout_has_color_key(scene), "the colour bar"},
-        {exporter->colors_change && exporter->bodies.count > MAX_DETAILED_BODIES,
+        {exporter->colors_change && exporter->shown_count > MAX_DETAILED_BODIES,
          "changes of colour among so many bodies"},
+        {exporter->fading_changes, "changes in which bodies are faded"},
     };
     char *list = list_features(omitted, COUNT_OF(omitted));
     if (list)
         WARN(exporter, "left out, as glTF cannot hold it: %s", list);
     free(list);
     const Feature optional[] = {
-        {exporter->colors_change && exporter->bodies.count <= MAX_DETAILED_BODIES,
+        {exporter->colors_change && exporter->shown_count <= MAX_DETAILED_BODIES,
          "changes of colour"},
         {exporter->lens_changes, "the camera's zoom"},
     };
@@ -108,6 +109,11 @@ static void warn_of_soft_bodies(const Exporter *exporter) {
 }
 
 void export_warn(const Exporter *exporter) {
+    if (exporter->has_too_many_bonds)
+        WARN(exporter,
+             "the bonds and force chains are left out, as they need over %d nodes or 256 MB of "
+             "keys; select fewer bodies, or export a shorter run",
+             MAX_BOND_NODES);
     warn_of_omissions(exporter);
     warn_of_numbers(exporter);
     warn_of_soft_bodies(exporter);
