@@ -2,13 +2,14 @@
 
 import random
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 from context import Context
 from harness import median_ratio, print_line, run, run_interleaved
 
-SIDE, WATER_SIDE, CHAIN = 100, 70, 100
+SIDE, WATER_SIDE, SILICON_SIDE, CHAIN = 100, 70, 50, 100
 MAX_RATIO = 2
 
 
@@ -47,6 +48,19 @@ def write_water(path: Path) -> None:
                 file.write(f"{symbol} {x:.3f} {y:.3f} {z:.3f}\n")
 
 
+def write_silicon(path: Path) -> None:
+    """The diamond lattice, whose open channels let rays go deep."""
+    rng, quarter = random.Random(1), 5.431 / 4
+    side = 4 * quarter * SILICON_SIDE
+    corners = (0, 0, 0), (0, 2, 2), (2, 0, 2), (2, 2, 0)
+    with path.open("w") as file:
+        file.write(f'{8 * SILICON_SIDE**3}\nLattice="{side} 0 0 0 {side} 0 0 0 {side}"\n')
+        for cell, corner, shift in product(product(range(SILICON_SIDE), repeat=3), corners, (0, 1)):
+            x, y, z = (quarter * (4 * whole + part + shift + 0.45 + 0.1 * rng.random())
+                       for whole, part in zip(cell, corner))
+            file.write(f"Si {x:.3f} {y:.3f} {z:.3f}\n")
+
+
 def compare(ctx: Context, label: str, source: Path, bonds: object) -> None:
     keyframes = source.with_suffix(".tpk")
     run(ctx.topple.program, "import", source, "-o", keyframes, "--quiet")
@@ -71,3 +85,5 @@ def time_bonds(ctx: Context) -> None:
     compare(ctx, "a cut-off", crystal, 1.2)
     compare(ctx, "a data file", crystal, chains)
     compare(ctx, "water, by radii", water, "auto")
+    write_silicon(silicon := ctx.folder / "silicon.xyz")
+    compare(ctx, "silicon, by radii", silicon, "auto")

@@ -36,6 +36,9 @@ export_both atoms atoms.dump --up z
 "$topple" export "$scenes/presets.json" --set time.duration=0 -o presets.glb --quiet
 "$topple" export "$scenes/cradle-strings.json" --set time.duration=1 --color-by speed \
     --set camera.projection=orthographic -o cradle.glb --quiet
+"$topple" export atoms.dump --bonds 2.5 --replicate 2x1x1 --select 'z > 2' --highlight 'type == 1' \
+    --color-by z -o bonds.glb --quiet
+"$topple" export "$scenes/house.json" --set time.duration=1 --force-chains -o chains.glb --quiet
 
 NODE_PATH=$modules node "$here/validate.js" ./*.glb
 if ! blender --background --python-exit-code 1 --python "$here/in_blender.py" -- \

@@ -106,6 +106,9 @@ printf '%s\n' 6 '' 'C 0 0 0' 'O 1.42 0 0' 'H 1.75 0.9 0' 'H -0.36 -1.03 0' 'H -0
 "$topple" render "$here/../../docs/figures/perovskite.xyz" -o features/supercell.png --quiet \
     --threads 1 --size 80x45 --samples 4 --set render.dither=false --replicate 2x2x1 \
     --boundary-atoms --bonds auto --select 'type ~= "Sr" or z < 1'
+in_both_modes bonds-blur display.bonds.cutoff=3 render.shutter=1
+feature bonds-cut render.mode=phong display.bonds.cutoff=3 display.bonds.color='#e0c030' \
+    'render.cut={"point": [0, 0, 0]}' render.outlines=true
 
 in_both_modes tubes 'bodies.block={"name": "block", "shape": "funnel", "position": [0.8, 0.6, 0]}' \
     bodies.ball.shape=tube

@@ -248,6 +248,21 @@ static void halves_meet_with_no_seam(void **unused) {
     }
 }
 
+// Seen at a slant, some rays go from inside one half into the other.
+static void a_see_through_bond_is_one_layer(void **unused) {
+    Stage *stage = stage_create(json_text(
+        "{" STILL "'camera': {'position': [6, 0, 6], 'look_at': [0, 0, 0], 'projection':"
+        " 'orthographic', 'view_height': 1}, 'render': {'width': 40, 'height': 40, 'mode': 'phong',"
+        " 'background': 'transparent'}, 'bodies': [{'position': [-3, 0, 0], 'material': {'opacity':"
+        " 0.4}}, {'position': [3, 0, 0], 'material': {'opacity': 0.4}}]}"));
+    join(stage, 0, 1, 0.3);
+    stage_draw(stage);
+    for (int y = 10; y < 30; y++)
+        for (int x = 0; x < 40; x++)
+            assert_near(alpha_at(&stage->image, x, y), 0.4, 0.005);
+    stage_free(stage);
+}
+
 enum { LATTICE_SIDE = 14 };
 
 // Its bonds are of many widths, and some are missing, so a ball has from 0 to 6.
@@ -342,6 +357,7 @@ int main(void) {
         cmocka_unit_test(a_blurred_bond_stays_between_its_balls),
         cmocka_unit_test(a_bond_looks_like_two_cylinder_bodies),
         cmocka_unit_test(halves_meet_with_no_seam),
+        cmocka_unit_test(a_see_through_bond_is_one_layer),
         cmocka_unit_test(every_traversal_finds_the_same_bonds),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -4,6 +4,11 @@
 #include "tests/support/drawing.h"
 #include "tools/movie/frame_renderer.h"
 
+#define BONDED "'display': {'bonds': {'cutoff': 4.2, 'radius': 0.1}}"
+#define DUMBBELL                                                                                   \
+    ", {'radius': 0.2, 'position': [1, 1, 5], 'fixed': true}, {'radius': 0.2, 'position': [5, 1, " \
+    "5], 'drive': {'velocity': [0, 4, 0]}}"
+
 // Each has something that moves, and another way for that to show far from where it is.
 static const struct {
     const char *render, *keys, *bodies;
@@ -36,6 +41,9 @@ static const struct {
     {"", "'rules': [{'on': 'quiet', 'ticks': 5, 'color': {'toward': [1, 0, 0], 'by': 0.5}}]",
      ", {'radius': 0.3, 'position': [4, 0.3, 2]}, {'radius': 0.15, 'position': [2, 3, 0],"
      " 'generate': {'type': 'emitter', 'count': 3, 'rate': 8, 'start': 0.2}}"},
+    // A still ball's half of a bond swings after its partner, and then goes.
+    {"", BONDED, DUMBBELL},
+    {", 'shutter': 1", BONDED, DUMBBELL},
 };
 
 static const char *const CAMERAS[] = {"", ", 'projection': 'orthographic', 'view_height': 8",

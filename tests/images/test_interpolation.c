@@ -19,6 +19,10 @@
     ", {'shape': 'box', 'size': [2, 1.2, 0.05], 'position': [0.3, 0.6, 1.6], 'material': "         \
     "{'color':"                                                                                    \
     " '#2244aa', 'opacity': 0.5}, " keys "}"
+#define DUMBBELL(x, speed)                                                                         \
+    RED_BALL("'position': [-1.5, 0.7, 0], 'fixed': true")                                          \
+    RED_BALL("'position': [" x ", 0.7, 0], 'drive': {'velocity': [" speed ", 0, 0]}")
+#define BONDED ", 'display': {'bonds': {'cutoff': 3, 'radius': 0.1}}"
 #define NIGHT ", 'sky': {'intensity': 0.05}"
 
 // All but the first two are lists of keys, each with a comma before it.
@@ -97,6 +101,17 @@ static const Trial TRIALS[] = {
     {"a blended crowd",
      GROUND SLOW_BALL ", {'radius': 0.08, 'position': [0, 1, 1], 'velocity': [1, 2, 0], 'generate':"
                       " {'type': 'grid', 'count': [7, 7, 7]}, 'material': {'opacity': 0.2}}"},
+    {"a bond that breaks", GROUND DUMBBELL("1.499", "0.005"), .scene = BONDED},
+    {"a bond that forms", GROUND DUMBBELL("1.501", "-0.005"), .scene = BONDED},
+    {"a bond that swings",
+     GROUND RED_BALL("'position': [-1, 1, 0], 'fixed': true")
+         RED_BALL("'position': [1, 0.6, 0], 'drive': {'velocity': [0, 0.8, 0]}"),
+     .scene = BONDED},
+    {"a force chain that takes a load",
+     GROUND ", {'radius': 0.3, 'position': [0, 0.3, 1.5]}, {'radius': 0.3, 'position': [0, 1.1, "
+            "1.5], 'material': {'density': 9000,"
+            " 'restitution': 0}}",
+     .scene = ", 'display': {'force_chains': {'radius': 0.15}}"},
     {"transparency", GROUND SCENERY FAST_BALL, ", 'orbit': 4",
      ", 'background': 'transparent', 'bits': 16"},
 };

@@ -2,6 +2,7 @@
 #include "run/bonds/bonds.h"
 
 #include "core/base/sort.h"
+#include "core/model/cell_style.h"
 #include "run/bonds/force_chains.h"
 #include "run/bonds/listed_bonds.h"
 #include "run/bonds/neighbor_search.h"
@@ -20,6 +21,12 @@
 
 // Of the smaller balls' radius.
 #define STICK_FRACTION 0.45
+
+// Among this many bodies, slender sticks would be a haze, thinner than a pixel. So from the first
+// count to the second, sizes grow to those that follow.
+enum { MIN_CROWD = 20000, FULL_CROWD = 500000 };
+#define CROWD_BALL_SCALE 0.75
+#define CROWD_STICK_FRACTION 0.55
 
 // A run with more bodies is taken to be of spheres that touch, and its bonds are not measured.
 enum { MAX_MEASURED_BODIES = 5000, MAX_SAMPLED_BODIES = 255 };
@@ -84,6 +91,14 @@ static double ball_radius(const Bonds *bonds, double radius) {
     return scalar_min(radius, bonds->ball_offset + bonds->ball_scale * radius);
 }
 
+// From 0 to 1.
+static double crowding_of(const RunDesc *desc) {
+    Vec3 copies = scene_cell_style(&desc->scene).replicate;
+    double bodies = (double)desc->model.bodies.count * copies.x * copies.y * copies.z;
+    return scalar_log(scalar_clamp(bodies, MIN_CROWD, FULL_CROWD) / MIN_CROWD) /
+           scalar_log((double)FULL_CROWD / MIN_CROWD);
+}
+
 static bool choose_sizes(Bonds *bonds, const BondStyle *style, Error *error) {
     const RunDesc *desc = &bonds->run.desc;
     const Finding *radii = model_finding(&desc->model, "radius");
@@ -100,10 +115,15 @@ static bool choose_sizes(Bonds *bonds, const BondStyle *style, Error *error) {
         double wanted = BALL_FRACTION * length / sample_radius(&desc->model, 0.5);
         bonds->ball_scale = scalar_clamp(number_or(wanted, 0), MIN_SCALE, 1);
     }
-    double small = sample_radius(&desc->model, angstrom > 0 ? 0 : 0.1);
-    double stick = STICK_FRACTION * ball_radius(bonds, small) * number_or(scale, 1);
-    bonds->look.radius = (float)number_or(
-        style->radius, angstrom > 0 ? scalar_min(stick, MAX_ATOMIC_STICK * angstrom) : stick);
+    double crowding = crowding_of(desc);
+    bonds->ball_offset *= 1 - crowding;
+    bonds->ball_scale += crowding * scalar_max(CROWD_BALL_SCALE - bonds->ball_scale, 0);
+    double small = number_or(scale, 1) *
+                   ball_radius(bonds, sample_radius(&desc->model, angstrom > 0 ? 0 : 0.1));
+    double stick =
+        scalar_min(STICK_FRACTION * small, angstrom > 0 ? MAX_ATOMIC_STICK * angstrom : INFINITY);
+    bonds->look.radius =
+        (float)number_or(style->radius, stick + crowding * (CROWD_STICK_FRACTION * small - stick));
     if (vec3_is_given(style->color))
         bond_set_color(&bonds->look, style->color);
     return true;

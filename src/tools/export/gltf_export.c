@@ -70,7 +70,7 @@ static bool check_count(const RunDesc *desc, size_t count, Error *error) {
 
 bool gltf_export_check(const RunDesc *desc, Error *error) {
     bool may_hide =
-        desc->scene.display && (desc->scene.display->select || desc->scene.display->types);
+        desc->scene.display && (desc->scene.display->select || desc->scene.display->types.count);
     return (may_hide || check_count(desc, desc->model.bodies.count, error)) &&
            animation_check(desc, error);
 }

@@ -7,7 +7,8 @@ enum { GROUPS_PER_TASK = 32 };
 // Marks are drawn from the states, once the frame is traced.
 bool streamed_scene_is_possible(const FilmSource *source) {
     return frame_stream_suits(source->run) && frame_scene_can_stream(source->render_scene) &&
-           !overlay_plan_has_marks(source->render_scene->scene);
+           !overlay_plan_has_marks(source->render_scene->scene) &&
+           !color_by_needs_whole_frames(&source->animation->overlay_plan.color_by);
 }
 
 typedef struct {
