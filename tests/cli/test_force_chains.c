@@ -96,6 +96,16 @@ static void a_ball_has_no_link_once_it_has_left_the_table(void **unused) {
     }
 }
 
+static void a_soft_body_presses_on_the_floor_with_its_weight(void **unused) {
+    BondFixture *fixture = show_last_keyframe(
+        json_text(START "'bodies': [{'shape': 'plane'}, {'name': 'jelly', 'shape': 'box', 'size': "
+                        "[0.2, 0.1, 0.2], 'position': [3, 0.05, 1], 'mass': 2, 'soft': {}}]}",
+                  SOLVERS[0]));
+    const Bond *link = assert_link(fixture, "jelly", NULL, 2 * G, 0.02);
+    assert_vec3_near(bond_fixture_span(link), ((Vec3){0, -0.05, 0}), 5e-3);
+    bond_fixture_free(fixture);
+}
+
 // Each ball lies on the floor alone, and their masses span a factor of a million.
 static void keyframes_keep_forces_to_four_digits(void **unused) {
     Random random = {1};
@@ -146,6 +156,7 @@ int main(void) {
         SCRATCH_TEST(a_sleeping_stack_shows_the_weight_above_each_contact),
         SCRATCH_TEST(a_pyramid_pushes_on_the_walls),
         SCRATCH_TEST(a_ball_has_no_link_once_it_has_left_the_table),
+        SCRATCH_TEST(a_soft_body_presses_on_the_floor_with_its_weight),
         SCRATCH_TEST(keyframes_keep_forces_to_four_digits),
         SCRATCH_TEST(runs_that_are_seen_together_share_one_scale),
         SCRATCH_TEST(keyframes_with_no_forces_say_so),

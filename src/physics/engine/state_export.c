@@ -85,16 +85,26 @@ static void export_soft_body(const Engine *engine, uint32_t id, Frame *frame) {
     frame->joint_soft.elastic_energy += soft_body_elastic_energy(sim->soft);
 }
 
+// A constraint has no arm on a soft body, so that one follows from the other body's.
+static Vec3 arm_from(const Engine *engine, uint32_t id, Vec3 own, uint32_t other, Vec3 theirs) {
+    if (!engine->paths[id].is_soft || engine->paths[other].is_soft)
+        return own;
+    return vec3_add(theirs, vec3_sub(body_at(engine, other)->collider.pose.position,
+                                     body_at(engine, id)->collider.pose.position));
+}
+
 // A ball in a bowl is held in several places, so each patch on a wall has a link of its own.
-static void export_contact(const World *world, const Pair *pair, Frame *frame) {
+static void export_contact(const Engine *engine, const Pair *pair, Frame *frame) {
+    const World *world = engine->world;
     Contact *contact = pair->contact;
     bool is_one_link =
         contact->patch_count == 1 || contact->soft || contact_force_joins_centres(world, pair);
     ContactSum sum = {0};
     FOR_EACH_PATCH(patch, contact) {
         const Constraint *constraint = &patch->constraint;
-        contact_sum_add(&sum, constraint_normal_force(constraint, SOLVE_END), constraint->arm_a,
-                        constraint->arm_b);
+        contact_sum_add(&sum, constraint_normal_force(constraint, SOLVE_END),
+                        arm_from(engine, pair->a, constraint->arm_a, pair->b, constraint->arm_b),
+                        arm_from(engine, pair->b, constraint->arm_b, pair->a, constraint->arm_a));
         if (is_one_link && patch + 1 < contact->patches + contact->patch_count)
             continue;
         ContactForce link;
@@ -114,7 +124,7 @@ static void export_contacts(const Engine *engine, Frame *frame) {
         if (i + PREFETCH_DISTANCE < count)
             contact_prefetch(pair[PREFETCH_DISTANCE].contact);
         if (pair->contact && pair->contact->is_loaded)
-            export_contact(engine->world, pair, frame);
+            export_contact(engine, pair, frame);
     }
 }
 

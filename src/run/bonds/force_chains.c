@@ -12,7 +12,10 @@
 enum { SAMPLED_KEYFRAMES = 32, SAMPLED_LINKS = 4096 };
 
 // The scale ends at this quantile of the forces, so that a few impacts do not dim all the rest.
+// For the same reason, it is at most so many times what suits so large a share of the keyframes.
 #define TOP_QUANTILE 0.99
+#define MAX_SURGE 2
+#define USUAL_QUANTILE 0.75
 
 // Links are left out below this fraction of the top of the scale. In a crowd of more than so many,
 // they are left out below the mean force, which is the usual bound of the strong network.
@@ -56,10 +59,28 @@ static bool read_links(const ForceChains *chains, size_t keyframe, Bytes *payloa
 }
 
 typedef struct {
-    ARRAY(double) forces;
+    ARRAY(double) forces, tops; // the latter by keyframe, of those with any
     double max;
     size_t most_links; // of any keyframe
 } ForceSample;
+
+// It sorts them.
+static double quantile_of(double *numbers, size_t count, double quantile) {
+    sort_doubles(numbers, count);
+    return numbers[(size_t)ceil(quantile * (double)(count - 1))];
+}
+
+static void add_to_sample(ForceSample *sample, const ContactForces *links) {
+    size_t first = sample->forces.count;
+    for (size_t i = 0; i < links->count; i += links->count / SAMPLED_LINKS + 1) {
+        ARRAY_PUSH(sample->forces, links->items[i].force);
+        sample->max = scalar_max(sample->max, links->items[i].force);
+    }
+    if (sample->forces.count > first)
+        ARRAY_PUSH(sample->tops, quantile_of(sample->forces.items + first,
+                                             sample->forces.count - first, TOP_QUANTILE));
+    sample->most_links = links->count > sample->most_links ? links->count : sample->most_links;
+}
 
 static bool sample_forces(const ForceChains *chains, size_t samples, ForceSample *sample,
                           Error *error) {
@@ -70,11 +91,7 @@ static bool sample_forces(const ForceChains *chains, size_t samples, ForceSample
     bool ok = true;
     for (size_t i = 0; ok && i < samples; i++) {
         ok = read_links(chains, (2 * i + 1) * keyframes / (2 * samples), &payload, &links, error);
-        for (size_t k = 0; ok && k < links.count; k += links.count / SAMPLED_LINKS + 1) {
-            ARRAY_PUSH(sample->forces, links.items[k].force);
-            sample->max = scalar_max(sample->max, links.items[k].force);
-        }
-        sample->most_links = links.count > sample->most_links ? links.count : sample->most_links;
+        add_to_sample(sample, &links);
     }
     free(payload.items);
     free(links.items);
@@ -105,13 +122,14 @@ bool force_chains_measure(ForceChains *chains, const ForceChainStyle *style, dou
               (sample.forces.count || sample_forces(chains, SIZE_MAX, &sample, error));
     size_t count = sample.forces.count;
     double top = 1, mean = 0;
-    if (count) {
-        sort_doubles(sample.forces.items, count);
-        top = sample.forces.items[(size_t)ceil(TOP_QUANTILE * (double)(count - 1))];
-    }
+    if (count && sample.tops.count)
+        top = scalar_min(quantile_of(sample.forces.items, count, TOP_QUANTILE),
+                         MAX_SURGE *
+                             quantile_of(sample.tops.items, sample.tops.count, USUAL_QUANTILE));
     for (size_t i = 0; sample.most_links > MIN_CROWD_LINKS && i < count; i++)
         mean += scalar_min(sample.forces.items[i], top) / (double)count;
     free(sample.forces.items);
+    free(sample.tops.items);
     top = number_or(style->max, style->min >= top ? scalar_max(sample.max, 2 * style->min) : top);
     chains->scale = (ForceScale){chains->file ? "Force" : "Normal force", force_unit(chains),
                                  style->color_map, top, sample.max > 1.01 * top};
