@@ -184,6 +184,18 @@ static void a_batch_draws_a_histogram_with_its_flags(void **unused) {
              "--density --length-unit cm -o a.svg -q && cmp a.svg out/h.svg");
 }
 
+static void a_batch_remakes_its_table_but_keeps_an_edited_one(void **unused) {
+    write_flight();
+    const char *job = "{'jobs': [{'input': 'a.json', 'name': 'h', 'type': 'figure', 'kind': "
+                      "'histogram', 'format': 'csv', 'options': {'bins': %d}}]}";
+    for (int bins = 2; bins < 4; bins++) {
+        write_scene("jobs.json", json_text(job, bins));
+        shell_ok("topple batch jobs.json -o out -q && test $(wc -l < out/h.csv) = %d", bins + 1);
+    }
+    shell_ok("echo note >> out/h.csv");
+    shell_refused("topple batch jobs.json -o out", "was edited");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(statistics_and_distances_match_closed_forms),
@@ -195,6 +207,7 @@ int main(void) {
         SCRATCH_TEST(a_live_histogram_moves_on_steady_axes),
         SCRATCH_TEST(arrows_and_trails_take_a_list),
         SCRATCH_TEST(a_batch_draws_a_histogram_with_its_flags),
+        SCRATCH_TEST(a_batch_remakes_its_table_but_keeps_an_edited_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,8 +35,14 @@ static void check_reports(Batch *batch) {
     free(gallery.items);
 }
 
+// The commands' option tables are not linked here, so every flag stays a word of its job.
+static bool keep_flags(StringList *words, bool takes_look, SceneFlags *parsed, Error *error) {
+    (void)words, (void)takes_look, (void)parsed, (void)error;
+    return true;
+}
+
 bool fuzz_batch(const uint8_t *data, size_t size) {
-    BatchRequest request = {fuzz_file("jobs.json", data, size)};
+    BatchRequest request = {fuzz_file("jobs.json", data, size), .parse_flags = keep_flags};
     Batch batch;
     Error error = {""};
     bool ok = fuzz_outcome(batch_open(&batch, &request, &error), &error, "jobs.json");

@@ -13,7 +13,7 @@ enum { MAX_BATCH_BYTES = 16 << 20, BATCH_VERSION = 1 };
 const char *const JOB_TYPE_NAMES[] = {"movie", "still", "figure", NULL};
 
 static const char *const MOVIE_FORMATS[] = {"mp4", "webm", "gif", NULL};
-static const char *const FIGURE_FORMATS[] = {"png", "pdf", "svg", NULL};
+static const char *const FIGURE_FORMATS[] = {"png", "pdf", "svg", "csv", NULL};
 
 const char *job_entry_extension(const JobEntry *entry, const char *codec) {
     if (entry->format != CHOICE_UNSET)

@@ -58,8 +58,9 @@ static void append_preview(Bytes *out, const Job *job) {
     } else {
         text_append(out, "<a");
         append_link(out, "href", job->file);
-        if (path_has_extension(job->file, ".pdf")) {
-            text_append(out, " class=\"blank\">PDF</a>");
+        bool is_table = path_has_extension(job->file, ".csv");
+        if (is_table || path_has_extension(job->file, ".pdf")) {
+            text_append(out, " class=\"blank\">%s</a>", is_table ? "CSV" : "PDF");
             return;
         }
         text_append(out, "><img loading=\"lazy\"");

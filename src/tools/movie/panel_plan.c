@@ -20,11 +20,14 @@ static const Scene *leader_scene(const PanelPlan *plan, size_t index, const char
 bool panel_plan_make(PanelPlan *plan, const FilmSources *sources, Error *error) {
     const RunDesc *first = &sources->items->desc;
     const Overlay *overlay = &first->scene.overlay;
-    *plan = (PanelPlan){sources, first->scene, .shares_clock = true, .shares_color_key = true,
+    *plan = (PanelPlan){sources, first->scene, .shares_clock = true,
+                        .shares_color_key = layout_key_can_be_shared(&first->scene),
                         .has_chart = overlay_has_chart(overlay)};
     for (size_t i = 1; i < sources->count; i++) {
         plan->shares_clock &= panel_clock_map(first, &sources->items[i].desc).is_exact;
-        plan->shares_color_key &= film_sources_leader(sources, i, "render.color_") == 0;
+        plan->shares_color_key &=
+            film_sources_leader(sources, i, "render.color_") == 0 &&
+            layout_explains_forces(scene_of(plan, i)) == layout_explains_forces(&first->scene);
     }
     plan->page.overlay =
         (Overlay){overlay->title, overlay->time && plan->shares_clock,
