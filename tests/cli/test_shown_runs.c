@@ -49,8 +49,8 @@ static double covered_width(const char *path) {
 }
 
 static void cells_and_views_agree_with_ase(void **unused) {
-    shell_ok(AGAINST_ASE
-             "replicate_and_wrap whole_and_centred slab_is_centred_only_across broad_side");
+    shell_ok(AGAINST_ASE "replicate_and_wrap whole_and_centred slab_is_centred_only_across "
+                         "long_chain_is_centred_whole broad_side");
 }
 
 static void boundary_atoms_complete_a_perovskite(void **unused) {

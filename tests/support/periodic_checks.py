@@ -68,6 +68,15 @@ def slab_is_centred_only_across():
     assert abs(shown.positions[:, 2].mean() - 15) < 1e-6
 
 
+def long_chain_is_centred_whole():
+    """Its ends are heavy, so its circular mean lies in the gap between them."""
+    along = np.concatenate([np.linspace(-9, 9, 40), rng.uniform(7, 9, 30), rng.uniform(-9, -7, 30)])
+    atoms = Atoms("Ar100", np.outer(along, [1, 0, 0]) + [3, 4, 5], cell=[20, 20, 20], pbc=True)
+    atoms.wrap()
+    shown = exported(atoms, "--center", "true")
+    assert np.allclose(shown.positions[:, 0], along - along.mean() + 10, atol=1e-6)
+
+
 def broad_side():
     for name in "C6H6", "H2O", "butadiene":
         atoms = molecule(name)
