@@ -59,6 +59,14 @@ if is_wanted $here/hopper.png; then (cd $hopper && lmp -in hopper.lammps -screen
 topple render $hopper/hopper.json --bonds $hopper/hopper.contacts --select 'abs(y) < 0.02' \
     --at 0.65 --background white --outlines -o $here/hopper.png --size 640x640 --samples 16
 
+melt=out/melt
+mkdir -p $melt
+if is_wanted $here/melt.png; then (cd $melt && lmp -in ../../$here/melt.lammps -screen none); fi
+topple render $melt/melt.dump -o $here/melt.png --at end --bonds $melt/melt.data --radius 0.4 \
+    --center 'mol == 19' --highlight 'mol == 19' --color-by 'mol == 19 and id - 1800' \
+    --color-label 'Bead along the chain' --color-map plasma --background white --show bounds \
+    --size 540x420 --samples 16
+
 if is_wanted $here/ellipsoids.png; then
     lmp -in $here/ellipsoids.lammps -var output out/ellipsoids.dump -log none -screen none
 fi

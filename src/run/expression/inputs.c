@@ -9,7 +9,7 @@ static double number_of_group(const FrameInputs *prepared, const Variable *varia
         double value = state ? variable_number(source, variable, prepared->frame, state) : NAN;
         if (group.end == group.first + 1)
             return value;
-        if (isnan(value))
+        if (!state || isnan(value))
             continue;
         double mass = body_state_mass(state, &source->desc.model.bodies.items[id]);
         double weight = variable->kind <= VARIABLE_HEIGHT && mass > 0 ? mass : 1;
@@ -33,14 +33,17 @@ static Vec3 centre_of(const FrameInputs *prepared, Target group) {
 static double distance_between(const FrameInputs *prepared, Vec3 a, Vec3 b) {
     const Cell *cell = &prepared->frame->cell;
     Vec3 offset = vec3_sub(a, b);
-    for (int edge = 0; cell->wraps && edge < 3; edge++)
-        offset = vec3_add_scaled(offset, cell->edges[edge],
-                                 -rint(vec3_dot(offset, prepared->reciprocals[edge])));
+    const Vec3 *reciprocals = prepared->reciprocals;
+    Vec3 images = {rint(vec3_dot(offset, reciprocals[0])), rint(vec3_dot(offset, reciprocals[1])),
+                   rint(vec3_dot(offset, reciprocals[2]))};
+    offset = vec3_sub(offset, cell_translation(cell, images));
     double least = vec3_dot(offset, offset);
+    if (!prepared->is_skewed)
+        return sqrt(least);
     int reach[3];
     for (int edge = 0; edge < 3; edge++)
-        reach[edge] = prepared->is_skewed && cell->wraps >> edge & 1;
-    for (int i = -reach[0]; prepared->is_skewed && i <= reach[0]; i++) {
+        reach[edge] = (int)(cell->wraps >> edge & 1);
+    for (int i = -reach[0]; i <= reach[0]; i++) {
         for (int j = -reach[1]; j <= reach[1]; j++) {
             for (int k = -reach[2]; k <= reach[2]; k++) {
                 Vec3 image = vec3_add(offset, cell_translation(cell, (Vec3){i, j, k}));
