@@ -176,7 +176,7 @@ static void mistakes_are_named(void **unused) {
     shell_refused("topple movie a.json --beside none.json", "none.json");
     shell_refused("topple movie a.json --beside a.json --label one", "one --label for each");
     shell_refused("topple movie a.json --label one", "a heading is --title");
-    shell_refused("topple movie a.json --beside a.json --size 24x16", "too small for 2 panels");
+    shell_refused("topple movie a.json --beside a.json --size 12x8", "too small for 2 panels");
     shell_refused("topple movie a.json --vary render.seed=1,2,3,4,5 --vary camera.fov=1,2,3,4",
                   "at most 16");
     shell_refused("topple movie - --vary render.seed=1,2 < a.json", "needs a file");

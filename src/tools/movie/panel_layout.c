@@ -9,7 +9,7 @@
 // Width over height. The grid is chosen to make a picture of this shape largest in each panel.
 #define TYPICAL_ASPECT 1.1
 
-enum { MIN_PANEL_SIDE = 16 };
+enum { MIN_PANEL_SIDE = 8 };
 
 bool panel_layout_compute(PanelLayout *layout, const Scene *page, size_t count, bool has_chart,
                           Error *error) {
