@@ -89,7 +89,7 @@ static void add_layer(ExtrasBuilder *builder, uint32_t id, const BodyDesc *desc,
 static void add_other_layers(ExtrasBuilder *builder, uint32_t id, const BodyDesc *desc, Body body,
                              const Pose *local_pose) {
     ModelLayers layers = layer_table_find(&builder->extras->layers, desc);
-    for (size_t k = 0; k < COUNT_OF(layers.others) && layers.others[k]; k++)
+    for (size_t k = 0; k < MAX_OTHER_LAYERS && layers.others[k]; k++)
         add_layer(builder, id, desc, body, layers.others[k], local_pose);
 }
 

@@ -59,7 +59,7 @@ const Float3 *layer_table_emissions(LayerTable *table, const MeshMaterials *laye
 void layer_table_free(LayerTable *table) {
     for (size_t i = 0; i < table->models.count; i++) {
         mesh_materials_destroy(table->models.items[i].first);
-        for (size_t k = 0; k < COUNT_OF(table->models.items->others); k++)
+        for (size_t k = 0; k < MAX_OTHER_LAYERS; k++)
             mesh_materials_destroy(table->models.items[i].others[k]);
     }
     free(table->models.items);

@@ -4,9 +4,11 @@
 #include "core/model/scene.h"
 #include "render/materials/mesh_materials.h"
 
+enum { MAX_OTHER_LAYERS = LAYER_RECOLORED - 1 };
+
 typedef struct {
     const struct ShapeData *shape_data;
-    MeshMaterials *first, *others[LAYER_RECOLORED - 1]; // the others may be NULL
+    MeshMaterials *first, *others[MAX_OTHER_LAYERS]; // the others may be NULL
 } ModelLayers;
 
 typedef struct {

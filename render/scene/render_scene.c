@@ -36,7 +36,7 @@ static ClipPlane clip_plane_for(const Cut *cut, const View *home_view) {
 
 static bool extras_have_blended_parts(const ExtraInstances *extras,
                                       const MaterialTable *materials) {
-    for (size_t i = 0; materials->any_blended && i < extras->items.count; i++)
+    for (size_t i = 0; materials->any_blended && extras->model && i < extras->items.count; i++)
         if (material_table_at(materials, extras->model->bodies.items[extras->first + i].desc_index)
                 ->blending < BLENDED_SETS)
             return true;

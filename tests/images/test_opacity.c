@@ -25,8 +25,8 @@ static const char *const SHAPES[] = {
     "'shape': 'capsule', 'radius': 0.4, 'height': 1.2",
     "'shape': 'tube', 'radius': 0.5",
     "'shape': 'funnel', 'radius': 0.7",
-    "'shape': 'compound', 'parts': [{'radius': 0.4, 'position': [0, 0, -0.3]}, {'shape': 'box', "
-    "'size': [0.8, 0.8, 0.1], 'position': [0, 0, 0.5]}, {'radius': 0.4}]",
+    ("'shape': 'compound', 'parts': [{'radius': 0.4, 'position': [0, 0, -0.3]}, {'shape': 'box', "
+     "'size': [0.8, 0.8, 0.1], 'position': [0, 0, 0.5]}, {'radius': 0.4}]"),
     "'shape': 'box', 'size': [1, 1, 1], 'soft': {'young': 1e5, 'resolution': 2}",
     "'radius': 0.5, 'generate': {'type': 'grid', 'count': [1, 1, 1]}",
 };

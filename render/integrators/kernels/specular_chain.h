@@ -26,8 +26,8 @@ typedef struct {
     SurfaceInteraction si;
     Bsdf bsdf;
     PathState paths;     // the throughput is from the camera
-    LayerSample *layers; // set by the caller; NULL if their light is not wanted
     Real time, distance; // the distance is along the whole chain, m
+    LayerSample *layers; // set by the caller; NULL if their light is not wanted
     Mask active;
 } CameraVertex;
 

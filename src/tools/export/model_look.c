@@ -8,7 +8,7 @@ bool model_look_is_second_layer(const Exporter *exporter, const Body *body) {
     const LayerTable *table = &exporter->render_scene.extras.layers;
     const MeshMaterials *look = model_look_of(exporter, body);
     for (size_t i = 0; look && look->layer != LAYER_OPAQUE && i < table->models.count; i++)
-        for (size_t k = 0; k < COUNT_OF(table->models.items->others); k++)
+        for (size_t k = 0; k < MAX_OTHER_LAYERS; k++)
             if (table->models.items[i].others[k] == look)
                 return true;
     return false;
