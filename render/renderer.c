@@ -6,7 +6,6 @@
 #include "render/integrators/integrators.h"
 #include "render/interpolate/interpolate.h"
 #include "render/pilot/pilot.h"
-#include "render/scene/blending.h"
 
 // Enough tiles per strip that threads seldom wait for the last one.
 enum { TILES_PER_THREAD = 48 };
@@ -135,13 +134,11 @@ static void draw_denoised(Pool *pool, RenderJob *job, RenderBuffers *buffers) {
     for (int step = 0; step < STEPS; step++)
         lag += step_radius(step);
     int buffer_rows = slab + lag + atrous_step(ATROUS_PASSES - 1);
-    bool is_layered = has_lit_layers(job->frame_scene);
-    row_buffer_reshape(pool, &buffers->guides, buffer_rows,
-                       is_layered ? LAYERED_GUIDE_PLANES : GUIDE_PLANES, width);
+    row_buffer_reshape(pool, &buffers->guides, buffer_rows, guide_plane_count(job->frame_scene),
+                       width);
     for (size_t i = 0; i < COUNT_OF(buffers->signals); i++)
         row_buffer_reshape(pool, &buffers->signals[i], buffer_rows,
-                           (size_t)(is_layered ? LAYERED_SIGNALS : SIGNALS) * PLANES_PER_SIGNAL,
-                           width);
+                           signal_plane_count(job->frame_scene), width);
     for (int top = 0; top - lag < height; top += slab) {
         if (top < height)
             trace_rows(pool, job, top, min_int(top + slab, height));

@@ -3,6 +3,7 @@
 
 #include "render/film/cell_modes.h"
 #include "render/film/row_buffer.h"
+#include "render/scene/blending.h"
 #include "render/scene/dirty_regions.h"
 
 typedef struct {
@@ -25,6 +26,14 @@ typedef struct {
     uint64_t copied_serial;
     const struct Anchor *anchor; // while one is drawn: it gets the pixels, and the image does not
 } RenderBuffers;
+
+static inline size_t guide_plane_count(const FrameScene *frame_scene) {
+    return has_lit_layers(frame_scene) ? LAYERED_GUIDE_PLANES : GUIDE_PLANES;
+}
+
+static inline size_t signal_plane_count(const FrameScene *frame_scene) {
+    return PLANES_PER_SIGNAL * (has_lit_layers(frame_scene) ? (size_t)LAYERED_SIGNALS : SIGNALS);
+}
 
 static inline const RowBuffer *pass_input(const RenderBuffers *buffers, int pass) {
     return &buffers->signals[pass % 2];

@@ -3,7 +3,6 @@
 
 #include "render/base/kernels/kernel.h"
 #include "render/film/render_buffers.h"
-#include "render/scene/blending.h"
 
 // A pixel in a RowBuffer.
 typedef struct {
