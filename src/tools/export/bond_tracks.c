@@ -222,7 +222,7 @@ bool bond_tracks_read(Exporter *exporter, size_t limit, BondTracks *tracks, Erro
     for (; ok && fits && reader.keyframe < count; reader.keyframe++) {
         ok = interpolator_read_keyframe(&interpolator, exporter->run, (size_t)reader.keyframe,
                                         error) &&
-             progress_update(exporter->exec->progress, "exporting bonds", reader.keyframe + 1,
+             progress_update(exporter->exec->progress, "bonding", reader.keyframe + 1,
                              count, error);
         fits = interpolator.frame.bonds.count <= limit;
         if (!ok || !fits)
