@@ -4,7 +4,7 @@
 #include "core/math/srgb.h"
 #include "core/model/bond.h"
 
-#define NO_HANDLE UINT32_MAX
+#define NO_SLOT UINT32_MAX
 
 // A bond that turns end over end stays within this many times its length. One that would not has
 // lost its partner during the shutter interval.
@@ -14,92 +14,110 @@ typedef struct {
     FrameScene *frame_scene;
     const Frame *frame, *instances;
     BvhItem *items;
-    uint32_t *handles; // by id; NO_HANDLE unless it is drawn as a sphere
+    // By id, with a last for no body: how many halves it holds, and then where its next one goes.
+    uint32_t *slots, no_body;
+    uint32_t *handles; // by id, if the scene has motion
 } BondJob;
 
-static void find_handles(BondJob *job) {
-    size_t ids = job->frame_scene->render_scene->model->bodies.count;
-    job->handles = memset(memory_new(ids, sizeof *job->handles), 0xff, ids * sizeof *job->handles);
-    const ExtraInstances *extras = &job->frame_scene->render_scene->extras;
-    for (size_t i = 0; i < job->instances->states.count; i++) {
-        const InstanceShading *shading = &job->frame_scene->shadings.items[i];
-        if (shading->kind == SHAPE_SPHERE)
-            job->handles[extras->items.count ? job->instances->states.items[i].id : shading->id] =
-                (uint32_t)shading->handle;
-    }
-}
-
-// Of the sphere that holds the bond's half at that body.
-static inline uint32_t holder_handle(const BondJob *job, const Bond *bond, uint32_t id) {
+// The id of the instance that holds the bond's half at that body.
+static inline uint32_t holder_of(const BondJob *job, const Bond *bond, uint32_t id) {
     return id == BOND_NO_BODY || !(bond->radius > 0)
-               ? NO_HANDLE
-               : job->handles[extras_bond_holder(&job->frame_scene->render_scene->extras, id,
-                                                 !isnan(bond->force))];
+               ? job->no_body
+               : extras_bond_holder(&job->frame_scene->render_scene->extras, id,
+                                    !isnan(bond->force));
 }
 
-// Leaves each sphere's `first` set, and its `count` 0. Returns whether any bond has its own colour.
-static bool count_halves(const BondJob *job, size_t transform_count) {
-    HalfBonds *bonds = &job->frame_scene->bonds;
-    BondedSphere *spheres = ALIGNED_RESIZE(bonds->spheres, transform_count + 1);
-    memset(spheres, 0, (transform_count + 1) * sizeof *spheres);
+// Returns whether any bond has its own colour.
+static bool count_halves(const BondJob *job) {
     bool any_color = false;
     for (size_t i = 0; i < job->frame->bonds.count; i++) {
         const Bond *bond = &job->frame->bonds.items[i];
-        uint32_t a = holder_handle(job, bond, bond->a), b = holder_handle(job, bond, bond->b);
-        if (a != NO_HANDLE)
-            spheres[a / 2].count++;
-        if (b != NO_HANDLE)
-            spheres[b / 2].count++;
+        job->slots[holder_of(job, bond, bond->a)]++;
+        job->slots[holder_of(job, bond, bond->b)]++;
         any_color |= bond->has_color;
-    }
-    for (size_t i = 0; i < transform_count; i++) {
-        uint32_t count = spheres[i].count;
-        spheres[i] = (BondedSphere){.first = (uint32_t)bonds->count};
-        bonds->count += count + count % 2;
     }
     return any_color;
 }
 
-static Vec3 position_of(const BondJob *job, uint32_t handle) {
-    return job->instances->states.items[job->frame_scene->transforms.items[handle / 2].body]
-        .pose.position;
+// A shading record has an instance's id in far less memory than its state, but not an extra's.
+static uint32_t instance_id(const BondJob *job, size_t index) {
+    return job->frame_scene->render_scene->extras.items.count
+               ? job->instances->states.items[index].id
+               : job->frame_scene->shadings.items[index].id;
+}
+
+// What is not drawn as a sphere gets NO_SLOT.
+static void allot_slots(const BondJob *job) {
+    HalfBonds *bonds = &job->frame_scene->bonds;
+    size_t count = job->instances->states.count, index = 0;
+    size_t records = job->items[count - 1].id / 2 + 2; // the kernels read them in pairs
+    memset(ALIGNED_RESIZE(bonds->spheres, records), 0, records * sizeof(BondedSphere));
+    for (uint32_t id = 0; id <= job->no_body; id++) {
+        uint32_t halves = job->slots[id];
+        job->slots[id] = NO_SLOT;
+        if (index == count || instance_id(job, index) != id)
+            continue;
+        const InstanceShading *shading = &job->frame_scene->shadings.items[index++];
+        if (shading->kind != SHAPE_SPHERE)
+            continue;
+        job->slots[id] = (uint32_t)bonds->count;
+        bonds->spheres.items[shading->handle / 2] =
+            (BondedSphere){.first = job->slots[id], .count = halves};
+        bonds->count += halves + halves % 2;
+        if (job->handles)
+            job->handles[id] = (uint32_t)shading->handle;
+    }
+}
+
+static HalfBondMotion motion_between(const BondJob *job, uint32_t id, uint32_t partner) {
+    const InstanceTransform *transforms = job->frame_scene->transforms.items;
+    const BodyState *from = &job->instances->states.items[transforms[job->handles[id] / 2].body],
+                    *to = &job->instances->states.items[transforms[job->handles[partner] / 2].body];
+    return (HalfBondMotion){float3_from(vec3_sub(to->pose.position, from->pose.position)),
+                            (int32_t)job->handles[partner]};
 }
 
 // `share` is of the bond's span, and negative for the half at `b`.
-static inline void add_half(const BondJob *job, const Bond *bond, uint32_t handle, uint32_t partner,
-                            float share) {
+__attribute__((always_inline)) static inline void
+add_half(const BondJob *job, const Bond *bond, uint32_t id, uint32_t partner, float share) {
     HalfBonds *bonds = &job->frame_scene->bonds;
-    if (handle == NO_HANDLE)
+    if (job->slots[id] == NO_SLOT)
         return;
-    BondedSphere *sphere = &bonds->spheres.items[handle / 2];
-    size_t index = sphere->first + sphere->count++;
+    size_t index = job->slots[id]++;
+    bool is_joined = job->slots[partner] != NO_SLOT;
     bonds->halves.items[index] =
         (HalfBond){{share * bond->span[0], share * bond->span[1], share * bond->span[2]},
-                   partner == NO_HANDLE ? bond->radius : -bond->radius};
+                   is_joined ? -bond->radius : bond->radius};
     if (bonds->colors.count)
         bonds->colors.items[index] = bond->has_color
                                          ? (uint32_t)(HAS_OWN_COLOR | bond->color[2] << 16 |
                                                       bond->color[1] << 8 | bond->color[0])
                                          : 0;
-    if (!job->frame_scene->has_motion)
-        return;
-    partner = partner == NO_HANDLE ? handle : partner;
-    bonds->motions.items[index] =
-        (HalfBondMotion){float3_from(vec3_sub(position_of(job, partner), position_of(job, handle))),
-                         (int32_t)partner};
+    if (job->handles)
+        bonds->motions.items[index] = motion_between(job, id, is_joined ? partner : id);
+}
+
+// Bonds come in the order of their places, and halves go in that of their ids.
+static inline void prefetch_half(const BondJob *job, const Bond *bond, uint32_t id) {
+    uint32_t slot = job->slots[holder_of(job, bond, id)];
+    prefetch(job->frame_scene->bonds.halves.items + (slot == NO_SLOT ? 0 : slot));
 }
 
 static void write_halves(const BondJob *job, bool any_color) {
+    enum { PREFETCH_DISTANCE = 24 };
     HalfBonds *bonds = &job->frame_scene->bonds;
     ALIGNED_RESIZE(bonds->halves, bonds->count);
-    if (job->frame_scene->has_motion)
+    if (job->handles)
         ALIGNED_RESIZE(bonds->motions, bonds->count);
     ARRAY_RESIZE(bonds->colors, any_color ? bonds->count : 0);
     for (size_t level = 0; any_color && level < COUNT_OF(bonds->linear); level++)
         bonds->linear[level] = (float)linear_from_srgb(vec3_splat((double)level / 255)).x;
-    for (size_t i = 0; i < job->frame->bonds.count; i++) {
-        const Bond *bond = &job->frame->bonds.items[i];
-        uint32_t a = holder_handle(job, bond, bond->a), b = holder_handle(job, bond, bond->b);
+    for (size_t i = 0, count = job->frame->bonds.count; i < count; i++) {
+        const Bond *bond = &job->frame->bonds.items[i],
+                   *later = i + PREFETCH_DISTANCE < count ? bond + PREFETCH_DISTANCE : bond;
+        prefetch_half(job, later, later->a);
+        prefetch_half(job, later, later->b);
+        uint32_t a = holder_of(job, bond, bond->a), b = holder_of(job, bond, bond->b);
         add_half(job, bond, a, b, bond->b == BOND_NO_BODY ? 1 : 0.5f);
         add_half(job, bond, b, a, -0.5f);
     }
@@ -216,12 +234,20 @@ void half_bonds_build(FrameScene *frame_scene, const Frame *frame, const Frame *
     size_t count = instances->states.count;
     if (!frame->bonds.count || !count)
         return;
-    BondJob job = {frame_scene, frame, instances, items};
-    find_handles(&job);
-    bool any_color = count_halves(&job, items[count - 1].id / 2 + 1);
+    size_t ids = frame_scene->render_scene->model->bodies.count;
+    BondJob job = {frame_scene,
+                   frame,
+                   instances,
+                   items,
+                   memory_new(ids + 1, sizeof(uint32_t)),
+                   (uint32_t)ids,
+                   frame_scene->has_motion ? memory_new(ids, sizeof(uint32_t)) : NULL};
+    bool any_color = count_halves(&job);
+    allot_slots(&job);
     if (frame_scene->bonds.count) {
         write_halves(&job, any_color);
         pool_run_ranges(pool, count, INSTANCES_PER_TASK, bound_task, &job);
     }
+    free(job.slots);
     free(job.handles);
 }

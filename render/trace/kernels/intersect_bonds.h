@@ -149,9 +149,10 @@ KERNEL_FUNCTION Real intersect_bonded_spheres(const FrameScene *scene, Ints hand
     return local.distance;
 }
 
-// The same, for a packet that tests one sphere. The active rays must be in its reach.
+// The same, for a packet that tests one sphere. The active rays must be in its reach. A ray
+// that hits it before `enough` may miss a nearer half.
 KERNEL_FUNCTION Real intersect_bonded_sphere(const FrameScene *scene, uint32_t handle,
-                                             const Rays *rays, Mask active) {
+                                             const Rays *rays, Real enough, Mask active) {
     InstanceLanes instance = instance_broadcast(scene, SHAPE_SPHERE, handle, rays->time);
     SphereLanes sphere = {instance.centre, instance.half.x};
     if (scene->has_motion) {
@@ -161,6 +162,8 @@ KERNEL_FUNCTION Real intersect_bonded_sphere(const FrameScene *scene, uint32_t h
     const BondedSphere *bonded = &scene->bonds.spheres.items[handle / 2];
     BondRays local;
     bond_rays_begin(scene, &sphere, real_splat(bonded->reach), rays, active, &local);
+    if (!mask_any(mask_and_not(active, real_less(local.distance, enough))))
+        return local.distance;
     const HalfBond *first = scene->bonds.halves.items + bonded->first;
     for (const HalfBond *half = first; half < first + bonded->count; half++)
         test_half(scene, (HalfBondLanes){real3_from_float3(half->tip), real_splat(half->radius)},

@@ -37,7 +37,8 @@ KERNEL_INLINE void test_instance(const FrameScene *scene, ShapeKind kind, uint32
         if (!mask_any(near))
             return;
         Rays copy = *rays; // so that the caller's can stay in registers
-        distance = intersect_bonded_sphere(scene, handle, &copy, near);
+        distance = intersect_bonded_sphere(scene, handle, &copy,
+                                           query == ANY_HIT ? hits->distance : real_splat(0), near);
     } else {
         distance = intersect_instance(scene, &instance, kind, ints_splat((int32_t)handle), rays,
                                       hits->distance, hits->active, query);

@@ -25,7 +25,7 @@
 // Among this many bodies, slender sticks would be a haze, thinner than a pixel. So from the first
 // count to the second, sizes grow to those that follow.
 enum { MIN_CROWD = 20000, FULL_CROWD = 500000 };
-#define CROWD_BALL_SCALE 0.75
+#define CROWD_BALL_SCALE 0.8
 #define CROWD_STICK_FRACTION 0.55
 
 // A run with more bodies is taken to be of spheres that touch, and its bonds are not measured.

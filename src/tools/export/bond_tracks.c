@@ -220,10 +220,10 @@ bool bond_tracks_read(Exporter *exporter, size_t limit, BondTracks *tracks, Erro
     long count = exporter->run->desc.keyframe_count;
     bool ok = true, fits = true;
     for (; ok && fits && reader.keyframe < count; reader.keyframe++) {
-        ok = interpolator_read_keyframe(&interpolator, exporter->run, (size_t)reader.keyframe,
-                                        error) &&
-             progress_update(exporter->exec->progress, "bonding", reader.keyframe + 1,
-                             count, error);
+        ok =
+            interpolator_read_keyframe(&interpolator, exporter->run, (size_t)reader.keyframe,
+                                       error) &&
+            progress_update(exporter->exec->progress, "bonding", reader.keyframe + 1, count, error);
         fits = interpolator.frame.bonds.count <= limit;
         if (!ok || !fits)
             break;
