@@ -132,6 +132,23 @@ static bool read_fixed_bodies(AutoCamera *camera, Error *error) {
     return true;
 }
 
+// The scan finds no bonds, for speed. Those of one frame stand for the others.
+static bool add_bonds(AutoCamera *camera, Error *error) {
+    const RunDesc *desc = &camera->run->desc;
+    FramingConstraints constraints = camera->framing.constraints;
+    if (!desc->model.may_have_bonds || !desc->scene.trajectory || constraints.is_tracking ||
+        desc->model.bodies.count > MAX_BODIES_WITH_FRAMED_BONDS)
+        return true;
+    Interpolator interpolator = {0};
+    bool ok =
+        interpolator_read_time(&interpolator, camera->run,
+                               constraints.is_still ? constraints.time : desc->start_time, error);
+    if (ok)
+        framing_add(&camera->framing, &desc->model, &interpolator.frame);
+    interpolator_free(&interpolator);
+    return ok;
+}
+
 static bool scan(AutoCamera *camera, Error *error) {
     const Frame *fixed = &camera->fixed;
     const Run *run = camera->run;
@@ -154,9 +171,10 @@ static bool scan(AutoCamera *camera, Error *error) {
         return frame_stream_scan(run, run->tpk->keyframes.count, add_unzoomed_part, camera, error);
     }
     camera->framing.has_motion = action_bounds_has_motion(&camera->action_bounds);
-    return !framing_revise(&camera->framing, action_bounds_inliers(&camera->action_bounds),
-                           &run->desc.model, fixed) ||
-           add_keyframes(camera, error);
+    return (!framing_revise(&camera->framing, action_bounds_inliers(&camera->action_bounds),
+                            &run->desc.model, fixed) ||
+            add_keyframes(camera, error)) &&
+           add_bonds(camera, error);
 }
 
 static bool add_other_run(Framing *framing, const Run *run, Error *error) {

@@ -2,6 +2,7 @@
 #include "animation/framing.h"
 
 #include "animation/frustum_fit.h"
+#include "core/model/bond.h"
 #include "core/model/layout.h"
 #include "render/scene/joint_geometry.h"
 #include "render/scene/occluders.h"
@@ -140,6 +141,21 @@ static void add_anchors(Framing *framing, const Model *model, const Frame *frame
     }
 }
 
+// The halves of a bond through a periodic side reach out beyond the bodies.
+static void add_half_bonds(Framing *framing, const Model *model, const Frame *frame) {
+    for (size_t i = 0; frame->cell.wraps && i < frame->bonds.count; i++) {
+        const Bond *bond = &frame->bonds.items[i];
+        Vec3 span = {bond->span[0], bond->span[1], bond->span[2]};
+        for (int end = 0; end < 2; end++) {
+            const BodyState *state = frame_find(frame, end ? bond->b : bond->a);
+            if (is_framed(framing, model, state))
+                framing_add_shape(
+                    framing, shape_sphere(bond->radius),
+                    (Pose){vec3_add_scaled(state->pose.position, span, 0.5 - end), QUAT_IDENTITY});
+        }
+    }
+}
+
 void framing_add(Framing *framing, const Model *model, const Frame *frame) {
     if (framing->scene->overlay.bounds && !framing->constraints.is_tracking)
         add_wire_frame(framing, frame);
@@ -164,8 +180,11 @@ void framing_add(Framing *framing, const Model *model, const Frame *frame) {
             add_decorations(framing, entry, body_state_shape(state, body), state->pose);
     }
     add_spheres(framing, spheres, waiting);
-    if (!framing->constraints.is_tracking)
-        add_anchors(framing, model, frame);
+    if (framing->constraints.is_tracking)
+        return;
+    add_anchors(framing, model, frame);
+    if (frame->states.count <= MAX_BODIES_WITH_FRAMED_BONDS)
+        add_half_bonds(framing, model, frame);
 }
 
 // The times are uneven, so that a shake or a spin does not alias. The last is the run's end.

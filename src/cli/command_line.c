@@ -197,7 +197,7 @@ static void print_table(const OptionTable *table) {
                  option->short_name ? ", " : "", option->name,
                  option->placeholder ? option->placeholder : "");
         if (option->help)
-            printf("  %-22s%s\n", usage, option->help);
+            printf("  %-21s %s\n", usage, option->help);
     }
 }
 

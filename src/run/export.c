@@ -4,6 +4,7 @@
 #include "run/audit_run.h"
 #include "run/export_meshes.h"
 #include "run/interpolator.h"
+#include "run/modifiers/modifiers.h"
 
 typedef struct {
     const Run *run;
@@ -83,21 +84,27 @@ static bool write_file(Export *export, const char *path, const ExecContext *exec
 
 bool export_table(const Run *run, CsvTable table, const char *path, const ExecContext *exec,
                   Error *error) {
-    Export export = {.run = run, .table = table, .mesh_files = export_mesh_files(&run->desc, path)};
+    Arena names = {0};
+    Run named = run_with_unique_names(run, &names);
+    Export export = {
+        .run = &named, .table = table, .mesh_files = export_mesh_files(&run->desc, path)};
     bool ok = write_file(&export, path, exec, error);
     text_list_free(&export.mesh_files);
+    arena_free(&names);
     return ok;
 }
 
 bool export_xyz(const Run *run, const char *path, const ExecContext *exec, Error *error) {
-    XyzLayout layout = xyz_layout(&run->desc.model);
+    Arena names = {0};
+    Run renamed = run_with_unique_names(run, &names);
+    XyzLayout layout = xyz_layout(&renamed.desc.model);
     TextList files = export_mesh_files(&run->desc, path);
     MeshValues values = export_mesh_values(&run->desc, &files);
-    Run renamed = *run;
     renamed.desc.model.values.items = values.columns;
     bool ok = write_file(&(Export){.run = &renamed, .xyz = &layout}, path, exec, error);
     free(values.columns);
     free((void *)values.words);
     text_list_free(&files);
+    arena_free(&names);
     return ok;
 }

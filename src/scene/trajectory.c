@@ -15,6 +15,11 @@ static const Vec3 PALETTE[] = {SRGB(0xe2762d), SRGB(0x2f7fc8), SRGB(0x49a86b), S
                                SRGB(0x9466c2), SRGB(0xe8c33c), SRGB(0x2eb0b8), SRGB(0xe088b4),
                                SRGB(0x8a6142), SRGB(0x8d949c)};
 
+// With these, no two of the twenty types that a legend can list look alike.
+static const Vec3 FURTHER_TYPE_COLORS[] = {
+    SRGB(0x1f3a6e), SRGB(0xa9d34a), SRGB(0x7a1f3d), SRGB(0x9fcdf0), SRGB(0x1f5f3f),
+    SRGB(0xf5c49c), SRGB(0xc22fa5), SRGB(0x3a3a40), SRGB(0xc9b6ee), SRGB(0x8a8a1e)};
+
 // Clouds would hide small bodies, and make no sense around a molecule.
 void trajectory_apply_look_defaults(Scene *scene, const JsonLocation *root) {
     static const Backdrop plain = {SRGB(0xe6eaf0), SRGB(0xc5d2e6), NAN};
@@ -39,7 +44,10 @@ void trajectory_apply_look_defaults(Scene *scene, const JsonLocation *root) {
 
 static Vec3 type_color(const TextList *types, size_t rank, bool are_elements) {
     const Element *element = are_elements ? element_find(types->items[rank]) : NULL;
-    return element ? (Vec3)SRGB(element->color) : PALETTE[rank % COUNT_OF(PALETTE)];
+    size_t place = rank % (COUNT_OF(PALETTE) + COUNT_OF(FURTHER_TYPE_COLORS));
+    return element                     ? (Vec3)SRGB(element->color)
+           : place < COUNT_OF(PALETTE) ? PALETTE[place]
+                                       : FURTHER_TYPE_COLORS[place - COUNT_OF(PALETTE)];
 }
 
 static bool check_types(const Trajectory *trajectory, const TextList *types, Error *error) {

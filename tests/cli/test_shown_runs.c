@@ -50,7 +50,7 @@ static double covered_width(const char *path) {
 
 static void cells_and_views_agree_with_ase(void **unused) {
     shell_ok(AGAINST_ASE "replicate_and_wrap whole_and_centred slab_is_centred_only_across "
-                         "long_chain_is_centred_whole broad_side");
+                         "long_chain_is_centred_whole broad_side wrap_into_the_stated_cell");
 }
 
 static void boundary_atoms_complete_a_perovskite(void **unused) {
@@ -58,6 +58,40 @@ static void boundary_atoms_complete_a_perovskite(void **unused) {
                                  "-o a.xyz --quiet && tail -n +3 a.xyz | cut -d' ' -f1 | sort | "
                                  "uniq -c | xargs"),
                         "36 O 27 Sr 8 Ti\n");
+}
+
+static void an_exported_supercell_imports_again(void **unused) {
+    static const char *const cases[][3] = {{"0", "1", "0 1 2 3 4 5\n"},
+                                           {"1", "7", "1 7 8 14 15 21\n"},
+                                           {"a", "1", "1 2 3 a a#2 a#3\n"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell_ok(
+            "printf '2\\nLattice=\"4 0 0 0 4 0 0 0 4\" Properties=species:S:1:pos:R:3:name:S:1\\n"
+            "Na 0 0 0 %s\\nCl 2 2 2 %s\\n' >a.xyz",
+            cases[i][0], cases[i][1]);
+        for (int is_csv = 0; is_csv < 2; is_csv++)
+            assert_string_equal(
+                shell_ok("b=b.%s && topple export a.xyz --replicate 3x1x1 -o $b --quiet && "
+                         "topple export $b -o - | tail -n +2 | cut -d, -f3 | sort -V | xargs",
+                         is_csv ? "csv" : "xyz"),
+                cases[i][2]);
+    }
+}
+
+// The one atom of a simple cubic cell has six, each longer than its ball is wide.
+static void halves_of_bonds_are_framed(void **unused) {
+    shell_ok("printf '1\\nLattice=\"3 0 0 0 3 0 0 0 3\"\\nSi 0 0 0\\n' >a.xyz && "
+             "topple render a.xyz --bonds 3.1 --pass id -o a.png" SMALL);
+    assert_string_equal(
+        shell_ok("convert a.png -fill black -draw 'rectangle 1,1 94,62' -format %%k info:"), "1");
+    check(covered_width("a.png") > 0.4, "it is small");
+}
+
+static void twenty_types_have_twenty_colours(void **unused) {
+    assert_string_equal(
+        shell_ok("(echo type,x,y,z; seq 20 | sed 's/.*/&,&,0,0/') >a.csv && "
+                 "topple export a.csv -o - | grep sphere | cut -d, -f18-20 | sort -u | wc -l"),
+        "20\n");
 }
 
 static void image_flags_say_where_an_atom_has_gone(void **unused) {
@@ -167,6 +201,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(cells_and_views_agree_with_ase),
         SCRATCH_TEST(boundary_atoms_complete_a_perovskite),
+        SCRATCH_TEST(an_exported_supercell_imports_again),
+        SCRATCH_TEST(halves_of_bonds_are_framed),
+        SCRATCH_TEST(twenty_types_have_twenty_colours),
         SCRATCH_TEST(image_flags_say_where_an_atom_has_gone),
         SCRATCH_TEST(fixed_bodies_stay_unless_they_are_named),
         SCRATCH_TEST(the_camera_frames_the_selection),

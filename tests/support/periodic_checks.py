@@ -44,6 +44,17 @@ def replicate_and_wrap():
                                expected.positions[expected.symbols == symbol])
 
 
+def wrap_into_the_stated_cell():
+    """These would all fit a cell with another origin, which an import assumes."""
+    for low in -0.5, 0.4, -1.3:
+        atoms = Atoms("Ar12", cell=random_cell(9), pbc=True)
+        atoms.set_scaled_positions(rng.uniform(low, low + 1, (12, 3)))
+        shown = exported(atoms, "--wrap")
+        atoms.wrap()
+        assert np.allclose(shown.positions, atoms.positions, atol=1e-6)
+        assert not shown.info["Origin"].any()
+
+
 def whole_and_centred():
     """By bonds, as the file has no molecule ids; and by mass, for a molecule cut at a corner."""
     for name in "CH3CH2OH", "C6H6":

@@ -201,7 +201,8 @@ static Operand conjunction(Translator *translator, Operand left, Operand right) 
 
 // Between two values it chooses one: `a and 0 or 1` as in Lua, and `q or 0` if q is missing.
 static Operand disjunction(Translator *translator, Operand left, Operand right) {
-    if (left.type == EXPRESSION_CONDITION && right.literal)
+    // `type == (1 or 2)` would mean only the first.
+    if (right.literal && (left.type == EXPRESSION_CONDITION || left.literal))
         return translator_fail(
             translator,
             "%.*s is not a condition; write out each comparison, as in type == 1 "

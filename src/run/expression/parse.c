@@ -37,6 +37,7 @@ static const struct {
     {"|", "write \"or\" or || in place of |"},
     {"?", "to choose a value, write: CONDITION and A or B"},
     {",", "join conditions with \"and\" or \"or\", in place of a comma"},
+    {"in", "write out each comparison, as in type == 1 or type == 2"},
     {")", "a ) has no ( before it"},
 };
 

@@ -38,7 +38,8 @@ bool modifiers_filter_bodies(const Run *run) {
 bool modifiers_suit_parts(const Run *run) {
     const ModifierPipeline *pipeline = run->modifiers ? run->modifiers->pipeline : NULL;
     const Expression *select = has_view(run, VIEW_MEASURED) ? pipeline->select.expression : NULL;
-    return (!modifiers_place_bodies(run) || placement_only_wraps(&pipeline->cell)) &&
+    return (!modifiers_place_bodies(run) ||
+            (placement_only_wraps(&pipeline->cell) && !pipeline->resets_origin)) &&
            !(select && expression_traits(select).needs_whole_frame) &&
            !(has_view(run, VIEW_PICTURE) &&
              (pipeline->shown.model.may_have_bonds || pipeline->shown.model.may_fade));
@@ -60,6 +61,8 @@ static bool place(const Run *run, ModifierScratch *scratch, size_t keyframe, Fra
     bool has_crossings = keyframe && keyframe != NO_KEYFRAME && !pipeline->unwrapping &&
                          modifiers_can_follow(run, scratch, keyframe);
     scratch->pipeline = NULL;
+    if (pipeline->resets_origin)
+        frame->cell.origin = (Vec3){0, 0, 0};
     if (!placement_apply(&scratch->placement, pipeline, frame, error))
         return false;
     scratch->pipeline = keyframe == NO_KEYFRAME ? NULL : pipeline;

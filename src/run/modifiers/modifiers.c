@@ -112,6 +112,14 @@ Run run_view(const Run *run, RunView view) {
                : *run;
 }
 
+Run run_with_unique_names(const Run *run, Arena *arena) {
+    Run named = *run;
+    if (run->modifiers && run->modifiers->view <= VIEW_TABLE &&
+        run->modifiers->pipeline->replicas.bodies)
+        replicas_name_copies(&run->modifiers->pipeline->replicas, &named.desc.model, arena);
+    return named;
+}
+
 bool run_is_selected(const Run *run) {
     return run->modifiers && run->modifiers->view <= VIEW_MEASURED &&
            run->modifiers->pipeline->select.expression;
@@ -145,6 +153,8 @@ static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *erro
     if (!ok || (style->unwrap &&
                 !(pipeline->unwrapping = unwrapping_create(stored, pipeline->wraps, error))))
         return false;
+    pipeline->resets_origin =
+        (style->wrap || style->boundary_atoms) && model_finding(&stored->desc.model, "origin");
     pipeline->molecule_column = molecules_find_column(&stored->desc.model);
     if (cell_style_has_copies(style)) {
         replicas_build(&pipeline->replicas, style, pipeline->wraps, &pipeline->replicated.model);

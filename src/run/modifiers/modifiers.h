@@ -34,6 +34,9 @@ void modifiers_close(Modifiers *modifiers);
 // such as its camera.
 Run run_view(const Run *run, RunView view);
 
+// The same run, but a replicated cell's copies have names of their own, which are in the arena.
+Run run_with_unique_names(const Run *run, Arena *arena);
+
 // Whether display.select applies to it.
 bool run_is_selected(const Run *run);
 

@@ -39,6 +39,32 @@ void replicas_free(Replicas *replicas) {
     free(replicas->bodies);
 }
 
+// -1 unless it is a whole number, and so small that its copies' cannot overflow.
+static long long number_in(const char *name) {
+    enum { MAX_DIGITS = 11 };
+    size_t digits = strspn(name, "0123456789");
+    return digits && digits <= MAX_DIGITS && !name[digits] ? strtoll(name, NULL, 10) : -1;
+}
+
+// Numbers carry on from cell to cell, as with LAMMPS's replicate.
+void replicas_name_copies(const Replicas *replicas, Model *model, Arena *arena) {
+    Body *bodies = arena_new(arena, model->bodies.count, sizeof *bodies);
+    model->bodies.items = memcpy(bodies, model->bodies.items, model->bodies.count * sizeof *bodies);
+    long long stride = 0, has_zero = 0;
+    for (size_t id = 0; id < replicas->stored_count; id++) {
+        long long number = number_in(bodies[id].name);
+        stride = number > stride ? number : stride;
+        has_zero |= number == 0;
+    }
+    for (size_t id = replicas->stored_count; id < model->bodies.count; id++) {
+        long long slot = 1 + (long long)((id - replicas->stored_count) / replicas->originals.count);
+        long long number = number_in(bodies[id].name);
+        bodies[id].name =
+            number < 0 ? text_format_in_arena(arena, "%s#%lld", bodies[id].name, slot + 1)
+                       : text_format_in_arena(arena, "%lld", number + slot * (stride + has_zero));
+    }
+}
+
 // One of the repeated cells.
 typedef struct {
     uint32_t index;

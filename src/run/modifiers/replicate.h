@@ -28,6 +28,9 @@ double replicas_body_count(const CellStyle *style, uint64_t wraps, const Model *
 void replicas_build(Replicas *replicas, const CellStyle *style, uint64_t wraps, Model *model);
 void replicas_free(Replicas *replicas);
 
+// Gives `model`, which has the copies, bodies from the arena, no two of which share a name.
+void replicas_name_copies(const Replicas *replicas, Model *model, Arena *arena);
+
 static inline uint32_t replicas_original(const Replicas *replicas, uint32_t id) {
     return !replicas->bodies || id < replicas->stored_count
                ? id
