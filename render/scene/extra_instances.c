@@ -2,21 +2,12 @@
 #include "render/scene/extra_instances.h"
 
 #include "core/geom/shape_data.h"
-#include "core/model/display.h"
+#include "render/scene/bond_hubs.h"
 #include "render/scene/instance_meshes.h"
 #include "render/scene/studio.h"
 
 // Triangles for all the soft bodies' skins together, and the limits for one.
 enum { SKIN_TRIANGLE_BUDGET = 400000, MAX_SKIN_TRIANGLES = 10000, MIN_SKIN_TRIANGLES = 300 };
-
-typedef struct {
-    ExtraInstances *extras;
-    const Scene *scene;
-    const Model *model;
-    ARRAY(BodyDesc) body_descs;
-    ARRAY(Body) bodies;
-    size_t next_desc; // the bodies of a group share their parts' BodyDescs
-} ExtrasBuilder;
 
 static const SoftBodyDesc *soft_desc_of(const Model *model, uint32_t id) {
     size_t first = 0;
@@ -30,12 +21,6 @@ static const SoftBodyDesc *soft_desc_of(const Model *model, uint32_t id) {
     return first < model->soft_bodies.count && model->soft_bodies.items[first].id == id
                ? &model->soft_bodies.items[first]
                : NULL;
-}
-
-static void add_extra(ExtrasBuilder *builder, ExtraInstance extra, Body body) {
-    body.soft = false;
-    ARRAY_PUSH(builder->extras->items, extra);
-    ARRAY_PUSH(builder->bodies, body);
 }
 
 // The colour that a body of that BodyDesc would get.
@@ -155,42 +140,6 @@ static void add_body_extras(ExtrasBuilder *builder) {
     }
 }
 
-static bool holds_own_bonds(const Scene *scene, const Body *body) {
-    return body->shape.kind == SHAPE_SPHERE && !body->soft &&
-           body_material(body, scene)->transmission == 0;
-}
-
-static bool needs_hub(const Scene *scene, const Body *body) {
-    return body->shape.kind != SHAPE_PLANE &&
-           (!holds_own_bonds(scene, body) || (scene->display && scene->display->force_chains));
-}
-
-static bool any_needs_hub(const Scene *scene, const Model *model) {
-    for (size_t id = 0; model->may_have_bonds && id < model->bodies.count; id++)
-        if (needs_hub(scene, &model->bodies.items[id]))
-            return true;
-    return false;
-}
-
-static void add_hubs(ExtrasBuilder *builder) {
-    static const Material SATIN = {
-        .specular = 0.15, .shininess = NAN, .roughness = 0.45, .ior = 1.5, .opacity = 1};
-    uint32_t desc_index = (uint32_t)ARRAY_PUSH(
-        builder->body_descs, (BodyDesc){.shape = SHAPE_SPHERE, .choice.material = &SATIN});
-    for (uint32_t id = 0; id < builder->model->bodies.count; id++) {
-        Body body = builder->model->bodies.items[id];
-        uint32_t hub = needs_hub(builder->scene, &body) ? (uint32_t)builder->bodies.count : id;
-        ARRAY_PUSH(builder->extras->holders,
-                   (BondHolders){holds_own_bonds(builder->scene, &body) ? id : hub, hub});
-        body.desc_index = desc_index;
-        body.shape = shape_sphere(0);
-        if (hub != id)
-            add_extra(builder,
-                      (ExtraInstance){EXTRA_INSTANCE_HUB, id, {.orientation = QUAT_IDENTITY}},
-                      body);
-    }
-}
-
 static size_t count_drawn_joints(const Scene *scene, const Model *model) {
     size_t count = 0;
     for (size_t i = 0; i < model->joints.count; i++)
@@ -271,8 +220,8 @@ static void extend_model(ExtraInstances *extras, const Scene *scene, const Model
         layer_table_assign(&extras->layers, builder.body_descs.items, i,
                            layer_table_find(&extras->layers, &scene->body_descs.items[i]).first);
     add_body_extras(&builder);
-    if (any_needs_hub(scene, model))
-        add_hubs(&builder);
+    if (bond_hubs_are_needed(scene, model))
+        bond_hubs_add(&builder);
     if (joint_count)
         add_joints(&builder, joint_count);
     if (scene_has_studio(scene))
@@ -299,7 +248,7 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
         any_shape_data |= desc->shape_data != NULL;
     }
     if (joint_count || any_parts || model->soft_bodies.count || scene_has_studio(scene) ||
-        any_needs_hub(scene, model))
+        bond_hubs_are_needed(scene, model))
         extend_model(extras, scene, model, joint_count, floor_height);
     if (any_shape_data || extras->model)
         instance_meshes_build(extras, extras->model ? extras->scene : scene,

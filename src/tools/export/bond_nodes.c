@@ -74,19 +74,22 @@ static uint32_t write_node(BondWriter *writer, BondTrack *track, size_t nodes) {
     Exporter *exporter = writer->exporter;
     Glb *glb = &exporter->glb;
     uint32_t body = track->look.body, node = glb->lists[GLTF_NODES].count;
-    const Placement *start = body == NO_INDEX ? NULL : &exporter->bodies.items[body].placement;
+    bool is_link = body == NO_INDEX;
+    Placement start =
+        is_link ? (Placement){{first_vector(&track->translation)}, .translation_sampler = NO_INDEX}
+                : exporter->bodies.items[body].placement;
     const float *turn = key_curve_value(&track->rotation, 0);
-    char *name = start ? text_format("%s.bonds.%u", model_name(&exporter->run->desc.model, body),
-                                     writer->counts[body]++)
-                       : text_format("force_chains.%u", writer->counts[exporter->bodies.count]++);
-    cJSON *json = node_new(
-        name, (Placement){{start ? start->pose.position : first_vector(&track->translation),
-                           {turn[3], turn[0], turn[1], turn[2]}},
-                          first_vector(&track->scale)});
+    char *name = !is_link
+                     ? text_format("%s.bonds.%u", model_name(&exporter->run->desc.model, body),
+                                   writer->counts[body]++)
+                     : text_format("force_chains.%u", writer->counts[exporter->bodies.count]++);
+    cJSON *json =
+        node_new(name, (Placement){{start.pose.position, {turn[3], turn[0], turn[1], turn[2]}},
+                                   first_vector(&track->scale)});
     free(name);
     cJSON_AddNumberToObject(json, "mesh", mesh_for(writer, track, nodes));
-    if (start && start->translation_sampler != NO_INDEX)
-        glb_animate_node(glb, start->translation_sampler, node, "translation");
+    if (start.translation_sampler != NO_INDEX)
+        glb_animate_node(glb, start.translation_sampler, node, "translation");
     animate(glb, &track->translation, node, "translation");
     animate(glb, &track->rotation, node, "rotation");
     animate(glb, &track->scale, node, "scale");

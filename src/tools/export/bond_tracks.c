@@ -184,8 +184,10 @@ static void add_keyframe(BondReader *reader) {
         Piece *piece = &reader->pieces.items[i];
         identities[i] = claim_identity(&claimed, piece, i);
         piece->track = *hash_index_at(&reader->shown, identities[i]);
-        BondTrack *track = piece->track == NO_INDEX ? NULL : &reader->tracks->items[piece->track];
-        if (track && stays_near(track, piece->position) && vec3_dot(track->span, piece->span) > 0)
+        if (piece->track == NO_INDEX)
+            continue;
+        BondTrack *track = &reader->tracks->items[piece->track];
+        if (stays_near(track, piece->position) && vec3_dot(track->span, piece->span) > 0)
             follow(reader, track, piece);
         else
             piece->track = NO_INDEX;

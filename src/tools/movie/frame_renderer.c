@@ -54,6 +54,7 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
         BYTES_PER_PIXEL = 5, // the image and its PNG
         BYTES_PER_POST_PIXEL = 16,
         BYTES_PER_BODY = 500,
+        BOND_BYTES_PER_BODY = 300, // for three bonds each
         BYTES_PER_TIME_SAMPLE = 176,
         DENOISER_BYTES_PER_COLUMN = 32000,
         REPROJECTION_BYTES_PER_PIXEL = 2, // the anchors themselves are shared by all frames
@@ -73,6 +74,7 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
             : 0;
     return column * (size_t)settings->width + reprojection +
            (BYTES_PER_BODY + BYTES_PER_TIME_SAMPLE * (size_t)render_scene->slices) * bodies +
+           (render_scene->model->may_have_bonds ? BOND_BYTES_PER_BODY * bodies : 0) +
            extras_bytes_per_frame(&render_scene->extras) + pilot_bytes_per_frame(render_scene);
 }
 
