@@ -136,8 +136,7 @@ static bool read_fixed_bodies(AutoCamera *camera, Error *error) {
 static bool add_bonds(AutoCamera *camera, Error *error) {
     const RunDesc *desc = &camera->run->desc;
     FramingConstraints constraints = camera->framing.constraints;
-    if (!desc->model.may_have_bonds || !desc->scene.trajectory || constraints.is_tracking ||
-        desc->model.bodies.count > MAX_BODIES_WITH_FRAMED_BONDS)
+    if (!framing_needs_bonds(desc) || constraints.is_tracking)
         return true;
     Interpolator interpolator = {0};
     bool ok =

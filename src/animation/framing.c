@@ -141,6 +141,13 @@ static void add_anchors(Framing *framing, const Model *model, const Frame *frame
     }
 }
 
+// Round a larger crowd, the picture's margin holds them.
+bool framing_needs_bonds(const RunDesc *desc) {
+    enum { MAX_BODIES = 5000 };
+    return desc->model.may_have_bonds && desc->scene.trajectory &&
+           desc->model.bodies.count <= MAX_BODIES;
+}
+
 // The halves of a bond through a periodic side reach out beyond the bodies.
 static void add_half_bonds(Framing *framing, const Model *model, const Frame *frame) {
     for (size_t i = 0; frame->cell.wraps && i < frame->bonds.count; i++) {
@@ -183,8 +190,7 @@ void framing_add(Framing *framing, const Model *model, const Frame *frame) {
     if (framing->constraints.is_tracking)
         return;
     add_anchors(framing, model, frame);
-    if (frame->states.count <= MAX_BODIES_WITH_FRAMED_BONDS)
-        add_half_bonds(framing, model, frame);
+    add_half_bonds(framing, model, frame);
 }
 
 // The times are uneven, so that a shake or a spin does not alias. The last is the run's end.

@@ -45,8 +45,9 @@ typedef struct {
 Framing framing_begin(const Scene *scene);
 Framing framing_begin_constrained(const Scene *scene, FramingConstraints constraints);
 
-// Among more, the picture's margin holds any half of a bond.
-enum { MAX_BODIES_WITH_FRAMED_BONDS = 5000 };
+// Whether the frames that are added should have their bonds, whose halves may reach out of the
+// cell.
+bool framing_needs_bonds(const RunDesc *desc);
 
 void framing_add(Framing *framing, const Model *model, const Frame *frame);
 void framing_add_shape(Framing *framing, Shape shape, Pose pose);

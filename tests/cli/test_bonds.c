@@ -127,6 +127,16 @@ static void a_flat_lammps_run_has_no_bonds_through_its_thin_cell(void **unused) 
     assert_int_equal(count_bonds("display.bonds.cutoff=1.2", NULL), 2);
 }
 
+static void a_tight_box_of_vacuum_is_told_from_a_crystal(void **unused) {
+    // It has an empty layer on every side; or it is cut by the sides, but has room to spare.
+    write_xyz((TestAtom[]){{"Si", {0.4, 0.4, 0.4}}, {"Si", {0.64, 0.64, 0.64}}}, 2, 5.4, 1);
+    assert_int_equal(count_bonds(NULL, NULL), 1);
+    write_xyz((TestAtom[]){{"C", {0.1, 0.5, 0.5}}, {"O", {0.88, 0.5, 0.5}}}, 2, 5, 1);
+    assert_int_equal(count_bonds(NULL, NULL), 1);
+    write_xyz((TestAtom[]){{"Cs", {0, 0, 0}}, {"I", {0.5, 0.5, 0.5}}}, 2, 4.57, 1);
+    assert_int_equal(count_bonds(NULL, NULL), 0);
+}
+
 static void a_small_molecule_is_ball_and_stick_unasked(void **unused) {
     write_xyz(WATER, COUNT_OF(WATER), 0, 1);
     BondFixture *fixture = bond_fixture_open("a.xyz", NULL);
@@ -155,6 +165,7 @@ int main(void) {
         SCRATCH_TEST(crystals_have_their_coordination_numbers),
         SCRATCH_TEST(cutoffs_go_by_pair_of_types),
         SCRATCH_TEST(a_flat_lammps_run_has_no_bonds_through_its_thin_cell),
+        SCRATCH_TEST(a_tight_box_of_vacuum_is_told_from_a_crystal),
         SCRATCH_TEST(a_small_molecule_is_ball_and_stick_unasked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

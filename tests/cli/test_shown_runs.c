@@ -85,6 +85,12 @@ static void halves_of_bonds_are_framed(void **unused) {
     assert_string_equal(
         shell_ok("convert a.png -fill black -draw 'rectangle 1,1 94,62' -format %%k info:"), "1");
     check(covered_width("a.png") > 0.4, "it is small");
+    assert_string_equal(
+        shell_ok(
+            "topple figure strip a.xyz --bonds 3.1 --background white --mode phong --size 200x200 "
+            "--quiet -o b.png && "
+            "convert b.png -fuzz 10%% -trim -format '%%[fx:w>100&&h>100&&w<190&&h<190]' info:"),
+        "1");
 }
 
 static void twenty_types_have_twenty_colours(void **unused) {

@@ -16,9 +16,11 @@
 
 enum { MAX_MOLECULE_ATOMS = 500 };
 
-// A periodic cell with this many cubic angstroms for each atom is a vacuum round a molecule. A
-// liquid or a crystal has 5 to 60.
-#define MIN_VACUUM_VOLUME 80
+// In a liquid or a crystal, an atom has less room than the first, in cubic angstroms, and than the
+// second, in cubes of its covalent radius. No empty layer is as thick as the third, in angstroms.
+#define MAX_CONDENSED_VOLUME 80
+#define MAX_CONDENSED_CUBES 100
+#define MAX_CONDENSED_GAP 4
 
 void source_bonds_import_steps(const Import *import, Steps *steps) {
     const RawTrajectory *raw = &import->raw;
@@ -39,6 +41,32 @@ bool source_bonds_write_steps(const Import *import, TpkWriter *writer, Error *er
     return ok;
 }
 
+// Whether the periodic cell is a box of vacuum: it has room to spare, or a gap across every edge.
+static bool is_in_vacuum(const Import *import) {
+    const RawTrajectory *raw = &import->raw;
+    const Cell *cell = &raw->cells.items[raw_first_block(raw, 0)->cell];
+    double angstrom = import->defaults.atom_scale, condensed = 0;
+    Vec3 across[] = {cell_reciprocal(cell, 0), cell_reciprocal(cell, 1), cell_reciprocal(cell, 2)};
+    Aabb3d fractions = AABB3D_EMPTY;
+    for (size_t body = 0; body < import->order.count; body++) {
+        const double *row = raw_first_row(raw, body);
+        const Element *element = import_element(import, row);
+        double radius = element ? element->radius : INFINITY;
+        condensed +=
+            scalar_min(MAX_CONDENSED_VOLUME, MAX_CONDENSED_CUBES * radius * radius * radius);
+        Vec3 position = row_position(row);
+        Vec3 at = {vec3_dot(position, across[0]), vec3_dot(position, across[1]),
+                   vec3_dot(position, across[2])};
+        fractions = aabb3d_union(fractions, (Aabb3d){at, at});
+    }
+    bool has_gaps = true;
+    for (int edge = 0; edge < 3; edge++)
+        if (raw->periodic_axes >> edge & 1)
+            has_gaps &= 1 - vec3_at(vec3_sub(fractions.max, fractions.min), edge) >
+                        MAX_CONDENSED_GAP * angstrom * vec3_length(across[edge]);
+    return has_gaps || fabs(cell_volume(cell)) > condensed * angstrom * angstrom * angstrom;
+}
+
 bool source_bonds_suit_import(const Import *import) {
     const RawTrajectory *raw = &import->raw;
     size_t atoms = import->order.count;
@@ -48,11 +76,7 @@ bool source_bonds_suit_import(const Import *import) {
     bool is_covalent = false;
     for (size_t type = 0; type < raw->types.names.count; type++)
         is_covalent |= import->elements[type] && chemistry_is_covalent(import->elements[type]);
-    const Cell *cell = &raw->cells.items[raw_first_block(raw, 0)->cell];
-    double angstrom = import->defaults.atom_scale;
-    return is_covalent &&
-           (!raw->periodic_axes || fabs(cell_volume(cell)) > MIN_VACUUM_VOLUME * (double)atoms *
-                                                                 angstrom * angstrom * angstrom);
+    return is_covalent && (!raw->periodic_axes || is_in_vacuum(import));
 }
 
 // A file that is named on the command line is the one in the current folder, even if the keyframes

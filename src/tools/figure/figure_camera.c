@@ -4,6 +4,7 @@
 #include "animation/action_bounds.h"
 #include "animation/camera_animation.h"
 #include "animation/viewpoint.h"
+#include "core/model/bond.h"
 #include "run/modifiers/modifiers.h"
 
 // Degrees: a scene's default vertical field of view, and a figure's maximum horizontal one.
@@ -66,7 +67,8 @@ static bool has_decorations_or_joints(const Run *run) {
 // Outliers may leave the frame, unless they were selected.
 static bool add_run(FramingSet *set, const FigureRun *figure_run, Error *error) {
     const Run *run = &figure_run->run;
-    Run bodies = run_view(run, VIEW_BODIES);
+    bool has_bonds = framing_needs_bonds(&run->desc);
+    Run bodies = run_view(run, has_bonds ? VIEW_PICTURE : VIEW_BODIES);
     Interpolator interpolator = {0};
     bool ok = interpolator_read_keyframe(&interpolator, &bodies, 0, error);
     ActionBounds bounds =
@@ -76,7 +78,7 @@ static bool add_run(FramingSet *set, const FigureRun *figure_run, Error *error) 
         ok && !figure_run->selection.count ? action_bounds_inliers(&bounds) : AABB3D_EMPTY;
     set->has_motion |= ok && action_bounds_has_motion(&bounds);
     free(bounds.extents.items);
-    bool keeps_states = has_decorations_or_joints(run);
+    bool keeps_states = has_bonds || has_decorations_or_joints(run);
     const TimeSelection *shown =
         figure_run->framed_times.count ? &figure_run->framed_times : &figure_run->times;
     for (size_t i = 0; ok && i < shown->count; i++) {
@@ -98,6 +100,7 @@ static bool add_run(FramingSet *set, const FigureRun *figure_run, Error *error) 
         for (size_t j = 0; ok && j < interpolator.frame.joint_soft.joints.count; j++)
             ARRAY_PUSH(snapshot.frame.joint_soft.joints,
                        interpolator.frame.joint_soft.joints.items[j]);
+        ARRAY_COPY(snapshot.frame.bonds, interpolator.frame.bonds);
         ARRAY_PUSH(set->snapshots, snapshot);
     }
     interpolator_free(&interpolator);
