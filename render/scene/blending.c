@@ -21,6 +21,14 @@ static bool holds_force_links(const FrameScene *frame_scene, uint32_t id, int32_
     return hub->count && bonds->colors.items[hub->first] & HAS_OWN_COLOR;
 }
 
+// They then take their sphere's pale colour.
+static void drop_own_colors(HalfBonds *bonds, const InstanceShading *shading) {
+    if (!bonds->count || !bonds->colors.count || shading->kind != SHAPE_SPHERE)
+        return;
+    BondedSphere sphere = bonds->spheres.items[shading->handle / 2];
+    memset(bonds->colors.items + sphere.first, 0, sphere.count * sizeof *bonds->colors.items);
+}
+
 void blending_fade(FrameScene *frame_scene, const Frame *frame, const Frame *extended) {
     const RenderScene *render_scene = frame_scene->render_scene;
     for (size_t i = 0; render_scene->model->may_fade && i < extended->states.count; i++) {
@@ -30,6 +38,7 @@ void blending_fade(FrameScene *frame_scene, const Frame *frame, const Frame *ext
             instance_material(frame_scene, i)->blending == BLENDING_HIDDEN ||
             holds_force_links(frame_scene, extended->states.items[i].id, shading->handle))
             continue;
+        drop_own_colors(&frame_scene->bonds, shading);
         shading->material = render_scene->materials.faded;
         shading->color = float3_from(faded_color(vec3_from(shading->color)));
     }

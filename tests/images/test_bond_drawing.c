@@ -263,6 +263,28 @@ static void a_see_through_bond_is_one_layer(void **unused) {
     stage_free(stage);
 }
 
+static void a_faded_half_loses_its_own_colour(void **unused) {
+    Stage *stage = stage_create(json_text(
+        "{" STILL
+        "'display': {'highlight': 'x < 0'}, 'camera': {'position': [0, 0, 9], 'look_at': [0, 0,"
+        " 0], 'projection': 'orthographic', 'view_height': 1}, 'render': {'width': 20, 'height': "
+        "20,"
+        " 'mode': 'phong', 'background': 'transparent'}, 'bodies': [{'position': [-3, 0, 0], "
+        "'material': {'color': '#888888'}},"
+        " {'position': [3, 0, 0], 'material': {'color': '#888888'}}]}"));
+    ARRAY_COPY(stage->frame.is_faded, stage->movie->interpolator.frame.is_faded);
+    Bond *bond = join(stage, 0, 1, 0.3);
+    bond->has_color = true;
+    bond->color[0] = 255;
+    stage_draw(stage);
+    Vec3 solid = light_at(&stage->image, 5, 10), faded = light_at(&stage->image, 15, 10);
+    assert_near(alpha_at(&stage->image, 5, 10), 1, 0);
+    assert_below(alpha_at(&stage->image, 15, 10), 0.6);
+    assert_below(solid.y, 0.3 * solid.x);
+    assert_below(0.8 * faded.x, faded.y);
+    stage_free(stage);
+}
+
 enum { LATTICE_SIDE = 14 };
 
 // Its bonds are of many widths, and some are missing, so a ball has from 0 to 6.
@@ -358,6 +380,7 @@ int main(void) {
         cmocka_unit_test(a_bond_looks_like_two_cylinder_bodies),
         cmocka_unit_test(halves_meet_with_no_seam),
         cmocka_unit_test(a_see_through_bond_is_one_layer),
+        cmocka_unit_test(a_faded_half_loses_its_own_colour),
         cmocka_unit_test(every_traversal_finds_the_same_bonds),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
