@@ -11,6 +11,12 @@ static void write_jobs(const char *jobs) {
     write_scene("jobs.json", json_text("{'defaults': {'input': 'ball.json'}, 'jobs': [%s]}", jobs));
 }
 
+// The panels are 63 pixels wide, which H.264 would refuse as a film's width.
+static void a_film_of_odd_panels_is_estimated(void **unused) {
+    write_jobs("{'options': {'size': '128x64', 'vary': 'bodies.ball.radius=0.3,0.5'}}");
+    shell_ok("topple batch jobs.json --dry-run");
+}
+
 static void options_give_what_the_flags_give(void **unused) {
     write_jobs(
         "{'name': 'm', 'options': {'color-by': 'speed', 'outlines': true, 'background': 'white',"
@@ -81,6 +87,7 @@ static void mistakes_stop_it_before_any_work(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_film_of_odd_panels_is_estimated),
         SCRATCH_TEST(options_give_what_the_flags_give),
         SCRATCH_TEST(a_sweep_and_the_command_line_beat_options),
         SCRATCH_TEST(a_sweep_goes_over_input_files),

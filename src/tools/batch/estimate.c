@@ -167,6 +167,9 @@ static bool count_outdated(const JobEstimator *estimator, const FilmSources *sou
     return ok;
 }
 
+// Every codec takes an even side of 16 or more, which a panel's need not be.
+static int encodable_side(int pixels) { return pixels < 16 ? 16 : pixels + pixels % 2; }
+
 // Adds the cost of a film's one source, or of one of its panels, which is timed as a film of its
 // own.
 static bool estimate_panel(JobEstimator *estimator, const FilmSources *panels, size_t index,
@@ -182,8 +185,12 @@ static bool estimate_panel(JobEstimator *estimator, const FilmSources *panels, s
     PanelPlan plan;
     if (panels && !panel_plan_make(&plan, panels, error))
         return false;
-    if (panels)
+    if (panels) {
+        RenderSettings *render = &run.desc.scene.render;
         panel_plan_adapt(&plan, index, &run.desc.scene);
+        render->width = encodable_side(render->width);
+        render->height = encodable_side(render->height);
+    }
     double start = clock_seconds();
     CameraAnimation animation = {0};
     bool ok = source_show(estimator->source, VIEW_PICTURE, &estimator->exec, &run, error) &&
