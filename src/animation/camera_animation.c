@@ -229,8 +229,8 @@ bool animation_plan_still(CameraAnimation *animation, const Run *run, long frame
 }
 
 bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
-                          RunList others, Error *error) {
-    *animation = (CameraAnimation){.run = run, .timeline = timeline, .still = -1};
+                          RunList others, long still, Error *error) {
+    *animation = (CameraAnimation){.run = run, .timeline = timeline, .still = still};
     return plan(animation, others, error);
 }
 

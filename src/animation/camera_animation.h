@@ -56,7 +56,7 @@ bool animation_plan(CameraAnimation *animation, const Run *run, Error *error);
 bool animation_plan_still(CameraAnimation *animation, const Run *run, long frame, Error *error);
 // For a film of several runs. It takes over the timeline, and its camera frames the others too.
 bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
-                          RunList others, Error *error);
+                          RunList others, long still, Error *error);
 void animation_free(CameraAnimation *animation);
 
 // `frame` may be fractional, and is clamped to the film.

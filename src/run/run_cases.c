@@ -45,12 +45,18 @@ static const char *input_label(const StringList *inputs, size_t index, Arena *ar
     return inputs->count > 1 ? label : "";
 }
 
+static bool names_trajectory(const char *path) {
+    return !path_has_extension(path, ".json") && !path_has_extension(path, ".tpk");
+}
+
 static RunCase make_case(const CaseRequest *request, const Variations *variations, size_t index,
                          size_t combinations, Arena *arena) {
     const char **assignments = arena_new(arena, variations->count, sizeof *assignments);
     RunCase result = {request->inputs.items[index / combinations], index / combinations,
                       .overrides = {assignments, variations->count}};
     result.label = input_label(&request->inputs, result.input_index, arena);
+    for (size_t i = 0; !names_trajectory(result.path) && i < request->inputs.count; i++)
+        result.is_beside_trajectory |= names_trajectory(request->inputs.items[i]);
     for (size_t i = 0; i < variations->count; i++) {
         const Variation *variation = &variations->items[i];
         combinations /= variation->values.count;
@@ -104,6 +110,18 @@ bool run_case_open(const RunCase *run_case, const SourceRequest *common, Source 
     request.more_path_count = run_case->input_index ? 0 : common->more_path_count;
     request.overrides = (Overrides){overrides.items, overrides.count};
     bool ok = source_open(source, &request, progress, error);
+    request.overrides.count = 0;
+    for (size_t i = 0; !ok && i < overrides.count; i++)
+        if (strncmp(overrides.items[i], "trajectory.", strlen("trajectory.")) != 0)
+            overrides.items[request.overrides.count++] = overrides.items[i];
+    if (!ok && run_case->is_beside_trajectory && request.overrides.count < overrides.count) {
+        source_close(source);
+        Error second;
+        if (source_open(source, &request, progress, &second))
+            ok = !source->desc.scene.trajectory;
+        else
+            *error = second;
+    }
     free(overrides.items);
     return ok;
 }

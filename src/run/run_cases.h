@@ -13,10 +13,11 @@ typedef struct {
 typedef struct {
     const char *path;
     size_t input_index;
-    Overrides overrides; // the varied settings
-    const char *label;   // "" if it is the only case
-    const char *series;  // the label without the last varied setting
-    const char *value;   // of the last varied setting, or NULL
+    Overrides overrides;       // the varied settings
+    const char *label;         // "" if it is the only case
+    const char *series;        // the label without the last varied setting
+    const char *value;         // of the last varied setting, or NULL
+    bool is_beside_trajectory; // it is a scene or keyframes, and another input is a trajectory
 } RunCase;
 
 // By input, and then with the last setting changing fastest.
@@ -31,6 +32,7 @@ typedef struct {
 bool run_cases_list(RunCases *cases, const CaseRequest *request, size_t max_count, const char *what,
                     Arena *arena, Error *error);
 
-// `common` supplies all but the path; its `more_paths` go with the first input.
+// `common` supplies all but the path; its `more_paths` go with the first input. Beside a
+// trajectory, a run that has none ignores the `trajectory` keys, such as --timestep gives.
 bool run_case_open(const RunCase *run_case, const SourceRequest *common, Source *source,
                    const Progress *progress, Error *error);

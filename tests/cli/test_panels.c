@@ -126,6 +126,33 @@ static void files_with_steps_keep_in_step(void **unused) {
     assert_true(fabs(left.x - find_ball("f/frame_00000.png", 0, 120).x) > 10);
 }
 
+static void a_trajectorys_options_pass_over_a_scene_beside_it(void **unused) {
+    write_glide("a.json", 1, 1, ", " FLAT_CAMERA);
+    shell_ok("printf 'step,id,x,y,z,color\\n0,1,0,0,0,#ff0000\\n100,1,1,0,0,#ff0000\\n' > b.csv && "
+             "topple render a.json --beside b.csv --timestep 0.01 --radius 0.5 --at 0.8 "
+             "--background white --set trajectory.floor=null --mode phong -o f.png");
+    RedBlob left = find_ball("f.png", 0, 120), right = find_ball("f.png", 121, 120);
+    check(fabs(left.x - right.x) < 0.2, "%g against %g", left.x, right.x);
+    shell_ok("topple figure plot b.csv --beside a.json --timestep 0.01 --quantity x -o x.csv && "
+             "grep -q '^x,b,.*,1,1,' x.csv && grep -q '^x,a,.*,1,1,' x.csv");
+    shell_refused("topple render a.json --beside a.json --radius 2", "has no trajectory");
+    write_scene("c.json", json_text("{'trajectory': {'file': 'b.csv'}}"));
+    shell_refused("topple render c.json --beside b.csv --set trajectory.up=w", "c.json");
+}
+
+static void a_still_of_trajectories_is_framed_on_its_frame(void **unused) {
+    shell_ok(
+        "for n in 1 2; do printf 'time,id,x,y,z,radius,color\\n0,1,0,0,0,1,#ff0000\\n"
+        "%%s,1,20,%%s,0,1,#ff0000\\n' $n $n > $n.csv; done; r='topple render 2.csv --beside 1.csv"
+        " --size 241x120 --mode phong --background white --at end'; $r -o own.png && $r "
+        "--framing film -o film.png");
+    for (int left = 0; left < 241; left += 121) {
+        RedBlob own = find_ball("own.png", left, 120);
+        assert_false(own.touches_side);
+        assert_true(own.count > 4 * find_ball("film.png", left, 120).count);
+    }
+}
+
 static void one_colour_scale_covers_every_run(void **unused) {
     write_glide("a.json", 0.5, 1, ", " FLAT_CAMERA);
     shell_ok(
@@ -213,6 +240,8 @@ int main(void) {
         SCRATCH_TEST(one_camera_frames_every_run),
         SCRATCH_TEST(one_clock_spans_every_run),
         SCRATCH_TEST(files_with_steps_keep_in_step),
+        SCRATCH_TEST(a_trajectorys_options_pass_over_a_scene_beside_it),
+        SCRATCH_TEST(a_still_of_trajectories_is_framed_on_its_frame),
         SCRATCH_TEST(one_colour_scale_covers_every_run),
         SCRATCH_TEST(a_chart_of_every_run_goes_below_the_panels),
         SCRATCH_TEST(it_resumes_and_notices_each_panel),

@@ -55,6 +55,7 @@ static bool parse_slice(const Option *option, const char *text, void *member, Er
 
 static void free_figure_options(void *values) {
     FigureOptions *options = values;
+    free(options->beside.items);
     free(options->request.variations.items);
     free(options->request.labels.items);
     free(options->request.quantities.items);
@@ -75,6 +76,8 @@ static const Option FIGURE[] = {
      AT(request.font_size), .min = 1, .max = 200},
     {"--vary", "PATH=A,B,...", "compare runs with these values of a scene key; may be repeated",
      option_append_variation, AT(request.variations)},
+    {"--beside", "OTHER", "another input to compare, as in a movie; may be repeated",
+     option_append_text, AT(beside)},
     {"--label", "TEXT", "a run's name in the figure; give one for each", option_append_text,
      AT(request.labels)},
     {"--count", "N", "how many moments to choose", option_parse_int, AT(request.count), .min = 1,
@@ -184,6 +187,7 @@ bool figure_options_finish(FigureOptions *options, Error *error) {
             error,
             "there is no figure \"%s\"; the kinds are strip, strobe, plot, histogram and sdf",
             kind);
+    ARRAY_APPEND(options->general.inputs, options->beside);
     request->inputs =
         (StringList){options->general.inputs.items + 1, options->general.inputs.count - 1};
     if (!request->inputs.count)

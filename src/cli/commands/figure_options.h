@@ -9,6 +9,7 @@ typedef struct {
     GeneralOptions general;
     SourceOptions source;
     FrameOptions frames;
+    StringList beside; // more inputs
     FigureRequest request;
 } FigureOptions;
 

@@ -200,12 +200,16 @@ static bool render_planned(const MovieBuild *build, const CameraAnimation *anima
            frame_cache_verify(&build->store, build->range, error);
 }
 
+static long still_frame(const MovieBuild *build) {
+    return build->request->has_own_framing ? build->range.first : -1;
+}
+
 static bool render_panels(const MovieBuild *build, Video *video, Error *error) {
     if (!ensure_run(build, error))
         return false;
     timings_enter(PHASE_BUILDING);
     PanelFilm *film = memory_new(1, sizeof *film);
-    bool ok = panel_film_plan(film, build->sources, build->exec, error) &&
+    bool ok = panel_film_plan(film, build->sources, still_frame(build), build->exec, error) &&
               render_planned(build, film->animations, film, video, build->exec, error);
     panel_film_free(film);
     free(film);
@@ -219,10 +223,8 @@ static bool render_stage(void *context, const Run *stored, const ExecContext *ex
     Run run = *stored;
     Modifiers *modifiers;
     CameraAnimation animation = {0};
-    bool ok =
-        modifiers_open(&modifiers, &run, VIEW_PICTURE, exec, error) &&
-        animation_plan_still(&animation, &run,
-                             build->request->has_own_framing ? build->range.first : -1, error);
+    bool ok = modifiers_open(&modifiers, &run, VIEW_PICTURE, exec, error) &&
+              animation_plan_still(&animation, &run, still_frame(build), error);
     if (ok)
         overlay_plan_warn(&animation.overlay_plan, &run, exec->progress);
     ok = ok && render_planned(build, &animation, NULL, stage->video, exec, error);

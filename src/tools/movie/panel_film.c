@@ -70,7 +70,7 @@ static bool plan_animation(PanelFilm *film, size_t index, const Timeline *timeli
         copy_camera(film, index, leader);
     return animation_plan_panel(&film->animations[index], &film->runs[index],
                                 panel_clock_convert(timeline, clock_of(film, index)), framed,
-                                error);
+                                film->still, error);
 }
 
 // Every panel is framed as if it had the longest label, so that their margins agree.
@@ -170,9 +170,9 @@ static void warn(const PanelFilm *film, const Progress *progress) {
     }
 }
 
-bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const ExecContext *exec,
-                     Error *error) {
-    *film = (PanelFilm){0};
+bool panel_film_plan(PanelFilm *film, const FilmSources *sources, long still,
+                     const ExecContext *exec, Error *error) {
+    *film = (PanelFilm){.still = still};
     if (!panel_plan_make(&film->plan, sources, error))
         return false;
     for (size_t i = 0; i < sources->count; i++) {

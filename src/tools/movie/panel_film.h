@@ -13,12 +13,13 @@ typedef struct PanelFilm {
     CameraAnimation animations[MAX_FILM_PANELS];
     Captions captions; // it borrows the first panel's colour key
     Chart chart;
+    long still; // the one frame that the camera is to frame, or -1
     Arena arena;
 } PanelFilm;
 
 // Every source must have its run. Free it even on failure.
-bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const ExecContext *exec,
-                     Error *error);
+bool panel_film_plan(PanelFilm *film, const FilmSources *sources, long still,
+                     const ExecContext *exec, Error *error);
 void panel_film_free(PanelFilm *film);
 
 // A panel's picture of one frame.
