@@ -75,6 +75,7 @@ static void angles_and_matrices_give_the_textbook_rotation(void **unused) {
                   {"Roll (deg),pitch_deg,yawDegrees", 180 / PI},
                   {"roll[rad],pitch,heading", 1},
                   {"r00,r01,r02,r10,r11,r12,r20,r21,r22"},
+                  {"m11,m12,m13,m21,m22,m23,m31,m32,m33"},
                   {"xmat0,xmat1,xmat2,xmat3,xmat4,xmat5,xmat6,xmat7,xmat8"}};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         Random random = {i};

@@ -77,7 +77,7 @@ static bool find_matrix(const Columns *columns, const char *stem, int first, boo
 }
 
 static void guess_numbered_matrix(Columns *columns) {
-    static const char *const stems[] = {"r", "rot", "rotation", "xmat"};
+    static const char *const stems[] = {"r", "rot", "rotation", "xmat", "m"};
     int found[9];
     for (size_t i = 0; !columns_have(columns, ROLE_R11) && i < 2 * COUNT_OF(stems); i++)
         if (find_matrix(columns, stems[i / 2], (int)(i % 2), strcmp(stems[i / 2], "xmat") == 0,
