@@ -8,12 +8,22 @@
 #define MINOR_TICK_LENGTH 0.2
 #define MAX_UPRIGHT_LABEL 7
 
+#define MIN_TITLE_SCALE 0.65
+
 static TextStyle tick_label_style(const Axes *axes, Align align) {
     return (TextStyle){0.9 * axes->font_size, axes->foreground, align};
 }
 
-static TextStyle title_style(const Axes *axes) {
-    return (TextStyle){axes->font_size, axes->foreground, ALIGN_CENTRE};
+// It shrinks a little, if that keeps a long word such as an expression in one piece.
+static TextStyle title_style(const Axes *axes, const char *name, double width) {
+    TextStyle style = {axes->font_size, axes->foreground, ALIGN_CENTRE}, fitted = style;
+    for (; *name; name += strspn(name, " ")) {
+        char *word = text_format("%.*s", (int)strcspn(name, " "), name);
+        fitted = text_fit(word, fitted, 0.99 * width);
+        name += strlen(word);
+        free(word);
+    }
+    return fitted.size >= MIN_TITLE_SCALE * style.size ? fitted : style;
 }
 
 static double max_label_width(const Axes *axes, const Ticks *ticks) {
@@ -25,7 +35,9 @@ static double max_label_width(const Axes *axes, const Ticks *ticks) {
 }
 
 static double title_height(const Axes *axes, const char *name, double width) {
-    return name ? text_draw_paragraph(NULL, name, (Rect){.width = width}, title_style(axes)) : 0;
+    return name ? text_draw_paragraph(NULL, name, (Rect){.width = width},
+                                      title_style(axes, name, width))
+                : 0;
 }
 
 static double category_pitch(const Axes *axes) {
@@ -126,7 +138,8 @@ static void draw_y_title(cairo_t *cr, const Axes *axes, double left) {
     cairo.save(cr);
     cairo.translate(cr, left, axes->area.y + axes->area.height);
     cairo.rotate(cr, -PI / 2);
-    text_draw_paragraph(cr, axes->y_name, (Rect){.width = axes->area.height}, title_style(axes));
+    text_draw_paragraph(cr, axes->y_name, (Rect){.width = axes->area.height},
+                        title_style(axes, axes->y_name, axes->area.height));
     cairo.restore(cr);
 }
 
@@ -188,7 +201,7 @@ void axes_draw(cairo_t *cr, const Axes *axes, double left) {
     if (axes->x_name)
         text_draw_paragraph(cr, axes->x_name,
                             (Rect){area.x, bottom + tick_labels_height(axes), area.width},
-                            title_style(axes));
+                            title_style(axes, axes->x_name, area.width));
     if (axes->y_name)
         draw_y_title(cr, axes, left);
 }

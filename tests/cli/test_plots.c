@@ -61,6 +61,28 @@ static void statistics_and_distances_match_closed_forms(void **unused) {
                     "\nx,,\"'=c\",,2,12,m\n");
 }
 
+static void statistics_combine_in_any_expression(void **unused) {
+    write_flight();
+    expect_values("a.json --quantity 'count(x > 1.2) / count'", "0 0.33333 0.66667 1 1");
+    expect_values("a.json --quantity 'max(x) - min(x)'", "0 2.5 5 7.5 10");
+    expect_values("a.json --quantity 'max(x) - min(x)' --select 'y < 5'", "0 0.5 1 1.5 2");
+    expect_values("a.json --quantity 'max(sum(vx), 1.5)' --body a,b --time 1.9:2", "1.5 2");
+    expect_values("a.json --quantity 'sqrt(mean((vx - mean(vx))^2))' --time 1.9:2", "2.1602");
+    expect_values("a.json --quantity 'vx - mean(vx)' --time 1.9:2", "-2 -1 3");
+    expect_values("a.json --quantity 'sum(mass)' --select 'vx < mean(vx)' --time 1.9:2", "3");
+    assert_contains(text_of("plot a.json --quantity 'max(x) - min(x)'"), "max(x) - min(x) (m)");
+    assert_contains(text_of("plot a.json --quantity 'distance(a,b)'"), "Distance from a to b (m)");
+    shell_ok(
+        "topple render a.json --at end --color-by 'vx - mean(vx)' -o a.png --color-label v" SMALL
+        " && topple render a.json --at end --color-by 'vx - 3' -o b.png --color-label v" SMALL
+        " && ! differ a.png b.png");
+    shell_refused("topple figure plot a.json --quantity '1 + mean(name)'", "is text");
+    shell_refused("topple figure plot a.json --quantity '1 + mean(sped)'", "\"sped\"");
+    shell_refused("topple figure plot a.json --quantity \"$(printf 'sum(%.0s' $(seq 99))x$(printf "
+                  "')%.0s' $(seq 99))\"",
+                  "deep");
+}
+
 static void separation_is_from_the_same_body_in_the_first_run(void **unused) {
     write_flight();
     const char *vary = "a.json --quantity separation --vary 'bodies.a.velocity=[1,0,0],[1,0,4]'";
@@ -171,6 +193,9 @@ static void arrows_and_trails_take_a_list(void **unused) {
              "'overlay.bodies=[\"b\", 0]' -o list.png && differ two.png all.png && differ two.png "
              "one.png && ! differ two.png list.png",
              render, render, render, render);
+    shell_ok("%s --bodies a --bodies b -o again.png && ! differ two.png again.png && %s --set "
+             "'overlay.body=[\"b\", 0]' -o list.png && ! differ two.png list.png",
+             render, render);
     shell_refused("topple movie a.json --show trails --bodies a,d", "no body \"d\"");
 }
 
@@ -199,6 +224,7 @@ static void a_batch_remakes_its_table_but_keeps_an_edited_one(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(statistics_and_distances_match_closed_forms),
+        SCRATCH_TEST(statistics_combine_in_any_expression),
         SCRATCH_TEST(separation_is_from_the_same_body_in_the_first_run),
         SCRATCH_TEST(a_script_records_values_in_the_keyframes),
         SCRATCH_TEST(a_log_axis_reports_what_it_leaves_out),

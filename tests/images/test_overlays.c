@@ -266,7 +266,8 @@ static void the_scale_bar_is_a_round_length(void **unused) {
 }
 
 static void the_inset_advances_on_fixed_axes(void **unused) {
-    MovieFixture *movie = flat_movie("'overlay': {'inset': 'speed'}", "", "{" PALE "}");
+    MovieFixture *movie =
+        flat_movie("'overlay': {'inset': 'speed'}", "", "{'material': {'color': '#0050d0'}}");
     double ends[3];
     for (long k = 0; k < 3; k++) {
         Image image = draw_frame(movie, 2 + 3 * k);

@@ -266,7 +266,7 @@ static void a_mistake_is_named(void **unused) {
         {"x y", "expected an operator before \"y\""},
         {"sine(x)", "no function \"sine\""},
         {"sqrt()", "takes 1 argument"},
-        {"min(x)", "2 or more"},
+        {"min()", "2 or more"},
         {"abs(x, y)", "takes 1 argument"},
         {"potential > 0", "does not state gravity"},
         {"site:match('[')", "pattern"},

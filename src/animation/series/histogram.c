@@ -2,7 +2,6 @@
 #include "animation/series/histogram.h"
 
 #include "animation/series/bins.h"
-#include "animation/series/quantity_text.h"
 #include "animation/series/shown_units.h"
 #include "run/frame_stream.h"
 #include "run/interpolator.h"
@@ -32,16 +31,11 @@ static bool find_quantity(const RunDesc *desc, const ChartRequest *request, Quan
                           Error *error) {
     const ChartStyle *style = &request->style;
     const char *text = request->quantity;
-    char *argument;
-    Statistic statistic = quantity_text_statistic(text, &argument);
-    free(argument);
-    if (!statistic || model_find_value(&desc->model, text) >= 0) {
-        if (!quantity_find_scalar(text, desc, quantity, error))
-            return FAIL_PREFIXED(error, "%s: ", desc->name);
-        quantity->is_categorical |=
-            expression_traits(quantity->expression).type == EXPRESSION_CONDITION;
-    }
-    if (!quantity->expression || !quantity_is_per_body(quantity))
+    if (!quantity_find_scalar(text, desc, quantity, error))
+        return FAIL_PREFIXED(error, "%s: ", desc->name);
+    quantity->is_categorical |=
+        expression_traits(quantity->expression).type == EXPRESSION_CONDITION;
+    if (!quantity_is_per_body(quantity))
         return FAIL(error,
                     "%s: \"%s\" is one number for the whole frame, and a histogram needs one for "
                     "each body",

@@ -2,16 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
-
-typedef enum {
-    STATISTIC_NONE,
-    STATISTIC_MEAN,
-    STATISTIC_SUM,
-    STATISTIC_MIN,
-    STATISTIC_MAX,
-    STATISTIC_STD,
-    STATISTIC_COUNT,
-} Statistic;
+#include "run/expression/statistic.h"
 
 // Appends the items of a list. A comma in brackets or quotes belongs to its item.
 void quantity_text_split(const char *list, TextList *items);

@@ -18,7 +18,8 @@ static void add_series(TimeSeries *time_series, Target subject) {
 
 // Whether a series of several bodies is an average, which its label has to say.
 static bool is_averaged(const TimeSeries *time_series) {
-    return !time_series->statistic && !quantity_is_total(&time_series->quantity);
+    return !time_series->statistic && time_series->source != SERIES_OF_STATISTICS &&
+           !quantity_is_total(&time_series->quantity);
 }
 
 static bool choose_series(TimeSeries *time_series, const RunDesc *desc, Error *error) {
@@ -68,6 +69,17 @@ static void use_plain_quantity(TimeSeries *time_series, const RunDesc *desc, Ser
     };
 }
 
+static void label_distance(TimeSeries *time_series, const RunDesc *desc) {
+    Quantity *quantity = &time_series->quantity;
+    Target ends[2];
+    if (!quantity->expression || !expression_is_distance(quantity->expression, ends))
+        return;
+    char *from = subject_label(desc, ends[0]), *to = subject_label(desc, ends[1]);
+    quantity->label = time_series->title = text_format("Distance from %s to %s", from, to);
+    free(from);
+    free(to);
+}
+
 static bool find_quantity(TimeSeries *time_series, const RunDesc *desc, bool has_bodies,
                           Error *error) {
     const char *text = time_series->argument;
@@ -76,14 +88,13 @@ static bool find_quantity(TimeSeries *time_series, const RunDesc *desc, bool has
                                                                          error)) {
         Error cause = *error;
         if (quantity->kind == QUANTITY_EXPRESSION)
-            error_set(
-                error,
-                "%.1800s; a whole quantity may also be distance, separation, count, or the sum, "
-                "mean, min, max, std or count of an expression, such as sum(mass)",
-                cause.message);
+            error_set(error,
+                      "%.1800s; a plot also takes distance, separation, count, and the sum, "
+                      "mean, min, max, std or count of an expression, such as sum(mass)",
+                      cause.message);
         return false;
     }
-    quantity->label = time_series->title ? time_series->title : quantity->label;
+    label_distance(time_series, desc);
     if (quantity->expression && expression_traits(quantity->expression).type == EXPRESSION_TEXT)
         return FAIL(
             error,
@@ -91,7 +102,9 @@ static bool find_quantity(TimeSeries *time_series, const RunDesc *desc, bool has
             "its histogram",
             text, text);
     if (!time_series->statistic && !quantity_is_per_body(quantity))
-        time_series->source = SERIES_OF_FRAME;
+        time_series->source = expression_traits(quantity->expression).has_statistic
+                                  ? SERIES_OF_STATISTICS
+                                  : SERIES_OF_FRAME;
     if (quantity->kind == QUANTITY_ENERGY && quantity->components > 1 && !has_bodies)
         quantity->components = COMPONENT_WORK + 1;
     return true;
@@ -104,11 +117,10 @@ static bool spell_out_distance(TimeSeries *time_series, const RunDesc *desc, Nam
     bool ok = subjects_find(&subjects, desc, names, error) &&
               (subjects.count == 2 ||
                FAIL(error, "%s: a distance needs two bodies, as in distance(A, B)", desc->name));
-    Bytes text = {0}, title = {0};
+    Bytes text = {0};
     for (size_t i = 0; ok && i < 2; i++) {
         Target subject = subjects.items[i];
         char *label = subject_label(desc, subject);
-        text_append(&title, "%s %s", i ? " to" : "Distance from", label);
         text_append(&text, "%s\"", i ? "\", " : "distance(");
         const char *name =
             subject.end == subject.first + 1 ? model_name(&desc->model, subject.first) : label;
@@ -120,7 +132,6 @@ static bool spell_out_distance(TimeSeries *time_series, const RunDesc *desc, Nam
     free(subjects.items);
     free(time_series->argument);
     time_series->argument = (char *)text.items;
-    time_series->title = (char *)title.items;
     return ok;
 }
 

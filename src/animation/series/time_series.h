@@ -18,9 +18,10 @@ typedef struct {
 
 typedef enum {
     SERIES_OF_BODIES,
-    SERIES_OF_FRAME,  // an expression with one value for a frame, such as distance(a, b)
-    SERIES_RECORDED,  // by the script
-    SERIES_SEPARATION // from the same bodies in the first run
+    SERIES_OF_STATISTICS, // a formula in them, such as max(y) - min(y)
+    SERIES_OF_FRAME,      // an expression with one value for a frame, such as distance(a, b)
+    SERIES_RECORDED,      // by the script
+    SERIES_SEPARATION     // from the same bodies in the first run
 } SeriesSource;
 
 // One run's. Once it is measured, its points are in the reported units.

@@ -124,37 +124,16 @@ static Accumulator accumulate(SeriesReader *reader, const Series *series, const 
     return accumulator;
 }
 
-// Bodies with no value are left out. The variance is by Welford's method.
 static double reduce(const SeriesReader *reader, const Series *series, const Frame *frame) {
     const TimeSeries *time_series = reader->time_series;
-    double count = 0, nonzero = 0, sum = 0, squares = 0, min = INFINITY, max = -INFINITY;
-    for (size_t i = 0; i < frame->states.count; i++) {
-        double value = *time_series->argument ? reader->values.items[i] : 1;
-        if (isnan(value) || !time_series_includes(time_series, &reader->run->desc.model,
-                                                  series->subject, frame->states.items[i].id))
-            continue;
-        if (time_series->statistic == STATISTIC_STD && count > 0)
-            squares += (value - sum / count) * (value - (sum + value) / (count + 1));
-        count++;
-        nonzero += value != 0;
-        sum += value;
-        min = scalar_min(min, value);
-        max = scalar_max(max, value);
-    }
-    switch (time_series->statistic) {
-    case STATISTIC_SUM:
-        return sum;
-    case STATISTIC_COUNT:
-        return nonzero;
-    case STATISTIC_MIN:
-        return min;
-    case STATISTIC_MAX:
-        return max;
-    case STATISTIC_STD:
-        return sqrt(squares / count);
-    default:
-        return sum / count;
-    }
+    if (time_series->source == SERIES_OF_STATISTICS)
+        return expression_value_among(time_series->quantity.expression, frame, series->subject);
+    Tally tally = {0};
+    for (size_t i = 0; i < frame->states.count; i++)
+        if (time_series_includes(time_series, &reader->run->desc.model, series->subject,
+                                 frame->states.items[i].id))
+            tally_add(&tally, *time_series->argument ? reader->values.items[i] : 1);
+    return tally_result(&tally, time_series->statistic);
 }
 
 static void add_value(const TimeSeries *time_series, Series *series, double time, double value) {
@@ -166,7 +145,7 @@ static void add_bodies(SeriesReader *reader, const Frame *frame) {
     TimeSeries *time_series = reader->time_series;
     const RunDesc *desc = &reader->run->desc;
     bool is_reduced = time_series->statistic || time_series->quantity.kind == QUANTITY_EXPRESSION;
-    if (is_reduced && *time_series->argument) {
+    if (is_reduced && *time_series->argument && time_series->source == SERIES_OF_BODIES) {
         ARRAY_RESIZE(reader->values, frame->states.count);
         quantity_values(&time_series->quantity, frame, frame->states.items, frame->states.count,
                         reader->values.items);
@@ -188,7 +167,7 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     SeriesReader *reader = context;
     TimeSeries *time_series = reader->time_series;
     Series *first = time_series->series.items;
-    if (time_series->source == SERIES_OF_BODIES)
+    if (time_series->source == SERIES_OF_BODIES || time_series->source == SERIES_OF_STATISTICS)
         add_bodies(reader, frame);
     else if (time_series->source == SERIES_OF_FRAME)
         add_value(time_series, first, frame->time,

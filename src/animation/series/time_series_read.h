@@ -15,7 +15,7 @@ static inline bool time_series_includes(const TimeSeries *time_series, const Mod
 void series_note_bodies(Series *series, const TimeSeries *time_series, const Model *model,
                         const Frame *frame);
 
-// For SERIES_OF_BODIES, SERIES_OF_FRAME and SERIES_RECORDED.
+// For every source but SERIES_SEPARATION.
 bool time_series_read(TimeSeries *time_series, const Run *run, const ExecContext *exec,
                       Error *error);
 

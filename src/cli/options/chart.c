@@ -62,13 +62,19 @@ static bool parse_inset(const Option *option, const char *text, void *member, Er
            FAIL(error, "QUANTITY or QUANTITY:BODY, such as energy or speed:ball");
 }
 
+// A repeated flag adds to the list.
 static bool parse_bodies(const Option *option, const char *text, void *member, Error *error) {
-    ARRAY_PUSH(*(TextList *)member, text_format("overlay.bodies=null"));
-    return parse_key_text(option, text, member, error) || FAIL(error, "names with commas");
+    SourceOptions *options = member;
+    text_append(&options->marked_bodies, "%s%s", options->marked_bodies.count ? "," : "", text);
+    ARRAY_PUSH(options->look_sets, text_format("overlay.bodies=null"));
+    source_options_add_string(&options->look_sets, option->key,
+                              (char *)options->marked_bodies.items);
+    return *text || FAIL(error, "names with commas");
 }
 
 static void free_chart_flags(void *values) {
     SourceOptions *options = values;
+    free(options->marked_bodies.items);
     free(options->chart.x_labels.items);
     free(options->chart.y_labels.items);
 }
@@ -97,7 +103,7 @@ static const Option CHART[] = {
     {"--color-label", "TEXT", "the colour bar's or the legend's whole title", parse_key_text,
      AT(look_sets), .key = "overlay.color_label"},
     {"--bodies", "LIST", "the bodies or groups that get arrows and trails (all that move)",
-     parse_bodies, AT(look_sets), .key = "overlay.body"},
+     parse_bodies, .key = "overlay.body"},
     {"--length-unit", "UNIT", "label lengths in this: a known unit, any name, or such as d=0.02",
      parse_key_text, AT(look_sets), .key = "units.length"},
     {"--time-unit", "UNIT", "likewise for times", parse_key_text, AT(look_sets),

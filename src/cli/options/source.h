@@ -12,6 +12,7 @@ typedef struct {
     const char *ground;       // --background's, which --set beats; or NULL
     char *studio;             // the assignment that --studio stands for, which --set may refine
     const char *title;
+    Bytes marked_bodies; // what --bodies gave, with commas
     bool outlines;
     bool forgets_display; // of the scene, so that only the flags' counts
     bool is_batch_job;    // the batch has warned of any --set that has no effect

@@ -21,6 +21,7 @@ struct Expression {
     // A thread takes one out while it uses it, and makes one if there are none.
     _Atomic(Evaluator *) *idle;
     StringList words;
+    Expressions arguments; // of its statistics
     Arena arena;
 };
 
@@ -70,17 +71,43 @@ static bool run_batch(const Expression *expression, EvaluatorBatch batch, Error 
     return quote_text(expression, error);
 }
 
-static void prepare(const Expression *expression, const Frame *frame, FrameInputs *prepared) {
+static size_t batch_size(size_t left) { return left < BATCH_BODIES ? left : BATCH_BODIES; }
+
+static double take_statistic(const Input *input, const Frame *frame, Target subject);
+
+static void prepare(const Expression *expression, const Frame *frame, Target subject,
+                    FrameInputs *prepared) {
     frame_inputs_prepare(prepared, &expression->source, frame, expression->inputs,
                          expression->formula.input_count);
+    for (size_t i = 0; i < expression->formula.input_count; i++)
+        if (expression->inputs[i].statistic)
+            prepared->values[i].number = take_statistic(&expression->inputs[i], frame, subject);
 }
 
-static size_t batch_size(size_t left) { return left < BATCH_BODIES ? left : BATCH_BODIES; }
+static double take_statistic(const Input *input, const Frame *frame, Target subject) {
+    const Body *bodies = input->argument->source.desc.model.bodies.items;
+    FrameInputs prepared;
+    prepare(input->argument, frame, subject, &prepared);
+    double values[BATCH_BODIES];
+    Tally tally = {0};
+    for (size_t first = 0; first < frame->states.count; first += BATCH_BODIES) {
+        EvaluatorBatch batch = {&prepared, frame->states.items + first,
+                                batch_size(frame->states.count - first), values};
+        Error ignored;
+        if (!run_batch(input->argument, batch, &ignored))
+            return NAN;
+        for (size_t i = 0; i < batch.count; i++)
+            if (subject.end == BOUNDS_ID ? !bodies[batch.states[i].id].fixed
+                                         : target_has(subject, batch.states[i].id))
+                tally_add(&tally, values[i]);
+    }
+    return tally_result(&tally, input->statistic);
+}
 
 bool expression_evaluate(const Expression *expression, const Frame *frame, const BodyState *states,
                          size_t count, double *values, Error *error) {
     FrameInputs prepared;
-    prepare(expression, frame, &prepared);
+    prepare(expression, frame, TARGET_ANY, &prepared);
     for (size_t first = 0; first < count; first += BATCH_BODIES) {
         EvaluatorBatch batch = {&prepared, states + first, batch_size(count - first)};
         batch.values = values + first;
@@ -93,7 +120,7 @@ bool expression_evaluate(const Expression *expression, const Frame *frame, const
 bool expression_test(const Expression *expression, const Frame *frame, uint8_t *holds,
                      Error *error) {
     FrameInputs prepared;
-    prepare(expression, frame, &prepared);
+    prepare(expression, frame, TARGET_ANY, &prepared);
     double values[BATCH_BODIES];
     for (size_t first = 0; first < frame->states.count; first += BATCH_BODIES) {
         EvaluatorBatch batch = {&prepared, frame->states.items + first,
@@ -115,6 +142,16 @@ double expression_value(const Expression *expression, const Frame *frame, const 
                : NAN;
 }
 
+double expression_value_among(const Expression *expression, const Frame *frame, Target subject) {
+    FrameInputs prepared;
+    prepare(expression, frame, subject, &prepared);
+    double value = NAN;
+    Error ignored;
+    return run_batch(expression, (EvaluatorBatch){&prepared, &(BodyState){0}, 1, &value}, &ignored)
+               ? value
+               : NAN;
+}
+
 char *expression_text(const Expression *expression, const Frame *frame, const BodyState *state) {
     ExpressionType type = expression->traits.type;
     double value = type == EXPRESSION_TEXT ? NAN : expression_value(expression, frame, state);
@@ -122,7 +159,7 @@ char *expression_text(const Expression *expression, const Frame *frame, const Bo
         return type == EXPRESSION_NUMBER ? text_format("%.14g", value + 0.0)
                                          : text_format("%s", value != 0 ? "true" : "false");
     FrameInputs prepared;
-    prepare(expression, frame, &prepared);
+    prepare(expression, frame, TARGET_ANY, &prepared);
     char *text = NULL;
     Error ignored;
     if (type == EXPRESSION_TEXT)
@@ -137,10 +174,12 @@ static ExpressionTraits traits_of(const Translator *translator, Operand whole) {
                                .is_constant = true};
     for (size_t i = 0; i < translator->input_count; i++) {
         const Input *input = &translator->inputs[i];
-        bool names_body = input->is_distance || input->body.end != EACH_BODY.end;
+        bool reads_others =
+            input->is_distance || input->statistic || input->body.end != EACH_BODY.end;
+        traits.has_statistic |= input->statistic != STATISTIC_NONE;
         traits.is_per_body |= input_is_per_body(input);
-        traits.is_constant &= !names_body && variable_is_constant(&input->variable);
-        traits.needs_whole_frame |= names_body || input->variable.kind == VARIABLE_RECORD;
+        traits.is_constant &= !reads_others && variable_is_constant(&input->variable);
+        traits.needs_whole_frame |= reads_others || input->variable.kind == VARIABLE_RECORD;
     }
     return traits;
 }
@@ -161,15 +200,17 @@ static Operand parse_whole(Translator *translator) {
     return whole;
 }
 
-static bool translate(Expression *expression, bool is_condition, Error *error) {
-    Translator translator = {&expression->source, &expression->arena, expression->text,
-                             &expression->words, .error = error};
+static bool translate(Expression *expression, bool is_condition, int depth, Error *error) {
+    Translator translator = {&expression->source, &expression->arena,     expression->text,
+                             &expression->words,  &expression->arguments, .depth = depth,
+                             .error = error};
     Operand whole = parse_whole(&translator);
     whole = operand_as(&translator, whole, is_condition ? EXPRESSION_CONDITION : whole.type);
     if (whole.never)
         translator_fail(&translator, "%s", whole.never);
-    if (translator.has_failed) // a lone word is in the message already
-        return expression->text[strcspn(expression->text, " ()<>=+-*/^.!&|")] &&
+    // A lone word is in the message already, and a statistic's argument is in the outer text.
+    if (translator.has_failed)
+        return !depth && expression->text[strcspn(expression->text, " ()<>=+-*/^.!&|")] &&
                quote_text(expression, error);
     memcpy(expression->inputs, translator.inputs, sizeof expression->inputs);
     expression->formula =
@@ -181,14 +222,15 @@ static bool translate(Expression *expression, bool is_condition, Error *error) {
 }
 
 // A trial on one body finds what only Lua can, such as a malformed pattern.
-static Expression *compile(const char *text, const RunDesc *desc, bool is_condition, Error *error) {
+static Expression *compile(const char *text, const RunDesc *desc, bool is_condition, int depth,
+                           Error *error) {
     Expression *expression = memory_new(1, sizeof *expression);
     expression->text = arena_copy_text(&expression->arena, text, strlen(text));
     expression->source = variable_source(desc);
     expression->idle = arena_new(&expression->arena, MAX_IDLE_EVALUATORS, sizeof *expression->idle);
     BodyState trial = {.id = (uint32_t)desc->model.bodies.count - 1 - desc->has_floor};
     double value;
-    if (translate(expression, is_condition, error) &&
+    if (translate(expression, is_condition, depth, error) &&
         expression_evaluate(expression, &(Frame){0}, &trial,
                             desc->model.bodies.count > desc->has_floor, &value, error))
         return expression;
@@ -196,12 +238,29 @@ static Expression *compile(const char *text, const RunDesc *desc, bool is_condit
     return NULL;
 }
 
+Operand translator_use_statistic(Translator *translator, Statistic statistic,
+                                 const char *argument) {
+    Error why;
+    Expression *compiled = compile(argument, &translator->source->desc,
+                                   statistic == STATISTIC_COUNT, translator->depth, &why);
+    if (!compiled)
+        return translator_fail(translator, "%s", why.message);
+    ARRAY_PUSH(*translator->arguments, compiled);
+    if (compiled->traits.type == EXPRESSION_TEXT)
+        return translator_fail(translator, "a statistic needs a number, and `%.200s` is text",
+                               argument);
+    const char *unit = statistic == STATISTIC_COUNT ? NULL : compiled->traits.si_unit;
+    return translator_use_input(
+        translator,
+        (Input){{"", .si_unit = unit}, EACH_BODY, .statistic = statistic, .argument = compiled});
+}
+
 Expression *expression_compile(const char *text, const RunDesc *desc, Error *error) {
-    return compile(text, desc, false, error);
+    return compile(text, desc, false, 0, error);
 }
 
 Expression *expression_compile_condition(const char *text, const RunDesc *desc, Error *error) {
-    return compile(text, desc, true, error);
+    return compile(text, desc, true, 0, error);
 }
 
 ExpressionTraits expression_traits(const Expression *expression) { return expression->traits; }
@@ -209,6 +268,15 @@ ExpressionTraits expression_traits(const Expression *expression) { return expres
 const Variable *expression_variable(const Expression *expression) {
     const Input *input = expression->sole_input;
     return input && !expression->traits.needs_whole_frame ? &input->variable : NULL;
+}
+
+bool expression_is_distance(const Expression *expression, Target ends[2]) {
+    const Input *input = expression->sole_input;
+    if (!input || !input->is_distance || input_is_per_body(input))
+        return false;
+    ends[0] = input->other;
+    ends[1] = input->body;
+    return true;
 }
 
 bool expression_mentions(const Expression *expression, const char *word) {
@@ -220,6 +288,9 @@ void expression_free(Expression *expression) {
         return;
     for (size_t i = 0; i < MAX_IDLE_EVALUATORS; i++)
         evaluator_destroy(atomic_load(&expression->idle[i]));
+    for (size_t i = 0; i < expression->arguments.count; i++)
+        expression_free(expression->arguments.items[i]);
+    free((void *)expression->arguments.items);
     free((void *)expression->words.items);
     arena_free(&expression->arena);
     free(expression);

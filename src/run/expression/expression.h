@@ -3,6 +3,7 @@
 #pragma once
 
 #include "run/expression/variables.h"
+#include "run/target.h"
 
 // Any number of threads may evaluate one at once.
 typedef struct Expression Expression;
@@ -19,7 +20,8 @@ typedef struct {
     const char *si_unit;    // its dimension, whatever the run's units; NULL if it is not known
     bool is_per_body;       // false if it has one value for a frame, as distance(a, b) has
     bool is_constant;       // a body's value is the same in every frame
-    bool needs_whole_frame; // it reads named bodies or records, which a FrameStream's group lacks
+    bool has_statistic;     // such as mean(speed), over the frame's bodies that are not fixed
+    bool needs_whole_frame; // for those, named bodies or records, which a FrameStream's group lacks
 } ExpressionTraits;
 
 // It needs no simulation, and finds every mistake. It borrows what `desc` points to, but not
@@ -34,6 +36,9 @@ ExpressionTraits expression_traits(const Expression *expression);
 
 // NULL unless it is one variable of each body, and no more.
 const Variable *expression_variable(const Expression *expression);
+
+// Whether it is the distance between two named bodies or groups, and no more; if so, gives them.
+bool expression_is_distance(const Expression *expression, Target ends[2]);
 
 // Whether it uses a variable of that name, or has that text, with or without quotes.
 bool expression_mentions(const Expression *expression, const char *word);
@@ -51,7 +56,10 @@ bool expression_test(const Expression *expression, const Frame *frame, uint8_t *
 // One body's value, or NaN on failure. `state` may be NULL unless it is per body.
 double expression_value(const Expression *expression, const Frame *frame, const BodyState *state);
 
-// The same as text, whatever its type; "" if it is missing. The caller frees it.
+// For one that is not per body: its value, with its statistics taken over `subject` alone.
+double expression_value_among(const Expression *expression, const Frame *frame, Target subject);
+
+// One body's value as text, whatever its type; "" if it is missing. The caller frees it.
 char *expression_text(const Expression *expression, const Frame *frame, const BodyState *state);
 
 // NULL is allowed.

@@ -57,7 +57,7 @@ static Operand fail_unknown_function(Translator *translator, const char *name) {
         text_append(&list, "%s, ", FUNCTIONS[i].name);
     Operand failed = translator_fail(translator,
                                      "there is no function \"%.200s\"; the functions are "
-                                     "%sdistance, body, column and record",
+                                     "%ssum, mean, std, count, distance, body, column and record",
                                      name, (char *)list.items);
     free(list.items);
     return failed;

@@ -82,7 +82,7 @@ void frame_inputs_prepare(FrameInputs *prepared, const VariableSource *source, c
     for (size_t i = 0; i < count; i++) {
         prepared->origins[i] =
             inputs[i].is_distance ? centre_of(prepared, inputs[i].other) : vec3_splat(0);
-        if (!input_is_per_body(&inputs[i]))
+        if (!input_is_per_body(&inputs[i]) && !inputs[i].statistic)
             prepared->values[i] = read_shared(prepared, &inputs[i], prepared->origins[i]);
     }
 }

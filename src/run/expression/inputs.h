@@ -1,6 +1,7 @@
 // The arguments of a compiled expression, and their values in a frame.
 #pragma once
 
+#include "run/expression/statistic.h"
 #include "run/expression/variables.h"
 #include "run/target.h"
 
@@ -9,11 +10,14 @@ enum { MAX_INPUTS = 64 };
 // In place of a named body: the one that the expression is evaluated for.
 #define EACH_BODY TARGET_ANY
 
-// A variable of a body, or else the distance between two. A group stands for its centre of mass.
+// A variable of a body, the distance between two, or a statistic over many. A group stands for its
+// centre of mass.
 typedef struct {
     Variable variable;
     Target body, other;
     bool is_distance;
+    Statistic statistic;
+    const struct Expression *argument; // of the statistic
 } Input;
 
 typedef union {
@@ -32,10 +36,11 @@ typedef struct {
 } FrameInputs;
 
 static inline bool input_is_per_body(const Input *input) {
-    return input->body.end == EACH_BODY.end &&
+    return input->body.end == EACH_BODY.end && !input->statistic &&
            (input->is_distance || variable_is_per_body(&input->variable));
 }
 
+// It leaves the statistics to the caller.
 void frame_inputs_prepare(FrameInputs *prepared, const VariableSource *source, const Frame *frame,
                           const Input *inputs, size_t count);
 

@@ -10,7 +10,8 @@ enum { MAX_LISTED_BYTES = 1200, MAX_LISTED_BODIES = 12 };
 static bool targets_equal(Target a, Target b) { return a.first == b.first && a.end == b.end; }
 
 static bool inputs_equal(const Input *a, const Input *b) {
-    return a->is_distance == b->is_distance && a->variable.kind == b->variable.kind &&
+    return a->is_distance == b->is_distance && a->argument == b->argument &&
+           a->variable.kind == b->variable.kind &&
            strcmp(a->variable.name, b->variable.name) == 0 && targets_equal(a->body, b->body) &&
            targets_equal(a->other, b->other);
 }
@@ -219,6 +220,14 @@ static Operand parse_member(Translator *translator, Target body) {
 // The opening bracket has been taken.
 static Operand parse_call(Translator *translator, const char *name) {
     const VariableSource *source = translator->source;
+    Statistic statistic = statistic_find(name, strlen(name), translator->at);
+    if (statistic) {
+        const char *start = translator->at, *end = argument_end(start);
+        translator->at = end + 1;
+        return translator_use_statistic(
+            translator, statistic,
+            arena_copy_text(translator->arena, start, (size_t)(end - start)));
+    }
     if (strcmp(name, "column") == 0)
         return use_variable(translator, parse_quoted_argument(translator), EACH_BODY);
     if (strcmp(name, "record") == 0) {
@@ -274,6 +283,8 @@ Operand translator_parse_name(Translator *translator) {
     Input input = {.body = EACH_BODY};
     if (!has_dot && variable_find(translator->source, name, translator->arena, &input.variable))
         return translator_use_input(translator, input);
+    if (strcmp(name, "count") == 0)
+        return translator_use_statistic(translator, STATISTIC_COUNT, "1");
     Operand constant = find_constant(translator, name);
     if (constant.code)
         return constant;

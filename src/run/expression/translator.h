@@ -23,11 +23,14 @@ typedef struct {
     bool is_unquoted;        // it is an unknown word, which is a mistake unless it is a label
 } Operand;
 
+typedef ARRAY(Expression *) Expressions;
+
 typedef struct {
     const VariableSource *source;
     Arena *arena;
-    const char *at;    // the rest of the text
-    StringList *words; // gets the variables' names, and each literal text
+    const char *at;         // the rest of the text
+    StringList *words;      // gets the variables' names, and each literal text
+    Expressions *arguments; // gets those of statistics
     Input inputs[MAX_INPUTS];
     size_t input_count;
     int depth;
@@ -53,6 +56,9 @@ const char *translator_take_word(Translator *translator);
 const char *translator_take_string(Translator *translator);
 // Whether the text starts with the name, in any letter case, and no word goes on after it.
 bool starts_with_name(const char *text, const char *name);
+
+// expression.c: a statistic over the bodies. Its argument is an expression of its own.
+Operand translator_use_statistic(Translator *translator, Statistic statistic, const char *argument);
 
 // names.c: variables, bodies and labels.
 Operand translator_parse_name(Translator *translator);

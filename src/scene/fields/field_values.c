@@ -129,6 +129,27 @@ static bool read_number_or_name(const Field *field, const JsonLocation *location
                       error);
 }
 
+static bool read_joined_list(const Field *field, const JsonLocation *location, NumberOrName *value,
+                             Arena *arena, Error *error) {
+    Bytes joined = {0};
+    bool ok = true;
+    size_t index = 0;
+    for (const cJSON *child = location->node->child; ok && child; child = child->next, index++) {
+        NumberOrName item = {0};
+        ok = read_number_or_name(field, &(JsonLocation){location, child, NULL, index}, &item, arena,
+                                 error);
+        if (item.name)
+            text_append(&joined, "%s%s", index ? "," : "", item.name);
+        else
+            text_append(&joined, "%s%.0f", index ? "," : "", item.number);
+    }
+    if (index)
+        *value = (NumberOrName){true, text_format_in_arena(arena, "%s", (char *)joined.items)};
+    free(joined.items);
+    return ok && (joined.count <= field_max_bytes(field) ||
+                  field_fail_expected(field, location, "a shorter list", error));
+}
+
 static bool read_rate(const Field *field, const JsonLocation *location, Rate *rate, Error *error) {
     const cJSON *node = location->node;
     return (cJSON_IsNumber(node) && rate_from_number(node->valuedouble, rate)) ||
@@ -163,6 +184,8 @@ bool field_read_value(const Field *field, const JsonLocation *location, void *va
         return read_color(field, location, value, error);
     case FIELD_NUMBER_OR_NAME:
     case FIELD_NUMBERS_OR_NAMES:
+        if ((field->flags & LISTABLE) && cJSON_IsArray(location->node))
+            return read_joined_list(field, location, value, arena, error);
         return read_number_or_name(field, location, value, arena, error);
     case FIELD_JSON:
         *(const cJSON **)value = location->node;

@@ -38,6 +38,7 @@ enum {
     SELECTOR = 1 << 4,  // a table's first field: a tag that selects which others apply
     LONG_TEXT = 1 << 5, // a name that may be as long as a path, such as an expression
     SHORTHAND = 1 << 6, // a map's item may be text, which is the value of its first key
+    LISTABLE = 1 << 7,  // a number or name may be a list of them, which is joined with commas
 };
 
 typedef struct FieldTable FieldTable;

@@ -91,6 +91,9 @@ static void add_constraints(cJSON *schema, const TableIndex *index, const Field 
     case FIELD_NUMBERS_OR_NAMES:
         add_any_of(field->kind == FIELD_NUMBER_OR_NAME ? schema : add_array(schema), field,
                    add_string, add_number);
+        if (field->flags & LISTABLE)
+            add_any_of(add_array(json_append_object(cJSON_GetObjectItem(schema, "anyOf"))), field,
+                       add_string, add_number);
         break;
     case FIELD_CHOICE:
         for (const char *const *choice = field->choices; *choice; choice++)
