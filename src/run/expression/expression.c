@@ -21,7 +21,7 @@ struct Expression {
     // A thread takes one out while it uses it, and makes one if there are none.
     _Atomic(Evaluator *) *idle;
     StringList words;
-    Expressions arguments; // of its statistics
+    Expression *arguments, *next; // a linked list of those of its statistics
     Arena arena;
 };
 
@@ -245,7 +245,8 @@ Operand translator_use_statistic(Translator *translator, Statistic statistic,
                                    statistic == STATISTIC_COUNT, translator->depth, &why);
     if (!compiled)
         return translator_fail(translator, "%s", why.message);
-    ARRAY_PUSH(*translator->arguments, compiled);
+    compiled->next = *translator->arguments;
+    *translator->arguments = compiled;
     if (compiled->traits.type == EXPRESSION_TEXT)
         return translator_fail(translator, "a statistic needs a number, and `%.200s` is text",
                                argument);
@@ -288,9 +289,8 @@ void expression_free(Expression *expression) {
         return;
     for (size_t i = 0; i < MAX_IDLE_EVALUATORS; i++)
         evaluator_destroy(atomic_load(&expression->idle[i]));
-    for (size_t i = 0; i < expression->arguments.count; i++)
-        expression_free(expression->arguments.items[i]);
-    free((void *)expression->arguments.items);
+    expression_free(expression->arguments);
+    expression_free(expression->next);
     free((void *)expression->words.items);
     arena_free(&expression->arena);
     free(expression);

@@ -23,14 +23,12 @@ typedef struct {
     bool is_unquoted;        // it is an unknown word, which is a mistake unless it is a label
 } Operand;
 
-typedef ARRAY(Expression *) Expressions;
-
 typedef struct {
     const VariableSource *source;
     Arena *arena;
     const char *at;         // the rest of the text
     StringList *words;      // gets the variables' names, and each literal text
-    Expressions *arguments; // gets those of statistics
+    Expression **arguments; // a linked list, which gets those of statistics
     Input inputs[MAX_INPUTS];
     size_t input_count;
     int depth;
