@@ -243,6 +243,25 @@ static void a_wide_table_reads_like_a_long_one(void **unused) {
     shell_refused("topple info ragged.csv", "ragged.csv:3: a ragged row");
 }
 
+static void one_bodys_vectors_are_not_several_bodies(void **unused) {
+    static const char *const headers[] = {
+        "p_x,p_y,p_z,q_x,q_y,q_z,q_w,v_x,v_y,v_z", "p.x,p.y,p.z,q.x,q.y,q.z,q.w,vx,vy,vz",
+        "x,y,z,rot_x,rot_y,rot_z,rot_w,vx,vy,vz",
+        "tf.translation.x,tf.translation.y,tf.translation.z,tf.rotation.x,tf.rotation.y,"
+        "tf.rotation.z,tf.rotation.w,vx,vy,vz"};
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        shell_ok("printf 't,%s\\n0,1,2,3,0,0,1,0,7,8,9\\n' >a.csv", headers[i]);
+        assert_string_equal(exported("a.csv", "4-11"), "1,2,3,0,0,0,1,7 ");
+    }
+    save("b.csv", "t,p_x,p_y,q_x,q_y\n0,1,2,3,4\n");
+    assert_string_equal(exported("b.csv", "3-5"), "p,1,2 q,3,4 ");
+    save("c.csv", "t,x,y,rot_x,rot_y,rot_z,q0,q1,q2,q3\n0,1,2,4,5,6,0,1,0,0\n");
+    assert_string_equal(exported("c.csv", "7-10"), "0,1,0,0 ");
+    shell_ok("topple figure plot c.csv --quantity rot_x -o x.csv");
+    save("d.csv", "t,px,py,q_x,q_y,q_z,q_w\n0,1,2,0,0,0,1\n");
+    shell_refused("topple info d.csv", "--columns");
+}
+
 // Ten rods in a row, `spacing` apart, with these columns.
 static void save_rods(const char *columns, const char *cells, double spacing) {
     Bytes text = {0};
@@ -313,6 +332,7 @@ int main(void) {
         SCRATCH_TEST(a_changed_mesh_is_drawn_again),
         SCRATCH_TEST(exports_import_again_with_their_meshes),
         SCRATCH_TEST(bad_meshes_are_refused_by_name),
+        SCRATCH_TEST(one_bodys_vectors_are_not_several_bodies),
         SCRATCH_TEST(a_wide_table_reads_like_a_long_one),
         SCRATCH_TEST(an_ellipsoids_columns_are_read_so_that_they_fit),
         SCRATCH_TEST(a_drum_turns_on_the_trajectorys_clock),

@@ -78,6 +78,28 @@ static void find_bodies(WideTable *table, const StringViews *names, NameOrder or
     free(with_y.items);
 }
 
+// p_x, v_x and q_x are one body's position, velocity and quaternion, and not three bodies.
+static void drop_state_vectors(TextList *bodies, const StringViews *names) {
+    bool has_quaternion = false;
+    for (size_t i = 0; i < names->count; i++)
+        has_quaternion |= column_name_rank(names->items[i], ROLE_QW) >= 0;
+    size_t letters = 0, position_and_velocity = 0, kept = 0;
+    for (size_t i = 0; i < bodies->count; i++) {
+        letters += sv_index_in(sv_from(bodies->items[i]), "p|q|v|w|a|f") >= 0;
+        position_and_velocity += sv_index_in(sv_from(bodies->items[i]), "p|v") >= 0;
+    }
+    bool is_state = letters == bodies->count && position_and_velocity == 2;
+    for (size_t i = 0; i < bodies->count; i++) {
+        StringView body = sv_from(bodies->items[i]);
+        if ((is_state && sv_index_in(body, "p") < 0) ||
+            (has_quaternion && sv_index_in(body, "q") >= 0))
+            free(bodies->items[i]);
+        else
+            bodies->items[kept++] = bodies->items[i];
+    }
+    bodies->count = kept;
+}
+
 // A column's body, or -1 if all share it, and its place among the headings of a body's row.
 typedef struct {
     int body;
@@ -130,6 +152,7 @@ bool wide_table_read_header(WideTable *table, StringViews *names) {
     for (NameOrder order = BODY_FIRST; names->count <= MAX_WIDE_COLUMNS && order <= BODY_LAST;
          order++) {
         find_bodies(table, names, order);
+        drop_state_vectors(&table->bodies, names);
         if (!table->bodies.count)
             continue;
         table->width = names->count;
