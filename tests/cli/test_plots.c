@@ -199,6 +199,18 @@ static void arrows_and_trails_take_a_list(void **unused) {
     shell_refused("topple movie a.json --show trails --bodies a,d", "no body \"d\"");
 }
 
+static void a_curve_has_its_bodys_restyled_colour(void **unused) {
+    write_flight();
+    write_dump();
+    const char *plot = "topple figure plot --quantity x --size 300x200 -q";
+    shell_ok("%s a.json --body a --type a=#0040c0 -o a.png && %s a.json --body a -o b.png --set "
+             "bodies.a.material.color=#0040c0 && ! differ a.png b.png",
+             plot, plot);
+    shell_ok("%s a.dump --body 6 --type 2=#c000c0 -o c.png && %s a.dump --body 6 -o d.png --set "
+             "trajectory.types.2.color=#c000c0 && ! differ c.png d.png",
+             plot, plot);
+}
+
 static void a_batch_draws_a_histogram_with_its_flags(void **unused) {
     write_flight();
     write_scene("jobs.json",
@@ -232,6 +244,7 @@ int main(void) {
         SCRATCH_TEST(histograms_count_the_bodies),
         SCRATCH_TEST(a_live_histogram_moves_on_steady_axes),
         SCRATCH_TEST(arrows_and_trails_take_a_list),
+        SCRATCH_TEST(a_curve_has_its_bodys_restyled_colour),
         SCRATCH_TEST(a_batch_draws_a_histogram_with_its_flags),
         SCRATCH_TEST(a_batch_remakes_its_table_but_keeps_an_edited_one),
     };

@@ -2,6 +2,7 @@
 #include "animation/series/shown_units.h"
 #include "animation/series/time_series_read.h"
 #include "core/model/script_record.h"
+#include "run/modifiers/type_styles.h"
 
 enum { MAX_SEPARATE_SERIES = 6 };
 
@@ -236,6 +237,22 @@ static bool fail_with_records(const TextList *names, Error *error) {
     return false;
 }
 
+// The run is measured without its styles, but a curve takes the colour that they give its body.
+static bool read_points(TimeSeries *time_series, const Run *run, const Run *first,
+                        const ExecContext *exec, Error *error) {
+    RunDesc styled = run->desc;
+    time_series->drawn = &styled.model;
+    bool ok = (!styled.scene.display ||
+               type_styles_open(&time_series->styler, &run->desc, NULL, &styled, error)) &&
+              (time_series->source == SERIES_SEPARATION
+                   ? time_series_read_separation(time_series, run, first, exec, error)
+                   : time_series_read(time_series, run, exec, error));
+    type_styles_close(time_series->styler);
+    time_series->styler = NULL;
+    time_series->drawn = NULL;
+    return ok;
+}
+
 static bool measure(TimeSeries *time_series, ChartRuns runs, size_t index,
                     const ChartRequest *request, const ExecContext *exec, Error *error) {
     const Run *run = runs.runs[index];
@@ -247,9 +264,7 @@ static bool measure(TimeSeries *time_series, ChartRuns runs, size_t index,
     time_series->label = chart_runs_label(runs, index);
     time_series->is_reference = is_separation && !index;
     if (ok)
-        ok = is_read = is_separation
-                           ? time_series_read_separation(time_series, run, *runs.runs, exec, error)
-                           : time_series_read(time_series, run, exec, error);
+        ok = is_read = read_points(time_series, run, *runs.runs, exec, error);
     if (ok && !finish(time_series, run))
         ok = is_separation
                  ? FAIL(error, "%s: it shares no moving body's name, or no time, with %s",

@@ -33,6 +33,8 @@ typedef struct {
     char *title;    // of a distance between two named bodies, or NULL
     Quantity quantity;
     ARRAY(Series) series;
+    struct TypeStyler *styler; // NULL unless bodies are restyled; only while it is read
+    const Model *drawn;        // likewise, the model that gives their colours
     ReportedUnit unit, time_unit;
     bool is_reference; // the run that separations are from, which a chart leaves out
     double min_span;   // see Chart

@@ -6,6 +6,7 @@
 #include "run/frame_stream.h"
 #include "run/interpolator.h"
 #include "run/modifiers/modifiers.h"
+#include "run/modifiers/type_styles.h"
 
 enum { DRIVE_SAMPLES_PER_TICK = 16 };
 
@@ -25,15 +26,23 @@ void series_note_bodies(Series *series, const TimeSeries *time_series, const Mod
                         const Frame *frame) {
     Vec3 low = vec3_splat(INFINITY), high = vec3_splat(-INFINITY);
     size_t count = 0;
+    Frame alone = *frame;
+    alone.states.count = 1;
+    Bytes is_drawn = {0};
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         if (!time_series_includes(time_series, model, series->subject, state->id))
             continue;
-        Vec3 color = body_state_color(state, &model->bodies.items[state->id]);
+        BodyState drawn = *state;
+        alone.states.items = &drawn;
+        if (time_series->styler)
+            type_styles_apply(time_series->styler, &alone, &is_drawn);
+        Vec3 color = body_state_color(&drawn, &time_series->drawn->bodies.items[state->id]);
         low = vec3_min(low, color);
         high = vec3_max(high, color);
         count++;
     }
+    free(is_drawn.items);
     if (count && count >= series->count) {
         series->count = count;
         series->color = vec3_max_component(vec3_sub(high, low)) < SAME_COLOR
