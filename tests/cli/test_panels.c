@@ -219,7 +219,7 @@ static void panels_never_overlap_or_leave_the_picture(void **unused) {
         size_t count = 2 + (size_t)random_uniform(&random, 0, 15);
         PanelLayout layout;
         Error error;
-        assert_true(panel_layout_compute(&layout, &page, count, trial & 2, &error));
+        assert_true(panel_layout_compute(&layout, &page, count, trial % 5, trial & 2, &error));
         double bottom = trial & 2 ? layout.chart.y : page.render.height;
         for (size_t i = 0; i < count; i++) {
             int x, y, other_x, other_y;
@@ -234,6 +234,30 @@ static void panels_never_overlap_or_leave_the_picture(void **unused) {
     }
 }
 
+static void two_varied_keys_make_a_grid(void **unused) {
+    write_glide("a.json", 0, 0, "");
+    shell_ok(
+        "topple render a.json --vary bodies.ball.radius=1,1,1,1 --vary "
+        "'bodies.ball.material.color=#ff0000,#0000ff,#0000ff,#0000ff' --size 640x360 -o f.png");
+    Image image = read_image("f.png");
+    int rightmost = 0;
+    for (int i = 0; i < image.width * image.height; i++) {
+        const uint8_t *pixel = image.pixels.items + (size_t)i * 3;
+        if (pixel[0] > pixel[1] + 40 && i % image.width > rightmost)
+            rightmost = i % image.width;
+    }
+    free(image.pixels.items);
+    assert_in_range(rightmost, 1, 160);
+}
+
+static void a_panels_legend_lists_only_its_own_groups(void **unused) {
+    write_glide("a.json", 0, 0, ", " FLAT_CAMERA);
+    shell_ok("sed s/ball/rock/ a.json > b.json && r='topple render a.json --show legend --label 1 "
+             "--label 2' && $r --beside a.json -o a.png && $r --beside b.json -o b.png");
+    RedBlob same = find_ball("a.png", 0, 120), other = find_ball("b.png", 0, 120);
+    assert_true(same.count == other.count && same.x == other.x);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_panel_has_the_pixels_of_its_run_alone),
@@ -245,6 +269,8 @@ int main(void) {
         SCRATCH_TEST(one_colour_scale_covers_every_run),
         SCRATCH_TEST(a_chart_of_every_run_goes_below_the_panels),
         SCRATCH_TEST(it_resumes_and_notices_each_panel),
+        SCRATCH_TEST(two_varied_keys_make_a_grid),
+        SCRATCH_TEST(a_panels_legend_lists_only_its_own_groups),
         SCRATCH_TEST(mistakes_are_named),
         cmocka_unit_test(panels_never_overlap_or_leave_the_picture),
     };

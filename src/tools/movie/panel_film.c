@@ -99,8 +99,9 @@ static void share_scales(PanelFilm *film, size_t first, size_t second) {
     CameraAnimation *a = &film->animations[first], *b = &film->animations[second];
     OverlayPlan *own = &a->overlay_plan, *other = &b->overlay_plan;
     const FilmSources *sources = film->plan.sources;
-    if (film_sources_leader(sources, first, "render.color_") ==
-        film_sources_leader(sources, second, "render.color_"))
+    if (film->runs[first].desc.scene.render.color_by &&
+        film_sources_leader(sources, first, "render.color_") ==
+            film_sources_leader(sources, second, "render.color_"))
         color_by_merge_ranges(&own->captions.key, &other->captions.key);
     if (panel_plan_camera_leader(&film->plan, first) !=
         panel_plan_camera_leader(&film->plan, second))

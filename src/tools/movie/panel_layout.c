@@ -9,10 +9,12 @@
 // Width over height. The grid is chosen to make a picture of this shape largest in each panel.
 #define TYPICAL_ASPECT 1.1
 
+#define USUAL_GRID_BONUS 1.4
+
 enum { MIN_PANEL_SIDE = 8 };
 
-bool panel_layout_compute(PanelLayout *layout, const Scene *page, size_t count, bool has_chart,
-                          Error *error) {
+bool panel_layout_compute(PanelLayout *layout, const Scene *page, size_t count, int usual_columns,
+                          bool has_chart, Error *error) {
     OverlayLayout captions = layout_compute(page);
     double gap = CAPTION_GAP * captions.em;
     int top = captions.top > 0 ? (int)lround(captions.top + gap / 2) : 0;
@@ -27,7 +29,8 @@ bool panel_layout_compute(PanelLayout *layout, const Scene *page, size_t count, 
         int rows = ((int)count + columns - 1) / columns;
         int panel_width = (width + gutter) / columns - gutter,
             panel_height = (height + gutter) / rows - gutter;
-        double size = scalar_min(panel_width / TYPICAL_ASPECT, panel_height);
+        double size = scalar_min(panel_width / TYPICAL_ASPECT, panel_height) *
+                      (columns == usual_columns ? USUAL_GRID_BONUS : 1);
         if (size < best)
             continue;
         best = size;

@@ -14,9 +14,10 @@ typedef struct {
     Rect chart; // it has no size if there is none
 } PanelLayout;
 
-// The captions of `page` take their margins, and any chart a strip below the panels.
-bool panel_layout_compute(PanelLayout *layout, const Scene *page, size_t count, bool has_chart,
-                          Error *error);
+// The captions of `page` take their margins, and any chart a strip below the panels. The grid
+// has `usual_columns`, unless that makes the panels much smaller.
+bool panel_layout_compute(PanelLayout *layout, const Scene *page, size_t count, int usual_columns,
+                          bool has_chart, Error *error);
 
 // A panel's top left corner. A short last row is centred.
 void panel_layout_corner(const PanelLayout *layout, size_t index, int *x, int *y);

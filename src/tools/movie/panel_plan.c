@@ -33,7 +33,10 @@ bool panel_plan_make(PanelPlan *plan, const FilmSources *sources, Error *error) 
         (Overlay){overlay->title, overlay->time && plan->shares_clock,
                   .color_bar = plan->shares_color_key ? overlay->color_bar : SWITCH_OFF,
                   .color_label = overlay->color_label, .text_scale = overlay->text_scale};
-    return panel_layout_compute(&plan->layout, &plan->page, sources->count, plan->has_chart, error);
+    // With two things varied, each has a direction.
+    int columns = sources->cases.values < sources->count ? (int)sources->cases.values : 0;
+    return panel_layout_compute(&plan->layout, &plan->page, sources->count, columns,
+                                plan->has_chart, error);
 }
 
 size_t panel_plan_camera_leader(const PanelPlan *plan, size_t index) {
