@@ -127,6 +127,13 @@ static void a_flat_lammps_run_has_no_bonds_through_its_thin_cell(void **unused) 
     assert_int_equal(count_bonds("display.bonds.cutoff=1.2", NULL), 2);
 }
 
+static void unwrapped_atoms_bond_to_each_others_images(void **unused) {
+    shell_ok("printf 'ITEM: TIMESTEP\\n0\\nITEM: NUMBER OF ATOMS\\n3\\nITEM: BOX BOUNDS pp pp ff\\n"
+             "0 9\\n0 9\\n0 9\\nITEM: ATOMS id xu yu zu\\n1 1 1 0.2\\n2 29 -8 0.2\\n3 1 1 8.8\\n' "
+             ">a.xyz");
+    assert_int_equal(count_bonds("display.bonds.cutoff=1.2", NULL), 1);
+}
+
 static void a_tight_box_of_vacuum_is_told_from_a_crystal(void **unused) {
     // It has an empty layer on every side; or it is cut by the sides, but has room to spare.
     write_xyz((TestAtom[]){{"Si", {0.4, 0.4, 0.4}}, {"Si", {0.64, 0.64, 0.64}}}, 2, 5.4, 1);
@@ -165,6 +172,7 @@ int main(void) {
         SCRATCH_TEST(crystals_have_their_coordination_numbers),
         SCRATCH_TEST(cutoffs_go_by_pair_of_types),
         SCRATCH_TEST(a_flat_lammps_run_has_no_bonds_through_its_thin_cell),
+        SCRATCH_TEST(unwrapped_atoms_bond_to_each_others_images),
         SCRATCH_TEST(a_tight_box_of_vacuum_is_told_from_a_crystal),
         SCRATCH_TEST(a_small_molecule_is_ball_and_stick_unasked),
     };

@@ -50,7 +50,8 @@ static double covered_width(const char *path) {
 
 static void cells_and_views_agree_with_ase(void **unused) {
     shell_ok(AGAINST_ASE "replicate_and_wrap whole_and_centred slab_is_centred_only_across "
-                         "long_chain_is_centred_whole broad_side wrap_into_the_stated_cell");
+                         "long_chain_is_centred_whole broad_side wrap_into_the_stated_cell "
+                         "unwrapped_dumps_are_periodic");
 }
 
 static void boundary_atoms_complete_a_perovskite(void **unused) {
@@ -144,6 +145,19 @@ static void saved_keyframes_and_tables_hold_every_body(void **unused) {
         " && topple export a.tpk -o a.csv && topple export room.json -o b.csv && cmp a.csv b.csv");
 }
 
+static void a_still_with_nothing_in_it_says_so(void **unused) {
+    write_room();
+    write_atom("1 4");
+    shell_ok("printf '0\\n\\n1\\n\\nAr 0 0 0\\n' >late.xyz");
+    static const char *const inputs[] = {"room.json --select 'speed > 3'",
+                                         "atom.xyz --select 'x > 3'", "late.xyz"};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        assert_string_equal(shell_ok("for at in 0%% end; do topple render %s --at $at --size 32x24 "
+                                     "--mode phong -o a.png 2>&1 | grep -c 'no body'; done | xargs",
+                                     inputs[i]),
+                            "1 0\n");
+}
+
 static void mistakes_are_named(void **unused) {
     write_room();
     write_atom("1 2");
@@ -215,6 +229,7 @@ int main(void) {
         SCRATCH_TEST(the_camera_frames_the_selection),
         SCRATCH_TEST(a_few_bodies_of_a_crowd_are_all_framed),
         SCRATCH_TEST(saved_keyframes_and_tables_hold_every_body),
+        SCRATCH_TEST(a_still_with_nothing_in_it_says_so),
         SCRATCH_TEST(mistakes_are_named),
         SCRATCH_TEST(an_atom_that_crosses_a_side_does_not_streak),
         SCRATCH_TEST(a_still_is_framed_on_its_own_frame_unless_it_is_to_match_the_film),

@@ -55,6 +55,20 @@ def wrap_into_the_stated_cell():
         assert not shown.info["Origin"].any()
 
 
+def unwrapped_dumps_are_periodic():
+    """Along x and z, where this one has xu and zu. It is closed along y."""
+    points = np.array([[31, 12, -3], [32.2, 12, -3], [-14, 4, 25]])
+    with open("in.dump", "w") as file:
+        file.write("ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n3\nITEM: BOX BOUNDS pp ff pp\n"
+                   + "0 10\n" * 3 + "ITEM: ATOMS xu yu zu\n")
+        np.savetxt(file, points)
+    wrapped = np.array([[1, 12, 7], [2.2, 12, 7], [6, 4, 5]])
+    for flags, expected in [(["--unwrap"], points), (["--wrap"], wrapped),
+                            (["--whole-molecules", "--bonds", "1.5"], wrapped)]:
+        subprocess.run([TOPPLE, "export", "in.dump", "-o", "out.xyz", "-q", *flags], check=True)
+        assert np.allclose(ase.io.read("out.xyz").positions, expected), flags
+
+
 def whole_and_centred():
     """By bonds, as the file has no molecule ids; and by mass, for a molecule cut at a corner."""
     for name in "CH3CH2OH", "C6H6":

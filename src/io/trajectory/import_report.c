@@ -205,6 +205,15 @@ static void add_motion(const Import *import, const Trajectory *given, Model *mod
         add(model, "velocity", "differences", "assumed", "from the snapshots on either side");
 }
 
+static void add_edges(Model *model, const char *topic, uint64_t edges, const char *source,
+                      const char *reason) {
+    Bytes axes = {0};
+    for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
+        if (edges >> axis & 1)
+            text_append(&axes, "%s%s", axes.count ? "," : "", AXIS_NAMES[axis]);
+    add_list(model, topic, &axes, source, reason);
+}
+
 void import_report_add(const Import *import, const Trajectory *given, const Scene *scene,
                        Model *model) {
     const RawTrajectory *raw = &import->raw;
@@ -231,10 +240,10 @@ void import_report_add(const Import *import, const Trajectory *given, const Scen
     }
     uint64_t wraps =
         raw->cells.items[raw_first_block(raw, raw_snapshot_count(raw) - 1)->cell].wraps;
-    for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
-        if (wraps >> axis & 1)
-            text_append(&axes, "%s%s", axes.count ? "," : "", AXIS_NAMES[axis]);
-    add_list(model, "periodic", &axes, given->periodic ? "given" : "file", "");
+    add_edges(model, "periodic", wraps, given->periodic ? "given" : "file", "");
+    if (raw->periodic_axes & ~wraps)
+        add_edges(model, "unwrapped", raw->periodic_axes & ~wraps, "file",
+                  "periodic too, but the positions carry on through the sides");
     if (raw->moved_origin) {
         Vec3 origin = cell->origin;
         text_append(&axes, "%.9g,%.9g,%.9g", origin.x, origin.y, origin.z);

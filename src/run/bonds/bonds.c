@@ -136,8 +136,11 @@ static bool find_force_column(const Bonds *bonds, ForceColumn *column, Error *er
     for (size_t k = 0; k < bonds->run.tpk->keyframes.count; k++)
         best = rows[k].end - rows[k].first > rows[best].end - rows[best].first ? k : best;
     Interpolator interpolator = {0};
-    bool ok = interpolator_read_keyframe(&interpolator, &bonds->run, best, error) &&
-              force_column_find(bonds->file, rows[best], &interpolator.frame, column, error);
+    bool ok = interpolator_read_keyframe(&interpolator, &bonds->run, best, error);
+    Cell *cell = &interpolator.frame.cell;
+    cell->wraps |= styles_unwrapped_edges(&bonds->run.desc.model);
+    cell->wraps = cell_valid_wraps(cell);
+    ok = ok && force_column_find(bonds->file, rows[best], &interpolator.frame, column, error);
     interpolator_free(&interpolator);
     return ok;
 }

@@ -32,6 +32,15 @@ static inline void bond_set_color(Bond *bond, Vec3 color) {
     bond->has_color = true;
 }
 
+// The periodic edges that keyframes do not mark as such, since they hold LAMMPS's xu in place of x.
+static inline uint64_t styles_unwrapped_edges(const Model *model) {
+    const Finding *finding = model_finding(model, "unwrapped");
+    uint64_t edges = 0;
+    for (int edge = 0; finding && edge < 3; edge++)
+        edges |= (uint64_t)(strchr(finding->value, 'x' + edge) != NULL) << edge;
+    return edges;
+}
+
 // LAMMPS gives a two-dimensional run a thin cell that is periodic in z, where nothing bonds.
 static inline Cell styles_bonding_cell(const RunDesc *desc, const Frame *frame) {
     Cell cell = frame->cell;

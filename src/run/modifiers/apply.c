@@ -38,8 +38,8 @@ bool modifiers_filter_bodies(const Run *run) {
 bool modifiers_suit_parts(const Run *run) {
     const ModifierPipeline *pipeline = run->modifiers ? run->modifiers->pipeline : NULL;
     const Expression *select = has_view(run, VIEW_MEASURED) ? pipeline->select.expression : NULL;
-    return (!modifiers_place_bodies(run) ||
-            (placement_only_wraps(&pipeline->cell) && !pipeline->resets_origin)) &&
+    return (!modifiers_place_bodies(run) || (placement_only_wraps(&pipeline->cell) &&
+                                             !pipeline->resets_origin && !pipeline->unwrapped)) &&
            !(select && expression_traits(select).needs_whole_frame) &&
            !(has_view(run, VIEW_PICTURE) &&
              (pipeline->shown.model.may_have_bonds || pipeline->shown.model.may_fade));
@@ -68,7 +68,7 @@ static bool place(const Run *run, ModifierScratch *scratch, size_t keyframe, Fra
     scratch->pipeline = keyframe == NO_KEYFRAME ? NULL : pipeline;
     scratch->keyframe = keyframe;
     if (has_crossings)
-        placement_find_crossings(&scratch->placement, frame);
+        placement_find_crossings(&scratch->placement, pipeline->unwrapped, frame);
     else
         frame->crossings.count = 0;
     if (has_view(run, VIEW_TABLE) && pipeline->replicas.bodies)
@@ -130,8 +130,9 @@ bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe,
     if (!*scratch)
         *scratch = memory_new(1, sizeof **scratch);
     // Bonds and molecules still cross the sides of an unwrapped run's cell, though no path does.
-    if (pipeline->unwrapping) {
-        frame->cell.wraps = pipeline->wraps;
+    uint64_t wrapped = frame->cell.wraps;
+    if (pipeline->unwrapped) {
+        frame->cell.wraps |= pipeline->unwrapped;
         frame->cell.wraps = cell_valid_wraps(&frame->cell);
     }
     const BondStep *step = &pipeline->bond_step;
@@ -143,8 +144,8 @@ bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe,
         return false;
     if (!draws_bonds)
         frame->bonds.count = 0;
-    if (pipeline->unwrapping)
-        frame->cell.wraps = 0;
+    if (!placement_wraps(&pipeline->cell))
+        frame->cell.wraps = wrapped;
     if (has_view(run, VIEW_PICTURE) && pipeline->highlight.expression &&
         !fade_bodies(pipeline, *scratch, frame, error))
         return false;

@@ -3,6 +3,7 @@
 
 #include "core/model/bond_style.h"
 #include "core/model/input_limits.h"
+#include "run/bonds/styles.h"
 #include "run/frame_stream.h"
 #include "run/modifiers/placement.h"
 #include "run/modifiers/survey.h"
@@ -143,16 +144,20 @@ void runs_share_force_scale(const Run *a, const Run *b) {
 
 static bool open_cell(ModifierPipeline *pipeline, const Run *stored, Error *error) {
     const CellStyle *style = &pipeline->cell;
+    pipeline->unwrapped = styles_unwrapped_edges(&stored->desc.model);
     if (!style->unwrap && !placement_is_needed(style))
         return true;
     FrameStream stream = {0};
-    bool ok = frame_stream_open_keyframe(&stream, stored, 0, error) &&
-              check_cell(&stored->desc, style, &stream.head.cell, error);
-    pipeline->wraps = stream.head.cell.wraps;
+    bool ok = frame_stream_open_keyframe(&stream, stored, 0, error);
+    Cell cell = stream.head.cell;
     frame_stream_free(&stream);
-    if (!ok || (style->unwrap &&
-                !(pipeline->unwrapping = unwrapping_create(stored, pipeline->wraps, error))))
+    uint64_t wrapped = cell.wraps;
+    cell.wraps |= pipeline->unwrapped;
+    pipeline->wraps = cell.wraps = cell_valid_wraps(&cell);
+    if (!ok || !check_cell(&stored->desc, style, &cell, error) ||
+        (style->unwrap && !(pipeline->unwrapping = unwrapping_create(stored, wrapped, error))))
         return false;
+    pipeline->unwrapped |= style->unwrap ? wrapped : 0;
     pipeline->resets_origin =
         (style->wrap || style->boundary_atoms) && model_finding(&stored->desc.model, "origin");
     pipeline->molecule_column = molecules_find_column(&stored->desc.model);

@@ -40,6 +40,10 @@ Run run_with_unique_names(const Run *run, Arena *arena);
 // Whether display.select applies to it.
 bool run_is_selected(const Run *run);
 
+// Whether, at that time, it shows nothing but the setting, as its bodies are left out or have yet
+// to enter. It leaves any failure to be found when the frame is read again.
+bool run_is_empty_at(const Run *run, double time);
+
 // Whether it is a fixed body that is drawn only as the setting of the selected ones.
 bool run_is_backdrop(const Run *run, uint32_t id);
 

@@ -19,6 +19,7 @@ typedef struct ModifierPipeline {
     RunDesc stored, replicated, shown;
     CellStyle cell;
     uint64_t wraps;         // the periodic edges of the first keyframe's cell
+    uint64_t unwrapped;     // those along which the file's positions or the unwrapping carry on
     bool resets_origin;     // the import inferred one, but bodies go into the cell at zero
     Unwrapping *unwrapping; // or NULL
     int molecule_column;    // by which molecules are made whole; -1 for by their bonds

@@ -4,6 +4,11 @@ bool placement_is_needed(const CellStyle *style) {
     return style->wrap || style->whole_molecules || style->center || cell_style_has_copies(style);
 }
 
+bool placement_wraps(const CellStyle *style) {
+    return !style->unwrap &&
+           (style->wrap || style->whole_molecules || style->center || style->boundary_atoms);
+}
+
 bool placement_only_wraps(const CellStyle *style) {
     return style->wrap && !style->whole_molecules && !style->center &&
            !cell_style_has_copies(style);
@@ -72,8 +77,7 @@ bool placement_apply(Placement *placement, const ModifierPipeline *pipeline, Fra
     placement->centre = (Centre){0};
     if (style->center && !find_centre(placement, pipeline, frame, error))
         return false;
-    bool wraps = !style->unwrap &&
-                 (style->wrap || style->whole_molecules || style->center || style->boundary_atoms);
+    bool wraps = placement_wraps(style);
     double margin = style->boundary_atoms ? style->boundary_margin : 0;
     Lattice lattice = lattice_of(&frame->cell);
     for (size_t i = 0; i < frame->states.count; i++) {
@@ -91,9 +95,10 @@ bool placement_apply(Placement *placement, const ModifierPipeline *pipeline, Fra
     return true;
 }
 
-void placement_find_crossings(const Placement *placement, Frame *keyframe) {
+void placement_find_crossings(const Placement *placement, uint64_t unwrapped, Frame *keyframe) {
     Lattice lattice = lattice_of(&keyframe->cell);
     Frame stored = {.cell = keyframe->cell, .crossings = keyframe->crossings};
+    stored.cell.wraps &= ~unwrapped;
     memset(&keyframe->crossings, 0, sizeof keyframe->crossings);
     for (size_t i = 0; i < keyframe->states.count; i++) {
         uint32_t id = keyframe->states.items[i].id;

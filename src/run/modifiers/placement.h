@@ -23,7 +23,10 @@ typedef struct {
 // Whether any of these steps applies, or there are copies.
 bool placement_is_needed(const CellStyle *style);
 
-// If that is all, this places a part of a frame, and remembers nothing.
+// Whether they leave bodies, or whole molecules, in the cell.
+bool placement_wraps(const CellStyle *style);
+
+// If wrapping is all, this places a part of a frame, and remembers nothing.
 bool placement_only_wraps(const CellStyle *style);
 void placement_wrap(const Model *model, Frame *part);
 
@@ -32,7 +35,8 @@ bool placement_apply(Placement *placement, const ModifierPipeline *pipeline, Fra
                      Error *error);
 
 // For a keyframe that was just placed, right after the one before: replaces its stored crossings.
-void placement_find_crossings(const Placement *placement, Frame *keyframe);
+// No stored position jumps along the edges in `unwrapped`.
+void placement_find_crossings(const Placement *placement, uint64_t unwrapped, Frame *keyframe);
 
 // `sample` is the stored run at a time close to that of `shown`, the frame that was last placed and
 // then modified further. It gets the selected bodies of that frame, by id, as they have moved.

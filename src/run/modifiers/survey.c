@@ -3,6 +3,7 @@
 
 #include "run/frame_stream.h"
 #include "run/interpolator.h"
+#include "run/modifiers/apply.h"
 #include "run/modifiers/scratch.h"
 
 enum { SAMPLES = 5 };
@@ -50,6 +51,13 @@ typedef struct {
     bool is_found;
 } Search;
 
+static void search_free(Search *search) {
+    interpolator_free(&search->interpolator);
+    frame_stream_free(&search->stream);
+    frame_group_free(&search->buffer);
+    free(search->holds.items);
+}
+
 // A fixed body counts only if the expression is about it.
 static bool search_frame(Search *search, const Frame *frame, Error *error) {
     if (!selection_test(search->selection, frame, &search->holds, error))
@@ -84,10 +92,7 @@ bool survey_selection(const Selection *selection, const char *key, const char *t
     for (size_t first = 0; first < stride; first++)
         for (size_t k = first; ok && !search.is_found && k < count; k += stride)
             ok = search_keyframe(&search, k, error);
-    interpolator_free(&search.interpolator);
-    frame_stream_free(&search.stream);
-    frame_group_free(&search.buffer);
-    free(search.holds.items);
+    search_free(&search);
     bool is_only_start = run->desc.is_truncated || (long)count < run->desc.keyframe_count;
     return ok && (search.is_found || is_only_start || fail_as_empty(run, key, text, error));
 }
@@ -104,4 +109,37 @@ static void test_spared(void *context, const Frame *part, bool is_last) {
 
 bool survey_spared(Selection *selection, const Run *stored, Error *error) {
     return frame_stream_scan(stored, 1, test_spared, selection, error);
+}
+
+static bool has_subject(const Run *run, const Frame *frame) {
+    for (size_t i = 0; i < frame->states.count; i++) {
+        uint32_t id = frame->states.items[i].id;
+        if (run_is_selected(run) ? !selection_spares(&run->modifiers->pipeline->select, id)
+                                 : !run->desc.model.bodies.items[id].fixed)
+            return true;
+    }
+    return false;
+}
+
+bool run_is_empty_at(const Run *run, double time) {
+    Run bodies = run_view(run, VIEW_BODIES);
+    const Model *model = &run->desc.model;
+    bool may_be_empty = modifiers_filter_bodies(run);
+    for (size_t id = 0; run->desc.scene.trajectory && !may_be_empty && id < model->bodies.count;
+         id++)
+        may_be_empty = model->bodies.items[id].late;
+    if (!may_be_empty)
+        return false;
+    Search search = {0};
+    Error unused;
+    bool is_streamed = frame_stream_suits(&bodies);
+    bool is_empty = is_streamed
+                        ? frame_stream_open(&search.stream, &bodies, time, &unused)
+                        : interpolator_read_time(&search.interpolator, &bodies, time, &unused) &&
+                              !has_subject(run, &search.interpolator.frame);
+    for (size_t group = 0; is_empty && group < search.stream.group_count; group++)
+        is_empty = frame_stream_read(&search.stream, group, &search.buffer, &unused) &&
+                   !has_subject(run, &search.buffer.frame);
+    search_free(&search);
+    return is_empty;
 }

@@ -227,6 +227,11 @@ static bool render_stage(void *context, const Run *stored, const ExecContext *ex
               animation_plan_still(&animation, &run, still_frame(build), error);
     if (ok)
         overlay_plan_warn(&animation.overlay_plan, &run, exec->progress);
+    if (ok && build->request->still &&
+        run_is_empty_at(&run, timeline_time(&animation.timeline, (double)build->range.first)))
+        progress_warn(exec->progress, WARNING_ORDINARY,
+                      "%s: no body is shown in frame %ld; choose another moment, as with --at end",
+                      run.desc.name, build->range.first);
     ok = ok && render_planned(build, &animation, NULL, stage->video, exec, error);
     animation_free(&animation);
     modifiers_close(modifiers);
