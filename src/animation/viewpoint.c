@@ -29,6 +29,8 @@ enum {
 // An atom of a solid or a liquid has less room than this, in cubes of its covalent radius.
 #define MAX_CONDENSED_VOLUME 100
 
+#define MIN_SPANNED_FRACTION 0.75
+
 typedef struct {
     Vec3 right, up, back;
 } Axes;
@@ -138,8 +140,17 @@ static double extent_along(const Frame *frame, Vec3 direction) {
     return high - low;
 }
 
-// The cell's first edge that is not upright lies across the picture, before it is turned. A sheet
-// is seen face-on already, and a slab shows more of its surface.
+// Whether the atoms reach across their cell along two edges, as a layer or a sublattice does.
+static bool spans_cell(const Frame *frame) {
+    int edges = 0;
+    for (int edge = 0; edge < 3; edge++)
+        edges += extent_along(frame, cell_reciprocal(&frame->cell, edge)) > MIN_SPANNED_FRACTION;
+    return edges >= 2;
+}
+
+// The cell's first edge that is not upright lies across the picture, before it is turned, unless
+// the atoms are a thin slice across it. A sheet is seen face-on already, and a slab shows more of
+// its surface.
 static void choose_for_crystal(const RunDesc *desc, const Frame *frame,
                                FramingConstraints *constraints) {
     Axis flat = desc->scene.trajectory->flat;
@@ -151,6 +162,9 @@ static void choose_for_crystal(const RunDesc *desc, const Frame *frame,
         if (vec3_length(level) > 0.5 * vec3_length(frame->cell.edges[edge]))
             right = vec3_normalize(level);
     }
+    Vec3 away = vec3_cross(up, right);
+    if (extent_along(frame, right) < 0.4 * extent_along(frame, away))
+        right = away;
     bool is_slab = extent_along(frame, up) < 0.5 * extent_along(frame, right);
     Axes axes = turn((Axes){right, up, vec3_cross(right, up)}, CRYSTAL_AZIMUTH,
                      is_slab ? SLAB_ELEVATION : CRYSTAL_ELEVATION);
@@ -199,7 +213,7 @@ bool viewpoint_choose(const Run *run, double time, FramingConstraints *constrain
     if (ok && frame->states.count && (count <= MAX_ATOMS || frame->states.count <= MAX_ATOMS)) {
         if (constraints->pose.fov == DEFAULT_FOV && !run->desc.scene.camera.path.count)
             constraints->pose.fov = ATOMIC_FOV;
-        bool is_picked_out = count > MAX_ATOMS;
+        bool is_picked_out = count > MAX_ATOMS && !spans_cell(frame);
         if (has_copies || (is_crystal && !is_picked_out))
             choose_for_crystal(&run->desc, frame, constraints);
         else

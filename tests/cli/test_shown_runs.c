@@ -51,7 +51,7 @@ static double covered_width(const char *path) {
 static void cells_and_views_agree_with_ase(void **unused) {
     shell_ok(AGAINST_ASE "replicate_and_wrap whole_and_centred slab_is_centred_only_across "
                          "long_chain_is_centred_whole broad_side wrap_into_the_stated_cell "
-                         "unwrapped_dumps_are_periodic");
+                         "unwrapped_dumps_are_periodic slices_stand_upright");
 }
 
 static void boundary_atoms_complete_a_perovskite(void **unused) {

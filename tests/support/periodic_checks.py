@@ -8,7 +8,7 @@ import sys
 import ase.io
 import numpy as np
 from ase import Atoms
-from ase.build import molecule
+from ase.build import bulk, molecule
 
 TOPPLE = os.environ["TOPPLE"]
 rng = np.random.default_rng(4)
@@ -102,15 +102,27 @@ def long_chain_is_centred_whole():
     assert np.allclose(shown.positions[:, 0], along - along.mean() + 10, atol=1e-6)
 
 
+def view_of(atoms, *flags):
+    ase.io.write("in.xyz", atoms)
+    subprocess.run([TOPPLE, *"render in.xyz -o a.png --size 64x48 --mode phong -q".split(), *flags],
+                   check=True)
+    text = open("a.png", "rb").read().decode("latin-1")
+    return json.JSONDecoder().raw_decode(text[text.index('{"shown"'):])[0]["shown"]
+
+
+def slices_stand_upright():
+    """And show their faces. A square has no long axis for a molecule's view to go by."""
+    for axis, name in enumerate("xyz"):
+        shown = view_of(bulk("Cu", cubic=True).repeat(7), "--select", name + " < 3")
+        forward = np.subtract(shown["look_at"], shown["position"])
+        assert 0.4 < abs(forward[axis]) / np.linalg.norm(forward) < 0.97, name
+
+
 def broad_side():
     for name in "C6H6", "H2O", "butadiene":
         atoms = molecule(name)
         atoms.euler_rotate(*rng.uniform(0, 180, 3))
-        ase.io.write("in.xyz", atoms)
-        subprocess.run([TOPPLE, *"render in.xyz -o a.png --size 64x48 --mode phong -q".split()],
-                       check=True)
-        text = open("a.png", "rb").read().decode("latin-1")
-        shown = json.JSONDecoder().raw_decode(text[text.index('{"shown"'):])[0]["shown"]
+        shown = view_of(atoms)
         forward = np.subtract(shown["look_at"], shown["position"])
         normal = atoms.get_moments_of_inertia(vectors=True)[1][2]
         assert abs(forward @ normal) > 0.999 * np.linalg.norm(forward), name
