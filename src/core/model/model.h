@@ -49,7 +49,6 @@ typedef struct {
     ARRAY(SoftBodyDesc) soft_bodies; // by ascending id
     ARRAY(ValueColumn) values;
     ARRAY(Finding) findings;
-    const struct Topology *topology; // an import's bonds, or NULL; in `names`
     bool has_driven_bodies;
     // Only in a run that is shown: whether any of its frames may have these.
     bool may_have_bonds, may_fade;
