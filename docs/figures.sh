@@ -5,6 +5,9 @@
 set -eu
 program=$1
 here=docs/figures
+started=out/figures-started
+mkdir -p out
+touch $started
 
 is_wanted() {
     case $* in *"${ONLY:-}"*) ;; *) return 1 ;; esac
@@ -102,3 +105,6 @@ for path in scenes/*.json; do
     esac
     topple render "$path" -o "docs/gallery/$scene.png" --at $moment --size 400x225 --samples 32
 done
+
+# topple compresses for speed, and the repository keeps every version.
+find docs -name '*.png' -newer "$started" -exec optipng -quiet -o1 {} +
