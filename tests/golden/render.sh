@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: render.sh TOPPLE FOLDER
-# Renders a small picture of every shipped scene and render feature, for `make test-golden`.
+# Renders a small picture of every shipped scene and render feature, for `make test-golden`. None has
+# text, which depends on the machine's fonts.
 set -eu
 topple=$(realpath "$1")
 here=$(realpath "$(dirname "$0")")
@@ -97,7 +98,7 @@ printf '%s\n' 'newmtl cut' "map_Kd $picture" "map_d $picture" "bump $picture" \
 in_both_modes model 'bodies.block={"name": "block", "shape": "mesh", "file": "cards.obj"}' \
     bodies.block.fixed=true 'bodies.block.position=[0.8, 0, 0]'
 
-in_both_modes force-chains 'display.force_chains={}'
+in_both_modes force-chains 'display.force_chains={}' overlay.color_bar=false
 printf '%s\n' 6 '' 'C 0 0 0' 'O 1.42 0 0' 'H 1.75 0.9 0' 'H -0.36 -1.03 0' 'H -0.36 0.51 0.89' \
     'H -0.36 0.51 -0.89' >methanol.xyz
 "$topple" render methanol.xyz -o features/ball-and-stick.png --quiet --threads 1 --size 80x45 \
@@ -122,9 +123,10 @@ in_both_modes shapes
 in_both_modes shapes-blur render.shutter=1
 in_both_modes shapes-glass bodies.jelly.material=glass bodies.dish.material=glass
 feature shapes-cut render.mode=phong 'render.cut={"point": [0, 0, 0.1]}' render.outlines=true
-feature type-styles display.legend=true display.radius_scale=1.5 display.types.jelly.hidden=true \
+feature type-styles display.radius_scale=1.5 display.types.jelly.hidden=true \
     display.types.mallet=gold 'display.types.bob={"shape": "box", "color": "#c02020"}'
-feature color-by-expression render.mode=phong 'render.color_by=x > 0 and "right" or "left"'
+feature color-by-expression render.mode=phong 'render.color_by=x > 0 and "right" or "left"' \
+    overlay.color_bar=false
 
 base=convex
 in_both_modes convex render.shutter=0.5
