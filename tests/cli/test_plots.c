@@ -190,7 +190,7 @@ static void arrows_and_trails_take_a_list(void **unused) {
     write_flight();
     const char *render = "topple render a.json --at end --show trails,arrows" SMALL;
     shell_ok("%s -o all.png && %s --bodies a -o one.png && %s --bodies a,b -o two.png && %s --set "
-             "'overlay.bodies=[\"b\", 0]' -o list.png && differ two.png all.png && differ two.png "
+             "'overlay.body=[\"b\", 0]' -o list.png && differ two.png all.png && differ two.png "
              "one.png && ! differ two.png list.png",
              render, render, render, render);
     shell_ok("%s --bodies a --bodies b -o again.png && ! differ two.png again.png && %s --set "

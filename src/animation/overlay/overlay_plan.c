@@ -62,9 +62,6 @@ static bool begin(OverlayPlan *overlay_plan, const Run *run, Error *error) {
         return false;
     if (!add_subjects(&overlay_plan->subjects, desc, overlay->body, error))
         return FAIL_PREFIXED(error, "overlay.body: ");
-    for (size_t i = 0; i < overlay->bodies.count; i++)
-        if (!add_subjects(&overlay_plan->subjects, desc, overlay->bodies.items[i], error))
-            return FAIL_PREFIXED(error, "overlay.bodies: ");
     return live_chart_check(desc, 1, error) &&
            (!(overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene)) ||
             cairo_loader_init(error));

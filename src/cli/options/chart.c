@@ -66,7 +66,6 @@ static bool parse_inset(const Option *option, const char *text, void *member, Er
 static bool parse_bodies(const Option *option, const char *text, void *member, Error *error) {
     SourceOptions *options = member;
     text_append(&options->marked_bodies, "%s%s", options->marked_bodies.count ? "," : "", text);
-    ARRAY_PUSH(options->look_sets, text_format("overlay.bodies=null"));
     source_options_add_string(&options->look_sets, option->key,
                               (char *)options->marked_bodies.items);
     return *text || FAIL(error, "names with commas");

@@ -12,7 +12,6 @@ typedef struct {
     NumberOrName body;             // whose arrows and trails are drawn
     const char *inset;             // a quantity
     NumberOrName inset_body;
-    LIST(NumberOrName) bodies;      // several, in place of `body`
     const char *histogram;          // a quantity
     const struct ChartStyle *chart; // of the inset or the histogram
     const char *color_label;

@@ -192,7 +192,6 @@ static const Field OVERLAY_FIELDS[] = {
     {KEY("trail_time", NUMBER, trail_time, LOOK, "how far back, s"), RANGE(1e-30, 1e30)},
     {KEY("body", NUMBER_OR_NAME, body, LOOK | INTEGRAL | LONG_TEXT | LISTABLE, "the body or group that gets arrows and trails, or several in a list or with commas"),
      RANGE(0, MAX_BODIES)},
-    {KEY("bodies", NUMBERS_OR_NAMES, bodies, LOOK | INTEGRAL, "more of them, as a list"), RANGE(0, MAX_BODIES)},
     {KEY("inset", NAME, inset, LOOK | LONG_TEXT, "the quantity of a small plot that advances with the movie")},
     {KEY("histogram", NAME, histogram, LOOK | LONG_TEXT, "in place of that, the quantity of a histogram")},
     {KEY("chart", OPTIONAL, chart, LOOK, "the axes of either"), .table = &CHART_TABLE},
