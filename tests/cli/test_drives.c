@@ -74,12 +74,13 @@ static void a_driven_plane_lifts_a_ball(void **unused) {
     shell_ok("topple render a.json --frame 20 --size 32x18 --set render.shutter=1 -o a.png");
 }
 
-static void a_trajectory_has_no_driven_bodies(void **unused) {
+static void a_trajectory_may_have_driven_bodies_but_no_free_ones(void **unused) {
     shell_ok("printf 'time,id,x,y,z\\n0,1,0,0,0\\n1,1,1,0,0\\n' > t.csv");
     write_scene(
         "a.json",
         json_text("{'trajectory': {'file': 't.csv'}, 'bodies': [{'drive': {'spin': [0, 1, 0]}}]}"));
-    shell_refused("topple check a.json", "with no \"drive\"");
+    shell_ok("topple check a.json");
+    shell_refused("topple check a.json --set bodies.0.drive=null", "fixed");
 }
 
 static void an_emitter_warns_once_when_it_first_falls_behind(void **unused) {
@@ -101,7 +102,7 @@ int main(void) {
         SCRATCH_TEST(a_changed_drive_motor_or_quality_is_physics),
         SCRATCH_TEST(a_script_reads_a_driven_body_and_cannot_move_it),
         SCRATCH_TEST(a_driven_plane_lifts_a_ball),
-        SCRATCH_TEST(a_trajectory_has_no_driven_bodies),
+        SCRATCH_TEST(a_trajectory_may_have_driven_bodies_but_no_free_ones),
         SCRATCH_TEST(an_emitter_warns_once_when_it_first_falls_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

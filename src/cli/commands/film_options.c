@@ -18,11 +18,11 @@ static void free_panel_options(void *values) {
 }
 
 static const Option PANELS[] = {
-    {"--vary", "PATH=A,B", "a panel for each value of a scene key; may be repeated",
+    {"--vary", "PATH=A,B,...", "compare runs with these values of a scene key; may be repeated",
      option_append_variation, offsetof(CaseRequest, variations)},
-    {"--beside", "OTHER", "a panel for another input; may be repeated", parse_beside,
+    {"--beside", "OTHER", "another input to show with it; may be repeated", parse_beside,
      offsetof(CaseRequest, inputs)},
-    {"--label", "TEXT", "names a panel; give one for each, in order", option_append_text,
+    {"--label", "TEXT", "a run's name in the picture; give one for each", option_append_text,
      offsetof(CaseRequest, labels)},
 };
 const OptionTable PANEL_OPTIONS =

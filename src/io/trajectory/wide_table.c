@@ -162,6 +162,7 @@ bool wide_table_read_header(WideTable *table, StringViews *names) {
             ARRAY_PUSH(*names, sv_from(table->headings.items[i]));
         return true;
     }
+    wide_table_free(table);
     return false;
 }
 

@@ -260,6 +260,9 @@ static bool load_file(Source *source, const SourceRequest *request, const BondSt
     bind_file(&source->desc.scene, loader.file);
     bond_table_free(&loader.table);
     free(loader.value_columns.items);
+    // Keyframes may hold the file, whose own name then leads nowhere.
+    if (!ok && source->kind == SOURCE_KEYFRAMES)
+        return FAIL_PREFIXED(error, "%s: ", source->desc.name);
     return ok;
 }
 
