@@ -151,6 +151,8 @@ KERNEL_INLINE void start_side_branches(Wavefront *wavefront, int packet, const S
     paths->albedo = real_splat(1);
     paths->sample = ints_iota() + packet * LANES;
     wavefront->next[packet] = (RayHit){side->rays, hits_begin(real_splat(REAL_FAR), active)};
+    // Lanes with no branch were never set, and a time becomes an index before it is masked.
+    wavefront->next[packet].rays.time = real_where(active, side->rays.time);
     wavefront->alive[packet] = active;
 }
 

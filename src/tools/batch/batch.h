@@ -53,11 +53,11 @@ typedef struct {
     bool is_provisional;    // a budget has just chosen its samples, and may choose again
 
     // Found by checking it.
-    VideoQuality video;
+    bool is_up_to_date; // a figure that is up to date
     StillFraming framing;
+    VideoQuality video;
     CaseRequest panels; // of a movie or a still; its inputs go beside the job's
     long frame;         // of a still; FRAME_UNKNOWN until a moment has been rendered
-    bool is_up_to_date; // a figure that is up to date
     long frames;        // 0 if that depends on the run
     int width, height, samples;
     RenderMode mode;

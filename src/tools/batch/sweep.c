@@ -51,13 +51,10 @@ static void add_input(Batch *batch, const char *path, Job *job) {
 // The value that job number `index` of `count` takes on this axis.
 static const cJSON *chosen_value(const cJSON *sweep, const cJSON *wanted, size_t index,
                                  size_t count, int *position) {
-    for (const cJSON *axis = sweep->child;; axis = axis->next) {
-        size_t values = (size_t)cJSON_GetArraySize(axis);
-        count /= values;
-        *position = (int)(index / count % values);
-        if (axis == wanted)
-            return cJSON_GetArrayItem(axis, *position);
-    }
+    for (const cJSON *axis = sweep->child; axis && axis != wanted->next; axis = axis->next)
+        count /= (size_t)cJSON_GetArraySize(axis);
+    *position = (int)(index / count % (size_t)cJSON_GetArraySize(wanted));
+    return cJSON_GetArrayItem(wanted, *position);
 }
 
 // With no name of its own, a job is called after its input.

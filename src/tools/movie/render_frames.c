@@ -88,7 +88,7 @@ static bool deliver_frame(void *context, size_t slot_index, size_t item, Error *
 }
 
 static size_t bytes_per_slot(const FramePipeline *state) {
-    size_t bytes = 0;
+    size_t bytes = sizeof(RenderSlot);
     for (size_t i = 0; i < state->panel_count; i++) {
         const ResolvedSettings *settings = &state->contexts[i].render_scene.settings;
         size_t picture = video_frame_bytes(settings->width, settings->height,
