@@ -1,5 +1,7 @@
 #include "tools/movie/panel_clock.h"
 
+#include "tools/movie/movie_build.h"
+
 static bool have_common_unit(const RunUnits *a, const RunUnits *b) {
     if (a->counter || b->counter)
         return a->counter && b->counter && strcmp(a->counter, b->counter) == 0 &&
@@ -30,12 +32,9 @@ void panel_clock_widen(const FilmSources *sources, RunDesc *desc) {
 }
 
 bool panel_clock_plan(const FilmSources *sources, Timeline *timeline, Error *error) {
-    const Source *first = sources->items;
-    bool has_run = source_has_run(first);
-    Run run = has_run ? source_peek_run(first) : (Run){first->desc};
-    panel_clock_widen(sources, &run.desc);
-    return has_run ? timeline_plan(timeline, &run, error)
-                   : timeline_plan_ahead(timeline, &run.desc, error);
+    Source widened = *sources->items; // it only borrows
+    panel_clock_widen(sources, &widened.desc);
+    return movie_plan_timeline(timeline, &widened, error);
 }
 
 Timeline panel_clock_convert(const Timeline *timeline, ClockMap map) {
