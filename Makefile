@@ -34,9 +34,9 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -iq
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-qual -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 LINKED_PACKAGES = libpng libisal zlib libcjson imagequant
-# FFmpeg, libjpeg, OpenEXR, assimp, cairo and Pango are not linked, but loaded when they are needed. xxHash is inlined.
+# Lua is linked statically and xxHash is inlined. The others are loaded when they are needed.
 PACKAGES = $(LINKED_PACKAGES) lua5.4 libxxhash libavcodec libavformat libavutil \
-	libjpeg OpenEXR pangocairo pangofc assimp
+	libjpeg OpenEXR pangocairo pangofc assimp libarchive libmicrohttpd
 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \

@@ -8,7 +8,7 @@ packages_of() {
         echo gcc libc6-dev pkg-config libpng-dev libisal-dev libcjson-dev libimagequant-dev \
             liblua5.4-dev libxxhash-dev zlib1g-dev libavcodec-dev libavformat-dev libavutil-dev \
             libjpeg-dev libassimp-dev libopenexr-dev libcairo2-dev libpango1.0-dev \
-            fonts-dejavu-core fonts-droid-fallback fonts-noto-core
+            libarchive-dev libmicrohttpd-dev fonts-dejavu-core fonts-droid-fallback fonts-noto-core
         ;;
     test)
         echo libcmocka-dev ffmpeg strace python3 python3-jsonschema poppler-utils groff-base \
@@ -47,14 +47,15 @@ done
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     for_tests="The tests also need cmocka, ffmpeg, strace, poppler, ImageMagick, optipng, exrmaketiled, Python and ASE."
     if pkg-config --exists libpng libisal zlib libcjson imagequant lua5.4 libxxhash \
-        libavcodec libavformat libavutil libjpeg OpenEXR pangocairo pangofc assimp 2>/dev/null; then
+        libavcodec libavformat libavutil libjpeg OpenEXR pangocairo pangofc assimp \
+        libarchive libmicrohttpd 2>/dev/null; then
         echo "deps: the libraries are installed. $for_tests"
         exit 0
     fi
     cat >&2 <<END
 deps: this system has no apt. With its own package manager, install a C compiler, pkg-config, and
 the development files of libpng, libjpeg-turbo, OpenEXR, zlib, ISA-L, cJSON, xxHash, Lua 5.4 (with its static library),
-libimagequant, assimp, FFmpeg (with x264 or OpenH264, and for other formats libvpx and x265), cairo and Pango.
+libimagequant, assimp, libarchive, libmicrohttpd, FFmpeg (with x264 or OpenH264, and for other formats libvpx and x265), cairo and Pango.
 Text needs the DejaVu fonts, and some scripts need Noto Sans or Droid Sans Fallback.
 $for_tests
 Debian calls them:$wanted

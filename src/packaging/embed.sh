@@ -1,6 +1,7 @@
 #!/bin/sh
-# Prints the C source of EXAMPLE_FILES: every file in scenes/, and what the manual says of it.
+# embed.sh SYMBOL FOLDER: prints the C source of a table of every file in the folder.
 set -eu
+symbol=$1 folder=$2
 export LC_ALL=C
 
 # Bytes, so that no name or content needs escaping, and a NUL.
@@ -16,16 +17,16 @@ summary() {
         sed 's/;.*//; s/\[\([^]]*\)\]([^)]*)/\1/g; s/`//g' | tr -d '\n'
 }
 
-echo '#include "cli/examples.h"'
-find scenes -type f ! -name '.*' ! -name '*~' | sort | {
+echo '#include "core/base/embedded_file.h"'
+find "$folder" -type f ! -name '.*' ! -name '*~' ! -name '*.pyc' | sort | {
     count=0 rows=""
     while IFS= read -r path; do
-        printf %s "${path#scenes/}" | array "NAME_$count"
-        summary "${path#scenes/}" | array "SUMMARY_$count"
+        printf %s "${path#"$folder"/}" | array "NAME_$count"
+        summary "${path#"$folder"/}" | array "SUMMARY_$count"
         array "CONTENT_$count" <"$path"
         rows="$rows{(const char *)NAME_$count, (const char *)SUMMARY_$count,"
         rows="$rows CONTENT_$count, sizeof CONTENT_$count - 1},"
         count=$((count + 1))
     done
-    echo "const ExampleFile EXAMPLE_FILES[] = {$rows {0}};"
+    echo "const EmbeddedFile ${symbol}[] = {$rows {0}};"
 }

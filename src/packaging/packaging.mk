@@ -13,13 +13,19 @@ LIBRARIES += $(wildcard $(shell pkg-config --variable=libdir libavcodec)/libicon
 .PHONY: install uninstall dist deb reference
 
 # Folders count too, since removing a file changes only its folder.
-$(BUILD)/examples.o: $(shell find scenes -type d -o -name '*.*' ! -name '* *') docs/gallery.md \
-		src/packaging/embed.sh src/cli/examples.h | libraries-found
-	@mkdir -p $(@D)
-	@sh src/packaging/embed.sh >$(@:.o=.c)
-	@$(CC) $(LANGUAGE) $(CFLAGS) -c $(@:.o=.c) -o $@
+define EMBED_RULE
+$$(BUILD)/embedded/$1.o: $$(shell find $2 -name __pycache__ -prune -o ! -name '* *' -print) $3 \
+		src/packaging/embed.sh src/core/base/embedded_file.h | libraries-found
+	@mkdir -p $$(@D)
+	@sh src/packaging/embed.sh $1 $2 >$$(@:.o=.c)
+	@$$(CC) $$(LANGUAGE) $$(CFLAGS) -c $$(@:.o=.c) -o $$@
 
-$(PROGRAM): $(BUILD)/examples.o
+$$(PROGRAM): $$(BUILD)/embedded/$1.o
+LIBRARY_OBJECTS += $$(BUILD)/embedded/$1.o
+endef
+$(eval $(call EMBED_RULE,EXAMPLE_FILES,scenes,docs/gallery.md))
+$(eval $(call EMBED_RULE,PYTHON_FILES,src/python/topple))
+$(eval $(call EMBED_RULE,PAGE_FILES,src/tools/view/page))
 
 install: $(PROGRAM)
 	@sh src/packaging/install.sh install "$(abspath $(PROGRAM))"

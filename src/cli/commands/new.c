@@ -1,6 +1,6 @@
 // The `new` command: lists the examples, or writes one out.
 #include "cli/command.h"
-#include "cli/examples.h"
+#include "core/base/embedded_file.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "core/base/suggestion.h"
@@ -10,25 +10,25 @@
 #define SCENE_EXTENSION ".json"
 
 typedef struct {
-    const ExampleFile *file;
+    const EmbeddedFile *file;
     char *path;
 } FileCopy;
 
 typedef ARRAY(FileCopy) FileCopies;
 
-static bool is_scene(const ExampleFile *file) {
+static bool is_scene(const EmbeddedFile *file) {
     return path_has_extension(file->name, SCENE_EXTENSION) && !strchr(file->name, '/');
 }
 
 static void list_scenes(void) {
-    for (const ExampleFile *file = EXAMPLE_FILES; file->name; file++)
+    for (const EmbeddedFile *file = EXAMPLE_FILES; file->name; file++)
         if (is_scene(file))
             printf("%-17.*s %s\n", (int)(path_extension(file->name) - file->name), file->name,
                    file->summary);
 }
 
 // The name may have its extension.
-static bool find_scene(const char *name, const ExampleFile **found, Error *error) {
+static bool find_scene(const char *name, const EmbeddedFile **found, Error *error) {
     char *wanted =
         text_format("%s%s", name, path_has_extension(name, SCENE_EXTENSION) ? "" : SCENE_EXTENSION);
     Suggestion suggestion = {.word = wanted};
@@ -46,7 +46,7 @@ static bool find_scene(const char *name, const ExampleFile **found, Error *error
 static void add_named_files(const cJSON *node, FileCopies *copies) {
     for (const cJSON *child = node->child; child; child = child->next)
         add_named_files(child, copies);
-    const ExampleFile *file = EXAMPLE_FILES;
+    const EmbeddedFile *file = EXAMPLE_FILES;
     while (file->name && !(cJSON_IsString(node) && strcmp(file->name, node->valuestring) == 0))
         file++;
     bool is_new = file->name != NULL;
@@ -60,7 +60,7 @@ static void add_named_files(const cJSON *node, FileCopies *copies) {
 }
 
 static bool add_dependencies(FileCopies *copies, Error *error) {
-    const ExampleFile *scene = copies->items[0].file;
+    const EmbeddedFile *scene = copies->items[0].file;
     char *text = text_format("%s", (const char *)scene->content);
     cJSON *tree = NULL;
     bool ok = json_parse(text, scene->name, &tree, error);
@@ -118,7 +118,7 @@ static bool execute(Call *call, void *values, Error *error) {
         list_scenes();
         return true;
     }
-    const ExampleFile *scene;
+    const EmbeddedFile *scene;
     if (!find_scene(command_input(call), &scene, error))
         return false;
     FileCopies copies = {0};

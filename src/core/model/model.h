@@ -50,6 +50,7 @@ typedef struct {
     ARRAY(ValueColumn) values;
     ARRAY(Finding) findings;
     bool has_driven_bodies;
+    bool has_stored_bonds, has_faces; // in any of an import's frames
     // Only in a run that is shown: whether any of its frames may have these.
     bool may_have_bonds, may_fade;
     Arena names; // and colours

@@ -22,7 +22,7 @@ typedef enum { AXIS_UNSET = -1, AXIS_X, AXIS_Y, AXIS_Z } Axis;
 extern const char *const FORMAT_NAMES[], *const ORDER_NAMES[], *const AXIS_NAMES[];
 
 typedef struct Trajectory {
-    const char *file, *columns;
+    const char *file, *columns, *topology;
     TrajectoryFormat format;
     QuaternionOrder quaternion;
     Axis up, flat;

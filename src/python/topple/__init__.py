@@ -1,0 +1,1 @@
+"""Movies, pictures and figures of physics runs, made by the topple program."""
