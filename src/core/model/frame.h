@@ -67,8 +67,8 @@ typedef struct {
     ARRAY(Crossing) crossings; // by ascending id
     ARRAY(double) values;      // rows, each with a number for every column in the model's `values`
     // Bodies that the file joins, by id.
-    ARRAY(struct BodyPair) stored_bonds;
-    ARRAY(struct Face) faces; // triangles of a surface, whose vertices are bodies
+    ARRAY(struct StoredBond) stored_bonds;
+    ARRAY(struct SurfaceFace) faces; // triangles of a surface, whose vertices are bodies
 } Frame;
 
 // NULL if the body is absent.
