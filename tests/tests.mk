@@ -22,8 +22,23 @@ $(TEST_PROGRAMS): %: %.o $(SUPPORT_OBJECTS) $(LIBRARY_OBJECTS)
 $(TEST_PROGRAMS:=.run): %.run: % $(PROGRAM)
 	@TOPPLE="$(abspath $(PROGRAM))" $< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
+# With no Python, what needs it is left out, and named. `make ci` insists on it.
+HAS_PYTHON := $(shell command -v $(PYTHON))
+PYTEST = TOPPLE="$(abspath $(PROGRAM))" $(PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
+PYTHON_TESTS := $(patsubst %.py,$(BUILD)/%.run,$(sort $(wildcard tests/python/test_*.py)))
+
+.PHONY: $(PYTHON_TESTS) test-python python-found
+$(PYTHON_TESTS): $(BUILD)/%.run: %.py $(PROGRAM)
+	@$(if $(HAS_PYTHON),report=$$($(PYTEST) $< 2>&1); status=$$?; \
+		printf '%s: %s\n' $< "$$report"; exit $$status,echo "[  SKIPPED ] $<: there is no $(PYTHON)")
+
+test-python: python-found $(PYTHON_TESTS)
+
+python-found: $(DEPS_GOALS)
+	@$(PYTHON) -c ''
+
 # Each word of ONLY is a test file (cli/test_batch, test_batch, or its path), a folder, or "golden".
-TESTS = $(TEST_PROGRAMS:=.run) test-golden
+TESTS = $(PYTHON_TESTS) $(TEST_PROGRAMS:=.run) test-golden
 tests_named = $(or $(filter test-$1 $(BUILD)/tests/$1/% %/$1.run,$(TESTS)), \
 	$(error No test is named $1))
 CHOSEN_TESTS = $(foreach name,$(ONLY:tests/%=%),$(call tests_named,$(basename $(name:/=))))
@@ -115,7 +130,7 @@ bench-solvers: $(PROGRAM)
 	@$(PYTHON) tests/bench/solvers.py --topple $(PROGRAM) $(BENCH_FLAGS)
 
 # One graph, so that no core idles between stages. clang-tidy's many short jobs fill the gaps.
-ci: lint-format lint-scripts test-sanitize test-werror lint-clang lint-tidy
+ci: python-found lint-format lint-scripts test-sanitize test-werror lint-clang lint-tidy
 
 # The build that is tested does lint-gcc's work too.
 .PHONY: test-werror

@@ -12,13 +12,14 @@ packages_of() {
         ;;
     test)
         echo libcmocka-dev ffmpeg strace python3 python3-jsonschema poppler-utils groff-base \
-            python3-ase imagemagick optipng openexr
+            python3-ase imagemagick optipng openexr python3-pytest python3-numpy python3-pil \
+            python3-pandas python3-gsd python3-meshio python3-mdanalysis
         ;;
     cluster) echo parallel slurm-wlm munge iproute2 ;;
     deb) echo dpkg-dev ;;
     clean-root) echo debootstrap git ffmpeg ;;
     fuzz) echo clang libclang-rt-dev llvm ;;
-    lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
+    lint) echo clang clang-format clang-tidy shellcheck flake8 mypy libembree-dev ;;
     neon) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     povray) echo python3 python3-numpy python3-pil povray ;;
     gltf)

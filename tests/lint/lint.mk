@@ -23,7 +23,8 @@ lint-format: | libraries-found
 
 lint-scripts: | libraries-found
 	shellcheck $(SHELL_FILES)
-	$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E203 tests
+	$(PYTHON) -m flake8 --config src/python/setup.cfg docs src tests
+	$(PYTHON) -m mypy --config-file src/python/setup.cfg src/python/topple
 
 # Some of gcc's warnings come from its optimiser.
 WERROR_gcc = BUILD=out/build/gcc PROGRAM=out/build/gcc/topple CC=gcc CFLAGS="-O2 -Werror"
@@ -45,7 +46,7 @@ $(UNITS:=.tidy): %.tidy: | libraries-found
 BASE ?= main
 CHANGED = $(shell git diff --name-only --no-renames --merge-base "$(BASE)" -- && \
 	git ls-files --others --exclude-standard)
-LINT_SETTINGS = .clang-format .clang-tidy Makefile tests/lint/lint.mk
+LINT_SETTINGS = .clang-format .clang-tidy Makefile tests/lint/lint.mk src/python/setup.cfg
 
 # The units that read any of the files $1. A deleted header is listed as its #include spells it.
 unit_inputs = $(shell $(CC) -MM -MG $(call unit_flags,$1) $(call unit_source,$1))
