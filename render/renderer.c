@@ -1,6 +1,7 @@
 // Schedules the integrators' tiles and the denoiser's rows on the thread pool.
 #include "render/renderer.h"
 
+#include "core/base/pool_cancel.h"
 #include "render/caustics/photons.h"
 #include "render/denoise/denoise.h"
 #include "render/integrators/integrators.h"
@@ -94,10 +95,10 @@ static void row_task(void *context, size_t row) {
 
 static void trace_rows(Pool *pool, RenderJob *job, int top, int bottom) {
     job->top = top;
-    pool_run(pool,
-             path_tiles_across(job->image->width) *
-                 pool_range_count((size_t)(bottom - top), PATH_TILE_HEIGHT),
-             path_tile_task, job);
+    pool_try_run(pool,
+                 path_tiles_across(job->image->width) *
+                     pool_range_count((size_t)(bottom - top), PATH_TILE_HEIGHT),
+                 path_tile_task, job);
 }
 
 static void clear_row(void *context, size_t row) {
@@ -148,7 +149,7 @@ static void draw_denoised(Pool *pool, RenderJob *job, RenderBuffers *buffers) {
             job->top = first > 0 ? first : 0;
             int rows = min_int(first + slab, height) - job->top;
             if (rows > 0)
-                pool_run(pool, (size_t)rows, row_task, job);
+                pool_try_run(pool, (size_t)rows, row_task, job);
         }
     }
 }
@@ -163,7 +164,7 @@ static void draw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffers,
     }
     RenderJob job = {cpu.isa, &trained, buffers, image};
     if (settings->mode == MODE_PHONG)
-        pool_run(cpu.pool, phong_tile_count(settings), phong_tile_task, &job);
+        pool_try_run(cpu.pool, phong_tile_count(settings), phong_tile_task, &job);
     else if (settings->denoise)
         draw_denoised(cpu.pool, &job, buffers);
     else
@@ -191,7 +192,8 @@ void renderer_draw_anchor(Cpu cpu, FrameScene *frame_scene, const Frame *frame,
     buffers->anchor = anchor;
     draw(cpu, frame_scene, buffers, &(Image){settings->width, settings->height});
     buffers->anchor = NULL;
-    anchor_repeat_edges(anchor, settings->width, settings->height);
+    if (!pool_is_cancelled(cpu.pool))
+        anchor_repeat_edges(anchor, settings->width, settings->height);
 }
 
 RowSpan renderer_interpolate(Cpu cpu, FrameScene *frame_scene, const Frame *frame, AnchorPair pair,
@@ -243,8 +245,8 @@ RowSpan renderer_redraw(Cpu cpu, FrameScene *frame_scene, RenderBuffers *buffers
         return (RowSpan){0, settings->height};
     }
     ARRAY_EXTEND(buffers->phong_tiles, phong_tile_count(settings));
-    pool_run(cpu.pool, phong_tile_count(settings), phong_tile_task,
-             &(RenderJob){cpu.isa, frame_scene, buffers, image, .uses_dirty_regions = true});
+    pool_try_run(cpu.pool, phong_tile_count(settings), phong_tile_task,
+                 &(RenderJob){cpu.isa, frame_scene, buffers, image, .uses_dirty_regions = true});
     return redrawn_rows(buffers, settings);
 }
 

@@ -1,6 +1,8 @@
 // Schedules a frame's light tracing on the thread pool.
 #include "render/caustics/photons.h"
 
+#include "core/base/pool_cancel.h"
+
 DECLARE_KERNEL(PhotonKernel, trace_photons);
 DECLARE_KERNEL(PhotonCellKernel, choose_photon_cells);
 DECLARE_KERNEL(PhotonMapKernel, build_photon_map);
@@ -42,10 +44,10 @@ void photons_build(Cpu cpu, FrameScene *frame_scene) {
     PhotonJob job = {cpu.isa, frame_scene};
     job.photons = beams_plan(&job.beams, frame_scene);
     ARRAY_EXTEND(job.hits, pool_range_count(job.photons, PHOTONS_PER_TASK));
-    pool_run_ranges(cpu.pool, job.photons, PHOTONS_PER_TASK, trace_task, &job);
-    map_task(&job, MAP_PILOT);
-    pool_run(cpu.pool, job.hits.count, cell_task, &job);
-    pool_run(cpu.pool, MAP_PILOT, map_task, &job);
+    if (pool_try_run_ranges(cpu.pool, job.photons, PHOTONS_PER_TASK, trace_task, &job))
+        map_task(&job, MAP_PILOT);
+    pool_try_run(cpu.pool, job.hits.count, cell_task, &job);
+    pool_try_run(cpu.pool, MAP_PILOT, map_task, &job);
     photon_map_free(&job.pilot);
     for (size_t i = 0; i < job.hits.count; i++)
         free(job.hits.items[i].values);

@@ -1,5 +1,6 @@
 #include "render/interpolate/interpolate.h"
 
+#include "core/base/pool_cancel.h"
 #include "render/integrators/integrators.h"
 
 DECLARE_KERNEL(ProbeKernel, probe_corners);
@@ -37,8 +38,9 @@ RowSpan interpolate_frame(Cpu cpu, const FrameScene *frame_scene, Reprojection *
     ARRAY_RESIZE(reprojection->changed_rows, rows);
     InterpolationJob job = {cpu.isa, frame_scene, reprojection, image};
     if (reprojection_needs_probes(reprojection))
-        pool_run(cpu.pool, rows + 1, probe_task, &job);
-    pool_run(cpu.pool, rows, warp_task, &job);
+        pool_try_run(cpu.pool, rows + 1, probe_task, &job);
+    if (!pool_try_run(cpu.pool, rows, warp_task, &job))
+        return (RowSpan){0};
     RowSpan changed = {image->height, 0};
     for (int row = 0; row < (int)rows; row++) {
         if (!reprojection->changed_rows.items[row])

@@ -1,6 +1,7 @@
 // Decides whether a film is set indoors, and if so trains its path guide.
 #include "render/pilot/interior.h"
 
+#include "core/base/pool_cancel.h"
 #include "core/base/sort.h"
 
 // With fewer samples in the image, the smallest pilot would cost more than they do.
@@ -86,6 +87,8 @@ static void train_guide(Training *training, const ResolvedSettings *settings) {
     for (uint32_t round = 1; round <= GUIDE_ROUNDS && (round == 1 || guide->count); round++) {
         trace_round(training, round, paths,
                     2 * pilot_cell_size(training->interior->free_path, paths));
+        if (pool_is_cancelled(training->cpu.pool))
+            return;
         radiance_cache_build(&training->cache, &training->waves, settings->depth + 1);
         GuideRays rays;
         guide_rays_select(&rays, &training->waves, &training->cache, paths / PATHS_PER_GUIDE_RAY);

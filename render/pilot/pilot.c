@@ -1,6 +1,8 @@
 // Moves the film's path guide into a frame's coordinates, and fills the frame's radiance cache.
 #include "render/pilot/pilot.h"
 
+#include "core/base/pool_cancel.h"
+
 // Pilot paths, over the square root of the image's samples. The limit bounds their memory.
 #define CACHE_PATHS 56.0
 enum { MAX_CACHE_PATHS = 65536 };
@@ -30,7 +32,8 @@ static void fill_cache(Pilot *pilot, Cpu cpu, const FrameScene *scene) {
                                 sqrt(scalar_max(settings->samples / FULLY_CACHED_SAMPLES, 1)));
     pilot_paths_trace(&pilot->waves, cpu, (PilotPass){scene, interior->views, 0, paths},
                       &pilot->cache);
-    radiance_cache_build(&pilot->cache, &pilot->waves, settings->depth);
+    if (!pool_is_cancelled(cpu.pool))
+        radiance_cache_build(&pilot->cache, &pilot->waves, settings->depth);
 }
 
 void pilot_train(Pilot *pilot, Cpu cpu, FrameScene *scene) {

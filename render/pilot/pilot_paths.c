@@ -1,6 +1,8 @@
 // Schedules the pilot paths' wavefronts on the thread pool.
 #include "render/pilot/pilot_paths.h"
 
+#include "core/base/pool_cancel.h"
+
 DECLARE_KERNEL(PilotWaveKernel, pilot_trace_wave);
 
 typedef struct {
@@ -26,5 +28,5 @@ void pilot_paths_trace(PilotWaves *waves, Cpu cpu, PilotPass pass, const Radianc
     while (waves->count > count)
         free(waves->items[--waves->count].items);
     ARRAY_EXTEND(*waves, count);
-    pool_run(cpu.pool, count, wave_task, &(PilotJob){cpu.isa, pass, grid, waves});
+    pool_try_run(cpu.pool, count, wave_task, &(PilotJob){cpu.isa, pass, grid, waves});
 }

@@ -1,6 +1,8 @@
 // Schedules the G-buffer's tiles on the thread pool.
 #include "render/post/gbuffer.h"
 
+#include "core/base/pool_cancel.h"
+
 DECLARE_KERNEL(GBufferKernel, gbuffer_trace);
 
 enum { MAX_LANES = 16, MAX_PACKET_SIDE = 4, ARRAYS = 11 };
@@ -59,7 +61,7 @@ void gbuffer_visit(Cpu cpu, const FrameScene *frame_scene, GBufferFormat format,
                    void *context) {
     // So that a packet lies within one cell of the camera's grid.
     format.margin = round_up(format.margin, MAX_PACKET_SIDE);
-    pool_run_ranges(cpu.pool, (size_t)frame_scene->render_scene->settings.height,
-                    GBUFFER_TILE_HEIGHT, trace_tile_row,
-                    &(GBufferJob){cpu.isa, frame_scene, format, task, context});
+    pool_try_run_ranges(cpu.pool, (size_t)frame_scene->render_scene->settings.height,
+                        GBUFFER_TILE_HEIGHT, trace_tile_row,
+                        &(GBufferJob){cpu.isa, frame_scene, format, task, context});
 }

@@ -5,6 +5,7 @@
 // curves or a probe has found an edge, and are interpolated elsewhere.
 #include "render/post/shadow_catcher.h"
 
+#include "core/base/pool_cancel.h"
 #include "core/model/pixel.h"
 
 DECLARE_KERNEL(ShadowCatcherKernel, shadow_catcher_trace);
@@ -205,9 +206,9 @@ static void halve_rows(void *context, PoolRange rows) {
 
 static void sample_term(Pool *pool, ShadowCatcherJob *job, ShadowTerm term) {
     job->term = term;
-    pool_run_ranges(pool, (size_t)job->height + 1, ROWS_PER_TASK, trace_lattice_rows, job);
+    pool_try_run_ranges(pool, (size_t)job->height + 1, ROWS_PER_TASK, trace_lattice_rows, job);
     for (job->cell = LATTICE; job->cell > 1; job->cell /= 2) {
-        pool_run_ranges(pool, (size_t)job->height, ROWS_PER_TASK, halve_rows, job);
+        pool_try_run_ranges(pool, (size_t)job->height, ROWS_PER_TASK, halve_rows, job);
         interpolate_border(job);
     }
 }
@@ -257,12 +258,12 @@ void shadow_catcher_composite(Cpu cpu, const FrameScene *frame_scene, Image *ima
     job.sky = job.lights + count;
     job.blocks = memory_new((size_t)(width / BLOCK) * (size_t)(height / BLOCK), 1);
     job.term = SHADOW_PROBE;
-    pool_run_ranges(cpu.pool, (size_t)height, ROWS_PER_TASK, probe_rows, &job);
-    pool_run_ranges(cpu.pool, (size_t)height, ROWS_PER_TASK, find_edges, &job);
+    pool_try_run_ranges(cpu.pool, (size_t)height, ROWS_PER_TASK, probe_rows, &job);
+    pool_try_run_ranges(cpu.pool, (size_t)height, ROWS_PER_TASK, find_edges, &job);
     sample_term(cpu.pool, &job, SHADOW_LIGHTS);
     if (shadow_catcher_sky_range(frame_scene->render_scene) > 0)
         sample_term(cpu.pool, &job, SHADOW_SKY);
-    pool_run_ranges(cpu.pool, (size_t)image->height, ROWS_PER_TASK, composite_rows, &job);
+    pool_try_run_ranges(cpu.pool, (size_t)image->height, ROWS_PER_TASK, composite_rows, &job);
     free(job.blocks);
     free(job.lights);
 }

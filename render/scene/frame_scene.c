@@ -10,6 +10,7 @@
 #include "render/scene/instance_transforms.h"
 #include "render/scene/media.h"
 #include "render/scene/screen_grid_build.h"
+#include "render/scene/view_change.h"
 
 // A leaf costs an AABB test, so it pays to put several cheap spheres in one.
 static const unsigned ITEMS_PER_LEAF[] = {
@@ -113,22 +114,26 @@ static void blended_sets_clear(FrameScene *frame_scene) {
         accel_clear(&frame_scene->blended->sets[k].opaque);
 }
 
+static void set_camera_and_lights(FrameScene *frame_scene, const View *view, const Frame *frame) {
+    const RenderScene *render_scene = frame_scene->render_scene;
+    Vec3 origin = frame_scene->origin;
+    motion_build_cameras(frame_scene, view);
+    lights_build(&frame_scene->lights, render_scene->scene, &render_scene->home_view, origin);
+    lights_add_map_suns(&frame_scene->lights, &render_scene->environment);
+    lights_add_indoor_light(&frame_scene->lights, render_scene, frame, origin);
+    frame_scene->fog = fog_for_frame(&render_scene->environment, render_scene->scene,
+                                     &render_scene->home_view, view);
+    frame_scene->cut = (FrameClipPlane){float3_from(render_scene->cut.normal),
+                                        (float)-clip_plane_distance(render_scene->cut, origin),
+                                        !vec3_is_zero(render_scene->cut.normal)};
+    frame_scene->has_motion = frame_scene->camera_count > 1;
+}
+
 static void set_surroundings(FrameScene *frame_scene, const RenderScene *render_scene,
                              const View *view, const Frame *frame) {
     frame_scene->render_scene = render_scene;
     frame_scene->origin = view->position;
-    motion_build_cameras(frame_scene, view);
-    lights_build(&frame_scene->lights, render_scene->scene, &render_scene->home_view,
-                 view->position);
-    lights_add_map_suns(&frame_scene->lights, &render_scene->environment);
-    lights_add_indoor_light(&frame_scene->lights, render_scene, frame, view->position);
-    frame_scene->fog = fog_for_frame(&render_scene->environment, render_scene->scene,
-                                     &render_scene->home_view, view);
-    frame_scene->cut =
-        (FrameClipPlane){float3_from(render_scene->cut.normal),
-                         (float)-clip_plane_distance(render_scene->cut, view->position),
-                         !vec3_is_zero(render_scene->cut.normal)};
-    frame_scene->has_motion = frame_scene->camera_count > 1;
+    set_camera_and_lights(frame_scene, view, frame);
 }
 
 static void reserve_instances(FrameScene *frame_scene, size_t count, size_t transform_count) {
@@ -226,6 +231,14 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     if (count >= MIN_SPHERES_FOR_LINEAR_BVH) // the BVH can then take their memory
         time_samples_free(&frame_scene->samples);
     finish(frame_scene, view, frame, pool);
+}
+
+void frame_scene_set_view(FrameScene *frame_scene, const View *view, const Frame *frame,
+                          Pool *pool) {
+    set_camera_and_lights(frame_scene, view, frame);
+    screen_grids_build(frame_scene, pool);
+    casters_choose(frame_scene, frame_scene->caustics.roles.count, frame_scene->origin);
+    blending_finish(frame_scene, pool);
 }
 
 bool frame_scene_can_stream(const RenderScene *render_scene) {

@@ -146,5 +146,5 @@ void motion_build_cameras(FrameScene *frame_scene, const View *view) {
             count > 1 ? &frame_scene->samples.views
                              .items[k * (frame_scene->samples.views.count - 1) / (count - 1)]
                       : view,
-            &frame_scene->render_scene->settings, view->position);
+            &frame_scene->render_scene->settings, frame_scene->origin);
 }

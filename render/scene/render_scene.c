@@ -2,6 +2,7 @@
 #include "render/scene/render_scene.h"
 
 #include "render/scene/media.h"
+#include "render/scene/view_change.h"
 
 // Velocity and spin are constant within a slice. Large scenes get fewer, since each costs a pose
 // per body.
@@ -62,6 +63,14 @@ void render_scene_build(RenderScene *render_scene, const Scene *scene, const Mod
         extras_have_blended_parts(&extras, &render_scene->materials);
     render_scene->materials.any_relief |= extras.layers.any_bumps;
     media_measure_meshes(render_scene);
+}
+
+void render_scene_set_home_view(RenderScene *render_scene, const View *home_view) {
+    const Scene *scene = render_scene->scene;
+    render_scene->home_view = *home_view;
+    render_scene->cut = clip_plane_for(scene->render.cut, home_view);
+    if (!scene->sky.file) // a map does not turn with the camera
+        environment_build(&render_scene->environment, scene, NULL, home_view);
 }
 
 void render_scene_free(RenderScene *render_scene) {

@@ -95,11 +95,16 @@ bool animation_needs_whole_run(const Scene *scene) {
            studio_needs_floor(scene) || bonds_need_whole_run(scene);
 }
 
-static bool read_follow_paths(CameraAnimation *animation, Error *error) {
+// From number `first` on.
+static bool read_follow_paths(CameraAnimation *animation, size_t first, Error *error) {
     const Run *run = animation->run;
-    if (!follow_paths_read(&animation->follow_paths, run, error))
+    if (first == animation->follow_paths.count)
+        return true;
+    FollowPaths unread = {animation->follow_paths.items + first,
+                          animation->follow_paths.count - first};
+    if (!follow_paths_read(&unread, run, error))
         return false;
-    for (size_t i = 0; i < animation->follow_paths.count; i++)
+    for (size_t i = first; i < animation->follow_paths.count; i++)
         if (!animation->follow_paths.items[i].points.count)
             return FAIL(
                 error, "%s: camera: \"%s\" never enters the run", run->desc.name,
@@ -196,13 +201,8 @@ static bool plan_overlays(CameraAnimation *animation, Error *error) {
     return overlay_plan_build(&animation->overlay_plan, run, &camera, error);
 }
 
-static bool plan(CameraAnimation *animation, RunList others, Error *error) {
-    const Run *run = animation->run;
-    const Scene *scene = &run->desc.scene;
-    if (!resolve_keys(animation, &run->desc, error) ||
-        (!animation->timeline.frames && !timeline_plan(&animation->timeline, run, error)) ||
-        !read_follow_paths(animation, error) || !read_initial_poses(animation, error))
-        return false;
+static bool plan_views(CameraAnimation *animation, RunList others, Error *error) {
+    const Scene *scene = &animation->run->desc.scene;
     long last = animation->timeline.frames - 1;
     double seconds = rate_time(scene_movie_rate(scene), last);
     animation->orbit = last ? scene->camera.orbit + scene->camera.orbit_speed * seconds : 0;
@@ -214,7 +214,16 @@ static bool plan(CameraAnimation *animation, RunList others, Error *error) {
     // A long orbit has no middle that is more typical than the view which opens the film.
     animation->reference_view =
         animation_view(animation, fabs(animation->orbit) > 180 ? 0 : (double)last / 2);
-    return (!studio_needs_floor(scene) ||
+    return true;
+}
+
+static bool plan(CameraAnimation *animation, RunList others, Error *error) {
+    const Run *run = animation->run;
+    return resolve_keys(animation, &run->desc, error) &&
+           (animation->timeline.frames || timeline_plan(&animation->timeline, run, error)) &&
+           read_follow_paths(animation, 0, error) && read_initial_poses(animation, error) &&
+           plan_views(animation, others, error) &&
+           (!studio_needs_floor(&run->desc.scene) ||
             studio_floor_find(animation, &animation->reference_view.floor_height, error)) &&
            plan_overlays(animation, error);
 }
@@ -232,6 +241,24 @@ bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline t
                           RunList others, long still, Error *error) {
     *animation = (CameraAnimation){.run = run, .timeline = timeline, .still = still};
     return plan(animation, others, error);
+}
+
+bool animation_replan_camera(CameraAnimation *animation, Error *error) {
+    // Paths are kept for a camera that returns to them, but not without limit.
+    enum { MAX_KEPT_PATHS = 16 };
+    if (animation->follow_paths.count > MAX_KEPT_PATHS) {
+        follow_paths_free(&animation->follow_paths);
+        animation->follow_paths = (FollowPaths){0};
+    }
+    size_t known = animation->follow_paths.count;
+    double floor_height = animation->reference_view.floor_height;
+    animation->keys.count = animation->zoom.count = 0;
+    animation->is_tracking = false;
+    bool ok = resolve_keys(animation, &animation->run->desc, error) &&
+              read_follow_paths(animation, known, error) &&
+              plan_views(animation, (RunList){0}, error);
+    animation->reference_view.floor_height = floor_height;
+    return ok;
 }
 
 void animation_free(CameraAnimation *animation) {

@@ -57,8 +57,14 @@ bool animation_plan_still(CameraAnimation *animation, const Run *run, long frame
 // For a film of several runs. It takes over the timeline, and its camera frames the others too.
 bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
                           RunList others, long still, Error *error);
+// For when the run's camera has been changed. It keeps the timeline, a studio's floor and the
+// overlay plan, and reads the run again only to frame it or to follow another body.
+bool animation_replan_camera(CameraAnimation *animation, Error *error);
 void animation_free(CameraAnimation *animation);
 
 // `frame` may be fractional, and is clamped to the film.
 double animation_time(const CameraAnimation *animation, double frame);
 View animation_view(const CameraAnimation *animation, double frame);
+
+// The pose that gives that view to a camera that stands still.
+CameraPose animation_still_pose(const CameraAnimation *animation, const View *view);

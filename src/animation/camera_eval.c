@@ -87,17 +87,29 @@ double animation_time(const CameraAnimation *animation, double frame) {
     return timeline_time(&animation->timeline, frame);
 }
 
-// Centres the look-at point in what a chart's panel leaves of the picture. Automatic framing has
-// done that already.
+// Where the camera goes to centre the look-at point in what a chart's panel leaves of the picture;
+// or with a negative sign, where it came from.
+static Vec3 pan_position(const Scene *scene, const View *view, double sign) {
+    if (!overlay_has_chart(&scene->overlay) || !overlay_chart_style(&scene->overlay).panel)
+        return view->position;
+    return vec3_add_scaled(view->position, view->right,
+                           sign * layout_compute(scene).inset_width / scene->render.width *
+                               view->half_width * view->distance);
+}
+
+// Automatic framing has made room already.
 static void pan_for_chart(const Scene *scene, View *view) {
     const Camera *camera = &scene->camera;
-    bool is_placed = vec3_is_given(camera->position) ||
-                     (camera->path.count && vec3_is_given(camera->path.items->position));
-    if (is_placed && overlay_has_chart(&scene->overlay) &&
-        overlay_chart_style(&scene->overlay).panel)
-        view->position = vec3_add_scaled(view->position, view->right,
-                                         layout_compute(scene).inset_width / scene->render.width *
-                                             view->half_width * view->distance);
+    if (vec3_is_given(camera->position) ||
+        (camera->path.count && vec3_is_given(camera->path.items->position)))
+        view->position = pan_position(scene, view, 1);
+}
+
+CameraPose animation_still_pose(const CameraAnimation *animation, const View *view) {
+    Vec3 position = pan_position(&animation->run->desc.scene, view, -1);
+    return (CameraPose){position, vec3_add_scaled(position, view->forward, view->distance),
+                        view->world_up, 360 / PI * precise_atan2(view->half_height, 1),
+                        view->orthographic ? 2 * view->half_height * view->distance : 0};
 }
 
 View animation_view(const CameraAnimation *animation, double frame) {

@@ -83,6 +83,8 @@ static const struct {
     {"tools/figure", "io/json render/scene render/post draw run animation/series animation/overlay "
                      "animation tools/movie"},
     {"tools/export", "io/image io/gltf io/trajectory render/materials render/scene run animation"},
+    {"tools/view/pictures",
+     "io/image render/scene render/post run animation animation/overlay tools/movie"},
     {"cli/options", "io/json io/video io/trajectory scene/schema run animation"},
     {"cli", "io/json io/trajectory run cli/options"},
     {"cli/commands",

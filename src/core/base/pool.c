@@ -4,6 +4,7 @@
 
 #include "core/base/cores.h"
 #include "core/base/memory.h"
+#include "core/base/pool_cancel.h"
 #include "core/base/timings.h"
 
 #include <pthread.h>
@@ -63,6 +64,8 @@ struct Workers {
     pthread_t *handles;
     Event work_posted, work_finished;
     atomic_size_t started;
+    PoolPredicate *is_cancelled;
+    const void *cancel_subject;
 };
 
 static void cpu_relax(void) {
@@ -218,6 +221,16 @@ void pool_destroy(Pool *pool) {
 int pool_threads(const Pool *pool) { return pool ? pool->workers->count + 1 : 1; }
 
 Pool *pool_priority_queue(Pool *pool) { return pool ? &pool->workers->priority : NULL; }
+
+void pool_set_cancellation(Pool *pool, PoolPredicate *is_cancelled, const void *subject) {
+    pool->workers->is_cancelled = is_cancelled;
+    pool->workers->cancel_subject = subject;
+}
+
+bool pool_is_cancelled(const Pool *pool) {
+    return pool && pool->workers->is_cancelled &&
+           pool->workers->is_cancelled(pool->workers->cancel_subject);
+}
 
 void pool_wake(Pool *pool) {
     if (pool)

@@ -1,5 +1,6 @@
 #include "tools/movie/anchor_cache.h"
 
+#include "core/base/pool_cancel.h"
 #include "core/base/timings.h"
 
 // Sets one end of the span. It may overwrite any anchor but `kept`.
@@ -23,9 +24,12 @@ static bool load_end(AnchorCache *cache, const FilmSource *source, Cpu cpu, long
         slot++;
     if (slot == ANCHORS) {
         slot = kept == &cache->anchors[0];
+        cache->frames[slot] = 0;
         timings_enter(PHASE_TRACING);
         renderer_draw_anchor(cpu, workspace.frame_scene, state, workspace.buffers,
                              &cache->anchors[slot]);
+        if (!pool_check_cancelled(cpu.pool, error))
+            return false;
     }
     cache->frames[slot] = frame + 1;
     *end = &cache->anchors[slot];

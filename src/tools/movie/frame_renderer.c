@@ -1,6 +1,7 @@
 #include "tools/movie/frame_renderer.h"
 
 #include "animation/overlay/frame_marks.h"
+#include "core/base/pool_cancel.h"
 #include "core/base/timings.h"
 #include "core/model/pixel.h"
 #include "render/pilot/pilot.h"
@@ -30,12 +31,17 @@ static Interior *learn_interior(const MovieContext *context) {
     return interior;
 }
 
-void movie_context_init(MovieContext *context, const Run *run, const CameraAnimation *animation,
-                        Cpu cpu) {
+void movie_context_init_untrained(MovieContext *context, const Run *run,
+                                  const CameraAnimation *animation, Cpu cpu) {
     *context = (MovieContext){run, animation, cpu,
                               run->desc.model.bodies.count > LOW_MEMORY_BODY_THRESHOLD};
     render_scene_build(&context->render_scene, &run->desc.scene, &run->desc.model,
                        &run->desc.assets, &animation->reference_view, cpu.isa);
+}
+
+void movie_context_init(MovieContext *context, const Run *run, const CameraAnimation *animation,
+                        Cpu cpu) {
+    movie_context_init_untrained(context, run, animation, cpu);
     if (interior_is_possible(&context->render_scene))
         context->render_scene.interior = context->interior = learn_interior(context);
 }
@@ -100,7 +106,8 @@ static void trace_scene(FrameRenderer *renderer, const MovieContext *context,
         aov_render(context->cpu, frame_scene, overlay_plan->far, image);
     } else if (postprocess_is_needed(render_scene) || has_overlays(render_scene->scene)) {
         draw_color(renderer, context, anchors, &renderer->traced);
-        postprocess(context->cpu, frame_scene, &renderer->traced, &renderer->post_cache, image);
+        if (!pool_is_cancelled(context->cpu.pool))
+            postprocess(context->cpu, frame_scene, &renderer->traced, &renderer->post_cache, image);
     } else {
         renderer->changed = draw_color(renderer, context, anchors, image);
     }
@@ -159,11 +166,8 @@ static bool find_anchors(FrameRenderer *renderer, const MovieContext *context, d
     return true;
 }
 
-static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, double frame,
-                        Image *image, Error *error) {
-    const AnchorCache *anchors;
-    if (!find_anchors(renderer, context, frame, &anchors, error))
-        return false;
+bool frame_renderer_build(FrameRenderer *renderer, const MovieContext *context, double frame,
+                          Error *error) {
     timings_enter(PHASE_BUILDING);
     if (context->low_memory) {
         frame_scene_free(&renderer->frame_scene);
@@ -171,11 +175,28 @@ static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, do
         memory_trim();
     }
     FilmSource source = film_source(context);
-    if (!film_scene_build(&renderer->builder, &source, frame, &renderer->frame_scene, error))
-        return false;
     renderer->frame = frame;
+    return film_scene_build(&renderer->builder, &source, frame, &renderer->frame_scene, error) &&
+           pool_check_cancelled(context->cpu.pool, error);
+}
+
+void frame_renderer_trace_built(FrameRenderer *renderer, const MovieContext *context,
+                                Image *image) {
+    dirty_regions_free(&renderer->buffers.dirty_regions);
+    post_cache_free(&renderer->post_cache);
+    renderer->buffers.dirty_regions = (DirtyRegions){0};
+    renderer->post_cache = (PostCache){0};
+    trace_scene(renderer, context, NULL, image);
+}
+
+static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, double frame,
+                        Image *image, Error *error) {
+    const AnchorCache *anchors;
+    if (!find_anchors(renderer, context, frame, &anchors, error) ||
+        !frame_renderer_build(renderer, context, frame, error))
+        return false;
     trace_scene(renderer, context, anchors, image);
-    return true;
+    return pool_check_cancelled(context->cpu.pool, error);
 }
 
 bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr,
@@ -190,7 +211,8 @@ bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *cont
     cairo.new_path(cr);
     pen_rectangle(cr, (Rect){0, 0, depth_buffer->width, depth_buffer->height});
     cairo.clip(cr);
-    bool ok = frame_marks_draw(&marks, &animation->overlay_plan, context->run,
+    bool ok = pool_check_cancelled(context->cpu.pool, error) &&
+              frame_marks_draw(&marks, &animation->overlay_plan, context->run,
                                animation_time(animation, renderer->frame - 1),
                                &renderer->builder.interpolator.frame, context->cpu.pool, error);
     cairo.restore(cr);

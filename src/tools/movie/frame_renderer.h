@@ -20,6 +20,9 @@ typedef struct {
 
 void movie_context_init(MovieContext *context, const Run *run, const CameraAnimation *animation,
                         Cpu cpu);
+// Quicker, for previews: it trains no path guide, so rooms are noisier.
+void movie_context_init_untrained(MovieContext *context, const Run *run,
+                                  const CameraAnimation *animation, Cpu cpu);
 void movie_context_free(MovieContext *context);
 
 // About how much memory a frame takes while it is made and written.
@@ -42,9 +45,16 @@ typedef struct {
     AnchorPlan plan;
 } FrameRenderer;
 
-// Tiles of the last image may be reused, so give it the same image each time, unchanged.
+// Tiles of the last image may be reused, so give it the same image each time, unchanged. It fails
+// if the pool is cancelled (see pool_cancel.h), and the renderer must then be freed.
 bool frame_renderer_render(FrameRenderer *renderer, const MovieContext *context, double frame,
                            Image *image, Error *error);
+
+// The first two steps of that, for previews, which use no anchors. The second draws no marks or
+// captions, and reuses nothing of the last image, so the settings may have changed.
+bool frame_renderer_build(FrameRenderer *renderer, const MovieContext *context, double frame,
+                          Error *error);
+void frame_renderer_trace_built(FrameRenderer *renderer, const MovieContext *context, Image *image);
 
 // Whether it is an anchor for sure, which needs no keyframes to tell.
 bool frame_renderer_is_anchor(const MovieContext *context, long frame);

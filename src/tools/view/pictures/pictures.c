@@ -1,0 +1,274 @@
+// Queues the calls on two workspaces, one for quick pictures and picks and one for refinements.
+// A step that cannot be cut short, such as building a BVH, therefore delays no quick picture.
+#include "tools/view/pictures/pictures.h"
+
+#include "core/base/clock.h"
+#include "core/base/pool_cancel.h"
+#include "io/image/jpeg_file.h"
+#include "io/image/png_file.h"
+#include "render/scene/occluders.h"
+#include "tools/view/pictures/pick.h"
+#include "tools/view/pictures/quick_budget.h"
+#include "tools/view/pictures/shown_bodies.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { QUICK_JPEG_QUALITY = 85, DRAFT_JPEG_QUALITY = 93 };
+
+// A draft takes this share of the final picture's samples, up to a limit.
+enum { DRAFT_SAMPLE_DIVISOR = 4, MAX_DRAFT_SAMPLES = 4 };
+
+// For one call at a time.
+typedef struct {
+    pthread_mutex_t lock;
+    const atomic_ulong *cancellations; // the call is cancelled once this passes `ticket`
+    unsigned long ticket;
+    const atomic_bool *is_stopped;
+    ShotPlan plan;
+    Preview preview;
+    StateCache marked;
+} Workspace;
+
+struct Pictures {
+    Workspace quick, refined;
+    // A quick picture that has begun is finished, or a drag could show none. Only a call that needs
+    // other scans of the run cuts it short.
+    atomic_ulong requests, interruptions;
+    _Atomic uint64_t scan_key;
+    atomic_bool is_stopped;
+    QuickBudget budget;
+    // For the final picture, under the lock of `refined`.
+    FrameRenderer renderer;
+    Image image;
+    unsigned long renderer_serial;
+};
+
+static bool is_cancelled(const void *subject) {
+    const Workspace *workspace = subject;
+    return *workspace->cancellations != workspace->ticket || *workspace->is_stopped;
+}
+
+static void workspace_init(Workspace *workspace, const Run *run, Cpu cpu, bool is_exact) {
+    pthread_mutex_init(&workspace->lock, NULL);
+    cpu.pool = pool_create(pool_threads(cpu.pool));
+    pool_set_cancellation(cpu.pool, is_cancelled, workspace);
+    shot_plan_init(&workspace->plan, run, cpu, is_exact);
+}
+
+static void workspace_free(Workspace *workspace) {
+    preview_free(&workspace->preview);
+    shot_plan_free(&workspace->plan);
+    pool_destroy(workspace->plan.cpu.pool);
+    pthread_mutex_destroy(&workspace->lock);
+}
+
+Pictures *pictures_open(const Run *run, Cpu cpu) {
+    Pictures *pictures = memory_new(1, sizeof *pictures);
+    pictures->quick.cancellations = &pictures->interruptions;
+    pictures->refined.cancellations = &pictures->requests;
+    pictures->quick.is_stopped = pictures->refined.is_stopped = &pictures->is_stopped;
+    workspace_init(&pictures->quick, run, cpu, false);
+    workspace_init(&pictures->refined, run, cpu, true);
+    return pictures;
+}
+
+void pictures_stop(Pictures *pictures) { pictures->is_stopped = true; }
+
+void pictures_cancel(Pictures *pictures) {
+    pictures->requests++;
+    pictures->interruptions++;
+}
+
+static void drop_final_renderer(Pictures *pictures) {
+    frame_renderer_free(&pictures->renderer);
+    free(pictures->image.pixels.items);
+    pictures->renderer = (FrameRenderer){0};
+    pictures->image = (Image){0};
+}
+
+void pictures_close(Pictures *pictures) {
+    if (!pictures)
+        return;
+    drop_final_renderer(pictures);
+    workspace_free(&pictures->quick);
+    workspace_free(&pictures->refined);
+    free(pictures);
+}
+
+static Workspace *begin_quick(Pictures *pictures, const Shot *shot) {
+    uint64_t key = shot_plan_scan_key(shot);
+    unsigned long ticket = atomic_exchange(&pictures->scan_key, key) != key
+                               ? ++pictures->interruptions
+                               : pictures->interruptions;
+    pthread_mutex_lock(&pictures->quick.lock);
+    pictures->quick.ticket = ticket;
+    return &pictures->quick;
+}
+
+static bool plan_shot(Workspace *workspace, const Shot *shot, long *frame, Error *error) {
+    if (!pool_check_cancelled(workspace->plan.cpu.pool, error) ||
+        !shot_plan_update(&workspace->plan, shot, error))
+        return false;
+    *frame = shot_plan_frame(&workspace->plan, shot);
+    return true;
+}
+
+static PictureStatus end_call(Workspace *workspace, bool ok) {
+    PictureStatus status = ok                        ? PICTURE_DONE
+                           : is_cancelled(workspace) ? PICTURE_CANCELLED
+                                                     : PICTURE_FAILED;
+    pthread_mutex_unlock(&workspace->lock);
+    return status;
+}
+
+// A JPEG quality of 0 asks for a PNG.
+static bool encode(const Image *image, int jpeg_quality, Pool *pool, Picture *picture,
+                   Error *error) {
+    bool is_jpeg = jpeg_quality && image->channels == 3 && !image->is_16bit;
+    picture->media_type = is_jpeg ? "image/jpeg" : "image/png";
+    picture->width = image->width;
+    picture->height = image->height;
+    return is_jpeg ? jpeg_encode(image, jpeg_quality, &picture->file, error)
+                   : png_encode(image, pool, &picture->file, error);
+}
+
+static bool describe(Workspace *workspace, const FrameRenderer *renderer, const Shot *shot,
+                     Picture *picture, Error *error) {
+    const ShotPlan *plan = &workspace->plan;
+    picture->is_provisional = shot_plan_is_provisional(plan);
+    picture->frames = plan->animation.timeline.frames;
+    picture->time = animation_time(&plan->animation, (double)picture->frame);
+    picture->view = animation_view(&plan->animation, (double)picture->frame);
+    picture->pose = animation_still_pose(&plan->animation, &picture->view);
+    picture->marked = (ShownBody){0};
+    return !shot->has_marked_body ||
+           shown_body_describe(plan, renderer, &picture->view, shot->marked_body,
+                               &workspace->marked, &picture->marked, error);
+}
+
+// Phong shading takes no light from glowing bodies, and lets the sky's through walls.
+static bool needs_paths(const Workspace *workspace) {
+    const ShotPlan *plan = &workspace->plan;
+    const View *view = &plan->animation.reference_view;
+    const Scene *scene = &plan->run.desc.scene;
+    if (plan->context.render_scene.materials.any_lamp)
+        return true;
+    Occluders occluders = {.scene = scene, .target = view->position, .range = INFINITY};
+    if (workspace->preview.plan_serial == plan->serial)
+        occluders_add_obstacles(&occluders, &plan->run.desc.model,
+                                &workspace->preview.renderer.builder.interpolator.frame,
+                                view->distance / 2);
+    return occluders_is_indoors(&occluders, view->world_up);
+}
+
+static bool draw_quick(Pictures *pictures, const Shot *shot, Picture *picture, Error *error) {
+    Workspace *workspace = &pictures->quick;
+    const ShotPlan *plan = &workspace->plan;
+    const RenderSettings *render = &plan->run.desc.scene.render;
+    PreviewSettings settings =
+        quick_budget_choose(&pictures->budget, render, needs_paths(workspace));
+    bool was_built;
+    double start = clock_seconds();
+    if (!preview_prepare(&workspace->preview, plan, picture->frame, settings, &was_built, error))
+        return false;
+    // Fewer pixels would not shorten a build.
+    start += was_built ? workspace->preview.build_seconds : 0;
+    const Image *image;
+    if (!preview_draw(&workspace->preview, &image, error) ||
+        !encode(image, QUICK_JPEG_QUALITY, plan->cpu.pool, picture, error))
+        return false;
+    quick_budget_record(&pictures->budget, render, clock_seconds() - start);
+    return describe(workspace, &workspace->preview.renderer, shot, picture, error);
+}
+
+static bool draw_draft(Workspace *workspace, const Shot *shot, Picture *picture, Error *error) {
+    const ShotPlan *plan = &workspace->plan;
+    int samples = plan->run.desc.scene.render.samples / DRAFT_SAMPLE_DIVISOR;
+    PreviewSettings settings = {MODE_PATH, (int)scalar_clamp(samples, 1, MAX_DRAFT_SAMPLES), 1};
+    const Image *image;
+    bool was_built;
+    bool ok =
+        preview_prepare(&workspace->preview, plan, picture->frame, settings, &was_built, error) &&
+        preview_draw(&workspace->preview, &image, error) &&
+        encode(image, DRAFT_JPEG_QUALITY, plan->cpu.pool, picture, error) &&
+        describe(workspace, &workspace->preview.renderer, shot, picture, error);
+    preview_free(&workspace->preview);
+    return ok;
+}
+
+// The renderer keeps its anchors, so a step to the next frame costs little.
+static bool draw_final(Pictures *pictures, const Shot *shot, Picture *picture, Error *error) {
+    const ShotPlan *plan = &pictures->refined.plan;
+    if (pictures->renderer_serial != plan->serial)
+        drop_final_renderer(pictures);
+    pictures->renderer_serial = plan->serial;
+    bool ok = frame_renderer_render(&pictures->renderer, &plan->context, (double)picture->frame,
+                                    &pictures->image, error) &&
+              encode(&pictures->image, 0, plan->cpu.pool, picture, error) &&
+              describe(&pictures->refined, &pictures->renderer, shot, picture, error);
+    if (!ok || plan->context.low_memory)
+        drop_final_renderer(pictures);
+    return ok;
+}
+
+static PictureStatus refine(Pictures *pictures, unsigned long request, const Shot *shot,
+                            Picture *picture, Error *error) {
+    Workspace *workspace = &pictures->refined;
+    pthread_mutex_lock(&workspace->lock);
+    workspace->ticket = request;
+    const RenderSettings *render = &workspace->plan.stored.desc.scene.render;
+    if (render->mode != MODE_PATH || render->pass != PASS_COLOR)
+        picture->quality = PICTURE_FINAL;
+    return end_call(workspace, plan_shot(workspace, shot, &picture->frame, error) &&
+                                   (picture->quality == PICTURE_FINAL
+                                        ? draw_final(pictures, shot, picture, error)
+                                        : draw_draft(workspace, shot, picture, error)));
+}
+
+PictureStatus pictures_draw(Pictures *pictures, const Shot *shot, PictureQuality quality,
+                            Picture *picture, Error *error) {
+    unsigned long request = ++pictures->requests;
+    picture->quality = quality;
+    if (quality != PICTURE_QUICK)
+        return refine(pictures, request, shot, picture, error);
+    Workspace *workspace = begin_quick(pictures, shot);
+    if (request != pictures->requests) {
+        pthread_mutex_unlock(&workspace->lock);
+        return PICTURE_CANCELLED;
+    }
+    return end_call(workspace, plan_shot(workspace, shot, &picture->frame, error) &&
+                                   draw_quick(pictures, shot, picture, error));
+}
+
+static bool pick_in_frame(Workspace *workspace, long frame, double x, double y, Pick *pick,
+                          Error *error) {
+    const ShotPlan *plan = &workspace->plan;
+    Preview *preview = &workspace->preview;
+    PreviewSettings settings = {preview->mode, 1, 0};
+    bool was_built;
+    if (!preview_prepare(preview, plan, frame, settings, &was_built, error))
+        return false;
+    View view = preview->renderer.builder.view;
+    PickHit hit = pick_trace(preview, &view, x, y);
+    pick->point = hit.point;
+    pick->depth = hit.depth;
+    return pool_check_cancelled(plan->cpu.pool, error) &&
+           shown_body_describe(plan, &preview->renderer, &view, hit.id, &workspace->marked,
+                               &pick->body, error);
+}
+
+PictureStatus pictures_pick(Pictures *pictures, const Shot *shot, double x, double y, Pick *pick,
+                            Error *error) {
+    Workspace *workspace = begin_quick(pictures, shot);
+    long frame;
+    return end_call(workspace, plan_shot(workspace, shot, &frame, error) &&
+                                   pick_in_frame(workspace, frame, x, y, pick, error));
+}
+
+PictureStatus pictures_extent(Pictures *pictures, const Shot *shot, Aabb3d *extent, Error *error) {
+    Workspace *workspace = begin_quick(pictures, shot);
+    long frame;
+    return end_call(workspace, plan_shot(workspace, shot, &frame, error) &&
+                                   shown_bodies_extent(&workspace->plan, frame, extent, error));
+}

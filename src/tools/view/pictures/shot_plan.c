@@ -1,0 +1,203 @@
+#include "tools/view/pictures/shot_plan.h"
+
+#include "core/base/pool_cancel.h"
+
+static bool may_read(const void *pool, size_t keyframe) {
+    (void)keyframe;
+    return !pool_is_cancelled(pool);
+}
+
+void shot_plan_init(ShotPlan *plan, const Run *stored, Cpu cpu, bool is_exact) {
+    *plan = (ShotPlan){*stored, cpu, is_exact, *stored->tpk, stored->tpk->keyframes.count};
+    plan->reader.wait = may_read;
+    plan->reader.wait_context = cpu.pool;
+    plan->stored.tpk = &plan->reader;
+}
+
+static void drop_context(ShotPlan *plan) {
+    if (plan->has_context)
+        movie_context_free(&plan->context);
+    plan->has_context = false;
+}
+
+static void drop_animation(ShotPlan *plan) {
+    drop_context(plan);
+    animation_free(&plan->animation);
+    plan->is_planned = false;
+}
+
+void shot_plan_free(ShotPlan *plan) {
+    drop_animation(plan);
+    modifiers_close(plan->modifiers);
+    plan->modifiers = NULL;
+    plan->is_open = false;
+}
+
+static void hash_subject(Hasher *hasher, NumberOrName subject) {
+    hasher_add(hasher, (double[]){subject.given, subject.number}, 2 * sizeof(double));
+    hasher_add_text(hasher, subject.name);
+}
+
+static Hash hash_camera(const Camera *camera) {
+    Hasher hasher = {0};
+    CameraPose pose = camera_pose_of(camera);
+    double numbers[] = {camera->projection, camera->aperture,    camera->f_stop, camera->ease,
+                        camera->orbit,      camera->orbit_speed, camera->travel, camera->smoothing};
+    HASHER_ADD(&hasher, pose);
+    HASHER_ADD(&hasher, numbers);
+    hash_subject(&hasher, camera->focus);
+    hash_subject(&hasher, camera->follow);
+    for (size_t i = 0; i < camera->path.count; i++) {
+        const CameraKey *key = &camera->path.items[i];
+        pose = (CameraPose){key->position, key->look_at, key->up, key->fov, key->height};
+        HASHER_ADD(&hasher, pose);
+        hasher_add(&hasher, (double[]){key->time, key->ease}, 2 * sizeof(double));
+        hash_subject(&hasher, key->focus);
+    }
+    return hasher_finish(&hasher);
+}
+
+uint64_t shot_plan_scan_key(const Shot *shot) {
+    const Camera *camera = shot->camera;
+    Hasher hasher = {0};
+    hasher_add(&hasher, (int[]){shot->width, shot->height}, 2 * sizeof(int));
+    if (camera) {
+        bool is_placed = vec3_is_given(camera->position) || camera->path.count;
+        HASHER_ADD(&hasher, is_placed);
+        hasher_add_text(&hasher, camera->follow.name);
+        hasher_add_text(&hasher, camera->focus.name);
+    }
+    return hasher_finish(&hasher).low;
+}
+
+static double keyframe_time(const ShotPlan *plan, size_t keyframe) {
+    return plan->reader.keyframes.items[keyframe].time;
+}
+
+long shot_plan_frame(const ShotPlan *plan, const Shot *shot) {
+    const Timeline *timeline = &plan->animation.timeline;
+    double frame = shot->frame >= 0 ? (double)shot->frame : timeline_frame(timeline, shot->time);
+    if (shot_plan_is_provisional(plan)) {
+        double last = keyframe_time(plan, plan->reader.keyframes.count - 1);
+        frame = scalar_min(frame, floor(timeline_frame(timeline, last) + INTERPOLATOR_SNAP));
+    }
+    return lround(timeline_clamp(timeline, frame));
+}
+
+// While the run grows, a quick picture's plan is renewed seldom enough that all the scans together
+// cost about two of the whole run, unless the shot lies beyond it.
+static bool misses_keyframes(const ShotPlan *plan, const Shot *shot) {
+    size_t ready = plan->reader.keyframes.count, planned = plan->planned_keyframes;
+    if (ready == planned)
+        return false;
+    if (plan->is_exact || !plan->is_planned || ready < planned || !shot_plan_is_provisional(plan))
+        return true;
+    double time = animation_time(&plan->animation, (double)shot_plan_frame(plan, shot));
+    return animation_needs_whole_run(&plan->run.desc.scene) &&
+           (ready >= 2 * planned || time > keyframe_time(plan, planned - 1));
+}
+
+// Ramps that wait for events are left out until the run is whole.
+static bool plan_timeline(const ShotPlan *plan, Timeline *timeline, Error *error) {
+    if (!shot_plan_is_provisional(plan))
+        return timeline_plan(timeline, &plan->run, error);
+    RunDesc desc = plan->run.desc;
+    if (!timeline_plan_ahead(timeline, &desc, error))
+        return false;
+    if (timeline->frames)
+        return true;
+    timeline_free(timeline);
+    desc.scene.render.ramps.count = 0;
+    return timeline_plan_ahead(timeline, &desc, error);
+}
+
+static bool plan_animation(ShotPlan *plan, Error *error) {
+    Timeline timeline;
+    drop_animation(plan);
+    if (plan_timeline(plan, &timeline, error))
+        return animation_plan_panel(&plan->animation, &plan->run, timeline, (RunList){0}, -1,
+                                    error);
+    timeline_free(&timeline);
+    return false;
+}
+
+// Marks and depth images are scaled to the view, a studio's floor stays below it, and the captions'
+// colours suit a sky that turns with it.
+static bool keeps_overlays(const ShotPlan *plan, Vec3 old_up) {
+    const Scene *scene = &plan->run.desc.scene;
+    return !plan->is_exact || !(scene->overlay.arrows || scene->overlay.trails ||
+                                scene->render.pass != PASS_COLOR || scene_has_studio(scene) ||
+                                vec3_distance(old_up, plan->animation.reference_view.world_up) > 0);
+}
+
+static bool plan_camera(ShotPlan *plan, Error *error) {
+    if (!plan->is_planned)
+        return plan_animation(plan, error);
+    Vec3 old_up = plan->animation.reference_view.world_up;
+    if (plan->is_exact)
+        drop_context(plan);
+    return animation_replan_camera(&plan->animation, error) &&
+           (keeps_overlays(plan, old_up) || plan_animation(plan, error));
+}
+
+// A body that the camera names may have yet to enter a run that is being simulated.
+static bool plan_without_subjects(ShotPlan *plan, Error *error) {
+    Camera *camera = &plan->run.desc.scene.camera;
+    if (!shot_plan_is_provisional(plan) || !animation_check(&plan->run.desc, error))
+        return false;
+    camera->follow = camera->focus = (NumberOrName){0};
+    return plan_animation(plan, error);
+}
+
+static bool open_run(ShotPlan *plan, Error *error) {
+    shot_plan_free(plan);
+    plan->run = plan->stored;
+    plan->planned_keyframes = plan->reader.keyframes.count;
+    return modifiers_open(&plan->modifiers, &plan->run, VIEW_PICTURE, &(ExecContext){plan->cpu},
+                          error) &&
+           pool_check_cancelled(plan->cpu.pool, error);
+}
+
+static bool update_context(ShotPlan *plan, Error *error) {
+    if (!plan->has_context) {
+        (plan->is_exact ? movie_context_init : movie_context_init_untrained)(
+            &plan->context, &plan->run, &plan->animation, plan->cpu);
+        plan->has_context = true;
+        plan->serial++;
+        if (plan->is_exact && !pool_check_cancelled(plan->cpu.pool, error)) {
+            drop_context(plan);
+            return false;
+        }
+    }
+    Scene *extended = plan->context.render_scene.extras.scene;
+    if (extended) // its copy of the camera borrows from an earlier shot
+        extended->camera = plan->run.desc.scene.camera;
+    return true;
+}
+
+bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error) {
+    Scene *scene = &plan->run.desc.scene;
+    const Camera *camera = shot->camera ? shot->camera : &plan->stored.desc.scene.camera;
+    size_t ready = shot->ready_keyframes;
+    plan->reader.keyframes.count =
+        ready && ready < plan->all_keyframes ? ready : plan->all_keyframes;
+    scene->camera = *camera;
+    if ((!plan->is_open || misses_keyframes(plan, shot)) &&
+        !(plan->is_open = open_run(plan, error)))
+        return false;
+    if (scene->render.width != shot->width || scene->render.height != shot->height)
+        drop_animation(plan);
+    scene->camera = *camera;
+    scene->render.width = shot->width;
+    scene->render.height = shot->height;
+    Hash hash = hash_camera(camera);
+    if (!plan->is_planned || !hash_equal(hash, plan->camera)) {
+        if (!plan_camera(plan, error) && !plan_without_subjects(plan, error)) {
+            drop_animation(plan);
+            return false;
+        }
+        plan->camera = hash;
+        plan->is_planned = true;
+    }
+    return update_context(plan, error);
+}

@@ -1,0 +1,43 @@
+// All that must be known of the whole run before a shot is drawn: its modifiers, camera animation
+// and render scene. Each part is kept from shot to shot for as long as it holds.
+#pragma once
+
+#include "run/modifiers/modifiers.h"
+#include "tools/movie/frame_renderer.h"
+#include "tools/view/pictures/pictures.h"
+
+typedef struct {
+    Run stored;
+    Cpu cpu;
+    // It gives what `topple render` plans. Otherwise a new camera keeps the overlays' scales and
+    // the render scene, whose home view is then out of date.
+    bool is_exact;
+    TpkReader reader; // has only the keyframes that are ready, and fails once the pool is cancelled
+    size_t all_keyframes;
+    bool is_open, is_planned, has_context;
+    Run run; // as it is shown, with the shot's size and camera
+    Modifiers *modifiers;
+    size_t planned_keyframes;
+    Hash camera;
+    CameraAnimation animation;
+    MovieContext context;
+    unsigned long serial; // counts the contexts, so that what borrows from one can tell it is gone
+} ShotPlan;
+
+// It must not move afterwards.
+void shot_plan_init(ShotPlan *plan, const Run *stored, Cpu cpu, bool is_exact);
+
+// Makes it the shot's. Until the next call, it borrows the shot's camera.
+bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error);
+
+// Equal for shots whose plans need the same scans of the run.
+uint64_t shot_plan_scan_key(const Shot *shot);
+
+// The film's frame that the shot stands for, among those that are ready.
+long shot_plan_frame(const ShotPlan *plan, const Shot *shot);
+
+static inline bool shot_plan_is_provisional(const ShotPlan *plan) {
+    return plan->reader.keyframes.count < plan->all_keyframes;
+}
+
+void shot_plan_free(ShotPlan *plan);
