@@ -23,6 +23,9 @@ void raw_trajectory_free(RawTrajectory *raw) {
     free(raw->snapshots.items);
     free(raw->cells.items);
     intern_free(&raw->types);
+    connectivity_free(&raw->connectivity);
+    assets_free(&raw->embedded);
+    free(raw->source_format);
     raw_drop_bodies(raw);
     *raw = (RawTrajectory){0};
 }

@@ -6,8 +6,10 @@
 #pragma once
 
 #include "core/base/hash.h"
+#include "core/model/assets.h"
 #include "core/model/cell.h"
 #include "io/trajectory/columns.h"
+#include "io/trajectory/connectivity.h"
 #include "io/trajectory/intern.h"
 #include "io/trajectory/line_reader.h"
 #include "io/trajectory/row_store.h"
@@ -77,6 +79,13 @@ typedef struct {
     // Symbols of the units that the file states, or NULL.
     const char *time_unit, *length_unit;
     bool has_speed_unit; // velocities are in that length over that time, or over seconds
+    // Only arrays give these.
+    RawConnectivity connectivity;
+    Assets embedded;     // models that the mesh column may name; only their names and contents
+    char *source_format; // what the arrays were converted from, or NULL
+    Axis up;
+    bool has_table_rows; // each row has a time of its own
+    bool keeps_rows;     // a body that is absent keeps its row, so rows serve as ids
 } RawTrajectory;
 
 // A degenerate cell, or one that is left too small for a double, cannot wrap.

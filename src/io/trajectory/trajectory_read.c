@@ -205,6 +205,7 @@ bool raw_trajectory_read(RawTrajectory *raw, const char *const *paths, size_t pa
                            .ids.holds_ids = true,
                            .centres = AABB3D_EMPTY,
                            .rescaling = 1,
+                           .up = AXIS_UNSET,
                            .length_scale = number_or(options->scale, 1)};
     RowParser parser = {raw,
                         options,
