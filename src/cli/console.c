@@ -2,6 +2,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/temp_file.h"
+#include "core/base/text.h"
+#include "io/json/json.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -59,6 +61,36 @@ static void catch_signals(void) {
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit is an error like a full disk
 }
 
+// The first call comes before any thread starts. Children, such as a batch's jobs, print text.
+bool console_uses_json(void) {
+    static bool is_known, uses_json;
+    if (!is_known) {
+        const char *format = getenv("TOPPLE_MESSAGES");
+        uses_json = format && strcmp(format, "json") == 0;
+        is_known = true;
+        unsetenv("TOPPLE_MESSAGES");
+    }
+    return uses_json;
+}
+
+static cJSON *new_message(const char *kind, const char *text) {
+    cJSON *message = cJSON_CreateObject();
+    json_add_string(message, "kind", kind);
+    json_add_string(message, "text", text);
+    return message;
+}
+
+static void print_message(cJSON *message) {
+    Bytes line = {0};
+    json_print_and_delete(message, JSON_COMPACT, &line);
+    fprintf(stderr, "%s\n", (const char *)line.items);
+    free(line.items);
+}
+
+void console_print_json(const char *kind, const char *text) {
+    print_message(new_message(kind, text));
+}
+
 void console_avoid_standard_output(Console *console) {
     console->is_terminal &= !isatty(STDOUT_FILENO);
 }
@@ -92,6 +124,16 @@ static void draw_bar(Console *console, double fraction, const char *status) {
     console->bar_showing = true;
 }
 
+static void print_progress_json(const char *stage, long done, long total, const char *status) {
+    cJSON *message = new_message("progress", status);
+    char *verb = text_format("%.*s", verb_length(stage), stage);
+    json_add_string(message, "stage", verb);
+    cJSON_AddNumberToObject(message, "done", (double)done);
+    cJSON_AddNumberToObject(message, "total", (double)total);
+    print_message(message);
+    free(verb);
+}
+
 static void show_progress(Console *console, long done, long total) {
     char status[128];
     int length =
@@ -103,7 +145,9 @@ static void show_progress(Console *console, long done, long total) {
         snprintf(status + length, sizeof status - (size_t)length,
                  trend == TREND_STEADY ? ", %s left at this rate" : ", at least %s left",
                  clock_format_duration(left).text);
-    if (console->is_terminal)
+    if (console_uses_json())
+        print_progress_json(console->stage, done, total, status);
+    else if (console->is_terminal)
         draw_bar(console, total ? (double)done / (double)total : 0, status);
     else
         fprintf(stderr, "%.*s: %s\n", verb_length(console->stage), console->stage, status);
@@ -112,18 +156,20 @@ static void show_progress(Console *console, long done, long total) {
 static bool report_progress(void *context, const char *stage, long done, long total) {
     Console *console = context;
     double now = clock_seconds();
+    bool is_live = console->is_terminal || console_uses_json();
     if (console->stage != stage) {
         console->stage = stage;
         console->history = (TimeLeft){0};
         console->stage_start = now;
-        console->last_shown =
-            now - (console->is_terminal ? BAR_INTERVAL : LOG_INTERVAL - LOG_FIRST_LINE);
+        console->last_shown = now - (is_live ? BAR_INTERVAL : LOG_INTERVAL - LOG_FIRST_LINE);
     }
-    double interval = console->is_terminal ? BAR_INTERVAL : LOG_INTERVAL;
+    double interval = is_live ? BAR_INTERVAL : LOG_INTERVAL;
     if (console->quiet)
         return !stop_requested;
     time_left_add(&console->history, now, done);
-    if (done == total) {
+    if (done == total && console_uses_json()) {
+        show_progress(console, done, total);
+    } else if (done == total) {
         console_clear_bar(console);
         if (total > 1)
             fprintf(stderr, "%.*s: %ld %s done in %s\n", verb_length(stage), stage, total,
@@ -135,21 +181,32 @@ static bool report_progress(void *context, const char *stage, long done, long to
     return !stop_requested;
 }
 
-void console_print(const char *label, const char *message) {
+static void print_line(const char *kind, const char *label, const char *message) {
     Error line;
     error_set(&line, "%s", message);
     for (char *at = line.message; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '\x7f')
             *at = '?';
-    fprintf(stderr, "topple: %s%s\n", label, line.message);
+    if (console_uses_json())
+        console_print_json(kind, line.message);
+    else
+        fprintf(stderr, "topple: %s%s\n", label, line.message);
 }
+
+void console_print(const char *label, const char *message) {
+    print_line(*label ? "warning" : "note", label, message);
+}
+
+void console_print_error(const char *message) { print_line("error", "", message); }
 
 static void report_warning(void *context, WarningKind kind, const char *message) {
     Console *console = context;
     if (console->quiet && kind != WARNING_INCOMPLETE && kind != WARNING_SCRIPT_OUTPUT)
         return;
     console_clear_bar(console);
-    if (kind == WARNING_SCRIPT_OUTPUT)
+    if (kind == WARNING_SCRIPT_OUTPUT && console_uses_json())
+        console_print_json("script", message);
+    else if (kind == WARNING_SCRIPT_OUTPUT)
         fprintf(stderr, "%s\n", message);
     else
         console_print(kind == WARNING_NOTE ? "" : "warning: ", message);
@@ -159,7 +216,8 @@ Progress console_open(Console *console, bool quiet) {
     const char *terminal = getenv("TERM");
     *console = (Console){
         .quiet = quiet,
-        .is_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+        .is_terminal = !console_uses_json() && isatty(STDERR_FILENO) &&
+                       !(terminal && strcmp(terminal, "dumb") == 0),
     };
     catch_signals();
     return (Progress){console, report_progress, report_warning};

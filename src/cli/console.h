@@ -1,4 +1,5 @@
 // Progress and warnings on standard error: a bar on a terminal, and occasional lines in a log.
+// With TOPPLE_MESSAGES=json, each is a line of JSON instead, for the program that runs this one.
 // It also turns Ctrl-C and SIGTERM into a request to stop, so that temporary files are removed.
 #pragma once
 
@@ -21,6 +22,14 @@ void console_avoid_standard_output(Console *console);
 
 // Prints "topple: LABELMESSAGE" as one line. Control characters in users' text become "?".
 void console_print(const char *label, const char *message);
+
+bool console_uses_json(void);
+
+// Prints {"kind": KIND, "text": TEXT} as one line.
+void console_print_json(const char *kind, const char *text);
+
+// Prints the error that ends the program.
+void console_print_error(const char *message);
 
 // Call it before printing anything else.
 void console_clear_bar(Console *console);

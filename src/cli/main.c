@@ -119,6 +119,6 @@ int main(int count, char **words) {
         ((fflush(stdout) == 0 && !ferror(stdout)) ||
          FAIL(&error, "standard output: cannot write: %s", strerror(errno))))
         return found_difference ? EXIT_DIFFERENT : EXIT_DONE;
-    console_print("", error.message);
+    console_print_error(error.message);
     return EXIT_ERROR;
 }

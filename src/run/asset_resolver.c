@@ -3,6 +3,7 @@
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "run/input_folder.h"
 
 #include <unistd.h>
 
@@ -18,7 +19,7 @@ static bool load_file(Asset *asset, const char *path, Error *error) {
 
 static bool load_beside_scene(const AssetResolver *resolver, Asset *asset, Error *error) {
     const char *scene = resolver->source->desc.name, *name = asset->name;
-    int folder_bytes = name[0] == '/' ? 0 : path_dirname_length(scene);
+    int folder_bytes = name[0] == '/' ? 0 : input_folder_length(scene);
     char *beside = text_format("%.*s%s", folder_bytes, scene, name);
     bool is_in_current_folder =
         resolver->has_overrides && access(beside, F_OK) != 0 && access(name, F_OK) == 0;

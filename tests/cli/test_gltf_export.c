@@ -319,7 +319,7 @@ static void warnings_name_only_what_this_run_loses(void **unused) {
 
 static void wrong_requests_are_refused(void **unused) {
     write_scene("a.json", json_text("{'time': {'duration': 0}, 'bodies': [{}]}"));
-    shell_refused("topple export a.json -o a.gltf", "must end in .csv, .xyz or .glb");
+    shell_refused("topple export a.json -o a.gltf", "must end in .csv, .xyz, .npz or .glb");
     shell_refused("topple export a.json -o a.glb --table audit", "glTF holds no tables");
     shell_refused("topple export a.json -o a.csv --color-by speed", "need -o FILE.glb");
     shell_refused("topple export a.json -o a.glb --set time.duration=100 --set "

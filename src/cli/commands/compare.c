@@ -1,5 +1,6 @@
 // The `compare` command: checks images or runs against their references.
 #include "cli/commands/compare_options.h"
+#include "cli/console.h"
 #include "tools/compare/compare_job.h"
 #include "tools/compare/images/update.h"
 #include "tools/compare/report/report.h"
@@ -99,6 +100,11 @@ static bool execute(Call *call, void *values, Error *error) {
         Bytes text = {0};
         (options->json ? report_json : report_text)(job.result, &text);
         fwrite(text.items, 1, text.count, stdout);
+        if (options->json && console_uses_json()) {
+            text.count = 0;
+            report_text(job.result, &text);
+            console_print_json("verdict", (const char *)text.items);
+        }
         free(text.items);
         call->found_difference = request.updates ? !update_all_resolved(&job.comparison)
                                                  : !compare_result_passes(job.result);

@@ -1,7 +1,8 @@
-// The `export` command: a run to CSV, extended XYZ or glTF.
+// The `export` command: a run to CSV, extended XYZ, NumPy arrays or glTF.
 #include "run/export.h"
 #include "cli/command.h"
 #include "core/base/path.h"
+#include "run/npz/export_npz.h"
 #include "run/source_run.h"
 #include "tools/export/gltf_export.h"
 
@@ -108,14 +109,17 @@ static bool execute(Call *call, void *values, Error *error) {
                                           [CSV_SOFT] = "-soft.csv"};
     char *path = command_output(call, endings[table]);
     bool is_xyz = path_has_extension(path, ".xyz") || path_has_extension(path, ".extxyz");
-    bool ok = (is_xyz || path_has_extension(path, ".csv") || path_is_stream(path) ||
-               FAIL(error, "%s: this output's name must end in .csv, .xyz or .glb", path)) &&
-              (!is_xyz || table == CSV_BODIES ||
-               FAIL(error, "%s: XYZ holds only bodies; that table needs a .csv", path)) &&
+    bool is_npz = path_has_extension(path, ".npz");
+    bool ok = (is_xyz || is_npz || path_has_extension(path, ".csv") || path_is_stream(path) ||
+               FAIL(error, "%s: this output's name must end in .csv, .xyz, .npz or .glb", path)) &&
+              (!(is_xyz || is_npz) || table == CSV_BODIES ||
+               FAIL(error, "%s: %s holds only bodies; that table needs a .csv", path,
+                    is_xyz ? "XYZ" : "a .npz")) &&
               command_claim(call, path, table_is_ours, error) && output_file_probe(path, error) &&
               source_shown_run(&call->source, view, &call->exec, &run, error) &&
-              (is_xyz ? export_xyz(&run, path, &call->exec, error)
-                      : export_table(&run, table, path, &call->exec, error));
+              (is_xyz   ? export_xyz(&run, path, &call->exec, error)
+               : is_npz ? export_npz(&run, path, &call->exec, error)
+                        : export_table(&run, table, path, &call->exec, error));
     if (ok)
         command_announce(call, path);
     free(path);
@@ -145,14 +149,15 @@ static const OptionGroup GROUPS[] = {
 
 const Command EXPORT_COMMAND = {
     .name = "export",
-    .summary = "write a run as a CSV table, extended XYZ or animated glTF",
-    .usage = "INPUT [-o out/NAME.csv | -o FILE.xyz | -o FILE.glb | -o -]",
+    .summary = "write a run as a CSV table, extended XYZ, NumPy arrays or animated glTF",
+    .usage = "INPUT [-o out/NAME.csv | -o FILE.xyz | -o FILE.npz | -o FILE.glb | -o -]",
     .description =
         "Writes one row for each body in each keyframe: position, orientation, velocity,\n"
         "spin, size, colour and mass. \"--table audit\" has each keyframe's energy, momentum and\n"
         "deepest penetration instead, and \"--table impacts\" has a row for each impact.\n"
         "\"--table joints\" has each joint's load, and \"--table soft\" each soft body's volume.\n"
-        "\"-o -\" is standard output. A name that ends in .xyz gets extended XYZ.\n"
+        "\"-o -\" is standard output. A name that ends in .xyz gets extended XYZ, and .npz "
+        "arrays.\n"
         "One that ends in .glb gets animated glTF, with meshes, materials, camera and lights,\n"
         "for Blender or a web page. The options for the picture apply only to that.\n"
         "A table has every body, unless this command has --select or an option for the cell.",
