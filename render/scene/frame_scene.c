@@ -237,7 +237,6 @@ void frame_scene_set_view(FrameScene *frame_scene, const View *view, const Frame
                           Pool *pool) {
     set_camera_and_lights(frame_scene, view, frame);
     screen_grids_build(frame_scene, pool);
-    casters_choose(frame_scene, frame_scene->caustics.roles.count, frame_scene->origin);
     blending_finish(frame_scene, pool);
 }
 

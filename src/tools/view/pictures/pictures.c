@@ -162,18 +162,24 @@ static bool needs_paths(const Workspace *workspace) {
     return occluders_is_indoors(&occluders, view->world_up);
 }
 
+static bool prepare_quick(Pictures *pictures, long frame, bool with_paths, Error *error) {
+    const ShotPlan *plan = &pictures->quick.plan;
+    PreviewSettings settings =
+        quick_budget_choose(&pictures->budget, &plan->run.desc.scene.render, with_paths);
+    return preview_prepare(&pictures->quick.preview, plan, frame, settings, error);
+}
+
 static bool draw_quick(Pictures *pictures, const Shot *shot, Picture *picture, Error *error) {
     Workspace *workspace = &pictures->quick;
     const ShotPlan *plan = &workspace->plan;
     const RenderSettings *render = &plan->run.desc.scene.render;
-    PreviewSettings settings =
-        quick_budget_choose(&pictures->budget, render, needs_paths(workspace));
-    bool was_built;
-    double start = clock_seconds();
-    if (!preview_prepare(&workspace->preview, plan, picture->frame, settings, &was_built, error))
+    // Only a frame that has been read shows whether its walls make a room.
+    bool had_paths = needs_paths(workspace);
+    if (!prepare_quick(pictures, picture->frame, had_paths, error) ||
+        (!had_paths && needs_paths(workspace) &&
+         !prepare_quick(pictures, picture->frame, true, error)))
         return false;
-    // Fewer pixels would not shorten a build.
-    start += was_built ? workspace->preview.build_seconds : 0;
+    double start = clock_seconds(); // fewer pixels would not shorten what went before
     const Image *image;
     if (!preview_draw(&workspace->preview, &image, error) ||
         !encode(image, QUICK_JPEG_QUALITY, plan->cpu.pool, picture, error))
@@ -182,14 +188,21 @@ static bool draw_quick(Pictures *pictures, const Shot *shot, Picture *picture, E
     return describe(workspace, &workspace->preview.renderer, shot, picture, error);
 }
 
+// A huge frame's time goes to its BVHs and its edges, which a few more samples hardly add to.
+static bool draft_saves_time(const ShotPlan *plan, long frame) {
+    const RenderSettings *render = &plan->run.desc.scene.render;
+    return render->mode == MODE_PATH && render->pass == PASS_COLOR &&
+           !(plan->context.low_memory && render->samples <= MAX_DRAFT_SAMPLES &&
+             frame_renderer_is_anchor(&plan->context, frame));
+}
+
 static bool draw_draft(Workspace *workspace, const Shot *shot, Picture *picture, Error *error) {
     const ShotPlan *plan = &workspace->plan;
     int samples = plan->run.desc.scene.render.samples / DRAFT_SAMPLE_DIVISOR;
     PreviewSettings settings = {MODE_PATH, (int)scalar_clamp(samples, 1, MAX_DRAFT_SAMPLES), 1};
     const Image *image;
-    bool was_built;
     bool ok =
-        preview_prepare(&workspace->preview, plan, picture->frame, settings, &was_built, error) &&
+        preview_prepare(&workspace->preview, plan, picture->frame, settings, error) &&
         preview_draw(&workspace->preview, &image, error) &&
         encode(image, DRAFT_JPEG_QUALITY, plan->cpu.pool, picture, error) &&
         describe(workspace, &workspace->preview.renderer, shot, picture, error);
@@ -217,13 +230,13 @@ static PictureStatus refine(Pictures *pictures, unsigned long request, const Sho
     Workspace *workspace = &pictures->refined;
     pthread_mutex_lock(&workspace->lock);
     workspace->ticket = request;
-    const RenderSettings *render = &workspace->plan.stored.desc.scene.render;
-    if (render->mode != MODE_PATH || render->pass != PASS_COLOR)
+    if (!plan_shot(workspace, shot, &picture->frame, error))
+        return end_call(workspace, false);
+    if (!draft_saves_time(&workspace->plan, picture->frame))
         picture->quality = PICTURE_FINAL;
-    return end_call(workspace, plan_shot(workspace, shot, &picture->frame, error) &&
-                                   (picture->quality == PICTURE_FINAL
-                                        ? draw_final(pictures, shot, picture, error)
-                                        : draw_draft(workspace, shot, picture, error)));
+    return end_call(workspace, picture->quality == PICTURE_FINAL
+                                   ? draw_final(pictures, shot, picture, error)
+                                   : draw_draft(workspace, shot, picture, error));
 }
 
 PictureStatus pictures_draw(Pictures *pictures, const Shot *shot, PictureQuality quality,
@@ -246,8 +259,7 @@ static bool pick_in_frame(Workspace *workspace, long frame, double x, double y, 
     const ShotPlan *plan = &workspace->plan;
     Preview *preview = &workspace->preview;
     PreviewSettings settings = {preview->mode, 1, 0};
-    bool was_built;
-    if (!preview_prepare(preview, plan, frame, settings, &was_built, error))
+    if (!preview_prepare(preview, plan, frame, settings, error))
         return false;
     View view = preview->renderer.builder.view;
     PickHit hit = pick_trace(preview, &view, x, y);

@@ -2,7 +2,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/pool_cancel.h"
-#include "core/model/pixel.h"
 #include "render/scene/view_change.h"
 
 // A frame scene that is built faster than this is built for each camera, s.
@@ -13,6 +12,13 @@
 
 static int scaled(int pixels, double scale) { return (int)scalar_max(round(pixels * scale), 1); }
 
+// Phong shading lights every surface with the whole upper sky. Paths find part of that hidden, and
+// light from other surfaces in its place, which is dimmer and less blue. Chosen by eye.
+static Float3 ambient_like_paths(Float3 sky) {
+    Vec3 light = vec3_from(sky), grey = vec3_splat((light.x + light.y + light.z) / 3);
+    return float3_from(vec3_scale(vec3_lerp(light, grey, 0.4), 0.78));
+}
+
 static void set_context(Preview *preview, const ShotPlan *plan, PreviewSettings settings) {
     preview->context = plan->context;
     RenderScene *render_scene = &preview->context.render_scene;
@@ -20,8 +26,11 @@ static void set_context(Preview *preview, const ShotPlan *plan, PreviewSettings 
     render_scene_set_home_view(render_scene, home_view);
     Scene scene = *render_scene->scene;
     RenderSettings *render = &scene.render;
-    if (render->mode == MODE_PATH && settings.mode == MODE_PHONG)
+    if (render->mode == MODE_PATH && settings.mode == MODE_PHONG) {
         render->soft_shadows = render->ambient_occlusion = SWITCH_OFF;
+        render_scene->environment.ambient = ambient_like_paths(render_scene->environment.ambient);
+    }
+    render->adaptive = SWITCH_ON;
     render->tone = render_is_filmic(render) ? TONE_FILMIC : TONE_NONE;
     render->mode = settings.mode;
     render->samples = settings.samples;
@@ -43,21 +52,21 @@ void preview_aim(Preview *preview, const View *view, int width, int height) {
 }
 
 static bool suits_view(const Preview *preview, const View *view) {
-    double offset = vec3_distance(view->position, preview->renderer.frame_scene.origin);
-    return view->distance < MAX_DISTANCE_RATIO * preview->build_distance &&
+    const FrameScene *frame_scene = &preview->renderer.frame_scene;
+    double offset = vec3_distance(view->position, frame_scene->origin);
+    return !frame_scene->caustics.casters.count && view->distance < MAX_DISTANCE_RATIO * preview->build_distance &&
            scalar_max(offset / 2, preview->build_distance) < MAX_DISTANCE_RATIO * view->distance;
 }
 
 bool preview_prepare(Preview *preview, const ShotPlan *plan, long frame, PreviewSettings settings,
-                     bool *was_built, Error *error) {
+                     Error *error) {
     if (preview->plan_serial != plan->serial)
         preview_free(preview);
     set_context(preview, plan, settings);
     View view = animation_view(&plan->animation, (double)frame);
     double time = animation_time(&plan->animation, (double)frame);
-    *was_built = !preview->plan_serial || time != preview->time || settings.mode != preview->mode ||
-                 preview->build_seconds < CHEAP_BUILD || !suits_view(preview, &view);
-    if (!*was_built) {
+    if (preview->plan_serial && time == preview->time && settings.mode == preview->mode &&
+        preview->build_seconds >= CHEAP_BUILD && suits_view(preview, &view)) {
         const ResolvedSettings *resolved = &preview->context.render_scene.settings;
         preview->renderer.frame = (double)frame;
         preview_aim(preview, &view, resolved->width, resolved->height);

@@ -21,9 +21,9 @@ typedef struct {
     RenderMode mode;
 } Preview;
 
-// Makes the renderer's frame scene that frame's. `was_built` tells whether it was built anew.
+// Makes the renderer's frame scene that frame's.
 bool preview_prepare(Preview *preview, const ShotPlan *plan, long frame, PreviewSettings settings,
-                     bool *was_built, Error *error);
+                     Error *error);
 
 // Points the prepared scene's camera elsewhere, for an image of that size.
 void preview_aim(Preview *preview, const View *view, int width, int height);

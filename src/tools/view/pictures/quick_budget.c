@@ -1,64 +1,69 @@
 #include "tools/view/pictures/quick_budget.h"
 
-// Seconds. The first leaves a browser on the same cores its share of 20 pictures a second. A heavy
-// scene may take up to the second, to keep the scale at which it can still be made out.
-#define SMOOTH_SECONDS 0.026
+// The first leaves a browser on the same cores its share of 20 pictures a second. A heavy scene may
+// take up to the second, to keep a scale at which it can be made out.
+#define SMOOTH_SECONDS 0.024
 #define SLOWEST_SECONDS 0.09
-#define LEGIBLE_SCALE 0.5
 
 // Sizes come in steps, so that buffers are seldom made anew and the picture does not shimmer.
 #define SCALE_STEP (1.0 / 16)
 
-// Paths replace Phong shading once they are affordable at the first scale, until they fall below
-// the second.
-#define PATHS_START_SCALE 0.875
-#define PATHS_STOP_SCALE 0.7
-
-// Until they are measured: s per pixel, and a denoised path's cost over a Phong sample's.
-#define PHONG_GUESS 6e-8
-#define PATH_RATIO_GUESS 5
+static const struct {
+    RenderMode mode;
+    int samples;
+    double first_guess; // s per pixel
+    // It is taken up once it is smooth at the first scale, and kept down to the second.
+    double start_scale, stop_scale;
+    double legible_scale;
+} LEVELS[QUICK_LEVELS] = {
+    [QUICK_PHONG] = {MODE_PHONG, 1, 4e-8, 0, 0, 0.75},
+    [QUICK_ANTIALIASED] = {MODE_PHONG, 4, 12e-8, 1.15, 0.95, 1},
+    [QUICK_PATHS] = {MODE_PATH, 1, 32e-8, 0.9, 0.7, 0.5},
+};
 
 static double pixel_count(const RenderSettings *render, double scale) {
     return scale * scale * render->width * render->height;
 }
 
-static double pixel_cost(const QuickBudget *budget, RenderMode mode) {
-    double phong = budget->seconds_per_pixel[MODE_PHONG], own = budget->seconds_per_pixel[mode];
-    return own > 0 ? own
-                   : (phong > 0 ? phong : PHONG_GUESS) * (mode == MODE_PATH ? PATH_RATIO_GUESS : 1);
+static double scale_for(const QuickBudget *budget, const RenderSettings *render, QuickLevel level,
+                        double seconds) {
+    return sqrt(seconds / (budget->seconds_per_pixel[level] * pixel_count(render, 1)));
 }
 
-static double scale_for(const QuickBudget *budget, const RenderSettings *render, RenderMode mode,
-                        double seconds) {
-    return sqrt(seconds / (pixel_cost(budget, mode) * pixel_count(render, 1)));
+static QuickLevel choose_level(const QuickBudget *budget, const RenderSettings *render) {
+    QuickLevel level = render->mode == MODE_PATH ? QUICK_PATHS
+                       : render->samples > 1     ? QUICK_ANTIALIASED
+                                                 : QUICK_PHONG;
+    while (scale_for(budget, render, level, SMOOTH_SECONDS) <
+           (level == budget->level ? LEVELS[level].stop_scale : LEVELS[level].start_scale))
+        level--;
+    return level;
 }
 
 PreviewSettings quick_budget_choose(QuickBudget *budget, const RenderSettings *render,
                                     bool needs_paths) {
-    PreviewSettings last = budget->last;
-    double threshold = last.mode == MODE_PATH ? PATHS_STOP_SCALE : PATHS_START_SCALE;
-    bool affords_paths = scale_for(budget, render, MODE_PATH, SMOOTH_SECONDS) >= threshold;
-    RenderMode mode =
-        render->mode == MODE_PATH && (needs_paths || affords_paths) ? MODE_PATH : MODE_PHONG;
-    double scale =
-        scalar_max(scale_for(budget, render, mode, SMOOTH_SECONDS),
-                   scalar_min(scale_for(budget, render, mode, SLOWEST_SECONDS), LEGIBLE_SCALE));
-    if (mode == last.mode && fabs(scale - last.scale) < SCALE_STEP && scale < 1)
-        scale = last.scale;
-    scale = scalar_clamp(round(scale / SCALE_STEP) * SCALE_STEP, SCALE_STEP, 1);
-    return budget->last = (PreviewSettings){mode, 1, scale};
+    for (QuickLevel level = 0; budget->scale == 0 && level < QUICK_LEVELS; level++)
+        budget->seconds_per_pixel[level] = LEVELS[level].first_guess;
+    QuickLevel level =
+        render->mode == MODE_PATH && needs_paths ? QUICK_PATHS : choose_level(budget, render);
+    double scale = scalar_max(
+        scale_for(budget, render, level, SMOOTH_SECONDS),
+        scalar_min(scale_for(budget, render, level, SLOWEST_SECONDS), LEVELS[level].legible_scale));
+    if (level != budget->level || scale >= 1 || fabs(scale - budget->scale) >= SCALE_STEP)
+        budget->scale = scalar_clamp(round(scale / SCALE_STEP) * SCALE_STEP, SCALE_STEP, 1);
+    budget->level = level;
+    return (PreviewSettings){LEVELS[level].mode, LEVELS[level].samples, budget->scale};
 }
 
-// One slow picture, as when another program takes the cores, moves the estimate only a little.
+// All levels' costs change alike with the view. One slow picture, as when another program takes the
+// cores, moves them only a little.
 void quick_budget_record(QuickBudget *budget, const RenderSettings *render, double seconds) {
-    double *cost = &budget->seconds_per_pixel[budget->last.mode];
-    double measured = scalar_max(seconds, 1e-6) / pixel_count(render, budget->last.scale);
-    if (*cost == 0) {
-        *cost = measured;
-        return;
-    }
-    // The other integrator's cost changes alike with the view.
-    double change = sqrt(scalar_clamp(measured / *cost, 0.25, 2.5));
-    budget->seconds_per_pixel[MODE_PHONG] *= change;
-    budget->seconds_per_pixel[MODE_PATH] *= change;
+    double ratio = scalar_max(seconds, 1e-6) / pixel_count(render, budget->scale) /
+                   budget->seconds_per_pixel[budget->level];
+    bool is_first = !budget->is_measured[budget->level];
+    for (QuickLevel level = 0; level < QUICK_LEVELS; level++)
+        budget->seconds_per_pixel[level] *= !is_first ? sqrt(scalar_clamp(ratio, 0.25, 2.5))
+                                            : budget->is_measured[level] ? 1
+                                                                         : ratio;
+    budget->is_measured[budget->level] = true;
 }
