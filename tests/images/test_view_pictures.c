@@ -142,7 +142,8 @@ static void a_kept_scene_looks_like_one_built_for_the_new_camera(void **unused) 
         kept.build_seconds = INFINITY;
         camera.position = (Vec3){4, 3, -2};
         assert_ok(shot_plan_update(&plan, &shot, &error));
-        double psnr = image_psnr(draw_preview(&kept, &plan, mode), draw_preview(&fresh, &plan, mode));
+        double psnr =
+            image_psnr(draw_preview(&kept, &plan, mode), draw_preview(&fresh, &plan, mode));
         check(psnr > 40, "%s: %g dB in mode %d", LOOKS[i / 2], psnr, mode);
         assert_vec3_near(kept.renderer.frame_scene.origin, origin, 0);
         preview_free(&kept);
@@ -213,12 +214,13 @@ static void quick_pictures_settle_on_what_the_time_allows(void **unused) {
 static void write_room(void) {
     write_scene(
         "scene.json",
-        json_text("{'time': {'duration': 0.2}, 'render': {'samples': 2, 'color_by': 'speed', "
-                  "'outlines': true}, 'camera': {'position': [0, 1.5, 3.5], 'look_at': [0, 0.5, 0]},"
-                  " 'lights': [{'type': 'point', 'position': [0, 2.5, 0], 'intensity': 5}], "
-                  "'bodies': [" BODIES WALL("0, 3, 0", "8, 0.1, 8") WALL("-4, 1.5, 0", "0.1, 3, 8")
-                      WALL("4, 1.5, 0", "0.1, 3, 8") WALL("0, 1.5, -4", "8, 3, 0.1")
-                          WALL("0, 1.5, 4", "8, 3, 0.1") "]}"));
+        json_text(
+            "{'time': {'duration': 0.2}, 'render': {'samples': 2, 'color_by': 'speed', "
+            "'outlines': true}, 'camera': {'position': [0, 1.5, 3.5], 'look_at': [0, 0.5, 0]},"
+            " 'lights': [{'type': 'point', 'position': [0, 2.5, 0], 'intensity': 5}], "
+            "'bodies': [" BODIES WALL("0, 3, 0", "8, 0.1, 8") WALL("-4, 1.5, 0", "0.1, 3, 8")
+                WALL("4, 1.5, 0", "0.1, 3, 8") WALL("0, 1.5, -4", "8, 3, 0.1")
+                    WALL("0, 1.5, 4", "8, 3, 0.1") "]}"));
 }
 
 typedef struct {

@@ -201,11 +201,10 @@ static bool draw_draft(Workspace *workspace, const Shot *shot, Picture *picture,
     int samples = plan->run.desc.scene.render.samples / DRAFT_SAMPLE_DIVISOR;
     PreviewSettings settings = {MODE_PATH, (int)scalar_clamp(samples, 1, MAX_DRAFT_SAMPLES), 1};
     const Image *image;
-    bool ok =
-        preview_prepare(&workspace->preview, plan, picture->frame, settings, error) &&
-        preview_draw(&workspace->preview, &image, error) &&
-        encode(image, DRAFT_JPEG_QUALITY, plan->cpu.pool, picture, error) &&
-        describe(workspace, &workspace->preview.renderer, shot, picture, error);
+    bool ok = preview_prepare(&workspace->preview, plan, picture->frame, settings, error) &&
+              preview_draw(&workspace->preview, &image, error) &&
+              encode(image, DRAFT_JPEG_QUALITY, plan->cpu.pool, picture, error) &&
+              describe(workspace, &workspace->preview.renderer, shot, picture, error);
     preview_free(&workspace->preview);
     return ok;
 }

@@ -54,7 +54,8 @@ void preview_aim(Preview *preview, const View *view, int width, int height) {
 static bool suits_view(const Preview *preview, const View *view) {
     const FrameScene *frame_scene = &preview->renderer.frame_scene;
     double offset = vec3_distance(view->position, frame_scene->origin);
-    return !frame_scene->caustics.casters.count && view->distance < MAX_DISTANCE_RATIO * preview->build_distance &&
+    return !frame_scene->caustics.casters.count &&
+           view->distance < MAX_DISTANCE_RATIO * preview->build_distance &&
            scalar_max(offset / 2, preview->build_distance) < MAX_DISTANCE_RATIO * view->distance;
 }
 
