@@ -130,13 +130,14 @@ bench-solvers: $(PROGRAM)
 	@$(PYTHON) tests/bench/solvers.py --topple $(PROGRAM) $(BENCH_FLAGS)
 
 # One graph, so that no core idles between stages. clang-tidy's many short jobs fill the gaps.
-ci: python-found lint-format lint-scripts test-sanitize test-werror lint-clang lint-tidy
+ci: python-found lint-format lint-scripts lint-page test-sanitize test-werror lint-clang lint-tidy
 
 # The build that is tested does lint-gcc's work too.
 .PHONY: test-werror
 test-werror: | libraries-found
-	@$(MAKE) test test-neon test-povray test-gltf $(WERROR_gcc)
+	@$(MAKE) test test-neon test-povray test-gltf test-view $(WERROR_gcc)
 
 include tests/lint/lint.mk
 include tests/fuzz/fuzz.mk
+include tests/view/view.mk
 -include $(TEST_PROGRAMS:=.d) $(SUPPORT_OBJECTS:.o=.d) $(BUILD)/tests/images/fingerprint.d

@@ -27,6 +27,10 @@ packages_of() {
         # Other builds of Node.js bring their own npm, and conflict with Debian's.
         command -v npm >/dev/null || echo npm
         ;;
+    view)
+        echo chromium chromium-driver python3-selenium python3-pytest python3-pil ffmpeg
+        command -v npm >/dev/null || echo npm
+        ;;
     bench) echo blender tachyon-bin-nox libembree-dev libbullet-dev g++ time ;;
     *)
         echo "deps: there is no group called $1" >&2

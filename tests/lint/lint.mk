@@ -14,7 +14,7 @@ unit_flags = $(LANGUAGE) $(PACKAGE_FLAGS) \
 format:
 	@clang-format -i $(C_FILES)
 
-lint: lint-format lint-scripts lint-gcc lint-clang lint-tidy
+lint: lint-format lint-scripts lint-page lint-gcc lint-clang lint-tidy
 
 FORMAT_FILES = $(C_FILES)
 

@@ -1,0 +1,65 @@
+// Converts between the film's frames, the run's times, and the times that people read.
+
+import { formatNumber } from "./dom.js";
+import { clamp } from "./vector.js";
+
+/** @import { Status } from "./protocol.js" */
+
+/**
+ * @param {number[][]} knots
+ * @param {0 | 1} from the column that `x` is in
+ * @param {number} x
+ */
+function interpolate(knots, from, x) {
+  const next = knots.findIndex((knot) => knot[from] > x);
+  if (next <= 0) return knots[next ? knots.length - 1 : 0][1 - from];
+  const [a, b] = [knots[next - 1], knots[next]];
+  return a[1 - from] + ((b[1 - from] - a[1 - from]) * (x - a[from])) / (b[from] - a[from]);
+}
+
+/** @type {(status: Status, frame: number) => number} */
+export const timeOfFrame = (status, frame) => interpolate(status.times, 0, frame);
+
+/** @type {(status: Status, time: number) => number} */
+export const frameOfTime = (status, time) =>
+  clamp(Math.round(interpolate(status.times, 1, time)), 0, status.frames - 1);
+
+/** @type {(status: Status, frame: number) => number} */
+const reading = (status, frame) =>
+  status.clock.start + status.clock.rate * timeOfFrame(status, frame);
+
+/**
+ * A frame's time, with enough digits to tell it from the next.
+ * @param {Status} status
+ * @param {number} frame
+ */
+export function formatTime(status, frame) {
+  const { unit } = status.clock;
+  const value = reading(status, frame);
+  if (unit === "step" || unit === "frame") return `${unit} ${Number(value.toFixed(1))}`;
+  const step = Math.abs(reading(status, frame + (frame < status.frames - 1 ? 1 : -1)) - value);
+  const decimals = Math.ceil(-Math.log10(step) - 1e-6);
+  if (!(Math.abs(decimals) <= 6)) return formatNumber(value, unit);
+  return value.toFixed(Math.max(decimals, 0)) + (unit ? ` ${unit}` : "");
+}
+
+/**
+ * Round times for the timeline's scale.
+ * @param {Status} status
+ * @param {number} count the most that fit
+ */
+export function ticks(status, count) {
+  const [first, last] = [reading(status, 0), reading(status, status.frames - 1)];
+  if (!(last > first)) return [];
+  const least = (last - first) / count;
+  const decade = 10 ** Math.floor(Math.log10(least));
+  const step = decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
+  const start = Math.ceil(first / step - 1e-9);
+  return Array.from({ length: Math.floor(last / step + 1e-9) - start + 1 }, (_, i) => {
+    const value = Number(((start + i) * step).toPrecision(12));
+    const time = (value - status.clock.start) / status.clock.rate;
+    const label =
+      Math.abs(step) >= 1e-3 && Math.abs(value) < 1e7 ? `${value}` : formatNumber(value);
+    return { frame: interpolate(status.times, 1, time), label };
+  });
+}

@@ -1,0 +1,208 @@
+// Keeps the picture up to date: quick ones while anything moves, then a draft, then the final one.
+
+import { element, find, toast } from "./dom.js";
+import { fetchPicture, Refusal } from "./protocol.js";
+import {
+  changeSession,
+  changeView,
+  currentFrame,
+  currentShot,
+  isSame,
+  loadedStatus,
+  outputSize,
+  session,
+  subscribe,
+  view,
+} from "./state.js";
+
+/** @import { Quality, Shot, Status } from "./protocol.js" */
+/** @import { Picture } from "./state.js" */
+
+/**
+ * @typedef {object} Request
+ * @property {number} number counts up
+ * @property {Shot} shot
+ * @property {number} revision
+ * @property {Quality} quality
+ * @property {boolean} isAnswered
+ */
+
+const REFINE_DELAY = 150; // ms, longer than the gaps between a wheel's notches
+const RETRY_DELAY = 250; // ms
+const MIN_SIDE = 16; // pixels
+const MAX_PIXELS = 3840 * 2160;
+
+const canvas = find("picture", HTMLCanvasElement);
+
+/** @type {Request | null} */
+let newest = null;
+let shownNumber = 0;
+let timer = 0;
+let wasSimulating = false;
+
+/** @type {(a: Shot, b: Shot) => boolean} */
+const isSamePicture = (a, b) => isSame({ ...a, body: null }, { ...b, body: null });
+
+/** @type {(a: Shot, b: Shot) => boolean} */
+function differsOnlyByMotion(a, b) {
+  const motion = { frame: 0, camera: null };
+  /** @type {(shot: Shot) => Shot} */
+  const still = (shot) => ({ ...shot, ...motion, cut: shot.cut && { ...shot.cut, at: null } });
+  return isSamePicture(still(a), still(b));
+}
+
+/**
+ * Only the final picture needs more pixels than the screen shows.
+ * @param {Status} status
+ * @param {Quality} quality
+ */
+function sizeFor(status, quality) {
+  const [width, height] = outputSize(status);
+  const stage = element("viewport");
+  const fit = Math.min(stage.clientWidth / width, stage.clientHeight / height);
+  const wanted = { quick: fit, draft: fit * devicePixelRatio, final: 1 }[quality];
+  const factor = Math.min(wanted, Math.sqrt(MAX_PIXELS / (width * height)));
+  if (factor >= 1) return view.size;
+  return [width, height].map((side) => Math.max(Math.floor(side * factor + 1e-6), MIN_SIDE));
+}
+
+/**
+ * @param {Request} request
+ * @param {Picture} picture
+ */
+async function show(request, picture) {
+  const bitmap = await createImageBitmap(picture.file);
+  const status = loadedStatus();
+  if (status && request.number > shownNumber) {
+    shownNumber = request.number;
+    const [width, height] = request.shot.size ?? status.size;
+    element("stage").style.setProperty("--aspect", `${width / height}`);
+    // Resizing clears the canvas, but the browser paints nothing until this task has ended.
+    canvas.width = bitmap.width;
+    canvas.height = bitmap.height;
+    canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
+    changeSession({ picture, failure: null });
+    if (view.picked?.id === request.shot.body) changeSession({ body: picture.info.body });
+  }
+  bitmap.close();
+}
+
+/**
+ * Takes back the choice that the server refused, so that the rest of the view still works.
+ * @param {Shot} shot
+ * @param {Refusal} refusal
+ */
+function takeBack(shot, { field, message }) {
+  /** @type {Record<string, unknown>[]} */
+  const [refused, good] = [shot, session.picture?.shot ?? {}];
+  /** @type {(key: string) => boolean} */
+  const isNew = (key) => !isSame(refused[key] ?? null, good[key] ?? null);
+  const key = field ?? Object.keys(refused).find((key) => key !== "frame" && isNew(key));
+  if (!key || key === "frame" || (refused[key] ?? null) === null) {
+    changeSession({ failure: message, isPlaying: false });
+    return;
+  }
+  // A choice that used to work has been broken by an edit of the scene.
+  const value = isNew(key) ? good[key] : undefined;
+  if (key === "body") changeView({ picked: null });
+  else if (key === "path") changeView({ isOnPath: false });
+  else if (key in view.look) changeView({ look: { ...view.look, [key]: value } });
+  else changeView({ [key]: value ?? null });
+  if (["select", "color_by", "size"].includes(key))
+    changeSession({ refusals: { ...session.refusals, [key]: message } });
+  else if (key !== "body") toast(message);
+}
+
+/**
+ * @param {Status} status
+ * @param {Quality} quality
+ */
+async function send(status, quality) {
+  const shot = currentShot(status);
+  const number = (newest?.number ?? 0) + 1;
+  const request = { number, shot, revision: status.revision, quality, isAnswered: false };
+  const size = sizeFor(status, quality);
+  newest = request;
+  clearTimeout(timer);
+  timer = 0;
+  try {
+    const answer = await fetchPicture({ ...shot, size }, quality);
+    if (answer) {
+      request.isAnswered = true;
+      if (quality !== "final" && size !== shot.size && answer.info.quality === "final")
+        answer.info.quality = "draft";
+      // The server draws the next picture while this one is decoded.
+      update();
+      await show(request, { ...answer, shot });
+      return;
+    }
+  } catch (error) {
+    if (error instanceof Refusal) {
+      request.isAnswered = true;
+      if (request === newest && isWanted(request)) takeBack(shot, error);
+      if (request === newest && !isWanted(request)) void send(loadedStatus() ?? status, "quick");
+      return;
+    }
+  }
+  // It was cancelled by a reload, or the connection broke.
+  request.isAnswered = true;
+  if (request === newest && session.isConnected) sendLater(quality, RETRY_DELAY);
+}
+
+/**
+ * @param {Quality} quality
+ * @param {number} delay ms
+ */
+function sendLater(quality, delay) {
+  timer ||= setTimeout(() => session.status && send(session.status, quality), delay);
+}
+
+/** @param {Request} request */
+function isWanted(request) {
+  const status = loadedStatus();
+  return status?.revision === request.revision && isSamePicture(request.shot, currentShot(status));
+}
+
+function update() {
+  const status = loadedStatus();
+  if (!status) return;
+  const isCurrent = newest?.number === shownNumber && isWanted(newest);
+  const showsView = Boolean(
+    session.picture?.info.revision === status.revision &&
+      isSamePicture(session.picture.shot, currentShot(status)),
+  );
+  if (showsView !== session.isCurrent) changeSession({ isCurrent: showsView });
+  const hasJustEnded = wasSimulating && status.state === "ready";
+  wasSimulating = status.state === "simulating";
+  if (!session.isConnected) {
+    // Whatever was asked for is lost, and is asked for again if the server comes back.
+    if (newest) newest.revision = 0;
+  } else if (!newest) {
+    void send(status, "quick");
+  } else if (!isWanted(newest)) {
+    const shot = currentShot(status);
+    // If each step of a drag cancelled the one before, a slow scene would show none of them.
+    const mayFinish =
+      !newest.isAnswered &&
+      newest.quality === "quick" &&
+      newest.revision === status.revision &&
+      differsOnlyByMotion(newest.shot, shot);
+    // The simulation's end changes little, and a quick picture would only flash.
+    const staysRefined = hasJustEnded && !session.isPlaying && isSamePicture(newest.shot, shot);
+    if (!mayFinish) void send(status, staysRefined ? newest.quality : "quick");
+  } else if (isCurrent && !isMoving(status)) {
+    const quality = newest.quality === "final" ? "final" : session.picture?.info.quality;
+    if (quality === "quick") sendLater("draft", REFINE_DELAY);
+    else if (quality === "draft") void send(status, "final");
+  }
+}
+
+/** @type {(status: Status) => boolean} */
+const isMoving = (status) =>
+  session.isPlaying ||
+  session.isHeld ||
+  (status.state === "simulating" && currentFrame(status) >= status.ready);
+
+export function startPictures() {
+  subscribe(update);
+}

@@ -1,0 +1,178 @@
+// The requests that the server answers, and the shapes of what it sends. Addresses are relative,
+// since the page's own path holds the token.
+
+/** @import { Vector } from "./vector.js" */
+
+/**
+ * @typedef {object} Camera
+ * @property {"perspective" | "orthographic"} projection
+ * @property {Vector} position
+ * @property {Vector} look_at
+ * @property {Vector} up
+ * @property {number} fov degrees
+ * @property {number} [view_height]
+ */
+
+/** @typedef {Camera & {time: number}} CameraKey */
+/** @typedef {{axis: string, at: number | null, flip: boolean}} Cut */
+
+/**
+ * @typedef {object} Look
+ * @property {string} mode
+ * @property {string} background
+ * @property {string} color_by
+ * @property {string} select
+ * @property {Cut | false | null} cut
+ */
+
+/**
+ * What a request asks for. A field that is null or absent is as the scene has it.
+ * @typedef {object} ShotFields
+ * @property {number} frame
+ * @property {number[] | null} size
+ * @property {Camera | null} camera
+ * @property {CameraKey[] | null} path
+ * @property {string | null} follow
+ * @property {string | null} focus
+ * @property {number | null} body
+ * @typedef {ShotFields & Partial<Look>} Shot
+ */
+
+/**
+ * @typedef {object} Body
+ * @property {number} id
+ * @property {string | null} name
+ * @property {string} shape
+ * @property {boolean} fixed
+ * @property {Vector} position
+ * @property {number | null} speed
+ * @property {number | null} mass
+ * @property {number | null} radius of a sphere that holds it
+ * @property {Record<"length" | "velocity" | "mass", string | null>} units
+ * @property {{x: number, y: number, radius: number} | null} screen
+ */
+
+/** @typedef {"quick" | "draft" | "final"} Quality */
+
+/**
+ * @typedef {object} PictureInfo
+ * @property {Quality} quality
+ * @property {boolean} provisional it may change as the simulation goes on
+ * @property {number} revision
+ * @property {number} frame
+ * @property {number} time
+ * @property {Camera} camera
+ * @property {Body | null} body
+ */
+
+/**
+ * @typedef {object} Impact
+ * @property {number} frame
+ * @property {number} strength from 0 to 1
+ * @property {string} a
+ * @property {string} b
+ */
+
+/**
+ * While `revision` is 0, the fields from `simulations` on are absent.
+ * @typedef {object} Status
+ * @property {number} serial
+ * @property {number} revision changes whenever pictures may
+ * @property {string} name
+ * @property {"loading" | "simulating" | "ready" | "failed"} state
+ * @property {{stage: string, done: number, total: number} | null} progress
+ * @property {{message: string, file?: string, line?: number, text?: string} | null} error
+ * @property {string[]} warnings
+ * @property {number} simulations
+ * @property {number[]} size
+ * @property {number} fps
+ * @property {number} frames
+ * @property {number} ready how many frames can be drawn so far
+ * @property {number[][]} times pairs of a frame and its time, with straight lines between
+ * @property {{unit: string | null, start: number, rate: number}} clock
+ * @property {{name: string, frame: number}[]} events
+ * @property {Impact[]} impacts
+ * @property {string[]} quantities
+ * @property {Look} look
+ * @property {string} camera_hash
+ */
+
+/** @typedef {{min: Vector | null, max: Vector | null}} Extent */
+/** @typedef {{render: string, movie: string, camera: string}} Commands */
+
+// The server cancels a tab's older pictures, and leaves those of other tabs alone.
+const TAB = Math.floor(Math.random() * 2 ** 31);
+const RETRY_DELAY = 1000; // ms
+
+/** The server is there, but will not do what was asked. */
+export class Refusal extends Error {
+  /** @param {{error?: string, field?: string}} answer */
+  constructor(answer) {
+    super(answer.error);
+    this.field = answer.field ?? null;
+  }
+}
+
+/**
+ * @param {string} address
+ * @param {object} fields
+ */
+async function post(address, fields) {
+  const response = await fetch(address, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ tab: TAB, ...fields }),
+  });
+  if (response.ok) return response;
+  throw new Refusal(await response.json().catch(() => ({ error: response.statusText })));
+}
+
+/**
+ * Gives null if a newer request took its place.
+ * @param {Shot} shot
+ * @param {Quality} quality
+ * @returns {Promise<{file: Blob, info: PictureInfo} | null>}
+ */
+export async function fetchPicture(shot, quality) {
+  const response = await post("picture", { ...shot, quality });
+  const header = response.headers.get("Topple-Picture");
+  return header ? { info: JSON.parse(header), file: await response.blob() } : null;
+}
+
+/** @type {(shot: Shot, point: number[]) => Promise<{body: Body | null}>} */
+export const fetchPick = async (shot, point) => (await post("pick", { ...shot, point })).json();
+
+/** @type {(shot: Shot) => Promise<Extent>} */
+export const fetchExtent = async (shot) => (await post("extent", shot)).json();
+
+/** @type {(shot: Shot) => Promise<Commands>} */
+export const fetchCommands = async (shot) => (await post("commands", shot)).json();
+
+/**
+ * Reports each new status, and null while the server does not answer. A hidden tab does not ask,
+ * since a browser allows only six connections to a server from all its tabs.
+ * @param {(status: Status | null) => void} report
+ */
+export async function watchStatus(report) {
+  let poll = new AbortController();
+  document.addEventListener("visibilitychange", () => poll.abort());
+  /** @type {Status | null} */
+  let status = null;
+  for (;;) {
+    while (document.hidden && status)
+      await new Promise((wake) => addEventListener("visibilitychange", wake, { once: true }));
+    poll = new AbortController();
+    try {
+      /** @type {Response} */
+      const response = await fetch(status ? `status?after=${status.serial}` : "status", {
+        signal: poll.signal,
+      });
+      status = response.ok ? await response.json() : null;
+    } catch {
+      if (poll.signal.aborted) continue;
+      status = null;
+    }
+    report(status);
+    if (!status) await new Promise((wake) => setTimeout(wake, RETRY_DELAY));
+  }
+}
