@@ -1,5 +1,5 @@
 // A triangle mesh and its BVHs (a BLAS), in object space. All instances of a rigid shape share one.
-// A soft body's is refitted for each frame.
+// A soft body's is refitted for each frame, and an imported surface's is built again.
 #pragma once
 
 #include "core/geom/mesh.h"
@@ -38,6 +38,7 @@ typedef struct {
     bool has_uvs;
     bool has_holes;                        // rays must ask its materials
     const struct MeshMaterials *materials; // NULL unless it is drawn in its file's
+    const struct VertexPaint *paint;       // NULL unless it is a surface of several colours
     Float3 *tangents;       // by corner; NULL unless it is rigid and has a normal map
                             // Only if it emits light. The area is at scale 1, m^2.
     Distribution1D by_area; // empty unless it fills little of its box
@@ -50,10 +51,12 @@ typedef struct {
     Shape rest_shape;
     Pose rest_pose;                      // of that shape, in the body
     ARRAY(NormalMatrix) normal_matrices; // by vertex
+    // Also for a surface.
     Bvh refitted;
-    Vec3 half;     // of the box about the body's centre that bounds it over the shutter interval
-    uint64_t skin; // the serial number of the Skin that it was made from
-    uint64_t hash; // changes when the vertices do
+    Vec3 half; // of the box about the body's centre that bounds it over the shutter interval
+    uint64_t
+        skin; // the serial number of the Skin that it was made from, or a surface's shape's hash
+    uint64_t hash; // changes when the vertices or their colours do
 } RenderMesh;
 
 // Borrows the mesh and its BVH.

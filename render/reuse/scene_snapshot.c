@@ -42,11 +42,13 @@ static void take_camera(SceneSnapshot *snapshot, const FrameScene *frame_scene) 
                 first->pixel_size);
 }
 
-static void take_skins(SceneSnapshot *snapshot, const ExtraPoses *poses) {
+// A surface may change anywhere, or only in colour. So it gets no sample, and any change counts as
+// a great one.
+static void take_skins(SceneSnapshot *snapshot, const FrameScene *frame_scene) {
     snapshot->skins.count = 0;
-    ARRAY_EXTEND(snapshot->skins, poses->meshes.count);
-    for (size_t i = 0; i < poses->meshes.count; i++) {
-        const RenderMesh *mesh = &poses->meshes.items[i];
+    ARRAY_EXTEND(snapshot->skins, frame_scene->render_scene->extras.skins.count);
+    for (size_t i = 0; i < snapshot->skins.count; i++) {
+        const RenderMesh *mesh = &frame_scene->extra_poses.meshes.items[i];
         SkinSample *sample = &snapshot->skins.items[i];
         for (size_t k = 0; mesh->rest && k < COUNT_OF(sample->vertices); k++)
             sample->vertices[k] =
@@ -59,7 +61,7 @@ void scene_snapshot_take(SceneSnapshot *snapshot, const FrameScene *frame_scene,
                          const Frame *frame) {
     snapshot->origin = frame_scene->origin;
     take_camera(snapshot, frame_scene);
-    take_skins(snapshot, &frame_scene->extra_poses);
+    take_skins(snapshot, frame_scene);
     snapshot->instances.count = 0;
     ARRAY_EXTEND(snapshot->instances, frame_scene->render_scene->model->bodies.count);
     frame = frame_with_extras(frame_scene, frame);

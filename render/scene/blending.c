@@ -2,6 +2,7 @@
 #include "render/scene/blending.h"
 
 #include "render/scene/screen_grid_build.h"
+#include "render/scene/surface_parts.h"
 
 // A faded body keeps this share of its colour, and takes the rest from a linear grey.
 #define FADED_COLOR_SHARE 0.3
@@ -29,11 +30,19 @@ static void drop_own_colors(HalfBonds *bonds, const InstanceShading *shading) {
     memset(bonds->colors.items + sphere.first, 0, sphere.count * sizeof *bonds->colors.items);
 }
 
+// `id` is the instance's own, and `owner` that of its shading record.
+static bool is_faded(const ExtraInstances *extras, const Frame *frame, uint32_t id,
+                     uint32_t owner) {
+    return extras_is_surface(extras, id)
+               ? surface_part_is_faded(extras, id - extras->first - extras->first_surface)
+               : owner < frame->is_faded.count && frame->is_faded.items[owner];
+}
+
 void blending_fade(FrameScene *frame_scene, const Frame *frame, const Frame *extended) {
     const RenderScene *render_scene = frame_scene->render_scene;
     for (size_t i = 0; render_scene->model->may_fade && i < extended->states.count; i++) {
         InstanceShading *shading = &frame_scene->shadings.items[i];
-        if (shading->id >= frame->is_faded.count || !frame->is_faded.items[shading->id] ||
+        if (!is_faded(&render_scene->extras, frame, extended->states.items[i].id, shading->id) ||
             shading->kind == SHAPE_PLANE ||
             instance_material(frame_scene, i)->blending == BLENDING_HIDDEN ||
             holds_force_links(frame_scene, extended->states.items[i].id, shading->handle))

@@ -5,6 +5,7 @@
 #include "render/scene/bond_hubs.h"
 #include "render/scene/instance_meshes.h"
 #include "render/scene/studio.h"
+#include "render/scene/surface_parts.h"
 
 // Triangles for all the soft bodies' skins together, and the limits for one.
 enum { SKIN_TRIANGLE_BUDGET = 400000, MAX_SKIN_TRIANGLES = 10000, MIN_SKIN_TRIANGLES = 300 };
@@ -222,6 +223,8 @@ static void extend_model(ExtraInstances *extras, const Scene *scene, const Model
     add_body_extras(&builder);
     if (bond_hubs_are_needed(scene, model))
         bond_hubs_add(&builder);
+    if (model->has_faces)
+        surface_parts_add(&builder);
     if (joint_count)
         add_joints(&builder, joint_count);
     if (scene_has_studio(scene))
@@ -247,8 +250,8 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
         any_parts |= desc->parts.count || desc->mesh_materials.count;
         any_shape_data |= desc->shape_data != NULL;
     }
-    if (joint_count || any_parts || model->soft_bodies.count || scene_has_studio(scene) ||
-        bond_hubs_are_needed(scene, model))
+    if (joint_count || any_parts || model->soft_bodies.count || model->has_faces ||
+        scene_has_studio(scene) || bond_hubs_are_needed(scene, model))
         extend_model(extras, scene, model, joint_count, floor_height);
     if (any_shape_data || extras->model)
         instance_meshes_build(extras, extras->model ? extras->scene : scene,
@@ -257,7 +260,8 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
 
 size_t extras_bytes_per_frame(const ExtraInstances *extras) {
     enum { BYTES_PER_TRIANGLE = 270 };
-    size_t triangles = 0;
+    // A surface has about two for each vertex, and each takes twice a skin's memory.
+    size_t triangles = extras->surface_count ? 4 * (size_t)extras->first : 0;
     for (size_t i = 0; i < extras->skins.count; i++)
         triangles += extras->skins.items[i].mesh.triangles.count;
     return BYTES_PER_TRIANGLE * triangles;
@@ -279,6 +283,7 @@ void extras_free(ExtraInstances *extras) {
     free(extras->model);
     free(extras->items.items);
     free(extras->skins.items);
+    free(extras->surface_parts.items);
     free(extras->joints.items);
     free(extras->holders.items);
     free(extras->planes.items);

@@ -1,7 +1,7 @@
 // Extra instances, drawn besides a run's plain bodies or in their place: compounds' parts,
-// decorations, soft bodies' skins, models' translucent layers, hubs for bonds, the links of joints,
-// and a studio's floor. Each is one more body in an extended copy of the Model, so the rest of the
-// ray tracer need not tell them apart.
+// decorations, soft bodies' skins, models' translucent layers, hubs for bonds, the parts of an
+// imported surface, the links of joints, and a studio's floor. Each is one more body in an extended
+// copy of the Model, so the rest of the ray tracer need not tell them apart.
 #pragma once
 
 #include "render/accel/hull_planes.h"
@@ -20,6 +20,7 @@ typedef enum {
     // links, which have their own material, and all those of a body that is no sphere, or is of
     // glass.
     EXTRA_INSTANCE_HUB,
+    EXTRA_INSTANCE_SURFACE, // see surface_parts.h; its owner is only some body of its material
     EXTRA_INSTANCE_LINK,
     EXTRA_INSTANCE_FLOOR
 } ExtraInstanceKind;
@@ -50,6 +51,8 @@ typedef struct {
     uint32_t first; // id of the first extra instance
     ARRAY(ExtraInstance) items;
     ARRAY(Skin) skins;
+    uint32_t first_surface, surface_count; // among `items`
+    Indices surface_parts; // counted from 1; by BodyDesc, and then by whether the body is fixed
     ARRAY(JointInstance) joints;
     ARRAY(BondHolders) holders; // by id; empty if there is no hub
     Indices planes;             // indices of BodyDescs
@@ -65,13 +68,17 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
                   const Assets *assets, Isa isa, double floor_height, bool needs_wide_bvh);
 void extras_free(ExtraInstances *extras);
 
-// About how much memory the skins take per frame.
+// About how much memory the skins and surfaces take per frame.
 size_t extras_bytes_per_frame(const ExtraInstances *extras);
 
 // NULL for a plain body.
 static inline const ExtraInstance *extras_find(const ExtraInstances *extras, uint32_t id) {
     return id >= extras->first && extras->items.count ? &extras->items.items[id - extras->first]
                                                       : NULL;
+}
+
+static inline bool extras_is_surface(const ExtraInstances *extras, uint32_t id) {
+    return id - extras->first - extras->first_surface < extras->surface_count;
 }
 
 static inline bool extra_has_body(const ExtraInstance *extra) {

@@ -2,6 +2,7 @@
 #include "render/scene/extra_poses.h"
 
 #include "core/model/bond.h"
+#include "render/scene/frame_surfaces.h"
 #include "render/scene/motion_blur.h"
 
 // Minimum drawn diameter. A thinner link would flicker as it crossed the samples.
@@ -106,10 +107,6 @@ static void size_hubs(const ExtraInstances *extras, const Frame *frame, ExtraPos
             extra_poses->poses.items[i] = (Pose){0};
 }
 
-static int segment_count(const RenderScene *render_scene) {
-    return render_scene->slices < MAX_MOTION_SEGMENTS ? render_scene->slices : MAX_MOTION_SEGMENTS;
-}
-
 static void record_nodes(ExtraPoses *extra_poses, const Model *model,
                          const JointSoftState *joint_soft) {
     for (const SoftBodyDesc *soft_desc = model->soft_bodies.items;
@@ -130,23 +127,8 @@ void extra_poses_add_time_sample(FrameScene *frame_scene, const RenderScene *ren
     ARRAY_EXTEND(extra_poses->sampled_half_extents, (step + 1) * count);
     pose_extras(render_scene, view, frame, poses,
                 extra_poses->sampled_half_extents.items + step * count);
-    if (step % (size_t)(render_scene->slices / segment_count(render_scene)) == 0)
+    if (step % (size_t)(render_scene->slices / motion_segment_count(render_scene->slices)) == 0)
         record_nodes(extra_poses, render_scene->model, &frame->joint_soft);
-}
-
-// Drops every other step, if the nodes keep within the tolerance of the longer segments.
-static void merge_segments(MotionSteps *motion, size_t nodes, double tolerance) {
-    for (int step = 1; step < motion->segments; step += 2) {
-        for (size_t i = 0; i < nodes; i++) {
-            Vec3 middle = vec3_lerp(vec3_from(motion->steps[step - 1][i]),
-                                    vec3_from(motion->steps[step + 1][i]), 0.5);
-            if (vec3_distance(vec3_from(motion->steps[step][i]), middle) > tolerance)
-                return;
-        }
-    }
-    motion->segments /= 2;
-    for (size_t step = 1; step <= (size_t)motion->segments; step++)
-        motion->steps[step] = motion->steps[2 * step];
 }
 
 static MotionSteps motion_steps_of(const FrameScene *frame_scene, const SoftBodyDesc *soft_desc,
@@ -155,20 +137,12 @@ static MotionSteps motion_steps_of(const FrameScene *frame_scene, const SoftBody
     MotionSteps motion = {nodes_of(soft_desc, joint_soft), .slices = render_scene->slices};
     if (!frame_scene->samples.views.count)
         return motion;
-    int segments = segment_count(render_scene);
-    double max_displacement = 0;
-    for (int step = 0; step <= segments; step++) {
+    motion.segments = motion_segment_count(render_scene->slices);
+    for (int step = 0; step <= motion.segments; step++)
         motion.steps[step] = frame_scene->extra_poses.nodes.items +
                              (size_t)step * model_node_count(render_scene->model) +
                              soft_desc->first_node;
-        for (size_t i = 0; i < soft_desc->tet_mesh.nodes.count; i++)
-            max_displacement =
-                scalar_max(max_displacement, vec3_distance(vec3_from(motion.steps[step][i]),
-                                                           vec3_from(motion.steps[0][i])));
-    }
-    motion.segments = max_displacement > tolerance ? segments : 0;
-    if (motion.segments == MAX_MOTION_SEGMENTS)
-        merge_segments(&motion, soft_desc->tet_mesh.nodes.count, tolerance);
+    motion_steps_simplify(&motion, soft_desc->tet_mesh.nodes.count, tolerance);
     return motion;
 }
 
@@ -219,7 +193,7 @@ const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const 
         0;
     ARRAY_EXTEND(extra_poses->poses, extras->items.count);
     ARRAY_EXTEND(extra_poses->half_extents, extras->items.count);
-    ARRAY_EXTEND(extra_poses->meshes, extras->skins.count);
+    ARRAY_EXTEND(extra_poses->meshes, extras->skins.count + extras->surface_count);
     pose_extras(frame_scene->render_scene, view, frame, extra_poses->poses.items,
                 extra_poses->half_extents.items);
     if (extras->holders.count)
@@ -227,12 +201,18 @@ const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const 
     for (size_t i = 0; i < frame->states.count; i++)
         if (!body_is_drawn_as_extras(&extras->model->bodies.items[frame->states.items[i].id]))
             ARRAY_PUSH(extra_poses->frame.states, frame->states.items[i]);
+    if (extras->surface_count) {
+        frame_surfaces_build(frame_scene, view, frame, pool);
+        frame_surfaces_hide_vertices(frame_scene, frame);
+    }
     SkinningJob job = {frame_scene, view, frame};
     for (uint32_t i = 0; i < extras->items.count; i++) {
         const ExtraInstance *extra = &extras->items.items[i];
         if (pose_is_absent(extra_poses->poses.items[i]))
             continue;
-        Tint tint = extra_has_body(extra) ? frame_find(frame, extra->owner)->tint : TINT_NONE;
+        Tint tint = extra_has_body(extra)                   ? frame_find(frame, extra->owner)->tint
+                    : extra->kind == EXTRA_INSTANCE_SURFACE ? frame_surfaces_tint(frame_scene, i)
+                                                            : TINT_NONE;
         ARRAY_PUSH(extra_poses->frame.states, (BodyState){.id = extras->first + i,
                                                           .pose = extra_poses->poses.items[i],
                                                           .tint = tint});
@@ -258,4 +238,5 @@ void extra_poses_free(ExtraPoses *extra_poses) {
     free(extra_poses->half_extents.items);
     free(extra_poses->sampled_half_extents.items);
     free(extra_poses->nodes.items);
+    frame_surfaces_destroy(extra_poses->surfaces);
 }

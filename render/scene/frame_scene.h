@@ -129,10 +129,11 @@ typedef struct {
     Frame frame;              // only its states: the plain bodies', and then the extra instances'
     ARRAY(Pose) poses;        // by extra instance
     ARRAY(Vec3) half_extents; // by extra instance
-    ARRAY(RenderMesh) meshes; // by skin
-    bool deforms;             // some skin deforms during the shutter interval
+    ARRAY(RenderMesh) meshes; // by skin, and then by part of a surface
+    bool deforms;             // some skin or surface deforms during the shutter interval
     ARRAY(Vec3) sampled_half_extents; // by time sample, then by extra instance
     ARRAY(Float3) nodes;              // all soft bodies' nodes, at each end of each motion segment
+    struct FrameSurfaces *surfaces;
 } ExtraPoses;
 
 enum { MAX_SCREEN_GRIDS = 4 };
@@ -178,7 +179,7 @@ static inline const RenderMesh *frame_scene_mesh(const FrameScene *frame_scene, 
                : &frame_scene->extra_poses.meshes.items[index - extras->meshes.count];
 }
 
-// A skin counts as its bounding box.
+// A skin or a surface counts as its bounding box.
 static inline Shape instance_shape(const FrameScene *frame_scene, const BodyState *state) {
     const RenderScene *render_scene = frame_scene->render_scene;
     Shape shape = body_state_shape(state, &render_scene->model->bodies.items[state->id]);

@@ -138,6 +138,9 @@ void instance_materials_write(FrameScene *frame_scene, const BodyState *states, 
         Shape shape = extra && extra->kind != EXTRA_INSTANCE_PART
                           ? body->shape
                           : instance_shape(frame_scene, state);
+        if (extra && extra->kind == EXTRA_INSTANCE_SURFACE) // it has no size at rest
+            shape.half = vec3_splat(render_scene->home_view.half_height *
+                                    render_scene->home_view.distance / 2);
         uint32_t material_index = render_scene->materials.by_desc.items[body->desc_index];
         double size = material_is_textured(material) ? pattern_size(render_scene, body, shape) : 0;
         frame_scene->shadings.items[first + i] = (InstanceShading){

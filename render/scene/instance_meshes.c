@@ -65,7 +65,7 @@ static void assign_meshes(ExtraInstances *extras, const Model *model, bool needs
     free(slots.items);
     uint32_t next = KIND_FIRST_MESH + (uint32_t)extras->meshes.count;
     for (uint32_t id = extras->first; id < model->bodies.count; id++)
-        if (is_skin(extras, id))
+        if (is_skin(extras, id) || extras_is_surface(extras, id))
             extras->kinds.items[id] = next++;
 }
 

@@ -63,7 +63,8 @@ static bool turns_between_samples(const FrameScene *frame_scene, uint32_t id, bo
 MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
                                 const BodyState *state) {
     const Body *body = &frame_scene->render_scene->model->bodies.items[state->id];
-    if (body_is_scenery(body) || !frame_scene->samples.views.count)
+    if (body_is_scenery(body) || !frame_scene->samples.views.count ||
+        extras_is_surface(&frame_scene->render_scene->extras, state->id))
         return MOTION_STATIC;
     Chord chord = instance_chord(frame_scene, state->id);
     MotionKind straight = vec3_distance(chord.from, chord.to) > 0 ? MOTION_LINEAR : MOTION_STATIC;

@@ -163,6 +163,32 @@ static uint64_t hash_nodes(const Float3 *nodes, size_t count, uint64_t hash) {
     return hash;
 }
 
+// Drops every other step, if the nodes keep within the tolerance of the longer segments.
+static void merge_segments(MotionSteps *motion, size_t nodes, double tolerance) {
+    for (int step = 1; step < motion->segments; step += 2) {
+        for (size_t i = 0; i < nodes; i++) {
+            Vec3 middle = vec3_lerp(vec3_from(motion->steps[step - 1][i]),
+                                    vec3_from(motion->steps[step + 1][i]), 0.5);
+            if (vec3_distance(vec3_from(motion->steps[step][i]), middle) > tolerance)
+                return;
+        }
+    }
+    motion->segments /= 2;
+    for (size_t step = 1; step <= (size_t)motion->segments; step++)
+        motion->steps[step] = motion->steps[2 * step];
+}
+
+void motion_steps_simplify(MotionSteps *motion, size_t nodes, double tolerance) {
+    bool moves = false;
+    for (int step = 1; step <= motion->segments; step++)
+        for (size_t i = 0; i < nodes && !moves; i++)
+            moves = vec3_distance(vec3_from(motion->steps[step][i]),
+                                  vec3_from(motion->steps[0][i])) > tolerance;
+    motion->segments = moves ? motion->segments : 0;
+    if (motion->segments == MAX_MOTION_SEGMENTS)
+        merge_segments(motion, nodes, tolerance);
+}
+
 // `maps` are at each end of each motion segment.
 static void deform_vertices(const Skin *skin, const NodeMap *maps, RenderMesh *mesh) {
     size_t count = skin->mesh.points.count, nodes = skin->soft_desc->tet_mesh.nodes.count,

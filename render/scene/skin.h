@@ -54,6 +54,13 @@ typedef struct {
     int slices;
 } MotionSteps;
 
+static inline int motion_segment_count(int slices) {
+    return slices < MAX_MOTION_SEGMENTS ? slices : MAX_MOTION_SEGMENTS;
+}
+
+// Leaves fewer segments, or none, if the nodes keep within the tolerance of those.
+void motion_steps_simplify(MotionSteps *motion, size_t nodes, double tolerance);
+
 // Sets a mesh for each of the skins, which are all of one body. Meshes that already have that shape
 // are left as they are.
 void skins_deform(const Skin *skins, size_t count, const MotionSteps *motion, bool needs_wide_bvh,

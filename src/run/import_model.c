@@ -2,6 +2,7 @@
 #include "core/base/number_text.h"
 #include "core/model/display.h"
 #include "run/import_keys.h"
+#include "run/source_connectivity.h"
 #include "run/source_import.h"
 #include "scene/build/build_model.h"
 #include "scene/trajectory.h"
@@ -74,6 +75,7 @@ static bool add_body_descs(Source *source, Error *error) {
 // A body that changes its type takes that type's colour into the keyframes.
 static Hash hash_import(const Source *source) {
     Hasher hasher = {import_hash(source->import)};
+    HASHER_ADD(&hasher, source->import->raw.connectivity.hash);
     for (size_t k = 0; k < source->desc.model.values.count; k++)
         hasher_add_text(&hasher, source->desc.model.values.items[k].name);
     for (size_t i = 0; i < source->desc.model.findings.count; i++)
@@ -163,6 +165,8 @@ bool source_import_build_model(Source *source, const Trajectory *given, const Pr
     resolve_name_clashes(source, scene_bodies, progress);
     model_assign_colors(&source->desc.model, &source->desc.scene);
     import_report_add(import, given, &source->desc.scene, &source->desc.model);
+    if (!source_connectivity_add(import, &source->desc.model, error))
+        return false;
     report_speed(source, progress);
     report_mesh_scale(source, progress);
     warn_of_fast_drives(source, progress);

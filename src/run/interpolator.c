@@ -1,6 +1,7 @@
 #include "run/interpolator.h"
 
 #include "core/model/script_record.h"
+#include "io/tpk/connectivity.h"
 #include "run/modifiers/apply.h"
 #include "run/modifiers/unwrap.h"
 
@@ -153,6 +154,9 @@ KeyframePair interpolator_keyframes_around(const Run *run, double time) {
     double fraction = after == count ? 0
                                      : (time - keyframes[before].time) /
                                            (keyframes[after].time - keyframes[before].time);
+    // Nothing leads from one mesh to the next, so the nearer is shown.
+    if (run->tpk->remeshings.count && tpk_continuous_span(run->tpk, before).last == before)
+        fraction = fraction >= 0.5;
     return (KeyframePair){fraction > 1 - INTERPOLATOR_SNAP ? after : before,
                           fraction < INTERPOLATOR_SNAP ? before : after};
 }

@@ -9,6 +9,7 @@
 #include "run/import_keys.h"
 #include "run/import_meshes.h"
 #include "run/shapes.h"
+#include "run/source_connectivity.h"
 #include "scene/build/build_shapes.h"
 
 #include <unistd.h>
@@ -161,6 +162,7 @@ typedef struct {
     TpkWriter *writer;
     const Progress *progress;
     long total;
+    const Import *import;
 } WriteContext;
 
 _Static_assert(IMPORT_PART_BODIES % TPK_GROUP_BODIES == 0, "the writer takes whole groups");
@@ -171,14 +173,15 @@ static bool write_frame(void *context, const Frame *part, bool is_last, Error *e
         tpk_writer_add_states(sink->writer, part);
         return true;
     }
-    return tpk_writer_add(sink->writer, part, error) &&
+    return source_connectivity_write(sink->import, sink->writer, error) &&
+           tpk_writer_add(sink->writer, part, error) &&
            progress_update(sink->progress, "importing", sink->writer->keyframes, sink->total,
                            error);
 }
 
 bool source_import_write(const Source *source, TpkWriter *writer, const ExecContext *exec,
                          Error *error) {
-    WriteContext sink = {writer, exec->progress, source->desc.keyframe_count};
+    WriteContext sink = {writer, exec->progress, source->desc.keyframe_count, source->import};
     return import_to_keyframes(source->import, &source->desc.scene, writer->model, &source->start,
                                exec->cpu.pool, (FrameSink){write_frame, &sink}, error) &&
            source_bonds_write_steps(source->import, writer, error);

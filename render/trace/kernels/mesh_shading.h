@@ -1,6 +1,7 @@
 // Gives hits on a model the colour, normal, roughness and emission of its file's materials.
 #pragma once
 
+#include "render/accel/vertex_paint.h"
 #include "render/trace/kernels/shape_normals.h"
 #include "render/trace/kernels/surface_detail.h"
 
@@ -243,6 +244,20 @@ KERNEL_FUNCTION void apply_mesh_materials(const FrameScene *scene, const ShapeSu
              next_material(&cursor);)
             apply_mesh_material(scene, &hit, cursor.material, cursor.lanes, si);
     }
+}
+
+// Gives hits on an imported surface their vertices' colour, in place of the instance's.
+KERNEL_FUNCTION void apply_vertex_paint(const FrameScene *scene, const ShapeSurface *surface,
+                                        Ints kinds, Mask painted, SurfaceInteraction *si) {
+    for (unsigned remaining = mask_bits(painted); remaining; remaining &= remaining - 1) {
+        int lane = __builtin_ctz(remaining);
+        Float3 color = vertex_paint_at(frame_scene_mesh(scene, kinds[lane])->paint,
+                                       (uint32_t)surface->triangle[lane],
+                                       real3_lane(&surface->barycentrics, lane));
+        real3_set_lane(&si->shading.color, lane, vec3_from(color));
+    }
+    si->color = real3_select(painted, si->shading.color, si->color);
+    si->emission_color = real3_select(painted, si->shading.color, si->emission_color);
 }
 
 // The first set of texture coordinates, for a scene's pictures.

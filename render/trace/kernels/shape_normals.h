@@ -12,11 +12,11 @@ typedef struct {
     Real terminator_offset; // on the ray's side, m; see MeshInteraction
     Real error_scale;       // magnitude of the coordinates that the hit was computed from, m
     Ints face;              // 0 to 3; it mostly differs across a sharp edge
-    // Only on a mesh that has materials or texture coordinates.
+    // Only on a mesh that has materials, paint or texture coordinates.
     Ints triangle; // or NO_TRIANGLE
     Real3 barycentrics;
     Real side; // 1 if the file's normals are on the side of `geometric_normal`, else -1
-    Mask has_materials, has_uv;
+    Mask has_materials, has_paint, has_uv;
     Mask is_sphere;      // at rest
     Mask is_ellipsoid;   // at rest
     Mask is_cylindrical; // an image wraps around its y axis
@@ -78,7 +78,7 @@ KERNEL_INLINE void mesh_surface(const RenderMesh *mesh, const InstanceLanes *ins
             vec3_dot(interaction.geometric_normal, real3_lane(&local_rays->direction, lane)) > 0;
         real3_set_lane(&surface->geometric_normal, lane, interaction.geometric_normal);
         real3_set_lane(&surface->normal, lane, interaction.normal);
-        if (mesh->materials || mesh->has_uvs) {
+        if (mesh->materials || mesh->paint || mesh->has_uvs) {
             real3_set_lane(&surface->barycentrics, lane, interaction.barycentrics);
             real_set_lane(&surface->side, lane, interaction.is_reversed ? -1 : 1);
         }
@@ -97,6 +97,7 @@ KERNEL_INLINE void mesh_surface(const RenderMesh *mesh, const InstanceLanes *ins
     surface->is_thin |= same & mask_if(!mesh->closed);
     surface->triangle = ints_select(same, mesh_query.triangle, surface->triangle);
     surface->has_uv |= mesh_query_hit(&mesh_query) & mask_if(mesh->has_uvs);
+    surface->has_paint |= mesh_query_hit(&mesh_query) & mask_if(mesh->paint != NULL);
     surface->has_materials |=
         same & mask_if(mesh->materials && mesh->materials->layer != LAYER_RECOLORED);
     if (!mesh->normal_matrices.count)

@@ -116,6 +116,9 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     PatternContext ctx;
     UvMapping mesh_uv;
     Mask on_shape = mask_and_not(is_generic, ints_equal(si->face, ints_splat(FACE_CLIPPED)));
+    Mask painted = textured & on_shape & surface.has_paint;
+    if (mask_any(painted))
+        apply_vertex_paint(scene, &surface, kinds, painted, si);
     if (mask_any(has_pattern)) {
         surface.rest_normal =
             real3_select(on_shape, surface.rest_normal, onb_to_local(&instance->axes, si->normal));

@@ -5,6 +5,7 @@
 #include "core/model/display.h"
 #include "core/model/elements.h"
 #include "core/model/layout.h"
+#include "core/model/surface_face.h"
 #include "core/model/trajectory.h"
 #include "core/model/type_style.h"
 #include "run/bonds/bonds.h"
@@ -276,6 +277,22 @@ static Vec3 color_of(const ColorKey *key, double value) {
                : color_map_at(key->map, (value - key->low) / (key->high - key->low));
 }
 
+// A fixed vertex among moving ones, such as a cloth's pin, has its value too.
+static void set_levels(const Model *model, const ColorKey *key, const double *values,
+                       Frame *frame) {
+    for (size_t i = 0; !key->is_categorical && i < frame->faces.count; i++) {
+        SurfaceFace *face = &frame->faces.items[i];
+        bool is_fixed = true;
+        for (int k = 0; k < 3; k++)
+            is_fixed &= model->bodies.items[face->at[k]].fixed;
+        for (int k = 0; k < 3 && !is_fixed; k++) {
+            double value = values[frame_find(frame, face->at[k]) - frame->states.items];
+            double level = (value - key->low) / (key->high - key->low);
+            face->levels[k] = isnan(level) ? NAN : (float)scalar_clamp(level, -1e9, 1e9);
+        }
+    }
+}
+
 void color_by_apply(const ColorBy *mapping, const ColorKey *key, Frame *frame) {
     if (!mapping->quantity.expression || !mapping->run.desc.scene.render.color_by)
         return;
@@ -293,6 +310,7 @@ void color_by_apply(const ColorBy *mapping, const ColorKey *key, Frame *frame) {
             state->tint =
                 (Tint){.add = vec3_splat(material->opacity < 1 ? SEE_THROUGH_GREY : FIXED_GREY)};
     }
+    set_levels(&mapping->run.desc.model, key, values, frame);
     free(values);
 }
 

@@ -2,6 +2,7 @@
 #include "core/geom/trimesh.h"
 
 #include "core/base/union_find.h"
+#include "core/geom/trimesh_shading.h"
 #include "core/math/mat3.h"
 
 // Triangles that meet at under 35 degrees are shaded as one smooth surface.
@@ -133,20 +134,43 @@ static void find_bulges(TriMesh *surface) {
     free(regions.items);
 }
 
-void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *pool) {
-    Mesh *mesh = &surface->mesh;
-    size_t count = mesh->triangles.count;
+static void measure_triangles(void *context, PoolRange triangles) {
+    const TriMeshJob *job = context;
+    for (size_t i = triangles.first; i < triangles.end; i++) {
+        Facet facet = mesh_facet(&job->surface->mesh, i);
+        job->normals[i] = vec3_normalize(facet_normal(&facet));
+        job->areas[i] = vec3_length(facet_normal(&facet)) / 2;
+        job->weights[i] = corner_weights(&facet, job->areas[i]);
+    }
+}
+
+// Release the result with job_free.
+static TriMeshJob smooth_normals(TriMesh *surface, Pool *pool) {
+    size_t count = surface->mesh.triangles.count;
     TriMeshJob job = {surface, memory_new(count, sizeof(Vec3)), memory_new(count, sizeof(double)),
                       memory_new(count, sizeof(Vec3))};
-    double area = 0;
-    for (size_t i = 0; i < count; i++) {
-        Facet facet = mesh_facet(mesh, i);
-        job.normals[i] = vec3_normalize(facet_normal(&facet));
-        area += job.areas[i] = vec3_length(facet_normal(&facet)) / 2;
-        job.weights[i] = corner_weights(&facet, job.areas[i]);
-    }
-    ARRAY_EXTEND(mesh->normals, 3 * count);
+    pool_run_ranges(pool, count, ITEMS_PER_TASK, measure_triangles, &job);
+    ARRAY_EXTEND(surface->mesh.normals, 3 * count);
     pool_run_ranges(pool, count, ITEMS_PER_TASK, fill_normals, &job);
+    return job;
+}
+
+static void job_free(TriMeshJob job) {
+    free(job.normals);
+    free(job.areas);
+    free(job.weights);
+}
+
+void trimesh_smooth_normals(TriMesh *surface, Pool *pool) {
+    job_free(smooth_normals(surface, pool));
+}
+
+void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *pool) {
+    Mesh *mesh = &surface->mesh;
+    TriMeshJob job = smooth_normals(surface, pool);
+    double area = 0;
+    for (size_t i = 0; i < mesh->triangles.count; i++)
+        area += job.areas[i];
     find_bulges(surface);
     surface->skin = surface->closed ? SKIN_FRACTION * 3 * volume / area : thickness / 2;
     if (surface->closed) {
@@ -155,9 +179,7 @@ void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *poo
     }
     trimesh_update_bvh(surface, pool);
     surface->cones = memory_new(1, sizeof *surface->cones);
-    free(job.normals);
-    free(job.areas);
-    free(job.weights);
+    job_free(job);
 }
 
 void trimesh_update_bvh(TriMesh *surface, Pool *pool) {

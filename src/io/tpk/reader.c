@@ -6,6 +6,7 @@
 #include "io/tpk/body_chunks.h"
 #include "io/tpk/chunk_read.h"
 #include "io/tpk/chunks_joints_soft.h"
+#include "io/tpk/connectivity.h"
 #include "io/tpk/decode.h"
 #include "io/tpk/format.h"
 #include "io/tpk/imported.h"
@@ -96,6 +97,10 @@ static bool index_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t o
     case CHUNK_FILE:
         ARRAY_PUSH(reader->file_chunks, location);
         return true;
+    case CHUNK_BONDS:
+    case CHUNK_FACES:
+        tpk_index_connectivity(reader, header, offset);
+        return true;
     case CHUNK_BODIES:
     case CHUNK_PACKED_BODIES:
         return index_bodies(reader, location, header->tag == CHUNK_PACKED_BODIES, error);
@@ -161,6 +166,9 @@ void tpk_reader_close(TpkReader *reader) {
     free(reader->body_chunks.items);
     free(reader->tet_mesh_chunks.items);
     free(reader->skipped_chunks.items);
+    free(reader->lists[CONNECTIVITY_BONDS].items);
+    free(reader->lists[CONNECTIVITY_FACES].items);
+    free(reader->remeshings.items);
     *reader = (TpkReader){0};
 }
 
@@ -188,6 +196,8 @@ bool tpk_read_model(const TpkReader *reader, Model *model, Error *error) {
     if (ok && reader->findings_chunk.offset)
         ok = tpk_read_payload(reader, reader->findings_chunk.offset, &payload, error) &&
              tpk_decode_findings(&payload, model, error);
+    model->has_stored_bonds = reader->lists[CONNECTIVITY_BONDS].count;
+    model->has_faces = reader->lists[CONNECTIVITY_FACES].count;
     free(payload.items);
     return ok || FAIL_PREFIXED(error, "%s: ", reader->name);
 }
@@ -247,7 +257,8 @@ bool tpk_verify(const TpkReader *reader, const Model *model, Error *error) {
     Bytes scratch = {0};
     Frame frame = {0};
     Assets files = {0};
-    bool ok = tpk_read_files(reader, &files, error);
+    bool ok =
+        tpk_read_files(reader, &files, error) && tpk_verify_connectivity(reader, model, error);
     assets_free(&files);
     for (size_t i = 0; ok && i < reader->keyframes.count; i++)
         ok = read_groups(reader, model, i, &scratch, false, &frame, error);

@@ -3,12 +3,21 @@
 
 #include "core/base/output_file.h"
 #include "core/model/assets.h"
+#include "core/model/connectivity.h"
 #include "io/tpk/state_groups.h"
 
 typedef struct {
     uint64_t offset; // of the chunk's header
     double time;
 } ChunkLocation;
+
+// Of bonds or faces; see connectivity.h.
+typedef struct {
+    uint64_t offset;
+    size_t first_keyframe;
+} ListChunk;
+
+typedef ARRAY(ListChunk) ListChunks;
 
 typedef struct {
     int descriptor;
@@ -18,6 +27,7 @@ typedef struct {
     bool complete; // false if the file was cut short
     ARRAY(ChunkLocation) keyframes, file_chunks, body_chunks, tet_mesh_chunks, skipped_chunks;
     ChunkLocation scene_chunk, joints_chunk, values_chunk, findings_chunk;
+    ListChunks lists[CONNECTIVITY_KINDS], remeshings;
     // Only while the file is being written: returns once the keyframe is there, or never will be.
     // In the second case, `complete` is then valid.
     bool (*wait)(const void *context, size_t keyframe);

@@ -93,8 +93,10 @@ bool connectivity_load(const RawConnectivity *connectivity, ConnectivityKind kin
 }
 
 void connectivity_free(RawConnectivity *connectivity) {
-    for (ConnectivityKind kind = 0; kind < CONNECTIVITY_KINDS; kind++)
+    for (ConnectivityKind kind = 0; kind < CONNECTIVITY_KINDS; kind++) {
         free(connectivity->lists[kind].items);
+        free(connectivity->changes[kind].items);
+    }
     output_file_discard(&connectivity->scratch);
     *connectivity = (RawConnectivity){0};
 }

@@ -14,11 +14,19 @@ typedef struct {
     Hash hash;
 } RowList;
 
+enum {
+    LIST_CHANGED = 1,
+    LIST_REMESHED = 2, // a row need no longer be the vertex that it was
+};
+
 // A zeroed RawConnectivity is empty.
 typedef struct {
     ARRAY(RowList) lists[CONNECTIVITY_KINDS];
     OutputFile scratch;
     uint64_t scratch_bytes;
+    // From import_connectivity_survey.
+    Bytes changes[CONNECTIVITY_KINDS]; // by snapshot
+    Hash hash;
 } RawConnectivity;
 
 // Gives a block, and those after it, `count` bonds or faces: 2 or 3 indices each, which count the

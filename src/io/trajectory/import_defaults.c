@@ -1,5 +1,6 @@
 // Files do not say which way is up, or where the ground is. These are guessed from a few snapshots.
 // They change only the picture, and `info` reports each.
+#include "io/trajectory/import_connectivity.h"
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
 
@@ -251,5 +252,5 @@ bool import_defaults_infer(Import *import, Axis up, bool wears_meshes, Error *er
     }
     for (size_t k = 0; k < 3; k++)
         snapshot_free(&three[k]);
-    return ok;
+    return ok && import_surface_defaults(import, up, error);
 }

@@ -1,5 +1,6 @@
 // Converts an import's snapshots to keyframes. Velocities that the file lacks come from central
 // differences, so three snapshots are held at a time, but only a part of a keyframe.
+#include "io/trajectory/import_connectivity.h"
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
 
@@ -138,6 +139,11 @@ __attribute__((noinline)) static void add_crossing(KeyframeBuilder *builder, uin
         ARRAY_PUSH(builder->whole.crossings, (Crossing){id, images});
 }
 
+// Across a remeshing, the same row is another vertex.
+static bool is_remeshed_at(const Import *import, size_t snapshot) {
+    return import_connectivity_change(import, CONNECTIVITY_FACES, snapshot) & LIST_REMESHED;
+}
+
 // Appends the states of the snapshot's rows from `first` up to `end`.
 __attribute__((flatten)) static void add_rows(KeyframeBuilder *builder, size_t first, size_t end) {
     const Import *import = builder->import;
@@ -150,6 +156,8 @@ __attribute__((flatten)) static void add_rows(KeyframeBuilder *builder, size_t f
     const size_t *slot = import->raw.slot;
     bool has_one_radius =
         !import->is_sized && !(slot[ROLE_RADIUS] | slot[ROLE_DIAMETER] | slot[ROLE_EX]);
+    bool has_before = !is_remeshed_at(import, builder->now.index),
+         has_after = !is_remeshed_at(import, builder->now.index + 1);
     for (uint32_t place = 0; place < end - first; place++) {
         uint32_t rank = builder->now.refs.items[first + place].rank, id = builder->first_id + rank;
         const double *row = snapshot_row(&builder->now, first + place);
@@ -162,8 +170,8 @@ __attribute__((flatten)) static void add_rows(KeyframeBuilder *builder, size_t f
         state->pose.orientation = QUAT_IDENTITY;
         if (slot[ROLE_QW])
             state->pose.orientation = row_orientation(&import->raw, row);
-        BodyRows rows = {snapshot_find(&builder->before, rank), row,
-                         snapshot_find(&builder->after, rank)};
+        BodyRows rows = {has_before ? snapshot_find(&builder->before, rank) : NULL, row,
+                         has_after ? snapshot_find(&builder->after, rank) : NULL};
         if (may_cross && rows.before &&
             snapshot_may_cross(import, &builder->before, rows.before, &builder->now, row))
             add_crossing(builder, id, rows);

@@ -6,6 +6,7 @@
 #include "run/bonds/force_chains.h"
 #include "run/bonds/listed_bonds.h"
 #include "run/bonds/neighbor_search.h"
+#include "run/bonds/stored_bonds.h"
 #include "run/bonds/styles.h"
 #include "run/interpolator.h"
 
@@ -34,7 +35,8 @@ enum { MAX_MEASURED_BODIES = 5000, MAX_SAMPLED_BODIES = 255 };
 struct Bonds {
     Run run;
     Pool *pool;
-    const BondFile *file; // NULL if they go by distance, or are the run's own contacts
+    const BondFile *file;            // NULL if they go by distance, or are the run's own
+    bool are_stored, go_by_distance; // both hold if the trajectory lists only some
     Cutoffs cutoffs;
     ForceChains chains; // zeroed unless they are force chains
     Bond look;
@@ -44,6 +46,7 @@ struct Bonds {
 struct BondScratch {
     NeighborSearch search;
     ForceScratch forces;
+    StoredBondScratch stored;
 };
 
 bool bonds_are_wanted(const Scene *scene) {
@@ -159,8 +162,12 @@ static bool set_up(Bonds *bonds, const Progress *progress, Error *error) {
     ForceColumn column = {0};
     if (styles_use_own_contacts(&desc->scene))
         return set_up_chains(bonds, column, error);
+    bonds->are_stored = styles_use_stored_bonds(style, &desc->model);
+    bonds->go_by_distance = bond_style_source(style) != BONDS_FROM_FILE;
+    if (bonds->are_stored && !stored_bonds_are_partial(&bonds->run, &bonds->go_by_distance, error))
+        return false;
     if (bond_style_source(style) != BONDS_FROM_FILE)
-        return cutoffs_build(&bonds->cutoffs, style, desc, error) &&
+        return (!bonds->go_by_distance || cutoffs_build(&bonds->cutoffs, style, desc, error)) &&
                choose_sizes(bonds, style, error);
     bonds->file = style->loaded;
     if (bonds->file->value_names.count) {
@@ -203,8 +210,12 @@ bool bonds_fill(const Bonds *bonds, BondScratch **scratch, Frame *frame, Error *
     }
     SiteRequest request = {&run->desc.model, &bonds->cutoffs,
                            styles_bonding_cell(&run->desc, frame), bonds->pool};
-    return neighbor_search_run(&(*scratch)->search, &request, bonds->look, frame, error) ||
-           FAIL_PREFIXED(error, "%s: ", run->desc.name);
+    frame->bonds.count = 0;
+    if (bonds->go_by_distance &&
+        !neighbor_search_run(&(*scratch)->search, &request, bonds->look, frame, error))
+        return FAIL_PREFIXED(error, "%s: ", run->desc.name);
+    return !bonds->are_stored ||
+           stored_bonds_fill(run, bonds->look, bonds->pool, &(*scratch)->stored, frame, error);
 }
 
 void bond_scratch_destroy(BondScratch *scratch) {
@@ -212,6 +223,7 @@ void bond_scratch_destroy(BondScratch *scratch) {
         return;
     neighbor_search_free(&scratch->search);
     force_scratch_free(&scratch->forces);
+    stored_bond_scratch_free(&scratch->stored);
     free(scratch);
 }
 

@@ -25,7 +25,7 @@ static void infer_steps(const Source *source, Steps *steps) {
 static bool read_steps(const Source *source, Steps *steps, Error *error) {
     if (source->import)
         source_bonds_import_steps(source->import, steps);
-    if (source->kind != SOURCE_KEYFRAMES)
+    if (!source_has_run(source))
         return true;
     if (!tpk_read_steps(&source->tpk, steps, error))
         return false;

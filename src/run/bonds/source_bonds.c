@@ -70,6 +70,8 @@ static bool is_in_vacuum(const Import *import) {
 bool source_bonds_suit_import(const Import *import) {
     const RawTrajectory *raw = &import->raw;
     size_t atoms = import->order.count;
+    if (connectivity_has(&raw->connectivity, CONNECTIVITY_BONDS))
+        return true;
     if (!import->has_elements || atoms < 2 || atoms > MAX_MOLECULE_ATOMS ||
         !raw_has_only_spheres(raw))
         return false;
@@ -272,7 +274,9 @@ static bool check_without_file(const RunDesc *desc, const BondStyle *style, Erro
                FAIL(error, "a trajectory holds no forces, so force chains need its contacts: add "
                            "--bonds FILE, with a dump of the style local");
     Cutoffs cutoffs = {0};
-    bool ok = bond_style_source(style) == BONDS_NONE || cutoffs_build(&cutoffs, style, desc, error);
+    bool ok = bond_style_source(style) == BONDS_NONE ||
+              styles_use_stored_bonds(style, &desc->model) ||
+              cutoffs_build(&cutoffs, style, desc, error);
     cutoffs_free(&cutoffs);
     return ok;
 }

@@ -15,5 +15,5 @@ void source_bonds_import_steps(const struct Import *import, Steps *steps);
 // Stores them after the last keyframe, so that a file of bonds can be matched to it later.
 bool source_bonds_write_steps(const struct Import *import, TpkWriter *writer, Error *error);
 
-// Whether it is a molecule or a cluster that is small enough to be ball and stick unasked.
+// Whether it is to be ball and stick unasked: it lists bonds, or is a small molecule or cluster.
 bool source_bonds_suit_import(const struct Import *import);

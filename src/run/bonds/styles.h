@@ -22,6 +22,12 @@ static inline bool styles_use_own_contacts(const Scene *scene) {
     return chains && chains->show && bond_style_source(styles_bonds(scene)) != BONDS_FROM_FILE;
 }
 
+// Whether they are those that the trajectory lists, as nothing else is asked for.
+static inline bool styles_use_stored_bonds(const BondStyle *style, const Model *model) {
+    return model->has_stored_bonds && bond_style_source(style) == BONDS_FROM_ELEMENTS &&
+           style->from == BONDS_UNSET;
+}
+
 static inline bool styles_has_given_radii(const RunDesc *desc) {
     return desc->scene.trajectory && desc->scene.trajectory->radius.given;
 }

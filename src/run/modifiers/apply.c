@@ -7,6 +7,7 @@ void modifier_scratch_destroy(ModifierScratch *scratch) {
     if (!scratch)
         return;
     bond_scratch_destroy(scratch->bonds);
+    free(scratch->faces.ids.items);
     placement_free(&scratch->placement);
     replica_scratch_free(&scratch->replicas);
     free(scratch->holds.items);
@@ -42,7 +43,8 @@ bool modifiers_suit_parts(const Run *run) {
                                              !pipeline->resets_origin && !pipeline->unwrapped)) &&
            !(select && expression_traits(select).needs_whole_frame) &&
            !(has_view(run, VIEW_PICTURE) &&
-             (pipeline->shown.model.may_have_bonds || pipeline->shown.model.may_fade));
+             (pipeline->shown.model.may_have_bonds || pipeline->shown.model.may_fade ||
+              pipeline->shown.model.has_faces));
 }
 
 bool modifiers_can_follow(const Run *run, const ModifierScratch *scratch, size_t keyframe) {
@@ -123,7 +125,7 @@ void run_restore_sizes(const Run *run, BodyState *states, size_t count) {
 
 bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe, Frame *frame,
                      Error *error) {
-    frame->bonds.count = frame->is_faded.count = 0;
+    frame->bonds.count = frame->faces.count = frame->is_faded.count = 0;
     if (!run->modifiers)
         return true;
     const ModifierPipeline *pipeline = run->modifiers->pipeline;
@@ -140,12 +142,16 @@ bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe,
     if ((draws_bonds || step->joins_molecules) &&
         !bonds_fill(step->bonds, &(*scratch)->bonds, frame, error))
         return false;
+    if (pipeline->stored.model.has_faces && has_view(run, VIEW_PICTURE) &&
+        !faces_fill(run, &pipeline->stored.model, &(*scratch)->faces, frame, error))
+        return false;
     if (modifiers_place_bodies(run) && !place(run, *scratch, keyframe, frame, error))
         return false;
     if (!draws_bonds)
         frame->bonds.count = 0;
     if (!placement_wraps(&pipeline->cell))
         frame->cell.wraps = wrapped;
+    faces_drop_wrapped(frame, &(*scratch)->by_id);
     if (has_view(run, VIEW_PICTURE) && pipeline->highlight.expression &&
         !fade_bodies(pipeline, *scratch, frame, error))
         return false;

@@ -13,7 +13,7 @@ bool bond_step_open(BondStep *step, const Run *stored, bool may_draw, bool joins
     *step = (BondStep){.is_drawn = may_draw && is_wanted, .joins_molecules = joins_molecules};
     if (!step->is_drawn && !joins_molecules)
         return true;
-    if (!is_wanted && cutoffs_angstrom(&stored->desc) == 0)
+    if (!is_wanted && !stored->desc.model.has_stored_bonds && cutoffs_angstrom(&stored->desc) == 0)
         return FAIL(error,
                     "%s: display.cell.whole_molecules: nothing says what the molecules are; the "
                     "run needs a column \"mol\", types that are elements, or --bonds",

@@ -11,8 +11,8 @@ typedef struct {
     Arena arena;
 } BondStep;
 
-// Molecules are joined by the bonds that the scene asks for, or else by the elements'. Close it
-// even on failure.
+// Molecules are joined by the bonds that the scene asks for, or else by those that the trajectory
+// lists, or else by the elements'. Close it even on failure.
 bool bond_step_open(BondStep *step, const Run *stored, bool may_draw, bool joins_molecules,
                     const ExecContext *exec, Error *error);
 void bond_step_close(BondStep *step);

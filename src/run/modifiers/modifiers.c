@@ -180,7 +180,9 @@ static bool open_bonds(ModifierPipeline *pipeline, const Run *stored, RunView vi
                        const ExecContext *exec, Error *error) {
     BondStep *step = &pipeline->bond_step;
     bool has_ids = pipeline->molecule_column >= 0;
-    bool has_file = bond_style_source(stored->desc.scene.display->bonds) == BONDS_FROM_FILE;
+    const BondStyle *style = stored->desc.scene.display->bonds;
+    bool has_file = bond_style_source(style) == BONDS_FROM_FILE ||
+                    styles_use_stored_bonds(style, &stored->desc.model);
     if (!bond_step_open(step, stored, view <= VIEW_BODIES,
                         pipeline->cell.whole_molecules && (has_file || !has_ids), exec, error))
         return false;
@@ -211,7 +213,10 @@ static bool survey(ModifierPipeline *pipeline, const Run *stored, RunView view, 
 
 bool modifiers_open(Modifiers **modifiers, Run *run, RunView view, const ExecContext *exec,
                     Error *error) {
+    static const Display plain = {.radius_scale = NAN};
     *modifiers = NULL;
+    if (view != VIEW_STORED && run->desc.model.has_faces && !run->desc.scene.display)
+        run->desc.scene.display = &plain;
     if (view == VIEW_STORED || !run->desc.scene.display)
         return true;
     *modifiers = create(&run->desc);

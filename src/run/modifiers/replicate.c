@@ -1,5 +1,7 @@
 #include "run/modifiers/replicate.h"
 
+#include "run/modifiers/faces.h"
+
 #define NO_COPY UINT32_MAX
 
 static uint32_t slots_along(const CellStyle *style, uint64_t wraps, int edge) {
@@ -148,6 +150,32 @@ static void copy_bonds(const Replicas *replicas, Frame *frame, ReplicaScratch *s
     }
 }
 
+// `sides` is ReplicaScratch.faces. A copy that leaves the supercell is left to faces_drop_wrapped.
+static void copy_triangles(const Replicas *replicas, Frame *frame, const uint8_t *sides) {
+    Lattice lattice = lattice_of(&frame->cell);
+    Frame stored = {.faces = frame->faces};
+    memset(&frame->faces, 0, sizeof frame->faces);
+    for (size_t i = 0; i < stored.faces.count; i++) {
+        const SurfaceFace *face = &stored.faces.items[i];
+        Vec3 images[3];
+        bool has_copies = false;
+        for (int k = 0; k < 3; k++) {
+            images[k] = faces_edge_images(&lattice, frame_find(frame, face->at[0])->pose.position,
+                                          frame_find(frame, face->at[k])->pose.position);
+            has_copies |= replicas->ranks.items[face->at[k]] != NO_COPY;
+        }
+        for (uint32_t index = 0; index < (has_copies ? slot_count(replicas) : 1); index++) {
+            Vec3 place = slot_numbered(replicas, index).place;
+            SurfaceFace copy = *face;
+            for (int k = 0; k < 3; k++)
+                copy.at[k] = find_partner(replicas, sides, vec3_add(place, images[k]), face->at[k]);
+            if (copy.at[0] != NO_COPY && copy.at[1] != NO_COPY && copy.at[2] != NO_COPY)
+                ARRAY_PUSH(frame->faces, copy);
+        }
+    }
+    free(stored.faces.items);
+}
+
 static void copy_bodies(const Replicas *replicas, Frame *frame, const uint8_t *faces) {
     size_t states = frame->states.count, crossings = frame->crossings.count;
     for (size_t i = 0; i < crossings; i++)
@@ -178,6 +206,8 @@ void replicas_apply(const Replicas *replicas, Frame *frame, const Vec3 *anchors,
     if (replicas->style.boundary_atoms)
         find_faces(replicas, frame, anchors, &scratch->faces);
     copy_bonds(replicas, frame, scratch);
+    if (frame->faces.count)
+        copy_triangles(replicas, frame, scratch->faces.items);
     copy_bodies(replicas, frame, scratch->faces.items);
     for (int edge = 0; edge < 3; edge++)
         frame->cell.edges[edge] =

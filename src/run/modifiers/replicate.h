@@ -1,4 +1,4 @@
-// Repeats a frame along its cell's edges, with the bonds joined from copy to copy.
+// Repeats a frame along its cell's edges, with the bonds and faces joined from copy to copy.
 #pragma once
 
 #include "core/model/bond.h"

@@ -26,7 +26,7 @@ static bool check_force_chains(const void *value, const JsonLocation *location, 
 
 #define OWNER BondStyle
 static const Field BOND_FIELDS[] = {
-    {KEY("from", CHOICE, from, LOOK, "what decides them; by default the file, or else the cutoff, or else the elements"),
+    {KEY("from", CHOICE, from, LOOK, "what decides them; by default the file, or else the cutoff, or else the trajectory's own bonds, or else the elements"),
      NAMES("none", "elements", "cutoff", "file")},
     {KEY("cutoff", NUMBER_OR_NAME, cutoff, LOOK, "the longest bond; or by pair of types, as \"Ti-O=2.3,Sr-O=3\""),
      ANY_LENGTH},

@@ -3,6 +3,7 @@
 // A body's keys must lie together in the file, so a large run is read several times, each time for
 // some of its bodies.
 #include "core/math/random.h"
+#include "run/modifiers/filter.h"
 #include "tools/export/body_track.h"
 #include "tools/export/exporter.h"
 #include "tools/export/shape_mesh.h"
@@ -29,6 +30,17 @@ typedef struct {
     Frame previous;     // empty at the first keyframe
     const Frame *frame;
 } Pass;
+
+// A surface's vertices have no nodes of their own.
+static void drop_vertices(Frame *frame) {
+    if (!frame->faces.count)
+        return;
+    uint8_t *keeps_none = memory_new(frame->faces.count, 1);
+    Bytes scratch = {0};
+    frame_keep_faces(frame, keeps_none, &scratch);
+    free(scratch.items);
+    free(keeps_none);
+}
 
 static void add_tint(const Exporter *exporter, BodyStart *start, double time, Tint tint) {
     Float3 keep = float3_from(tint.keep), add = float3_from(tint.add);
@@ -94,6 +106,7 @@ static bool read_keyframes(Pass *pass, size_t index, size_t passes, Error *error
         if (!(ok = interpolator_read_keyframe(&interpolator, run, (size_t)k, error)))
             break;
         overlay_plan_paint(&exporter->animation.overlay_plan, run, &interpolator.frame);
+        drop_vertices(&interpolator.frame);
         pass->frame = &interpolator.frame;
         pool_run_ranges(exporter->exec->cpu.pool, pass->bodies.count, BODIES_PER_TASK, add_states,
                         pass);
@@ -134,6 +147,8 @@ bool export_find_shown(Exporter *exporter, Error *error) {
         ok = interpolator_read_keyframe(&interpolator, run, (size_t)k, error) &&
              progress_update(exporter->exec->progress, "selecting", k + 1, run->desc.keyframe_count,
                              error);
+        if (ok)
+            drop_vertices(&interpolator.frame);
         for (size_t i = 0; ok && i < interpolator.frame.states.count; i++)
             bodies[interpolator.frame.states.items[i].id].node = 1;
     }

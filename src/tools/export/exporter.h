@@ -81,6 +81,9 @@ bool export_nodes(Exporter *exporter, Error *error);
 // Adds those of bonds and force links.
 bool export_bonds(Exporter *exporter, Error *error);
 
+// Adds those of a surface whose faces a trajectory lists.
+bool export_imported_surface(Exporter *exporter, Error *error);
+
 void export_camera(Exporter *exporter);
 bool export_lights(Exporter *exporter, LightUnits units, Error *error);
 

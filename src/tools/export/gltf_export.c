@@ -71,7 +71,8 @@ static bool check_count(const RunDesc *desc, size_t count, Error *error) {
 bool gltf_export_check(const RunDesc *desc, Error *error) {
     bool may_hide =
         desc->scene.display && (desc->scene.display->select || desc->scene.display->types.count);
-    return (may_hide || check_count(desc, desc->model.bodies.count, error)) &&
+    return (may_hide || desc->model.has_faces ||
+            check_count(desc, desc->model.bodies.count, error)) &&
            animation_check(desc, error);
 }
 
@@ -156,7 +157,7 @@ bool gltf_export(const Run *run, LightUnits light_units, const char *path, const
     Exporter exporter = {run, exec, .bounds = AABB3D_EMPTY};
     bool ok = begin(&exporter, path, error) && export_body_motion(&exporter, error) &&
               export_deformations(&exporter, error) && export_nodes(&exporter, error) &&
-              export_bonds(&exporter, error);
+              export_bonds(&exporter, error) && export_imported_surface(&exporter, error);
     if (ok)
         export_camera(&exporter);
     ok = ok && export_lights(&exporter, light_units, error) && save(&exporter, path, error);

@@ -127,7 +127,7 @@ static bool has_moved(const Body *body, const BodyState *from, const BodyState *
 }
 
 // Keeps the scenery, and the selected bodies that have moved by the next time. Returns the
-// count of the latter, which is 0 if `next` is NULL.
+// count of the latter, which is 0 if `next` is NULL. A surface is kept whole.
 static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Frame *next) {
     const Model *model = &compositor->figure_run->run.desc.model;
     size_t ghosts = 0;
@@ -138,7 +138,7 @@ static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Fram
         const BodyState *later = next ? frame_find(next, state.id) : NULL;
         bool is_ghost = next && !body_is_scenery(body) &&
                         body_selection_has(&compositor->figure_run->selection, model, state.id) &&
-                        (!later || has_moved(body, &state, later));
+                        (!later || model->has_faces || has_moved(body, &state, later));
         ghosts += is_ghost;
         keeps[i] = is_ghost || body_is_scenery(body);
     }

@@ -1,5 +1,6 @@
 #include "tools/movie/film_scene.h"
 
+#include "io/tpk/connectivity.h"
 #include "render/scene/motion_blur.h"
 #include "tools/movie/streamed_scene.h"
 
@@ -23,8 +24,17 @@ static double film_time_of_sample(const FilmSource *source, double frame, int sa
     return open + (close - open) * sample / source->render_scene->slices;
 }
 
+// It never reaches past a remeshing, where a vertex becomes another.
 static double run_time_of_sample(const FilmSource *source, double frame, int sample) {
-    return animation_time(source->animation, film_time_of_sample(source, frame, sample));
+    double time = animation_time(source->animation, film_time_of_sample(source, frame, sample));
+    const TpkReader *tpk = source->run->tpk;
+    if (!tpk->remeshings.count)
+        return time;
+    KeyframeSpan span = tpk_continuous_span(
+        tpk, interpolator_keyframes_around(source->run, animation_time(source->animation, frame))
+                 .before);
+    return scalar_clamp(time, tpk->keyframes.items[span.first].time,
+                        tpk->keyframes.items[span.last].time);
 }
 
 // A retimed film may space its time samples unevenly in the run. `max_lag` gets by how much, s.
