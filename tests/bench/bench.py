@@ -34,6 +34,7 @@ import path_mode
 import phong
 import selecting
 import simulation
+import view
 from context import STILLS, Context, FilmOptions, is_installed
 from harness import ROOT, Topple
 
@@ -84,6 +85,8 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "modifiers": (modifiers.time_modifiers, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),
+    "view": (view.time_view, ""),
+    "view-memory": (view.measure_view_memory, ""),
     "simulation": (simulate, ""),
 }
 

@@ -1,6 +1,7 @@
 #include "tools/view/pictures/pick.h"
 
 #include "render/post/gbuffer.h"
+#include "render/scene/frame_surfaces.h"
 
 // A see-through body that covers less than half of the pixel is taken only if no body is behind it.
 #define DOMINANT_OPACITY 0.5f
@@ -53,6 +54,8 @@ PickHit pick_trace(Preview *preview, const View *view, double x, double y) {
     const InstanceShading *shading = &scene->shadings.items[hit.instance];
     Vec3 point = vec3_add_scaled(ray.position, ray.forward, hit.distance);
     bool is_hidden = shading->kind == SHAPE_PLANE && scene->render_scene->settings.hides_planes;
-    return (PickHit){is_hidden ? UINT32_MAX : shading->id, point,
+    uint32_t vertex = surface_vertex_near(scene, hit.instance, point);
+    uint32_t id = vertex != UINT32_MAX ? vertex : shading->id;
+    return (PickHit){is_hidden ? UINT32_MAX : id, point,
                      vec3_dot(vec3_sub(point, view->position), view->forward)};
 }

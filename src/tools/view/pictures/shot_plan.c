@@ -116,7 +116,8 @@ static bool plan_animation(ShotPlan *plan, Error *error) {
     drop_animation(plan);
     if (plan_timeline(plan, &timeline, error))
         return animation_plan_panel(&plan->animation, &plan->run, timeline, (RunList){0}, -1,
-                                    error);
+                                    error) &&
+               pool_check_cancelled(plan->cpu.pool, error);
     timeline_free(&timeline);
     return false;
 }
