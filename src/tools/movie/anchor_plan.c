@@ -62,9 +62,11 @@ bool anchor_plan_is_used(const Scene *scene, const Model *model) {
     return reuses_frames(&scene->render) && model->bodies.count <= MAX_TRACKED_BODIES;
 }
 
+// A still with a camera of its own is no frame of the film, and tracing it is quicker than tracing
+// two anchors.
 static bool is_planned(const FilmSource *source, long frame) {
     return anchor_plan_is_used(source->render_scene->scene, source->render_scene->model) &&
-           frame < source->animation->timeline.frames - 1;
+           source->animation->still < 0 && frame < source->animation->timeline.frames - 1;
 }
 
 bool anchor_plan_is_certain(const FilmSource *source, long frame) {
