@@ -6,6 +6,7 @@
 #include "run/export_meshes.h"
 #include "run/interpolator.h"
 #include "run/modifiers/modifiers.h"
+#include "run/npz/joined_rows.h"
 #include "run/npz/survey.h"
 
 // An array that grows with each keyframe.
@@ -240,6 +241,8 @@ static bool write_arrays(NpzExport *export, const Run *run, const char *path,
              progress_update(exec->progress, "exporting", k + 1, run->desc.keyframe_count, error);
     }
     interpolator_free(&interpolator);
+    for (ConnectivityKind kind = 0; ok && kind < CONNECTIVITY_KINDS; kind++)
+        ok = joined_rows_write(run, kind, &export->survey.ids, &export->writer, error);
     return ok && npz_writer_commit(&export->writer, error);
 }
 
