@@ -35,6 +35,7 @@ void command_line_free(const Command *command, GeneralOptions *options) {
     }
     free(options->inputs.items);
     free(options->flags.items);
+    free(options->values.items);
     free(options);
 }
 
@@ -113,6 +114,7 @@ static bool apply(OptionMatch found, const char *value, GeneralOptions *options,
     if (offset >= sizeof *options && option->help)
         add_to_fingerprint(options, option->name, value ? value : "");
     ARRAY_PUSH(options->flags, option->name);
+    ARRAY_PUSH(options->values, value);
     void *member = (char *)options + offset;
     if (option->placeholder)
         return option->parse(option, value, member, error) ||

@@ -57,8 +57,30 @@ bool live_run_publish(LiveRun *live, OutputFile *file, uint64_t offset, size_t c
         return false;
     live->reader.keyframes.items[live->ready].offset = offset;
     live->ready++;
-    pool_wake(live->exec->cpu.pool);
+    if (live->exec)
+        pool_wake(live->exec->cpu.pool);
     return true;
+}
+
+LiveRun *live_run_open(const Source *source) {
+    LiveRun *live = memory_new(1, sizeof *live);
+    live->desc = source->desc;
+    return live;
+}
+
+void live_run_close(LiveRun *live) {
+    if (live)
+        tpk_reader_close(&live->reader);
+    free(live);
+}
+
+size_t live_run_ready(const LiveRun *live) { return live->ready; }
+
+TpkReader live_run_reader(const LiveRun *live) {
+    TpkReader reader = live->reader;
+    reader.wait = NULL;
+    reader.complete = true;
+    return reader;
 }
 
 static bool show(void *context, const char *stage, long done, long total) {

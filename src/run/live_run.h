@@ -21,6 +21,17 @@ typedef struct {
 // The consumer's progress is shown from when the simulation ends.
 bool live_run_overlap(Source *source, const LiveRunJob *job, const ExecContext *exec, Error *error);
 
+// For a caller that runs the simulation on a thread of its own, and never waits. Set `live` in the
+// source to the result, which must outlast the simulation and every use of its reader.
+struct LiveRun *live_run_open(const Source *source);
+void live_run_close(struct LiveRun *live); // harmless on NULL
+
+// How many keyframes may be read so far. Any thread may ask.
+size_t live_run_ready(const struct LiveRun *live);
+
+// Once one is ready. It borrows the list of keyframes, and is not to be closed.
+TpkReader live_run_reader(const struct LiveRun *live);
+
 // For the simulation loop: the next of `count` keyframes has been written to the file at `offset`.
 bool live_run_publish(struct LiveRun *live, OutputFile *file, uint64_t offset, size_t count,
                       Error *error);

@@ -87,6 +87,9 @@ static bool read_checked(ModelReferences *references, ReferenceKind kind, const 
 static Asset *load(ModelReferences *references, ReferenceKind kind, const char *name,
                    const char *path, Error *why) {
     char *folder = folder_of(references->path), *found = file_search(folder, path);
+    char *named = text_format("%s%s", *path == '/' ? "" : folder, path);
+    file_guard_add_input(found ? found : named);
+    free(named);
     char *real_path = found ? realpath(found, NULL) : NULL;
     Bytes content = {0};
     bool ok = real_path ? read_checked(references, kind, real_path, &content, why) ||
@@ -99,7 +102,6 @@ static Asset *load(ModelReferences *references, ReferenceKind kind, const char *
         free(content.items);
         return NULL;
     }
-    file_guard_add_input(found);
     return asset_resolver_add(
         references->resolver,
         (Asset){.name = text_format("%s", name), .path = found, .content = content});

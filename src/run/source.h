@@ -32,6 +32,7 @@ typedef struct {
     const char *const *more_paths; // of a numbered series
     size_t more_path_count;
     OverrideAudit *audit; // gets the scene, if it is not NULL
+    struct SourceMemo *memo; // or NULL
 } SourceRequest;
 
 typedef enum { SOURCE_SCENE, SOURCE_TRAJECTORY, SOURCE_KEYFRAMES } SourceKind;

@@ -1,5 +1,6 @@
 #include "run/source_import.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/model/display.h"
 #include "core/model/input_limits.h"
@@ -10,6 +11,7 @@
 #include "run/import_meshes.h"
 #include "run/shapes.h"
 #include "run/source_connectivity.h"
+#include "run/source_memo.h"
 #include "scene/build/build_shapes.h"
 
 #include <unistd.h>
@@ -38,22 +40,20 @@ bool source_import_is_likely(const char *path) {
 
 // The user's own keys come first, then the suggestions, and then what --set changes.
 static bool read_final_scene(Source *source, const SourceRequest *request, const Bytes *user_text,
-                             bool is_bare, Scene *scene, Error *error) {
-    const Import *import = source->import;
+                             const TextList *suggestions, Error *error) {
     TextList keys = {0};
-    bool ok = import_keys_suggest(import, is_bare, &keys, error);
-    import_meshes_suggest(source, &keys);
-    size_t suggestions = keys.count;
+    for (size_t i = 0; i < suggestions->count; i++)
+        ARRAY_PUSH(keys, text_format("%s", suggestions->items[i]));
     for (size_t i = 0; i < request->overrides.count; i++)
         ARRAY_PUSH(keys, text_format("%s", request->overrides.items[i]));
     ARRAY_PUSH(keys, text_format("trajectory.file=null"));
     Bytes text = {0};
     bytes_append(&text, user_text->items, user_text->count);
     source->scene_text.count = 0;
-    ok = ok &&
-         scene_read_parallel(request->pool, &text, source->desc.name,
-                             (Overrides){(const char *const *)keys.items, keys.count, suggestions},
-                             scene, request->will_save ? &source->scene_text : NULL, error);
+    bool ok = scene_read_parallel(
+        request->pool, &text, source->desc.name,
+        (Overrides){(const char *const *)keys.items, keys.count, suggestions->count},
+        &source->desc.scene, request->will_save ? &source->scene_text : NULL, error);
     free(text.items);
     text_list_free(&keys);
     return ok;
@@ -66,28 +66,44 @@ static Axis up_axis_of(const Scene *scene) {
     return up.z > 0.9 ? AXIS_Z : up.x > 0.9 ? AXIS_X : AXIS_UNSET;
 }
 
+static bool import_files(Source *source, const SourceRequest *request, const Scene *draft,
+                         const char *const *paths, size_t count, LineReader *reader, Scene *meshes,
+                         const Progress *progress, Error *error) {
+    Import *import = source->import = memory_new(1, sizeof *import);
+    return raw_trajectory_read(&import->raw, paths, count, reader, draft->trajectory,
+                               request->pool ? pool_threads(request->pool) : 1, progress, error) &&
+           import_interpret(import, draft->trajectory, progress, error) &&
+           import_meshes_load(source, request, meshes, progress, error) &&
+           import_defaults_infer(import, up_axis_of(draft),
+                                 draft->display && draft->display->meshes.count, error);
+}
+
 // The source's scene is a draft, which says how to read the files.
 static bool open_files(Source *source, const SourceRequest *request, const Bytes *user_text,
                        const char *const *paths, size_t count, LineReader *reader, bool is_bare,
                        const Progress *progress, Error *error) {
-    Scene draft = source->desc.scene;
+    Scene draft = source->desc.scene, meshes = {0};
     source->desc.scene = (Scene){0};
     source->kind = SOURCE_TRAJECTORY;
-    Import *import = source->import = memory_new(1, sizeof *import);
-    Scene meshes = {0};
-    bool ok =
-        raw_trajectory_read(&import->raw, paths, count, reader, draft.trajectory,
-                            request->pool ? pool_threads(request->pool) : 1, progress, error) &&
-        import_interpret(import, draft.trajectory, progress, error) &&
-        import_meshes_load(source, request, &meshes, progress, error) &&
-        import_defaults_infer(import, up_axis_of(&draft),
-                              draft.display && draft.display->meshes.count, error) &&
-        read_final_scene(source, request, user_text, is_bare && !draft.body_descs.count,
-                         &source->desc.scene, error);
+    source_memo_keep_draft(request->memo, &draft, up_axis_of(&draft), is_bare);
+    bool recalls = source_memo_has_import(request->memo);
+    TextList suggestions = {0};
+    bool ok = recalls ? source_memo_recall_suggestions(request->memo, &suggestions, error)
+                      : import_files(source, request, &draft, paths, count, reader, &meshes,
+                                     progress, error) &&
+                            import_keys_suggest(source->import, is_bare && !draft.body_descs.count,
+                                                &suggestions, error);
+    if (ok && !recalls)
+        import_meshes_suggest(source, &suggestions);
+    ok = ok && read_final_scene(source, request, user_text, &suggestions, error);
     if (ok)
         scene_take_posed_meshes(&source->desc.scene, &meshes);
-    ok = ok && shapes_load(source, request, progress, error) &&
-         source_import_build_model(source, draft.trajectory, progress, error);
+    ok = ok && shapes_load(source, request, progress, error);
+    if (ok)
+        source_memo_keep_import(request->memo, source, &suggestions);
+    ok = ok && (recalls ? source_memo_recall_run(request->memo, source, error)
+                        : source_import_build_model(source, draft.trajectory, progress, error));
+    text_list_free(&suggestions);
     scene_free(&meshes);
     scene_free(&draft);
     return ok;
@@ -126,7 +142,8 @@ static bool open_bare(Source *source, const SourceRequest *request, LineReader *
 
 bool source_import_open_text(Source *source, const SourceRequest *request, Bytes *scene_text,
                              const Progress *progress, Error *error) {
-    if (request->more_path_count || file_series_is_pattern(request->path))
+    if (request->more_path_count || file_series_is_pattern(request->path) ||
+        source_memo_is_bare(request->memo))
         return open_bare(source, request, NULL, progress, error);
     LineReader reader;
     bool ok = (line_reader_open(&reader, request->path, progress, error) ||
@@ -152,6 +169,7 @@ bool source_import_open_named(Source *source, const SourceRequest *request, cons
         has_folder &= !sets_key(request->overrides.items[i], "trajectory.file=") ||
                       !(access(name, F_OK) == 0 || file_series_is_pattern(name));
     char *path = text_format("%.*s%s", has_folder ? path_dirname_length(scene) : 0, scene, name);
+    file_guard_add_input(path);
     bool ok = open_files(source, request, user_text, (const char *const[]){path}, 1, NULL, false,
                          progress, error);
     free(path);

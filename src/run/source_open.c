@@ -9,6 +9,7 @@
 #include "run/scripting.h"
 #include "run/shapes.h"
 #include "run/source_import.h"
+#include "run/source_memo.h"
 #include "run/textures.h"
 #include "scene/build/build_model.h"
 
@@ -20,10 +21,12 @@
 static bool open_scene(Source *source, const SourceRequest *request, const Progress *progress,
                        Error *error) {
     Bytes text = {0};
-    bool ok = path_has_extension(request->path, ".json")
+    bool ok = source_memo_recall_text(request->memo, &text) ? true
+              : path_has_extension(request->path, ".json")
                   ? path_read_file(source->desc.name, MAX_SCENE_BYTES, &text, error)
                   : source_import_open_text(source, request, &text, progress, error);
-    if (ok && !source->import) {
+    if (ok && source->kind == SOURCE_SCENE) {
+        source_memo_keep_text(request->memo, &text);
         ok = scene_read_parallel(request->pool, &text, source->desc.name, request->overrides,
                                  &source->desc.scene,
                                  request->will_save ? &source->scene_text : NULL, error) &&
@@ -31,7 +34,7 @@ static bool open_scene(Source *source, const SourceRequest *request, const Progr
               source_import_open_named(source, request, &text, progress, error));
     }
     free(text.items);
-    if (!ok || source->import)
+    if (!ok || source->kind != SOURCE_SCENE)
         return ok;
     source->desc.keyframe_count = scene_ticks(&source->desc.scene) + 1;
     source->desc.end_time = rate_time(source->desc.scene.time.fps, source->desc.keyframe_count - 1);
@@ -146,7 +149,7 @@ bool source_open(Source *source, const SourceRequest *request, const Progress *p
         !(descriptor < 0 ? open_scene(source, request, progress, error)
                          : open_keyframes(source, descriptor, request, progress, error)))
         return false;
-    if (request->more_path_count && !source->import)
+    if (request->more_path_count && source->kind != SOURCE_TRAJECTORY)
         return FAIL(error, "%s: only a trajectory comes as several files, but %s follows it",
                     source->desc.name, request->more_paths[0]);
     if (!request->only_motion)

@@ -85,21 +85,26 @@ static const struct {
     {"tools/export", "io/image io/gltf io/trajectory render/materials render/scene run animation"},
     {"tools/view/pictures",
      "io/image render/scene render/post run animation animation/overlay tools/movie"},
+    {"tools/view/http", ""},
+    {"tools/view/state", "io/json io/trajectory scene/fields scene/schema run animation"},
+    {"tools/view/session", "io/json io/trajectory run animation tools/view/pictures tools/view/state"},
+    {"tools/view", "io/json animation tools/view/pictures tools/view/http tools/view/state tools/view/session"},
     {"cli/options", "io/json io/video io/trajectory scene/schema run animation"},
     {"cli", "io/json io/trajectory run cli/options"},
     {"cli/commands",
      "io/json scene/fields scene/schema run tools/compare/metrics tools/compare/images "
      "tools/compare/report tools/movie tools/batch tools/compare tools/figure "
-     "tools/export cli/options cli"},
+     "tools/export tools/view io/trajectory cli/options cli"},
 };
 
 // Text that may occur only in files whose paths start in one of these ways.
 static const struct {
-    const char *text, *only_in[3];
+    const char *text, *only_in[4];
 } CONFINED[] = {
     {"<lua", {"src/physics/script/"}},
     {"<lauxlib.h>", {"src/physics/script/"}},
-    {"<pthread.h>", {"src/core/base/", "src/run/live_run.c", "src/io/trajectory/read_ahead.c"}},
+    {"<pthread.h>", {"src/core/base/", "src/run/live_run.c", "src/io/trajectory/read_ahead.c", "src/tools/view/"}},
+    {"<microhttpd.h>", {"src/tools/view/http/"}},
     {"<iconv.h>", {"src/core/base/text_decode"}},
     {"intrin.h>", {"src/core/math/lanes_"}},
     {"<arm_neon.h>", {"src/core/math/lanes_"}},

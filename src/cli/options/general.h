@@ -8,6 +8,7 @@
 typedef struct {
     StringList inputs; // the words that are not flags
     StringList flags;  // the long name of each that was given, in order
+    StringList values; // of each of those; NULL if it takes none
     const char *output, *runs;
     int threads; // 0 for all that the process may use
     bool force, timings, quiet, help;

@@ -2,6 +2,8 @@
 #include "core/base/escape.h"
 #include "core/base/text_decode.h"
 
+#include <ctype.h>
+
 // C0, DEL and C1, and the two characters that XML forbids besides.
 static bool is_control(const uint8_t *at) {
     return at[0] < ' ' || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0) ||
@@ -44,4 +46,14 @@ void escape_csv_cell(Bytes *row, const char *text) {
         ARRAY_PUSH(*row, (uint8_t)*at);
     }
     text_append(row, "%s", quoted ? "\"" : "");
+}
+
+void escape_shell_word(Bytes *out, const char *arg) {
+    bool is_plain = *arg && *arg != '=';
+    for (const unsigned char *at = (const unsigned char *)arg; *at; at++)
+        is_plain &= isalnum(*at) || strchr("./-_=,:+", *at);
+    text_append(out, "%s", is_plain ? " " : " '");
+    for (const char *at = arg; *at; at++)
+        text_append(out, *at == '\'' ? "'\\'%c" : "%c", *at);
+    text_append(out, "%s", is_plain ? "" : "'");
 }

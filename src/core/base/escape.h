@@ -12,3 +12,6 @@ void escape_markup(Bytes *out, const char *text);
 
 // A comma, and then a CSV cell that a spreadsheet reads as text. No byte is changed.
 void escape_csv_cell(Bytes *row, const char *text);
+
+// A space, and then the argument, quoted for a POSIX shell if it needs that. No byte is changed.
+void escape_shell_word(Bytes *out, const char *arg);

@@ -30,6 +30,8 @@ static struct {
     bool is_enabled, force;
     void *inputs; // a tsearch tree of InputFile
     ARRAY(OutputClaim) claims;
+    InputObserver *observer;
+    void *observer_context;
 } guard = {PTHREAD_MUTEX_INITIALIZER};
 
 void file_guard_enable(bool force) {
@@ -43,7 +45,18 @@ static int compare_inputs(const void *first, const void *second) {
                                 : (a->device > b->device) - (a->device < b->device);
 }
 
+void file_guard_observe_inputs(InputObserver *observer, void *context) {
+    pthread_mutex_lock(&guard.lock);
+    guard.observer = observer;
+    guard.observer_context = context;
+    pthread_mutex_unlock(&guard.lock);
+}
+
 void file_guard_add_input(const char *path) {
+    pthread_mutex_lock(&guard.lock);
+    if (guard.observer)
+        guard.observer(guard.observer_context, path);
+    pthread_mutex_unlock(&guard.lock);
     bool is_stdin = strcmp(path, "-") == 0;
     struct stat status;
     if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 ||

@@ -20,6 +20,10 @@ void file_guard_enable(bool force);
 // "-" is standard input. Pipes and missing files are ignored.
 void file_guard_add_input(const char *path);
 
+// Until it is called with NULL, the observer is told of each of those, missing or not, one at a time.
+typedef void InputObserver(void *context, const char *path);
+void file_guard_observe_inputs(InputObserver *observer, void *context);
+
 // Whether the path may be written, before any work is done. `is_ours` is NULL for a file that the
 // user named.
 bool file_guard_check(const char *path, OwnershipTest *is_ours, Error *error);

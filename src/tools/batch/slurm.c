@@ -1,5 +1,6 @@
 #include "tools/batch/slurm.h"
 
+#include "core/base/escape.h"
 #include "core/base/checksum_comment.h"
 #include "core/base/file_guard.h"
 #include "core/base/output_file.h"
@@ -15,7 +16,7 @@
 
 static void append_array_script(const char *folder, size_t size, Bytes *out) {
     text_append(out, ARRAY_START "cd");
-    task_list_append_arg(out, folder);
+    escape_shell_word(out, folder);
     text_append(out,
                 " || exit 2\nstatus=0\nline=0\nsize=%zu\n"
                 "# An array that was submitted as 0-N shares all the lines, whatever N is.\n"
@@ -53,7 +54,7 @@ static void append_sbatch(Batch *batch, const char *variable, int cpus, Bytes *o
     text_append(out, "%s=$(sbatch --parsable --cpus-per-task=%d", variable, cpus);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (flags[i][1])
-            task_list_append_arg(out, batch_text(batch, "--%s=%s", flags[i][0], flags[i][1]));
+            escape_shell_word(out, batch_text(batch, "--%s=%s", flags[i][0], flags[i][1]));
 }
 
 // The finishing job must run once, so it takes the user's arguments less any for an array.
@@ -78,7 +79,7 @@ static void append_log_flag(const char *folder, const char *name, Bytes *out) {
     for (const char *at = folder; *at; at++)
         text_append(&flag, *at == '%' ? "%%%c" : "%c", *at);
     text_append(&flag, "/%s", name);
-    task_list_append_arg(out, (const char *)flag.items);
+    escape_shell_word(out, (const char *)flag.items);
     free(flag.items);
 }
 
@@ -86,7 +87,7 @@ static void append_log_flag(const char *folder, const char *name, Bytes *out) {
 static void append_submit_script(Batch *batch, const char *folder, size_t size, int cpus,
                                  Bytes *out) {
     text_append(out, SUBMIT_START "set -eu\ncd");
-    task_list_append_arg(out, folder);
+    escape_shell_word(out, folder);
     text_append(out, "\n");
     append_sbatch(batch, "array", cpus, out);
     text_append(out, " --array=0-%zu", size - 1);

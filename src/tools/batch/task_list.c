@@ -1,30 +1,19 @@
 #include "tools/batch/task_list.h"
 
+#include "core/base/escape.h"
 #include "tools/batch/job.h"
 
-#include <ctype.h>
-
 enum { FRAMES_PER_TASK = 100 };
-
-void task_list_append_arg(Bytes *out, const char *arg) {
-    bool is_plain = *arg && *arg != '=';
-    for (const unsigned char *at = (const unsigned char *)arg; *at; at++)
-        is_plain &= isalnum(*at) || strchr("./-_=,:+", *at);
-    text_append(out, "%s", is_plain ? " " : " '");
-    for (const char *at = arg; *at; at++)
-        text_append(out, *at == '\'' ? "'\\'%c" : "%c", *at);
-    text_append(out, "%s", is_plain ? "" : "'");
-}
 
 bool task_list_append_command(const Batch *batch, const char *program, StringList args, Bytes *out,
                               Error *error) {
     size_t start = out->count;
     text_append(out, "cd");
-    task_list_append_arg(out, batch->home);
+    escape_shell_word(out, batch->home);
     text_append(out, " &&");
-    task_list_append_arg(out, program);
+    escape_shell_word(out, program);
     for (size_t i = 0; i < args.count; i++)
-        task_list_append_arg(out, args.items[i]);
+        escape_shell_word(out, args.items[i]);
     free(args.items);
     if (strpbrk((const char *)out->items + start, "\n\r"))
         return FAIL(error, "a task must fit on one line, but this has a line break in it: %.1000s",

@@ -15,9 +15,6 @@ typedef struct {
 // itself afterwards encodes the movies, and finishes whatever they left undone.
 bool task_list_build(Batch *batch, SchedulerOptions options, Bytes *lines, Error *error);
 
-// Appends a space and the argument, quoted for the shell if it needs that.
-void task_list_append_arg(Bytes *out, const char *arg);
-
 // Appends a line that runs the program in the batch file's folder, and frees the list. Fails if an
 // argument contains a line break.
 bool task_list_append_command(const Batch *batch, const char *program, StringList args, Bytes *out,

@@ -1,0 +1,71 @@
+// Opens the input in one look, over the keyframes of an earlier one wherever they suit it.
+#include "run/motion_fingerprint.h"
+#include "tools/view/session/session.h"
+
+static bool open_source(Look *look, const SessionSetup *setup, const StringList *flags,
+                        SourceMemo memo, const Progress *progress, Error *error) {
+    source_close(look->source);
+    source_memo_free(&look->own_memo);
+    look->own_memo = memo;
+    return setup->open(setup->context, flags, &look->own_memo, progress, look->source, error);
+}
+
+static bool has_same_motion(const Look *look, const BackgroundRun *earlier) {
+    if (look->source->kind == SOURCE_TRAJECTORY)
+        return source_has_run(look->source);
+    return earlier && hash_is_set(earlier->fingerprint) &&
+           hash_equal(motion_fingerprint(look->source), earlier->fingerprint);
+}
+
+bool look_open(Look **opened, const SessionSetup *setup, const StringList *flags, const Bytes *text,
+               BackgroundRun *earlier, const Progress *progress, Error *error) {
+    Look *look = *opened = memory_new(1, sizeof *look);
+    look->source = memory_new(1, sizeof *look->source);
+    look->memo = &look->own_memo;
+    SourceMemo memo = {text};
+    if (earlier && earlier->source->kind == SOURCE_TRAJECTORY) {
+        memo.imported = earlier->source;
+        memo.earlier_import = &earlier->memo.import;
+    }
+    bool ok = open_source(look, setup, flags, memo, progress, error);
+    // A page's request has the scene's text, and must not cost an import.
+    if (!ok && look->own_memo.needs_import && !text)
+        ok = open_source(look, setup, flags, (SourceMemo){0}, progress, error);
+    if (ok && has_same_motion(look, earlier)) {
+        look->background = earlier;
+        source_free_initial_data(look->source);
+    }
+    return ok;
+}
+
+void look_prepare(Look *look, Cpu cpu) {
+    const BackgroundRun *background = look->background;
+    const Source *source = look->source;
+    look->reader = source && source_has_run(source) ? source->tpk : background_run_reader(background);
+    look->run = (Run){source             ? source->desc
+                      : background->live ? background->desc
+                                         : background->source->desc,
+                      &look->reader};
+    look->pictures = pictures_open(&look->run, cpu);
+}
+
+long look_ready_frames(const Look *look, size_t keyframes) {
+    const Timeline *timeline = &look->timeline;
+    if (!keyframes || keyframes >= look->reader.keyframes.count)
+        return timeline->frames;
+    double last = timeline_frame(timeline, look->reader.keyframes.items[keyframes - 1].time);
+    return (long)timeline_clamp(timeline, last + 1e-6) + 1;
+}
+
+void look_close(Look *look) {
+    if (!look)
+        return;
+    pictures_close(look->pictures);
+    if (look->source)
+        source_close(look->source);
+    free(look->source);
+    source_memo_free(&look->own_memo);
+    text_list_free(&look->warnings);
+    timeline_free(&look->timeline);
+    free(look);
+}
