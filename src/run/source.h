@@ -31,7 +31,7 @@ typedef struct {
     Pool *pool;        // for parsing in parallel, or NULL
     const char *const *more_paths; // of a numbered series
     size_t more_path_count;
-    OverrideAudit *audit; // gets the scene, if it is not NULL
+    OverrideAudit *audit;    // gets the scene, if it is not NULL
     struct SourceMemo *memo; // or NULL
 } SourceRequest;
 

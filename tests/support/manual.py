@@ -5,6 +5,7 @@ they are printed, but pictures are tiny, scenes are cut short, and the house is 
 """
 
 import gzip
+import http.client
 import json
 import os
 import re
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 ROOT = Path(os.environ["ROOT"])
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,6 +23,7 @@ MAX_IMAGE_BYTES = 8_000_000
 # The last of two like flags wins. A budget of hours is only planned.
 WRAPPER = """#!/bin/sh
 case " $* " in
+" view "*) exec "$MANUAL_PYTHON" "$ROOT/tests/support/manual.py" "$@" ;;
 " batch "*" --budget "*) set -- "$@" --size 32x18 --budget 1m --dry-run ;;
 " figure plot "* | " figure histogram "* | " figure sdf "*) set -- "$@" --dpi 20 ;;
 " figure "*) set -- "$@" --dpi 20 --samples 1 ;;
@@ -150,6 +153,7 @@ def make_fixture():
     for name, text in PROGRAMS.items():
         Path(name).write_text(text)
         Path(name).chmod(0o755)
+    os.environ["MANUAL_PYTHON"] = sys.executable
     os.environ["KEPT_RUNS"] = str(folder.parent / "runs")
     os.environ["PATH"] = f"{folder}/bin:{os.environ['PATH']}"
     Path("topple").symlink_to(folder / "bin/topple")
@@ -172,6 +176,23 @@ def run(command, source, shown=None):
     report = f"{source}: {command}\nexits with {done.returncode}:\n{done.stdout}{done.stderr}"
     require(done.returncode == (1 if shown and shown.startswith("FAIL") else 0), report)
     require(not shown or done.stdout.startswith(shown), report)
+
+
+def try_view():
+    """Stands in for `topple view`: runs it on a free port until its input has loaded."""
+    command = [os.environ["TOPPLE"], *sys.argv[1:], "--no-open", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = urlsplit(server.stdout.readline().strip())
+            require(address.hostname == "127.0.0.1", "view gave no address")
+            connection = http.client.HTTPConnection(address.netloc)
+            status = {"serial": "", "state": "loading"}
+            while status["state"] == "loading":
+                connection.request("GET", f"{address.path}status?after={status['serial']}")
+                status = json.load(connection.getresponse())
+        finally:
+            server.terminate()
+    require(not status["error"] and server.returncode == 0, f"view ended with {status}")
 
 
 def file_name(lead_in, language, code):
@@ -229,5 +250,6 @@ if __name__ == "__main__":
         "examples": check_examples,
         "commands": check_commands,
         "columns": check_columns,
+        "view": try_view,
     }
     checks[sys.argv[1]]()

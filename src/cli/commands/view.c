@@ -121,8 +121,8 @@ static bool execute(Call *call, void *values, Error *error) {
     if (!check_inputs(&call->general->inputs, error))
         return false;
     Arena arena = {0};
-    SessionSetup setup = {call->general->inputs, list_look_flags(call->general, &arena), open_source,
-                          call, call->exec};
+    SessionSetup setup = {call->general->inputs, list_look_flags(call->general, &arena),
+                          open_source, call, call->exec};
     ViewJobQueue queue = {NULL, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     HttpServer *server;
     // A script or a pipe may have read the address and gone.
@@ -146,7 +146,11 @@ static bool execute(Call *call, void *values, Error *error) {
 }
 
 static const OptionGroup GROUPS[] = {
-    {&SERVER_OPTIONS}, LOOK_GROUP(ViewOptions), SOURCE_GROUPS(ViewOptions), FPS_GROUP(ViewOptions), {0},
+    {&SERVER_OPTIONS},
+    LOOK_GROUP(ViewOptions),
+    SOURCE_GROUPS(ViewOptions),
+    FPS_GROUP(ViewOptions),
+    {0},
 };
 
 const Command VIEW_COMMAND = {
@@ -154,7 +158,8 @@ const Command VIEW_COMMAND = {
     .summary = "look round a run in the browser, and find the shot",
     .usage = "INPUT",
     .description =
-        "Shows a scene, keyframes or a trajectory in a browser, drawn as the movie will be. Drag to\n"
+        "Shows a scene, keyframes or a trajectory in a browser, drawn as the movie will be. Drag "
+        "to\n"
         "move the camera, and copy the command for what you see. Saving the scene reloads it. It\n"
         "prints the page's address, listens only on this machine, and runs until Ctrl-C.",
     .example = "topple view house.json --color-by speed",

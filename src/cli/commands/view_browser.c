@@ -38,7 +38,8 @@ pid_t view_browser_open(const char *address, const Progress *progress) {
         return 0;
     // $BROWSER may also be a list, or have arguments, which xdg-open understands.
     const char *browser = getenv("BROWSER");
-    bool is_program = browser && *browser && (!strpbrk(browser, ": ") || access(browser, X_OK) == 0);
+    bool is_program =
+        browser && *browser && (!strpbrk(browser, ": ") || access(browser, X_OK) == 0);
     char *words[] = {text_format("%s", is_program ? browser : "xdg-open"),
                      text_format("%s", address), NULL};
     pid_t process;

@@ -20,7 +20,8 @@ void file_guard_enable(bool force);
 // "-" is standard input. Pipes and missing files are ignored.
 void file_guard_add_input(const char *path);
 
-// Until it is called with NULL, the observer is told of each of those, missing or not, one at a time.
+// Until it is called with NULL, the observer is told of each of those, missing or not, one at a
+// time.
 typedef void InputObserver(void *context, const char *path);
 void file_guard_observe_inputs(InputObserver *observer, void *context);
 

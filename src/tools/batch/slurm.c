@@ -1,7 +1,7 @@
 #include "tools/batch/slurm.h"
 
-#include "core/base/escape.h"
 #include "core/base/checksum_comment.h"
+#include "core/base/escape.h"
 #include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"

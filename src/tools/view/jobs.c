@@ -8,9 +8,7 @@
 #define MAX_EXPRESSION_TIME 30 // for all but refinements, whose cost the user's own settings decide
 #define QUIET_TIME 0.15        // after another page's quick picture, before refining again
 
-bool socket_is_closed(int socket) {
-    return poll(&(struct pollfd){socket, POLLRDHUP}, 1, 0) > 0;
-}
+bool socket_is_closed(int socket) { return poll(&(struct pollfd){socket, POLLRDHUP}, 1, 0) > 0; }
 
 // That cancels other pages' work on the same look too, which is then tried again.
 static void cancel(ViewJob *job) {

@@ -52,8 +52,8 @@ bool peer_is_same_user(int socket) {
               path_read_file("/proc/net/tcp", MAX_TABLE_BYTES, &table, &unused);
     ARRAY_PUSH(table, 0);
     // Only an established connection, in state 1, has its owner's uid.
-    char *ends = text_format(": %08X:%04X %08X:%04X 01 ", peer.sin_addr.s_addr, ntohs(peer.sin_port),
-                             own.sin_addr.s_addr, ntohs(own.sin_port));
+    char *ends = text_format(": %08X:%04X %08X:%04X 01 ", peer.sin_addr.s_addr,
+                             ntohs(peer.sin_port), own.sin_addr.s_addr, ntohs(own.sin_port));
     const char *at = ok ? strstr((const char *)table.items, ends) : NULL;
     long uid = -1;
     if (at) {

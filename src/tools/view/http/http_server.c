@@ -23,9 +23,7 @@ enum { MAX_CONNECTIONS = 64, MAX_HEADER_BYTES = 32 << 10, IDLE_SECONDS = 30 };
     X(MHD_destroy_response)
 
 #define POINTER(name) __typeof__(name) *(name);
-static struct {
-    MHD_FUNCTIONS(POINTER)
-} mhd;
+static struct { MHD_FUNCTIONS(POINTER) } mhd;
 
 #define ROW(name) {#name, (void *)&mhd.name},
 static const SharedFunction FUNCTIONS[] = {MHD_FUNCTIONS(ROW)};
@@ -82,7 +80,8 @@ static int socket_of(struct MHD_Connection *connection) {
 
 static bool is_launch(HttpServer *server, struct MHD_Connection *connection, const char *path) {
     return access_token_starts_path(&server->launch_token, path) && !server->has_launched &&
-           peer_is_same_user(socket_of(connection)) && !atomic_exchange(&server->has_launched, true);
+           peer_is_same_user(socket_of(connection)) &&
+           !atomic_exchange(&server->has_launched, true);
 }
 
 // Answers, from its headers alone, a request that is not for the handler. Returns whether it did.
@@ -98,7 +97,8 @@ static bool intercept(HttpServer *server, struct MHD_Connection *connection, con
                              .header_value = text_format("/%s/", server->token.text)};
     else if (!has_token)
         http_refuse(reply, HTTP_FORBIDDEN, "open the whole address that topple view printed");
-    else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0 && strcmp(method, "POST") != 0)
+    else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0 &&
+             strcmp(method, "POST") != 0)
         http_refuse(reply, HTTP_WRONG_METHOD, "only GET and POST are allowed");
     else if (length && !text_parse_count(&length, (long)server->max_body_bytes, &bytes))
         http_refuse(reply, HTTP_TOO_LARGE, "the request is too large");
@@ -155,8 +155,8 @@ static bool listen_on_loopback(HttpServer *server, int port, Error *error) {
               getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0;
     server->port = ntohs(address.sin_port);
     if (!ok && port && errno == EADDRINUSE)
-        return FAIL(error, "--port %d: it is in use; choose another, or leave it out for a free one",
-                    port);
+        return FAIL(
+            error, "--port %d: it is in use; choose another, or leave it out for a free one", port);
     return ok || FAIL(error, "cannot listen on 127.0.0.1:%d: %s", port, strerror(errno));
 }
 
@@ -167,7 +167,8 @@ bool http_server_open(HttpServer **opened, int port, Error *error) {
     if (!shared_library_load(&library, error))
         return FAIL_PREFIXED(error, "view needs the libmicrohttpd library; install it: ");
     if (!access_token_make(&server->token, error) ||
-        !access_token_make(&server->launch_token, error) || !listen_on_loopback(server, port, error))
+        !access_token_make(&server->launch_token, error) ||
+        !listen_on_loopback(server, port, error))
         return false;
     server->address = text_format("http://127.0.0.1:%d/%s/", server->port, server->token.text);
     server->launch_address =

@@ -127,8 +127,12 @@ static bool start_thread(BackgroundRun *run, void *(*work)(void *)) {
 
 BackgroundRun *background_run_start(Source *source, SourceMemo *memo, const ExecContext *exec) {
     BackgroundRun *run = memory_new(1, sizeof *run);
-    *run = (BackgroundRun){source, *memo, source->desc, .exec = *exec,
-                           .has_ended = source_has_run(source), .lock = PTHREAD_MUTEX_INITIALIZER};
+    *run = (BackgroundRun){source,
+                           *memo,
+                           source->desc,
+                           .exec = *exec,
+                           .has_ended = source_has_run(source),
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
     *memo = (SourceMemo){0};
     if (source->kind == SOURCE_SCENE) {
         run->fingerprint = motion_fingerprint(source);

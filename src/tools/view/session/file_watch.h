@@ -1,13 +1,14 @@
 // Notices changes to files by polling their names. Unlike inotify, that sees other machines' writes
-// on a network file system, follows links, and is not put off by a file that is replaced or missing.
+// on a network file system, follows links, and is not put off by a file that is replaced or
+// missing.
 #pragma once
 
 #include "core/base/hash.h"
 
 typedef struct {
-    char *path;    // may be a series' pattern
-    Hash status;   // of its inode, size and times; zero if it is missing or empty
-    Hash content;  // only while it is so new that a second write might leave those the same
+    char *path;   // may be a series' pattern
+    Hash status;  // of its inode, size and times; zero if it is missing or empty
+    Hash content; // only while it is so new that a second write might leave those the same
 } WatchedFile;
 
 // A zeroed FileWatch is empty.

@@ -131,7 +131,8 @@ static bool is_scene_or_asset(const Look *look, const FileWatch *files, size_t i
 
 // Takes over the files that were read for a look that has loaded.
 static void keep_watching(Loader *loader, const Look *look, FileWatch *files) {
-    FileWatch *loaded = &loader->watches[LOADED_FILES], *imported = &loader->watches[IMPORTED_FILES];
+    FileWatch *loaded = &loader->watches[LOADED_FILES],
+              *imported = &loader->watches[IMPORTED_FILES];
     bool is_import = look->background->source->kind == SOURCE_TRAJECTORY,
          is_new_import = is_import && !look->source;
     file_watch_free(loaded);
@@ -169,7 +170,8 @@ static void load(Loader *loader) {
     Session *session = loader->session;
     double start = clock_seconds();
     bool unused;
-    loader->is_import_outdated |= file_watch_poll(&loader->watches[IMPORTED_FILES], SIZE_MAX, &unused);
+    loader->is_import_outdated |=
+        file_watch_poll(&loader->watches[IMPORTED_FILES], SIZE_MAX, &unused);
     file_watch_poll(&loader->watches[LOADED_FILES], SIZE_MAX, &unused);
     FileWatch *files = &loader->watches[FAILED_FILES];
     file_watch_free(files);

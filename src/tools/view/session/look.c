@@ -41,7 +41,8 @@ bool look_open(Look **opened, const SessionSetup *setup, const StringList *flags
 void look_prepare(Look *look, Cpu cpu) {
     const BackgroundRun *background = look->background;
     const Source *source = look->source;
-    look->reader = source && source_has_run(source) ? source->tpk : background_run_reader(background);
+    look->reader =
+        source && source_has_run(source) ? source->tpk : background_run_reader(background);
     look->run = (Run){source             ? source->desc
                       : background->live ? background->desc
                                          : background->source->desc,

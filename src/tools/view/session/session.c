@@ -215,7 +215,8 @@ bool session_acquire(Session *session, const ViewState *state, const atomic_bool
     pthread_mutex_unlock(&session->lock);
     if (!own)
         return FAIL(error, "nothing has loaded yet");
-    view->base = (StateBase){&session->setup.inputs, &session->setup.flags, &own->run.desc, own->memo};
+    view->base =
+        (StateBase){&session->setup.inputs, &session->setup.flags, &own->run.desc, own->memo};
     TextList texts = {0};
     state_flags_of_look(state, &view->base, &texts);
     StringList flags = {(const char **)(void *)texts.items, texts.count};

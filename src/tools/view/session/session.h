@@ -48,7 +48,7 @@ typedef struct {
     long serial;   // counts changes of the status
     long revision; // counts those that may change a picture
     long simulations;
-    Look *current; // with the user's own flags; NULL until the input has loaded
+    Look *current;   // with the user's own flags; NULL until the input has loaded
     bool is_settled; // its run has ended, and the revision and the timeline allow for that
     ARRAY(Look *) looks;
     ARRAY(BackgroundRun *) runs;

@@ -146,9 +146,9 @@ static void add_controls(cJSON *status, const RunDesc *desc) {
 static const char *state_name(const Session *session) {
     if (!session->current)
         return session->load_mistake.message ? "failed" : "loading";
-    return !session->is_settled                        ? "simulating"
+    return !session->is_settled                       ? "simulating"
            : session->current->background->has_failed ? "failed"
-                                                       : "ready";
+                                                      : "ready";
 }
 
 cJSON *session_status(Session *session) {
@@ -157,7 +157,8 @@ cJSON *session_status(Session *session) {
     pthread_mutex_lock(&session->lock);
     cJSON_AddNumberToObject(status, "serial", (double)session->serial);
     cJSON_AddNumberToObject(status, "revision", (double)session->revision);
-    json_add_string(status, "name", strcmp(input, "-") == 0 ? "standard input" : path_basename(input));
+    json_add_string(status, "name",
+                    strcmp(input, "-") == 0 ? "standard input" : path_basename(input));
     json_add_string(status, "state", state_name(session));
     add_progress(status, session->progress);
     add_mistake(status,

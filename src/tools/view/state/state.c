@@ -197,7 +197,7 @@ void view_state_free(ViewState *state) { arena_free(&state->arena); }
 
 const char *view_state_field_at_fault(const Error *error) {
     static const char *const scene_keys[][2] = {
-        {"display.select", "select"}, {"color_by", "color_by"}, {"color-by", "color_by"},
+        {"display.select", "select"}, {"color_by", "color_by"},  {"color-by", "color_by"},
         {"camera.follow", "follow"},  {"camera.focus", "focus"}, {"camera.path", "path"},
         {"render.cut", "cut"},        {"camera", "camera"},
     };

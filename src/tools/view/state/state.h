@@ -39,7 +39,7 @@ enum { STATE_STUDIO = BACKGROUND_WHITE + 1 };
 
 // NULL-terminated.
 extern const char *const STATE_BACKGROUND_NAMES[], *const STATE_CUT_NAMES[],
-    *const STATE_QUALITY_NAMES[];
+                                                       *const STATE_QUALITY_NAMES[];
 
 // What it leaves out is as the scene and the user's flags have it.
 typedef struct {

@@ -111,8 +111,8 @@ static void add_path(cJSON *json, const ViewState *state, const Camera *camera) 
 
 // Only the lens is left of the scene's camera.
 static void replace_pose(cJSON *json, const ViewState *state, const Camera *camera) {
-    static const char *const replaced[] = {"projection", "position", "look_at", "fov",
-                                           "view_height", "path",    "orbit",   "orbit_speed",
+    static const char *const replaced[] = {"projection",  "position", "look_at", "fov",
+                                           "view_height", "path",     "orbit",   "orbit_speed",
                                            "follow",      "travel"};
     for (size_t i = 0; i < COUNT_OF(replaced); i++)
         remove_key(json, replaced[i]);
@@ -154,11 +154,13 @@ cJSON *state_camera_json(const ViewState *state, const RunDesc *desc) {
     if (state && (first_pose(state) || state->follow))
         replace_pose(json, state, camera);
     set_key(json, "up", json_vector(state ? state_camera_up(state, camera) : camera->up));
-    bool has_lens = camera->aperture > 0 || camera->f_stop > 0, focuses = state && state->focus.given;
+    bool has_lens = camera->aperture > 0 || camera->f_stop > 0,
+         focuses = state && state->focus.given;
     if (has_lens && !focuses)
         return json;
     remove_key(json, "focus");
-    cJSON_ArrayForEach(key, cJSON_GetObjectItemCaseSensitive(json, "path")) remove_key(key, "focus");
+    cJSON_ArrayForEach(key, cJSON_GetObjectItemCaseSensitive(json, "path"))
+        remove_key(key, "focus");
     if (focuses && !has_lens)
         set_key(json, "aperture", cJSON_CreateNumber(default_aperture(state, desc)));
     if (focuses)

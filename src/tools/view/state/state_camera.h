@@ -16,5 +16,6 @@ cJSON *state_camera_json(const ViewState *state, const RunDesc *desc);
 // Checks it as a scene's is checked. What the camera points to is in the arena.
 bool state_camera_read(const cJSON *json, Camera *camera, Arena *arena, Error *error);
 
-// The scene's own, unless the state has a still camera that is rolled. Lights and heights follow it.
+// The scene's own, unless the state has a still camera that is rolled. Lights and heights follow
+// it.
 Vec3 state_camera_up(const ViewState *state, const Camera *scene_camera);

@@ -33,9 +33,10 @@ static bool drop_setting(TextList *flags, const char *flag, const char *key) {
 static bool may_have_key(const StateBase *base, const char *key) {
     const SourceMemo *memo = base->memo;
     const char *name = strchr(key, '.') ? strrchr(key, '.') + 1 : key;
-    bool found = memo->text.count ? memmem(memo->text.items, memo->text.count, name, strlen(name)) ||
-                                        memchr(memo->text.items, 0, memo->text.count)
-                                  : !memo->import.is_bare;
+    bool found = memo->text.count
+                     ? memmem(memo->text.items, memo->text.count, name, strlen(name)) ||
+                           memchr(memo->text.items, 0, memo->text.count)
+                     : !memo->import.is_bare;
     for (size_t i = 0; i < memo->import.suggestions.count; i++)
         found |= strstr(memo->import.suggestions.items[i], name) != NULL;
     return found;
@@ -161,7 +162,8 @@ static cJSON *camera_to_copy(const ViewState *state, const StateBase *base) {
     const Scene *scene = &base->desc->scene;
     const ImportMemo *import = &base->memo->import;
     if (hash_is_set(import->settings) && import->given_up == AXIS_UNSET &&
-        vec3_distance(state_camera_up(state, &scene->camera), vec3_axis(scene->trajectory->up)) == 0)
+        vec3_distance(state_camera_up(state, &scene->camera), vec3_axis(scene->trajectory->up)) ==
+            0)
         cJSON_DeleteItemFromObjectCaseSensitive(json, "up");
     return json;
 }
