@@ -1,7 +1,7 @@
 // The names of the trajectory keys' choices.
 #include "core/model/trajectory.h"
 
-const char *const FORMAT_NAMES[] = {"lammps", "xyz", "csv", NULL};
+const char *const FORMAT_NAMES[] = {"lammps", "xyz", "csv", "numpy", NULL};
 const char *const ORDER_NAMES[] = {"wxyz", "xyzw", NULL};
 const char *const AXIS_NAMES[] = {"x", "y", "z", NULL};
 

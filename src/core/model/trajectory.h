@@ -6,15 +6,18 @@
 enum {
     MAX_LABELS = 10000,     // distinct labels in a column
     MAX_TITLE_LINES = 1000, // above a header
-    // A gzip file may decompress to this, plus the ratio times its own size.
-    UNPACKED_BYTES_ALLOWED = 256 << 20,
-    MAX_COMPRESSION_RATIO = 200,
+    // A file may decompress to so many MB, plus the ratio times its own size. Arrays, and formats
+    // with long windows, pack a regular run far more tightly than gzip packs any text of numbers.
+    UNPACKED_MEGABYTES = 1024,
+    MAX_COMPRESSION_RATIO = 2000,
+    GZIP_TEXT_MEGABYTES = 256,
+    MAX_GZIP_TEXT_RATIO = 200,
 };
 
 // In the trajectory's own unit.
 #define MAX_TRAJECTORY_COORDINATE 1e30
 
-typedef enum { FORMAT_UNSET = -1, FORMAT_LAMMPS, FORMAT_XYZ, FORMAT_CSV } TrajectoryFormat;
+typedef enum { FORMAT_UNSET = -1, FORMAT_LAMMPS, FORMAT_XYZ, FORMAT_CSV, FORMAT_NUMPY } TrajectoryFormat;
 typedef enum { ORDER_UNSET = -1, ORDER_WXYZ, ORDER_XYZW } QuaternionOrder;
 typedef enum { AXIS_UNSET = -1, AXIS_X, AXIS_Y, AXIS_Z } Axis;
 

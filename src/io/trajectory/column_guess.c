@@ -176,14 +176,15 @@ static void ignore_repeats(Columns *columns) {
 
 bool columns_guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOrder order,
                          Error *error) {
-    if (format != FORMAT_CSV &&
+    bool has_clock_columns = format == FORMAT_CSV || format == FORMAT_NUMPY;
+    if (!has_clock_columns &&
         (columns_have(columns, ROLE_TIME) || columns_have(columns, ROLE_STEP)))
         return FAIL(error, "--columns: only a table has its time or step in a column");
     int given[ROLES];
     memcpy(given, columns->of, sizeof given);
     // In the other formats, a snapshot's time is in its header.
     for (Role role = 0; role < ROLES; role++)
-        if (format == FORMAT_CSV || (role != ROLE_TIME && role != ROLE_STEP))
+        if (has_clock_columns || (role != ROLE_TIME && role != ROLE_STEP))
             guess_role(columns, role);
     ignore_repeats(columns);
     if ((given[ROLE_TIME] < 0 && !resolve_capital_t(columns, error)) ||

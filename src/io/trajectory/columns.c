@@ -138,7 +138,7 @@ size_t columns_listed(const Trajectory *options) {
     return count;
 }
 
-bool columns_read(Columns *columns, const StringViews *names, TrajectoryFormat format,
+bool columns_read(Columns *columns, const StringViews *names, const Indices *values, TrajectoryFormat format,
                   const Trajectory *options, Error *error) {
     *columns = (Columns){0};
     memset(columns->of, -1, sizeof columns->of);
@@ -151,10 +151,12 @@ bool columns_read(Columns *columns, const StringViews *names, TrajectoryFormat f
         ok = add_heading(columns, names->items[i], error);
     if (format == FORMAT_LAMMPS)
         ignore_second_type(columns);
-    return ok &&
-           (is_listed || !options->columns ||
-            for_each_item(columns, options->columns, apply_assignment, error)) &&
-           check_unique(columns, error) &&
+    ok = ok && (is_listed || !options->columns ||
+                for_each_item(columns, options->columns, apply_assignment, error));
+    for (size_t i = 0; ok && i < values->count; i++)
+        if (columns->headings.items[values->items[i]].role == ROLE_VALUE)
+            columns_assign(columns, ROLE_KEPT, (int)values->items[i]);
+    return ok && check_unique(columns, error) &&
            columns_guess_roles(columns, format, options->quaternion, error) &&
            check_unique(columns, error);
 }

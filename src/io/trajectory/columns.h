@@ -75,8 +75,9 @@ static inline bool columns_have_angles(const Columns *columns) {
            columns_have(columns, ROLE_YAW);
 }
 
-// Takes the names of a header, or the user's list in their place. Free them even on failure.
-bool columns_read(Columns *columns, const StringViews *names, TrajectoryFormat format,
+// Takes the names of a header, or the user's list in their place. The columns in `values` are
+// given no role but by the user. Free them even on failure.
+bool columns_read(Columns *columns, const StringViews *names, const Indices *values, TrajectoryFormat format,
                   const Trajectory *options, Error *error);
 void columns_free(Columns *columns);
 

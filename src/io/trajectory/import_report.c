@@ -217,7 +217,7 @@ static void add_edges(Model *model, const char *topic, uint64_t edges, const cha
 void import_report_add(const Import *import, const Trajectory *given, const Scene *scene,
                        Model *model) {
     const RawTrajectory *raw = &import->raw;
-    add(model, "format", FORMAT_NAMES[raw->format],
+    add(model, "format", raw->source_format ? raw->source_format : FORMAT_NAMES[raw->format],
         given->format == FORMAT_UNSET ? "file" : "given", "");
     add_columns(raw, given, model);
     add_radius(import, given, model);

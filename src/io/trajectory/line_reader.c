@@ -1,8 +1,16 @@
 // Splits decoded text into lines.
 #include "io/trajectory/line_reader.h"
 
-#include "core/base/text.h"
 #include "core/model/input_limits.h"
+
+static bool decode(LineReader *reader, size_t start) {
+    reader->failed = !text_decoder_feed(&reader->decoder, &reader->text, start, reader->name,
+                                        reader->line + 1, &reader->error);
+    reader->cut =
+        reader->stream.is_truncated ||
+        (reader->stream.at_end && (reader->ends_cut_archive || reader->decoder.pending.count));
+    return !reader->failed;
+}
 
 // Drops the lines that have been returned, and appends the next block.
 static bool refill(LineReader *reader) {
@@ -14,36 +22,29 @@ static bool refill(LineReader *reader) {
     size_t start = text->count;
     reader->failed =
         !(reader->ahead ? read_ahead_take(reader->ahead, &reader->stream, text, &reader->error)
-                        : byte_stream_read(&reader->stream, text, &reader->error)) ||
-        !text_decoder_feed(&reader->decoder, text, start, reader->name, reader->line + 1,
-                           &reader->error);
-    reader->cut =
-        reader->stream.is_truncated || (reader->stream.at_end && reader->decoder.pending.count);
-    return !reader->failed;
+                        : byte_stream_read(&reader->stream, text, &reader->error));
+    return !reader->failed && decode(reader, start);
 }
 
-bool line_reader_open(LineReader *reader, const char *path, const Progress *progress,
-                      Error *error) {
-    *reader =
-        (LineReader){.name = text_format("%s", strcmp(path, "-") == 0 ? "standard input" : path)};
-    return byte_stream_open(&reader->stream, path, reader->name, progress, error) &&
-           (refill(reader) || FAIL(error, "%s", reader->error.message));
+static bool starts_with(const Bytes *block, const char *magic) {
+    return block->count >= strlen(magic) && memcmp(block->items, magic, strlen(magic)) == 0;
 }
 
-bool line_reader_open_bytes(LineReader *reader, const Bytes *content, const char *name,
-                            const Progress *progress, Error *error) {
-    *reader = (LineReader){.name = text_format("%s", name)};
-    byte_stream_open_bytes(&reader->stream, content, reader->name, progress);
-    return refill(reader) || FAIL(error, "%s", reader->error.message);
-}
-
-void line_reader_close(LineReader *reader) {
-    read_ahead_stop(reader->ahead);
-    byte_stream_close(&reader->stream);
-    text_decoder_free(&reader->decoder);
-    free(reader->text.items);
-    free(reader->name);
-    *reader = (LineReader){0};
+bool line_reader_decode(LineReader *reader, Error *error) {
+    const Bytes *start = &reader->text;
+    if (starts_with(start, "\x89TPK"))
+        return FAIL(error,
+                    "%s: this is a keyframe file, which cannot be read from a pipe, compressed or "
+                    "as a trajectory",
+                    reader->name);
+    if (starts_with(start, "\x80") && start->count > 2 && start->items[1] >= 2 &&
+        start->items[1] <= 5)
+        return FAIL(error,
+                    "%s: this is a Python pickle, which topple never loads; save its arrays with "
+                    "numpy.savez",
+                    reader->name);
+    reader->stream.is_text = !reader->holds_arrays;
+    return reader->holds_arrays || decode(reader, 0) || FAIL(error, "%s", reader->error.message);
 }
 
 // Concatenated files may have a BOM at the start of any line.
@@ -100,6 +101,8 @@ void line_reader_unread(LineReader *reader) {
 }
 
 bool line_reader_read_all(LineReader *reader, size_t max_bytes, Bytes *text, Error *error) {
+    if (!line_reader_check_one_text(reader, error))
+        return false;
     while (!reader->stream.at_end && reader->text.count <= max_bytes &&
            reader->stream.file_size <= max_bytes)
         if (!refill(reader))

@@ -30,6 +30,13 @@ void raw_trajectory_free(RawTrajectory *raw) {
     *raw = (RawTrajectory){0};
 }
 
+RawPlace raw_place(const RawTrajectory *raw, long line) {
+    RawPlace place;
+    snprintf(place.text, sizeof place.text, "%s%ld",
+             raw->format != FORMAT_NUMPY ? ":" : raw->has_table_rows ? ", row " : ", frame ", line);
+    return place;
+}
+
 static void rescale_rows(const RawTrajectory *raw, double *numbers, size_t count) {
     for (Role role = ROLE_X; raw->rescaling != 1 && role <= ROLE_EZ; role++)
         for (size_t i = raw->slot[role]; i && i < count && role_follows_scale(role);

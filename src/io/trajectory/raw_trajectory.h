@@ -19,7 +19,7 @@
 typedef struct {
     double time, step; // NaN if not known
     uint64_t first_row;
-    long line;
+    long line; // in arrays, the frame, counted from 0
     uint32_t rows, cell, file;
     uint32_t bodies_before; // how many had been met
 } RowBlock;
@@ -131,6 +131,13 @@ static inline const RowBlock *raw_first_block(const RawTrajectory *raw, size_t s
 static inline const char *raw_file_name(const RawTrajectory *raw, const RowBlock *block) {
     return raw->files.count > 1 ? raw->files.items[block->file] : raw->name;
 }
+
+typedef struct {
+    char text[40];
+} RawPlace;
+
+// What follows a file's name in a message: ":12" for a line, or ", frame 12".
+RawPlace raw_place(const RawTrajectory *raw, long line);
 
 // Each path may be a pattern with a *. `first`, if it is not NULL, is the first path, open already.
 // Free the raw trajectory even on failure.

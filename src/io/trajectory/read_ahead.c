@@ -51,7 +51,7 @@ static void *produce(void *context) {
 
 // A read from a pipe may never return, and then the thread could not be stopped.
 ReadAhead *read_ahead_start(const ByteStream *stream) {
-    if (!stream->inflater || !stream->file_size || stream->at_end)
+    if (!byte_stream_is_compressed(stream) || !stream->file_size || stream->at_end)
         return NULL;
     ReadAhead *ahead = memory_new(1, sizeof *ahead);
     ahead->stream = *stream;

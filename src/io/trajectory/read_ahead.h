@@ -1,7 +1,7 @@
 // Reads a ByteStream on a thread of its own, so that decompression overlaps parsing.
 #pragma once
 
-#include "io/trajectory/byte_stream.h"
+#include "io/archive/byte_stream.h"
 
 typedef struct ReadAhead ReadAhead;
 

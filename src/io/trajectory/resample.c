@@ -219,7 +219,7 @@ static bool fill_gaps(RawTrajectory *raw, SampleGaps *gaps, Error *error) {
 
 bool resample_table(RawTrajectory *raw, Error *error) {
     const Columns *columns = &raw->columns;
-    if (raw->format != FORMAT_CSV || !columns_have(columns, ROLE_ID) ||
+    if ((raw->format != FORMAT_CSV && !raw->has_table_rows) || !columns_have(columns, ROLE_ID) ||
         !columns_have(columns, ROLE_TIME) ||
         raw->store.rows >= raw->bodies.count * raw_snapshot_count(raw))
         return true;

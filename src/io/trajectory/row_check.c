@@ -32,9 +32,9 @@ static bool read_shape(RowParser *parser, StringView word, double *value, Error 
     if (!(sv_equals(word, "mesh") && parser->raw->slot[ROLE_MESH]) &&
         is_first_warning(parser, WARNED_OF_SHAPE))
         progress_warn(parser->progress, WARNING_ORDINARY,
-                      "%s:%ld: a table does not hold a %.*s's form; such bodies keep their motion, "
+                      "%s%s: a table does not hold a %.*s's form; such bodies keep their motion, "
                       "and are drawn as boxes if they have a size, or else as balls",
-                      parser->reader->name, parser->reader->line, SV_SHOWN(word));
+                      parser->reader->name, raw_place(parser->raw, parser->reader->line).text, SV_SHOWN(word));
     return true;
 }
 
@@ -95,7 +95,7 @@ void row_set_binding_range(const RowParser *parser, ColumnBinding *binding) {
     binding->min = role >= ROLE_RADIUS ? 0 : -binding->max;
 }
 
-static bool fail_range(const ColumnBinding *binding, double number, Error *error) {
+bool row_fail_range(const ColumnBinding *binding, double number, Error *error) {
     const char *name = role_name(binding->role);
     return fabs(number) > binding->max
                ? FAIL(error, "%s is %g, beyond the limit of %g%s", name, number, binding->max,
@@ -113,6 +113,16 @@ static bool check_size(Shape shape, Error *error) {
            FAIL(error, "a capsule's height, sy, includes its round ends, so it is at least sx");
 }
 
+bool row_normalize_form(RowParser *parser, Error *error) {
+    RawTrajectory *raw = parser->raw;
+    const double *row = parser->row.items;
+    for (Role role = ROLE_R; raw->slot[ROLE_R] && role <= ROLE_B; role++)
+        raw->max_color = scalar_max(raw_get(raw, row, role), raw->max_color);
+    if ((raw->slot[ROLE_SHAPE] || raw->slot[ROLE_SX]) && !check_size(row_shape(raw, row), error))
+        return false;
+    return !raw->slot[ROLE_QW] || row_normalize_orientation(parser, error);
+}
+
 bool row_normalize(RowParser *parser, const Cell *cell, Error *error) {
     RawTrajectory *raw = parser->raw;
     double *row = parser->row.items;
@@ -128,17 +138,13 @@ bool row_normalize(RowParser *parser, const Cell *cell, Error *error) {
             continue;
         double number = row[binding->slot] *= binding->factor;
         if (number < binding->min || number > binding->max)
-            return fail_range(binding, number, error);
+            return row_fail_range(binding, number, error);
     }
     centre = raw_get_vector(raw, row, ROLE_X);
     if (!isfinite(centre.x + centre.y + centre.z))
         return FAIL(error, "the position is not finite");
     raw->centres = aabb3d_union(raw->centres, (Aabb3d){centre, centre});
-    for (Role role = ROLE_R; raw->slot[ROLE_R] && role <= ROLE_B; role++)
-        raw->max_color = scalar_max(raw_get(raw, row, role), raw->max_color);
-    if ((raw->slot[ROLE_SHAPE] || raw->slot[ROLE_SX]) && !check_size(row_shape(raw, row), error))
-        return false;
-    return !raw->slot[ROLE_QW] || row_normalize_orientation(parser, error);
+    return row_normalize_form(parser, error);
 }
 
 // One row may name a body's mesh for all.
@@ -168,8 +174,8 @@ bool row_check_against_first(RowParser *parser, uint32_t body, Error *error) {
     size_t mass = raw->slot[ROLE_MASS];
     if (mass && fabs(row[mass] - first[mass]) > 0 && is_first_warning(parser, WARNED_OF_MASS))
         progress_warn(parser->progress, WARNING_ORDINARY,
-                      "%s:%ld: the mass of \"%s\" changes; each body keeps its first",
-                      parser->reader->name, parser->reader->line, intern_text(&raw->ids, body));
+                      "%s%s: the mass of \"%s\" changes; each body keeps its first",
+                      parser->reader->name, raw_place(parser->raw, parser->reader->line).text, intern_text(&raw->ids, body));
     if (!(raw->slot[ROLE_SHAPE] | raw->slot[ROLE_SX] | raw->slot[ROLE_FIXED] |
           raw->slot[ROLE_MESH]))
         return true;

@@ -15,7 +15,11 @@ bool row_parse_keyword(RowParser *parser, Role role, StringView word, double *va
 // Brings lengths to their final units and a quaternion to length 1, and checks every range.
 bool row_normalize(RowParser *parser, const Cell *cell, Error *error);
 
-// A part of that, if the row has a slot for a quaternion.
+// Parts of that: the error for a number beyond its binding's range; and all that follows the ranges.
+bool row_fail_range(const ColumnBinding *binding, double number, Error *error);
+bool row_normalize_form(RowParser *parser, Error *error);
+
+// A part of that in turn, if the row has a slot for a quaternion.
 bool row_normalize_orientation(RowParser *parser, Error *error);
 
 // Checks what may not change about a body.

@@ -12,6 +12,7 @@ bool row_parser_set_columns(RowParser *parser, Error *error) {
         bytes_append(&header, parser->fields.items[i].at, parser->fields.items[i].length);
         ARRAY_PUSH(header, '\n');
     }
+    bytes_append(&header, parser->values.items, parser->values.count * sizeof(uint32_t));
     bool is_same = header.count && header.count == parser->header.count &&
                    memcmp(header.items, parser->header.items, header.count) == 0;
     free(parser->header.items);
@@ -20,7 +21,7 @@ bool row_parser_set_columns(RowParser *parser, Error *error) {
         return true;
     parser->bindings.count = 0;
     columns_free(&parser->columns);
-    return columns_read(&parser->columns, &parser->fields, parser->raw->format, parser->options,
+    return columns_read(&parser->columns, &parser->fields, &parser->values, parser->raw->format, parser->options,
                         error) &&
            columns_resolve_units(&parser->columns, error);
 }
@@ -75,9 +76,11 @@ static void extend_layout(RawTrajectory *raw, const Columns *columns) {
 }
 
 // Other columns may come and go; a snapshot that lacks one has empty fields there.
-static bool check_layout(const Columns *all, const Columns *columns, Error *error) {
+static bool check_layout(const RawTrajectory *raw, const Columns *columns, Error *error) {
+    const Columns *all = &raw->columns;
     for (Role role = 0; role <= ROLE_Z; role++)
-        if (columns_have(columns, role) != columns_have(all, role))
+        if (columns_have(columns, role) != columns_have(all, role) &&
+ !(raw->format == FORMAT_NUMPY && (role == ROLE_TIME || role == ROLE_STEP)))
             return FAIL(error, "only some snapshots have a column for %s", role_name(role));
     if (columns->unwrapped != all->unwrapped)
         return FAIL(error, "only some snapshots have unwrapped positions");
@@ -86,10 +89,10 @@ static bool check_layout(const Columns *all, const Columns *columns, Error *erro
                 all->length_unit);
 }
 
-static bool bind_columns(RowParser *parser, Error *error) {
+bool row_parser_bind_columns(RowParser *parser, Error *error) {
     RawTrajectory *raw = parser->raw;
     const Columns *columns = &parser->columns;
-    if (raw->store.width && !check_layout(&raw->columns, columns, error))
+    if (raw->store.width && !check_layout(raw, columns, error))
         return false;
     extend_layout(raw, columns);
     if (raw->columns.headings.count > MAX_COLUMNS)
@@ -112,7 +115,7 @@ static bool bind_columns(RowParser *parser, Error *error) {
 }
 
 // A new body goes after the one in the row above, or at the top if it heads a later snapshot.
-static bool add_body(RowParser *parser, const RowBlock *block, Error *error) {
+bool row_parser_add_body(RowParser *parser, const RowBlock *block, Error *error) {
     RawTrajectory *raw = parser->raw;
     if (raw->bodies.count == MAX_RUN_BODIES)
         return FAIL(error, "more than the limit of %d bodies", MAX_RUN_BODIES);
@@ -188,7 +191,7 @@ bool row_parser_add_row(RowParser *parser, Error *error) {
     RawTrajectory *raw = parser->raw;
     if (parser->fields.count != parser->columns.headings.count)
         return fail_ragged(parser, error);
-    if (!parser->bindings.count && !bind_columns(parser, error))
+    if (!parser->bindings.count && !row_parser_bind_columns(parser, error))
         return false;
     RowBlock *block = &raw->blocks.items[raw->blocks.count - 1];
     uint32_t body;
@@ -196,7 +199,7 @@ bool row_parser_add_row(RowParser *parser, Error *error) {
         !row_normalize(parser, &raw->cells.items[block->cell], error))
         return false;
     parser->row.items[0] = body;
-    if (body == raw->bodies.count && !add_body(parser, block, error))
+    if (body == raw->bodies.count && !row_parser_add_body(parser, block, error))
         return false;
     uint32_t *seen = &raw->last_seen.items[body];
     if (*seen == raw->blocks.count)
@@ -238,6 +241,15 @@ static bool add_cell(RowParser *parser, const Cell *given, Error *error) {
     if (!count || !cell_equal(&raw->cells.items[count - 1], &cell))
         ARRAY_PUSH(raw->cells, cell);
     return extent < 1e50 || FAIL(error, "the cell is too large");
+}
+
+void row_parser_note_order(RowParser *parser, double time, double step) {
+    const RawTrajectory *raw = parser->raw;
+    if (!raw->blocks.count)
+        return;
+    const RowBlock *latest = &raw->blocks.items[raw->blocks.count - 1];
+    parser->is_ordered &= isnan(time) ? !(step <= latest->step) : time > latest->time;
+    parser->steps_rise &= step > latest->step;
 }
 
 bool row_parser_begin_block(RowParser *parser, double time, double step, const Cell *cell,
@@ -331,6 +343,7 @@ bool row_parser_mark_truncated(RowParser *parser, bool drops_block) {
 void row_parser_free(RowParser *parser) {
     free(parser->fields.items);
     free(parser->header.items);
+    free(parser->values.items);
     free(parser->bindings.items);
     free(parser->row.items);
     free(parser->row_lines.items);

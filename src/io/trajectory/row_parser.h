@@ -27,6 +27,7 @@ typedef struct {
     double file_number; // in a series; otherwise NaN
     StringViews fields;
     Columns columns;
+    Indices values; // the columns that are plain values, unless the user says otherwise
     Bytes header;                  // the names that gave those columns
     ARRAY(ColumnBinding) bindings; // by column; empty until a row needs them
     ARRAY(double) row;
@@ -41,6 +42,7 @@ typedef struct {
     bool saw_plain_comma, comma_is_decimal;
     unsigned warned;
     bool reads_ahead; // a second thread may be used
+    struct ArrayReader *arrays; // NULL for text
 } RowParser;
 
 // Each reads a whole file.
@@ -48,12 +50,18 @@ bool lammps_read(RowParser *parser, Error *error);
 bool xyz_read(RowParser *parser, Error *error);
 bool table_read(RowParser *parser, Error *error);
 
-// Takes the names in `fields`.
+// Takes the names in `fields`, and `values`.
 bool row_parser_set_columns(RowParser *parser, Error *error);
+
+// Gives those columns their slots. row_parser_add_row does so when it has to.
+bool row_parser_bind_columns(RowParser *parser, Error *error);
 
 // `what` is for messages, such as "the time".
 bool row_parser_read_number(RowParser *parser, StringView word, const char *what, double *number,
                             Error *error);
+
+// Before a table's block starts, notes whether it comes after the latest.
+void row_parser_note_order(RowParser *parser, double time, double step);
 
 // Starts a block. `cell` may be NULL.
 bool row_parser_begin_block(RowParser *parser, double time, double step, const Cell *cell,
@@ -64,6 +72,20 @@ bool row_parser_add_row(RowParser *parser, Error *error);
 
 // A part of that: it fills `row`, and finds the body's index.
 bool row_parser_read_fields(RowParser *parser, const RowBlock *block, uint32_t *body, Error *error);
+
+// Parts of that too: one field to its slot in `row`, and `row` as a new body's first.
+bool row_parser_parse_field(RowParser *parser, size_t column, Error *error);
+bool row_parser_add_body(RowParser *parser, const RowBlock *block, Error *error);
+
+typedef struct {
+    size_t row;
+    int column; // -1 if no one column is at fault
+} RowFault;
+
+// Normalises rows that start with their bodies' indices, and counts them in the latest block. The
+// caller hashes and stores them.
+bool row_parser_check_rows(RowParser *parser, double *rows, size_t count, RowFault *fault,
+                           Error *error);
 
 // Whether the row in `fields` ends the file in mid-line.
 bool row_parser_row_is_truncated(const RowParser *parser);

@@ -101,7 +101,7 @@ static bool read_type(Interner *types, StringView word, double *value, Error *er
                 MAX_LABELS);
 }
 
-__attribute__((noinline)) static bool parse_field(RowParser *parser, size_t column, Error *error) {
+__attribute__((noinline)) bool row_parser_parse_field(RowParser *parser, size_t column, Error *error) {
     const ColumnBinding *binding = &parser->bindings.items[column];
     StringView word = parser->fields.items[column];
     double *value = &parser->row.items[binding->slot];
@@ -122,7 +122,7 @@ __attribute__((noinline)) static bool parse_field(RowParser *parser, size_t colu
     }
 }
 
-// Most fields are numbers like those before them, and need none of parse_field's care.
+// Most fields are numbers like those before them, and need no such care.
 __attribute__((flatten)) static bool read_each_field(RowParser *parser, Error *error) {
     const ColumnBinding *bindings = parser->bindings.items;
     const StringView *fields = parser->fields.items;
@@ -141,7 +141,7 @@ __attribute__((flatten)) static bool read_each_field(RowParser *parser, Error *e
         else if (binding.slot &&
                  !(is_number && has_points &&
                    decimal_read(fields[column], row + binding.slot, &mark) && mark != ',') &&
-                 !parse_field(parser, column, error))
+                 !row_parser_parse_field(parser, column, error))
             return false;
     }
     return true;

@@ -31,12 +31,16 @@ void rows_widen(double *rows, size_t count, size_t from_width, size_t to_width) 
     }
 }
 
-bool row_store_add(RowStore *store, const double *row, Error *error) {
-    size_t end = store->buffer.count + store->width;
+bool row_store_add_rows(RowStore *store, const double *rows, size_t count, Error *error) {
+    size_t start = store->buffer.count, end = start + count * store->width;
     ARRAY_RESIZE(store->buffer, end);
-    memcpy(store->buffer.items + end - store->width, row, store->width * sizeof *row);
-    store->rows++;
+    memcpy(store->buffer.items + start, rows, (end - start) * sizeof *rows);
+    store->rows += count;
     return end < MAX_BUFFERED_NUMBERS || flush_to_scratch(store, error);
+}
+
+bool row_store_add(RowStore *store, const double *row, Error *error) {
+    return row_store_add_rows(store, row, 1, error);
 }
 
 bool row_store_finish(RowStore *store, Error *error) {

@@ -23,6 +23,7 @@ typedef struct {
 void row_store_set_width(RowStore *store, size_t width);
 
 bool row_store_add(RowStore *store, const double *row, Error *error);
+bool row_store_add_rows(RowStore *store, const double *rows, size_t count, Error *error);
 
 // Between the last row that is added and the first that is read.
 bool row_store_finish(RowStore *store, Error *error);

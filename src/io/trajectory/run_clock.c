@@ -42,16 +42,16 @@ static bool check_times(const RunClock *clock, const RawTrajectory *raw, Error *
     for (size_t k = 0; k < clock->times.count; k++)
         if (!(fabs(times[k]) < MAX_TIME) || (k && !(times[k] - times[k - 1] >= MIN_INTERVAL)))
             return FAIL(error,
-                        "%s:%ld: this snapshot's time, %g, is too large, or too near the one "
+                        "%s%s: this snapshot's time, %g, is too large, or too near the one "
                         "before; --timestep sets another",
-                        raw_file_name(raw, raw_first_block(raw, k)), raw_first_block(raw, k)->line,
+                        raw_file_name(raw, raw_first_block(raw, k)), raw_place(raw, raw_first_block(raw, k)->line).text,
                         times[k]);
     return true;
 }
 
 // The seconds in the unit of a table's timestamps, or 0 if its times count from the run's start.
 static double timestamp_unit(const RunClock *clock, const RawTrajectory *raw) {
-    if (raw->format != FORMAT_CSV)
+    if (raw->format != FORMAT_CSV && raw->format != FORMAT_NUMPY)
         return 0;
     double first = clock->times.items[0], unit = unix_time_unit(first);
     double span = clock->times.items[clock->times.count - 1] - first;
@@ -145,10 +145,10 @@ bool run_clock_read(RunClock *clock, const RawTrajectory *raw, const Trajectory 
     size_t restart = continue_after_restarts(clock, interval);
     if (restart)
         progress_warn(progress, WARNING_ORDINARY,
-                      "%s:%ld: the %s goes back or repeats here (%zu such in all); the run is "
+                      "%s%s: the %s goes back or repeats here (%zu such in all); the run is "
                       "taken to carry on",
                       raw_file_name(raw, raw_first_block(raw, restart)),
-                      raw_first_block(raw, restart)->line, has_times ? "time" : "step",
+                      raw_place(raw, raw_first_block(raw, restart)->line).text, has_times ? "time" : "step",
                       clock->restarts);
     if (!clock->is_real) {
         if (restart) // steps that carry on would not be the file's

@@ -100,11 +100,7 @@ static bool begin_block_if_new(TableReader *table, Error *error) {
                 error,
                 "\"t\" changes within one step, so it is not the time; add --columns value=t");
     }
-    if (raw->blocks.count) {
-        const RowBlock *latest = &raw->blocks.items[raw->blocks.count - 1];
-        parser->is_ordered &= isnan(time) ? !(step <= latest->step) : time > latest->time;
-        parser->steps_rise &= step > latest->step;
-    }
+    row_parser_note_order(parser, time, step);
     return row_parser_begin_block(parser, time, step, NULL, error);
 }
 

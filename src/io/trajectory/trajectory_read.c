@@ -3,6 +3,7 @@
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/model/input_limits.h"
+#include "io/trajectory/array_records.h"
 #include "io/trajectory/decimal.h"
 #include "io/trajectory/file_series.h"
 #include "io/trajectory/other_formats.h"
@@ -36,15 +37,45 @@ static bool add_location(const LineReader *reader, Error *error) {
                         : FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
+static bool read_arrays(RowParser *parser, bool is_last, Error *error) {
+    RawTrajectory *raw = parser->raw;
+    const char *name = parser->reader->name;
+    if (!parser->reader->holds_arrays)
+        return FAIL(error, "%s: this is no .npy or .npz file%s", name,
+                    parser->file ? ", unlike those before it" : "");
+    if (raw->format != FORMAT_UNSET && raw->format != FORMAT_NUMPY)
+        return FAIL(error, "%s: this holds NumPy arrays, and is no %s file", name,
+                    FORMAT_NAMES[raw->format]);
+    raw->format = FORMAT_NUMPY;
+    if (!numpy_read(parser, error))
+        return false;
+    raw->truncated |= parser->reader->ends_cut_archive;
+    if (raw->truncated && !is_last)
+        return FAIL(error, "%s: the file is cut short, but is not the last of its series", name);
+    if (raw->truncated)
+        progress_warn(parser->progress, WARNING_INCOMPLETE,
+                      "%s: the file is cut short; using the %zu whole frames before that", name,
+                      raw->blocks.count);
+    return true;
+}
+
 static bool read_file(RowParser *parser, Error *error) {
     static bool (*const readers[])(RowParser *, Error *) = {
         [FORMAT_LAMMPS] = lammps_read, [FORMAT_XYZ] = xyz_read, [FORMAT_CSV] = table_read};
     RawTrajectory *raw = parser->raw;
     LineReader *reader = parser->reader;
     bool is_last = parser->file + 1 == raw->files.count;
-    if (!line_reader_peek(reader).length) // a job that is killed may leave its newest file so
-        return parser->file && is_last ? row_parser_mark_truncated(parser, false)
-                                       : FAIL(error, "%s: the file is empty", reader->name);
+    // A job that is killed may leave its newest file empty.
+    bool is_empty = !line_reader_peek(reader).length && !reader->holds_arrays;
+    if (is_empty && parser->file && is_last) {
+        progress_warn(parser->progress, WARNING_INCOMPLETE,
+                      "%s: the file is empty, so the series is cut short before it", reader->name);
+        return row_parser_mark_truncated(parser, false);
+    }
+    if (is_empty)
+        return FAIL(error, "%s: the file is %s", reader->name, reader->cut ? "cut short" : "empty");
+    if (reader->holds_arrays || raw->format == FORMAT_NUMPY)
+        return read_arrays(parser, is_last, error);
     bool is_guessed = raw->format == FORMAT_UNSET;
     if (is_guessed)
         raw->format = guess_format(reader);
@@ -70,29 +101,47 @@ static bool read_file(RowParser *parser, Error *error) {
            FAIL(error, "%s: there is no snapshot in it", reader->name);
 }
 
-static bool read_files(RowParser *parser, LineReader *first, Error *error) {
+// `first` is open already, unless it is NULL. If it holds a series, the files are its members.
+static bool read_series(RowParser *parser, LineReader *first, Error *error) {
+    static const Progress silent;
     const TextList *files = &parser->raw->files;
     bool ok = true;
     for (uint32_t i = 0; ok && i < files->count; i++) {
         LineReader own = {0};
-        parser->reader = first && files->count == 1 ? first : &own;
-        file_guard_add_input(files->items[i]);
+        parser->reader = first && !i ? first : &own;
         parser->file = i;
         parser->file_number = file_series_number(files, i);
-        bool was_truncated = parser->raw->truncated;
-        ok = (parser->reader == first ||
-              line_reader_open(&own, files->items[i],
-                               files->count > 1 ? &(Progress){0} : parser->progress, error)) &&
-             read_file(parser, error) &&
+        if (parser->reader == &own)
+            ok = (first ? line_reader_open_member(&own, first, i, error)
+                        : line_reader_open_raw(&own, files->items[i], &silent, error)) &&
+                 line_reader_decode(&own, error) &&
+                 (!own.series.members.count ||
+                  FAIL(error, "%s: a series within a series; unpack it first", own.name));
+        ok = ok && read_file(parser, error) &&
              (files->count == 1 ||
               progress_update(parser->progress, "reading files", i + 1, (long)files->count, error));
-        if (ok && !was_truncated && parser->raw->truncated && !parser->reader->line)
-            progress_warn(parser->progress, WARNING_INCOMPLETE,
-                          "%s: the file is empty, so the series is cut short before it",
-                          files->items[i]);
         line_reader_close(&own);
     }
     parser->reader = NULL;
+    return ok;
+}
+
+static bool read_files(RowParser *parser, LineReader *first, Error *error) {
+    TextList *files = &parser->raw->files;
+    for (size_t i = 0; i < files->count; i++)
+        file_guard_add_input(files->items[i]);
+    if (files->count > 1)
+        return read_series(parser, NULL, error);
+    LineReader own = {0};
+    bool ok = first || line_reader_open(&own, files->items[0], parser->progress, error);
+    first = first ? first : &own;
+    if (ok && first->series.members.count) {
+        text_list_free(files);
+        for (size_t i = 0; i < first->series_names.count; i++)
+            ARRAY_PUSH(*files, text_format("%s", first->series_names.items[i]));
+    }
+    ok = ok && read_series(parser, first, error);
+    line_reader_close(&own);
     return ok;
 }
 
@@ -119,12 +168,12 @@ static bool fail_twice(RawTrajectory *raw, size_t body, const RowBlock *first,
                        const RowBlock *second, Error *error) {
     return FAIL(
         error,
-        "%s:%ld: duplicate id \"%s\" at %s %.15g: the rows from here on have it, and so do those "
-        "from %s:%ld. If the clock starts again, number the snapshots in a column of their own, "
+        "%s%s: duplicate id \"%s\" at %s %.15g: the rows from here on have it, and so do those "
+        "from %s%s. If the clock starts again, number the snapshots in a column of their own, "
         "and add --columns ignore=time",
-        raw_file_name(raw, second), second->line, intern_text(&raw->ids, body),
+        raw_file_name(raw, second), raw_place(raw, second->line).text, intern_text(&raw->ids, body),
         isnan(first->time) ? "step" : "time", clock_of(first), raw_file_name(raw, first),
-        first->line);
+raw_place(raw, first->line).text);
 }
 
 // Within one block, the parser has found any already.
@@ -215,7 +264,9 @@ bool raw_trajectory_read(RawTrajectory *raw, const char *const *paths, size_t pa
                         .reads_ahead = threads > 1,
                         .steps_rise = true};
     bool ok = file_series_list(paths, path_count, &raw->files, error) &&
-              read_files(&parser, first, error) && finish_reading(raw, &parser, error);
+              read_files(&parser, first, error);
+    numpy_finish(&parser);
+    ok = ok && finish_reading(raw, &parser, error);
     row_parser_free(&parser);
     return ok;
 }
