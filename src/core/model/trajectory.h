@@ -17,7 +17,13 @@ enum {
 // In the trajectory's own unit.
 #define MAX_TRAJECTORY_COORDINATE 1e30
 
-typedef enum { FORMAT_UNSET = -1, FORMAT_LAMMPS, FORMAT_XYZ, FORMAT_CSV, FORMAT_NUMPY } TrajectoryFormat;
+typedef enum {
+    FORMAT_UNSET = -1,
+    FORMAT_LAMMPS,
+    FORMAT_XYZ,
+    FORMAT_CSV,
+    FORMAT_NUMPY
+} TrajectoryFormat;
 typedef enum { ORDER_UNSET = -1, ORDER_WXYZ, ORDER_XYZW } QuaternionOrder;
 typedef enum { AXIS_UNSET = -1, AXIS_X, AXIS_Y, AXIS_Z } Axis;
 

@@ -15,7 +15,7 @@
     X(archive_filter_bytes)                                                                        \
     X(archive_format_name)                                                                         \
     X(archive_read_data)                                                                           \
-    X(archive_read_data_block) \
+    X(archive_read_data_block)                                                                     \
     X(archive_read_free)                                                                           \
     X(archive_read_new)                                                                            \
     X(archive_read_next_header)                                                                    \

@@ -109,12 +109,12 @@ static bool read_field(const char **at, NpyHeader *header, const char *prefix, i
                              own.length < 1000 ? own.length : 1000, own.at);
     NpyType type;
     NpyShape shape = {0};
-    bool ok = accept(at, "[")
-                  ? depth < MAX_DEPTH && read_fields(at, header, name, depth + 1) &&
-                        !has_more(at, ")")
-                  : read_string(at, &string) && read_type(string, &type) &&
-                        (!has_more(at, ")") || (read_shape(at, &shape) && !has_more(at, ")"))) &&
-                        add_field(header, own.length ? name : "", type, &shape);
+    bool ok =
+        accept(at, "[")
+            ? depth < MAX_DEPTH && read_fields(at, header, name, depth + 1) && !has_more(at, ")")
+            : read_string(at, &string) && read_type(string, &type) &&
+                  (!has_more(at, ")") || (read_shape(at, &shape) && !has_more(at, ")"))) &&
+                  add_field(header, own.length ? name : "", type, &shape);
     free(name);
     return ok;
 }

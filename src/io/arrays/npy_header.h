@@ -48,7 +48,7 @@ typedef struct {
     ARRAY(NpyField) fields;
     NpyShape shape;
     bool is_fortran;
-    bool is_pickled;             // its data is a pickle, of unknown size
+    bool is_pickled;            // its data is a pickle, of unknown size
     uint64_t item_bytes, bytes; // of an item with all its fields, and of the data
 } NpyHeader;
 

@@ -64,8 +64,7 @@ static bool write_tile(const Transposition *work, Tile tile, Error *error) {
     uint64_t size = work->item_bytes, run = tile.rows == work->rows ? tile.columns : 1;
     for (uint64_t column = 0; column < tile.columns; column += run)
         if (!write_at(&work->to, ((tile.column + column) * work->rows + tile.row) * size,
-                                  work->turned + column * tile.rows * size, run * tile.rows * size,
-                                  error))
+                      work->turned + column * tile.rows * size, run * tile.rows * size, error))
             return false;
     return true;
 }
@@ -89,8 +88,12 @@ bool transpose_file(FileRange *range, uint64_t rows, uint64_t columns, uint64_t 
     uint64_t width = clamp((uint64_t)sqrt((double)items) / 2, columns);
     uint64_t height = clamp(items / width, rows), done = 0;
     width = clamp(items / height, columns);
-    Transposition work = {*range,  {0},        rows,
-                          columns, item_bytes, memory_new(height * width, item_bytes),
+    Transposition work = {*range,
+                          {0},
+                          rows,
+                          columns,
+                          item_bytes,
+                          memory_new(height * width, item_bytes),
                           memory_new(height * width, item_bytes)};
     bool ok = output_file_open_scratch(&work.to, error);
     for (uint64_t column = 0; ok && column < columns; column += width) {

@@ -84,8 +84,9 @@ static bool sort_series(ArchiveFile *archive) {
         memcpy(by_name, archive->members.items, count * sizeof *by_name);
         qsort(by_name, count, sizeof *by_name, compare_members);
         for (size_t i = 0; i < count; i++)
-            archive->members.items[i] = *(ArchiveMember *)bsearch(
-                &(ArchiveMember){series.items[i]}, by_name, count, sizeof *by_name, compare_members);
+            archive->members.items[i] =
+                *(ArchiveMember *)bsearch(&(ArchiveMember){series.items[i]}, by_name, count,
+                                          sizeof *by_name, compare_members);
         free(by_name);
     }
     text_list_free(&series);

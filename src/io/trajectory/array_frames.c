@@ -58,7 +58,8 @@ static bool read_clock(ArrayReader *reader, Role role, double *clock, Error *err
 static bool begin_block(ArrayReader *reader, bool is_first, Error *error) {
     RowParser *parser = reader->parser;
     const RawTrajectory *raw = parser->raw;
-    double time = NAN, step = reader->frames == 1 && !reader->frames_done ? parser->file_number : NAN;
+    double time = NAN,
+           step = reader->frames == 1 && !reader->frames_done ? parser->file_number : NAN;
     if (!read_clock(reader, ROLE_TIME, &time, error) ||
         !read_clock(reader, ROLE_STEP, &step, error))
         return false;
@@ -69,7 +70,8 @@ static bool begin_block(ArrayReader *reader, bool is_first, Error *error) {
         row_parser_note_order(parser, time, step);
     }
     if (!parser->is_ordered && (!reader->has_table_rows || raw->connectivity.scratch.stream))
-        return FAIL(error, "rows that are not in the order of time cannot be mixed with whole frames");
+        return FAIL(error,
+                    "rows that are not in the order of time cannot be mixed with whole frames");
     Cell cell = {0};
     return (!reader->of[MEANING_CELL] || arrays_read_cell(reader, &cell, error)) &&
            row_parser_begin_block(parser, time, step, &cell, error);

@@ -53,9 +53,9 @@ typedef struct ArrayReader {
     ARRAY(NamedArray) arrays; // the latest of each name
     bool needs_plan;          // the names, types or shapes have changed
     // The plan. Where the rows are a table's, each is a frame of one body.
-    NamedArray *leader;         // its shape gives the frames and bodies; NULL if there is none
-    size_t leader_item_axes;    // 1 if it holds vectors, or else 0
-    NamedArray *of[MEANINGS];   // NULL for a meaning that none has
+    NamedArray *leader;       // its shape gives the frames and bodies; NULL if there is none
+    size_t leader_item_axes;  // 1 if it holds vectors, or else 0
+    NamedArray *of[MEANINGS]; // NULL for a meaning that none has
     bool has_frame_axis, has_table_rows;
     uint64_t frames, bodies;
     ARRAY(ArrayColumn) columns; // like the parser's

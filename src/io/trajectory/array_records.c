@@ -67,7 +67,8 @@ static NpyOutcome read_record(ByteReader *bytes, NpyArrays *record, Error *error
 
 static bool have_one_layout(const NpyArray *a, const NpyArray *b) {
     size_t size = a->shape.rank * sizeof(uint64_t);
-    return a->type.kind == b->type.kind && a->type.size == b->type.size && a->shape.rank == b->shape.rank &&
+    return a->type.kind == b->type.kind && a->type.size == b->type.size &&
+           a->shape.rank == b->shape.rank &&
            memcmp(a->shape.lengths, b->shape.lengths, size) == 0 &&
            memcmp(a->strides, b->strides, size) == 0;
 }
@@ -137,7 +138,8 @@ static bool use_record(ArrayReader *reader, NpyArrays *record, Error *error) {
             return false;
     }
     if (!reader->frames)
-        return FAIL(error, "the array \"%.200s\" is empty: it has no frames", reader->leader->label);
+        return FAIL(error, "the array \"%.200s\" is empty: it has no frames",
+                    reader->leader->label);
     reader->needs_plan = !reader->leader->is_new;
     bool ok = arrays_add_frames(reader, error);
     for (size_t i = 0; i < reader->arrays.count; i++)
@@ -201,7 +203,8 @@ bool numpy_read(RowParser *parser, Error *error) {
     LineReader *file = parser->reader;
     reader->frames_done = 0;
     size_t before = parser->raw->blocks.count;
-    if (!(file->npz.members.count ? read_npz(reader, file, error) : read_stream(reader, file, error)))
+    if (!(file->npz.members.count ? read_npz(reader, file, error)
+                                  : read_stream(reader, file, error)))
         return false;
     return parser->raw->blocks.count > before || parser->raw->truncated || reader->leader ||
            arrays_fail_no_positions(reader, error) || FAIL_PREFIXED(error, "%s: ", file->name);

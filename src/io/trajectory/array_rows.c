@@ -64,10 +64,10 @@ static bool convert(ArrayReader *reader, size_t index, size_t row, double *value
     if (!labels && array->by_frame)
         return read_word(reader, index, array->npy.type, at, value, error);
     if (labels && !is_index(*value, (double)labels->npy.shape.lengths[0]))
-        return isnan(*value) ? reader->parser->bindings.items[index].extra ||
-                                   FAIL(error, "it is NaN")
-                             : FAIL(error, "it is %.17g, but %.200s has %" PRIu64 " labels", *value,
-                                    labels->label, labels->npy.shape.lengths[0]);
+        return isnan(*value)
+                   ? reader->parser->bindings.items[index].extra || FAIL(error, "it is NaN")
+                   : FAIL(error, "it is %.17g, but %.200s has %" PRIu64 " labels", *value,
+                          labels->label, labels->npy.shape.lengths[0]);
     size_t key = labels ? (size_t)*value : array->by_body ? row : 0;
     while (column->known.count <= key)
         ARRAY_PUSH(column->known, INFINITY);
@@ -89,9 +89,8 @@ static bool fill_column(ArrayReader *reader, size_t index, RowBatch *batch, Erro
          is_plain = !is_string && !column->labels;
     if (!is_string)
         copy_numbers(column, batch, to);
-    if (is_plain &&
-        (binding->extra ? binding->extra->kind == EXTRA_NUMBERS
-                        : binding->role >= ROLE_X && binding->role <= ROLE_MASS))
+    if (is_plain && (binding->extra ? binding->extra->kind == EXTRA_NUMBERS
+                                    : binding->role >= ROLE_X && binding->role <= ROLE_MASS))
         return true;
     Interner *numbered = binding->role == ROLE_ID     ? &raw->ids
                          : binding->role == ROLE_TYPE ? &raw->types
@@ -146,8 +145,8 @@ bool arrays_add_rows(ArrayReader *reader, Error *error) {
     RawTrajectory *raw = reader->parser->raw;
     bool has_gaps = reader->of[MEANING_PRESENT] && reader->present.count < reader->bodies;
     size_t total = has_gaps ? reader->present.count : reader->bodies, width = raw->store.width;
-    size_t most = width * MIN_ROWS_AT_ONCE < NUMBERS_AT_ONCE ? NUMBERS_AT_ONCE / width
-                                                             : MIN_ROWS_AT_ONCE;
+    size_t most =
+        width * MIN_ROWS_AT_ONCE < NUMBERS_AT_ONCE ? NUMBERS_AT_ONCE / width : MIN_ROWS_AT_ONCE;
     const RowBlock *block = &raw->blocks.items[raw->blocks.count - 1];
     double summary[] = {block->time, block->step, (double)total};
     HASHER_ADD(&reader->hasher, summary);

@@ -9,7 +9,8 @@
 enum { MAX_SHARED_PARTS = 9 };
 
 #define ANY UINT64_MAX
-#define END {SIZE_MAX}
+#define END                                                                                        \
+    { SIZE_MAX }
 
 // The shapes that an item may have, in the order that they are tried.
 static const NpyShape SCALAR[] = {{0}, {1, {1}}, END}, VECTOR[] = {{1, {3}}, {1, {2}}, END},
@@ -24,13 +25,13 @@ static const struct {
     const NpyShape *items;
     const char *end; // of its shape, for messages
 } ITEMS[MEANINGS] = {
-    [MEANING_POSITION] = {VECTOR, "3"},       [MEANING_VELOCITY] = {VECTOR, "3"},
-    [MEANING_SPIN] = {TRIPLE, "3"},           [MEANING_SIZE] = {TRIPLE, "3"},
-    [MEANING_ORIENTATION] = {ROTATION, "4"},  [MEANING_COLOR] = {COLOR, "3"},
-    [MEANING_TIME] = {SCALAR, ""},            [MEANING_STEP] = {SCALAR, ""},
-    [MEANING_PRESENT] = {SCALAR, ""},         [MEANING_CELL] = {CELL, "3, 3"},
-    [MEANING_CELL_ORIGIN] = {VECTOR, "3"},    [MEANING_PERIODIC] = {FLAGS, "3"},
-    [MEANING_BONDS] = {PAIRS, "bonds, 2"},    [MEANING_FACES] = {FACES, "faces, 3"},
+    [MEANING_POSITION] = {VECTOR, "3"},      [MEANING_VELOCITY] = {VECTOR, "3"},
+    [MEANING_SPIN] = {TRIPLE, "3"},          [MEANING_SIZE] = {TRIPLE, "3"},
+    [MEANING_ORIENTATION] = {ROTATION, "4"}, [MEANING_COLOR] = {COLOR, "3"},
+    [MEANING_TIME] = {SCALAR, ""},           [MEANING_STEP] = {SCALAR, ""},
+    [MEANING_PRESENT] = {SCALAR, ""},        [MEANING_CELL] = {CELL, "3, 3"},
+    [MEANING_CELL_ORIGIN] = {VECTOR, "3"},   [MEANING_PERIODIC] = {FLAGS, "3"},
+    [MEANING_BONDS] = {PAIRS, "bonds, 2"},   [MEANING_FACES] = {FACES, "faces, 3"},
 };
 
 // The axes in front of the item.
@@ -143,8 +144,7 @@ static void demote(ArrayReader *reader, NamedArray *array) {
 // A name such as `t`, `steps` or `frame` is a clock's only if it has a clock's shape.
 static bool place_clock(ArrayReader *reader, NamedArray *array) {
     bool fits = place_known(reader, array, SCALAR);
-    if (array->rank <= 0 ||
-        (fits && !array->by_body && (array->by_frame || reader->frames == 1)))
+    if (array->rank <= 0 || (fits && !array->by_body && (array->by_frame || reader->frames == 1)))
         return fits;
     // Times of the wrong length must not pass for a vector.
     if (array->npy.shape.rank == 1 && array->npy.shape.lengths[0] != reader->bodies && !fits)
@@ -174,8 +174,7 @@ static bool place(ArrayReader *reader, NamedArray *array) {
         return true;
     // The other names are used for single numbers too.
     if (meaning == MEANING_VELOCITY || meaning >= MEANING_PRESENT ||
-        (meaning == MEANING_ORIENTATION && array->rank <= 0) ||
-        !place_known(reader, array, SCALAR))
+        (meaning == MEANING_ORIENTATION && array->rank <= 0) || !place_known(reader, array, SCALAR))
         return false;
     demote(reader, array);
     return true;
@@ -204,13 +203,14 @@ static bool check_leader(const ArrayReader *reader, Error *error) {
     if (npy_is_string(leader->npy.type))
         return FAIL(error, "it holds strings, but positions are numbers");
     if (axes > 2 || !is_sound)
-        return FAIL(error, "its shape is %s, but must be %s%s", npy_shape_text(shape).text,
-                    reader->leader_item_axes ? "(frames, bodies, 3), or (bodies, 3) for one frame"
-                                             : "(frames, bodies), or (bodies,) for one frame",
-                    axes == 2 && shape->lengths[1] == 3 ? "; try .transpose(0, 2, 1)"
-                    : axes && axes <= 2 && parts > 3 && parts <= 20 && reader->arrays.count == 1
-                        ? ". If its last axis holds more, name it all, as with --columns x,y,z,radius"
-                        : "");
+        return FAIL(
+            error, "its shape is %s, but must be %s%s", npy_shape_text(shape).text,
+            reader->leader_item_axes ? "(frames, bodies, 3), or (bodies, 3) for one frame"
+                                     : "(frames, bodies), or (bodies,) for one frame",
+            axes == 2 && shape->lengths[1] == 3 ? "; try .transpose(0, 2, 1)"
+            : axes && axes <= 2 && parts > 3 && parts <= 20 && reader->arrays.count == 1
+                ? ". If its last axis holds more, name it all, as with --columns x,y,z,radius"
+                : "");
     return !reader->leader_item_axes || parts <= MAX_COLUMNS ||
            FAIL(error, "more than the limit of %d columns", MAX_COLUMNS);
 }
@@ -258,12 +258,12 @@ bool arrays_place(ArrayReader *reader, Error *error) {
         return false;
     for (size_t i = 0; i < reader->arrays.count; i++) {
         NamedArray *array = &reader->arrays.items[i];
-        bool ok = array->is_placed
-                      ? check_still_fits(reader, array, error)
-                      : (array->meaning == MEANING_IGNORED ||
-                         npy_type_check(array->npy.type, error)) &&
-                            (place(reader, array) || fail_shape(reader, array, error)) &&
-                            check_type(array, error);
+        bool ok =
+            array->is_placed
+                ? check_still_fits(reader, array, error)
+                : (array->meaning == MEANING_IGNORED || npy_type_check(array->npy.type, error)) &&
+                      (place(reader, array) || fail_shape(reader, array, error)) &&
+                      check_type(array, error);
         if (!ok)
             return array_explain(array, error);
         array->is_placed = true;

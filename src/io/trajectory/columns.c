@@ -138,8 +138,8 @@ size_t columns_listed(const Trajectory *options) {
     return count;
 }
 
-bool columns_read(Columns *columns, const StringViews *names, const Indices *values, TrajectoryFormat format,
-                  const Trajectory *options, Error *error) {
+bool columns_read(Columns *columns, const StringViews *names, const Indices *values,
+                  TrajectoryFormat format, const Trajectory *options, Error *error) {
     *columns = (Columns){0};
     memset(columns->of, -1, sizeof columns->of);
     bool is_listed = columns_listed(options);

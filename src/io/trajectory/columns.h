@@ -77,8 +77,8 @@ static inline bool columns_have_angles(const Columns *columns) {
 
 // Takes the names of a header, or the user's list in their place. The columns in `values` are
 // given no role but by the user. Free them even on failure.
-bool columns_read(Columns *columns, const StringViews *names, const Indices *values, TrajectoryFormat format,
-                  const Trajectory *options, Error *error);
+bool columns_read(Columns *columns, const StringViews *names, const Indices *values,
+                  TrajectoryFormat format, const Trajectory *options, Error *error);
 void columns_free(Columns *columns);
 
 static inline const ColumnHeading *columns_heading(const Columns *columns, Role role) {

@@ -10,7 +10,7 @@
 #include "io/trajectory/string_view.h"
 
 typedef struct {
-    char *name; // ARCHIVE/MEMBER in an archive
+    char *name;        // ARCHIVE/MEMBER in an archive
     long line;         // the current line's number, from 1
     bool unterminated; // the current line is the last, and has no line end
     bool cut;          // the file ends within its compressed data or a UTF-16 character
@@ -21,8 +21,8 @@ typedef struct {
     TextDecoder decoder;
     Bytes text;
     size_t line_offset, next_offset; // of the current line and the next, in `text`
-    bool holds_arrays; // `text` is then the start of the first, as it is stored
-    ArchiveFile npz;   // has members if it is one
+    bool holds_arrays;               // `text` is then the start of the first, as it is stored
+    ArchiveFile npz;                 // has members if it is one
     // If the file is an archive of a numbered series, the reader is at its first member.
     ArchiveFile series;
     TextList series_names;

@@ -27,7 +27,8 @@ static bool enter_archive(LineReader *reader, ArchiveFile *archive, bool is_npz,
         free(outer);
     }
     reader->ends_cut_archive |= is_cut(archive, 0);
-    bool ok = byte_stream_open_range(&reader->stream, members->range, reader->name, progress, error);
+    bool ok =
+        byte_stream_open_range(&reader->stream, members->range, reader->name, progress, error);
     if (is_npz || is_series)
         *(is_npz ? &reader->npz : &reader->series) = *archive;
     else

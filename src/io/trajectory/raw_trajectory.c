@@ -33,7 +33,10 @@ void raw_trajectory_free(RawTrajectory *raw) {
 RawPlace raw_place(const RawTrajectory *raw, long line) {
     RawPlace place;
     snprintf(place.text, sizeof place.text, "%s%ld",
-             raw->format != FORMAT_NUMPY ? ":" : raw->has_table_rows ? ", row " : ", frame ", line);
+             raw->format != FORMAT_NUMPY ? ":"
+             : raw->has_table_rows       ? ", row "
+                                         : ", frame ",
+             line);
     return place;
 }
 

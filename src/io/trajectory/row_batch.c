@@ -21,11 +21,12 @@ static bool check_column(const RowParser *parser, size_t column, double *rows, s
             continue;
         }
         *fault = (RowFault){i, (int)column};
-        return isfinite(number)
-                   ? row_fail_range(binding, number, error)
-                   : FAIL(error, "%s is %s, which is not a finite number",
-                          parser->columns.headings.items[column].name,
-                          isnan(number) ? "NaN" : number > 0 ? "inf" : "-inf");
+        return isfinite(number) ? row_fail_range(binding, number, error)
+                                : FAIL(error, "%s is %s, which is not a finite number",
+                                       parser->columns.headings.items[column].name,
+                                       isnan(number) ? "NaN"
+                                       : number > 0  ? "inf"
+                                                     : "-inf");
     }
     return true;
 }

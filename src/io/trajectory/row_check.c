@@ -34,7 +34,8 @@ static bool read_shape(RowParser *parser, StringView word, double *value, Error 
         progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s%s: a table does not hold a %.*s's form; such bodies keep their motion, "
                       "and are drawn as boxes if they have a size, or else as balls",
-                      parser->reader->name, raw_place(parser->raw, parser->reader->line).text, SV_SHOWN(word));
+                      parser->reader->name, raw_place(parser->raw, parser->reader->line).text,
+                      SV_SHOWN(word));
     return true;
 }
 
@@ -175,7 +176,8 @@ bool row_check_against_first(RowParser *parser, uint32_t body, Error *error) {
     if (mass && fabs(row[mass] - first[mass]) > 0 && is_first_warning(parser, WARNED_OF_MASS))
         progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s%s: the mass of \"%s\" changes; each body keeps its first",
-                      parser->reader->name, raw_place(parser->raw, parser->reader->line).text, intern_text(&raw->ids, body));
+                      parser->reader->name, raw_place(parser->raw, parser->reader->line).text,
+                      intern_text(&raw->ids, body));
     if (!(raw->slot[ROLE_SHAPE] | raw->slot[ROLE_SX] | raw->slot[ROLE_FIXED] |
           raw->slot[ROLE_MESH]))
         return true;

@@ -15,7 +15,8 @@ bool row_parse_keyword(RowParser *parser, Role role, StringView word, double *va
 // Brings lengths to their final units and a quaternion to length 1, and checks every range.
 bool row_normalize(RowParser *parser, const Cell *cell, Error *error);
 
-// Parts of that: the error for a number beyond its binding's range; and all that follows the ranges.
+// Parts of that: the error for a number beyond its binding's range; and all that follows the
+// ranges.
 bool row_fail_range(const ColumnBinding *binding, double number, Error *error);
 bool row_normalize_form(RowParser *parser, Error *error);
 

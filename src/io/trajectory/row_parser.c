@@ -21,8 +21,8 @@ bool row_parser_set_columns(RowParser *parser, Error *error) {
         return true;
     parser->bindings.count = 0;
     columns_free(&parser->columns);
-    return columns_read(&parser->columns, &parser->fields, &parser->values, parser->raw->format, parser->options,
-                        error) &&
+    return columns_read(&parser->columns, &parser->fields, &parser->values, parser->raw->format,
+                        parser->options, error) &&
            columns_resolve_units(&parser->columns, error);
 }
 
@@ -80,7 +80,7 @@ static bool check_layout(const RawTrajectory *raw, const Columns *columns, Error
     const Columns *all = &raw->columns;
     for (Role role = 0; role <= ROLE_Z; role++)
         if (columns_have(columns, role) != columns_have(all, role) &&
- !(raw->format == FORMAT_NUMPY && (role == ROLE_TIME || role == ROLE_STEP)))
+            !(raw->format == FORMAT_NUMPY && (role == ROLE_TIME || role == ROLE_STEP)))
             return FAIL(error, "only some snapshots have a column for %s", role_name(role));
     if (columns->unwrapped != all->unwrapped)
         return FAIL(error, "only some snapshots have unwrapped positions");

@@ -28,7 +28,7 @@ typedef struct {
     StringViews fields;
     Columns columns;
     Indices values; // the columns that are plain values, unless the user says otherwise
-    Bytes header;                  // the names that gave those columns
+    Bytes header;   // the names that gave those columns
     ARRAY(ColumnBinding) bindings; // by column; empty until a row needs them
     ARRAY(double) row;
     ARRAY(uint64_t) row_key;  // what is hashed of it
@@ -41,7 +41,7 @@ typedef struct {
     long point_line, comma_line;
     bool saw_plain_comma, comma_is_decimal;
     unsigned warned;
-    bool reads_ahead; // a second thread may be used
+    bool reads_ahead;           // a second thread may be used
     struct ArrayReader *arrays; // NULL for text
 } RowParser;
 

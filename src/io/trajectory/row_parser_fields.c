@@ -101,7 +101,8 @@ static bool read_type(Interner *types, StringView word, double *value, Error *er
                 MAX_LABELS);
 }
 
-__attribute__((noinline)) bool row_parser_parse_field(RowParser *parser, size_t column, Error *error) {
+__attribute__((noinline)) bool row_parser_parse_field(RowParser *parser, size_t column,
+                                                      Error *error) {
     const ColumnBinding *binding = &parser->bindings.items[column];
     StringView word = parser->fields.items[column];
     double *value = &parser->row.items[binding->slot];

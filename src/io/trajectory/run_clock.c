@@ -44,8 +44,8 @@ static bool check_times(const RunClock *clock, const RawTrajectory *raw, Error *
             return FAIL(error,
                         "%s%s: this snapshot's time, %g, is too large, or too near the one "
                         "before; --timestep sets another",
-                        raw_file_name(raw, raw_first_block(raw, k)), raw_place(raw, raw_first_block(raw, k)->line).text,
-                        times[k]);
+                        raw_file_name(raw, raw_first_block(raw, k)),
+                        raw_place(raw, raw_first_block(raw, k)->line).text, times[k]);
     return true;
 }
 
@@ -148,8 +148,8 @@ bool run_clock_read(RunClock *clock, const RawTrajectory *raw, const Trajectory 
                       "%s%s: the %s goes back or repeats here (%zu such in all); the run is "
                       "taken to carry on",
                       raw_file_name(raw, raw_first_block(raw, restart)),
-                      raw_place(raw, raw_first_block(raw, restart)->line).text, has_times ? "time" : "step",
-                      clock->restarts);
+                      raw_place(raw, raw_first_block(raw, restart)->line).text,
+                      has_times ? "time" : "step", clock->restarts);
     if (!clock->is_real) {
         if (restart) // steps that carry on would not be the file's
             count_snapshots(clock);

@@ -173,7 +173,7 @@ static bool fail_twice(RawTrajectory *raw, size_t body, const RowBlock *first,
         "and add --columns ignore=time",
         raw_file_name(raw, second), raw_place(raw, second->line).text, intern_text(&raw->ids, body),
         isnan(first->time) ? "step" : "time", clock_of(first), raw_file_name(raw, first),
-raw_place(raw, first->line).text);
+        raw_place(raw, first->line).text);
 }
 
 // Within one block, the parser has found any already.
