@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from urllib.parse import urlsplit
 
 from context import Context
@@ -201,10 +201,12 @@ def measure_memory(page: Page, pid: int) -> None:
             page.ask("pick", state | {"point": [rng.random(), rng.random()]})
         else:
             page.picture(quality={0: "draft", 1: "final"}.get(request % 100, "quick"), **state)
-        if (request + 1) % (HOURS_REQUESTS // 40) == 0:
+        if request % 100 == 99:
             samples.append(resident_megabytes(pid))
-    early, late = max(samples[:10]), max(samples[-10:])
-    print_line(f"{HOURS_REQUESTS:,} requests", f"{early:7.1f} MB in the first quarter, "
+    # The first quarter fills the caches.
+    quarter = len(samples) // 4
+    early, late = mean(samples[quarter:2 * quarter]), mean(samples[-quarter:])
+    print_line(f"{HOURS_REQUESTS:,} requests", f"{early:7.1f} MB in the second quarter, "
                f"{late:.1f} MB in the last", "flat", late <= (1 + MAX_GROWTH) * early)
 
 

@@ -312,6 +312,12 @@ static void a_new_request_ends_a_refinement(void **unused) {
     pthread_join(thread, NULL);
     assert_int_equal(refinement.status, PICTURE_CANCELLED);
     check_final(fixture, &shot, look, "");
+    Shot unwanted = {FRAME, 0, WIDTH, HEIGHT, .is_cancelled = &refinement.has_ended};
+    for (PictureQuality quality = PICTURE_QUICK; quality <= PICTURE_FINAL; quality++)
+        assert_int_equal(
+            pictures_draw(fixture->pictures, &unwanted, quality, &fixture->picture, &error),
+            PICTURE_CANCELLED);
+    draw_and_drop(fixture, &shot, PICTURE_QUICK);
     pictures_stop(fixture->pictures);
     assert_int_equal(
         pictures_draw(fixture->pictures, &shot, PICTURE_QUICK, &fixture->picture, &error),

@@ -12,7 +12,6 @@
 #include "tools/view/pictures/shown_bodies.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 enum { QUICK_JPEG_QUALITY = 85, DRAFT_JPEG_QUALITY = 93 };
 
@@ -24,7 +23,7 @@ typedef struct {
     pthread_mutex_t lock;
     const atomic_ulong *cancellations; // the call is cancelled once this passes `ticket`
     unsigned long ticket;
-    const atomic_bool *is_stopped;
+    const atomic_bool *is_stopped, *is_unwanted; // the second is the call's own, or NULL
     ShotPlan plan;
     Preview preview;
     StateCache marked;
@@ -46,7 +45,8 @@ struct Pictures {
 
 static bool is_cancelled(const void *subject) {
     const Workspace *workspace = subject;
-    return *workspace->cancellations != workspace->ticket || *workspace->is_stopped;
+    return *workspace->cancellations != workspace->ticket || *workspace->is_stopped ||
+           (workspace->is_unwanted && *workspace->is_unwanted);
 }
 
 static void workspace_init(Workspace *workspace, const Run *run, Cpu cpu, bool is_exact) {
@@ -107,6 +107,7 @@ static Workspace *begin_quick(Pictures *pictures, const Shot *shot) {
 }
 
 static bool plan_shot(Workspace *workspace, const Shot *shot, long *frame, Error *error) {
+    workspace->is_unwanted = shot->is_cancelled;
     if (!pool_check_cancelled(workspace->plan.cpu.pool, error) ||
         !shot_plan_update(&workspace->plan, shot, error))
         return false;

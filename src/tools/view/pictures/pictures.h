@@ -9,6 +9,8 @@
 #include "run/context.h"
 #include "run/run.h"
 
+#include <stdatomic.h>
+
 typedef struct Pictures Pictures;
 
 // `run` is as it is stored, with the look's flags applied. It is copied, but what it borrows must
@@ -31,7 +33,8 @@ typedef struct {
     // How many keyframes are written so far, or 0 if all are. No call waits for more.
     size_t ready_keyframes;
     bool has_marked_body;
-    uint32_t marked_body; // an id, from an earlier pick
+    uint32_t marked_body;            // an id, from an earlier pick
+    const atomic_bool *is_cancelled; // ends this call alone, once it is set; may be NULL
 } Shot;
 
 typedef enum {
