@@ -4,11 +4,13 @@
 #include "core/base/path.h"
 #include "core/model/display.h"
 #include "core/model/input_limits.h"
+#include "io/trajectory/converter_cache.h"
 #include "io/trajectory/file_series.h"
-#include "io/trajectory/other_formats.h"
+#include "io/trajectory/trajectory_open.h"
 #include "run/bonds/source_bonds.h"
 #include "run/import_keys.h"
 #include "run/import_meshes.h"
+#include "run/input_folder.h"
 #include "run/shapes.h"
 #include "run/source_connectivity.h"
 #include "run/source_memo.h"
@@ -16,8 +18,10 @@
 
 #include <unistd.h>
 
-static bool holds_trajectory(const LineReader *reader) {
-    StringView text = line_reader_peek(reader);
+static bool holds_trajectory(const SniffedFile *file) {
+    if (file->format || file->reader.holds_arrays)
+        return true;
+    StringView text = line_reader_peek(&file->reader);
     while (text.length && (is_blank(*text.at) || *text.at == '\n'))
         text = sv_skip(text, 1);
     return text.length && !strchr("{[", *text.at) && !sv_starts_with(text, "//") &&
@@ -30,12 +34,30 @@ bool source_import_is_likely(const char *path) {
     if (path_is_stream(path) || path_has_extension(path, ".png"))
         return false;
     // An image has zero bytes near its start, which the reader refuses.
-    LineReader reader;
-    Error unused;
-    bool is_text =
-        line_reader_open(&reader, path, &(Progress){0}, &unused) && holds_trajectory(&reader);
-    line_reader_close(&reader);
-    return is_text;
+    SniffedFile file;
+    bool is_likely =
+        sniffed_file_open(&file, path, &(Progress){0}, &(Error){0}) && holds_trajectory(&file);
+    line_reader_close(&file.reader);
+    return is_likely;
+}
+
+static bool sets_key(const char *assignment, const char *start) {
+    return strncmp(assignment, start, strlen(start)) == 0;
+}
+
+// Like a texture, it is looked for beside the input; and if --set named it, here first.
+static char *find_named_file(const SourceRequest *request, const char *key, const char *name) {
+    if (!name)
+        return NULL;
+    bool has_folder = name[0] != '/' && strcmp(name, "-") != 0, is_typed = false;
+    for (size_t i = 0; i < request->overrides.count; i++)
+        is_typed |= sets_key(request->overrides.items[i], key);
+    char *beside = text_format("%.*s%s", has_folder ? input_folder_length(request->path) : 0,
+                               request->path, name);
+    if (!is_typed || (access(name, F_OK) != 0 && access(beside, F_OK) == 0))
+        return beside;
+    free(beside);
+    return text_format("%s", name);
 }
 
 // The user's own keys come first, then the suggestions, and then what --set changes.
@@ -47,6 +69,7 @@ static bool read_final_scene(Source *source, const SourceRequest *request, const
     for (size_t i = 0; i < request->overrides.count; i++)
         ARRAY_PUSH(keys, text_format("%s", request->overrides.items[i]));
     ARRAY_PUSH(keys, text_format("trajectory.file=null"));
+    ARRAY_PUSH(keys, text_format("trajectory.topology=null"));
     Bytes text = {0};
     bytes_append(&text, user_text->items, user_text->count);
     source->scene_text.count = 0;
@@ -67,12 +90,19 @@ static Axis up_axis_of(const Scene *scene) {
 }
 
 static bool import_files(Source *source, const SourceRequest *request, const Scene *draft,
-                         const char *const *paths, size_t count, LineReader *reader, Scene *meshes,
+                         const char *const *paths, size_t count, SniffedFile *first, Scene *meshes,
                          const Progress *progress, Error *error) {
     Import *import = source->import = memory_new(1, sizeof *import);
-    return raw_trajectory_read(&import->raw, paths, count, reader, draft->trajectory,
-                               request->pool ? pool_threads(request->pool) : 1, progress, error) &&
-           import_interpret(import, draft->trajectory, progress, error) &&
+    char *topology = find_named_file(request, "trajectory.topology=", draft->trajectory->topology);
+    TrajectoryRequest files = {paths,
+                               count,
+                               first,
+                               topology,
+                               draft->trajectory,
+                               request->pool ? pool_threads(request->pool) : 1};
+    bool is_read = trajectory_open(&import->raw, &files, progress, error);
+    free(topology);
+    return is_read && import_interpret(import, draft->trajectory, progress, error) &&
            import_meshes_load(source, request, meshes, progress, error) &&
            import_defaults_infer(import, up_axis_of(draft),
                                  draft->display && draft->display->meshes.count, error);
@@ -80,7 +110,7 @@ static bool import_files(Source *source, const SourceRequest *request, const Sce
 
 // The source's scene is a draft, which says how to read the files.
 static bool open_files(Source *source, const SourceRequest *request, const Bytes *user_text,
-                       const char *const *paths, size_t count, LineReader *reader, bool is_bare,
+                       const char *const *paths, size_t count, SniffedFile *first, bool is_bare,
                        const Progress *progress, Error *error) {
     Scene draft = source->desc.scene, meshes = {0};
     source->desc.scene = (Scene){0};
@@ -89,7 +119,7 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
     bool recalls = source_memo_has_import(request->memo);
     TextList suggestions = {0};
     bool ok = recalls ? source_memo_recall_suggestions(request->memo, &suggestions, error)
-                      : import_files(source, request, &draft, paths, count, reader, &meshes,
+                      : import_files(source, request, &draft, paths, count, first, &meshes,
                                      progress, error) &&
                             import_keys_suggest(source->import, is_bare && !draft.body_descs.count,
                                                 &suggestions, error);
@@ -109,11 +139,7 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
     return ok;
 }
 
-static bool sets_key(const char *assignment, const char *start) {
-    return strncmp(assignment, start, strlen(start)) == 0;
-}
-
-static bool open_bare(Source *source, const SourceRequest *request, LineReader *reader,
+static bool open_bare(Source *source, const SourceRequest *request, SniffedFile *first,
                       const Progress *progress, Error *error) {
     Bytes user_text = {0}, text = {0};
     text_append(&user_text, "{\"trajectory\": {}}");
@@ -131,7 +157,7 @@ static bool open_bare(Source *source, const SourceRequest *request, LineReader *
               ((source->desc.scene.trajectory && !source->desc.scene.trajectory->file) ||
                FAIL(error, "%s: this is the trajectory, so --set cannot remove it or name another",
                     source->desc.name)) &&
-              open_files(source, request, &user_text, paths.items, paths.count, reader, true,
+              open_files(source, request, &user_text, paths.items, paths.count, first, true,
                          progress, error);
     free(sets.items);
     free(paths.items);
@@ -145,30 +171,23 @@ bool source_import_open_text(Source *source, const SourceRequest *request, Bytes
     if (request->more_path_count || file_series_is_pattern(request->path) ||
         source_memo_is_bare(request->memo))
         return open_bare(source, request, NULL, progress, error);
-    LineReader reader;
-    bool ok = (line_reader_open(&reader, request->path, progress, error) ||
-               other_formats_explain(&reader, error)) &&
-              (holds_trajectory(&reader)
-                   ? open_bare(source, request, &reader, progress, error)
-                   : line_reader_read_all(&reader, MAX_SCENE_BYTES, scene_text, error));
-    line_reader_close(&reader);
+    SniffedFile file;
+    bool ok = sniffed_file_open(&file, request->path, progress, error) &&
+              (holds_trajectory(&file)
+                   ? open_bare(source, request, &file, progress, error)
+                   : line_reader_read_all(&file.reader, MAX_SCENE_BYTES, scene_text, error));
+    line_reader_close(&file.reader);
     return ok;
 }
 
 bool source_import_open_named(Source *source, const SourceRequest *request, const Bytes *user_text,
                               const Progress *progress, Error *error) {
-    const char *name = source->desc.scene.trajectory->file, *scene = request->path;
-    if (!name)
-        return FAIL(
-            error,
-            "%s: trajectory: the key \"file\" is missing (a LAMMPS dump, an XYZ file or a table)",
-            source->desc.name);
-    // Like a texture, it is looked for beside the scene; and if --set named it, here too.
-    bool has_folder = name[0] != '/' && strcmp(name, "-") != 0;
-    for (size_t i = 0; i < request->overrides.count; i++)
-        has_folder &= !sets_key(request->overrides.items[i], "trajectory.file=") ||
-                      !(access(name, F_OK) == 0 || file_series_is_pattern(name));
-    char *path = text_format("%.*s%s", has_folder ? path_dirname_length(scene) : 0, scene, name);
+    char *path = find_named_file(request, "trajectory.file=", source->desc.scene.trajectory->file);
+    if (!path)
+        return FAIL(error,
+                    "%s: trajectory: the key \"file\" is missing (a dump, an XYZ file, a table, "
+                    "arrays or another format)",
+                    source->desc.name);
     file_guard_add_input(path);
     bool ok = open_files(source, request, user_text, (const char *const[]){path}, 1, NULL, false,
                          progress, error);
@@ -199,6 +218,7 @@ static bool write_frame(void *context, const Frame *part, bool is_last, Error *e
 
 bool source_import_write(const Source *source, TpkWriter *writer, const ExecContext *exec,
                          Error *error) {
+    converter_cache_clear(); // by now the command has opened its inputs
     WriteContext sink = {writer, exec->progress, source->desc.keyframe_count, source->import};
     return import_to_keyframes(source->import, &source->desc.scene, writer->model, &source->start,
                                exec->cpu.pool, (FrameSink){write_frame, &sink}, error) &&

@@ -417,6 +417,7 @@ static void other_formats_are_named(void **unused) {
                     "for name, form in dict(pdb=\"proteindatabank\", gro=\"gromacs\", cif=\"cif\", "
                     "data=\"lammps-data\", vasp=\"vasp\", cube=\"cube\", xsf=\"xsf\", "
                     "cfg=\"cfg\").items(): ase.io.write(name, a, form)'");
+    setenv("TOPPLE_PYTHON", "/nonexistent", 1); // the error then names the format
     shell_refused("topple check pdb", "this is a PDB file");
     shell_refused("topple check - <gro", "this is a GROMACS GRO file");
     shell_refused("sed 's/$/\\r/' gro | topple check -", "this is a GROMACS GRO file");
@@ -424,7 +425,7 @@ static void other_formats_are_named(void **unused) {
     shell_refused("topple check cube", "this is a Gaussian cube");
     shell_refused("topple check xsf", "this is an XSF");
     shell_refused("topple check cfg", "this is an AtomEye");
-    assert_refuses("@<TRIPOS>MOLECULE\nwater\n", "this is a MOL or MOL2");
+    assert_refuses("@<TRIPOS>MOLECULE\nwater\n", "this is a MOL2");
     shell_refused("topple check cif", "this is a CIF file");
     shell_refused("topple check data", "this is a LAMMPS data file");
     assert_refuses("# vtk DataFile Version 3.0\nx y z\nASCII\n", "this is a VTK file");
@@ -433,6 +434,7 @@ static void other_formats_are_named(void **unused) {
         "printf '# vtk DataFile Version 3.0\\n\\nBINARY\\n\\0\\1\\0' >a && topple check a",
         "this is a VTK file");
     shell_refused("printf 'T\\0\\0\\0CORD' >a.dcd && topple check a.dcd", "this is a DCD");
+    unsetenv("TOPPLE_PYTHON");
 }
 
 static void the_camera_follows_a_cell_that_shrinks(void **unused) {

@@ -28,7 +28,7 @@ static bool add_choice(const Option *option, const char *text, TextList *sets) {
 
 static bool parse_format(const Option *option, const char *text, void *member, Error *error) {
     return add_choice(option, strcasecmp(text, "tsv") == 0 ? "csv" : text, member) ||
-           FAIL(error, "lammps, xyz or csv");
+           FAIL(error, "lammps, xyz, csv or numpy");
 }
 
 static bool parse_up(const Option *option, const char *text, void *member, Error *error) {
@@ -44,6 +44,11 @@ static bool parse_columns(const Option *option, const char *text, void *member, 
     return *text || FAIL(error, "a list such as x=px,y=py or time,id,x,y,z");
 }
 
+static bool parse_file(const Option *option, const char *text, void *member, Error *error) {
+    source_options_add_string(member, option->key, text);
+    return *text || FAIL(error, "a file's name");
+}
+
 static bool parse_radius(const Option *option, const char *text, void *member, Error *error) {
     if (!strchr(text, '='))
         return parse_positive(option, text, member, error);
@@ -54,6 +59,8 @@ static bool parse_radius(const Option *option, const char *text, void *member, E
 #define SETS(name) offsetof(SourceOptions, trajectory_sets), .key = "trajectory." name
 
 static const Option TRAJECTORY[] = {
+    {"--topology", "FILE", "names, elements and bonds for a trajectory that has none", parse_file,
+     SETS("topology")},
     {"--columns", "LIST", "a trajectory's columns, such as x=px,y=py; or all of their names",
      parse_columns, SETS("columns")},
     {"--radius", "R", "its spheres' radius; or each type's, such as 1=0.5,2=0.8", parse_radius,
@@ -64,8 +71,8 @@ static const Option TRAJECTORY[] = {
     {"--quaternion", "ORDER", "the order of its numbered columns: wxyz or xyzw", parse_quaternion,
      SETS("quaternion"), .choices = ORDER_NAMES},
     {"--scale", "FACTOR", "multiplies its lengths", parse_positive, SETS("scale")},
-    {"--format", "NAME", "its format, if that is not clear: lammps, xyz or csv", parse_format,
-     SETS("format"), .choices = FORMAT_NAMES},
+    {"--format", "NAME", "its format, if that is not clear: lammps, xyz, csv or numpy",
+     parse_format, SETS("format"), .choices = FORMAT_NAMES},
 };
 const OptionTable TRAJECTORY_OPTIONS =
     OPTION_TABLE(TRAJECTORY, "Options for an imported trajectory");

@@ -2,6 +2,7 @@
 #include "io/trajectory/file_series.h"
 
 #include "core/base/path.h"
+#include "io/archive/archive_file.h"
 #include "io/trajectory/string_view.h"
 
 #include <dirent.h>
@@ -113,10 +114,23 @@ bool file_series_list(const char *const *paths, size_t count, TextList *files, E
     return check_numbers(files, error);
 }
 
+void file_series_warn_of_gap(const TextList *files, const Progress *progress) {
+    for (size_t i = 1; i < files->count && files->count > 2; i++) {
+        double gap = file_series_number(files, i) - file_series_number(files, i - 1);
+        size_t other = i > 1 ? i - 1 : 2;
+        if (gap >= 2 * (file_series_number(files, other) - file_series_number(files, other - 1))) {
+            progress_warn(progress, WARNING_ORDINARY, "the series has a gap between %s and %s",
+                          files->items[i - 1], files->items[i]);
+            return;
+        }
+    }
+}
+
 char *file_series_stem(const char *path, bool is_one_of_several) {
     char *name = text_format("%s", strcmp(path, "-") == 0 ? "stdin" : path_basename(path));
-    if (path_has_extension(name, ".gz"))
-        name[strlen(name) - strlen(".gz")] = '\0';
+    name[archive_name_length(name)] = '\0';
+    if (path_has_extension(name, ".series")) // as in run.vtk.series
+        name[strlen(name) - strlen(".series")] = '\0';
     size_t end = (size_t)(path_extension(name) - name);
     bool is_pattern = file_series_is_pattern(path);
     if (is_pattern && strcspn(name, "*") < end)

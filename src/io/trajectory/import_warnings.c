@@ -24,18 +24,6 @@ static void warn_of_counts(const RawTrajectory *raw, const Progress *progress) {
                       raw->name, last, usual);
 }
 
-static void warn_of_gap(const TextList *files, const Progress *progress) {
-    for (size_t i = 1; i < files->count && files->count > 2; i++) {
-        double gap = file_series_number(files, i) - file_series_number(files, i - 1);
-        size_t other = i > 1 ? i - 1 : 2;
-        if (gap >= 2 * (file_series_number(files, other) - file_series_number(files, other - 1))) {
-            progress_warn(progress, WARNING_ORDINARY, "the series has a gap between %s and %s",
-                          files->items[i - 1], files->items[i]);
-            return;
-        }
-    }
-}
-
 static void warn_of_columns(const RawTrajectory *raw, const Trajectory *options,
                             const Progress *progress) {
     const Columns *columns = &raw->columns;
@@ -95,7 +83,7 @@ static void warn_of_extras(const RawTrajectory *raw, const Progress *progress) {
 void import_warnings_report(const RawTrajectory *raw, const Trajectory *options,
                             const Progress *progress) {
     warn_of_counts(raw, progress);
-    warn_of_gap(&raw->files, progress);
+    file_series_warn_of_gap(&raw->files, progress);
     warn_of_columns(raw, options, progress);
     warn_of_extras(raw, progress);
 }

@@ -1,11 +1,40 @@
-// Recognises well-known formats that topple cannot read, so as to name them and say what to do.
+// The formats that the converter reads through their own Python libraries, and how each is
+// recognised.
 #pragma once
 
-#include "io/trajectory/line_reader.h"
+#include "core/base/memory.h"
 
-// Fails if the first lines are of such a format.
-bool other_formats_check(const LineReader *reader, Error *error);
+#include <stdbool.h>
 
-// For a file that could not be read: improves the error if its extension or its start shows such a
-// format. Returns false.
-bool other_formats_explain(const LineReader *reader, Error *error);
+typedef struct {
+    const char *module;      // as Python imports it
+    const char *name;        // as pip installs it
+    const char *debian_name; // as apt does
+} PythonLibrary;
+
+typedef struct {
+    const char *title;      // for messages, such as "a PDB file"
+    const char *extensions; // the first is the one that its library expects
+    const PythonLibrary *library;
+    const char *reader;  // the converter's module; NULL if it cannot be read
+    const char *keyword; // the library's name for it; or for one that cannot be read, why not
+    const char *pattern; // of text: POSIX extended, with ^ and $ at each line
+    struct {
+        size_t offset, length;
+        const char *bytes;
+    } magic;
+    bool only_positions; // it needs a topology to name its atoms
+    bool only_topology;  // it has no positions
+} OtherFormat;
+
+// By the start of a file's content, once unpacked. NULL for any of topple's own formats.
+const OtherFormat *other_format_of_content(const Bytes *start, const char *path);
+
+// By the extension, which may be followed by that of a compressed file. It may be NULL.
+const OtherFormat *other_format_of_name(const char *path);
+
+// Such a file is surely text, whatever its format.
+bool other_format_has_byte_order_mark(const Bytes *start);
+
+// NULL if no format needs that module.
+const PythonLibrary *python_library_find(const char *module);

@@ -22,6 +22,7 @@ void raw_trajectory_free(RawTrajectory *raw) {
     free(raw->blocks.items);
     free(raw->snapshots.items);
     free(raw->cells.items);
+    free(raw->constants.items);
     intern_free(&raw->types);
     connectivity_free(&raw->connectivity);
     assets_free(&raw->embedded);
@@ -102,10 +103,18 @@ uint32_t raw_row_count(const RawTrajectory *raw, size_t snapshot) {
     return rows;
 }
 
+void raw_fill_constants(const RawTrajectory *raw, double *rows, size_t count) {
+    size_t width = raw->store.width, slots = raw->constant_slots;
+    for (double *row = rows; slots && row < rows + count * width; row += width)
+        memcpy(row + width - slots, raw->constants.items + (size_t)*row * slots,
+               slots * sizeof *row);
+}
+
 bool raw_load_rows(const RawTrajectory *raw, const RowBlock *block, size_t first, size_t count,
                    double *rows, Error *error) {
     if (!row_store_read(&raw->store, block->first_row + first, count, rows, error))
         return false;
+    raw_fill_constants(raw, rows, count);
     rescale_rows(raw, rows, count * raw->store.width);
     if (raw->halves_ellipsoids)
         halve_ellipsoids(raw, rows, count * raw->store.width);

@@ -86,6 +86,9 @@ typedef struct {
     Axis up;
     bool has_table_rows; // each row has a time of its own
     bool keeps_rows;     // a body that is absent keeps its row, so rows serve as ids
+    // Only a topology gives these: for each body, the values of its rows' last slots.
+    ARRAY(double) constants;
+    size_t constant_slots;
 } RawTrajectory;
 
 // A degenerate cell, or one that is left too small for a double, cannot wrap.
@@ -145,6 +148,9 @@ bool raw_trajectory_read(RawTrajectory *raw, const char *const *paths, size_t pa
                          LineReader *first, const Trajectory *options, int threads,
                          const Progress *progress, Error *error);
 void raw_trajectory_free(RawTrajectory *raw);
+
+// Puts the constants into rows.
+void raw_fill_constants(const RawTrajectory *raw, double *rows, size_t count);
 
 // Frees the ids and all else that is kept for each body. Snapshots can still be loaded.
 void raw_drop_bodies(RawTrajectory *raw);

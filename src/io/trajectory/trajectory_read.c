@@ -6,7 +6,6 @@
 #include "io/trajectory/array_records.h"
 #include "io/trajectory/decimal.h"
 #include "io/trajectory/file_series.h"
-#include "io/trajectory/other_formats.h"
 #include "io/trajectory/periodic.h"
 #include "io/trajectory/resample.h"
 #include "io/trajectory/row_parser.h"
@@ -76,18 +75,13 @@ static bool read_file(RowParser *parser, Error *error) {
         return FAIL(error, "%s: the file is %s", reader->name, reader->cut ? "cut short" : "empty");
     if (reader->holds_arrays || raw->format == FORMAT_NUMPY)
         return read_arrays(parser, is_last, error);
-    bool is_guessed = raw->format == FORMAT_UNSET;
-    if (is_guessed)
+    if (raw->format == FORMAT_UNSET)
         raw->format = guess_format(reader);
-    if (is_guessed && raw->format == FORMAT_CSV && !parser->options->columns &&
-        !other_formats_check(reader, error))
-        return false;
     size_t before = raw->blocks.count;
     if (parser->reads_ahead)
         reader->ahead = read_ahead_start(&reader->stream);
     if (!readers[raw->format](parser, error) || reader->failed)
-        return add_location(reader, error) ||
-               (is_guessed && !raw->store.rows && other_formats_explain(reader, error));
+        return add_location(reader, error);
     raw->truncated |= reader->cut;
     if (raw->truncated && !is_last)
         return FAIL(error, "%s: the file is cut short, but is not the last of its series",

@@ -55,7 +55,8 @@ static const FieldTable PERIODIC_TABLE = TABLE(PERIODIC_FIELDS, check_periodic, 
 
 #define OWNER Trajectory
 static const Field TRAJECTORY_FIELDS[] = {
-    {KEY("file", PATH, file, PHYSICS, "a LAMMPS dump, an XYZ file or a table")},
+    {KEY("file", PATH, file, PHYSICS, "a dump, an XYZ file, a table, arrays or another format")},
+    {KEY("topology", PATH, topology, PHYSICS, "a file that gives its names, elements and bonds")},
     {KEY("format", CHOICE, format, PHYSICS, "the kind of file"), .choices = FORMAT_NAMES},
     {KEY("columns", NAME, columns, PHYSICS, "what the columns mean, such as \"x=px,y=py\"")},
     {KEY("radius", NUMBER_OR_NAME, radius, PHYSICS, "every sphere's, or each type's as \"1=0.5,2=0.8\""),
