@@ -78,6 +78,15 @@ static void a_ray_meets_a_moving_sphere_where_geometry_says(void **unused) {
     }
 }
 
+// The renderer leaves out motion that is far under a pixel, so a pick needs the shot's pixels.
+static void a_body_that_has_barely_moved_is_found_where_it_is(void **unused) {
+    PictureFixture *fixture = open_scene(
+        json_text("{" ORTHOGRAPHIC WEIGHTLESS
+                  ", 'bodies': [{'name': 'ball', 'radius': 1, 'velocity': [0, 0, 0.1]}]}"));
+    check_pick(pick_in(fixture, (Shot){-1, 0.2, WIDTH, HEIGHT}, 0, 0), "ball", (Vec3){0, 0, 1.02});
+    picture_fixture_free(fixture);
+}
+
 static void only_what_is_shown_is_picked(void **unused) {
     static const struct {
         const char *look, *name;
@@ -170,6 +179,7 @@ static void a_marked_body_is_placed_in_every_picture(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_ray_meets_a_moving_sphere_where_geometry_says),
+        SCRATCH_TEST(a_body_that_has_barely_moved_is_found_where_it_is),
         SCRATCH_TEST(only_what_is_shown_is_picked),
         SCRATCH_TEST(a_part_a_skin_or_a_mesh_gives_its_body),
         SCRATCH_TEST(atoms_copies_and_bonds_are_in_the_files_units),

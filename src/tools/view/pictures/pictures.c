@@ -258,7 +258,7 @@ static bool pick_in_frame(Workspace *workspace, long frame, double x, double y, 
                           Error *error) {
     const ShotPlan *plan = &workspace->plan;
     Preview *preview = &workspace->preview;
-    PreviewSettings settings = {preview->mode, 1, 0};
+    PreviewSettings settings = {preview->mode, 1, 1};
     if (!preview_prepare(preview, plan, frame, settings, error))
         return false;
     View view = preview->renderer.builder.view;
