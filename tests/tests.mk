@@ -23,19 +23,27 @@ $(TEST_PROGRAMS:=.run): %.run: % $(PROGRAM)
 	@TOPPLE="$(abspath $(PROGRAM))" $< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
 # With no Python, what needs it is left out, and named. `make ci` insists on it.
-HAS_PYTHON := $(shell command -v $(PYTHON))
+export NO_PYTHON := $(if $(shell command -v $(PYTHON)),,1)
 PYTEST = TOPPLE="$(abspath $(PROGRAM))" $(PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 PYTHON_TESTS := $(patsubst %.py,$(BUILD)/%.run,$(sort $(wildcard tests/python/test_*.py)))
 
 .PHONY: $(PYTHON_TESTS) test-python python-found
 $(PYTHON_TESTS): $(BUILD)/%.run: %.py $(PROGRAM)
-	@$(if $(HAS_PYTHON),report=$$($(PYTEST) $< 2>&1); status=$$?; \
-		printf '%s: %s\n' $< "$$report"; exit $$status,echo "[  SKIPPED ] $<: there is no $(PYTHON)")
+ifdef NO_PYTHON
+	@echo "[  SKIPPED ] $<: there is no $(PYTHON)"
+else
+	@report=$$($(PYTEST) $< 2>&1); status=$$?; printf '%s: %s\n' $< "$$report"; exit $$status
+endif
 
 test-python: python-found $(PYTHON_TESTS)
 
 python-found: $(DEPS_GOALS)
-	@$(PYTHON) -c ''
+	@test -z "$(NO_PYTHON)" || { echo "There is no $(PYTHON). Run: make deps" >&2; exit 2; }
+
+# The oldest and the newest Python and NumPy, and the simulators of the manual's recipes.
+.PHONY: test-conda
+test-conda: $(PROGRAM)
+	@sh tests/packaging/conda.sh $(PROGRAM)
 
 # Each word of ONLY is a test file (cli/test_batch, test_batch, or its path), a folder, or "golden".
 TESTS = $(PYTHON_TESTS) $(TEST_PROGRAMS:=.run) test-golden

@@ -10,7 +10,9 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 tree=$work/debian/topple
 
-DESTDIR=$tree PREFIX=/usr sh src/packaging/install.sh install "$program" >/dev/null
+package_folder=lib/python3/dist-packages
+DESTDIR=$tree PREFIX=/usr PYTHON_FOLDER=$package_folder \
+    sh src/packaging/install.sh install "$program" >/dev/null
 strip --remove-section=.comment "$tree/usr/bin/topple"
 gzip -9n "$tree/usr/share/man/man1/topple.1"
 cat >"$tree/usr/share/doc/topple/copyright" <<END
@@ -27,7 +29,8 @@ done >>"$tree/usr/share/doc/topple/copyright"
 # program. This stand-in links to the newest function that it uses from each library.
 loaded="avcodec_send_frame avformat_write_header av_frame_alloc cairo_pdf_surface_set_metadata
     pango_attr_insert_hyphens_new pango_cairo_show_layout_line pango_fc_font_map_set_config
-    FcConfigCreate jpeg_mem_src exr_start_read ImfOpenInputFile aiImportFileEx"
+    FcConfigCreate jpeg_mem_src exr_start_read ImfOpenInputFile aiImportFileEx
+    archive_read_support_filter_zstd MHD_start_daemon"
 # shellcheck disable=SC2086 # one word for each function
 {
     printf 'void %s(void);\n' $loaded
@@ -36,7 +39,8 @@ loaded="avcodec_send_frame avformat_write_header av_frame_alloc cairo_pdf_surfac
 } >"$work/loaded.c"
 # shellcheck disable=SC2046 # one word for each flag
 ${CC:-cc} "$work/loaded.c" -o "$work/loaded" \
-    $(pkg-config --libs libavcodec libavformat libavutil libjpeg OpenEXR pangocairo pangofc assimp)
+    $(pkg-config --libs libavcodec libavformat libavutil libjpeg OpenEXR pangocairo pangofc assimp \
+        libarchive libmicrohttpd)
 mkdir "$tree/DEBIAN"
 : >"$work/debian/control"
 mv "$work/loaded" "$tree/usr/bin/loaded"
@@ -50,15 +54,23 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-topple} <${DEBEMAIL:-topple@localhost}>
 Installed-Size: $(du -sk --apparent-size "$tree/usr" | cut -f 1)
 Depends: ${libraries#shlibs:Depends=}, fonts-dejavu-core
-Recommends: fonts-droid-fallback, fonts-noto-core
-Suggests: bash-completion, parallel, slurm-client
+Recommends: fonts-droid-fallback, fonts-noto-core, python3-numpy, python3-ase, python3-gsd,
+ python3-meshio
+Suggests: bash-completion, parallel, python3-gemmi, python3-mdanalysis, python3-vtk9, slurm-client,
+ xdg-utils
 Section: science
 Priority: optional
 Description: turn a physics run into pictures and movies
  topple simulates rigid and soft bodies, or reads another program's trajectory,
  ray traces the run on the CPU, and writes PNG frames, movies and figures, with
- the same frames every time.
+ the same frames every time. It includes the Python package.
 END
+# Python caches the modules beside them, and would import a folder that held only its cache.
+cat >"$tree/DEBIAN/prerm" <<END
+#!/bin/sh
+find /usr/$package_folder/topple -name __pycache__ -prune -exec rm -r {} + || true
+END
+chmod 755 "$tree/DEBIAN/prerm"
 (cd "$tree" && find usr -type f -exec md5sum {} + | LC_ALL=C sort -k 2) >"$tree/DEBIAN/md5sums"
 mkdir -p "$3"
 dpkg-deb --root-owner-group --build "$tree" "$package" >/dev/null

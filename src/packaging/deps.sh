@@ -13,7 +13,8 @@ packages_of() {
     test)
         echo libcmocka-dev ffmpeg strace python3 python3-jsonschema poppler-utils groff-base \
             python3-ase imagemagick optipng openexr python3-pytest python3-numpy python3-pil \
-            python3-pandas python3-gsd python3-meshio python3-mdanalysis
+            python3-pandas python3-gsd python3-meshio python3-mdanalysis python3-gemmi \
+            python3-vtk9 python3-ipykernel python3-pip python3-setuptools python3-wheel git
         ;;
     cluster) echo parallel slurm-wlm munge iproute2 ;;
     deb) echo dpkg-dev ;;
@@ -50,7 +51,7 @@ for group in "$@"; do
 done
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-    for_tests="The tests also need cmocka, ffmpeg, strace, poppler, ImageMagick, optipng, exrmaketiled, Python and ASE."
+    for_tests="The tests also need cmocka, ffmpeg, strace, poppler, ImageMagick, optipng and exrmaketiled; those that use Python are left out without it."
     if pkg-config --exists libpng libisal zlib libcjson imagequant lua5.4 libxxhash \
         libavcodec libavformat libavutil libjpeg OpenEXR pangocairo pangofc assimp \
         libarchive libmicrohttpd 2>/dev/null; then

@@ -11,6 +11,17 @@ esac
 top=${DESTDIR:-}$PREFIX
 manual=share/doc/topple
 
+# The folder under PREFIX in which Python looks for packages, or else would with that prefix.
+python_folder() {
+    "${PYTHON:-/usr/bin/python3}" -I -c 'import os, site, sys, sysconfig
+prefix = os.path.abspath(sys.argv[1] or "/")
+known = [path for path in site.getsitepackages() if path.startswith(os.path.join(prefix, "lib"))]
+usual = sysconfig.get_path("purelib", "posix_prefix", {"base": prefix})
+print(os.path.relpath((known + [usual])[0], prefix))' "$PREFIX" 2>/dev/null ||
+        echo lib/python3/dist-packages
+}
+package=${PYTHON_FOLDER:-$(python_folder)}/topple
+
 # put MODE PLACE COMMAND...: the file holds what the command prints. It is renamed into place, so a
 # running topple is not disturbed.
 put() {
@@ -35,12 +46,18 @@ done
 find README.md docs -type f ! -name '.*' ! -name '*.sh' | while IFS= read -r page; do
     put 644 "$manual/$page" cat "$page"
 done
+find src/python/topple -type f \( -name '*.py' -o -name py.typed \) | while IFS= read -r module; do
+    put 644 "$package/${module#src/python/topple/}" cat "$module"
+done
+if [ -d "$top/$package" ]; then
+    find "$top/$package" -path '*/__pycache__/*.pyc' -delete
+fi
 
 if [ "$action" = install ]; then
-    echo "installed $top/bin/topple"
+    echo "installed $top/bin/topple, and the Python package $top/$package"
     exit
 fi
 # Only topple's own folders go, and only if nothing else is in them.
-for folder in "$top/$manual" "$top/share/topple"; do
+for folder in "$top/$manual" "$top/share/topple" "$top/$package"; do
     if [ -d "$folder" ]; then find "$folder" -depth -type d -empty -delete; fi
 done

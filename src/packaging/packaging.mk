@@ -6,6 +6,7 @@ VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' src/run/version.h)
 # The scripts read these from the environment, where spaces and quotes need no escaping.
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
+install uninstall: export PYTHON := $(PYTHON)
 
 # An FFmpeg from conda brings an iconv.h that hides the C library's, and needs a library of its own.
 LIBRARIES += $(wildcard $(shell pkg-config --variable=libdir libavcodec)/libiconv.so)

@@ -23,6 +23,7 @@ import exporting
 import falling
 import film_speed
 import films
+import first_picture
 import histograms
 import importing
 import loading
@@ -77,6 +78,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "budget": (batches.time_budgets, ""),
     "importing": (importing.time_importing, ""),
     "exporting": (exporting.time_exporting, ""),
+    "first-picture": (first_picture.time_first_picture, ""),
     "histogram": (histograms.time_histogram, ""),
     "atoms": (atoms.time_ten_million, ""),
     "selecting": (selecting.time_selecting, ""),

@@ -34,6 +34,8 @@ use_topple() {
         "$(find "$scratch/$1/elsewhere/out/mine" -name '*.png' | wc -l)" ]
 }
 
+use_package='cd /elsewhere; python3 -c "import topple; topple.render([[0, 0, 0]], size=(32, 18))"'
+
 git -c safe.directory="$PWD" bundle create --quiet "$scratch/topple.bundle" HEAD
 debootstrap --variant=minbase "${SUITE:-bookworm}" "$scratch/builder" ${MIRROR:+"$MIRROR"} >>"$log"
 cp /etc/hosts "$scratch/builder/etc/hosts"
@@ -51,11 +53,14 @@ inside builder 'git clone /topple.bundle /origin; git clone file:///origin /clon
 inside builder 'cd /clone; make deps movie; test -s out/house.mp4; test -s out/swarm.mp4'
 inside builder 'cd /clone; make install deb; mv /clone /away'
 use_topple builder
+inside builder "$use_package"
 inside builder 'mv /away /clone; cd /clone; make uninstall; test ! -e /usr/local/bin/topple'
 
 cp "$scratch"/builder/clone/out/topple_*.deb "$scratch/user/topple.deb"
 inside user 'apt-get update; apt-get install -y --no-install-recommends /topple.deb'
 use_topple user
+inside user 'apt-get install -y --no-install-recommends python3-numpy'
+inside user "$use_package"
 cmp "$scratch/builder/elsewhere/out/mine.mp4" "$scratch/user/elsewhere/out/mine.mp4"
 
 inside builder 'cd /clone; make deps test'

@@ -23,6 +23,15 @@ static const Outcome *run(const char *format, va_list arguments) {
     char *command = NULL;
     FILE *out = tmpfile(), *err = tmpfile();
     check(vasprintf(&command, format, arguments) >= 0 && out && err, "cannot prepare a command");
+    const char *no_python = getenv("NO_PYTHON");
+    if (no_python && *no_python && strstr(command, "python3")) {
+        print_message("This test needs Python.\n");
+        fclose(out);
+        fclose(err);
+        free(command);
+        skip();
+        return &outcome;
+    }
     char *script =
         text_format("topple() { \"$TOPPLE\" \"$@\"; };"
                     " differ() { topple compare -q \"$@\" >/dev/null 2>&1; test $? = 1; }; %s",

@@ -23,7 +23,7 @@ typedef struct {
     NpzWriter writer;
     size_t frames, bodies;
     ARRAY(BodyMember) growing;
-    size_t time, counter, present, cell, cell_origin, periodic; // members, if the run has them
+    size_t time, present, cell, cell_origin, periodic; // members, if the run has them
 } NpzExport;
 
 #define APPEND(export, member, Type, ...)                                                          \
@@ -167,10 +167,8 @@ static void add_body_array(NpzExport *export, const BodyArray *array) {
 static void add_arrays(NpzExport *export) {
     const NpzSurvey *survey = &export->survey;
     size_t frames = export->frames;
-    export->time = add(export, "time", NPZ_DOUBLE, (NpzShape){1, {frames}});
-    // As in a table, a further array that repeats the time shows that it is only a count.
-    if (export->units.counter)
-        export->counter = add(export, export->units.counter, NPZ_DOUBLE, (NpzShape){1, {frames}});
+    const char *clock = export->units.counter ? export->units.counter : "time";
+    export->time = add(export, clock, NPZ_DOUBLE, (NpzShape){1, {frames}});
     if (has_absences(export))
         export->present = add(export, "present", NPZ_BOOL, (NpzShape){2, {frames, export->bodies}});
     for (size_t i = 0; i < survey->arrays.count; i++)
@@ -195,8 +193,6 @@ static void append_cell(NpzExport *export, const Cell *cell) {
 static void append_frame(NpzExport *export, Frame *frame) {
     run_units_convert(&export->units, frame);
     APPEND(export, export->time, double, frame->time);
-    if (export->units.counter)
-        APPEND(export, export->counter, double, frame->time);
     if (export->survey.has_cell)
         append_cell(export, &frame->cell);
     for (size_t row = 0, next = 0; row < export->bodies; row++) {

@@ -46,15 +46,49 @@ static bool is_reserved(char *name) {
                        "periodic|bonds|faces|up|length_unit|time_unit|x|y|z") >= 0;
 }
 
+// Whether an import's file had any of these columns.
+static bool had_column(const Model *model, const char *names) {
+    const Finding *finding = model_finding(model, "columns");
+    for (const char *at = finding ? finding->value : NULL; at; at = strchr(at, ',')) {
+        at += *at == ',';
+        char *name = text_format("%.*s", (int)strcspn(at, "=,"), at);
+        bool is_found = sv_index_in(sv_from(name), names) >= 0;
+        free(name);
+        if (is_found)
+            return true;
+    }
+    return false;
+}
+
+// What an import only assumed is left out, or it would come back as a fact, with another look.
+static bool is_known(const Model *model, size_t field) {
+    const Finding *quaternion = model_finding(model, "quaternion");
+    switch (field) {
+    case FIELD_ORIENTATION:
+    case FIELD_SPIN:
+        for (size_t id = 0; id < model->bodies.count; id++)
+            if (model->bodies.items[id].shape.kind != SHAPE_SPHERE)
+                return true;
+        return !quaternion || strcmp(quaternion->value, "none") != 0 ||
+               (field == FIELD_SPIN && had_column(model, "wx|wy|wz"));
+    case FIELD_RADIUS:
+        return run_units(model).has_radii || had_column(model, "radius|diameter|sx|shapex");
+    case FIELD_MASS:
+        return run_units(model).has_masses;
+    default:
+        return true;
+    }
+}
+
 static void list_arrays(const Model *model, NpzSurvey *survey) {
     static const struct {
         const char *name;
         size_t width;
     } fields[] = {{"position", 3}, {"orientation", 4}, {"velocity", 3}, {"spin", 3},
                   {"radius", 1},   {"mass", 1},        {"color", 3}};
-    bool has_masses = run_units(model).has_masses, has_meshes = model_finding(model, "meshes");
+    bool has_meshes = model_finding(model, "meshes");
     for (size_t field = 0; field < FIELD_VALUE; field++)
-        if (field != FIELD_MASS || has_masses)
+        if (is_known(model, field))
             ARRAY_PUSH(survey->arrays,
                        (BodyArray){text_format("%s", fields[field].name), field,
                                    fields[field].width, .has_frames = field < FIELD_RADIUS});
@@ -62,7 +96,7 @@ static void list_arrays(const Model *model, NpzSurvey *survey) {
         const ValueColumn *column = &model->values.items[k];
         if (has_meshes && sv_index_in(sv_from(column->name), "mesh|mesh_scale") >= 0)
             continue;
-        char *name = text_format("%s%s", is_reserved(column->name) ? "value_" : "", column->name);
+        char *name = text_format("%s%s", is_reserved(column->name) ? "value:" : "", column->name);
         ARRAY_PUSH(survey->arrays, (BodyArray){name, FIELD_VALUE + k, 1,
                                                column->labels.count ? &column->labels : NULL,
                                                .has_frames = !column->labels.count});
