@@ -41,8 +41,8 @@ def test_the_mouse_orbits_zooms_and_resets(page):
 
 
 @pytest.mark.parametrize("size, up, projection", [
-    (1, "y", "perspective"), (1e-10, "z", "perspective"), (3e16, "x", "perspective"),
-    (1, "z", "orthographic")])
+    (1e-10, "y", "perspective"), (1e-10, "z", "orthographic"), (1e12, "z", "perspective"),
+    (3e16, "x", "perspective")])
 def test_a_panned_body_stays_under_the_pointer(view, size, up, projection):
     rows = [(0, 0, 0), (3, 3, 3), (-3, -3, -3)]
     Path("run.csv").write_text("time,id,x,y,z,radius\n" + "".join(

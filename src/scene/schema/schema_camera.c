@@ -139,12 +139,12 @@ static bool check_ramp(const void *value, const JsonLocation *location, Error *e
 #define OWNER CameraKey
 static const Field PATH_FIELDS[] = {
     {KEY("time", NUMBER, time, LOOK | REQUIRED, "the time in the run, s"), TIME_RANGE},
-    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), SIGNED_RANGE},
-    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), SIGNED_RANGE},
+    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), VIEW_POINT_RANGE},
+    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), VIEW_POINT_RANGE},
     {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), SIGNED_RANGE},
     {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), FOV_RANGE},
-    {KEY("view_height", NUMBER, height, LOOK, "of an orthographic picture, m"), SIZE_RANGE},
-    {KEY("focus", NUMBER_OR_NAME, focus, LOOK, "the body, or the distance in m, that is sharp"), SIZE_RANGE},
+    {KEY("view_height", NUMBER, height, LOOK, "of an orthographic picture, m"), VIEW_SIZE_RANGE},
+    {KEY("focus", NUMBER_OR_NAME, focus, LOOK, "the body, or the distance in m, that is sharp"), VIEW_SIZE_RANGE},
     {KEY("ease", CHOICE, ease, LOOK, "how the camera comes from the key before"), EASES},
 };
 static const FieldTable PATH_TABLE =
@@ -156,15 +156,15 @@ static const FieldTable PATH_TABLE =
 static const Field CAMERA_FIELDS[] = {
     {KEY("projection", CHOICE, projection, LOOK | SELECTOR, "the kind of view"),
      NAMES("perspective", "orthographic")},
-    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), SIGNED_RANGE},
-    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), SIGNED_RANGE},
+    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), VIEW_POINT_RANGE},
+    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), VIEW_POINT_RANGE},
     {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), SIGNED_RANGE},
     {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), FOV_RANGE},
-    {KEY("view_height", NUMBER, height, LOOK, "of the picture, m"), SIZE_RANGE,
+    {KEY("view_height", NUMBER, height, LOOK, "of the picture, m"), VIEW_SIZE_RANGE,
      ONLY(PROJECTION_ORTHOGRAPHIC)},
-    {KEY("aperture", NUMBER, aperture, LOOK, "the lens's diameter, m"), RANGE(0, MAX_SIZE)},
+    {KEY("aperture", NUMBER, aperture, LOOK, "the lens's diameter, m"), RANGE(0, MAX_VIEW_SIZE)},
     {KEY("f_stop", NUMBER, f_stop, LOOK, "a 35 mm camera's f-number"), RANGE(0.001, 1000)},
-    {KEY("focus", NUMBER_OR_NAME, focus, LOOK, "the body, or the distance in m, that is sharp"), SIZE_RANGE},
+    {KEY("focus", NUMBER_OR_NAME, focus, LOOK, "the body, or the distance in m, that is sharp"), VIEW_SIZE_RANGE},
     {KEY("path", LIST, path, LOOK, "keys that the camera moves through"), .table = &PATH_TABLE},
     {KEY("ease", CHOICE, ease, LOOK, "how the camera moves from key to key"), EASES},
     {KEY("orbit", NUMBER, orbit, LOOK, "degrees over the whole movie"), SIGNED_RANGE},

@@ -12,6 +12,11 @@
 #define RANGE(low, high) .min = (low), .max = (high)
 #define SIGNED_RANGE RANGE(-MAX_SIZE, MAX_SIZE)
 #define SIZE_RANGE RANGE(MIN_SIZE, MAX_SIZE)
+// A camera must suit any trajectory, and those of sizes from 1e-15 to 1e16 keep their own scale.
+#define MIN_VIEW_SIZE 1e-17
+#define MAX_VIEW_SIZE 1e17
+#define VIEW_POINT_RANGE RANGE(-MAX_VIEW_SIZE, MAX_VIEW_SIZE)
+#define VIEW_SIZE_RANGE RANGE(MIN_VIEW_SIZE, MAX_VIEW_SIZE)
 #define ONLY(choice) .only = 1 << (choice)
 #define ONLY_EITHER(one, other) .only = (1 << (one) | 1 << (other))
 #define NAMES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}

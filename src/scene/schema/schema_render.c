@@ -121,7 +121,7 @@ const FieldTable LIGHT_TABLE =
 
 #define OWNER Cut
 static const Field CUT_FIELDS[] = {
-    {KEY("point", VECTOR, point, LOOK, "a point of the cutting plane, m"), SIGNED_RANGE},
+    {KEY("point", VECTOR, point, LOOK, "a point of the cutting plane, m"), VIEW_POINT_RANGE},
     {KEY("normal", VECTOR, normal, LOOK | NONZERO, "at right angles to it"), SIGNED_RANGE},
     {KEY("flip", BOOL, flip, LOOK, "whether the far side goes, rather than the camera's")},
 };

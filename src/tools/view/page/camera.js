@@ -7,9 +7,9 @@ import { add, clamp, cross, dot, length, normalize, reject, scale, subtract } fr
 
 // An orbit stops just short of the poles, where the direction to the right is not defined.
 const MAX_ELEVATION = (89.9 * Math.PI) / 180;
-// The limits of a scene's camera keys.
-const MAX_COORDINATE = 1e9;
-const MIN_VIEW_HEIGHT = 1e-6;
+// Within the limits of a scene's camera keys.
+const MAX_COORDINATE = 1e17;
+const MIN_VIEW_HEIGHT = 1e-16;
 // The tracer's floats cannot resolve a smaller picture, as a fraction of its place.
 const MIN_RELATIVE_HEIGHT = 1e-5;
 // An orthographic camera sees nothing behind it, so it stays this many picture heights away.
@@ -146,7 +146,7 @@ export function withProjection(camera, projection) {
 export const isInRange = (camera) =>
   [...camera.position, ...camera.look_at, heightOf(camera)].every(
     (x) => Math.abs(x) <= MAX_COORDINATE,
-  ) && heightOf(camera) > (camera.projection === "orthographic" ? MIN_VIEW_HEIGHT : 0);
+  ) && heightOf(camera) > MIN_VIEW_HEIGHT;
 
 /**
  * Drops the digits that are worth less than a pixel, so that copied cameras are easy to read.

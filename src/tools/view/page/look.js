@@ -12,7 +12,7 @@ import {
   whenChanged,
 } from "./dom.js";
 import { currentCamera } from "./navigation.js";
-import { fetchExtent } from "./protocol.js";
+import { fetchExtent, MAX_PIXELS, MAX_SIDE, MIN_SIDE } from "./protocol.js";
 import {
   changeSession,
   changeView,
@@ -105,6 +105,10 @@ function showText(field, text) {
 function setSize(text) {
   const size = /^(\d+)\s*[x×*, ]\s*(\d+)$/i.exec(text)?.slice(1).map(Number);
   if (text && !size) setRefusal("size", "Give a width and a height, such as 1280x720.");
+  else if (size && (Math.min(...size) < MIN_SIDE || Math.max(...size) > MAX_SIDE))
+    setRefusal("size", `Each side must be from ${MIN_SIDE} to ${MAX_SIDE} pixels.`);
+  else if (size && size[0] * size[1] > MAX_PIXELS)
+    setRefusal("size", "That is more than the viewer draws. Put it in the copied command.");
   else changeView({ size: !size || isSame(size, loadedStatus()?.size) ? null : size });
 }
 

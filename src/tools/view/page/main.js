@@ -10,7 +10,7 @@ import { startNotices } from "./notices.js";
 import { startOutput } from "./output.js";
 import { startPictures } from "./pictures.js";
 import { startPlayback } from "./playback.js";
-import { Refusal, watchStatus } from "./protocol.js";
+import { NoAnswer, Refusal, watchStatus } from "./protocol.js";
 import { acceptStatus, keepViewAcrossReloads } from "./state.js";
 import { startTimeline } from "./timeline.js";
 
@@ -24,9 +24,9 @@ function startWindow() {
     panel.hidden = !panel.hidden;
     setPressed("toggle-panel", !panel.hidden);
   });
-  // Whatever button made the request, its refusal is told in the same way.
+  // Whatever button made the request, its failure is told in the same way.
   addEventListener("unhandledrejection", (event) => {
-    if (!(event.reason instanceof Refusal)) return;
+    if (!(event.reason instanceof Refusal || event.reason instanceof NoAnswer)) return;
     event.preventDefault();
     toast(event.reason.message);
   });

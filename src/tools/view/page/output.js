@@ -5,6 +5,7 @@ import {
   button,
   create,
   element,
+  find,
   onChoice,
   onClick,
   setChoice,
@@ -12,7 +13,7 @@ import {
   toast,
   whenChanged,
 } from "./dom.js";
-import { fetchCommands, Refusal } from "./protocol.js";
+import { fetchCommands } from "./protocol.js";
 import {
   changeSession,
   currentShot,
@@ -24,7 +25,7 @@ import {
   view,
 } from "./state.js";
 
-/** @import { Commands, Shot } from "./protocol.js" */
+/** @import { Commands, Shot, Status } from "./protocol.js" */
 /** @import { Picture } from "./state.js" */
 
 const REFRESH_DELAY = 120; // ms
@@ -39,9 +40,14 @@ let timer = 0;
 /** @type {Shot | null} */
 let shotToSave = null;
 
+const showText = whenChanged((/** @type {string} */ text) => {
+  const parts = text.split(/(\s+)/).map((part, i) => (i % 2 ? part : create("span", "", part)));
+  element("command").replaceChildren(...parts);
+});
+
 function showCommand() {
   setChoice("output", kind);
-  setText("command", commands?.[kind] ?? "");
+  showText(commands?.[kind] ?? "");
   setText("copy-label", kind === "camera" ? "Copy JSON" : "Copy command");
 }
 
@@ -60,11 +66,8 @@ async function commandsFor(shot) {
 async function refresh(shot) {
   const number = ++requests;
   clearTimeout(timer);
-  // A refused shot is reported with its picture.
-  const answer = await commandsFor(shot).catch((error) => {
-    if (error instanceof Refusal) return null;
-    throw error;
-  });
+  // A refusal or a lost server is reported with the picture.
+  const answer = await commandsFor(shot).catch(() => null);
   if (number !== requests || !answer) return;
   commands = answer;
   element("command").ariaBusy = "false";
@@ -87,7 +90,7 @@ async function copy(text, what) {
     await navigator.clipboard.writeText(text);
     toast(`Copied ${what}`);
   } catch {
-    setText("command", text);
+    showText(text);
     getSelection()?.selectAllChildren(element("command"));
     toast("The browser would not copy. The text is selected, for you to copy.");
   }
@@ -110,15 +113,18 @@ async function copyPath() {
 
 /**
  * @param {Picture} picture
- * @param {string} input its name
+ * @param {Status} status
  */
-function download(picture, input) {
+function download(picture, status) {
   const link = create("a", "");
-  link.download = `${input.replace(/^.*\/|\.[^.]*$/g, "") || "topple"}-${picture.info.frame}.png`;
+  link.download = `${status.name.replace(/^.*\/|\.[^.]*$/g, "") || "topple"}-${picture.info.frame}.png`;
   link.href = URL.createObjectURL(picture.file);
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_TIME);
-  toast(`Saved ${link.download}`);
+  const { width, height } = find("picture", HTMLCanvasElement);
+  const isReduced = width < outputSize(status)[0];
+  const note = isReduced ? ` at ${width}x${height}. The command gives the full size.` : "";
+  toast(`Saved ${link.download}${note}`);
 }
 
 function toggleSaving() {
@@ -141,7 +147,7 @@ function update() {
   const mayChange = picture?.info.provisional && status.state === "simulating";
   if (shotToSave && session.isCurrent && picture?.info.quality === "final" && !mayChange) {
     shotToSave = null;
-    download(picture, status.name);
+    download(picture, status);
   }
   button("save").ariaBusy = `${shotToSave !== null}`;
   setText("save-label", shotToSave ? "Saving when refined…" : "Save picture");

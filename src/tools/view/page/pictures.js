@@ -1,7 +1,7 @@
 // Keeps the picture up to date: quick ones while anything moves, then a draft, then the final one.
 
 import { element, find, toast } from "./dom.js";
-import { fetchPicture, Refusal } from "./protocol.js";
+import { fetchPicture, MAX_PIXELS, MAX_SIDE, MIN_SIDE, Refusal } from "./protocol.js";
 import {
   changeSession,
   changeView,
@@ -29,8 +29,6 @@ import {
 
 const REFINE_DELAY = 150; // ms, longer than the gaps between a wheel's notches
 const RETRY_DELAY = 250; // ms
-const MIN_SIDE = 16; // pixels
-const MAX_PIXELS = 3840 * 2160;
 
 const canvas = find("picture", HTMLCanvasElement);
 
@@ -61,7 +59,11 @@ function sizeFor(status, quality) {
   const stage = element("viewport");
   const fit = Math.min(stage.clientWidth / width, stage.clientHeight / height);
   const wanted = { quick: fit, draft: fit * devicePixelRatio, final: 1 }[quality];
-  const factor = Math.min(wanted, Math.sqrt(MAX_PIXELS / (width * height)));
+  const factor = Math.min(
+    wanted,
+    Math.sqrt(MAX_PIXELS / (width * height)),
+    MAX_SIDE / Math.max(width, height),
+  );
   if (factor >= 1) return view.size;
   return [width, height].map((side) => Math.max(Math.floor(side * factor + 1e-6), MIN_SIDE));
 }
@@ -140,7 +142,7 @@ async function send(status, quality) {
     if (error instanceof Refusal) {
       request.isAnswered = true;
       if (request === newest && isWanted(request)) takeBack(shot, error);
-      if (request === newest && !isWanted(request)) void send(loadedStatus() ?? status, "quick");
+      else update();
       return;
     }
   }
@@ -154,7 +156,11 @@ async function send(status, quality) {
  * @param {number} delay ms
  */
 function sendLater(quality, delay) {
-  timer ||= setTimeout(() => session.status && send(session.status, quality), delay);
+  timer ||= setTimeout(() => {
+    timer = 0;
+    const isMoving = session.isPlaying || session.isHeld;
+    if (session.status) void send(session.status, isMoving ? "quick" : quality);
+  }, delay);
 }
 
 /** @param {Request} request */
@@ -163,15 +169,59 @@ function isWanted(request) {
   return status?.revision === request.revision && isSamePicture(request.shot, currentShot(status));
 }
 
+/**
+ * The view has come back to the final picture on the screen, so nothing on its way may replace that.
+ * @param {Request} request the newest
+ * @param {Picture} picture
+ */
+function keepShown(request, { shot, info }) {
+  clearTimeout(timer);
+  timer = 0;
+  shownNumber = request.number + 1;
+  newest = {
+    number: shownNumber,
+    shot,
+    revision: info.revision,
+    quality: "final",
+    isAnswered: true,
+  };
+  changeSession({ failure: null });
+}
+
+/**
+ * @param {Status} status
+ * @param {Request} request the newest, which is out of date
+ * @param {boolean} hasJustEnded whether the simulation has
+ */
+function replace(status, request, hasJustEnded) {
+  const shot = currentShot(status);
+  // If each step of a drag cancelled the one before, a slow scene would show none of them.
+  const mayFinish =
+    !request.isAnswered &&
+    request.quality === "quick" &&
+    request.revision === status.revision &&
+    differsOnlyByMotion(request.shot, shot);
+  // The simulation's end changes little, and a quick picture would only flash.
+  const staysRefined = hasJustEnded && !session.isPlaying && isSamePicture(request.shot, shot);
+  if (!mayFinish) void send(status, staysRefined ? request.quality : "quick");
+}
+
+/** @param {Status} status */
+function refine(status) {
+  const isWaiting = status.state === "simulating" && currentFrame(status) >= status.ready;
+  if (session.isPlaying || session.isHeld || isWaiting) return;
+  const quality = session.picture?.info.quality;
+  if (quality === "quick") sendLater("draft", REFINE_DELAY);
+  else if (quality === "draft" && newest?.quality !== "final") void send(status, "final");
+}
+
 function update() {
   const status = loadedStatus();
   if (!status) return;
-  const isCurrent = newest?.number === shownNumber && isWanted(newest);
-  const showsView = Boolean(
-    session.picture?.info.revision === status.revision &&
-      isSamePicture(session.picture.shot, currentShot(status)),
-  );
-  if (showsView !== session.isCurrent) changeSession({ isCurrent: showsView });
+  const { picture } = session;
+  const isCurrent =
+    picture?.info.revision === status.revision && isSamePicture(picture.shot, currentShot(status));
+  if (isCurrent !== session.isCurrent) changeSession({ isCurrent });
   const hasJustEnded = wasSimulating && status.state === "ready";
   wasSimulating = status.state === "simulating";
   if (!session.isConnected) {
@@ -179,29 +229,14 @@ function update() {
     if (newest) newest.revision = 0;
   } else if (!newest) {
     void send(status, "quick");
-  } else if (!isWanted(newest)) {
-    const shot = currentShot(status);
-    // If each step of a drag cancelled the one before, a slow scene would show none of them.
-    const mayFinish =
-      !newest.isAnswered &&
-      newest.quality === "quick" &&
-      newest.revision === status.revision &&
-      differsOnlyByMotion(newest.shot, shot);
-    // The simulation's end changes little, and a quick picture would only flash.
-    const staysRefined = hasJustEnded && !session.isPlaying && isSamePicture(newest.shot, shot);
-    if (!mayFinish) void send(status, staysRefined ? newest.quality : "quick");
-  } else if (isCurrent && !isMoving(status)) {
-    const quality = newest.quality === "final" ? "final" : session.picture?.info.quality;
-    if (quality === "quick") sendLater("draft", REFINE_DELAY);
-    else if (quality === "draft") void send(status, "final");
+  } else if (isWanted(newest)) {
+    if (newest.number === shownNumber) refine(status);
+  } else if (isCurrent && picture.info.quality === "final") {
+    keepShown(newest, picture);
+  } else {
+    replace(status, newest, hasJustEnded);
   }
 }
-
-/** @type {(status: Status) => boolean} */
-const isMoving = (status) =>
-  session.isPlaying ||
-  session.isHeld ||
-  (status.state === "simulating" && currentFrame(status) >= status.ready);
 
 export function startPictures() {
   subscribe(update);

@@ -100,9 +100,22 @@
 /** @typedef {{min: Vector | null, max: Vector | null}} Extent */
 /** @typedef {{render: string, movie: string, camera: string}} Commands */
 
+// The sizes that the server draws.
+export const MIN_SIDE = 16;
+export const MAX_SIDE = 8192;
+export const MAX_PIXELS = 3840 * 2160;
+
 // The server cancels a tab's older pictures, and leaves those of other tabs alone.
 const TAB = Math.floor(Math.random() * 2 ** 31);
 const RETRY_DELAY = 1000; // ms
+
+/** The connection broke before the answer had come. */
+export class NoAnswer extends Error {}
+
+/** @returns {never} */
+function throwNoAnswer() {
+  throw new NoAnswer("The server did not answer");
+}
 
 /** The server is there, but will not do what was asked. */
 export class Refusal extends Error {
@@ -122,10 +135,14 @@ async function post(address, fields) {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({ tab: TAB, ...fields }),
-  });
+  }).catch(throwNoAnswer);
   if (response.ok) return response;
   throw new Refusal(await response.json().catch(() => ({ error: response.statusText })));
 }
+
+/** @type {(address: string, fields: object) => Promise<any>} */
+const postForJson = async (address, fields) =>
+  (await post(address, fields)).json().catch(throwNoAnswer);
 
 /**
  * Gives null if a newer request took its place.
@@ -136,17 +153,19 @@ async function post(address, fields) {
 export async function fetchPicture(shot, quality) {
   const response = await post("picture", { ...shot, quality });
   const header = response.headers.get("Topple-Picture");
-  return header ? { info: JSON.parse(header), file: await response.blob() } : null;
+  return header
+    ? { info: JSON.parse(header), file: await response.blob().catch(throwNoAnswer) }
+    : null;
 }
 
 /** @type {(shot: Shot, point: number[]) => Promise<{body: Body | null}>} */
-export const fetchPick = async (shot, point) => (await post("pick", { ...shot, point })).json();
+export const fetchPick = (shot, point) => postForJson("pick", { ...shot, point });
 
 /** @type {(shot: Shot) => Promise<Extent>} */
-export const fetchExtent = async (shot) => (await post("extent", shot)).json();
+export const fetchExtent = (shot) => postForJson("extent", shot);
 
 /** @type {(shot: Shot) => Promise<Commands>} */
-export const fetchCommands = async (shot) => (await post("commands", shot)).json();
+export const fetchCommands = (shot) => postForJson("commands", shot);
 
 /**
  * Reports each new status, and null while the server does not answer. A hidden tab does not ask,

@@ -9,6 +9,7 @@ import { clamp } from "./vector.js";
 /** @import { Status } from "./protocol.js" */
 
 const TICK_SPACING = 64; // CSS pixels, at least
+const LABEL_ROOM = 6; // CSS pixels for each letter
 const HOVER_REACH = 5; // CSS pixels
 
 const track = element("track");
@@ -49,6 +50,10 @@ function jumpButton(status, className, frame, title) {
 /** @param {Status} status */
 function drawScale(status) {
   const marks = ticks(status, Math.max(track.clientWidth / TICK_SPACING, 2));
+  // The track must not change its width under the pointer as the readout's digits change.
+  const last = status.frames - 1;
+  const letters = Math.max(1.15 * formatTime(status, last).length, 1.7 * `${last}`.length + 2);
+  element("readout").style.setProperty("--letters", `${letters}`);
   element("ticks").replaceChildren(
     ...marks.map(({ frame, label }) => placed(create("span", "tick", label), status, frame)),
   );
@@ -77,7 +82,13 @@ function drawEvents(status) {
   }
   const events = [...names].sort(([a], [b]) => a - b);
   element("events").replaceChildren(
-    ...events.map(([frame, all]) => jumpButton(status, "event", frame, eventTitle(all.join(", ")))),
+    ...events.map(([frame, all], i) => {
+      const mark = jumpButton(status, "event", frame, eventTitle(all.join(", ")));
+      const room = ((events[i + 1]?.[0] ?? status.frames) - frame) / status.frames;
+      if (room * track.clientWidth > LABEL_ROOM * (all[0].length + 3))
+        mark.append(create("span", "", eventTitle(all[0])));
+      return mark;
+    }),
   );
 }
 
@@ -99,7 +110,7 @@ function frameUnder(status, event) {
 /** @param {PointerEvent} event */
 function describe(event) {
   const status = loadedStatus();
-  if (!status) return;
+  if (!status || event.pointerType === "touch") return;
   const frame = frameUnder(status, event);
   const reach = (HOVER_REACH * status.frames) / track.clientWidth;
   const [impact] = status.impacts
