@@ -80,6 +80,9 @@ topple render out/ellipsoids.dump -o $here/ellipsoids.png --frame 30 --size 600x
 python3 $here/arm.py out/arm
 topple render out/arm/arm.csv -o $here/arm.png --at 9.4 --size 600x400 --samples 16 --studio
 
+is_wanted cloth && /usr/bin/python3 $here/cloth.py out/cloth.npz
+topple render out/cloth.npz -o $here/cloth.png --at 1 --size 720x405 --samples 32 --color-by z
+
 topple figure strip $here/perovskite.xyz -o $here/perovskite.png --dpi 160 --replicate 2x2x2 \
     --boundary-atoms --bonds auto --show bounds,legend --background white --outlines \
     --samples 16 --set display.radius_scale=0.3

@@ -9,6 +9,9 @@
 #include "render/scene/surface_parts.h"
 #include "render/scene/time_samples.h"
 
+// sRGB. A colour from the bar would claim a value for the inside.
+#define CAP_GREY 0.62
+
 typedef struct FrameSurfaces {
     size_t count; // of parts, as of the next two
     SurfaceMesh *parts;
@@ -198,8 +201,13 @@ static const SurfaceMesh *part_at(const FrameScene *frame_scene, size_t extra) {
                 ->parts[extra - frame_scene->render_scene->extras.first_surface];
 }
 
+// Where it is painted, this shows only on the cap of a cut, and inside glass.
 Tint frame_surfaces_tint(const FrameScene *frame_scene, size_t extra) {
-    return (Tint){.add = srgb_from_linear(part_at(frame_scene, extra)->mean_color)};
+    const RenderScene *render_scene = frame_scene->render_scene;
+    const SurfaceMesh *part = part_at(frame_scene, extra);
+    bool is_unknown_inside = render_scene->scene->render.color_by && !part->has_one_color;
+    return (Tint){.add = is_unknown_inside ? vec3_splat(CAP_GREY)
+                                           : srgb_from_linear(part->mean_color)};
 }
 
 uint32_t surface_vertex_near(const FrameScene *frame_scene, int32_t body, Vec3 point) {

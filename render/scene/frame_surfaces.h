@@ -11,7 +11,7 @@ void frame_surfaces_build(FrameScene *frame_scene, const View *view, const Frame
 // become as thin as them.
 void frame_surfaces_hide_vertices(FrameScene *frame_scene, const Frame *frame);
 
-// For an extra instance that is a part: a tint that gives its mean colour.
+// For an extra instance that is a part: the tint of its instance.
 Tint frame_surfaces_tint(const FrameScene *frame_scene, size_t extra);
 
 // The id of the vertex that is nearest to a point, in the world, of the instance with that index in

@@ -58,18 +58,18 @@ void surface_parts_add(ExtrasBuilder *builder) {
     free(finishes.items);
 }
 
-// That of most of its vertices, counted from 1. A cloth's pins are no part of their own.
+// The first of its vertices' parts, so that borders follow the mesh's edges; counted from 1. A
+// cloth's pins are no part of their own.
 static uint32_t part_of(const ExtraInstances *extras, const SurfaceFace *face) {
-    uint32_t parts[3], chosen = 0;
-    bool is_fixed[3];
-    for (uint32_t k = 0; k < 3; k++) {
+    uint32_t first[2] = {0}; // by whether the vertex is fixed
+    for (int k = 0; k < 3; k++) {
         const Body *body = &extras->model->bodies.items[face->at[k]];
         size_t look = look_of(body);
-        parts[k] = look < extras->surface_parts.count ? extras->surface_parts.items[look] : 0;
-        is_fixed[k] = body->fixed;
-        chosen = is_fixed[chosen] || !parts[chosen] ? k : chosen;
+        uint32_t part = look < extras->surface_parts.count ? extras->surface_parts.items[look] : 0;
+        if (part && (!first[body->fixed] || part < first[body->fixed]))
+            first[body->fixed] = part;
     }
-    return parts[1] == parts[2] && parts[1] && !is_fixed[1] ? parts[1] : parts[chosen];
+    return first[false] ? first[false] : first[true];
 }
 
 static bool is_faded(const Frame *frame, const SurfaceFace *face) {

@@ -1,5 +1,6 @@
 // A molecule is seen along its shortest principal axis, turned a little if atoms then hide each
-// other. A crystal is seen in the clinographic projection of textbooks.
+// other. A crystal is seen in the clinographic projection of textbooks. A level surface is
+// seen from higher up than a heap.
 #include "animation/viewpoint.h"
 
 #include "core/math/mat3.h"
@@ -22,6 +23,8 @@ enum {
 #define CRYSTAL_AZIMUTH 18.4
 #define CRYSTAL_ELEVATION 12.0
 #define SLAB_ELEVATION 30.0
+#define SHEET_AZIMUTH 22.0
+#define SHEET_ELEVATION 36.0
 
 // What a turn of one step costs, as a share of the atoms that is hidden.
 #define TURN_COST 0.002
@@ -196,13 +199,38 @@ static void choose_for_molecule(const RunDesc *desc, const Frame *frame,
     constraints->forward = vec3_negate(axes.back);
 }
 
+// Among a scene's own bodies, it is left to the search for a clear view.
+static bool choose_for_surface(const Run *run, double time, FramingConstraints *constraints,
+                               Error *error) {
+    const Scene *scene = &run->desc.scene;
+    Vec3 up = vec3_normalize(constraints->pose.up);
+    const Body *first = run->desc.model.bodies.items;
+    if (!scene->trajectory || scene->trajectory->flat != AXIS_UNSET || !first || first->fixed)
+        return true;
+    Interpolator interpolator = {0};
+    const Frame *frame = &interpolator.frame;
+    bool ok = interpolator_read_time(&interpolator, run, time, error);
+    Vec3 back = vec3_normalize(vec3_reject(vec3_negate(framing_begin(scene).forward), up));
+    back = quat_rotate(quat_from_turns(up, -SHEET_AZIMUTH / 360), back);
+    Axes axes = {vec3_cross(up, back), up, back};
+    interpolator.frame.states.count -= ok && run->desc.has_floor;
+    if (ok && 2 * extent_along(frame, up) <
+                  scalar_min(extent_along(frame, axes.right), extent_along(frame, axes.back)))
+        constraints->forward = vec3_negate(turn(axes, SHEET_AZIMUTH, SHEET_ELEVATION).back);
+    interpolator_free(&interpolator);
+    return ok;
+}
+
 bool viewpoint_choose(const Run *run, double time, FramingConstraints *constraints, Error *error) {
     Run stored = run_view(run, VIEW_STORED), shown = run_view(run, VIEW_BODIES);
     size_t count = stored.desc.model.bodies.count;
     bool selects = run_is_selected(run);
     if (vec3_is_given(constraints->pose.position) || !vec3_is_zero(constraints->forward) ||
-        constraints->is_tracking || count > (selects ? MAX_SELECTED_FROM : MAX_ATOMS) ||
-        !is_atomic(&stored.desc))
+        constraints->is_tracking)
+        return true;
+    if (stored.desc.model.has_faces)
+        return choose_for_surface(&stored, time, constraints, error);
+    if (count > (selects ? MAX_SELECTED_FROM : MAX_ATOMS) || !is_atomic(&stored.desc))
         return true;
     Interpolator interpolator = {0};
     const Frame *frame = &interpolator.frame;

@@ -77,7 +77,11 @@ static void suggest_look(const Import *import, bool is_bare, TextList *keys) {
         ARRAY_PUSH(*keys, text_format("trajectory.floor=%.12g", defaults->floor));
     cJSON *material = cJSON_CreateObject();
     json_add_string(material, "preset", "plastic");
-    cJSON_AddNumberToObject(material, "roughness", 0.25);
+    // A glossy sheet would mirror the sky, and hide its own colours.
+    bool has_faces = connectivity_has(&raw->connectivity, CONNECTIVITY_FACES);
+    cJSON_AddNumberToObject(material, "roughness", has_faces ? 0.38 : 0.25);
+    if (has_faces)
+        cJSON_AddNumberToObject(material, "specular", 0.2);
     if (raw->types.names.count <= 1 && !has_colors && !import->has_elements && !defaults->is_robot)
         cJSON_AddNumberToObject(material, "variation", 0.16);
     // A pattern shows how a ball turns.

@@ -137,7 +137,9 @@ static bool is_prefix_of_import(const char *path, const Source *source) {
         return false;
     Model model = source_import_stored_model(source);
     check.imported = &model;
-    if (tpk_read_model(&check.reader, &check.model, &ignored))
+    if (tpk_read_model(&check.reader, &check.model, &ignored) &&
+        check.model.has_faces <= model.has_faces &&
+        check.model.has_stored_bonds <= model.has_stored_bonds)
         import_to_keyframes(source->import, &source->desc.scene, &model, &source->start, NULL,
                             (FrameSink){match_keyframe, &check}, &ignored);
     bool is_prefix = check.matched == check.reader.keyframes.count;

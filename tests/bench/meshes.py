@@ -1,4 +1,4 @@
-"""How long a large textured model takes to load and draw, in each format."""
+"""How long a large model takes to load and draw, in each format and as a changing surface."""
 
 import base64
 import json
@@ -16,6 +16,7 @@ from harness import print_line
 
 MAX_SECONDS = 4
 ROUND_THE_RING, ROUND_THE_TUBE = 1000, 500
+SURFACE_FRAMES = 4
 
 
 class Ring(NamedTuple):
@@ -100,6 +101,13 @@ WRITERS = {"glb": write_gltf, "gltf": write_gltf, "obj": write_obj, "ply": write
            "stl": write_stl}
 
 
+def write_surface(ring: Ring, path: Path) -> None:
+    """It swells, and its faces come in another order in each snapshot, as if it were remeshed."""
+    steps = np.arange(SURFACE_FRAMES)
+    np.savez(path, position=np.float32(ring.points + 0.004 * steps[:, None, None] * ring.normals),
+             faces=np.int32([np.roll(ring.triangles, step, axis=0) for step in steps]), up="y")
+
+
 def write_files(folder: Path) -> None:
     y, x = np.indices((2048, 2048))
     tiles = np.stack([x // 8, y // 8, (x // 64 + y // 64) % 2 * 255], axis=2)
@@ -107,6 +115,27 @@ def write_files(folder: Path) -> None:
     ring = make_ring()
     for extension, write in WRITERS.items():
         write(ring, folder / f"ring.{extension}")
+    write_surface(ring, folder / "ring.npz")
+
+
+def time_surface(ctx: Context) -> None:
+    """Against the model, in the same view."""
+    flags = "--mode", "phong", "--threads", 1
+    floor = {"shape": "plane", "position": [0, -0.19, 0]}
+    camera = {"position": [0.5, 0.5, 1.2], "look_at": [0, 0, 0]}
+    scene, surface_scene = ctx.folder / "ring.json", ctx.folder / "surface.json"
+    scene.write_text(json.dumps({"time": {"duration": 0}, "camera": camera,
+                                 "bodies": [floor, {"shape": "mesh", "file": "ring.glb"}]}))
+    surface_scene.write_text(json.dumps({"trajectory": {"file": "ring.npz"}, "camera": camera,
+                                         "bodies": [floor]}))
+    rounds = [(ctx.topple.draw("render", surface_scene, ctx.folder / "surface", *flags),
+               ctx.topple.draw("render", scene, ctx.folder / "ring.png", "--frame", 0, *flags))
+              for _ in range(ctx.rounds)]
+    seconds = median(surface.cpu_seconds for surface, _ in rounds) / SURFACE_FRAMES
+    ratio = median(surface.cpu_seconds / model.cpu_seconds for surface, model in rounds)
+    ratio /= SURFACE_FRAMES
+    print_line("remeshed surface, phong", f"{seconds:7.3f} s a frame, {ratio:.2f}x the GLB, "
+               f"in {rounds[0][0].peak_megabytes:.0f} MB", "under 1.3x", ratio < 1.3)
 
 
 def time_mesh(ctx: Context) -> None:
@@ -126,3 +155,4 @@ def time_mesh(ctx: Context) -> None:
         print_line(f"{extension}, {mode}", f"{seconds:7.3f} s, {tracing:.3f} s of it tracing, "
                    f"in {costs[0].peak_megabytes:.0f} MB",
                    f"under {MAX_SECONDS} s" if mode == "phong" else "", seconds < MAX_SECONDS)
+    time_surface(ctx)

@@ -39,6 +39,8 @@ export_both atoms atoms.dump --up z
 "$topple" export atoms.dump --bonds 2.5 --replicate 2x1x1 --select 'z > 2' --highlight 'type == 1' \
     --color-by z -o bonds.glb --quiet
 "$topple" export "$scenes/house.json" --set time.duration=1 --force-chains -o chains.glb --quiet
+"$topple" export "$here/../golden/surface.npz" -o morphed.glb --quiet
+"$topple" export "$here/../golden/surface.npz" --color-by z --highlight 'x > 0' -o snapshots.glb --quiet
 
 NODE_PATH=$modules node "$here/validate.js" ./*.glb
 if ! blender --background --python-exit-code 1 --python "$here/in_blender.py" -- \

@@ -118,6 +118,12 @@ printf '%s\n' time,name,x,y,z,roll,yaw,mesh 0,a,0,0,0,1.5,0,cards.obj 0,b,1,0,1,
 "$topple" render poses.csv -o features/logged-meshes.png --quiet --threads 1 --size 80x45 \
     --samples 4 --set render.dither=false --at 0.5 --mesh-offset b=0,0.5,0
 
+for mode in path phong; do
+    "$topple" render "$here/surface.npz" -o "features/surface-$mode.png" --quiet --threads 1 \
+        --size 80x45 --samples 4 --set render.dither=false --mode "$mode" --at 0.5 --color-by heat \
+        --set overlay.color_bar=false --set render.shutter=1
+done
+
 base=shapes
 in_both_modes shapes
 in_both_modes shapes-blur render.shutter=1

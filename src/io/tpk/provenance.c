@@ -79,8 +79,17 @@ static bool copy_payload(TpkWriter *writer, const TpkReader *reader, uint64_t of
     return true;
 }
 
+// The first keyframe's bonds and faces come before it.
+static uint64_t start_of_frames(const TpkReader *reader) {
+    uint64_t start = reader->keyframes.items[0].offset;
+    for (ConnectivityKind kind = 0; kind < CONNECTIVITY_KINDS; kind++)
+        if (reader->lists[kind].count && reader->lists[kind].items[0].offset < start)
+            start = reader->lists[kind].items[0].offset;
+    return start;
+}
+
 bool tpk_writer_copy_frames(TpkWriter *writer, const TpkReader *reader, Error *error) {
-    for (uint64_t offset = reader->keyframes.items[0].offset;;) {
+    for (uint64_t offset = start_of_frames(reader);;) {
         ChunkHeader header;
         if (!read_at(reader, offset, &header, sizeof header, error))
             return false;

@@ -102,12 +102,14 @@ bool import_surface_defaults(Import *import, Axis up, Error *error) {
             defaults->floor = NAN;
         }
     }
+    double fall = first.vertices && last.vertices
+                      ? vec3_at(vec3_sub(first.mean, last.mean), defaults->up)
+                      : 0;
+    bool has_fallen = fall > MIN_FALL * size && !raw->periodic_axes;
     // The plain of a height field is no layer that rests on the ground.
-    bool is_height_field = faces_along(&first, defaults->up) &&
-                           vec3_at(vec3_sub(first.mean, last.mean), defaults->up) < MIN_FALL * size;
-    if (is_height_field)
+    if (!has_fallen && faces_along(&first, defaults->up))
         defaults->floor = NAN;
-    else if (!isnan(defaults->floor) && !last.loose_points)
+    else if ((has_fallen || !isnan(defaults->floor)) && !last.loose_points)
         defaults->floor = vec3_at(raw->centres.min, defaults->up) - FLOOR_GAP * size;
     return true;
 }

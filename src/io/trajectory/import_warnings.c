@@ -7,6 +7,7 @@ static void warn_of_counts(const RawTrajectory *raw, const Progress *progress) {
     for (size_t k = 1; k < length; k++)
         changes += raw_row_count(raw, k - 1) && raw_row_count(raw, k) != raw_row_count(raw, k - 1);
     if (!columns_have(&raw->columns, ROLE_ID) && !raw->keeps_rows && length > 1 &&
+        !connectivity_has(&raw->connectivity, CONNECTIVITY_FACES) &&
         (changes || raw->format == FORMAT_LAMMPS))
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: there are no ids, so bodies are matched by row, but %s; frames between "
