@@ -14,6 +14,7 @@ from topple.flags import flags_of, spell
 SPELLINGS = [
     ({"outlines": True, "wrap": np.True_, "force": False, "title": None}, "--outlines --wrap"),
     ({"studio": True, "force_chains": False}, "--studio --force-chains=off"),
+    ({"bonds": False, "cut": True}, "--bonds=none --cut=auto"),
     ({"size": np.array([64, 36]), "replicate": [2, 1, 3]}, "--size=64x36 --replicate=2x1x3"),
     ({"color_range": (-1, np.float32(0.5)), "title": "-x"}, "--color-range=-1:0.5 --title=-x"),
     ({"frames": range(0, 60, 10), "frame": np.int8(0)}, "--frames=0:50:10 --frame=0"),
@@ -97,6 +98,8 @@ def test_arrays_that_cannot_join_are_refused():
         topple.render(SCENE, radius=[1, 2])
     with pytest.raises(topple.Error, match="radius"):
         topple.render(walk(), radius=np.ones(7))
+    with pytest.raises(ValueError, match=r"color_by has the shape \(7,\)"):
+        topple.render(walk(), color_by=np.ones(7))
     for count in 3, 6:
         with pytest.raises(ValueError, match=f"time has {count} frames"):
             topple.load(iter(walk()), time=np.arange(count))

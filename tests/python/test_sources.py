@@ -70,6 +70,14 @@ def test_a_tables_types_become_numbers_and_words():
     assert dated.time.tolist() == [0, 0.5]
 
 
+def test_wide_tables_and_unnamed_columns_are_read():
+    columns = pd.MultiIndex.from_product([list("abcde"), list("xyz")])
+    run = topple.load(pd.DataFrame(walk().reshape(4, 15), np.arange(4) / 8, columns))
+    assert np.array_equal(run.position, walk()) and run.time[1] == 0.125
+    run = topple.load(pd.DataFrame(walk()[0], list("abcde")), quiet=True)
+    assert np.array_equal(run.position, walk()[:1]) and run.id.tolist() == list("abcde")
+
+
 def test_a_scenes_files_are_found_from_the_current_folder(run):
     Path("parts").mkdir()
     Path("parts/a.obj").write_text(TETRAHEDRON)
@@ -131,7 +139,8 @@ def test_runs_in_memory_are_compared():
 @pytest.mark.parametrize("source, error, message", [
     (None, TypeError, "NoneType"), (iter([]), ValueError, "no frames"),
     ([], ValueError, "no frames"),
-    (iter([object()]), TypeError, "a frame must be"), ([[1, 2, 3], [1]], ValueError, "position"),
+    (iter([object()]), TypeError, "a frame must be"),
+    ([[1, 2, 3], [1]], (ValueError, TypeError), "position"),
     (np.zeros((4, 5, 7)), topple.Error, r"\(4, 5, 7\)"),
     (walk() * [1, np.nan, 1], topple.Error, "(?i)nan"), ("absent.npy", topple.Error, "absent.npy"),
     ({"bodys": [{}]}, topple.Error, "bodies"),

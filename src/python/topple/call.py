@@ -11,8 +11,9 @@ from .flags import flags_of, spell, to_json
 from .images import save_png
 from .keyword_arrays import records_of, take_arrays
 from .results import Result, TemporaryFolder
-from .sources import is_path, is_scene, runs_in
+from .sources import is_a, is_path, is_scene, runs_in
 from .stream import Frame, write_stream
+from .tables import text_of
 
 
 def path_of(value: Any) -> str:
@@ -49,8 +50,19 @@ class Call:
         self.has_records = True
         return records_of(source, self.arrays)
 
+    def save_as_text(self, source: Any) -> Any:
+        """The path of a table that must go as text. Any other source stays as it is."""
+        text = text_of(source) if is_a(source, "pandas", "DataFrame") and not self.arrays else None
+        if text is None:
+            return source
+        self.has_records = True
+        path = self.staged_path("table", ".csv")
+        path.write_text(text, encoding="utf-8")
+        return path
+
     def stage(self, source: Any) -> str:
         """The path at which the program will find a run."""
+        source = self.save_as_text(source)
         if is_path(source):
             return path_of(source)
         if not is_scene(source):
@@ -73,6 +85,7 @@ class Call:
 
     def add_source(self, source: Any) -> None:
         """A list of paths is a numbered series."""
+        source = self.save_as_text(source)
         is_read_once = not self.inputs and not {"vary", "beside"} & set(self.keywords)
         if isinstance(source, (list, tuple)) and source and all(map(is_path, source)):
             self.inputs += map(path_of, source)

@@ -7,6 +7,7 @@ of `simulate` or `load`. Keywords are the command's flags, or further arrays.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
 from pathlib import Path
@@ -29,7 +30,8 @@ def _make(call: Call, kind: type[Made], output: Output, name: str, *words: str) 
     call.run(*words)
     result = kind(path)
     if kind is Movie:
-        result.info  # read now, since the frames may go
+        with contextlib.suppress(ValueError):  # a device has no frames beside it
+            result.info  # read now, since the frames may go
     if output is None:
         result._temporary = TemporaryFolder()
         result._path = Path(shutil.move(str(path), result._temporary.path))

@@ -98,6 +98,10 @@ def spell(flags: Mapping[str, Flag], keywords: Mapping[str, Any]) -> Iterator[st
             yield name + "="  # the program refuses it, and suggests another
         elif value is False and flag.placeholder == "[off]":
             yield name + "=off"
+        elif value is False and flag.help.endswith("or none"):
+            yield name + "=none"
+        elif value is True and re.search(r"\bauto\b", flag.help):
+            yield name + "=auto"
         elif value is None or value is False or (not flag.placeholder and value == 0):
             continue
         elif not flag.placeholder and value == 1:

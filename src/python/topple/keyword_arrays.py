@@ -6,6 +6,8 @@ import difflib
 import itertools
 from typing import Any, Iterable, Iterator, Mapping
 
+import numpy as np
+
 from .flags import Flag
 from .sources import array_of, frames_of, rank, record_of
 from .stream import Frame
@@ -35,6 +37,21 @@ def _is_data(keyword: str, value: Any, flags: Mapping[str, Flag]) -> bool:
     return keyword in ("radius", "bonds") or not flag.placeholder
 
 
+def _value_name(keyword: str) -> str:
+    return "value" if keyword == "color_by" else f"{keyword}_value"
+
+
+def _check_values(frame: Frame, arrays: Mapping[str, Any]) -> Frame:
+    """The program would take an array of another length for a vector, and miss only its name."""
+    shape = np.shape(frame.get("position", ()))[:-1] if arrays else ()
+    for name, array in arrays.items():
+        keyword = "color_by" if name == _value_name("color_by") else name.removesuffix("_value")
+        fits = array.shape in (shape, shape[-1:], shape[:1], (1, *shape[-1:]), (*shape[:1], 1))
+        if shape and keyword != name and not fits:
+            raise ValueError(f"{keyword} has the shape {array.shape}, but the bodies {shape}")
+    return frame
+
+
 def take_arrays(keywords: dict[str, Any], flags: Mapping[str, Flag]) -> dict[str, Any]:
     """Removes the data from the keywords. A flag that takes an expression gets its array's name."""
     arrays = {}
@@ -43,7 +60,7 @@ def take_arrays(keywords: dict[str, Any], flags: Mapping[str, Flag]) -> dict[str
             continue
         name, array = keyword, array_of(keyword, keywords.pop(keyword))
         if keyword in flags and flags[keyword].placeholder.startswith("EXPR"):
-            name = "value" if keyword == "color_by" else f"{keyword}_value"
+            name = _value_name(keyword)
             is_condition = array.dtype.kind == "b" and keyword in ("select", "highlight", "center")
             keywords[keyword] = f"{name} == 1" if is_condition else name
         arrays[name] = array
@@ -79,5 +96,5 @@ def _with_arrays(frames: Iterator[Frame], arrays: Mapping[str, Any]) -> Iterator
 def records_of(source: Any, arrays: Mapping[str, Any]) -> Iterable[Frame]:
     record = record_of(source)
     if record is not None:
-        return [{**record, **arrays}]
+        return [{**_check_values(record, arrays), **arrays}]
     return _with_arrays(frames_of(source), arrays) if arrays else frames_of(source)

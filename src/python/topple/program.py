@@ -90,7 +90,7 @@ class Messages:
         except (ValueError, KeyError, TypeError):
             kind, text = "script", line
         if self.staging:
-            text = text.replace(f"{self.staging}/", "")
+            text = text.replace(f"{self.staging}/", "").replace("standard input: ", "")
         if kind == "progress":
             self.progress.update(message["stage"], text, message["done"], message["total"])
         elif kind == "error":

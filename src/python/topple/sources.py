@@ -10,6 +10,7 @@ from typing import Any, Iterable, Iterator, Mapping
 import numpy as np
 
 from .stream import Frame, as_array
+from .tables import column_of, columns_of
 
 
 def is_a(value: Any, module: str, name: str) -> bool:
@@ -64,56 +65,17 @@ def _holds_objects(items: Any) -> bool:
     return bool(items) and (isinstance(items[0], Mapping) or is_a(items[0], "ase", "Atoms"))
 
 
-def _column(series: Any) -> Any:
-    """A pandas column as numbers or strings. What is missing is NaN or empty."""
-    pandas = sys.modules["pandas"]
-    if series.dtype.name == "category":
-        series = series.astype(object).infer_objects()
-    if series.dtype.kind == "M":
-        series = series - pandas.Timestamp(0, tz=series.dt.tz)
-    if series.dtype.kind == "m":
-        return series.dt.total_seconds().to_numpy()
-    kind = pandas.api.types.infer_dtype(series, skipna=True)
-    if kind in ("string", "mixed-integer"):
-        return series.astype(object).where(series.notna(), "").to_numpy().astype(str)
-    if series.hasnans:
-        return series.astype(object).where(series.notna(), np.nan).to_numpy()
-    return series.to_numpy()
-
-
-def _table(table: Any) -> Frame:
-    """The columns, and the levels of the index that mean something."""
-    arrays, index = {}, table.index
-    for level, name in enumerate(index.names):
-        values = index.get_level_values(level)
-        if name is None and level == 0 and values.dtype.kind in "fmM":
-            name = "time"
-        elif name is None and level == 0 and index.nlevels == 2:  # from pandas.concat with keys
-            name = "frame"
-        if name is not None:
-            arrays[str(name)] = _column(values.to_series())
-    names = [
-        "_".join(str(part) for part in name if part != "") if isinstance(name, tuple) else str(name)
-        for name in table.columns
-    ]
-    for name, (_, series) in zip(names, table.items()):
-        if names.count(name) > 1:
-            raise ValueError(f"the table has two columns called {name}")
-        arrays[name] = _column(series)
-    return arrays
-
-
 def array_of(name: str, value: Any) -> Any:
-    return as_array(name, _column(value) if is_a(value, "pandas", "Series") else value)
+    return as_array(name, column_of(value) if is_a(value, "pandas", "Series") else value)
 
 
 def record_of(value: Any) -> Frame | None:
     """The named arrays of something that holds them all at once, or else None."""
     if is_a(value, "pandas", "DataFrame"):
-        return _table(value)
+        return columns_of(value)
     if isinstance(value, Mapping):
         return {
-            name: _column(array) if is_a(array, "pandas", "Series") else array
+            name: column_of(array) if is_a(array, "pandas", "Series") else array
             for name, array in value.items()
         }
     names = getattr(getattr(value, "dtype", None), "names", None)
