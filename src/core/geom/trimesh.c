@@ -8,6 +8,9 @@
 // Triangles that meet at under 35 degrees are shaded as one smooth surface.
 #define SMOOTH_COSINE 0.819
 
+// 55 degrees, for a simulated sheet, whose folds are often only a few triangles wide.
+#define SHEET_SMOOTH_COSINE 0.574
+
 // Areas within this factor are alike, in weighing normals.
 #define SIMILAR_AREAS 3
 
@@ -24,6 +27,7 @@ typedef struct {
     Vec3 *normals; // by triangle; unit vectors
     double *areas;
     Vec3 *weights;
+    double smooth_cosine;
 } TriMeshJob;
 
 // Max's weights (1999) are exact for a sphere, however its quads are split. A triangle that is far
@@ -35,11 +39,11 @@ static Vec3 corner_normal(const TriMeshJob *job, uint32_t triangle, uint32_t poi
         return job->normals[triangle];
     double largest = 1e-300;
     FOR_EACH_IN_RING(other, job->surface, point)
-    if (vec3_dot(job->normals[*other], job->normals[triangle]) > SMOOTH_COSINE)
+    if (vec3_dot(job->normals[*other], job->normals[triangle]) > job->smooth_cosine)
         largest = scalar_max(largest, job->areas[*other]);
     Vec3 sum = {0};
     FOR_EACH_IN_RING(other, job->surface, point) {
-        if (vec3_dot(job->normals[*other], job->normals[triangle]) <= SMOOTH_COSINE)
+        if (vec3_dot(job->normals[*other], job->normals[triangle]) <= job->smooth_cosine)
             continue;
         const uint32_t *at = mesh->triangles.items[*other].at;
         double area = job->areas[*other], share = scalar_min(SIMILAR_AREAS * area, largest);
@@ -145,10 +149,10 @@ static void measure_triangles(void *context, PoolRange triangles) {
 }
 
 // Release the result with job_free.
-static TriMeshJob smooth_normals(TriMesh *surface, Pool *pool) {
+static TriMeshJob smooth_normals(TriMesh *surface, double smooth_cosine, Pool *pool) {
     size_t count = surface->mesh.triangles.count;
     TriMeshJob job = {surface, memory_new(count, sizeof(Vec3)), memory_new(count, sizeof(double)),
-                      memory_new(count, sizeof(Vec3))};
+                      memory_new(count, sizeof(Vec3)), smooth_cosine};
     pool_run_ranges(pool, count, ITEMS_PER_TASK, measure_triangles, &job);
     ARRAY_EXTEND(surface->mesh.normals, 3 * count);
     pool_run_ranges(pool, count, ITEMS_PER_TASK, fill_normals, &job);
@@ -162,12 +166,12 @@ static void job_free(TriMeshJob job) {
 }
 
 void trimesh_smooth_normals(TriMesh *surface, Pool *pool) {
-    job_free(smooth_normals(surface, pool));
+    job_free(smooth_normals(surface, surface->closed ? SMOOTH_COSINE : SHEET_SMOOTH_COSINE, pool));
 }
 
 void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *pool) {
     Mesh *mesh = &surface->mesh;
-    TriMeshJob job = smooth_normals(surface, pool);
+    TriMeshJob job = smooth_normals(surface, SMOOTH_COSINE, pool);
     double area = 0;
     for (size_t i = 0; i < mesh->triangles.count; i++)
         area += job.areas[i];

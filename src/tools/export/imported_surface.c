@@ -33,7 +33,7 @@ static bool read_keyframe(SurfaceWriter *writer, long keyframe, Error *error) {
     surface_parts_divide(&render_scene->extras, frame, writer->faces);
     surface_mesh_build(&writer->mesh, render_scene->scene, render_scene->model, frame,
                        &writer->faces[writer->part], exporter->exec->cpu.pool);
-    return progress_update(exporter->exec->progress, "exporting the surface", keyframe + 1,
+    return progress_update(exporter->exec->progress, "meshing", keyframe + 1,
                            exporter->run->desc.keyframe_count, error);
 }
 
