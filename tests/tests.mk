@@ -20,25 +20,25 @@ $(TEST_PROGRAMS): %: %.o $(SUPPORT_OBJECTS) $(LIBRARY_OBJECTS)
 # Each program's output is held back until it ends, so that parallel runs stay readable.
 .PHONY: $(TEST_PROGRAMS:=.run)
 $(TEST_PROGRAMS:=.run): %.run: % $(PROGRAM)
-	@TOPPLE="$(abspath $(PROGRAM))" $< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
+	@TOPPLE="$(abspath $(PROGRAM))" NO_PYTHON=$(NO_PYTHON) $< >$<.log 2>&1; \
+		status=$$?; cat $<.log; exit $$status
 
-# With no Python, what needs it is left out, and named. `make ci` insists on it.
-export NO_PYTHON := $(if $(shell command -v $(PYTHON)),,1)
+# With no Python, what needs it is left out, and named. `make ci` insists on it. It is
+# looked for at each use, which may come after `deps` has installed it.
+NO_PYTHON = $(shell { $(PYTHON) -Sc '' && python3 -Sc ''; } >/dev/null 2>&1 || echo 1)
 PYTEST = TOPPLE="$(abspath $(PROGRAM))" $(PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 PYTHON_TESTS := $(patsubst %.py,$(BUILD)/%.run,$(sort $(wildcard tests/python/test_*.py)))
 
 .PHONY: $(PYTHON_TESTS) test-python python-found
 $(PYTHON_TESTS): $(BUILD)/%.run: %.py $(PROGRAM)
-ifdef NO_PYTHON
-	@echo "[  SKIPPED ] $<: there is no $(PYTHON)"
-else
-	@report=$$($(PYTEST) $< 2>&1); status=$$?; printf '%s: %s\n' $< "$$report"; exit $$status
-endif
+	@test -z "$(NO_PYTHON)" || { echo "[  SKIPPED ] $<: there is no Python"; exit; }; \
+		report=$$($(PYTEST) $< 2>&1); status=$$?; printf '%s: %s\n' $< "$$report"; exit $$status
 
 test-python: python-found $(PYTHON_TESTS)
 
 python-found: $(DEPS_GOALS)
-	@test -z "$(NO_PYTHON)" || { echo "There is no $(PYTHON). Run: make deps" >&2; exit 2; }
+	@test -z "$(NO_PYTHON)" || \
+		{ echo "The tests need $(PYTHON), and python3 on the PATH. Run: make deps" >&2; exit 2; }
 
 # The oldest and the newest Python and NumPy, and the simulators of the manual's recipes.
 .PHONY: test-conda
