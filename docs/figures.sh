@@ -97,6 +97,10 @@ topple figure strip $wall -o $here/tutorial-strip.png --dpi 140 --samples 16 --b
 topple figure plot $wall -o $here/tutorial-speed.png --dpi 110 \
     --quantity speed --body ball --vary bodies.ball.mass=50,150,400
 
+if is_wanted $here/view.png; then
+    /usr/bin/python3 -B tests/view/screenshot.py "$program" $here/view.png
+fi
+
 for path in scenes/*.json; do
     scene=$(basename "$path" .json)
     case $scene in

@@ -38,7 +38,10 @@ class Viewer:
     def __init__(self, driver, program, *words):
         self.driver = driver
         command = [program, "view", *words, "--no-open"]
-        self.server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        # A background job inherits a Ctrl-C that is ignored.
+        self.server = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         self.address = self.server.stdout.readline().strip()
 
     def open(self):

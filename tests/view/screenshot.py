@@ -13,16 +13,15 @@ def main(program, output):
             page.set_window(1120, 640, "dark")
             page.open()
             page.wait_for(".event")
-            page.click(".event[title*=collision]")
-            page.press(">>")
+            page.press("]" + ">" * 8)
             page.wait_until_final()
-            page.pick(0.45, 0.68)
+            page.pick(0.41, 0.56)
             page.output("render")
             driver.save_screenshot(output)
         finally:
             page.stop()
     # A palette keeps the repository small.
-    Image.open(output).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, 2).save(output)
+    Image.open(output).convert("RGB").quantize(256, Image.Quantize.LIBIMAGEQUANT).save(output)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 from scene import CAMERA, write_scene
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 
@@ -154,3 +155,9 @@ def test_a_body_can_be_read_focused_on_and_followed(page):
     assert page.point("#marker") == approx(before, abs=1)
     page.drag(page.point("#frame", 0.03, 0.05))
     page.wait_for("#body[hidden]")
+
+
+def test_a_double_click_focuses(page):
+    ActionChains(page.driver).double_click(page.find("#frame")).perform()
+    page.wait(lambda: distance(page.camera()) < 5)
+    assert page.text("#body-name") == "ball"

@@ -46,12 +46,14 @@ def test_it_follows_the_systems_theme(page):
 
 def test_the_keyboard_reaches_named_controls(page):
     reached = set()
-    while "copy" not in reached:
+    for _ in range(60):
         page.press(Keys.TAB)
         control = page.driver.switch_to.active_element
         assert control.accessible_name, control.get_attribute("outerHTML")
         reached.add(control.get_attribute("id"))
-    assert {"save", "viewport", "play", "scrubber", "select", "add-key", "size"} <= reached
+        if "copy" in reached:
+            break
+    assert {"save", "viewport", "play", "scrubber", "select", "add-key", "copy"} <= reached
 
     page.find("#viewport").send_keys(Keys.ENTER)
     page.wait(lambda: page.text("#body-name") == "ball")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PIL import Image
 from pytest import approx
 from scene import CAMERA, write_scene
 from selenium.webdriver.common.keys import Keys
@@ -35,6 +36,34 @@ def test_saving_the_scene_reloads_it_and_keeps_the_view(page):
 
     write_scene(height=1.25, camera={**CAMERA, "position": [3, 4, 5]})
     page.wait(lambda: page.camera()["position"] == approx([3, 4, 5]))
+
+
+def test_saving_a_mesh_or_its_texture_reloads_it(view):
+    def write_card(left):
+        Path("card.obj").write_text(
+            f"mtllib card.mtl\nusemtl paper\nv {left} -2 0\nv 2 -2 0\nv 2 2 0\nv {left} 2 0\n"
+            "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n")
+
+    write_card(-2)
+    Path("card.mtl").write_text("newmtl paper\nKd 1 1 1\nmap_Kd card.png\n")
+    Image.new("RGB", (4, 4), "red").save("card.png")
+    card = {"shape": "mesh", "file": "card.obj", "fixed": True, "position": [0, 1, 0]}
+    page = view(write_scene(bodies=[card], sky={"type": "uniform", "color": "#8080ff"}))
+    page.wait_until_final()
+    assert strongest_channel(page) == 0
+    Image.new("RGB", (4, 4), "lime").save("card.png")
+    page.wait(lambda: strongest_channel(page) == 1)
+    write_card(1)
+    page.wait(lambda: strongest_channel(page) == 2)
+
+
+def test_a_scene_that_is_broken_from_the_start_shows_once_it_is_mended(view):
+    page = view(write_scene(camera={"fov": -1}))
+    page.wait(lambda: "fov" in page.text("#problem-message"))
+    assert "last good picture" not in page.text("#problem-hint")
+    write_scene()
+    page.wait_until_final()
+    assert strongest_channel(page) == 0
 
 
 def test_saving_a_script_reloads_it(view):

@@ -42,17 +42,21 @@ function toggleFollowing() {
   else if (body) moveCamera((camera) => centeredOn(camera, body.position), body.name);
 }
 
+/**
+ * Every coordinate stops at the same decimal place: the largest one's fourth figure.
+ * @param {Body} body
+ */
+function formatPosition({ position, units }) {
+  const unit = 10 ** (Math.floor(Math.log10(Math.max(...position.map(Math.abs)) || 1)) - 3);
+  const text = position.map((x) => formatNumber(Math.round(x / unit) * unit)).join(", ");
+  return units.length ? `${text} ${units.length}` : text;
+}
+
 /** @param {Body | null} body */
 function showFacts(body) {
   /** @type {(x: number | null | undefined, unit?: string | null) => string} */
   const known = (x, unit) => (typeof x === "number" ? formatNumber(x, unit) : "–");
-  // Rounding error would otherwise show as a tiny coordinate, or a tiny speed.
-  const noise = 1e-6 * (body?.radius ?? 0);
-  const position = body?.position.map((x) => formatNumber(Math.abs(x) < noise ? 0 : x)).join(", ");
-  setText(
-    "body-position",
-    body ? `${position} ${body.units.length ?? ""}`.trim() : "Not in this frame",
-  );
+  setText("body-position", body ? formatPosition(body) : "Not in this frame");
   setText("body-speed", known(body?.speed, body?.units.velocity));
   setText("body-mass", body?.fixed ? "Fixed" : known(body?.mass, body?.units.mass));
 }

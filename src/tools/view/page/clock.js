@@ -37,11 +37,26 @@ export function formatTime(status, frame) {
   const { unit } = status.clock;
   const value = reading(status, frame);
   if (unit === "step" || unit === "frame") return `${unit} ${Number(value.toFixed(1))}`;
-  const step = Math.abs(reading(status, frame + (frame < status.frames - 1 ? 1 : -1)) - value);
+  const step = shortestStep(status);
   const decimals = Math.ceil(-Math.log10(step) - 1e-6);
-  if (!(Math.abs(decimals) <= 6)) return formatNumber(value, unit);
-  return value.toFixed(Math.max(decimals, 0)) + (unit ? ` ${unit}` : "");
+  if (Math.abs(decimals) <= 6)
+    return value.toFixed(Math.max(decimals, 0)) + (unit ? ` ${unit}` : "");
+  return formatNumber(value, unit, figuresFor(value, step));
 }
+
+/** @param {Status} status */
+function shortestStep({ times, clock }) {
+  const steps = times
+    .slice(1)
+    .map(([frame, time], i) => (time - times[i][1]) / (frame - times[i][0]));
+  return Math.abs(clock.rate) * Math.min(...steps.filter((step) => step > 0));
+}
+
+/**
+ * How many figures tell a number from one that is a step away.
+ * @type {(x: number, step: number) => number}
+ */
+const figuresFor = (x, step) => clamp(Math.ceil(Math.log10(Math.abs(x) / step)) + 1 || 0, 4, 15);
 
 /**
  * Round times for the timeline's scale.
@@ -58,8 +73,7 @@ export function ticks(status, count) {
   return Array.from({ length: Math.floor(last / step + 1e-9) - start + 1 }, (_, i) => {
     const value = Number(((start + i) * step).toPrecision(12));
     const time = (value - status.clock.start) / status.clock.rate;
-    const label =
-      Math.abs(step) >= 1e-3 && Math.abs(value) < 1e7 ? `${value}` : formatNumber(value);
+    const label = formatNumber(value, null, figuresFor(value, step));
     return { frame: interpolate(status.times, 1, time), label };
   });
 }

@@ -92,13 +92,13 @@ export function toast(message) {
 }
 
 /**
- * A number to four figures, with its unit if it has one.
+ * A number, with its unit if it has one.
  * @param {number} x
  * @param {string | null} [unit]
  */
-export function formatNumber(x, unit) {
+export function formatNumber(x, unit, figures = 4) {
   const size = Math.abs(x);
-  const short = Number(x.toPrecision(4));
+  const short = Number(x.toPrecision(figures));
   const text = size >= 1e6 || (size > 0 && size < 1e-3) ? short.toExponential() : `${short}`;
   return text.replace("e+", "e").replaceAll("-", "−") + (unit ? ` ${unit}` : "");
 }

@@ -98,7 +98,8 @@ function showText(field, text) {
   const refusal = session.refusals[field] ?? "";
   if (!refusal && !("edited" in box.dataset) && box.value !== text) box.value = text;
   box.setAttribute("aria-invalid", `${refusal !== ""}`);
-  setText(`${field}-error`, refusal);
+  // The field itself says where the mistake is.
+  setText(`${field}-error`, refusal.replace(/^.*?: in `.*?`: /, ""));
 }
 
 /** @param {string} text */

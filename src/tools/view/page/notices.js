@@ -37,7 +37,13 @@ function describeProblem() {
   if (error) {
     const place = [error.file, error.line && `line ${error.line}`].filter(Boolean).join(", ");
     const hint = session.picture ? "This is the last good picture. " : "";
-    return { ...error, title: place || "Error", hint: `${hint}Save a fix, and it reloads.` };
+    const message = error.message.replace(`${error.file}:${error.line}: `, "");
+    return {
+      ...error,
+      message,
+      title: place || "Error",
+      hint: `${hint}Save a fix, and it reloads.`,
+    };
   }
   return session.failure ? { title: "Cannot draw this", message: session.failure, hint: "" } : null;
 }

@@ -37,7 +37,7 @@ let kind = "render";
 let commands = null;
 let requests = 0;
 let timer = 0;
-/** @type {Shot | null} */
+/** @type {object | null} */
 let shotToSave = null;
 
 const showText = whenChanged((/** @type {string} */ text) => {
@@ -127,9 +127,20 @@ function download(picture, status) {
   toast(`Saved ${link.download}${note}`);
 }
 
+/**
+ * It goes by time, since frames may be numbered anew when the simulation ends.
+ * @type {(status: Status) => object}
+ */
+const timedShot = (status) => ({
+  ...currentShot(status),
+  body: null,
+  frame: null,
+  time: view.time,
+});
+
 function toggleSaving() {
   const status = loadedStatus();
-  shotToSave = status && !shotToSave ? { ...currentShot(status), body: null } : null;
+  shotToSave = status && !shotToSave ? timedShot(status) : null;
   changeSession({ isPlaying: false });
 }
 
@@ -139,7 +150,7 @@ function update() {
   const { picture } = session;
   const shot = { ...currentShot(status), body: null };
   if (session.isConnected) refreshSoon([shot, status.revision, picture?.info.camera]);
-  if (shotToSave && (!isSame(shot, shotToSave) || session.failure)) {
+  if (shotToSave && !isSame(timedShot(status), shotToSave)) {
     shotToSave = null;
     toast("Not saved, since the view changed");
   }
@@ -148,6 +159,10 @@ function update() {
   if (shotToSave && session.isCurrent && picture?.info.quality === "final" && !mayChange) {
     shotToSave = null;
     download(picture, status);
+  }
+  if (shotToSave && (session.failure || !session.isConnected)) {
+    shotToSave = null;
+    toast("Not saved, since the final picture cannot be drawn");
   }
   button("save").ariaBusy = `${shotToSave !== null}`;
   setText("save-label", shotToSave ? "Saving when refined…" : "Save picture");

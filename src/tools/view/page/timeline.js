@@ -49,7 +49,14 @@ function jumpButton(status, className, frame, title) {
 
 /** @param {Status} status */
 function drawScale(status) {
-  const marks = ticks(status, Math.max(track.clientWidth / TICK_SPACING, 2));
+  const count = Math.max(track.clientWidth / TICK_SPACING, 2);
+  // Where a ramp speeds the film up, they would crowd.
+  let before = -Infinity;
+  const marks = ticks(status, count).filter(({ frame }) => {
+    const hasRoom = frame - before >= (0.6 * status.frames) / count;
+    if (hasRoom) before = frame;
+    return hasRoom;
+  });
   // The track must not change its width under the pointer as the readout's digits change.
   const last = status.frames - 1;
   const letters = Math.max(1.15 * formatTime(status, last).length, 1.7 * `${last}`.length + 2);
@@ -146,7 +153,13 @@ function listenForScrubbing() {
 
 const drawMarks = whenChanged(() => {
   const status = loadedStatus();
-  if (status) for (const draw of [drawScale, drawImpacts, drawEvents, drawKeys]) draw(status);
+  if (status) for (const draw of [drawScale, drawImpacts, drawEvents]) draw(status);
+});
+
+// Buttons are made again only when they must be, as that loses the focus or a click.
+const drawKeyMarks = whenChanged(() => {
+  const status = loadedStatus();
+  if (status) drawKeys(status);
 });
 
 let trackWidth = 0;
@@ -155,7 +168,8 @@ function update() {
   const status = loadedStatus();
   if (!status) return;
   const frame = currentFrame(status);
-  drawMarks([status.serial, trackWidth, view.keys.map((key) => key.time)]);
+  drawMarks([status.serial, trackWidth]);
+  drawKeyMarks([status.revision, view.keys.map((key) => key.time)]);
   track.style.setProperty("--now", percent(status, frame));
   const isWhole = status.ready >= status.frames;
   track.style.setProperty(
