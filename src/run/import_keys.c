@@ -68,6 +68,19 @@ static void suggest_playback(const Import *import, TextList *keys) {
         ARRAY_PUSH(*keys, text_format("render.speed=%.1g", speed));
 }
 
+// A flat grid is a mere outline without the field that it carries.
+static void suggest_field(const RawTrajectory *raw, TextList *keys) {
+    bool is_grid = raw->source_format && strcmp(raw->source_format, "vtk") == 0 &&
+                   connectivity_has(&raw->connectivity, CONNECTIVITY_FACES);
+    for (size_t i = 0; is_grid && i < raw->extras.count; i++) {
+        if (raw->extras.items[i].kind == EXTRA_NUMBERS) {
+            ARRAY_PUSH(*keys, json_assignment("render.color_by",
+                                              cJSON_CreateString(raw->extras.items[i].name)));
+            return;
+        }
+    }
+}
+
 static void suggest_look(const Import *import, bool is_bare, TextList *keys) {
     const ImportDefaults *defaults = &import->defaults;
     const RawTrajectory *raw = &import->raw;
@@ -92,6 +105,8 @@ static void suggest_look(const Import *import, bool is_bare, TextList *keys) {
         ARRAY_PUSH(*keys, text_format("display.bonds={}"));
     if (defaults->is_inverted)
         ARRAY_PUSH(*keys, text_format("camera.up=[0,-1,0]"));
+    if (is_bare && defaults->flat != AXIS_UNSET && !has_colors && !raw->types.names.count)
+        suggest_field(raw, keys);
     if (defaults->flat != AXIS_UNSET)
         ARRAY_PUSH(*keys, text_format("trajectory.flat=%s", AXIS_NAMES[defaults->flat]));
 }

@@ -153,6 +153,23 @@ def test_one_command_converts_once(run, reads):
     assert len(reads()) == 2
 
 
+def test_a_batch_follows_its_input_and_keyframes_need_no_python(run):
+    job = {"name": "a", "type": "still", "input": "a.vtu", "size": "16x16", "mode": "phong"}
+    Path("batch.json").write_text(json.dumps({"jobs": [job]}))
+
+    def stamp_after_writing(points):
+        write_points("a.vtu", points)
+        run("batch", "batch.json", "-o", "results")
+        return next(Path("results").glob("a*.png")).stat().st_mtime_ns
+
+    stamps = [stamp_after_writing(points) for points in (POINTS, POINTS, POINTS[1:])]
+    assert stamps[0] == stamps[1] != stamps[2]
+    run("import", "a.vtu", "-o", "a.tpk")
+    os.remove("a.vtu")
+    arrays = exported(run, "a.tpk", env={"TOPPLE_PYTHON": "/nonexistent"})
+    np.testing.assert_array_equal(arrays["position"][0], POINTS[1:])
+
+
 def test_resuming_follows_the_files_that_a_collection_names(run):
     entries = "".join(f'<DataSet timestep="{k}" file="p{k}.png"/>' for k in range(2))
     Path("a.pvd").write_text(f'<VTKFile type="Collection">{entries}</VTKFile>')

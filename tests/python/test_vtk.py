@@ -217,12 +217,31 @@ def test_a_collection_has_times_and_parts(run):
     assert "names data/w1.vtp, which is missing" in run("info", "a.pvd", status=2).stderr
 
 
+def test_particles_and_their_arrays_may_come_and_go(run):
+    arrays = {"id": np.arange(8), "radius": CUBE[:, 0] + 1, "type": np.ones(8, int), "v": CUBE}
+    for k, count in enumerate((0, 8, 0, 5)):
+        given = {name: array[:count] for name, array in arrays.items() if count}
+        write(f"p{k}.vtk", poly_data(CUBE[:count], {**given, f"only{k}": CUBE[:count, 0]}))
+    write("wall.vtk", poly_data(CUBE, Polys=[(0, 1, 2)]))
+    moments = (f'timestep="{k}" file="p{k}.vtk"' for k in range(4))
+    write_collection("a.pvd", *moments, 'file="wall.vtk"')
+    for name, wall in (("p*.vtk", 0), ("a.pvd", 3)):
+        run("export", name, "-o", "a.npz")
+        with np.load("a.npz") as exported:
+            assert list(exported["present"].sum(axis=1) - wall) == [0, 8, 0, 5]
+
+
 def test_series_are_read_in_order(run):
     for k in (5, 10, 100):
         write_particles(f"a_{k}.vtk", CUBE * k, T=CUBE[:, 0], time=CUBE[:, 1], x=CUBE[:, 2])
+        Path(f"a_boundingBox_{k}.vtk").touch()  # as LAMMPS and LIGGGHTS leave
     files = [{"name": f"a_{k}.vtk", "time": k / 10} for k in (5, 10, 100)]
     Path("a.vtk.series").write_text(json.dumps({"file-series-version": "1.0", "files": files}))
     for inputs in (["a_*.vtk"], ["a_10.vtk", "a_100.vtk", "a_5.vtk"], ["a.vtk.series"]):
         run("export", *inputs, "-o", "a.npz")
         with np.load("a.npz") as exported:
             assert list(exported["position"][:, 1, 0]) == [5, 10, 100]
+    Path("a_200.vtk").touch()
+    assert "cut short" in run("export", "a_*.vtk", "-o", "a.npz", "--quiet").stderr
+    Path("a_300.vtk").touch()
+    assert "a_200.vtk: the file is empty" in run("check", "a_*.vtk", status=2).stderr

@@ -67,8 +67,6 @@ static bool copy_content(const Workspace *space, LineReader *reader, const char 
 
 static bool stage_file(const Workspace *space, const char *path, LineReader *reader,
                        const char *name, Error *error) {
-    if (!reader->text.count)
-        return FAIL(error, "%s: the file is empty", reader->name);
     if (strcmp(path, reader->name) != 0 || !byte_stream_is_in_place(&reader->stream) ||
         other_format_has_byte_order_mark(&reader->text))
         return copy_content(space, reader, name, error);
@@ -103,6 +101,8 @@ static bool stage_files(Workspace *space, const ConverterTask *task, int task_in
                                  extensions);
         LineReader own = {0}, *reader = !i && task->first ? task->first : &own;
         ok = (reader != &own || open_file(task, i, &own, error)) &&
+             (reader->text.count || (i && i + 1 == names->count) ||
+              FAIL(error, "%s: the file is empty", reader->name)) &&
              stage_file(space, is_archived ? "" : names->items[i], reader, name, error) &&
              (!i || progress_update(space->progress, "opening files", (long)i, 0, error));
         cJSON *entry = json_append_object(list);

@@ -5,7 +5,7 @@
 #include "core/base/path.h"
 
 #include <fcntl.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,7 +17,8 @@ typedef struct {
 
 static CachedConversion entries[8];
 static size_t next_entry;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+// The cache only saves time, so a thread that finds it in use does without.
+static atomic_flag is_in_use = ATOMIC_FLAG_INIT;
 
 static Hash add_stamp(Hash stamp, const char *path) {
     struct stat status = {0};
@@ -74,11 +75,12 @@ static bool hand_out(const CachedConversion *entry, ConverterTask *tasks) {
 bool converter_cache_find(ConverterTask *tasks) {
     Hash key = key_of(tasks);
     bool found = false;
-    pthread_mutex_lock(&lock);
+    if (atomic_flag_test_and_set(&is_in_use))
+        return false;
     for (size_t i = 0; !found && i < COUNT_OF(entries); i++)
         found = hash_equal(entries[i].key, key) && is_current(&entries[i].inputs) &&
                 hand_out(&entries[i], tasks);
-    pthread_mutex_unlock(&lock);
+    atomic_flag_clear(&is_in_use);
     return found;
 }
 
@@ -91,21 +93,21 @@ static void empty_entry(CachedConversion *entry) {
 }
 
 void converter_cache_add(const ConverterTask *tasks, ConverterInputs *inputs) {
-    if (inputs->has_pipe)
+    if (inputs->has_pipe || atomic_flag_test_and_set(&is_in_use))
         return;
-    pthread_mutex_lock(&lock);
     CachedConversion *entry = &entries[next_entry++ % COUNT_OF(entries)];
     empty_entry(entry);
     *entry = (CachedConversion){key_of(tasks), *inputs};
     *inputs = (ConverterInputs){0};
     for (int i = 0; i < CONVERTER_TASKS; i++)
         entry->streams[i] = tasks[i].format ? fcntl(tasks[i].stream, F_DUPFD_CLOEXEC, 0) : -1;
-    pthread_mutex_unlock(&lock);
+    atomic_flag_clear(&is_in_use);
 }
 
 void converter_cache_clear(void) {
-    pthread_mutex_lock(&lock);
+    if (atomic_flag_test_and_set(&is_in_use))
+        return;
     for (size_t i = 0; i < COUNT_OF(entries); i++)
         empty_entry(&entries[i]);
-    pthread_mutex_unlock(&lock);
+    atomic_flag_clear(&is_in_use);
 }

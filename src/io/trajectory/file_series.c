@@ -101,6 +101,20 @@ static bool check_numbers(const TextList *files, Error *error) {
     return true;
 }
 
+// LAMMPS and LIGGGHTS write run_boundingBox_100.vtk beside run_100.vtk, and a * matches both.
+static void drop_bounding_boxes(TextList *files) {
+    size_t others = 0, kept = 0;
+    for (size_t i = 0; i < files->count; i++)
+        others += !strstr(path_basename(files->items[i]), "_boundingBox");
+    for (size_t i = 0; i < files->count; i++) {
+        if (others && strstr(path_basename(files->items[i]), "_boundingBox"))
+            free(files->items[i]);
+        else
+            files->items[kept++] = files->items[i];
+    }
+    files->count = kept;
+}
+
 bool file_series_list(const char *const *paths, size_t count, TextList *files, Error *error) {
     for (size_t i = 0; i < count; i++) {
         if (!file_series_is_pattern(paths[i]))
@@ -108,6 +122,7 @@ bool file_series_list(const char *const *paths, size_t count, TextList *files, E
         else if (!expand(paths[i], files, error))
             return false;
     }
+    drop_bounding_boxes(files);
     if (files->count < 2)
         return true;
     qsort(files->items, files->count, sizeof *files->items, compare_paths);

@@ -7,7 +7,7 @@ A reader is a module here with `read(file: InputFile) -> Iterator[Frame]`.
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Callable, Dict
 
 Frame = Dict[str, Any]
@@ -32,6 +32,7 @@ class InputFile:
     is_topology: bool = False  # only its first frame is used, which needs no positions
     folder: str = ""  # where it really is, for the files that it names
     send: Callable[[str, str], None] = lambda kind, text: None
+    series: dict[str, Any] = field(default_factory=dict)  # a reader's, from file to file
     expected_frames: int = 0
 
     def expect(self, frames: int) -> None:

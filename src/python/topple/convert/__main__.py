@@ -31,6 +31,8 @@ def explain(error: BaseException, file: InputFile, title: str) -> str:
 def read_file(file: InputFile, task: dict[str, Any], is_last: bool) -> Iterator[Frame]:
     is_empty = True
     try:
+        if not os.path.getsize(file.path):  # a job that is killed may leave its newest file so
+            raise CutShort
         for frame in importlib.import_module(f".{task['reader']}", __package__).read(file):
             is_empty = False
             yield frame
@@ -59,10 +61,13 @@ def with_positions(frame: Frame) -> Frame:
 def read_series(task: dict[str, Any], here: str, send: Send) -> Iterator[Frame]:
     entries = task["files"]
     next_report = 0.0
+    series: dict[str, Any] = {}
     for index, entry in enumerate(entries):
         folder = os.path.join(here, os.path.dirname(entry["name"]))
         path = os.path.abspath(entry["path"])
-        file = InputFile(path, entry["name"], task["format"], task["is_topology"], folder, send)
+        file = InputFile(
+            path, entry["name"], task["format"], task["is_topology"], folder, send, series
+        )
         for count, frame in enumerate(read_file(file, task, index + 1 == len(entries))):
             frame = {"source_format": task["format"].lower(), **frame}
             has_clock = frame.get("time") is not None or frame.get("step") is not None
@@ -77,12 +82,26 @@ def read_series(task: dict[str, Any], here: str, send: Send) -> Iterator[Frame]:
                     send("frames", f"{count} {file.expected_frames}")
 
 
+def with_ids_from_the_start(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """All frames must have ids, or none; but those before the first body cannot know."""
+    empty = []
+    for frame in frames:
+        if frame.get("position") is None or len(frame["position"]):
+            ids = {} if frame.get("id") is None else {"id": frame["id"][:0]}
+            yield from ({**waiting, **ids} for waiting in empty)
+            yield frame
+            yield from frames
+            return
+        empty.append(frame)
+    yield from empty
+
+
 def run_task(task: dict[str, Any], here: str, send: Send) -> None:
     from ..stream import as_array, write_array, write_stream
 
     with os.fdopen(task["output"], "wb") as output:
         try:
-            write_stream(output, read_series(task, here, send))
+            write_stream(output, with_ids_from_the_start(read_series(task, here, send)))
         except CutShort:  # so the stream is too, and the program treats it as any cut file
             write_array(output, as_array("names", ["position"]))
 

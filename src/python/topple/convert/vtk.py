@@ -11,8 +11,9 @@ from xml.etree import ElementTree
 import numpy as np
 
 from . import ConversionError, Frame, InputFile
+from .vtk_arrays import check, join_pieces
 from .vtk_cells import DataSet
-from .vtk_frame import check, join_pieces, make_frame
+from .vtk_frame import FrameMaker
 from .vtk_libraries import read_data_set
 
 MAX_NESTING = 4
@@ -93,6 +94,7 @@ def read(file: InputFile) -> Iterator[Frame]:
         moments.setdefault(member.time, []).append(member)
     # Parts with no time are there throughout.
     lasting = [part for member in moments.pop(None, []) for part in read_parts(member, file)]
+    maker = file.series.setdefault("maker", FrameMaker())
     file.expect(len(moments) or 1)
     for time in sorted(t for t in moments if t is not None) or [None]:
         # A run that was restarted may list a file twice.
@@ -101,5 +103,5 @@ def read(file: InputFile) -> Iterator[Frame]:
         if not parts:
             return
         labels = [label or f"part{index}" for index, (label, _) in enumerate(parts)]
-        frame = make_frame([data for _, data in parts], labels)
+        frame = maker.make([data for _, data in parts], labels)
         yield {**frame, "time": stated_time(parts[0][1]) if time is None else time}

@@ -66,7 +66,7 @@ def take(cells: Cells, kept: Array) -> Cells:
     return Cells(cells.kind, cells.points[kept], cells.numbers[kept])
 
 
-def boundary(blocks: list[Cells]) -> list[Cells]:
+def outer_faces(blocks: list[Cells]) -> list[Cells]:
     """The solids' faces that no other solid shares."""
     sides = [(cells, side) for cells in blocks for side in SOLIDS.get(cells.kind, [])]
     if not sides:
@@ -82,6 +82,22 @@ def boundary(blocks: list[Cells]) -> list[Cells]:
         Cells("polygon", cells.points[mask][:, side], cells.numbers[mask])
         for (cells, side), mask in zip(sides, masks)
     ]
+
+
+class Boundary:
+    """Keeps the latest outer faces, as most meshes keep their cells from frame to frame."""
+
+    def __init__(self) -> None:
+        self.solids: list[Cells] = []
+        self.faces: list[Cells] = []
+
+    def find(self, blocks: list[Cells]) -> list[Cells]:
+        solids = [cells for cells in blocks if cells.kind in SOLIDS]
+        if len(solids) != len(self.solids) or not all(
+            np.array_equal(new, old) for pair in zip(solids, self.solids) for new, old in zip(*pair)
+        ):
+            self.solids, self.faces = solids, outer_faces(solids)
+        return list(self.faces)
 
 
 def without(cells: Cells, keys: list[Array]) -> Cells:
@@ -131,12 +147,12 @@ def stack(parts: list[Array], width: int) -> Array:
     return np.concatenate([np.empty((0, width), np.int64), *parts]).astype(np.int64)
 
 
-def draw(data: DataSet) -> Drawing:
+def draw(data: DataSet, boundary: Boundary) -> Drawing:
     """A mesher often lists a solid's faces and edges as cells too. Those are not drawn again."""
     count = len(data.points)
     if any(np.any((cells.points < 0) | (cells.points >= count)) for cells in data.cells):
         raise ConversionError(f"a cell names a point that is not among its {count}")
-    sheets, lines, vertices = boundary(data.cells), [], []
+    sheets, lines, vertices = boundary.find(data.cells), [], []
     outer = [set_keys(cells.points) for cells in sheets]
     for cells in data.cells:
         if cells.kind in SHEETS:

@@ -1,178 +1,82 @@
-"""Joins the data sets of one moment into a frame, and names their arrays."""
+"""Joins the parts of one moment into a frame that fits the frames before it."""
 
 from __future__ import annotations
 
-import re
-from typing import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from . import ConversionError, Frame
-from .vtk_cells import Array, Arrays, Cells, DataSet, draw, stack, take, to_points
+from . import Frame
+from .vtk_arrays import MEANINGS, add_values, join_arrays, part_arrays
+from .vtk_cells import Array, Arrays, Boundary, DataSet, stack
 
-# What particle codes call the arrays that have a meaning, and how many components those may have.
-# Any other is a plain value, so that a field called T or size is not taken for more.
-MEANINGS = {
-    "id": (("id", "ids", "idp", "particleid", "globalid", "globalids", "origid"), (1,)),
-    "type": (("element", "species", "type", "particletype"), (1,)),
-    "radius": (("radius", "radii", "rad"), (1,)),
-    "diameter": (("diameter", "diam"), (1,)),
-    "mass": (("mass",), (1,)),
-    "velocity": (("velocity", "velocities", "vel", "v", "linvelvec"), (2, 3)),
-    "spin": (("omega", "angularvelocity", "angvelvec"), (3,)),
-    "orientation": (("orientation", "quaternion"), (4,)),
-    "color": (("color", "colors", "colour", "rgb", "rgba"), (3, 4)),
-}
-# A mesh's velocity is as often that of a flow past it.
-SURFACE_MEANINGS = ("color",)
-UNUSED = re.compile(r"vtk[A-Z].*|(?i:normals?|tcoords|texture ?coordinates)")
-MAX_COMPONENTS = 9
-IDS_IN_A_PART = 10**9
-GHOSTS, DUPLICATE_OR_HIDDEN = "vtkGhostType", 1 | 32
+IDS_IN_A_PART = 10**10
+LINKS = {"faces": 3, "bonds": 2}
 
 
-def flatten(array: Array) -> Array:
-    if array.ndim > 1:
-        array = array.reshape(len(array), int(np.prod(array.shape[1:])))
-    return array[:, 0] if array.shape[1:] == (1,) else array
+@dataclass
+class FrameMaker:
+    """Every frame must give each array that an earlier one had, and one with a meaning no gaps."""
 
+    blanks: Arrays = field(default_factory=dict)  # by name, an item for a part that lacks it
+    faces: dict[int, tuple[Array, bool]] = field(default_factory=dict)  # by part; see `number`
+    boundaries: dict[int, Boundary] = field(default_factory=dict)  # by part
 
-def width(array: Array) -> int:
-    return 1 if array.ndim == 1 else int(array.shape[1])
+    def remember(self, name: str, array: Array) -> None:
+        if name == "color":
+            blank = np.full(array.shape[1:], 0.8 * (255 if array.max() > 1 else 1))
+        elif name in ("radius", "mass"):
+            blank = np.median(array)
+        elif name in MEANINGS:
+            blank = np.eye(4)[0] if name == "orientation" else np.zeros(array.shape[1:])
+        else:
+            blank = np.array("" if array.dtype.kind == "U" else np.nan)
+        self.blanks[name] = blank
 
+    def number(self, index: int, part: Arrays) -> Array:
+        """Ids that no other part has. A surface's change with its faces, lest its points fly."""
+        if "id" in part and part["id"].dtype.kind != "U":
+            return part["id"].astype(np.int64) + index * IDS_IN_A_PART
+        faces, is_shifted = self.faces.get(index, (part["faces"], False))
+        is_shifted ^= not np.array_equal(faces, part["faces"])
+        self.faces[index] = part["faces"], is_shifted
+        first = index * IDS_IN_A_PART + is_shifted * IDS_IN_A_PART // 2
+        return first + np.arange(len(part["position"]))
 
-def check(data: DataSet) -> DataSet:
-    """With three coordinates, flat arrays, and none of a parallel run's copies of cells."""
-    cell_count = sum(len(cells.points) for cells in data.cells)
-    for arrays, count in ((data.point_data, len(data.points)), (data.cell_data, cell_count)):
-        for name, array in arrays.items():
-            if len(array) < count or (arrays is data.point_data and len(array) > count):
-                raise ConversionError(f"{name} has {len(array)} values, where {count} are needed")
-            arrays[name] = flatten(array)
-    data.points = np.pad(data.points, ((0, 0), (0, 3 - data.points.shape[1])))
-    if GHOSTS in data.cell_data:
-        is_own = data.cell_data[GHOSTS].astype(int) & DUPLICATE_OR_HIDDEN == 0
-        data.cells = [take(cells, is_own[cells.numbers]) for cells in data.cells]
-    return data
-
-
-def join_arrays(parts: list[Arrays], counts: list[int]) -> Arrays:
-    """A part that lacks an array gets NaN or empty strings."""
-    joined = {}
-    for name, model in {k: array for part in reversed(parts) for k, array in part.items()}.items():
-        blank = "" if model.dtype.kind == "U" else np.nan
-        pieces = [
-            part[name]
-            if name in part and part[name].shape[1:] == model.shape[1:]
-            else np.full((count, *model.shape[1:]), blank)
-            for part, count in zip(parts, counts)
-        ]
-        joined[name] = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
-    return joined
-
-
-def join_pieces(pieces: list[DataSet]) -> DataSet:
-    """Of a parallel run. Cells are made to share the points that the pieces repeat."""
-    points = np.concatenate([piece.points for piece in pieces])
-    _, firsts, places = np.unique(points, axis=0, return_index=True, return_inverse=True)
-    same = firsts[places.ravel()]
-    sizes = [len(piece.points) for piece in pieces]
-    counts = [max(map(len, piece.cell_data.values()), default=0) for piece in pieces]
-    blocks = []
-    for index, piece in enumerate(pieces):
-        for kind, indices, numbers in piece.cells:
-            indices = indices + sum(sizes[:index])
-            indices = indices if kind == "vertex" else same[indices]
-            blocks.append(Cells(kind, indices, numbers + sum(counts[:index])))
-    point_data = join_arrays([piece.point_data for piece in pieces], sizes)
-    cell_data = join_arrays([piece.cell_data for piece in pieces], counts)
-    return DataSet(points, blocks, point_data, cell_data, pieces[0].field_data)
-
-
-def take_meanings(arrays: Arrays, meanings: Iterable[str]) -> Arrays:
-    named = {}
-    keys = {re.sub("[^a-z0-9]", "", name.lower()): name for name in reversed(list(arrays))}
-    for meaning in meanings:
-        aliases, widths = MEANINGS[meaning]
-        fits = [keys[k] for k in aliases if k in keys and width(arrays[keys[k]]) in widths]
-        if fits:
-            named[meaning] = arrays.pop(fits[0])
-    return named
-
-
-def add_values(named: Arrays, arrays: Arrays) -> None:
-    """A vector gives its components, and its length under its own name."""
-    for name, array in arrays.items():
-        key = "value:" + (re.sub(r"\W+", "_", name.lower()).strip("_")[:40] or "unnamed")
-        while key in named:
-            key += "_"
-        if array.dtype.kind == "f":
-            array = np.where(np.isfinite(array), array, np.nan)
-        if array.ndim == 1:
-            named[key] = array
-        elif array.dtype.kind != "U" and width(array) <= MAX_COMPONENTS:
-            named[key] = np.sqrt(np.square(array, dtype=float).sum(axis=1))
-            named.update({f"{key}_{k + 1}": array[:, k] for k in range(width(array))})
-
-
-def part_arrays(data: DataSet) -> Arrays:
-    drawing = draw(data)
-    shown, is_surface = drawing.shown, bool(len(drawing.faces))
-    if GHOSTS in data.point_data and not is_surface and not len(drawing.bonds):
-        shown = shown[data.point_data[GHOSTS][shown] == 0]
-    arrays = {k: array[shown] for k, array in data.point_data.items() if not UNUSED.fullmatch(k)}
-    for name, array in data.cell_data.items():
-        if drawing.cells and array.dtype.kind in "biuf" and not UNUSED.fullmatch(name):
-            values = to_points(array, drawing.cells, len(data.points))[shown]
-            arrays[f"cell_{name}" if name in arrays else name] = values
-    named = take_meanings(arrays, SURFACE_MEANINGS if is_surface else MEANINGS)
-    if is_surface and np.count_nonzero(np.bincount(drawing.faces.ravel())) < len(shown):
-        named.update(take_meanings(arrays, ("radius", "diameter")))  # of the particles beside it
-    for name in {"radius", "diameter"} & named.keys() if is_surface else ():
-        is_sized = named[name] > 0
-        named[name] = np.where(is_sized, named[name], min(named[name][is_sized], default=1))
-    if "diameter" in named:
-        named.setdefault("radius", named.pop("diameter") / 2)
-    if "id" in named and len(np.unique(named["id"])) < len(shown):
-        arrays["id"] = named.pop("id")
-    add_values(named, arrays)
-    rows = np.cumsum(np.bincount(shown, minlength=len(data.points))) - 1
-    links = {"faces": rows[drawing.faces], "bonds": rows[drawing.bonds]}
-    return {"position": data.points[shown], **named, **links}
-
-
-def fill_gaps(parts: dict[int, Arrays], labels: list[str]) -> None:
-    """An array with a meaning may have no gaps, so the parts that lack it get a neutral value."""
-    every = list(parts.values())
-    for name in MEANINGS:
-        given = [part[name] for part in every if name in part]
+    def mark_parts(self, parts: dict[int, Arrays], labels: list[str]) -> None:
+        has_surface = any(len(part["faces"]) for part in parts.values())
         for index, part in parts.items():
-            count = len(part["position"])
-            if name == "id" and given:
-                ids = part.get(name, np.arange(count))
-                is_text = any(array.dtype.kind == "U" for array in given)
-                shifted = ids if is_text else ids.astype(np.int64) + index * IDS_IN_A_PART
-                part[name] = np.char.add(f"{index}_", ids.astype(str)) if is_text else shifted
-            elif name == "type" and len(given) < len(every):
-                part[name] = part.get(name, np.full(count, labels[index])).astype(str)
-            elif 0 < len(given) < len(every) and name in ("velocity", "spin", "color"):
+            label = np.full(len(part["position"]), labels[index])
+            part.update({"id": self.number(index, part), "value:part": label})
+            part["type"] = part.get("type", label).astype(str)
+            for name in ("velocity", "spin") if has_surface else ():  # a surface has neither
                 add_values(part, {name: part.pop(name)} if name in part else {})
-            elif given and name not in part:
-                usual = np.eye(4)[0] if name == "orientation" else np.median(given[0])
-                part[name] = np.full((count, *given[0].shape[1:]), usual)
 
-
-def make_frame(data_sets: list[DataSet], labels: list[str]) -> Frame:
-    """With several parts, each one's label is the `type` of its points, unless they have one."""
-    parts = {k: part_arrays(data) for k, data in enumerate(data_sets) if len(data.points)}
-    if len(data_sets) > 1:
-        fill_gaps(parts, labels)
-        for index, part in parts.items():
-            part["value:part"] = np.full(len(part["position"]), labels[index])
-    counts = [len(part["position"]) for part in parts.values()]
-    starts = np.cumsum([0, *counts])
-    links = {
-        name: stack([part.pop(name) + start for part, start in zip(parts.values(), starts)], size)
-        for name, size in (("faces", 3), ("bonds", 2))
-    }
-    return {"position": np.empty((0, 3)), **join_arrays(list(parts.values()), counts), **links}
+    def make(self, data_sets: list[DataSet], labels: list[str]) -> Frame:
+        parts = {
+            index: part_arrays(data, self.boundaries.setdefault(index, Boundary()))
+            for index, data in enumerate(data_sets)
+            if len(data.points)
+        }
+        if len(data_sets) > 1:
+            self.mark_parts(parts, labels)
+        every = list(parts.values()) or [
+            {"position": np.empty((0, 3)), **{k: np.empty((0, n), int) for k, n in LINKS.items()}}
+        ]
+        counts = [len(part["position"]) for part in every]
+        starts = np.cumsum([0, *counts])
+        links = {
+            name: stack([part.pop(name) + start for part, start in zip(every, starts)], size)
+            for name, size in LINKS.items()
+        }
+        for part in every:
+            for name, array in part.items():
+                if name not in self.blanks and name != "position" and len(array):
+                    self.remember(name, array)
+        for part, count in zip(every, counts):
+            for name, blank in self.blanks.items():
+                if name == "id":
+                    part.setdefault(name, np.arange(count))
+                elif name not in part:
+                    part[name] = np.full((count, *blank.shape), blank)
+        return {**join_arrays(every, counts), **links}

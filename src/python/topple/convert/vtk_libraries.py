@@ -52,7 +52,8 @@ def choose_readers(text: mmap.mmap, is_legacy: bool) -> list[Callable[[str, bool
     if name == b"unstructuredgrid":
         is_whole = is_legacy or text.find(b"<Piece") == text.rfind(b"<Piece")
         return [read_with_meshio, read_with_vtk] if is_whole else [read_with_vtk]
-    return [read_with_vtk, read_with_meshio] if is_legacy and name != b"polydata" else [read_with_vtk]
+    is_structured = is_legacy and name != b"polydata"
+    return [read_with_vtk, read_with_meshio] if is_structured else [read_with_vtk]
 
 
 def map_file(path: str) -> mmap.mmap:
