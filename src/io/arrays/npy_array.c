@@ -146,6 +146,13 @@ NpyOutcome npy_array_read(ByteReader *reader, uint64_t *spare_bytes, NpyArrays *
     return outcome;
 }
 
+NpyArray npy_array_share(const NpyArray *array) {
+    NpyArray view = *array;
+    view.name = NULL;
+    view.data->users++;
+    return view;
+}
+
 void npy_array_free(NpyArray *array) {
     free(array->name);
     release(array->data);

@@ -28,6 +28,8 @@ static inline bool npy_has_signature(const Bytes *start) {
 // names the file. A pickle is left unread, so nothing can be read after it.
 NpyOutcome npy_array_read(ByteReader *reader, uint64_t *spare_bytes, NpyArrays *arrays,
                           Error *error);
+// Another view of it, with no name, which must be freed too.
+NpyArray npy_array_share(const NpyArray *array);
 void npy_array_free(NpyArray *array);
 
 // These give the first element of a slice of the first axis, or of the whole array. It lasts until

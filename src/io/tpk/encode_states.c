@@ -13,21 +13,36 @@ typedef struct {
     Bytes *payload;
 } GroupEncoder;
 
+// Like memcmp on whole words, but with no call or branch.
+static inline uint64_t differing_bits(const void *first, const void *second, size_t size) {
+    uint64_t bits = 0;
+    UNROLLED for (size_t at = 0; at < size; at += sizeof bits) {
+        uint64_t a, b;
+        memcpy(&a, (const char *)first + at, sizeof a);
+        memcpy(&b, (const char *)second + at, sizeof b);
+        bits |= a ^ b;
+    }
+    return bits;
+}
+
 // Bit k is set if some body's value in column k is not the default.
 static unsigned needed_columns(const GroupEncoder *group, uint32_t first_id) {
     unsigned needed = group->model->values.count ? 1U << VALUES_COLUMN : 0;
-    BodyState plain = TPK_DEFAULT_STATE;
+    const BodyState plain = TPK_DEFAULT_STATE;
+    uint64_t differences[COLUMN_COUNT] = {0};
     for (size_t i = 0; i < group->count; i++) {
         const BodyState *state = &group->states[i];
-        plain.id = first_id + (uint32_t)i;
-        plain.radius = tpk_default_radius(&group->model->bodies.items[state->id]);
-        UNROLLED for (int k = 0; k < COLUMN_COUNT; k++) {
-            if (!(needed >> k & 1) &&
-                memcmp((const char *)state + COLUMNS[k].offset,
-                       (const char *)&plain + COLUMNS[k].offset, COLUMNS[k].size) != 0)
-                needed |= 1U << k;
+        double radius = tpk_default_radius(&group->model->bodies.items[state->id]);
+        differences[ID_COLUMN] |= state->id ^ (first_id + (uint32_t)i);
+        differences[RADIUS_COLUMN] |= differing_bits(&state->radius, &radius, sizeof radius);
+        UNROLLED for (int k = POSITION_COLUMN; k < COLUMN_COUNT; k++) {
+            if (k != RADIUS_COLUMN)
+                differences[k] |= differing_bits((const char *)state + COLUMNS[k].offset,
+                                                 (const char *)&plain + COLUMNS[k].offset, COLUMNS[k].size);
         }
     }
+    for (int k = 0; k < COLUMN_COUNT; k++)
+        needed |= (unsigned)(differences[k] != 0) << k;
     return needed;
 }
 

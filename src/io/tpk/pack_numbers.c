@@ -193,13 +193,49 @@ static bool is_constant(const double *numbers, size_t count) {
                   (count - 1) * sizeof *numbers) == 0;
 }
 
+// NaN is left to the other codings, as processors convert its bits differently.
+static bool try_floats(const double *numbers, size_t count, float *floats) {
+    typedef float FloatPair __attribute__((vector_size(8)));
+    typedef int64_t MaskPair __attribute__((vector_size(16)));
+    floats[count - 1] = (float)numbers[count - 1];
+    if (floats[count - 1] != numbers[count - 1])
+        return false;
+    MaskPair differs = {0};
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        Pair pair = {numbers[i], numbers[i + 1]};
+        FloatPair narrow = __builtin_convertvector(pair, FloatPair);
+        memcpy(floats + i, &narrow, sizeof narrow);
+        differs |= (MaskPair)(__builtin_convertvector(narrow, Pair) != pair);
+    }
+    return !(differs[0] | differs[1]);
+}
+
+// Floats that were computed differ, and fill their bits, so no other coding is worth a trial.
+static bool look_computed(const float *floats, size_t count) {
+    enum { LOOKED_AT = 8 };
+    int full = 0;
+    for (size_t i = 0; count > LOOKED_AT && i < LOOKED_AT; i++) {
+        uint32_t bits;
+        memcpy(&bits, &floats[i], sizeof bits);
+        full += (bits & 0xff) != 0;
+        for (size_t k = 0; k < i; k++)
+            if (floats[k] == floats[i])
+                return false;
+    }
+    return full >= LOOKED_AT / 2;
+}
+
 void tpk_pack_numbers(const double *numbers, size_t count, AffineHint hint, Bytes *payload) {
     Packing trials[2], *trial = trials;
     const Packing *best = NULL;
     size_t least = count * sizeof *numbers;
     count = is_constant(numbers, count) ? 1 : count; // its codes take no bits
+    float floats[MAX_PACKED_NUMBERS];
+    bool are_floats = count > 1 && try_floats(numbers, count, floats);
+    least = are_floats ? count * sizeof *floats : least;
+    int ways = are_floats && look_computed(floats, count) ? 0 : 3;
     // One that takes a byte or so for each number is good enough.
-    for (int way = 0; way < 3 && least > count + sizeof(double); way++) {
+    for (int way = 0; way < ways && least > count + sizeof(double); way++) {
         bool works = way == 0   ? try_dictionary(numbers, count, trial)
                      : way == 1 ? try_decimal(numbers, count, (AffineHint){0, 1}, trial)
                                 : least > 5 * count && hint.scale != 0 &&
@@ -212,6 +248,9 @@ void tpk_pack_numbers(const double *numbers, size_t count, AffineHint hint, Byte
     }
     if (best) {
         write_packing(numbers, count, best, payload);
+    } else if (are_floats) {
+        bytes_append(payload, &(PackHeader){CODING_FLOAT}, sizeof(PackHeader));
+        bytes_append(payload, floats, count * sizeof *floats);
     } else {
         bytes_append(payload, &(PackHeader){CODING_PLAIN}, sizeof(PackHeader));
         bytes_append(payload, numbers, count * sizeof *numbers);

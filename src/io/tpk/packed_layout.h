@@ -3,7 +3,7 @@
 
 #include "io/tpk/packed_numbers.h"
 
-enum { CODING_PLAIN, CODING_DICTIONARY, CODING_DECIMAL };
+enum { CODING_PLAIN, CODING_DICTIONARY, CODING_DECIMAL, CODING_FLOAT };
 
 enum {
     MAX_WIDTH = 56, // bits of a code, so that one 8-byte load holds it

@@ -63,6 +63,16 @@ static bool read_decimals(ByteCursor *cursor, PackHeader header, size_t count, d
     return true;
 }
 
+static bool read_floats(ByteCursor *cursor, size_t count, double *numbers, size_t stride) {
+    const uint8_t *floats = cursor_take(cursor, count * sizeof(float));
+    for (size_t i = 0; floats && i < count; i++) {
+        float number;
+        memcpy(&number, floats + i * sizeof number, sizeof number);
+        numbers[i * stride] = number;
+    }
+    return floats;
+}
+
 bool tpk_unpack_numbers(ByteCursor *cursor, size_t count, double *numbers, size_t stride) {
     PackHeader header;
     if (!cursor_copy(cursor, &header, sizeof header) || header.width > MAX_WIDTH)
@@ -71,6 +81,8 @@ bool tpk_unpack_numbers(ByteCursor *cursor, size_t count, double *numbers, size_
         return read_dictionary(cursor, header, count, numbers, stride);
     if (header.coding == CODING_DECIMAL)
         return read_decimals(cursor, header, count, numbers, stride);
+    if (header.coding == CODING_FLOAT)
+        return read_floats(cursor, count, numbers, stride);
     const uint8_t *plain =
         header.coding == CODING_PLAIN ? cursor_take(cursor, count * sizeof(double)) : NULL;
     for (size_t i = 0; plain && i < count; i++)

@@ -103,6 +103,9 @@ static bool add_frame(ArrayReader *reader, uint64_t frame, Error *error) {
 bool arrays_add_frames(ArrayReader *reader, Error *error) {
     RawTrajectory *raw = reader->parser->raw;
     raw->has_table_rows |= reader->has_table_rows;
+    NpyType type = reader->leader->npy.type;
+    raw->has_float_positions =
+        type.kind == NPY_FLOAT && type.size <= sizeof(float) && (raw->has_float_positions || !raw->blocks.count);
     raw->keeps_rows |= reader->of[MEANING_PRESENT] != NULL;
     if (!load_shared(reader, error) || !arrays_read_settings(reader, error))
         return false;
@@ -111,6 +114,8 @@ bool arrays_add_frames(ArrayReader *reader, Error *error) {
         if (!add_frame(reader, frame, error))
             return false;
         reader->frames_done++;
+        if (raw->blocks.count == 1 && reader->frames > 1 && !frame)
+            arrays_replay_if_possible(reader);
         if (frame == next) {
             next += between_reports;
             if (!progress_update(reader->parser->progress, "reading", (long)frame,
@@ -118,5 +123,6 @@ bool arrays_add_frames(ArrayReader *reader, Error *error) {
                 return false;
         }
     }
+    row_store_end_source(&raw->store);
     return true;
 }

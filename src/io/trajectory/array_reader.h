@@ -109,6 +109,13 @@ bool arrays_add_frames(ArrayReader *reader, Error *error);
 // array_rows.c. It adds the current frame's rows to the latest block.
 bool arrays_add_rows(ArrayReader *reader, Error *error);
 
+// Whether the column's numbers go into the rows as numbers.
+bool arrays_column_is_plain(const ArrayReader *reader, size_t index);
+
+// array_replay.c. Call it after the run's first frame. It may make the record the source of all its
+// rows, until row_store_end_source.
+void arrays_replay_if_possible(const ArrayReader *reader);
+
 // array_extras.c: the run's strings and files, and the current frame's cell, bonds and faces.
 bool arrays_read_settings(ArrayReader *reader, Error *error);
 bool arrays_read_cell(ArrayReader *reader, Cell *cell, Error *error);

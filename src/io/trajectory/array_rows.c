@@ -80,26 +80,33 @@ static bool convert(ArrayReader *reader, size_t index, size_t row, double *value
     return true;
 }
 
+bool arrays_column_is_plain(const ArrayReader *reader, size_t index) {
+    const ColumnBinding *binding = &reader->parser->bindings.items[index];
+    const ArrayColumn *column = &reader->columns.items[index];
+    return !npy_is_string(column->array->npy.type) && !column->labels &&
+           (binding->extra ? binding->extra->kind == EXTRA_NUMBERS
+                           : binding->role >= ROLE_X && binding->role <= ROLE_MASS);
+}
+
 static bool fill_column(ArrayReader *reader, size_t index, RowBatch *batch, Error *error) {
     RawTrajectory *raw = reader->parser->raw;
     const ColumnBinding *binding = &reader->parser->bindings.items[index];
     const ArrayColumn *column = &reader->columns.items[index];
     double *to = batch->rows + binding->slot;
     bool is_string = npy_is_string(column->array->npy.type),
-         is_plain = !is_string && !column->labels;
+         has_numbers = !is_string && !column->labels;
     if (!is_string)
         copy_numbers(column, batch, to);
-    if (is_plain && (binding->extra ? binding->extra->kind == EXTRA_NUMBERS
-                                    : binding->role >= ROLE_X && binding->role <= ROLE_MASS))
+    if (arrays_column_is_plain(reader, index))
         return true;
     Interner *numbered = binding->role == ROLE_ID     ? &raw->ids
                          : binding->role == ROLE_TYPE ? &raw->types
                                                       : NULL;
     for (size_t i = 0; i < batch->count; i++, to += batch->width) {
-        if (is_plain && numbered && is_index(*to, MAX_WHOLE) &&
+        if (has_numbers && numbered && is_index(*to, MAX_WHOLE) &&
             (numbered == &raw->ids || numbered->names.count < MAX_LABELS))
             *to = intern_number(numbered, (uint64_t)(int64_t)*to);
-        else if (is_plain && binding->role == ROLE_FIXED && (*to == 0 || *to == 1))
+        else if (has_numbers && binding->role == ROLE_FIXED && (*to == 0 || *to == 1))
             continue;
         else if (!convert(reader, index, source_row(batch, i), to, error)) {
             batch->fault = (RowFault){i, (int)index};

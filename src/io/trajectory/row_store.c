@@ -23,6 +23,20 @@ void row_store_set_width(RowStore *store, size_t width) {
     store->width = width;
 }
 
+void row_store_set_source(RowStore *store, RowSource source) {
+    store->source = source;
+    store->source_rows = UINT64_MAX;
+    store->buffer.count = 0;
+    output_file_discard(&store->scratch);
+}
+
+void row_store_end_source(RowStore *store) {
+    if (store->source_rows != UINT64_MAX)
+        return;
+    store->source_rows = store->rows;
+    ARRAY_PUSH(store->segments, (RowSegment){store->rows, 0, store->width});
+}
+
 void rows_widen(double *rows, size_t count, size_t from_width, size_t to_width) {
     for (size_t row = count; from_width < to_width && row-- > 0;) {
         memmove(rows + row * to_width, rows + row * from_width, from_width * sizeof *rows);
@@ -32,10 +46,12 @@ void rows_widen(double *rows, size_t count, size_t from_width, size_t to_width) 
 }
 
 bool row_store_add_rows(RowStore *store, const double *rows, size_t count, Error *error) {
+    store->rows += count;
+    if (store->rows <= store->source_rows)
+        return true;
     size_t start = store->buffer.count, end = start + count * store->width;
     ARRAY_RESIZE(store->buffer, end);
     memcpy(store->buffer.items + start, rows, (end - start) * sizeof *rows);
-    store->rows += count;
     return end < MAX_BUFFERED_NUMBERS || flush_to_scratch(store, error);
 }
 
@@ -57,15 +73,21 @@ bool row_store_read(const RowStore *store, uint64_t first, size_t count, double 
         segment--;
     uint64_t offset = segment->offset + (first - segment->first_row) * segment->width;
     size_t size = count * segment->width * sizeof *rows;
-    if (!store->scratch.stream)
+    if (first < store->source_rows) {
+        if (!store->source.read(store->source.context, first, count, rows, error))
+            return FAIL_PREFIXED(error, "the trajectory has changed since it was opened: ");
+    } else if (!store->scratch.stream) {
         memcpy(rows, store->buffer.items + offset, size);
-    else if (!file_read_at(fileno(store->scratch.stream), offset * sizeof *rows, rows, size, error))
+    } else if (!file_read_at(fileno(store->scratch.stream), offset * sizeof *rows, rows, size, error)) {
         return FAIL_PREFIXED(error, "%s: ", store->scratch.name);
+    }
     rows_widen(rows, count, segment->width, store->width);
     return true;
 }
 
 void row_store_free(RowStore *store) {
+    if (store->source.context)
+        store->source.free(store->source.context);
     free(store->buffer.items);
     free(store->segments.items);
     output_file_discard(&store->scratch);

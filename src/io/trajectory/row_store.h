@@ -10,6 +10,13 @@ typedef struct {
     size_t width;
 } RowSegment;
 
+// Rows that can be made again, and so need not be stored.
+typedef struct {
+    bool (*read)(void *context, uint64_t first, size_t count, double *rows, Error *error);
+    void (*free)(void *context);
+    void *context;
+} RowSource;
+
 // A zeroed RowStore is empty. A small one never leaves memory.
 typedef struct {
     size_t width; // numbers in a row
@@ -17,10 +24,16 @@ typedef struct {
     ARRAY(RowSegment) segments;
     ARRAY(double) buffer;
     OutputFile scratch;
+    RowSource source;     // of the first rows, if it has a context
+    uint64_t source_rows; // UINT64_MAX while they are being added
 } RowStore;
 
 // Call it before adding any row. It may grow later; earlier rows are then read padded with NaN.
 void row_store_set_width(RowStore *store, size_t width);
+
+// It takes the source, which gives the rows so far, and those that are added until the next call.
+void row_store_set_source(RowStore *store, RowSource source);
+void row_store_end_source(RowStore *store);
 
 bool row_store_add(RowStore *store, const double *row, Error *error);
 bool row_store_add_rows(RowStore *store, const double *rows, size_t count, Error *error);
@@ -28,7 +41,7 @@ bool row_store_add_rows(RowStore *store, const double *rows, size_t count, Error
 // Between the last row that is added and the first that is read.
 bool row_store_finish(RowStore *store, Error *error);
 
-// The rows must have been added at one width.
+// The rows must be of one snapshot. One thread may read at a time.
 bool row_store_read(const RowStore *store, uint64_t first, size_t count, double *rows,
                     Error *error);
 void row_store_free(RowStore *store);

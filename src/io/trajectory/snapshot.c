@@ -101,11 +101,19 @@ static void scatter_rows(Snapshot *snapshot, const Import *import, size_t count)
     }
 }
 
+static bool are_in_place(const Snapshot *snapshot, const Import *import, size_t first, size_t count) {
+    for (size_t place = first; place < first + count; place++)
+        if (import->ranks.items[(uint32_t)*snapshot_row(snapshot, place)] != place)
+            return false;
+    return true;
+}
+
 // If every body is there, a row's place is its rank, and no unsorted copy is needed.
 static bool load_every_body(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
     enum { NUMBERS_AT_ONCE = 1 << 14 };
     const RawTrajectory *raw = &import->raw;
-    size_t step = NUMBERS_AT_ONCE / snapshot->width;
+    size_t step = NUMBERS_AT_ONCE / snapshot->width, done = 0;
+    bool is_sorted = true; // so far; such rows are read straight into their places
     ARRAY_RESIZE(snapshot->rows, snapshot->refs.count * snapshot->width);
     ARRAY_RESERVE(snapshot->unsorted, NUMBERS_AT_ONCE);
     for (uint32_t rank = 0; rank < snapshot->refs.count; rank++)
@@ -114,9 +122,16 @@ static bool load_every_body(Snapshot *snapshot, const Import *import, size_t ind
         const RowBlock *block = &raw->blocks.items[s];
         for (size_t first = 0; first < block->rows; first += step) {
             size_t count = block->rows - first < step ? block->rows - first : step;
-            if (!raw_load_rows(raw, block, first, count, snapshot->unsorted.items, error))
+            double *rows = is_sorted ? snapshot->rows.items + done * snapshot->width : snapshot->unsorted.items;
+            if (!raw_load_rows(raw, block, first, count, rows, error))
                 return false;
-            scatter_rows(snapshot, import, count);
+            if (is_sorted && !are_in_place(snapshot, import, done, count)) {
+                is_sorted = false;
+                memcpy(snapshot->unsorted.items, rows, count * snapshot->width * sizeof *rows);
+            }
+            if (!is_sorted)
+                scatter_rows(snapshot, import, count);
+            done += count;
         }
     }
     return true;

@@ -31,6 +31,8 @@ static inline const double *snapshot_row(const Snapshot *snapshot, size_t index)
 
 // The body's row, or NULL. Ask for rising ranks, and set `cursor` to 0 to start again.
 static inline const double *snapshot_find(Snapshot *snapshot, uint32_t rank) {
+    if (rank < snapshot->refs.count && snapshot->refs.items[rank].rank == rank) // none is absent
+        return snapshot_row(snapshot, rank);
     while (snapshot->cursor < snapshot->refs.count &&
            snapshot->refs.items[snapshot->cursor].rank < rank)
         snapshot->cursor++;
