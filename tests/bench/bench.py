@@ -14,6 +14,7 @@ from pathlib import Path
 
 import agreement
 import atoms
+import arrays
 import batches
 import blending
 import bonds
@@ -77,6 +78,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "length": (batches.measure_memory_by_length, ""),
     "budget": (batches.time_budgets, ""),
     "importing": (importing.time_importing, ""),
+    "arrays": (arrays.time_arrays, ""),
     "exporting": (exporting.time_exporting, ""),
     "first-picture": (first_picture.time_first_picture, ""),
     "histogram": (histograms.time_histogram, ""),

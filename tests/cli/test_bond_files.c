@@ -51,8 +51,8 @@ static void assert_data_bonds(const char *input, const char *assignment) {
 }
 
 static void a_data_file_reads_however_it_was_saved(void **unused) {
-    static const char *const filters[] = {"cat", "sed 's/$/\\r/'", "gzip", "tr ' ' '\\t'",
-                                          "iconv -t UTF-16"};
+    static const char *const filters[] = {"cat",    "sed 's/$/\\r/'", "gzip",           "xz",
+                                          "zip -q", "tr ' ' '\\t'",   "iconv -t UTF-16"};
     write_atoms(false);
     write_text("data", DATA);
     for (size_t i = 0; i < COUNT_OF(filters); i++) {

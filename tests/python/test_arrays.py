@@ -193,8 +193,8 @@ def test_pickles_and_cut_files_are_refused(run):
 
 
 def test_a_large_run_of_floats_keeps_its_positions_exactly(run):
-    position = RANDOM.random((4, 1 << 18, 3), "f4")
-    np.savez("a.npz", position=position, time=np.arange(4))
+    position = RANDOM.random((32, 1 << 15, 3), "f4")
+    np.savez("a.npz", position=position, time=np.arange(32))
     run("import", "a.npz", "-o", "a.tpk")
     assert Path("a.tpk").stat().st_size < 2.2 * position.nbytes
     run("export", "a.tpk", "-o", "back.npz")

@@ -67,6 +67,19 @@ static void any_list_of_numbers_comes_back_bit_for_bit(void **unused) {
     }
 }
 
+static void floats_take_four_bytes_and_come_back_bit_for_bit(void **unused) {
+    Random random = {5};
+    for (int trial = 0; trial < 300; trial++) {
+        double numbers[MAX_PACKED_NUMBERS], size = pow(10, random_uniform(&random, -40, 38));
+        size_t count = 2 + below(&random, MAX_PACKED_NUMBERS - 1);
+        for (size_t i = 0; i < count; i++)
+            numbers[i] = (float)random_uniform(&random, -size, size);
+        assert_in_range(round_trip(numbers, count, (AffineHint){0}), 0, 8 + 4 * count);
+        numbers[below(&random, count)] = any_bits(&random);
+        round_trip(numbers, count, (AffineHint){0});
+    }
+}
+
 static void numbers_take_little_more_than_their_digits(void **unused) {
     enum { COUNT = MAX_PACKED_NUMBERS };
     Random random = {2};
@@ -288,6 +301,7 @@ static void a_gzipped_file_reads_the_same_on_any_thread_count(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_list_of_numbers_comes_back_bit_for_bit),
+        cmocka_unit_test(floats_take_four_bytes_and_come_back_bit_for_bit),
         cmocka_unit_test(numbers_take_little_more_than_their_digits),
         SCRATCH_TEST(a_large_import_holds_what_its_file_says),
         SCRATCH_TEST(a_stream_gives_the_interpolators_states),

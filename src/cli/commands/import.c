@@ -36,7 +36,7 @@ const Command IMPORT_COMMAND = {
     .description =
         "Reads a LAMMPS dump, plain or extended XYZ, or a CSV or TSV table with at least time, "
         "id,\n"
-        "x, y and z. It may be gzipped, a numbered series ('run.*.dump'), or - for standard "
+        "x, y and z. It may be compressed, a numbered series ('run.*.dump'), or - for standard "
         "input.\n"
         "Every other command takes such a file too; info says what was understood and assumed.",
     .example = "topple import grains.dump -o grains.tpk --timestep 1e-4",

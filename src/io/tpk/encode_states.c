@@ -37,8 +37,9 @@ static unsigned needed_columns(const GroupEncoder *group, uint32_t first_id) {
         differences[RADIUS_COLUMN] |= differing_bits(&state->radius, &radius, sizeof radius);
         UNROLLED for (int k = POSITION_COLUMN; k < COLUMN_COUNT; k++) {
             if (k != RADIUS_COLUMN)
-                differences[k] |= differing_bits((const char *)state + COLUMNS[k].offset,
-                                                 (const char *)&plain + COLUMNS[k].offset, COLUMNS[k].size);
+                differences[k] |=
+                    differing_bits((const char *)state + COLUMNS[k].offset,
+                                   (const char *)&plain + COLUMNS[k].offset, COLUMNS[k].size);
         }
     }
     for (int k = 0; k < COLUMN_COUNT; k++)

@@ -210,14 +210,14 @@ static bool try_floats(const double *numbers, size_t count, float *floats) {
     return !(differs[0] | differs[1]);
 }
 
-// Floats that were computed differ, and fill their bits, so no other coding is worth a trial.
+// Computed floats differ, fill their bits and are not whole, so no other coding is worth a trial.
 static bool look_computed(const float *floats, size_t count) {
     enum { LOOKED_AT = 8 };
     int full = 0;
     for (size_t i = 0; count > LOOKED_AT && i < LOOKED_AT; i++) {
         uint32_t bits;
         memcpy(&bits, &floats[i], sizeof bits);
-        full += (bits & 0xff) != 0;
+        full += (bits & 0xff) && floats[i] != floats[i] + ROUNDER - ROUNDER;
         for (size_t k = 0; k < i; k++)
             if (floats[k] == floats[i])
                 return false;

@@ -104,8 +104,8 @@ bool arrays_add_frames(ArrayReader *reader, Error *error) {
     RawTrajectory *raw = reader->parser->raw;
     raw->has_table_rows |= reader->has_table_rows;
     NpyType type = reader->leader->npy.type;
-    raw->has_float_positions =
-        type.kind == NPY_FLOAT && type.size <= sizeof(float) && (raw->has_float_positions || !raw->blocks.count);
+    raw->has_float_positions = type.kind == NPY_FLOAT && type.size <= sizeof(float) &&
+                               (raw->has_float_positions || !raw->blocks.count);
     raw->keeps_rows |= reader->of[MEANING_PRESENT] != NULL;
     if (!load_shared(reader, error) || !arrays_read_settings(reader, error))
         return false;

@@ -144,6 +144,9 @@ static void demote(ArrayReader *reader, NamedArray *array) {
 // A name such as `t`, `steps` or `frame` is a clock's only if it has a clock's shape.
 static bool place_clock(ArrayReader *reader, NamedArray *array) {
     bool fits = place_known(reader, array, SCALAR);
+    if (array->rank > 0 && strcmp(array->label, "T") == 0 &&
+        lead_fits(reader, &(NamedArray){array->npy}, BODIES))
+        fits = false;
     if (array->rank <= 0 || (fits && !array->by_body && (array->by_frame || reader->frames == 1)))
         return fits;
     // Times of the wrong length must not pass for a vector.

@@ -84,9 +84,9 @@ typedef struct {
     Assets embedded;     // models that the mesh column may name; only their names and contents
     char *source_format; // what the arrays were converted from, or NULL
     Axis up;
-    bool has_table_rows; // each row has a time of its own
+    bool has_table_rows;      // each row has a time of its own
     bool has_float_positions; // they were saved in single precision
-    bool keeps_rows;     // a body that is absent keeps its row, so rows serve as ids
+    bool keeps_rows;          // a body that is absent keeps its row, so rows serve as ids
     // Only a topology gives these: for each body, the values of its rows' last slots.
     ARRAY(double) constants;
     size_t constant_slots;

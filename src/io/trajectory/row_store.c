@@ -78,7 +78,8 @@ bool row_store_read(const RowStore *store, uint64_t first, size_t count, double 
             return FAIL_PREFIXED(error, "the trajectory has changed since it was opened: ");
     } else if (!store->scratch.stream) {
         memcpy(rows, store->buffer.items + offset, size);
-    } else if (!file_read_at(fileno(store->scratch.stream), offset * sizeof *rows, rows, size, error)) {
+    } else if (!file_read_at(fileno(store->scratch.stream), offset * sizeof *rows, rows, size,
+                             error)) {
         return FAIL_PREFIXED(error, "%s: ", store->scratch.name);
     }
     rows_widen(rows, count, segment->width, store->width);

@@ -101,7 +101,8 @@ static void scatter_rows(Snapshot *snapshot, const Import *import, size_t count)
     }
 }
 
-static bool are_in_place(const Snapshot *snapshot, const Import *import, size_t first, size_t count) {
+static bool are_in_place(const Snapshot *snapshot, const Import *import, size_t first,
+                         size_t count) {
     for (size_t place = first; place < first + count; place++)
         if (import->ranks.items[(uint32_t)*snapshot_row(snapshot, place)] != place)
             return false;
@@ -122,7 +123,8 @@ static bool load_every_body(Snapshot *snapshot, const Import *import, size_t ind
         const RowBlock *block = &raw->blocks.items[s];
         for (size_t first = 0; first < block->rows; first += step) {
             size_t count = block->rows - first < step ? block->rows - first : step;
-            double *rows = is_sorted ? snapshot->rows.items + done * snapshot->width : snapshot->unsorted.items;
+            double *rows = is_sorted ? snapshot->rows.items + done * snapshot->width
+                                     : snapshot->unsorted.items;
             if (!raw_load_rows(raw, block, first, count, rows, error))
                 return false;
             if (is_sorted && !are_in_place(snapshot, import, done, count)) {

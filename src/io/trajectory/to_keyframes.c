@@ -22,9 +22,9 @@ typedef struct {
     uint32_t first_id, first_entry;
     ARRAY(ValueSource) sources; // by value column
     Snapshot before, now, after;
-    double fraction; // of the time from before to after that has passed
+    double fraction;       // of the time from before to after that has passed
     bool rounds_estimates; // of velocities, to floats
-    bool has_tints;  // some body may differ from its entry's colour
+    bool has_tints;        // some body may differ from its entry's colour
     const Frame *fixed;
     size_t loaded, done; // snapshots, and states of the latest keyframe
     Frame frame;         // its next part
@@ -82,7 +82,8 @@ static Vec3 velocity_of(const KeyframeBuilder *builder, BodyRows rows) {
                                                      &builder->after, rows.after)
                             : vec3_splat(0);
     Vec3 estimate = central_difference(builder, rows, earlier, later);
-    if (builder->rounds_estimates && fabs(estimate.x) + fabs(estimate.y) + fabs(estimate.z) < FLT_MAX)
+    if (builder->rounds_estimates &&
+        fabs(estimate.x) + fabs(estimate.y) + fabs(estimate.z) < FLT_MAX)
         estimate = (Vec3){(float)estimate.x, (float)estimate.y, (float)estimate.z};
     return has_columns ? fill_in(given, estimate) : estimate;
 }
@@ -298,7 +299,8 @@ bool import_to_keyframes(const Import *import, const Scene *scene, const Model *
                                .frame.is_snapshot = true,
                                .is_last_part = true};
     list_sources(&builder);
-    builder.rounds_estimates = import->raw.has_float_positions && import->raw.store.rows >= MIN_ROUNDED_ROWS;
+    builder.rounds_estimates =
+        import->raw.has_float_positions && import->raw.store.rows >= MIN_ROUNDED_ROWS;
     const size_t *slot = import->raw.slot;
     builder.has_tints = slot[ROLE_R] || slot[ROLE_COLOR] || import->raw.types.names.count > 1 ||
                         (slot[ROLE_TYPE] && has_untyped_bodies(&builder));
