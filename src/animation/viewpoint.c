@@ -40,7 +40,7 @@ typedef struct {
 
 static bool is_atomic(const RunDesc *desc) {
     const Model *model = &desc->model;
-    if (!desc->scene.trajectory || !elements_name_types(model_types(model)))
+    if (!desc->scene.trajectory || !model_has_elements(model))
         return false;
     for (size_t id = 0; id < model->bodies.count; id++)
         if (model->bodies.items[id].fixed)

@@ -90,7 +90,8 @@ bool shapes_bind_model(Source *source, Error *error) {
         Body *body = &source->desc.model.bodies.items[id];
         if (body->desc_index >= scene->body_descs.count ||
             !matches_desc(body, &scene->body_descs.items[body->desc_index]) ||
-            (trajectory_desc_is_mesh(scene, body->desc_index) && body->shape.kind != SHAPE_MESH))
+            (trajectory_desc_is_mesh(scene, body->desc_index) &&
+             !SHAPE_TRAITS[body->shape.kind].has_data))
             return FAIL(error, "%s: damaged: body %zu is not in its scene", source->desc.name, id);
         if (SHAPE_TRAITS[body->shape.kind].has_data)
             body->shape.shape_data = scene->body_descs.items[body->desc_index].shape_data;

@@ -9,6 +9,7 @@
 #include "io/trajectory/trajectory_open.h"
 #include "run/bonds/source_bonds.h"
 #include "run/import_keys.h"
+#include "run/import_look.h"
 #include "run/import_meshes.h"
 #include "run/input_folder.h"
 #include "run/shapes.h"
@@ -62,10 +63,12 @@ static char *find_named_file(const SourceRequest *request, const char *key, cons
 
 // The user's own keys come first, then the suggestions, and then what --set changes.
 static bool read_final_scene(Source *source, const SourceRequest *request, const Bytes *user_text,
-                             const TextList *suggestions, Error *error) {
+                             const Scene *draft, const TextList *suggestions, Error *error) {
     TextList keys = {0};
     for (size_t i = 0; i < suggestions->count; i++)
-        ARRAY_PUSH(keys, text_format("%s", suggestions->items[i]));
+        if (!import_look_is_overruled(suggestions->items[i], draft))
+            ARRAY_PUSH(keys, text_format("%s", suggestions->items[i]));
+    size_t suggested = keys.count;
     for (size_t i = 0; i < request->overrides.count; i++)
         ARRAY_PUSH(keys, text_format("%s", request->overrides.items[i]));
     ARRAY_PUSH(keys, text_format("trajectory.file=null"));
@@ -75,8 +78,8 @@ static bool read_final_scene(Source *source, const SourceRequest *request, const
     source->scene_text.count = 0;
     bool ok = scene_read_parallel(
         request->pool, &text, source->desc.name,
-        (Overrides){(const char *const *)keys.items, keys.count, suggestions->count},
-        &source->desc.scene, request->will_save ? &source->scene_text : NULL, error);
+        (Overrides){(const char *const *)keys.items, keys.count, suggested}, &source->desc.scene,
+        request->will_save ? &source->scene_text : NULL, error);
     free(text.items);
     text_list_free(&keys);
     return ok;
@@ -118,14 +121,16 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
     source_memo_keep_draft(request->memo, &draft, up_axis_of(&draft), is_bare);
     bool recalls = source_memo_has_import(request->memo);
     TextList suggestions = {0};
-    bool ok = recalls ? source_memo_recall_suggestions(request->memo, &suggestions, error)
-                      : import_files(source, request, &draft, paths, count, first, &meshes,
-                                     progress, error) &&
-                            import_keys_suggest(source->import, is_bare && !draft.body_descs.count,
-                                                &suggestions, error);
+    bool ok = recalls
+                  ? source_memo_recall_suggestions(request->memo, &suggestions, error)
+                  : import_files(source, request, &draft, paths, count, first, &meshes, progress,
+                                 error) &&
+                        import_keys_suggest(source->import, is_bare && !draft.body_descs.count,
+                                            &suggestions, error) &&
+                        import_look_suggest(source->import, &draft, progress, &suggestions, error);
     if (ok && !recalls)
         import_meshes_suggest(source, &suggestions);
-    ok = ok && read_final_scene(source, request, user_text, &suggestions, error);
+    ok = ok && read_final_scene(source, request, user_text, &draft, &suggestions, error);
     if (ok)
         scene_take_posed_meshes(&source->desc.scene, &meshes);
     ok = ok && shapes_load(source, request, progress, error);

@@ -100,17 +100,18 @@ static size_t rank_of_type(const TextList *types, const char *name) {
 
 // It has its type's look. With one type or none, each file has a colour of its own. Its file's
 // materials go before these, but not before one that the user named.
-static BodyDesc mesh_desc(Scene *scene, const Material *default_material, const TextList *types,
+static BodyDesc mesh_desc(Scene *scene, const Material *default_material, const Model *model,
                           size_t index, bool color_each_body) {
+    const TextList *types = model_types(model);
     const Trajectory *trajectory = scene->trajectory;
     const BodyDesc *mesh = &trajectory->meshes.items[index];
     size_t rank = rank_of_type(types, mesh->name);
     Vec3 color = types->count <= 1     ? PALETTE[index % COUNT_OF(PALETTE)]
-                 : rank < types->count ? type_color(types, rank, elements_name_types(types))
+                 : rank < types->count ? type_color(types, rank, model_has_elements(model))
                                        : PALETTE[COUNT_OF(PALETTE) - 1];
     BodyDesc desc = particle_desc(scene, default_material, mesh->name, color,
                                   color_each_body && trajectory->meshes.count == 1);
-    desc.shape = SHAPE_MESH;
+    desc.shape = mesh->shape;
     desc.file = mesh->file;
     desc.shape_data = mesh->shape_data;
     if (!trajectory->choice.name && !vec3_is_given(default_material->color) &&
@@ -153,7 +154,7 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
         entries[i] = scene->body_descs.items[i];
     for (size_t id = 0; id < model->bodies.count && imported <= MAX_INDIVIDUALLY_COLORED; id++)
         imported += model->bodies.items[id].desc_index >= count;
-    bool are_elements = elements_name_types(types);
+    bool are_elements = model_has_elements(model);
     bool color_each_body =
         !are_elements && imported <= MAX_INDIVIDUALLY_COLORED && types->count <= 1;
     entries[count++] =
@@ -165,7 +166,7 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
                           type_color(types, rank, are_elements), color_each_body);
     for (size_t i = 0; i < trajectory->meshes.count; i++)
         entries[count++] =
-            mesh_desc(scene, default_material.choice.material, types, i, color_each_body);
+            mesh_desc(scene, default_material.choice.material, model, i, color_each_body);
     for (size_t i = 0; i < trajectory->planes.count; i++) {
         entries[count] = trajectory->planes.items[i];
         if (!body_resolve_materials(&entries[count++], scene, &(JsonLocation){.key = ""}, error))

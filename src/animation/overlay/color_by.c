@@ -22,7 +22,7 @@ static const char *text_of(const RunDesc *desc) {
         return scene->render.color_by;
     const TextList *types = model_types(&desc->model);
     // A few bodies of one type have a colour each.
-    bool are_alike = types->count <= 1 && !elements_name_types(types);
+    bool are_alike = types->count <= 1 && !model_has_elements(&desc->model);
     return !scene->trajectory                                         ? "group"
            : are_alike && desc->model.bodies.count <= MAX_LEGEND_ROWS ? "name"
                                                                       : "type";
@@ -34,8 +34,8 @@ static bool types_have_colors(const RunDesc *desc, const Variable *variable) {
     bool is_type = variable->kind == VARIABLE_LABELLED_COLUMN
                        ? variable->index == 0 && model_types(&desc->model)->count
                        : variable->kind == VARIABLE_ENTRY_LABEL;
-    bool has_colors = elements_name_types(model_types(&desc->model)) ||
-                      (scene->trajectory && scene->trajectory->types.count);
+    bool has_colors =
+        model_has_elements(&desc->model) || (scene->trajectory && scene->trajectory->types.count);
     for (size_t i = 0; scene->display && i < scene->display->types.count; i++) {
         const TypeStyle *style = &scene->display->types.items[i];
         has_colors |= type_style_has_material(style) || vec3_is_given(style->color);
@@ -140,10 +140,8 @@ bool color_by_begin(ColorBy *mapping, ColorKey *key, const Run *run, Error *erro
     key->is_categorical = quantity->is_categorical || type == EXPRESSION_CONDITION || is_type ||
                           key->has_numbered_colors;
     if (layout_explains_bodies(&desc->scene))
-        key->name =
-            !is_type
-                ? quantity_label(quantity)
-                : text_format(elements_name_types(model_types(&desc->model)) ? "Element" : "Type");
+        key->name = !is_type ? quantity_label(quantity)
+                             : text_format(model_has_elements(&desc->model) ? "Element" : "Type");
     key->unit = quantity_unit(quantity);
     if (key->is_categorical)
         begin_categories(mapping, key);

@@ -140,12 +140,12 @@ ShapeData *shape_data_about_origin(Mesh *mesh, Pool *pool) {
     return from_surface(mesh, 1e-6 * aabb3d_diagonal(bounds), true, pool);
 }
 
-ShapeData *shape_data_from_points(const Vec3 *points, size_t count) {
+static ShapeData *from_points(const Vec3 *points, size_t count, bool keeps_origin) {
     Hull *hull = hull_from_points(points, count);
     if (!hull)
         return NULL;
     Mesh mesh = hull_mesh(hull);
-    ShapeData *data = from_surface(&mesh, 0, false, NULL);
+    ShapeData *data = from_surface(&mesh, 0, keeps_origin, NULL);
     if (data && data->surface.closed) {
         hull_translate(hull, vec3_negate(data->centre));
         data->hull = hull;
@@ -155,6 +155,14 @@ ShapeData *shape_data_from_points(const Vec3 *points, size_t count) {
         shape_data_destroy(data);
     free(hull);
     return NULL;
+}
+
+ShapeData *shape_data_from_points(const Vec3 *points, size_t count) {
+    return from_points(points, count, false);
+}
+
+ShapeData *shape_data_hull_about_origin(const Vec3 *points, size_t count) {
+    return from_points(points, count, true);
 }
 
 ShapeData *shape_data_from_parts(const Part *parts, size_t count) {

@@ -33,6 +33,7 @@ ShapeData *shape_data_about_origin(Mesh *mesh, Pool *pool);
 
 // Of the convex hull of finite points. Returns NULL if they span no volume.
 ShapeData *shape_data_from_points(const Vec3 *points, size_t count);
+ShapeData *shape_data_hull_about_origin(const Vec3 *points, size_t count);
 
 // Where parts overlap, their masses add.
 ShapeData *shape_data_from_parts(const Part *parts, size_t count);

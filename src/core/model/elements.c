@@ -1,6 +1,8 @@
 // The periodic table, and matching atoms' labels to it.
 #include "core/model/elements.h"
 
+#include "core/model/trajectory.h"
+
 #include <ctype.h>
 
 // Colours are Jmol's, which end at Mt. Radii are from Cordero et al. (2008) up to Cm, and then from
@@ -79,4 +81,8 @@ bool elements_name_types(const TextList *types) {
             others += strcmp(label, "X") != 0 && strcmp(label, "M") != 0; // dummy sites
     }
     return elements > 2 * others;
+}
+
+bool model_has_elements(const Model *model) {
+    return !model_finding(model, NO_ELEMENTS_TOPIC) && elements_name_types(model_types(model));
 }

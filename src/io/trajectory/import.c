@@ -98,6 +98,12 @@ static void rescale_into_range(Import *import, const Progress *progress) {
                   raw->name, extent, factor);
 }
 
+// The converter names its column of types `element` if they are elements.
+static bool has_bead_types(const RawTrajectory *raw) {
+    return raw->source_format && columns_have(&raw->columns, ROLE_TYPE) &&
+           strcmp(columns_heading(&raw->columns, ROLE_TYPE)->name, "type") == 0;
+}
+
 static void find_elements(Import *import) {
     const Interner *types = &import->raw.types;
     TextList labels = {0};
@@ -107,6 +113,8 @@ static void find_elements(Import *import) {
         import->elements[i] = element_find(labels.items[i]);
     }
     import->has_elements = elements_name_types(&labels);
+    import->has_false_elements = import->has_elements && has_bead_types(&import->raw);
+    import->has_elements &= !import->has_false_elements;
     text_list_free(&labels);
 }
 
@@ -210,6 +218,9 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
                     MAX_RUN_BODIES);
     import->first_entry = first_entry;
     add_columns(raw, model);
+    if (import->has_false_elements)
+        model_add_finding(model, (Finding){NO_ELEMENTS_TOPIC, "not elements", "assumed",
+                                           "the types' names only resemble symbols"});
     bool any_moves = false;
     for (size_t body = 0; body < raw->bodies.count; body++)
         any_moves |= raw->bodies.items[body].moves;

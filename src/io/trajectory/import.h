@@ -51,6 +51,7 @@ typedef struct Import {
     double radius;            // given for all spheres, or NaN
     bool is_sized;            // by the user, or by element
     bool has_elements;
+    bool has_false_elements;  // its types are beads whose names resemble elements' symbols
     const Element **elements; // by type; NULL for one that is not an element
     ImageColumns image_columns;
     size_t momenta; // the slot of ASE's three momenta, if they are to give the velocities; or 0
@@ -75,6 +76,9 @@ void import_warnings_report(const RawTrajectory *raw, const Trajectory *options,
 bool import_settle_ellipsoids(RawTrajectory *raw, const Trajectory *options, Error *error);
 bool run_clock_read(RunClock *clock, const RawTrajectory *raw, const Trajectory *options,
                     const Progress *progress, Error *error);
+
+// Whether the converter read it from a format for molecules or particles.
+bool import_is_molecular(const Import *import);
 
 // NULL unless the body is an atom.
 static inline const Element *import_element(const Import *import, const double *row) {

@@ -182,17 +182,32 @@ static void suggest_up(ImportDefaults *defaults, bool holds, Axis axis, const ch
     }
 }
 
+static bool has_length_unit(const RawTrajectory *raw, const char *unit) {
+    return raw->length_unit && strcmp(raw->length_unit, unit) == 0;
+}
+
+bool import_is_molecular(const Import *import) {
+    const RawTrajectory *raw = &import->raw;
+    return raw->source_format && (import->has_elements || raw->periodic_axes ||
+                                  has_length_unit(raw, "\u00c5") || has_length_unit(raw, "nm"));
+}
+
 static void guess_up_and_floor(Import *import, const MotionStats *stats, const Snapshot *last) {
     ImportDefaults *defaults = &import->defaults;
     const RawTrajectory *raw = &import->raw;
     bool has_planes = false, is_table = raw->format == FORMAT_CSV;
     Axis of_planes = axis_of_planes(import, &has_planes), usual = is_table ? AXIS_Y : AXIS_Z;
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;
-    defaults->flat =
-        defaults->has_non_particles || defaults->is_robot ? AXIS_UNSET : flat_axis(raw->centres);
+    bool is_molecular = import_is_molecular(import);
+    defaults->flat = (defaults->has_non_particles && !is_molecular) || defaults->is_robot
+                         ? AXIS_UNSET
+                         : flat_axis(raw->centres);
     double levels[3] = {NAN, NAN, NAN};
-    if (!defaults->is_robot)
+    if (!defaults->is_robot && !is_molecular)
         find_resting_levels(import, last, levels);
+    suggest_up(defaults, raw->up != AXIS_UNSET, raw->up, "the file has it so");
+    suggest_up(defaults, is_molecular && defaults->flat != AXIS_Z, AXIS_Z,
+               "that is usual for the format");
     defaults->is_inverted =
         defaults->up == AXIS_UNSET && raw->layout && strcmp(raw->layout, "KITTI") == 0;
     suggest_up(defaults, defaults->is_inverted, AXIS_Y,
@@ -227,8 +242,7 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
     // A flat layer in a periodic cell is a lattice plane, and atoms rest on nothing.
     bool has_ground =
         defaults->is_robot || falls_along(stats, up) || (!isnan(levels[up]) && !raw->periodic_axes);
-    bool is_atomic =
-        import->has_elements || (raw->length_unit && strcmp(raw->length_unit, "\u00c5") == 0);
+    bool is_atomic = import->has_elements || has_length_unit(raw, "\u00c5") || is_molecular;
     defaults->floor = has_ground && !has_planes && !is_atomic && !defaults->is_inverted &&
                               !(raw->periodic_axes >> up & 1)
                           ? level
@@ -239,7 +253,7 @@ bool import_defaults_infer(Import *import, Axis up, bool wears_meshes, Error *er
     const RawTrajectory *raw = &import->raw;
     import->defaults = (ImportDefaults){.up = up, .up_reason = "the scene has it so"};
     import->defaults.is_robot =
-        raw->format == FORMAT_CSV &&
+        (raw->format == FORMAT_CSV || (raw->format == FORMAT_NUMPY && !raw->source_format)) &&
         (wears_meshes || import->meshes.shapes.count || raw->slot[ROLE_YAW]);
     Snapshot three[3] = {0};
     MotionStats stats;

@@ -36,13 +36,14 @@ MeshEntry import_mesh_entry_at(const Import *import, size_t index) {
     return (MeshEntry){(uint32_t)key, type ? import->raw.types.names.items[type - 1].text : NULL};
 }
 
-// Only glTF states its unit.
+// Only glTF states its unit. A model that comes with the run is in the run's.
 static bool seems_in_millimetres(const Import *import) {
     const RawTrajectory *raw = &import->raw;
     double largest = 0, spread = aabb3d_diagonal(raw->centres) / raw->length_scale;
     for (size_t i = 0; i < import->meshes.shapes.count; i++) {
         const char *file = raw_mesh_files(raw)->names.items[i].text;
-        if (path_has_extension(file, ".glb") || path_has_extension(file, ".gltf"))
+        if (path_has_extension(file, ".glb") || path_has_extension(file, ".gltf") ||
+            assets_named(&raw->embedded, file))
             return false;
         largest = scalar_max(largest, vec3_max_component(import->meshes.shapes.items[i].half));
     }

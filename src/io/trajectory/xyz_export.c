@@ -35,7 +35,7 @@ static bool has_elements(const Model *model) {
         if (strcmp(labels->items[i], element ? element->symbol : "X") != 0)
             return false;
     }
-    return labels->count;
+    return labels->count && !model_finding(model, NO_ELEMENTS_TOPIC);
 }
 
 // ASE refuses a file that has a property twice.

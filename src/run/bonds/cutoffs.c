@@ -54,7 +54,7 @@ static double assumed_angstrom(const RunDesc *desc) {
 }
 
 double cutoffs_angstrom(const RunDesc *desc) {
-    if (!desc->scene.trajectory || !elements_name_types(model_types(&desc->model)))
+    if (!desc->scene.trajectory || !model_has_elements(&desc->model))
         return 0;
     double stated = stated_angstrom(&desc->model);
     if (stated > 0)

@@ -168,7 +168,7 @@ void variable_list(const VariableSource *source, StringList *names) {
     for (size_t i = 0; i < COUNT_OF(ENTRY_LABELS); i++)
         if (model_find_value(model, ENTRY_LABELS[i].name) < 0)
             ARRAY_PUSH(*names, ENTRY_LABELS[i].name);
-    if (elements_name_types(model_types(model)) && model_find_value(model, "element") < 0)
+    if (model_has_elements(model) && model_find_value(model, "element") < 0)
         ARRAY_PUSH(*names, "element");
     for (size_t k = 0; k < model->values.count; k++)
         ARRAY_PUSH(*names, model->values.items[k].name);

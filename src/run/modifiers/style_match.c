@@ -33,7 +33,7 @@ static const char *label_of(const RunDesc *desc, StyleMatch match, const Body *b
 static void list_labels(const RunDesc *desc, StyleMatch match, StringList *labels) {
     const TextList *types = model_types(&desc->model);
     bool is_of_type = match == MATCH_TYPE || match == MATCH_ELEMENT;
-    if (match == MATCH_ELEMENT && !elements_name_types(types))
+    if (match == MATCH_ELEMENT && !model_has_elements(&desc->model))
         return;
     for (size_t i = 0; i < (is_of_type ? types->count : desc->model.bodies.count); i++) {
         const char *label = is_of_type ? label_of(desc, match, NULL, types->items[i])

@@ -6,7 +6,8 @@
 
 static bool share_from(BodyDesc *desc, const BodyDesc *others, size_t count) {
     for (const BodyDesc *other = others; other < others + count; other++) {
-        if (other->shape_data && strcmp(other->file, desc->file) == 0) {
+        if (other->shape_data && other->shape == desc->shape &&
+            strcmp(other->file, desc->file) == 0) {
             desc->shape_data = other->shape_data;
             desc->mesh_materials = other->mesh_materials;
             return true;
@@ -28,8 +29,14 @@ static bool load(Scene *scene, BodyDesc *desc, const MeshSource *source, Error *
     if (!desc->file || desc->shape_data || is_loaded(desc, scene))
         return true;
     MeshFile content = {0};
-    bool ok = source->read(source->context, desc->file, MESH_WITH_LOOK, &content, error);
-    ShapeData *shape_data = ok ? shape_data_about_origin(&content.mesh, source->pool) : NULL;
+    Mesh *mesh = &content.mesh;
+    bool is_hull = desc->shape == SHAPE_HULL;
+    bool ok = source->read(source->context, desc->file, is_hull ? MESH_POINTS : MESH_WITH_LOOK,
+                           &content, error);
+    ShapeData *shape_data =
+        !ok       ? NULL
+        : is_hull ? shape_data_hull_about_origin(mesh->points.items, mesh->points.count)
+                  : shape_data_about_origin(mesh, source->pool);
     if (shape_data)
         // NOLINTNEXTLINE(bugprone-sizeof-expression): it holds pointers
         ARRAY_PUSH(scene->owned_shape_data, shape_data);
@@ -42,7 +49,9 @@ static bool load(Scene *scene, BodyDesc *desc, const MeshSource *source, Error *
         arena_adopt(&scene->arena, &content.names);
     }
     mesh_file_free(&content);
-    return shape_data || (ok && FAIL(error, "%s: none of its triangles has any area", desc->file));
+    return shape_data || (ok && FAIL(error, "%s: %s", desc->file,
+                                     is_hull ? "its vertices span no volume"
+                                             : "none of its triangles has any area"));
 }
 
 bool scene_build_posed_meshes(Scene *scene, const MeshSource *source, Error *error) {

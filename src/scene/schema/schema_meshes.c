@@ -2,6 +2,12 @@
 
 #include "scene/schema/schema_macros.h"
 
+static bool check_logged_mesh(const void *value, const JsonLocation *location, Error *error) {
+    const BodyDesc *desc = value;
+    return desc->shape == SHAPE_MESH || desc->shape == SHAPE_HULL ||
+           FAIL_AT(location, error, "\"shape\" must be mesh or hull");
+}
+
 // clang-format off
 #define OWNER BodyDesc
 static const Field SHOWN_MESH_FIELDS[] = {
@@ -16,8 +22,9 @@ const FieldTable SHOWN_MESH_TABLE =
 
 static const Field LOGGED_MESH_FIELDS[] = {
     {KEY("file", PATH, file, PHYSICS | REQUIRED, "a model that the mesh column names")},
+    {KEY("shape", CHOICE, shape, PHYSICS, "mesh, or hull for the convex hull of its vertices"), .choices = SHAPE_NAMES},
     {KEY("type", NAME, name, PHYSICS, "the type of the bodies that have it")},
 };
-const FieldTable LOGGED_MESH_TABLE = TABLE(LOGGED_MESH_FIELDS, NULL, .shape = SHAPE_MESH);
+const FieldTable LOGGED_MESH_TABLE = TABLE(LOGGED_MESH_FIELDS, check_logged_mesh, .shape = SHAPE_MESH);
 #undef OWNER
 // clang-format on
