@@ -102,7 +102,7 @@ static void match_corners(SurfaceMesh *surface, const Mesh *given) {
     mesh->materials.count = 0;
 }
 
-static void connect(SurfaceMesh *surface, const Mesh *given, Pool *pool) {
+static void prepare_shape(SurfaceMesh *surface, const Mesh *given, Pool *pool) {
     Mesh copy = mesh_copy(given);
     trimesh_free(&surface->shape);
     if (!trimesh_connect(&surface->shape, &copy)) {
@@ -126,7 +126,7 @@ bool surface_mesh_build(SurfaceMesh *surface, const Scene *scene, const Model *m
     bool is_new = !hash_equal(geometry, surface->geometry);
     surface->geometry = geometry;
     if (is_new && given.triangles.count)
-        connect(surface, &given, pool);
+        prepare_shape(surface, &given, pool);
     else if (is_new)
         trimesh_free(&surface->shape);
     surface->paint.corners = surface->corners.items;

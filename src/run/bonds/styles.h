@@ -24,7 +24,7 @@ static inline bool styles_use_own_contacts(const Scene *scene) {
 
 // Whether they are those that the trajectory lists, as nothing else is asked for.
 static inline bool styles_use_stored_bonds(const BondStyle *style, const Model *model) {
-    return model->has_stored_bonds && bond_style_source(style) == BONDS_FROM_ELEMENTS &&
+    return model->has_stored_bonds && style && bond_style_source(style) == BONDS_FROM_ELEMENTS &&
            style->from == BONDS_UNSET;
 }
 
