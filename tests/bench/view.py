@@ -178,7 +178,8 @@ def time_reloading(ctx: Context, page: Page, house: Path) -> None:
         seconds.append(time.monotonic() - start)
     again = status["simulations"] - before["simulations"]
     print_line("a saved change of look", f"{median(seconds):7.3f} s, with {again} simulations",
-               f"within {MAX_RELOAD_SECONDS} s", median(seconds) <= MAX_RELOAD_SECONDS and not again)
+               f"within {MAX_RELOAD_SECONDS} s",
+               median(seconds) <= MAX_RELOAD_SECONDS and not again)
 
 
 def resident_megabytes(pid: int) -> float:

@@ -2,6 +2,7 @@
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
+#include "tests/support/mesh_stream.h"
 #include "tests/support/picture_fixture.h"
 
 enum { WIDTH = 200, HEIGHT = 100 };
@@ -160,6 +161,26 @@ static void atoms_copies_and_bonds_are_in_the_files_units(void **unused) {
     picture_fixture_free(fixture);
 }
 
+static void a_surface_gives_its_nearest_vertex(void **unused) {
+    Mesh mesh = grid_mesh(4, 4);
+    append_mesh_frame("sheet.npy", (MeshFrame){0, &mesh});
+    mesh_free(&mesh);
+    PictureFixture *fixture = picture_fixture_open("sheet.npy", "trajectory.up=y", 1);
+    Camera camera = picture_fixture_camera(fixture, (Vec3){0, 0, 5}, vec3_splat(0));
+    camera.fov = 90;
+    Random random = {2};
+    for (int trial = 0; trial < 40; trial++) {
+        Vec3 vertex = {1 + trial % 3, 1 + trial / 3 % 3, 0};
+        Vec3 point =
+            vec3_add(vertex, random_in_box(&random, (Vec3){-0.2, -0.2, 0}, (Vec3){0.2, 0.2, 0}));
+        Pick pick = pick_in(fixture, (Shot){0, 0, WIDTH, HEIGHT, &camera}, point.x, point.y);
+        assert_true(pick.body.exists);
+        assert_vec3_near(pick.point, point, 1e-4);
+        assert_vec3_near(pick.body.position, vertex, 1e-6);
+    }
+    picture_fixture_free(fixture);
+}
+
 static void a_marked_body_is_placed_in_every_picture(void **unused) {
     PictureFixture *fixture = open_scene(json_text("{" PERSPECTIVE BALL));
     for (PictureQuality quality = PICTURE_QUICK; quality <= PICTURE_FINAL; quality++) {
@@ -183,6 +204,7 @@ int main(void) {
         SCRATCH_TEST(only_what_is_shown_is_picked),
         SCRATCH_TEST(a_part_a_skin_or_a_mesh_gives_its_body),
         SCRATCH_TEST(atoms_copies_and_bonds_are_in_the_files_units),
+        SCRATCH_TEST(a_surface_gives_its_nearest_vertex),
         SCRATCH_TEST(a_marked_body_is_placed_in_every_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
