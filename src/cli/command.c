@@ -14,8 +14,8 @@ SourceRequest command_request(const Call *call, SourceOptions *options, SourceUs
                            .will_save =
                                use == USE_SAVING || use == USE_STORING || call->exec.cache_folder,
                            .only_stored = use == USE_STORING,
-                           .only_motion = use == USE_MOTION,
-                           .keeps_assets = use == USE_EXPORTING,
+                           .only_motion = use == USE_MOTION || use == USE_MOTION_AND_FILES,
+                           .keeps_assets = use == USE_EXPORTING || use == USE_MOTION_AND_FILES,
                            .pool = call->exec.cpu.pool};
 }
 

@@ -46,7 +46,8 @@ extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COM
 
 // What a command needs of its source.
 typedef enum {
-    USE_MOTION, // its textures need not be decoded
+    USE_MOTION,           // its textures need not be decoded
+    USE_MOTION_AND_FILES, // the same, but its files' bytes are kept
     USE_RENDERING,
     USE_SAVING,    // a scene's keyframes will be kept
     USE_STORING,   // likewise, but they will not be drawn

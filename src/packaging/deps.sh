@@ -14,7 +14,8 @@ packages_of() {
         echo libcmocka-dev ffmpeg strace python3 python3-jsonschema poppler-utils groff-base \
             python3-ase imagemagick optipng openexr python3-pytest python3-numpy python3-pil \
             python3-pandas python3-gsd python3-meshio python3-mdanalysis python3-gemmi \
-            python3-vtk9 python3-ipykernel python3-pip python3-setuptools python3-wheel git
+            python3-vtk9 python3-ipykernel python3-pip python3-setuptools python3-wheel git \
+            bzip2 xz-utils zstd zip
         ;;
     cluster) echo parallel slurm-wlm munge iproute2 ;;
     deb) echo dpkg-dev ;;

@@ -9,6 +9,7 @@ SCENE = {
     "time": {"duration": 0.2, "fps": 10},
     "bodies": [{"shape": "plane"}, {"name": "ball", "radius": 0.5, "position": [0, 2, 0]}],
 }
+TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 
 
 def walk(frames=4, bodies=5, seed=0):

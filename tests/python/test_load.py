@@ -8,7 +8,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from samples import FLAGS, SCENE, same_pixels, walk
+from samples import FLAGS, SCENE, SMALL, TETRAHEDRON, same_pixels, walk
 
 import topple
 
@@ -95,6 +95,14 @@ def test_bonds_and_faces_come_back_by_row():
     run = topple.load({"position": frame, "bonds": pairs} for frame, pairs in zip(walk(), bonds))
     assert run.bonds.tolist() == [[[0, 1], [-1, -1]], [[0, 1], [1, 2]], [[-1, -1]] * 2]
     assert_same_arrays(run, topple.load(run))
+
+
+def test_a_stored_model_stays_with_its_run():
+    arrays = {"position": walk(), "mesh": ["a.obj"] * 5, "file:a.obj": TETRAHEDRON.encode()}
+    for source in arrays, topple.simulate(arrays):
+        run = topple.load(source)
+        assert run["file:a.obj"].tobytes() == arrays["file:a.obj"]
+        assert same_pixels(topple.render(run, **SMALL), topple.render(arrays, **SMALL))
 
 
 def test_an_import_looks_the_same_after_an_export(root, run):

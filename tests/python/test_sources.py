@@ -7,11 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from samples import FLAGS, SCENE, SMALL, same_pixels, walk
+from samples import FLAGS, SCENE, SMALL, TETRAHEDRON, same_pixels, walk
 
 import topple
-
-TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 
 
 def table(position):

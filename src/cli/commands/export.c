@@ -93,9 +93,11 @@ static bool execute(Call *call, void *values, Error *error) {
         return export_gltf(call, options, call->general->output, error);
     if (has_gltf_flags(options))
         return FAIL(error, "options for the picture and --light-units need -o FILE.glb");
+    bool is_npz = call->general->output && path_has_extension(call->general->output, ".npz");
     RunView view;
     if (!choose_view(options, &view, error) ||
-        !command_open_source(call, &options->source, USE_MOTION, error))
+        !command_open_source(call, &options->source, is_npz ? USE_MOTION_AND_FILES : USE_MOTION,
+                             error))
         return false;
     CsvTable table = options->table;
     Run run;
@@ -109,7 +111,6 @@ static bool execute(Call *call, void *values, Error *error) {
                                           [CSV_SOFT] = "-soft.csv"};
     char *path = command_output(call, endings[table]);
     bool is_xyz = path_has_extension(path, ".xyz") || path_has_extension(path, ".extxyz");
-    bool is_npz = path_has_extension(path, ".npz");
     bool ok = (is_xyz || is_npz || path_has_extension(path, ".csv") || path_is_stream(path) ||
                FAIL(error, "%s: this output's name must end in .csv, .xyz, .npz or .glb", path)) &&
               (!(is_xyz || is_npz) || table == CSV_BODIES ||

@@ -28,8 +28,10 @@ static void put(Bytes *bytes, uint64_t value, int size) {
 // Returns the size of the items.
 static uint64_t put_npy_header(Bytes *bytes, NpzType type, size_t string_length, NpzShape shape) {
     static const char start[] = "\x93NUMPY\x01\x00";
-    static const char *const codes[] = {"<f", "<i", "|b", "<U"};
-    size_t width = type == NPZ_STRING ? string_length : type == NPZ_BOOL ? 1 : 8;
+    static const char *const codes[] = {"<f", "<i", "|b", "|u", "<U"};
+    size_t width = type == NPZ_STRING                     ? string_length
+                   : type == NPZ_BOOL || type == NPZ_BYTE ? 1
+                                                          : 8;
     uint64_t size = type == NPZ_STRING ? 4 * width : width;
     Bytes text = {0};
     text_append(&text, "{'descr': '%s%zu', 'fortran_order': False, 'shape': (", codes[type], width);

@@ -5,7 +5,7 @@
 #include "core/base/memory.h"
 #include "core/base/output_file.h"
 
-typedef enum { NPZ_DOUBLE, NPZ_INT64, NPZ_BOOL, NPZ_STRING } NpzType;
+typedef enum { NPZ_DOUBLE, NPZ_INT64, NPZ_BOOL, NPZ_BYTE, NPZ_STRING } NpzType;
 
 typedef struct {
     size_t count;

@@ -99,6 +99,24 @@ static void write_shapes(NpzExport *export, const char **labels) {
     }
 }
 
+// A model that came inside the input, and not from a file, goes inside the output.
+static void embed_models(NpzExport *export, const TextList *files) {
+    const Assets *assets = &export->desc->assets;
+    for (size_t k = 0; k < assets->files.count; k++) {
+        const Asset *asset = &assets->files.items[k];
+        bool is_named = false;
+        for (size_t i = 0; !asset->path && i < files->count; i++)
+            is_named |= files->items[i] && strcmp(files->items[i], asset->name) == 0;
+        size_t size = asset->content.count;
+        if (!is_named || !size)
+            continue;
+        char *name = text_format("file:%s", asset->name);
+        size_t array = add(export, name, NPZ_BYTE, (NpzShape){1, {size}});
+        memcpy(npz_writer_append(&export->writer, array, size), asset->content.items, size);
+        free(name);
+    }
+}
+
 static void write_meshes(NpzExport *export, const char *path, const char **labels) {
     TextList files = export_mesh_files(export->desc, path);
     if (!files.count)
@@ -111,6 +129,7 @@ static void write_meshes(NpzExport *export, const char *path, const char **label
         APPEND(export, scale, double, file ? shape_data_scale(body->shape) : 1);
     }
     write_labels(export, "mesh", labels, false);
+    embed_models(export, &files);
     text_list_free(&files);
 }
 
