@@ -104,6 +104,14 @@ def test_doubtful_shapes_follow_the_stated_order(table):
         [b + 1, f + 4, [0, 1, 3][f], 3 * b, 3 * f + b, 3 * b + 1, 7 + b] for f, b in np.ndindex(3, 3)]
 
 
+def test_saved_settings_are_only_values(table):
+    np.savez("a.npz", position=POSITION, symbols=list("HOHHOH"))
+    np.savez("b.npz", position=POSITION, symbols=list("HOHHOH"), R=50, g=9.81, b=0.1, M=1e3, dt=0.01, name="a")
+    plain, columns = table("a.npz"), table("b.npz")
+    assert plain["species"][:2] == ["H", "O"]
+    assert {name: columns[name] for name in plain} == plain
+
+
 def test_positions_come_in_many_forms(table):
     flat = POSITION.reshape(-1, 3)
     np.save("plane.npy", POSITION[..., :2])
@@ -142,6 +150,8 @@ def test_a_stream_keeps_what_a_record_leaves_out(run, table):
     assert "".join(columns["body"]) == "012345" "01345" "01"
     assert "".join(word[0] for word in columns["type"]) == "chchch" "chhch" "hh"
     assert set(columns["radius"]) == {"0.5"}
+    save_stream("c.npy", {"pos": POSITION[0]}, {"position": POSITION[1]})
+    assert np.array_equal(numbers(table("c.npy"), *"xyz"), POSITION[:2].reshape(-1, 3))
     Path("cut.npy").write_bytes(Path("a.npy").read_bytes()[:-1])
     assert "using the 2 whole frames" in run("info", "cut.npy").stderr
     save_stream("b.npy", {"position": POSITION[0], "radius": np.ones(6)}, {"position": POSITION[1, :2]})
@@ -164,6 +174,7 @@ def with_nan(shape, place):
     ({"time": np.arange(6)}, "(5,) for each frame"),
     ({"orientation": np.ones((5, 6, 3))}, "(5, 6, 4) for each frame and body"),
     ({"grid": np.ones((20, 20))}, "--columns 'ignore=grid'"),
+    ({"charge": np.ones((5, 7))}, "(5, 6) for each frame and body"),
     ({"psi": np.ones(6, complex)}, "complex numbers"),
     ({"settings": {"a": 1}}, "pickled"),
     ({"id": [1, 2, 3, 4, 5, 1]}, 'duplicate id "1"'),

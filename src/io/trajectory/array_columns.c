@@ -24,7 +24,7 @@ static Role first_role(const NamedArray *array) {
 // A table knows the singular.
 static StringView column_stem(const NamedArray *array, StringView name) {
     bool is_plural = array->meaning != MEANING_VALUE && array->rank >= 0 &&
-                     sv_index_in(name, "times|steps|types|diameters") >= 0;
+                     sv_index_in(name, "times|steps|types|diameters|elements") >= 0;
     return (StringView){name.at, name.length - is_plural};
 }
 
@@ -33,9 +33,11 @@ static char *name_column(const NamedArray *array, size_t part, size_t parts) {
     Bytes name = {0};
     Role first = first_role(array);
     if (first < ROLES)
-        text_append(&name, "%s", role_name(first + part));
+        text_append(&name, "%s", role_name((Role)(first + part)));
     else if (array->meaning == MEANING_ORIENTATION || array->meaning == MEANING_COLOR)
         text_append(&name, "%s", meaning_name(array->meaning));
+    else if (array->is_scalar && array->rank >= 0 && sv_equals(stem, "symbols")) // as in ASE
+        text_append(&name, "element");
     else
         text_append(&name, "%.*s", (int)stem.length, stem.at);
     if (first == ROLES && parts > 1)
@@ -57,11 +59,15 @@ static const NamedArray *find_labels(const ArrayReader *reader, const NamedArray
     return NULL;
 }
 
-// One `name` or `body` for the whole run is a setting that was saved, and no id.
+// One `name`, `g` or `R` for the whole run is a setting that was saved, and no id, colour or
+// radius.
 static bool is_plain_value(const ArrayReader *reader, const NamedArray *array) {
+    StringView name = sv_from(array->label);
+    bool is_shared = array->meaning == MEANING_COLUMN && !array->is_scalar && !array->by_body &&
+                     !array->by_frame && reader->bodies > 1;
     return array->meaning == MEANING_VALUE ||
-           (array->meaning == MEANING_COLUMN && !array->is_scalar && !array->by_body &&
-            reader->bodies > 1 && column_name_rank(sv_from(array->label), ROLE_ID) >= 0);
+           (is_shared && (column_name_rank(name, ROLE_ID) >= 0 ||
+                          (name.length == 1 && strchr("gbGBRM", *name.at))));
 }
 
 static void add_columns(ArrayReader *reader, const NamedArray *array, TextList *names) {

@@ -33,7 +33,7 @@ static const char *const NAMES[MEANINGS][2] = {
 // The columns whose names leave no doubt that an item is one number or word.
 #define SCALAR_NAMES                                                                               \
     "id|ids|radius|radii|diameter|diameters|mass|masses|type|types|species|element|fixed|shape|"   \
-    "mesh|meshscale"
+    "symbols|elements|mesh|meshscale"
 
 // After every name in NAMES.
 enum { TABLE_NAME_RANK = 100 };
@@ -186,7 +186,7 @@ static void index_meanings(ArrayReader *reader) {
         NamedArray *loser = !*best || array->rank < (*best)->rank ? *best : array;
         *best = loser == array ? *best : array;
         if (loser)
-            *loser = (NamedArray){loser->npy, loser->label, loser->is_new, MEANING_VALUE};
+            loser->meaning = MEANING_VALUE;
     }
 }
 
@@ -205,7 +205,8 @@ static NamedArray *find_column(const ArrayReader *reader, Role role) {
 
 static bool may_be_positions(const NamedArray *array, size_t min_axes) {
     const NpyShape *shape = &array->npy.shape;
-    return array->meaning == MEANING_COLUMN && !array->is_scalar && shape->rank >= min_axes &&
+    return array->meaning == MEANING_COLUMN && !array->is_scalar && !array->is_placed &&
+           shape->rank >= min_axes &&
            (shape->lengths[shape->rank - 1] == 2 || shape->lengths[shape->rank - 1] == 3);
 }
 
@@ -236,7 +237,8 @@ static void find_leader(ArrayReader *reader) {
     }
     reader->leader = reader->leader_item_axes ? *positions : x;
     NamedArray *v = find_array(reader, sv_from((char[]){"v"}));
-    if (*positions && v && v->meaning == MEANING_COLUMN && !reader->of[MEANING_VELOCITY] &&
+    if (*positions && v && !v->is_placed && v->meaning == MEANING_COLUMN &&
+        !reader->of[MEANING_VELOCITY] &&
         memcmp(&v->npy.shape, &(*positions)->npy.shape, sizeof(NpyShape)) == 0)
         v->meaning = MEANING_VELOCITY;
 }
@@ -249,12 +251,15 @@ void arrays_assign_meanings(ArrayReader *reader) {
             mean_by_name(array);
     }
     reader->leader = NULL;
-    if (columns_listed(reader->parser->options) && reader->arrays.count == 1) {
+    size_t count = reader->arrays.count;
+    if (columns_listed(reader->parser->options) && count &&
+        (count == 1 || strcmp(reader->arrays.items->label, "position") == 0)) {
         reader->leader = reader->arrays.items;
-        reader->leader->meaning = MEANING_COLUMN;
         reader->leader_item_axes = 1;
     }
     apply_assignments(reader);
+    if (reader->leader)
+        reader->leader->meaning = MEANING_COLUMN;
     index_meanings(reader);
     if (!reader->leader)
         find_leader(reader);

@@ -4,10 +4,6 @@
 
 #include <inttypes.h>
 
-// An unknown array with no axis of bodies is a vector only up to this size, that of a 3 x 3 tensor.
-// A longer one is more likely meant for the bodies, and of the wrong length.
-enum { MAX_SHARED_PARTS = 9 };
-
 #define ANY UINT64_MAX
 #define END                                                                                        \
     { SIZE_MAX }
@@ -84,13 +80,16 @@ static bool place_known(const ArrayReader *reader, NamedArray *array, const NpyS
     return false;
 }
 
+// An item that all bodies share is at most a quaternion or a tensor. A longer one is more likely
+// meant for the bodies, and of the wrong length.
 static bool place_unknown(const ArrayReader *reader, NamedArray *array) {
     for (Lead lead = 0; lead < LEADS; lead++) {
         if (!lead_fits(reader, array, lead))
             continue;
         set_lead(array, lead);
         bool has_bodies = array->by_body || reader->has_table_rows || array == reader->leader;
-        if (array_item_size(array) <= (has_bodies ? MAX_COLUMNS : MAX_SHARED_PARTS))
+        if (array_item_size(array) <= (has_bodies ? MAX_COLUMNS : 4) ||
+            item_fits(&array->npy.shape, array->item_axis, &(NpyShape){2, {3, 3}}))
             return true;
     }
     return false;
@@ -233,6 +232,8 @@ static bool count_frames_and_bodies(ArrayReader *reader, Error *error) {
     reader->has_frame_axis = axes == 2 || reader->has_table_rows;
     reader->frames = reader->has_frame_axis ? lengths[0] : 1;
     reader->bodies = axes && !reader->has_table_rows ? lengths[axes - 1] : 1;
+    if (reader->frames > 1 && !reader->bodies)
+        return FAIL(error, "the array \"%.200s\" is empty: it has no bodies", leader->label);
     if (reader->frames > MAX_FRAMES && !reader->has_table_rows)
         return FAIL(error, "more than the limit of %d frames", MAX_FRAMES);
     return reader->bodies <= MAX_RUN_BODIES ||
@@ -243,6 +244,8 @@ static bool check_type(const NamedArray *array, Error *error) {
     Meaning meaning = array->meaning;
     bool needs_numbers = (meaning >= MEANING_POSITION && meaning <= MEANING_FACES) &&
                          !(meaning == MEANING_COLOR && array->item_axis == array->npy.shape.rank);
+    if (meaning == MEANING_LABELS && array->npy.shape.lengths[0] > MAX_RUN_BODIES)
+        return FAIL(error, "more than the limit of %d labels", MAX_RUN_BODIES);
     return !needs_numbers || !npy_is_string(array->npy.type) ||
            FAIL(error, "it holds strings, but must hold numbers");
 }

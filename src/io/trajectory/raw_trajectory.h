@@ -48,8 +48,9 @@ typedef struct {
     char *name; // for messages
     TextList files;
     TrajectoryFormat format;
-    Columns columns;    // of all snapshots together
-    size_t slot[ROLES]; // where in a row each role is, or 0; a row starts with its body's index
+    uint32_t first_body; // in the file's order, counted from 1
+    Columns columns;     // of all snapshots together
+    size_t slot[ROLES];  // where in a row each role is, or 0; a row starts with its body's index
     ARRAY(ExtraColumn) extras;
     RowStore store;
     ARRAY(RowBlock) blocks; // at last, in the order of time
@@ -58,14 +59,13 @@ typedef struct {
     Interner ids, types;
     ARRAY(RawBody) bodies; // by id; there are more ids if some were only in a snapshot that was cut
     Indices last_seen;     // by id: the latest block that it was in, counted from 1
-    uint32_t first_body;   // counted from 1
     ARRAY(double) first_rows; // each body's
     Hash rows_hash;           // a sum, so their order does not count
     Aabb3d centres;
     double rescaling;                             // of lengths, as they leave the store
-    bool halves_ellipsoids, reorders_quaternions; // likewise
     double max_color;                             // of r, g and b
     double max_angle;                             // of rolls, pitches and yaws that have no unit
+    bool halves_ellipsoids, reorders_quaternions; // as rows leave the store
     bool is_wide;                                 // a line of its table holds a whole snapshot
     bool truncated;
     double length_scale;    // from the file's lengths to the run's
