@@ -20,8 +20,12 @@ def time_first_picture(ctx: Context) -> None:
     random = np.random.default_rng(1)
     start, velocity = random.uniform(0, 10, (1000, 3)), random.normal(0, 1, (1000, 3))
     seconds = np.linspace(0, 1, 100)[:, None, None]
-    fall = start + velocity * seconds + (0, 0, -4.9) * seconds**2
-    cases = {"one frame": (start, {}), "frame 50 of 100": (fall, {"frame": 50})}
+    gas = start + velocity * seconds
+    cases = {
+        "one frame": (start, {}),
+        "frame 50 of 100": (gas, {"frame": 50}),
+        "the same, falling to a floor": (gas + (0, 0, -4.9) * seconds**2, {"frame": 50}),
+    }
     times: dict[str, list[float]] = {label: [] for label in cases}
     for _ in range(ctx.rounds):
         for label, (array, flags) in cases.items():
