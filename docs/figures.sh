@@ -77,6 +77,11 @@ topple render out/ellipsoids.dump -o $here/ellipsoids.png --frame 30 --size 600x
     --color-by 'deg(acos(abs(1 - 2 * (qx^2 + qy^2))))' --color-label 'Tilt (degrees)' \
     --show bounds --background white
 
+if is_wanted $here/polyhedra.png; then
+    /usr/bin/python3 $here/polyhedra.py out/polyhedra.gsd
+fi
+topple render out/polyhedra.gsd -o $here/polyhedra.png --size 640x400 --samples 16
+
 python3 $here/arm.py out/arm
 topple render out/arm/arm.csv -o $here/arm.png --at 9.4 --size 600x400 --samples 16 --studio
 

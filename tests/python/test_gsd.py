@@ -68,6 +68,16 @@ def test_the_box_is_centred_and_tilted_and_bonds_may_change():
     assert first["bonds"].tolist() == [[0, 1]] and second["bonds"].tolist() == [[0, 2], [1, 2]]
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_molecules_are_the_connected_components(seed):
+    from scipy.sparse import coo_matrix, csgraph
+
+    bonds = np.random.default_rng(seed).integers(0, 200, (20 * seed, 2))
+    graph = coo_matrix((np.ones(len(bonds)), bonds.T), shape=(200, 200))
+    _, expected = csgraph.connected_components(graph, directed=False)
+    assert list(hoomd.molecules_of(bonds, 200)) == list(expected + 1)
+
+
 def test_a_flat_box_is_open_along_z():
     (frame,) = frames(hoomd, write(snapshot(np.eye(3)[:2], (4, 6, 0, 0, 0, 0))), "gsd")
     assert list(frame["periodic"]) == [True, True, False] and frame["diameter"] == 1

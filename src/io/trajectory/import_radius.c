@@ -9,6 +9,9 @@ enum { MAX_DISTANCES = 4000000, MAX_PROBES = 101, MIN_PROBES = 5 };
 // A sphere with no radius is at most this fraction of the run's size, unless it is in a molecule.
 #define MAX_RADIUS_FRACTION 0.04
 
+// Of an atom of unknown element, m. Its nearest neighbour may be a virtual site, almost on top of it.
+#define MIN_ATOM_RADIUS 0.9e-10
+
 static double covalent_radius(const Import *import, const double *row) {
     const Element *element = import_element(import, row);
     return element ? element->radius : 0.5;
@@ -45,13 +48,19 @@ static double to_two_digits(double number) {
     return strtod(text, NULL);
 }
 
-// Atoms have their covalent radii, in angstroms unless the file or their spacing shows another
-// unit.
-static double atom_scale(const RawTrajectory *raw, double spacing) {
+// 0 unless the file states a unit that suits atoms.
+static double atomic_unit_metres(const RawTrajectory *raw) {
     char *unit = text_format("%s", raw->length_unit ? raw->length_unit : "");
     double metres = unit_metres(sv_from(unit));
     free(unit);
-    if (metres > 0 && metres < 1e-8) // in larger units, the element is only a label
+    return metres > 0 && metres < 1e-8 ? metres : 0;
+}
+
+// Atoms have their covalent radii, in angstroms unless the file or their spacing shows another
+// unit.
+static double atom_scale(const RawTrajectory *raw, double spacing) {
+    double metres = atomic_unit_metres(raw);
+    if (metres > 0) // in larger units, the element is only a label
         return 1e-10 / metres * raw->length_scale;
     double own_spacing = spacing / raw->length_scale;
     if (isinf(spacing) || (own_spacing > 0.7 && own_spacing < 4))
@@ -82,6 +91,9 @@ bool import_guess_radius(Import *import, Snapshot *snapshot, Error *error) {
                        raw->format != FORMAT_CSV;
     double radius = scalar_min(spacing, aabb3d_diagonal(raw->centres) *
                                             (is_molecule ? 0.5 : MAX_RADIUS_FRACTION));
+    double metres = atomic_unit_metres(raw);
+    if (raw->source_format && !raw->types.names.count && metres > 0)
+        radius = scalar_max(radius, MIN_ATOM_RADIUS / metres * raw->length_scale);
     defaults->radius = radius > 0 ? to_two_digits(radius) : 0.5;
     return true;
 }

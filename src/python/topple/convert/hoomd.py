@@ -8,7 +8,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from typing import Any, Iterator, Optional
+from typing import Any, Iterator
 
 import gsd.hoomd
 import numpy as np
@@ -44,12 +44,25 @@ def cell_of(box: NDArray[Any], is_flat: bool) -> Frame:
     return {"cell": cell, "cell_origin": -cell.sum(axis=0) / 2, "periodic": np.diag(cell) > 0}
 
 
+def molecules_of(bonds: NDArray[Any], count: int) -> NDArray[Any]:
+    """Numbers the connected components from 1, by hooking and pointer jumping."""
+    roots = np.arange(count)
+    while True:
+        ends = roots[bonds]
+        if (ends[:, 0] == ends[:, 1]).all():
+            return np.unique(roots, return_inverse=True)[1] + 1
+        np.minimum.at(roots, ends.max(axis=1), ends.min(axis=1))
+        while (roots[roots] != roots).any():
+            roots = roots[roots]
+
+
 class Reader:
     def __init__(self, chunks: Any, file: InputFile) -> None:
         self.chunks, self.file = chunks, file
         self.names = set(chunks.find_matching_chunk_names(""))
         self.shapes: dict[str, Shape] = {}
         self.sent_models: set[str] = set()
+        self.sent_bonds: tuple[int, Any] = (-1, None)
         self.first_count = int(self.chunk(0, "particles/N", [0])[0])
         # HOOMD writes these only in the first frame, unless it is told that they change.
         for name in ("particles/velocity", "particles/image"):
@@ -117,11 +130,18 @@ class Reader:
             frame["fixed"] = False  # or a shape that never moves would be taken for a wall
         return frame
 
-    def bonds(self, index: int) -> Optional[NDArray[Any]]:
+    def new_bonds(self, index: int, count: int) -> Frame:
+        """Nothing if they are as in the frame before."""
         if "bonds/group" not in self.names:
-            return None
-        count = self.chunk(index, "bonds/N", [0])[0]
-        return np.asarray(self.chunk(index, "bonds/group", np.zeros((0, 2), int))[:count])
+            return {}
+        bonds = self.chunk(index, "bonds/group", np.zeros((0, 2), int))
+        bonds = bonds[: self.chunk(index, "bonds/N", [0])[0]]
+        if self.sent_bonds[0] == count and np.array_equal(bonds, self.sent_bonds[1]):
+            return {}
+        if (bonds >= count).any():
+            raise ConversionError(f"frame {index}: a bond names a particle that it lacks")
+        self.sent_bonds = (count, bonds)
+        return {"bonds": bonds, "mol": molecules_of(bonds, count)}
 
     def frame(self, index: int) -> Frame:
         count = int(self.chunk(index, "particles/N", [0])[0])
@@ -135,7 +155,7 @@ class Reader:
         frame = {
             "position": self.per_particle(index, "particles/position", count, [0, 0, 0]),
             "id": np.arange(count), kind: typeid, f"{kind}_labels": types,
-            **cell_of(box, is_flat), "bonds": self.bonds(index),
+            **cell_of(box, is_flat), **self.new_bonds(index, count),
             **self.logged_values(index, count),
         }
         if "configuration/step" in self.names:
