@@ -1,6 +1,7 @@
 #include "run/export_meshes.h"
 
 #include "core/base/path.h"
+#include "io/trajectory/import.h"
 #include "scene/trajectory.h"
 
 // NULL if either does not exist.
@@ -25,6 +26,8 @@ static char *relative_path(const char *file, const char *folder) {
 // Keyframes do not say where a file was, so it then keeps its name.
 TextList export_mesh_files(const RunDesc *desc, const char *output) {
     TextList files = {0};
+    if (model_finding(&desc->model, EMBEDDED_MODELS_TOPIC)) // they have no files to name
+        return files;
     char *folder =
         text_format("%.*s.", output ? path_dirname_length(output) : 0, output ? output : "");
     for (size_t i = 0; i < desc->scene.body_descs.count; i++) {
@@ -52,8 +55,11 @@ MeshValues export_mesh_values(const RunDesc *desc, const TextList *files) {
     MeshValues values = {memory_new(model->values.count, sizeof(ValueColumn))};
     for (size_t k = 0; k < model->values.count; k++)
         values.columns[k] = model->values.items[k];
-    int column = files->count ? model_find_value(model, "mesh") : -1;
-    if (column < 0)
+    static char plain_name[] = "model"; // so that importing does not look for files
+    int column = model_find_value(model, "mesh");
+    if (column >= 0 && model_finding(model, EMBEDDED_MODELS_TOPIC))
+        values.columns[column].name = plain_name;
+    if (column < 0 || !files->count)
         return values;
     TextList *labels = &values.columns[column].labels;
     values.words = (char **)memory_new(labels->count, sizeof *values.words);

@@ -105,13 +105,15 @@ static bool survey_cell(const Import *import, CellUse *use, Error *error) {
         for (int edge = 0; ok && edge < 3; edge++) {
             if (!(snapshot.cell->wraps >> edge & 1))
                 continue;
-            Span all = span_along(&snapshot, edge, 0), solute = solvent ? span_along(&snapshot, edge, solvent) : all;
- double span = all.high - all.low;
+            Span all = span_along(&snapshot, edge, 0),
+                 solute = solvent ? span_along(&snapshot, edge, solvent) : all;
+            double span = all.high - all.low;
             double gap = (1 - span) / vec3_length(cell_reciprocal(snapshot.cell, edge));
             double max_gap = is_covalent ? MAX_COVALENT_GAP : MAX_METALLIC_GAP;
             use->is_filled |= span > (import->has_elements ? MIN_CUT_SPAN : MIN_FILLED_SPAN) ||
                               (import->has_elements && gap < max_gap * import->defaults.atom_scale);
-            use->cuts_solute |= solute.high - solute.low > MIN_CUT_SPAN || solute.low < 0 || solute.high > 1;
+            use->cuts_solute |=
+                solute.high - solute.low > MIN_CUT_SPAN || solute.low < 0 || solute.high > 1;
         }
     }
     snapshot_free(&snapshot);
@@ -119,7 +121,8 @@ static bool survey_cell(const Import *import, CellUse *use, Error *error) {
 }
 
 // Water would hide what is dissolved in it.
-static void suggest_solute(const Import *import, bool is_cut, const Scene *given, const Progress *progress, TextList *keys) {
+static void suggest_solute(const Import *import, bool is_cut, const Scene *given,
+                           const Progress *progress, TextList *keys) {
     const RawTrajectory *raw = &import->raw;
     ARRAY_PUSH(*keys, text_format(FADE_SOLVENT));
     if (!import_look_is_overruled(FADE_SOLVENT, given))
@@ -144,14 +147,16 @@ static void suggest_space_filling(const Import *import, TextList *keys) {
         const Element *element = import->elements[type];
         bool is_hydrogen = element && strcmp(element->symbol, "H") == 0;
         if (is_hydrogen || (element && element->radius > MAX_NONMETAL_RADIUS))
-            ARRAY_PUSH(*keys, text_format("display.types.%s" TYPE_SCALE "%g", element->symbol, is_hydrogen ? 1.6 : 0.6));
+            ARRAY_PUSH(*keys, text_format("display.types.%s" TYPE_SCALE "%g", element->symbol,
+                                          is_hydrogen ? 1.6 : 0.6));
     }
 }
 
 // One structure from a crystallographer's format, rather than a simulation's box.
 static bool is_unit_cell(const Import *import) {
     const RawTrajectory *raw = &import->raw;
-    return import->has_elements && raw->periodic_axes == 7 && (raw_snapshot_count(raw) == 1 || strcmp(raw->source_format, "cif") == 0) &&
+    return import->has_elements && raw->periodic_axes == 7 &&
+           (raw_snapshot_count(raw) == 1 || strcmp(raw->source_format, "cif") == 0) &&
            import->order.count <= MAX_UNIT_CELL_ATOMS && !raw_extra_slot(raw, "resid") &&
            !connectivity_has(&raw->connectivity, CONNECTIVITY_BONDS);
 }

@@ -78,6 +78,14 @@ def test_molecules_are_the_connected_components(seed):
     assert list(hoomd.molecules_of(bonds, 200)) == list(expected + 1)
 
 
+def test_a_melt_is_coloured_by_molecule_unless_the_user_colours_it(run):
+    position = np.indices((2, 3, 1)).reshape(3, -1).T * 1.5 - 1
+    path = write(snapshot(position, (5, 5, 5, 0, 0, 0), bonds=[[0, 1], [1, 2], [3, 4], [4, 5]]))
+    assert (picture(run, path) == picture(run, path, "--color-by", "mol")).all()
+    blue = picture(run, path, "--type", "A=blue")
+    assert (blue[..., 2] > 2 * blue[..., 0]).any() and (blue[..., 0] < blue[..., 2] + 30).all()
+
+
 def test_a_flat_box_is_open_along_z():
     (frame,) = frames(hoomd, write(snapshot(np.eye(3)[:2], (4, 6, 0, 0, 0, 0))), "gsd")
     assert list(frame["periodic"]) == [True, True, False] and frame["diameter"] == 1
@@ -121,6 +129,9 @@ def test_shapes_are_drawn_about_their_origins_and_kept_in_keyframes(run):
     assert_allclose(table["position"], position)
     extents = [[3, 1, 1], [0.5, 0.5, 2.5], [2, 1, 0.5], [2, 2, 4], [2, 2, 0.3], [2] * 3]
     assert_allclose(table["size"][:6], extents, atol=0.01)
+    for name in ("run.npz", "run.csv", "run.xyz"):
+        run("export", "run.tpk", "-o", name)
+        run("info", name)
 
 
 @pytest.mark.parametrize("seed", range(5))

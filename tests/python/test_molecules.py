@@ -65,7 +65,8 @@ def test_an_xtc_takes_its_atoms_from_a_gro_file(run):
     assert list(table["time"]) == list(np.repeat([0, 0.1, 0.2, 0.3], 7))
     assert list(table["type"][:7]) == list(np.array(ELEMENTS)[kept])
     assert list(table["resid"][:7]) == [7] * 5 + [8, 11]
-    assert table["radius"][1] == pytest.approx(0.076)  # carbon's, in nanometres
+    run("export", "md.gro", "-o", "md.csv")
+    assert np.genfromtxt("md.csv", names=True, delimiter=",")["radius"][1] == 0.076  # carbon's, nm
     assert not [name for name in os.listdir() if name.startswith(".")]
 
 

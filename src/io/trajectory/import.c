@@ -218,6 +218,9 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
                     MAX_RUN_BODIES);
     import->first_entry = first_entry;
     add_columns(raw, model);
+    if (raw->embedded.files.count)
+        model_add_finding(model, (Finding){EMBEDDED_MODELS_TOPIC, "embedded", "file",
+                                           "a table of the run has only their bounding boxes"});
     if (import->has_false_elements)
         model_add_finding(model, (Finding){NO_ELEMENTS_TOPIC, "not elements", "assumed",
                                            "the types' names only resemble symbols"});

@@ -34,6 +34,9 @@ typedef struct {
     double epoch, epoch_unit; // if the file has timestamps: the first, and its unit, s; or 0
 } RunClock;
 
+// The finding that the models came with the run, and are not files.
+#define EMBEDDED_MODELS_TOPIC "models"
+
 // The bodies that the mesh column gives a form.
 typedef struct {
     ARRAY(Shape) shapes; // by file, in the file's unit; with no data for a word such as "none"

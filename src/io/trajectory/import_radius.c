@@ -9,7 +9,8 @@ enum { MAX_DISTANCES = 4000000, MAX_PROBES = 101, MIN_PROBES = 5 };
 // A sphere with no radius is at most this fraction of the run's size, unless it is in a molecule.
 #define MAX_RADIUS_FRACTION 0.04
 
-// Of an atom of unknown element, m. Its nearest neighbour may be a virtual site, almost on top of it.
+// Of an atom of unknown element, m. Its nearest neighbour may be a virtual site, almost on top of
+// it.
 #define MIN_ATOM_RADIUS 0.9e-10
 
 static double covalent_radius(const Import *import, const double *row) {

@@ -71,14 +71,14 @@ def sdf_molecules(path: str) -> Iterator[Any]:
                 yield ase.io.read(io.StringIO(text), format="mol")
 
 
-def is_macromolecular(path: str) -> bool:
-    """Both kinds of CIF file have one extension, and their atoms may come after a long header."""
+def has_line(path: str, start: bytes) -> bool:
     with open(path, "rb") as lines:
-        return any(line.lstrip().startswith(b"_atom_site.Cartn_x") for line in lines)
+        return any(line.lstrip().startswith(start) for line in lines)
 
 
 def read(file: InputFile) -> Iterator[Frame]:
-    if file.format == "cif" and is_macromolecular(file.path):
+    # Both kinds of CIF file have one extension, and their atoms may come after a long header.
+    if file.format == "cif" and has_line(file.path, b"_atom_site.Cartn_x"):
         from . import mmcif
 
         yield from mmcif.read(file)
@@ -92,3 +92,5 @@ def read(file: InputFile) -> Iterator[Frame]:
         yield from map(frame_of, images)
     if any("Wrong number" in str(warning.message) for warning in caught):
         file.warn("some rows have too many values, and are left out")
+    if file.format == "vasp-out" and not has_line(file.path, b"General timing"):
+        raise CutShort

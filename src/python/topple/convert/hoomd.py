@@ -50,7 +50,7 @@ def molecules_of(bonds: NDArray[Any], count: int) -> NDArray[Any]:
     while True:
         ends = roots[bonds]
         if (ends[:, 0] == ends[:, 1]).all():
-            return np.unique(roots, return_inverse=True)[1] + 1
+            return np.asarray(np.unique(roots, return_inverse=True)[1] + 1)
         np.minimum.at(roots, ends.max(axis=1), ends.min(axis=1))
         while (roots[roots] != roots).any():
             roots = roots[roots]
@@ -152,7 +152,7 @@ class Reader:
         types += [str(number) for number in range(len(types), int(typeid.max(initial=0)) + 1)]
         has_shapes = "particles/type_shapes" in self.names
         kind = "element" if are_elements(types) and not has_shapes else "type"
-        frame = {
+        frame: Frame = {
             "position": self.per_particle(index, "particles/position", count, [0, 0, 0]),
             "id": np.arange(count), kind: typeid, f"{kind}_labels": types,
             **cell_of(box, is_flat), **self.new_bonds(index, count),

@@ -57,7 +57,8 @@ def clock_of(reader: Any) -> Frame:
 
 def state_of(group: Any) -> Frame:
     reader = group.universe.trajectory
-    frame = {**motion_of(reader.ts, group.ix), **clock_of(reader), "source_format": "MDAnalysis"}
+    frame = {**motion_of(reader.ts, group.ix), **clock_of(reader)}
+    frame["source_format"] = "MDAnalysis"
     if reader.format == "DCD":
         frame["length_unit"] = dcd_length_unit(reader)
     elif reader.format not in UNITLESS_FORMATS:

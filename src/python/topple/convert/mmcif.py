@@ -27,7 +27,19 @@ def frame_of(model: Any) -> Frame:
     return {"id": np.arange(len(rows)) + 1, **with_marks(atoms, numbers)}
 
 
+def is_cut(path: str) -> bool:
+    """The archive closes every table with a line that has only a #."""
+    closes_tables, last = False, b""
+    with open(path, "rb") as lines:
+        for line in lines:
+            last = line if line.strip() else last
+            closes_tables |= line.rstrip(b"\r\n") == b"# "
+    return closes_tables and last.startswith((b"ATOM", b"HETATM"))
+
+
 def read(file: InputFile) -> Iterator[Frame]:
+    if is_cut(file.path):
+        raise ConversionError("the file is cut short, among its atoms")
     structure = gemmi.make_structure_from_block(gemmi.cif.read(file.path)[0])
     if not len(structure) or not structure[0].count_atom_sites():
         raise ConversionError("it has no _atom_site records with Cartesian coordinates")

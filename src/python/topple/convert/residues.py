@@ -18,7 +18,7 @@ def find_solvent(atoms: Frame, residues: NDArray[Any]) -> NDArray[Any]:
     kinds = atoms["element"] if "element" in atoms else atoms["type"]
 
     def count(mask: NDArray[Any]) -> NDArray[Any]:
-        return np.bincount(residues, mask)[residues]
+        return np.asarray(np.bincount(residues, mask)[residues])
 
     size = count(kinds != "M")
     is_water = (size == 3) & (count(kinds == "O") == 1) & (count(kinds == "H") == 2)

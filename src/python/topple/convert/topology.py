@@ -71,12 +71,12 @@ def bonds_within(group: Any) -> NDArray[Any]:
     rows = np.full(group.universe.atoms.n_atoms, -1)
     rows[group.ix] = np.arange(len(group))
     bonds = rows[np.array([] if source is None else source.values, int).reshape(-1, 2)]
-    return np.unique(np.sort(bonds[(bonds >= 0).all(axis=1)]), axis=0)
+    return np.asarray(np.unique(np.sort(bonds[(bonds >= 0).all(axis=1)]), axis=0))
 
 
 def ids_of(group: Any) -> NDArray[Any]:
     """The file's serial numbers, unless they repeat, as they do past 99,999 atoms."""
-    ids = getattr(group.universe.atoms, "ids", None)
+    ids: Any = getattr(group.universe.atoms, "ids", None)
     is_usable = ids is not None and len(np.unique(ids)) == len(ids) and ids.min() >= 0
     is_from_zero = is_usable and np.array_equal(ids, np.arange(len(ids)))
     return np.asarray(group.ids if is_usable and not is_from_zero else group.ix + 1)
