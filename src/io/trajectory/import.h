@@ -137,7 +137,7 @@ void import_report_add(const Import *import, const Trajectory *given, const Scen
 // Of all that the files say, however they were saved, and in whatever order their rows are.
 Hash import_hash(const Import *import);
 
-enum { IMPORT_PART_BODIES = 8192 };
+enum { IMPORT_PART_BODIES = 2048 };
 
 // It takes a keyframe in parts of so many states. The last may have fewer, and has the crossings.
 typedef struct {

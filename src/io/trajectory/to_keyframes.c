@@ -1,6 +1,7 @@
 // Converts an import's snapshots to keyframes. Velocities that the file lacks come from central
 // differences, so three snapshots are held at a time, but only a part of a keyframe.
 #include "io/trajectory/import_connectivity.h"
+#include "io/trajectory/part_pipeline.h"
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
 
@@ -27,7 +28,7 @@ typedef struct {
     bool has_tints;        // some body may differ from its entry's colour
     const Frame *fixed;
     size_t loaded, done; // snapshots, and states of the latest keyframe
-    Frame frame;         // its next part
+    Frame *frame;        // its next part
     Frame whole;         // only its crossings so far
     bool is_last_part;
 } KeyframeBuilder;
@@ -157,7 +158,7 @@ static bool is_remeshed_at(const Import *import, size_t snapshot) {
 // Appends the states of the snapshot's rows from `first` up to `end`.
 __attribute__((flatten)) static void add_rows(KeyframeBuilder *builder, size_t first, size_t end) {
     const Import *import = builder->import;
-    Frame *frame = &builder->frame;
+    Frame *frame = builder->frame;
     size_t start = frame->states.count, width = builder->sources.count;
     bool may_cross = frame->cell.wraps &&
                      (import->image_columns.has_images || import->image_columns.has_velocities);
@@ -230,10 +231,11 @@ static BodyState scene_state(const KeyframeBuilder *builder, size_t index) {
 static bool build_part(KeyframeBuilder *builder, Error *error) {
     if (builder->is_last_part && !advance(builder, error))
         return false;
-    Frame *frame = &builder->frame;
+    Frame *frame = builder->frame;
     size_t fixed = builder->fixed->states.count, count = fixed + builder->now.refs.count;
     builder->is_last_part = count - builder->done <= IMPORT_PART_BODIES;
     size_t end = builder->is_last_part ? count : builder->done + IMPORT_PART_BODIES;
+    frame->is_snapshot = true;
     frame->time = builder->now.time;
     frame->cell = *builder->now.cell;
     frame->states.count = frame->values.count = frame->crossings.count = 0;
@@ -247,45 +249,17 @@ static bool build_part(KeyframeBuilder *builder, Error *error) {
     return true;
 }
 
-typedef struct {
-    KeyframeBuilder *builder;
-    FrameSink sink;
-    Frame ready;
-    bool ends_keyframe, ends_run; // the ready part does
-    bool was_built, was_emitted;
-    Error build_error, *error;
-} KeyframePipeline;
-
-static void build_or_emit(void *context, size_t task) {
-    KeyframePipeline *pipeline = context;
-    if (task == 0)
-        pipeline->was_emitted = pipeline->sink.take(pipeline->sink.context, &pipeline->ready,
-                                                    pipeline->ends_keyframe, pipeline->error);
-    else if (!pipeline->ends_run)
-        pipeline->was_built = build_part(pipeline->builder, &pipeline->build_error);
-}
-
-// Each part is made while the one before is emitted, if it is large enough to be worth a thread.
-static bool run_pipeline(KeyframeBuilder *builder, Pool *pool, FrameSink sink, Error *error) {
-    enum { MIN_BODIES_FOR_A_THREAD = 2000 };
-    KeyframePipeline pipeline = {
-        builder, sink, {.is_snapshot = true}, .was_emitted = true, .error = error};
-    pipeline.was_built =
-        snapshot_load(&builder->after, builder->import, builder->loaded++, &pipeline.build_error) &&
-        build_part(builder, &pipeline.build_error);
-    while (pipeline.was_built && pipeline.was_emitted && !pipeline.ends_run) {
-        Frame recycled = pipeline.ready;
-        pipeline.ready = builder->frame;
-        builder->frame = recycled;
-        pipeline.ends_keyframe = builder->is_last_part;
-        pipeline.ends_run =
-            builder->is_last_part && builder->loaded > raw_snapshot_count(&builder->import->raw);
-        pool_run(builder->done >= MIN_BODIES_FOR_A_THREAD ? pool : NULL, 2, build_or_emit,
-                 &pipeline);
-    }
-    frame_free(&pipeline.ready);
-    return pipeline.was_emitted &&
-           (pipeline.was_built || FAIL(error, "%s", pipeline.build_error.message));
+static bool next_part(void *context, Frame *part, PartEnd *end, Error *error) {
+    KeyframeBuilder *builder = context;
+    builder->frame = part;
+    if ((!builder->loaded &&
+         !snapshot_load(&builder->after, builder->import, builder->loaded++, error)) ||
+        !build_part(builder, error))
+        return false;
+    *end = !builder->is_last_part                                        ? PART_ENDS_NOTHING
+           : builder->loaded > raw_snapshot_count(&builder->import->raw) ? PART_ENDS_RUN
+                                                                         : PART_ENDS_KEYFRAME;
+    return true;
 }
 
 bool import_to_keyframes(const Import *import, const Scene *scene, const Model *model,
@@ -296,7 +270,6 @@ bool import_to_keyframes(const Import *import, const Scene *scene, const Model *
                                (uint32_t)(model->bodies.count - import->order.count),
                                import->first_entry,
                                .fixed = fixed,
-                               .frame.is_snapshot = true,
                                .is_last_part = true};
     list_sources(&builder);
     builder.rounds_estimates =
@@ -304,14 +277,13 @@ bool import_to_keyframes(const Import *import, const Scene *scene, const Model *
     const size_t *slot = import->raw.slot;
     builder.has_tints = slot[ROLE_R] || slot[ROLE_COLOR] || import->raw.types.names.count > 1 ||
                         (slot[ROLE_TYPE] && has_untyped_bodies(&builder));
-    bool ok = run_pipeline(&builder, pool, sink, error);
+    bool ok = part_pipeline_run((PartSource){next_part, &builder}, sink, pool, error);
     for (size_t k = 0; k < builder.sources.count; k++)
         free(builder.sources.items[k].ranks.items);
     free(builder.sources.items);
     snapshot_free(&builder.before);
     snapshot_free(&builder.now);
     snapshot_free(&builder.after);
-    frame_free(&builder.frame);
     frame_free(&builder.whole);
     return ok;
 }
