@@ -185,3 +185,27 @@ bool npy_array_load(const NpyArray *array, const uint8_t **at, Error *error) {
     *at = data->window.items + array->offset;
     return true;
 }
+
+bool npy_array_load_run(const NpyArray *array, NpyRun run, NpyBuffer *buffer, const uint8_t **at,
+                        Error *error) {
+    const NpyData *data = array->data;
+    uint64_t start = array->offset + run.slice * array->strides[0] + run.offset;
+    if (data->range.descriptor < 0) {
+        *at = data->window.items + start;
+        return true;
+    }
+    uint64_t size = (run.count - 1) * run.stride + array->type.size;
+    if (buffer->data != data || start < buffer->start ||
+        start + size > buffer->start + buffer->bytes.count) {
+        // With the rest of the last item, the next part's run is there too.
+        uint64_t left = data->range.size - start;
+        ARRAY_RESIZE(buffer->bytes, size + run.stride < left ? size + run.stride : left);
+        buffer->data = data;
+        buffer->start = start;
+        if (!file_read_at(data->range.descriptor, data->range.offset + start, buffer->bytes.items,
+                          buffer->bytes.count, error))
+            return false;
+    }
+    *at = buffer->bytes.items + (start - buffer->start);
+    return true;
+}

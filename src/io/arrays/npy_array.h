@@ -37,6 +37,23 @@ void npy_array_free(NpyArray *array);
 bool npy_array_load_slice(const NpyArray *array, uint64_t index, const uint8_t **at, Error *error);
 bool npy_array_load(const NpyArray *array, const uint8_t **at, Error *error);
 
+// What a thread last read with npy_array_load_run. A zeroed one is empty; free `bytes.items`.
+typedef struct {
+    const struct NpyData *data;
+    uint64_t start;
+    Bytes bytes;
+} NpyBuffer;
+
+// Some elements of a slice, which are `stride` bytes apart.
+typedef struct {
+    uint64_t slice, offset, stride;
+    size_t count; // at least 1
+} NpyRun;
+
+// This one changes only the buffer, so threads may call it at once.
+bool npy_array_load_run(const NpyArray *array, NpyRun run, NpyBuffer *buffer, const uint8_t **at,
+                        Error *error);
+
 // Converts numbers that are `stride` bytes apart to doubles that are `step` doubles apart.
 void npy_read_numbers(NpyType type, const uint8_t *at, uint64_t stride, size_t count, double *to,
                       size_t step);

@@ -25,17 +25,21 @@ static bool read_rows(void *context, uint64_t first, size_t count, double *rows,
     for (size_t k = 0, slots = replay->constant_slots.count; k < slots; k++)
         for (size_t i = 0, slot = replay->constant_slots.items[k]; i < count; i++)
             rows[i * width + slot] = replay->constants.items[(body + i) * slots + k];
-    for (size_t k = 0; k < replay->varying.count; k++) {
+    NpyBuffer buffer = {0};
+    bool ok = true;
+    for (size_t k = 0; ok && k < replay->varying.count; k++) {
         const VaryingSlot *slot = &replay->varying.items[k];
+        NpyRun run = {first / replay->bodies, slot->offset + body * slot->body_stride,
+                      slot->body_stride, count};
         const uint8_t *at;
-        if (!npy_array_load_slice(&slot->array, first / replay->bodies, &at, error))
-            return false;
-        npy_read_numbers(slot->array.type, at + slot->offset + body * slot->body_stride,
-                         slot->body_stride, count, rows + slot->slot, width);
-        for (size_t i = 0; slot->factor != 1 && i < count; i++)
+        ok = npy_array_load_run(&slot->array, run, &buffer, &at, error);
+        if (ok)
+            npy_read_numbers(slot->array.type, at, run.stride, count, rows + slot->slot, width);
+        for (size_t i = 0; ok && slot->factor != 1 && i < count; i++)
             rows[i * width + slot->slot] *= slot->factor;
     }
-    return true;
+    free(buffer.bytes.items);
+    return ok;
 }
 
 static void free_replay(void *context) {

@@ -33,9 +33,9 @@ static void build_batch(PartSource source, PartBatch *batch) {
 
 static void emit_batch(FrameSink sink, PartBatch *batch) {
     for (size_t i = 0; !batch->failed && i < batch->count; i++)
-        batch->failed = !sink.take(sink.context, &batch->parts[i],
-                                   i + 1 < batch->count || batch->end != PART_ENDS_NOTHING,
-                                   &batch->error);
+        batch->failed =
+            !sink.take(sink.context, &batch->parts[i],
+                       i + 1 < batch->count || batch->end != PART_ENDS_NOTHING, &batch->error);
 }
 
 static void build_or_emit(void *context, size_t task) {

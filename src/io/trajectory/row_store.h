@@ -41,7 +41,7 @@ bool row_store_add_rows(RowStore *store, const double *rows, size_t count, Error
 // Between the last row that is added and the first that is read.
 bool row_store_finish(RowStore *store, Error *error);
 
-// The rows must be of one snapshot. One thread may read at a time.
+// The rows must be of one snapshot. Threads may read at once.
 bool row_store_read(const RowStore *store, uint64_t first, size_t count, double *rows,
                     Error *error);
 void row_store_free(RowStore *store);
