@@ -22,6 +22,8 @@ enum {
 #define MAX_COVALENT_GAP 4.0
 #define MAX_METALLIC_GAP 6.0
 
+#define MAX_OVERFLOW 0.35 // of an edge
+
 #define FADE_SOLVENT "display.highlight=not solvent"
 #define CENTER_SOLUTE "display.cell={\"whole_molecules\": true, \"center\": \"not solvent\"}"
 #define NO_BONDS "display.bonds.from=none"
@@ -89,7 +91,8 @@ static Span span_along(const Snapshot *snapshot, int edge, size_t skipped_slot) 
 }
 
 typedef struct {
-    bool is_filled; // it is not just empty space round a molecule
+    bool is_filled;      // it is not just empty space round a molecule
+    bool is_overflowing; // bodies are far outside it, as when they were unwrapped
     bool cuts_solute;
 } CellUse;
 
@@ -112,6 +115,7 @@ static bool survey_cell(const Import *import, CellUse *use, Error *error) {
             double max_gap = is_covalent ? MAX_COVALENT_GAP : MAX_METALLIC_GAP;
             use->is_filled |= span > (import->has_elements ? MIN_CUT_SPAN : MIN_FILLED_SPAN) ||
                               (import->has_elements && gap < max_gap * import->defaults.atom_scale);
+            use->is_overflowing |= all.low < -MAX_OVERFLOW || all.high > 1 + MAX_OVERFLOW;
             use->cuts_solute |=
                 solute.high - solute.low > MIN_CUT_SPAN || solute.low < 0 || solute.high > 1;
         }
@@ -194,7 +198,8 @@ bool import_look_suggest(const Import *import, const Scene *given, const Progres
         ARRAY_PUSH(*keys, text_format(COLOR_MOLECULES));
     if (!has_colors && types > 1 && types <= MAX_LEGEND_TYPES)
         ARRAY_PUSH(*keys, text_format(SHOW_LEGEND));
-    if (cell.is_filled)
+    bool has_solute = 2 * solvent > import->order.count && solvent < import->order.count;
+    if (cell.is_filled && (!cell.is_overflowing || has_solute || is_unit_cell(import)))
         ARRAY_PUSH(*keys, text_format(SHOW_CELL));
     if (import->has_elements && has_type(raw, "M")) // virtual sites
         ARRAY_PUSH(*keys, text_format("display.types.M.hidden=true"));
@@ -205,7 +210,7 @@ bool import_look_suggest(const Import *import, const Scene *given, const Progres
         if (has_type(raw, "C") && has_type(raw, "H"))
             ARRAY_PUSH(*keys, text_format("display.cell.whole_molecules=true"));
     }
-    if (2 * solvent > import->order.count && solvent < import->order.count)
+    if (has_solute)
         suggest_solute(import, cell.cuts_solute, given, progress, keys);
     return true;
 }

@@ -64,3 +64,12 @@ def test_a_trajectorys_forces_and_momenta(run):
     assert_allclose(table["velocity"][:, 0], np.repeat([0, 0.1, 0.2], 4), atol=1e-4)
     Path("md.traj").write_bytes(Path("md.traj").read_bytes()[:-40])
     assert "cut short" in run("info", "md.traj", status=2).stderr
+
+
+def test_each_molecule_of_an_sdf_file_has_its_own_atoms():
+    def record(*symbols):
+        rows = "".join(f"{i:10.4f}{0:10.4f}{0:10.4f} {s}   0  0\n" for i, s in enumerate(symbols))
+        return f"name\n\n\n{len(symbols):3}  0  0  0  0999 V2000\n{rows}M  END\n$$$$\n"
+
+    Path("all.sdf").write_text(record("C", "O") + record("O", "C", "O"))
+    assert [list(frame["id"]) for frame in frames(reader, "all.sdf", "mol")] == [[1, 2], [3, 4, 5]]

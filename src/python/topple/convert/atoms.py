@@ -71,6 +71,15 @@ def sdf_molecules(path: str) -> Iterator[Any]:
                 yield ase.io.read(io.StringIO(text), format="mol")
 
 
+def as_separate_structures(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """Another compound has new ids, so that no atom moves from one to the next."""
+    first, elements = 1, np.array([], str)
+    for frame in frames:
+        if not np.array_equal(frame["element"], elements):
+            first, elements = first + len(elements), frame["element"]
+        yield {"id": np.arange(len(elements)) + first, **frame}
+
+
 def has_line(path: str, start: bytes) -> bool:
     with open(path, "rb") as lines:
         return any(line.lstrip().startswith(start) for line in lines)
@@ -89,7 +98,8 @@ def read(file: InputFile) -> Iterator[Frame]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Wrong number")
         images = sdf_molecules(file.path) if is_sdf else ase.io.iread(file.path, format=file.format)
-        yield from map(frame_of, images)
+        frames = map(frame_of, images)
+        yield from as_separate_structures(frames) if file.format in ("mol", "cif") else frames
     if any("Wrong number" in str(warning.message) for warning in caught):
         file.warn("some rows have too many values, and are left out")
     if file.format == "vasp-out" and not has_line(file.path, b"General timing"):
