@@ -55,7 +55,9 @@ static char *find_named_file(const SourceRequest *request, const char *key, cons
         is_typed |= sets_key(request->overrides.items[i], key);
     char *beside = text_format("%.*s%s", has_folder ? input_folder_length(request->path) : 0,
                                request->path, name);
-    if (!is_typed || (access(name, F_OK) != 0 && access(beside, F_OK) == 0))
+    bool is_here = access(name, F_OK) == 0 || file_series_is_pattern(name),
+         may_be_beside = access(beside, F_OK) == 0 || path_has_extension(request->path, ".json");
+    if (!is_typed || (!is_here && may_be_beside))
         return beside;
     free(beside);
     return text_format("%s", name);

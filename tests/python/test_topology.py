@@ -72,6 +72,12 @@ def test_a_scene_names_its_topology_from_its_own_folder(run):
     np.testing.assert_array_equal(exported(run, "run/a.json")["faces"], faces)
 
 
+def test_sizes_are_converted_to_the_trajectorys_unit(run):
+    write_topology(radius=1.5, length_unit="angstrom")
+    np.savez("a.npz", position=POSITION, length_unit="nm")
+    np.testing.assert_allclose(exported(run, "a.npz", "--topology", "topology.npz")["radius"], 0.15)
+
+
 def test_a_topology_that_does_not_fit_is_an_error(run):
     write_topology()
     np.save("a.npy", POSITION[:, 1:])

@@ -5,13 +5,13 @@
 #include "core/base/embedded_file.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
+#include "core/base/scratch_folder.h"
 #include "io/json/json.h"
 #include "io/trajectory/converter_child.h"
 #include "io/trajectory/file_series.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <unistd.h>
 
 typedef struct {
@@ -20,28 +20,11 @@ typedef struct {
     const Progress *progress;
 } Workspace;
 
-static bool fail_scratch(Error *error) {
-    return FAIL(error, "cannot write a scratch file in %s: %s", path_scratch_folder(),
-                strerror(errno));
-}
-
-static bool append_to_file(const Workspace *space, const char *name, const void *data, size_t size,
-                           Error *error) {
-    char *path = path_join(space->folder, name),
-         *parent = text_format("%.*s", (int)(path_basename(path) - path - 1), path);
-    FILE *file = path_make_folders(parent, error) ? fopen(path, "abe") : NULL;
-    bool ok = file && (!size || fwrite(data, size, 1, file) == 1);
-    ok = (file && fclose(file) == 0 && ok) || fail_scratch(error);
-    free(parent);
-    free(path);
-    return ok;
-}
-
 static bool write_package(const Workspace *space, Error *error) {
     bool ok = true;
     for (const EmbeddedFile *file = PYTHON_FILES; ok && file->name; file++) {
         char *name = path_join("topple", file->name);
-        ok = append_to_file(space, name, file->content, file->size, error);
+        ok = scratch_folder_append(space->folder, name, file->content, file->size, error);
         free(name);
     }
     return ok;
@@ -54,7 +37,7 @@ static bool copy_content(const Workspace *space, LineReader *reader, const char 
     bool is_marked = other_format_has_byte_order_mark(block);
     for (;;) {
         if ((is_marked && !text_decoder_feed(&reader->decoder, block, 0, reader->name, 1, error)) ||
-            !append_to_file(space, name, block->items, block->count, error))
+            !scratch_folder_append(space->folder, name, block->items, block->count, error))
             return false;
         if (reader->stream.at_end)
             return !(reader->stream.is_truncated || reader->ends_cut_archive) ||
@@ -70,10 +53,9 @@ static bool stage_file(const Workspace *space, const char *path, LineReader *rea
     if (strcmp(path, reader->name) != 0 || !byte_stream_is_in_place(&reader->stream) ||
         other_format_has_byte_order_mark(&reader->text))
         return copy_content(space, reader, name, error);
-    char *target = realpath(path, NULL), *link = path_join(space->folder, name);
-    bool ok = target ? symlink(target, link) == 0 || fail_scratch(error)
+    char *target = realpath(path, NULL);
+    bool ok = target ? scratch_folder_link(space->folder, name, target, error)
                      : copy_content(space, reader, name, error);
-    free(link);
     free(target);
     return ok;
 }
@@ -120,7 +102,7 @@ static bool open_stream(ConverterTask *task, Error *error) {
     OutputFile scratch = {0};
     bool ok = output_file_open_scratch(&scratch, error) &&
               ((task->stream = fcntl(fileno(scratch.stream), F_DUPFD_CLOEXEC, 0)) >= 0 ||
-               fail_scratch(error));
+               FAIL(error, "cannot open a scratch file: %s", strerror(errno)));
     output_file_discard(&scratch);
     return ok;
 }
@@ -145,35 +127,22 @@ static bool write_request(Workspace *space, ConverterTask *tasks, Error *error) 
              stage_files(space, &tasks[i], i, cJSON_AddArrayToObject(task, "files"), error);
     }
     char *text = cJSON_PrintUnformatted(request); // which keeps names that are not UTF-8
-    ok = ok && append_to_file(space, "request.json", text, strlen(text), error);
+    ok = ok && scratch_folder_append(space->folder, "request.json", text, strlen(text), error);
     cJSON_free(text);
     cJSON_Delete(request);
     return ok;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 static bool convert(ConverterTask *tasks, const Progress *progress, Error *error) {
-    enum { MAX_OPEN_FOLDERS = 8 };
-    char *scratch = realpath(path_scratch_folder(), NULL);
-    if (!scratch)
-        return fail_scratch(error);
-    Workspace space = {path_join(scratch, "topple-XXXXXX"), getcwd(NULL, 0), .progress = progress};
-    bool is_made = mkdtemp(space.folder) || fail_scratch(error),
-         ok = is_made && write_package(&space, error) && write_request(&space, tasks, error) &&
+    Workspace space = {.here = getcwd(NULL, 0), .progress = progress};
+    bool ok = scratch_folder_make(&space.folder, error) && write_package(&space, error) &&
+              write_request(&space, tasks, error) &&
               converter_child_run(space.folder, tasks, &space.inputs, progress, error);
-    if (is_made)
-        nftw(space.folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    scratch_folder_remove(space.folder);
     if (ok)
         converter_cache_add(tasks, &space.inputs);
     text_list_free(&space.inputs.paths);
-    free(space.folder);
     free(space.here);
-    free(scratch);
     return ok;
 }
 

@@ -2,12 +2,11 @@
 #include "io/trajectory/converter_child.h"
 
 #include "core/base/path.h"
-#include "io/trajectory/python_process.h"
+#include "core/base/python_process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,8 +32,9 @@ typedef struct {
 static const ConverterTask *main_task(const Session *session) {
     const ConverterTask *trajectory = &session->tasks[TASK_TRAJECTORY],
                         *topology = &session->tasks[TASK_TOPOLOGY];
-    bool is_blamed = topology->format && topology->format->library == session->missing &&
-                     trajectory->format && trajectory->format->library != session->missing;
+    bool is_blamed = session->missing && trajectory->format && topology->format &&
+                     trajectory->format->library != session->missing &&
+                     topology->format->library == session->missing;
     return is_blamed || !trajectory->format ? topology : trajectory;
 }
 
@@ -145,9 +145,8 @@ static void try_python(Session *session, const char *python) {
     close(ends[1]);
     if (child > 0) {
         read_messages(session, ends[0]);
-        if (session->outcome > CHILD_STARTED) // Python's own ending is slow, and of no use
-            kill(child, SIGKILL);
-        waitpid(child, &status, 0);
+        // Once it has said its last, Python's own slow ending is of no use.
+        status = python_finish(child, session->outcome > CHILD_STARTED);
     }
     close(ends[0]);
     if (session->outcome > CHILD_STARTED)

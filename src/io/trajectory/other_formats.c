@@ -38,6 +38,7 @@ static const OtherFormat FORMATS[] = {
     {"a GROMACS TPR file", ".tpr", BY_MDANALYSIS("TPR"), MAGIC(8, "VERSION "),
      .only_topology = true},
     {"an ASE trajectory", ".traj", BY_ASE("traj"), MAGIC(0, "- of Ulm")},
+    {"a VTK file", ".vtk", &VTK, "vtk", "vtk", "^DATASET +POLYDATA"},
     {"a VTK file", ".vtk", &MESHIO, "vtk", "vtk", "^# vtk DataFile"},
     {"a VTK file", ".vtp|.pvtp|.vti|.vts|.vtr|.pvti|.pvts|.pvtr", &VTK, "vtk", "vtk",
      "<VTKFile[^>]*type=.P?(PolyData|ImageData|StructuredGrid|RectilinearGrid)"},

@@ -2,6 +2,8 @@
 // are not rewritten: raw_load_rows fills the new slots from `raw->constants`.
 #include "io/trajectory/topology.h"
 
+#include "io/trajectory/units.h"
+
 typedef struct {
     RawTrajectory *raw, *topology;
     Indices bodies; // for each row of the topology's first snapshot, the trajectory's body
@@ -205,11 +207,21 @@ static bool add_connectivity(const Join *join, ConnectivityKind kind, Error *err
     return ok;
 }
 
+// 0 if it is not known.
+static double metres_in_unit(const RawTrajectory *raw) {
+    char *unit = text_format("%s", raw->length_unit ? raw->length_unit : "");
+    double metres = unit_metres(sv_from(unit));
+    free(unit);
+    return metres;
+}
+
 bool topology_join(RawTrajectory *raw, RawTrajectory *topology, Error *error) {
     size_t count = raw_row_count(topology, 0);
     if (count != raw->bodies.count)
         return FAIL(error, "%s: it has %zu atoms, but its topology %s has %zu", raw->name,
                     raw->bodies.count, topology->name, count);
+    if (metres_in_unit(raw) > 0 && metres_in_unit(topology) > 0)
+        raw_rescale(topology, metres_in_unit(topology) / metres_in_unit(raw));
     Join join = {raw, topology};
     bool ok = raw_load_snapshot(topology, 0, &join.rows, error);
     for (size_t row = 0; ok && row < count; row++)

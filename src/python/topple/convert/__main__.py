@@ -84,7 +84,7 @@ def read_series(task: dict[str, Any], here: str, send: Send) -> Iterator[Frame]:
 
 def with_ids_from_the_start(frames: Iterator[Frame]) -> Iterator[Frame]:
     """All frames must have ids, or none; but those before the first body cannot know."""
-    empty = []
+    empty: list[Frame] = []
     for frame in frames:
         if frame.get("position") is None or len(frame["position"]):
             ids = {} if frame.get("id") is None else {"id": frame["id"][:0]}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from typing import Iterator, NamedTuple
+from typing import Any, Iterator, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -42,6 +42,7 @@ def kind_of(path: str) -> str:
 
 
 def members_of(parent: Member, kind: str, file: InputFile) -> list[Member]:
+    entries: list[tuple[Any, Any, Any]]
     if kind == "series":
         with open(parent.path, "rb") as text:
             entries = [(e["name"], "", e.get("time")) for e in json.load(text)["files"]]
@@ -96,7 +97,7 @@ def read(file: InputFile) -> Iterator[Frame]:
     lasting = [part for member in moments.pop(None, []) for part in read_parts(member, file)]
     maker = file.series.setdefault("maker", FrameMaker())
     file.expect(len(moments) or 1)
-    for time in sorted(t for t in moments if t is not None) or [None]:
+    for time in sorted(moments, key=lambda moment: moment or 0) or [None]:
         # A run that was restarted may list a file twice.
         members = {member.path: member for member in moments.get(time, [])}.values()
         parts = [part for member in members for part in read_parts(member, file)] + lasting

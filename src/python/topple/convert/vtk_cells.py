@@ -14,7 +14,7 @@ Array = NDArray[Any]
 Arrays = Dict[str, Array]
 
 # Each kind's faces, by its corners in VTK's order. A cell of higher order lists its corners first.
-SOLIDS = {
+SOLIDS: dict[str, list[tuple[int, ...]]] = {
     "tetra": [(0, 1, 3), (1, 2, 3), (2, 0, 3), (0, 2, 1)],
     "pyramid": [(0, 3, 2, 1), (0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4)],
     "wedge": [(0, 1, 2), (3, 5, 4), (0, 3, 4, 1), (1, 4, 5, 2), (2, 5, 3, 0)],
@@ -66,6 +66,11 @@ def take(cells: Cells, kept: Array) -> Cells:
     return Cells(cells.kind, cells.points[kept], cells.numbers[kept])
 
 
+def are_same(a: Cells, b: Cells) -> bool:
+    is_alike = a.kind == b.kind and np.array_equal(a.numbers, b.numbers)
+    return is_alike and np.array_equal(a.points, b.points)
+
+
 def outer_faces(blocks: list[Cells]) -> list[Cells]:
     """The solids' faces that no other solid shares."""
     sides = [(cells, side) for cells in blocks for side in SOLIDS.get(cells.kind, [])]
@@ -93,9 +98,7 @@ class Boundary:
 
     def find(self, blocks: list[Cells]) -> list[Cells]:
         solids = [cells for cells in blocks if cells.kind in SOLIDS]
-        if len(solids) != len(self.solids) or not all(
-            np.array_equal(new, old) for pair in zip(solids, self.solids) for new, old in zip(*pair)
-        ):
+        if len(solids) != len(self.solids) or not all(map(are_same, solids, self.solids)):
             self.solids, self.faces = solids, outer_faces(solids)
         return list(self.faces)
 
@@ -129,7 +132,7 @@ def triangulate(polygons: Array, points: Array) -> Array:
     """A fan from the first corner, unless that would fold over."""
     size = polygons.shape[1]
     fan = np.array([(0, k, k + 1) for k in range(1, size - 1)], int).reshape(-1, 3)
-    faces = polygons[:, fan]
+    faces: Array = polygons[:, fan]
     if size <= 3:
         return faces.reshape(-1, 3)
     spokes = points[polygons[:, 1:]] - points[polygons[:, :1]]
@@ -144,7 +147,8 @@ def triangulate(polygons: Array, points: Array) -> Array:
 
 
 def stack(parts: list[Array], width: int) -> Array:
-    return np.concatenate([np.empty((0, width), np.int64), *parts]).astype(np.int64)
+    rows: Array = np.concatenate([np.empty((0, width), np.int64), *parts])
+    return rows.astype(np.int64, copy=False)
 
 
 def draw(data: DataSet, boundary: Boundary) -> Drawing:

@@ -26,7 +26,7 @@ class FrameMaker:
         if name == "color":
             blank = np.full(array.shape[1:], 0.8 * (255 if array.max() > 1 else 1))
         elif name in ("radius", "mass"):
-            blank = np.median(array)
+            blank = np.array(np.median(array))
         elif name in MEANINGS:
             blank = np.eye(4)[0] if name == "orientation" else np.zeros(array.shape[1:])
         else:

@@ -1,5 +1,5 @@
 // The search for Python, its environment, and the fork and exec.
-#include "io/trajectory/python_process.h"
+#include "core/base/python_process.h"
 
 #include "core/base/path.h"
 
@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 // Debian's own Python has what apt installs, which the path's may lack.
@@ -86,7 +87,7 @@ static TextList make_environment(const char *folder) {
 static bool arrange_descriptors(const int *extra, int count) {
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     int sources[MAX_DESCRIPTORS] = {
-        null, null, open(PYTHON_LOG, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};
+        null, null, open(PYTHON_LOG, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600)};
     memcpy(sources + 3, extra, (size_t)count * sizeof *extra);
     for (int i = 0; i < 3 + count; i++)
         if (sources[i] >= 0 &&
@@ -117,4 +118,12 @@ pid_t python_start(const char *python, const char *module, const char *folder,
     text_list_free(&environment);
     errno = cause;
     return child;
+}
+
+int python_finish(pid_t child, bool kills) {
+    int status = 0;
+    if (kills)
+        kill(child, SIGKILL);
+    waitpid(child, &status, 0);
+    return status;
 }
