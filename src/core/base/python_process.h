@@ -9,8 +9,8 @@
 TextList python_candidates(void);
 
 // Runs `python -m module` in the folder, which also becomes its TMPDIR. It gets the descriptors as
-// 3, 4 and so on; one of -1 is skipped. Its standard error is added to PYTHON_LOG there. It is killed
-// if the calling thread ends. Returns its id, or -1 with errno set.
+// 3, 4 and so on; one of -1 is skipped. Its standard error is added to PYTHON_LOG there. It is
+// killed if the calling thread ends. Returns its id, or -1 with errno set.
 pid_t python_start(const char *python, const char *module, const char *folder,
                    const int *descriptors, int count);
 
