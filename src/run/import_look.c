@@ -159,7 +159,8 @@ static void suggest_space_filling(const Import *import, TextList *keys) {
 // One structure from a crystallographer's format, rather than a simulation's box.
 static bool is_unit_cell(const Import *import) {
     const RawTrajectory *raw = &import->raw;
-    return import->has_elements && raw->periodic_axes == 7 &&
+    bool is_simulation = sv_index_in(sv_from(raw->source_format), "data|gsd|xtc|trr|dcd|ncdf") >= 0;
+    return !is_simulation && import->has_elements && raw->periodic_axes == 7 &&
            (raw_snapshot_count(raw) == 1 || strcmp(raw->source_format, "cif") == 0) &&
            import->order.count <= MAX_UNIT_CELL_ATOMS && !raw_extra_slot(raw, "resid") &&
            !connectivity_has(&raw->connectivity, CONNECTIVITY_BONDS);
