@@ -23,7 +23,7 @@ bool source_memo_recall_text(const SourceMemo *memo, Bytes *text) {
 }
 
 void source_memo_keep_text(SourceMemo *memo, const Bytes *text) {
-    if (memo && !memo->earlier_text)
+    if (memo)
         ARRAY_COPY(memo->text, *text);
 }
 

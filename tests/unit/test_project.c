@@ -90,7 +90,7 @@ static const struct {
     {"tools/view/http", ""},
     {"tools/view/state", "io/json io/trajectory scene/fields scene/schema run animation"},
     {"tools/view/session",
-     "io/json io/trajectory run animation tools/view/pictures tools/view/state"},
+     "io/json io/trajectory scene/schema run animation tools/view/pictures tools/view/state"},
     {"tools/view",
      "io/json animation tools/view/pictures tools/view/http tools/view/state tools/view/session"},
     {"cli/options", "io/json io/video io/trajectory scene/schema run animation"},
@@ -193,7 +193,7 @@ static int check_file(const char *path, const struct stat *status, int kind, str
     for (size_t i = 0; i < COUNT_OF(CONFINED); i++)
         check(!strstr(text, CONFINED[i].text) || starts_with(path, CONFINED[i].only_in[0]) ||
                   starts_with(path, CONFINED[i].only_in[1]) ||
-                  starts_with(path, CONFINED[i].only_in[2]),
+                  starts_with(path, CONFINED[i].only_in[2]) || starts_with(path, CONFINED[i].only_in[3]),
               "%s may not use %s", path, CONFINED[i].text);
     free(content.items);
     files_checked++;

@@ -3,6 +3,7 @@
 #include "animation/camera_animation.h"
 #include "core/base/clock.h"
 #include "core/base/file_guard.h"
+#include "core/base/path.h"
 #include "tools/view/session/session.h"
 
 #include <unistd.h>
@@ -28,6 +29,7 @@ typedef struct {
     double last_announced;
     unsigned run_changes; // that have been announced
     TextList warnings;    // of the load that is under way
+    Bytes piped_text; // of a scene that cannot be read twice
 } Loader;
 
 static void pause_for(double seconds) { usleep((useconds_t)(seconds * 1e6)); }
@@ -106,16 +108,23 @@ static bool check_ahead(const RunDesc *desc, Error *error) {
     return ok;
 }
 
+static bool is_piped(const Session *session) {
+    const char *input = session->setup.inputs.items[0];
+    return strcmp(input, "-") == 0 || path_is_stream(input);
+}
+
 static bool open_input(Loader *loader, Look **look, FileWatch *files, Error *error) {
     Session *session = loader->session;
     BackgroundRun *earlier =
         session->current && !loader->is_import_outdated ? session->current->background : NULL;
     pthread_mutex_lock(&session->opening);
     file_guard_observe_inputs(watch_file, files);
-    bool ok = look_open(look, &session->setup, &session->setup.flags, NULL, earlier,
-                        &(Progress){loader, show_progress, keep_warning}, error);
+    LookRequest request = {&session->setup.flags, &loader->piped_text, earlier, .may_import = true};
+    bool ok = look_open(look, &session->setup, &request, &(Progress){loader, show_progress, keep_warning}, error);
     file_guard_observe_inputs(NULL, NULL);
     pthread_mutex_unlock(&session->opening);
+    if (is_piped(session) && !loader->piped_text.count)
+        ARRAY_COPY(loader->piped_text, (*look)->memo->text);
     return ok && check_ahead(&(*look)->source->desc, error) &&
            ((*look)->background || start_run(loader, *look, error));
 }
@@ -161,6 +170,21 @@ static void make_current(Session *session, Look *look, bool is_whole) {
     mistake_free(&session->run_mistake);
 }
 
+static Mistake locate(const Error *error, const Look *look, const FileWatch *files) {
+    const Source *source = look->source ? look->source : look->background->source;
+    return mistake_locate(error, source->desc.name, &look->memo->text, files);
+}
+
+// Whether saving a file could make a first load succeed.
+static bool can_be_mended(const Loader *loader, const Look *look, const Mistake *mistake) {
+    const FileWatch *watch = &loader->watches[FAILED_FILES];
+    bool is_in_file = mistake->line || look->memo->text.count;
+    for (size_t i = 0; i < watch->files.count; i++)
+        is_in_file |= !hash_is_set(watch->files.items[i].status);
+    return is_in_file && !mistake->is_in_flags && watch->files.count &&
+           (!is_piped(loader->session) || loader->piped_text.count);
+}
+
 static void report(const Session *session, const Error *error) {
     if (!session->is_stopping && !session->is_hopeless)
         progress_note(session->setup.exec.progress, "%s", error->message);
@@ -184,15 +208,15 @@ static void load(Loader *loader) {
     ok = ok && plan_timeline(&look->timeline, &look->run, is_whole, &error);
     look->warnings = loader->warnings;
     loader->warnings = (TextList){0};
+    Mistake mistake = ok ? (Mistake){0} : locate(&error, look, files);
     pthread_mutex_lock(&session->lock);
     mistake_free(&session->load_mistake);
     if (ok) {
         keep_watching(loader, look, files);
         make_current(session, look, is_whole);
     } else {
-        session->load_mistake = mistake_locate(&error, files, &look->memo->text);
-        session->is_hopeless =
-            !session->current && (!files->files.count || strstr(error.message, ": --set "));
+        session->load_mistake = mistake;
+        session->is_hopeless = !session->current && !can_be_mended(loader, look, &mistake);
         if (!look->source)
             background_run_stop(look->background);
     }
@@ -220,8 +244,7 @@ static void settle(Loader *loader) {
         look->timeline = timeline;
     } else {
         timeline_free(&timeline);
-        session->run_mistake =
-            mistake_locate(&error, &loader->watches[LOADED_FILES], &look->memo->text);
+        session->run_mistake = locate(&error, look, &loader->watches[LOADED_FILES]);
     }
     session->is_settled = true;
     session->revision++;
@@ -279,5 +302,6 @@ void *session_run_loader(void *context) {
     }
     for (int list = 0; list < FILE_LISTS; list++)
         file_watch_free(&loader.watches[list]);
+    free(loader.piped_text.items);
     return NULL;
 }

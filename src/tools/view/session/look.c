@@ -17,20 +17,20 @@ static bool has_same_motion(const Look *look, const BackgroundRun *earlier) {
            hash_equal(motion_fingerprint(look->source), earlier->fingerprint);
 }
 
-bool look_open(Look **opened, const SessionSetup *setup, const StringList *flags, const Bytes *text,
-               BackgroundRun *earlier, const Progress *progress, Error *error) {
+bool look_open(Look **opened, const SessionSetup *setup, const LookRequest *request,
+               const Progress *progress, Error *error) {
+    BackgroundRun *earlier = request->earlier;
     Look *look = *opened = memory_new(1, sizeof *look);
     look->source = memory_new(1, sizeof *look->source);
     look->memo = &look->own_memo;
-    SourceMemo memo = {text};
+    SourceMemo memo = {request->text};
     if (earlier && earlier->source->kind == SOURCE_TRAJECTORY) {
         memo.imported = earlier->source;
         memo.earlier_import = &earlier->memo.import;
     }
-    bool ok = open_source(look, setup, flags, memo, progress, error);
-    // A page's request has the scene's text, and must not cost an import.
-    if (!ok && look->own_memo.needs_import && !text)
-        ok = open_source(look, setup, flags, (SourceMemo){0}, progress, error);
+    bool ok = open_source(look, setup, request->flags, memo, progress, error);
+    if (!ok && look->own_memo.needs_import && request->may_import)
+        ok = open_source(look, setup, request->flags, (SourceMemo){request->text}, progress, error);
     if (ok && has_same_motion(look, earlier)) {
         look->background = earlier;
         source_free_initial_data(look->source);

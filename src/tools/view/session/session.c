@@ -179,9 +179,8 @@ static bool open_look(Session *session, SessionView *view, const StringList *fla
     Progress progress = {&(StopFlags){{is_cancelled, &session->is_stopping}}, may_go_on};
     Look *own = view->own, *look = NULL;
     bool ok = progress_update(&progress, "opening", 0, 0, error) &&
-              look_open(&look, &session->setup, flags, &own->memo->text, own->background, &progress,
-                        error) &&
-              (look->background || look->source->kind == SOURCE_KEYFRAMES ||
+              look_open(&look, &session->setup, &(LookRequest){flags, &own->memo->text, own->background}, &progress, error) &&
+(look->background || look->source->kind == SOURCE_KEYFRAMES ||
                FAIL(error, "%s: one of its files has changed", own->run.desc.name));
     if (!ok) {
         look_close(look);
@@ -216,7 +215,7 @@ bool session_acquire(Session *session, const ViewState *state, const atomic_bool
     if (!own)
         return FAIL(error, "nothing has loaded yet");
     view->base =
-        (StateBase){&session->setup.inputs, &session->setup.flags, &own->run.desc, own->memo};
+        (StateBase){&session->setup.inputs, &session->setup.flags, &own->run.desc, own->memo, own->run.tpk};
     TextList texts = {0};
     state_flags_of_look(state, &view->base, &texts);
     StringList flags = {(const char **)(void *)texts.items, texts.count};

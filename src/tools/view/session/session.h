@@ -93,10 +93,18 @@ cJSON *session_status(Session *session);
 
 void *session_run_loader(void *session);
 
-// Opens the input, with `opening` held. The look gets `earlier`'s keyframes if they suit it, and
-// otherwise has no `background`. Either may be NULL. Close the look even on failure.
-bool look_open(Look **look, const SessionSetup *setup, const StringList *flags, const Bytes *text,
-               BackgroundRun *earlier, const Progress *progress, Error *error);
+// What a look is opened from.
+typedef struct {
+    const StringList *flags;
+    const Bytes *text;      // of the scene, in place of its file; may be NULL or empty
+    BackgroundRun *earlier; // may be NULL
+    bool may_import;
+} LookRequest;
+
+// Opens the input, with `opening` held. The look gets the earlier keyframes if they suit it, and
+// otherwise has no `background`. Close it even on failure.
+bool look_open(Look **look, const SessionSetup *setup, const LookRequest *request,
+               const Progress *progress, Error *error);
 
 // Once its background run has a keyframe.
 void look_prepare(Look *look, Cpu cpu);

@@ -33,10 +33,15 @@ static bool drop_setting(TextList *flags, const char *flag, const char *key) {
 static bool may_have_key(const StateBase *base, const char *key) {
     const SourceMemo *memo = base->memo;
     const char *name = strchr(key, '.') ? strrchr(key, '.') + 1 : key;
-    bool found = memo->text.count
-                     ? memmem(memo->text.items, memo->text.count, name, strlen(name)) ||
-                           memchr(memo->text.items, 0, memo->text.count)
-                     : !memo->import.is_bare;
+    Bytes stored = {0};
+    Error unused;
+    if (!memo->text.count && !memo->import.is_bare)
+        tpk_read_scene(base->tpk, &stored, &unused);
+    const Bytes *text = memo->text.count ? &memo->text : &stored;
+    // A scene in UTF-16 has zero bytes.
+    bool found = text->count && (memmem(text->items, text->count, name, strlen(name)) ||
+                                 memchr(text->items, 0, text->count));
+    free(stored.items);
     for (size_t i = 0; i < memo->import.suggestions.count; i++)
         found |= strstr(memo->import.suggestions.items[i], name) != NULL;
     return found;

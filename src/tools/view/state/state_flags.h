@@ -10,6 +10,7 @@ typedef struct {
     const StringList *inputs, *flags; // the user's own
     const RunDesc *desc;              // as those give it
     const SourceMemo *memo;           // of opening that
+    const TpkReader *tpk;
 } StateBase;
 
 // The flags that the source is opened with: the user's, with the state's in place of those that
