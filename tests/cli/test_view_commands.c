@@ -11,31 +11,37 @@
 #define OTHER_POSE "'position': [-4, 1, 3], 'look_at': [0.5, 0.3, 0]"
 
 static void save_scene(const char *path, const char *more) {
-    save_text(path,
-              "{'time': {'duration': 0.6}, 'bodies': [{'shape': 'plane'}, {'name': 'box', 'shape': 'box',"
-              " 'position': [1, 0.5, 0]}, {'name': 'ball', 'radius': 0.3, 'position': [-1, 1, 0],"
-              " 'velocity': [4, 0, 0]}]%s%s}", *more ? ", " : "", more);
+    save_text(
+        path,
+        "{'time': {'duration': 0.6}, 'bodies': [{'shape': 'plane'}, {'name': 'box', 'shape': 'box',"
+        " 'position': [1, 0.5, 0]}, {'name': 'ball', 'radius': 0.3, 'position': [-1, 1, 0],"
+        " 'velocity': [4, 0, 0]}]%s%s}",
+        *more ? ", " : "", more);
 }
 
 // A state takes one of each row.
 static const char *const CHOICES[][6] = {
     {"'frame': 0", "'frame': 5", "'frame': 9999", "'time': 0.31", "'frame': 2", "'frame': 7"},
-    {"'camera': null", "'camera': {" POSE "}", "'camera': {" POSE ", 'projection': 'orthographic', 'view_height': 3}",
+    {"'camera': null", "'camera': {" POSE "}",
+     "'camera': {" POSE ", 'projection': 'orthographic', 'view_height': 3}",
      "'camera': {" OTHER_POSE ", 'projection': 'perspective', 'fov': 25}",
      "'path': [{'time': 0.5, " POSE "}, {'time': 0, 'fov': 30, " OTHER_POSE "}]", "'path': []"},
     {"'follow': '%s'"},
     {"'focus': '%s'", "'focus': 3"},
     {"'size': [40, 30]"},
     {"'mode': 'path'", "'mode': 'phong'", "'mode': 'phong'"},
-    {"'background': 'sky'", "'background': 'white'", "'background': 'transparent'", "'background': 'studio'"},
+    {"'background': 'sky'", "'background': 'white'", "'background': 'transparent'",
+     "'background': 'studio'"},
     {"'color_by': ''", "'color_by': 'speed'", "'color_by': '-x * 2'"},
     {"'select': ''", "'select': 'name ~= `$(a) b` and name ~= \\'box\\''"},
-    {"'cut': false", "'cut': {'axis': 'auto'}", "'cut': {'axis': 'z', 'at': 0.1}", "'cut': {'axis': 'x', 'at': 1, 'flip': true}"},
+    {"'cut': false", "'cut': {'axis': 'auto'}", "'cut': {'axis': 'z', 'at': 0.1}",
+     "'cut': {'axis': 'x', 'at': 1, 'flip': true}"},
 };
 
 static void check_random_states(const char *input, const char *flags, const char *body,
                                 const char *stdin_path, int count) {
-    char *arguments = text_format("%s " SMALL " %s <%s", input, flags, stdin_path ? stdin_path : "/dev/null");
+    char *arguments =
+        text_format("%s " SMALL " %s <%s", input, flags, stdin_path ? stdin_path : "/dev/null");
     Viewer viewer = viewer_start(arguments);
     viewer_await(&viewer, "'state': 'ready'");
     static Random random = {25};
@@ -60,12 +66,16 @@ static void check_random_states(const char *input, const char *flags, const char
 static void a_scenes_command_gives_the_same_pixels(void **unused) {
     static const char *const scenes[] = {
         "",
-        "'camera': {" POSE ", 'orbit': 90, 'aperture': 0.1, 'focus': 'box'}, 'sky': {'type': 'studio'}",
+        "'camera': {" POSE
+        ", 'orbit': 90, 'aperture': 0.1, 'focus': 'box'}, 'sky': {'type': 'studio'}",
         "'camera': {'follow': 'ball', 'smoothing': 0.1}, 'display': {'select': 'x < 0.9'}",
         "'camera': {'projection': 'orthographic', 'ease': 'smooth', 'path': [{'time': 0, " POSE "},"
-        " {'time': 0.5, 'up': [0.3, 1, 0], " OTHER_POSE "}]}, 'render': {'cut': {}, 'background': 'white'}",
-        "'render': {'ramps': [{'at': 'first impact', 'speed': 0.3}], 'color_by': 'y', 'color_min': 0,"
-        " 'color_max': 2}, 'overlay': {'time': true, 'trails': true, 'inset': 'speed', 'color_label': 'Y'}",
+        " {'time': 0.5, 'up': [0.3, 1, 0], " OTHER_POSE
+        "}]}, 'render': {'cut': {}, 'background': 'white'}",
+        "'render': {'ramps': [{'at': 'first impact', 'speed': 0.3}], 'color_by': 'y', 'color_min': "
+        "0,"
+        " 'color_max': 2}, 'overlay': {'time': true, 'trails': true, 'inset': 'speed', "
+        "'color_label': 'Y'}",
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         save_scene("a.json", scenes[i]);
@@ -75,12 +85,16 @@ static void a_scenes_command_gives_the_same_pixels(void **unused) {
 
 static void the_users_flags_are_kept_and_do_not_clash(void **unused) {
     save_scene("-it's a $scene.json", "");
-    check_random_states("./-it*", "--mode phong --set camera.fov=30 --color-by height --color-range 0:2"
-                        " --color-map plasma --select 'x < 5' --cut y=0.9 --background white --outlines"
-                        " --title '-a \"b\" & `c`' --set bodies.ball.mass=900", "ball", NULL, 8);
+    check_random_states(
+        "./-it*",
+        "--mode phong --set camera.fov=30 --color-by height --color-range 0:2"
+        " --color-map plasma --select 'x < 5' --cut y=0.9 --background white --outlines"
+        " --title '-a \"b\" & `c`' --set bodies.ball.mass=900",
+        "ball", NULL, 8);
     save_scene("a.json", "");
     shell_ok("topple simulate a.json -o a.tpk");
-    check_random_states("a.tpk", "--studio dark --set render.mode=phong --show arrows", "ball", NULL, 6);
+    check_random_states("a.tpk", "--studio dark --set render.mode=phong --show arrows", "ball",
+                        NULL, 6);
 }
 
 static void a_trajectorys_command_gives_the_same_pixels(void **unused) {
@@ -88,7 +102,8 @@ static void a_trajectorys_command_gives_the_same_pixels(void **unused) {
                        "0.3,q,1,1,1,0.3\n0.6,p,0.5,0.4,0.3,0.3\n0.6,q,1,2,0.3,0.3\n");
     check_random_states("a.csv", "", "p", NULL, 6);
     check_random_states("-", "--up z", "p", "a.csv", 4);
-    shell_ok("for i in 0 1 2 3; do printf '2\\n\\nC 0 %%s 0\\nO 1.2 0 0\\n' 0.$i >run.$i.xyz; done");
+    shell_ok(
+        "for i in 0 1 2 3; do printf '2\\n\\nC 0 %%s 0\\nO 1.2 0 0\\n' 0.$i >run.$i.xyz; done");
     check_random_states("run.?.xyz", "", "1", NULL, 4);
     save_text("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
     save_text("b.csv", "time,id,x,y,z,yaw,mesh\n0,p,0,0,0,0,m.obj\n0.5,p,1,0,0,1,m.obj\n");
@@ -100,7 +115,8 @@ static void the_movie_has_the_picture_and_the_camera_pastes(void **unused) {
     shell_ok("cp a.json kept");
     Viewer viewer = viewer_start("a.json " SMALL);
     viewer_await(&viewer, "'state': 'ready'");
-    const char *state = "'frame': 5, 'focus': 'ball', 'path': [{'time': 0, " POSE "}, {'time': 0.5, " OTHER_POSE "}]";
+    const char *state = "'frame': 5, 'focus': 'ball', 'path': [{'time': 0, " POSE
+                        "}, {'time': 0.5, " OTHER_POSE "}]";
     assert_command_gives_picture(&viewer, state, NULL);
     const cJSON *commands = viewer.answer.json;
     shell_ok("%s && topple compare shown.png out/a/frame_00005.png", text_at(commands, "movie"));

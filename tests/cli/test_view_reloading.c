@@ -6,7 +6,8 @@
 #include <signal.h>
 
 #define SMALL "--no-open --size 32x18 --mode phong"
-#define TETRAHEDRON "v 0 0 0\nv %g 0 0\nv 0 1 0\nv 0 0 1\n" \
+#define TETRAHEDRON                                                                                \
+    "v 0 0 0\nv %g 0 0\nv 0 1 0\nv 0 0 1\n"                                                        \
     "vt 0.5 0.5\nf 1/1 3/1 2/1\nf 1/1 2/1 4/1\nf 1/1 4/1 3/1\nf 2/1 3/1 4/1\n"
 
 static void assert_simulations(Viewer *viewer, int count) {
@@ -30,8 +31,10 @@ static void await_reload(Viewer *viewer, double revision) {
 static void the_timeline_has_the_impacts_the_events_and_the_ramps(void **unused) {
     save_text("a.json",
               "{'time': {'duration': 2}, 'render': {'fps': 10, 'ramps': [{'at': 'first contact',"
-              " 'speed': 0.25, 'duration': 0.5, 'ease': 0}]}, 'bodies': [{'name': 'ground', 'shape': 'plane'},"
-              " {'name': 'ball', 'radius': 0.1, 'position': [0, 1.1, 0], 'material': {'restitution': 0}}]}");
+              " 'speed': 0.25, 'duration': 0.5, 'ease': 0}]}, 'bodies': [{'name': 'ground', "
+              "'shape': 'plane'},"
+              " {'name': 'ball', 'radius': 0.1, 'position': [0, 1.1, 0], 'material': "
+              "{'restitution': 0}}]}");
     Viewer viewer = viewer_start("a.json " SMALL);
     viewer_await(&viewer, "'state': 'ready'");
     const cJSON *status = viewer_await(&viewer, "'surveyed': true"), *event;
@@ -79,12 +82,14 @@ static void a_running_simulation_is_shown_and_only_physics_restarts_it(void **un
     assert_near(number_at(viewer_get(&viewer, "picture", "{'body': 0}"), "body/position/1"), 7, 0);
     // Each simulation has a scratch file, which is closed when it is cancelled.
     shell_ok("for i in $(seq 1200); do test \"$(readlink /proc/%d/fd/* | grep 'topple-.*deleted' |"
-             " sort -u | wc -l)\" = 1 && exit; sleep 0.1; done; false", viewer.process);
+             " sort -u | wc -l)\" = 1 && exit; sleep 0.1; done; false",
+             viewer.process);
     viewer_stop(&viewer, SIGINT);
 }
 
 static void a_simulation_that_fails_shows_what_it_has(void **unused) {
-    save_text("a.lua", "local n = 0\nfunction update()\n n = n + 1; if n == 10 then error('boom') end\nend");
+    save_text("a.lua",
+              "local n = 0\nfunction update()\n n = n + 1; if n == 10 then error('boom') end\nend");
     save_text("a.json", "{'time': {'duration': 1}, 'script': 'a.lua', 'bodies': [{}]}");
     Viewer viewer = viewer_start("a.json " SMALL);
     const cJSON *status = viewer_await(&viewer, "'state': 'failed'");
@@ -133,8 +138,8 @@ static void a_mistake_has_its_line_and_the_last_good_run_stays(void **unused) {
 
 static void every_way_of_saving_is_noticed(void **unused) {
     static const char *const ways[] = {
-        "cat new >real/a.json",                                      // in place
-        "cp new real/b && mv real/b real/a.json",                    // by renaming
+        "cat new >real/a.json",                                        // in place
+        "cp new real/b && mv real/b real/a.json",                      // by renaming
         "mv real/a.json real/old && sleep 0.05 && cp new real/a.json", // with a gap
         "cp -p real/a.json old && cat new >real/a.json && touch -r old real/a.json",
         "mv real old-real && mkdir real && cp new real/a.json", // its whole folder
@@ -163,7 +168,8 @@ static void save_texture(const char *color) {
 
 static void the_files_that_a_scene_names_are_watched_before_they_exist(void **unused) {
     shell_ok("mkdir in");
-    save_text("in/a.json", "{'time': {'duration': 0.1}, 'bodies': [{'shape': 'mesh', 'file': 'm.obj'}]}");
+    save_text("in/a.json",
+              "{'time': {'duration': 0.1}, 'bodies': [{'shape': 'mesh', 'file': 'm.obj'}]}");
     Viewer viewer = viewer_start("in/a.json " SMALL);
     viewer_await(&viewer, "m.obj: cannot open");
     const char *header = "mtllib m.mtl\nusemtl m\n";
@@ -171,7 +177,8 @@ static void the_files_that_a_scene_names_are_watched_before_they_exist(void **un
     for (int step = 0; step < 5; step++) {
         double revision = revision_of(&viewer);
         assert_command_gives_picture(&viewer, "", NULL);
-        shell_ok(step ? "differ shown.png before.png && mv shown.png before.png" : "mv shown.png before.png");
+        shell_ok(step ? "differ shown.png before.png && mv shown.png before.png"
+                      : "mv shown.png before.png");
         if (step == 0)
             save_text("in/m.mtl", "newmtl m\nKd 1 0 0\n");
         else if (step == 1)
@@ -187,8 +194,10 @@ static void the_files_that_a_scene_names_are_watched_before_they_exist(void **un
 }
 
 static void save_trajectory(const char *path, double z, const char *second_type) {
-    save_text(path, "time,id,type,x,y,z\n0,1,A,0,0,0\n0,2,B,1,0.5,0.2\n0,3,B,2,1,1\n"
-                    "1,1,A,0,1,%g\n1,2,%s,1,1,0\n1,3,B,2,0,1\n", z, second_type);
+    save_text(path,
+              "time,id,type,x,y,z\n0,1,A,0,0,0\n0,2,B,1,0.5,0.2\n0,3,B,2,1,1\n"
+              "1,1,A,0,1,%g\n1,2,%s,1,1,0\n1,3,B,2,0,1\n",
+              z, second_type);
 }
 
 // The page's picture is checked against a fresh import.
@@ -206,7 +215,8 @@ static void a_trajectory_is_imported_again_only_if_its_keyframes_would_differ(vo
     viewer_await(&viewer, "a.csv: cannot open");
     save_trajectory("a.csv", 1, "B");
     edit_trajectory_scene(&viewer, "", "", 1);
-    edit_trajectory_scene(&viewer, ", 'floor': -1, 'types': {'A': 'gold'}", ", 'display': {'bonds': {'cutoff': 2}}", 1);
+    edit_trajectory_scene(&viewer, ", 'floor': -1, 'types': {'A': 'gold'}",
+                          ", 'display': {'bonds': {'cutoff': 2}}", 1);
     edit_trajectory_scene(&viewer, ", 'radius': 0.1", "", 2);
     edit_trajectory_scene(&viewer, ", 'radius': 0.1, 'up': 'x'", "", 3);
     edit_trajectory_scene(&viewer, ", 'radius': 0.1", "", 4);
@@ -238,7 +248,8 @@ static void a_series_and_keyframes_are_watched_too(void **unused) {
 }
 
 static void a_scene_from_standard_input_reloads_its_files(void **unused) {
-    save_text("a.json", "{'time': {'duration': 0.1}, 'bodies': [{'shape': 'mesh', 'file': 'm.obj'}]}");
+    save_text("a.json",
+              "{'time': {'duration': 0.1}, 'bodies': [{'shape': 'mesh', 'file': 'm.obj'}]}");
     Viewer viewer = viewer_start("- <a.json " SMALL);
     viewer_await(&viewer, "m.obj: cannot open");
     save_text("m.obj", TETRAHEDRON, 1.0);

@@ -11,8 +11,10 @@
 #define SLOW "--mode path --samples 4096 --size 1920x1080"
 
 static Viewer start_with(const char *flags) {
-    save_text("a.json", "{'time': {'duration': 0.1}, 'render': {'mode': 'phong', 'width': 32, 'height': 18},"
-                        " 'bodies': [{'shape': 'plane'}, {'name': '<b>é😀', 'position': [0, 1, 0], 'mass': 3}]}");
+    save_text(
+        "a.json",
+        "{'time': {'duration': 0.1}, 'render': {'mode': 'phong', 'width': 32, 'height': 18},"
+        " 'bodies': [{'shape': 'plane'}, {'name': '<b>é😀', 'position': [0, 1, 0], 'mass': 3}]}");
     char *arguments = text_format("a.json %s", flags);
     Viewer viewer = viewer_start(arguments);
     free(arguments);
@@ -21,7 +23,8 @@ static Viewer start_with(const char *flags) {
 }
 
 static int status_of(Viewer *viewer, const char *method, const char *path, const char *headers) {
-    char *request = text_format("%s %s HTTP/1.1\r\n%sConnection: close\r\n\r\n", method, path, headers);
+    char *request =
+        text_format("%s %s HTTP/1.1\r\n%sConnection: close\r\n\r\n", method, path, headers);
     int status = viewer_receive(viewer, viewer_send_raw(viewer, request))->status;
     free(request);
     return status;
@@ -33,12 +36,17 @@ static void only_the_token_and_a_loopback_host_are_answered(void **unused) {
     Viewer viewer = start_with("--no-open");
     char path[64];
     snprintf(path, sizeof path, "/%s/status", viewer.token);
-    const char *good[] = {HOST, "Host: 127.0.0.1:1\r\n", "Host: LOCALHOST:65535\r\n", "Host: [::1]:80\r\n"};
+    const char *good[] = {HOST, "Host: 127.0.0.1:1\r\n", "Host: LOCALHOST:65535\r\n",
+                          "Host: [::1]:80\r\n"};
     for (size_t i = 0; i < COUNT_OF(good); i++)
         assert_int_equal(status_of(&viewer, "GET", path, good[i]), 200);
-    const char *bad[] = {"Host: site.example\r\n", "Host: localhost.example\r\n",
-                         "Host: 127.0.0.1.example:80\r\n", "Host: localhost:80@a.example\r\n",
-                         "Host: localhost:\r\n", "Host: \r\n", ""};
+    const char *bad[] = {"Host: site.example\r\n",
+                         "Host: localhost.example\r\n",
+                         "Host: 127.0.0.1.example:80\r\n",
+                         "Host: localhost:80@a.example\r\n",
+                         "Host: localhost:\r\n",
+                         "Host: \r\n",
+                         ""};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_in_range(status_of(&viewer, "GET", path, bad[i]), 400, 403);
     assert_int_equal(status_of(&viewer, "OPTIONS", path, HOST "Origin: http://a.example\r\n"), 405);
@@ -55,7 +63,8 @@ static void only_the_token_and_a_loopback_host_are_answered(void **unused) {
     }
     path[33] = '\0';
     assert_int_equal(status_of(&viewer, "GET", path, HOST), 303);
-    shell_ok("grep -q '%08X:%04X 00000000:0000 0A' /proc/net/tcp", htonl(INADDR_LOOPBACK), viewer.port);
+    shell_ok("grep -q '%08X:%04X 00000000:0000 0A' /proc/net/tcp", htonl(INADDR_LOOPBACK),
+             viewer.port);
     Viewer other = start_with("--no-open");
     assert_string_not_equal(viewer.token, other.token);
     viewer_stop(&other, SIGTERM);
@@ -66,8 +75,10 @@ static void only_the_page_is_served(void **unused) {
     Viewer viewer = start_with("--no-open");
     const ViewAnswer *answer = viewer_ask(&viewer, "", NULL);
     assert_contains((const char *)answer->body.items, "<html");
-    const char *headers[] = {"Content-Type: text/html", "default-src 'none'; script-src 'self';",
-                             "frame-ancestors 'none'", "nosniff", "Referrer-Policy: no-referrer", "no-store"};
+    const char *headers[] = {
+        "Content-Type: text/html",      "default-src 'none'; script-src 'self';",
+        "frame-ancestors 'none'",       "nosniff",
+        "Referrer-Policy: no-referrer", "no-store"};
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         assert_contains(answer->headers, headers[i]);
     assert_contains(viewer_ask(&viewer, "main.js", NULL)->headers, "text/javascript");
@@ -126,7 +137,8 @@ static void a_large_request_is_refused(void **unused) {
     snprintf(path, sizeof path, "/%s/picture", viewer.token);
     assert_int_equal(status_of(&viewer, "POST", path, HOST "Content-Length: 65537\r\n"), 413);
     text = text_format("POST %s HTTP/1.1\r\n" HOST "Transfer-Encoding: chunked\r\n\r\n"
-                       "10002\r\n{}%65536s\r\n0\r\n\r\n", path, "");
+                       "10002\r\n{}%65536s\r\n0\r\n\r\n",
+                       path, "");
     assert_int_equal(viewer_receive(&viewer, viewer_send_raw(&viewer, text))->status, 0);
     free(text);
     text = text_format("status?%040000d", 0);
@@ -164,14 +176,16 @@ static void a_stale_request_holds_up_nothing_and_tabs_keep_their_own(void **unus
     Viewer viewer = start_with("--no-open " SLOW);
     int first = viewer_send(&viewer, "picture", "{'tab': 1, 'quality': 'final'}");
     viewer_get(&viewer, "picture", "{'tab': 2, 'size': [32, 18]}");
-    int second = viewer_send(&viewer, "picture", "{'tab': 2, 'quality': 'final', 'size': [32, 18], 'mode': 'phong'}");
+    int second = viewer_send(&viewer, "picture",
+                             "{'tab': 2, 'quality': 'final', 'size': [32, 18], 'mode': 'phong'}");
     supersede(&viewer, first, "{'tab': 1, 'size': [32, 18]}");
     assert_string_equal(text_at(viewer_receive(&viewer, second)->json, "quality"), "final");
     // A page that has gone gives up its turn.
     int closed = viewer_send(&viewer, "picture", "{'tab': 3, 'quality': 'final'}");
     viewer_get(&viewer, "picture", "{'tab': 2, 'size': [32, 18]}");
     close(closed);
-    viewer_get(&viewer, "picture", "{'tab': 2, 'quality': 'final', 'size': [16, 16], 'mode': 'phong'}");
+    viewer_get(&viewer, "picture",
+               "{'tab': 2, 'quality': 'final', 'size': [16, 16], 'mode': 'phong'}");
     viewer_stop(&viewer, SIGINT);
 }
 
@@ -191,7 +205,8 @@ static void it_ends_in_the_middle_of_its_work_and_leaves_nothing(void **unused) 
         viewer_stop(&viewer, i ? SIGTERM : SIGINT);
         close(sockets[0]);
         close(sockets[1]);
-        assert_string_equal(shell_ok("find . -type f | sort"), "./a.json\n./slow.lua\n./view.log\n");
+        assert_string_equal(shell_ok("find . -type f | sort"),
+                            "./a.json\n./slow.lua\n./view.log\n");
     }
     free(old);
 }

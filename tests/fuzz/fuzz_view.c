@@ -11,10 +11,17 @@ static const char SCENE[] =
 
 // None of these can name a file.
 static void check_flag(const char *flag) {
-    static const char *const allowed[] = {
-        "--mode=",          "--background=",     "--studio=white",  "--color-by=",
-        "--select=",        "--cut=",            "--set=sky=null",  "--set=render.color_by=null",
-        "--set=render.cut=", "--set=camera.up=[", "--set=display.select=null"};
+    static const char *const allowed[] = {"--mode=",
+                                          "--background=",
+                                          "--studio=white",
+                                          "--color-by=",
+                                          "--select=",
+                                          "--cut=",
+                                          "--set=sky=null",
+                                          "--set=render.color_by=null",
+                                          "--set=render.cut=",
+                                          "--set=camera.up=[",
+                                          "--set=display.select=null"};
     bool is_allowed = false;
     for (size_t i = 0; i < COUNT_OF(allowed); i++)
         is_allowed |= strncmp(flag, allowed[i], strlen(allowed[i])) == 0;
@@ -39,7 +46,8 @@ static bool check_camera(ViewState *state, const RunDesc *desc) {
     Camera camera;
     Error error;
     bool ok = state_camera_read(json, &camera, &state->arena, &error);
-    PROMISE(!ok || !vec3_is_given(camera.position) || vec3_distance(camera.position, camera.look_at) > 0,
+    PROMISE(!ok || !vec3_is_given(camera.position) ||
+                vec3_distance(camera.position, camera.look_at) > 0,
             "the camera has no direction");
     cJSON_Delete(json);
     return ok;
@@ -50,7 +58,8 @@ static bool use_state(ViewState *state) {
     RunDesc desc = {"a.json"};
     Bytes text = fuzz_copy(SCENE, strlen(SCENE));
     Error error;
-    PROMISE(scene_read(&text, desc.name, (Overrides){0}, &desc.scene, NULL, &error), "%s", error.message);
+    PROMISE(scene_read(&text, desc.name, (Overrides){0}, &desc.scene, NULL, &error), "%s",
+            error.message);
     StateBase base = {&(StringList){&desc.name, 1}, &(StringList){0}, &desc, &(SourceMemo){0}};
     TextList flags = {0};
     state_flags_of_look(state, &base, &flags);
@@ -73,7 +82,8 @@ bool fuzz_view(const uint8_t *data, size_t size) {
     Bytes text = fuzz_copy(data, size);
     ViewState state;
     Error error = {""};
-    bool ok = fuzz_outcome(view_state_read(&state, &text, &error), &error, "request") && use_state(&state);
+    bool ok = fuzz_outcome(view_state_read(&state, &text, &error), &error, "request") &&
+              use_state(&state);
     view_state_field_at_fault(&error);
     view_state_free(&state);
     free(text.items);

@@ -10,7 +10,7 @@ const FuzzTarget FUZZ_TARGETS[] = {
     {"hdr", fuzz_hdr},       {"obj", fuzz_obj},     {"stl", fuzz_stl},
     {"ply", fuzz_ply},       {"gltf", fuzz_gltf},   {"mtl", fuzz_mtl},
     {"lammps", fuzz_lammps}, {"xyz", fuzz_xyz},     {"csv", fuzz_csv},
-    {"bonds", fuzz_bonds},   {"view", fuzz_view}, {NULL, NULL},
+    {"bonds", fuzz_bonds},   {"view", fuzz_view},   {NULL, NULL},
 };
 
 Bytes fuzz_copy(const void *data, size_t size) {

@@ -38,7 +38,8 @@ Viewer viewer_start(const char *arguments) {
     char line[200] = "", port[6] = "";
     int length = 0;
     check(fgets(line, sizeof line, output) &&
-              sscanf(line, "http://127.0.0.1:%5[0-9]/%32[0-9a-f]/\n%n", port, viewer.token, &length) == 2 &&
+              sscanf(line, "http://127.0.0.1:%5[0-9]/%32[0-9a-f]/\n%n", port, viewer.token,
+                     &length) == 2 &&
               !line[length] && strlen(viewer.token) == 32,
           "the first line is \"%s\": %s", line, shell_ok("cat view.log"));
     fclose(output);
@@ -74,9 +75,10 @@ int viewer_send_raw(const Viewer *viewer, const char *request) {
 
 int viewer_send(const Viewer *viewer, const char *name, const char *state) {
     char *body = respell(state ? state : "");
-    char *request = text_format(
-        "%s /%s/%s HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nConnection: close\r\nContent-Length: %zu\r\n\r\n%s",
-        state ? "POST" : "GET", viewer->token, name, viewer->port, strlen(body), body);
+    char *request =
+        text_format("%s /%s/%s HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nConnection: "
+                    "close\r\nContent-Length: %zu\r\n\r\n%s",
+                    state ? "POST" : "GET", viewer->token, name, viewer->port, strlen(body), body);
     int connection = viewer_send_raw(viewer, request);
     free(request);
     free(body);
@@ -139,7 +141,8 @@ void assert_command_gives_picture(Viewer *viewer, const char *state, const char 
     save_bytes("shown.png", viewer->answer.body.items, viewer->answer.body.count);
     const char *command = text_at(viewer_get(viewer, "commands", final), "render");
     const Outcome *outcome = shell("%s <%s", command, stdin_path ? stdin_path : "/dev/null");
-    check(outcome->status == 0 && !strstr(outcome->err, "no effect"), "%s\n%s", command, outcome->err);
+    check(outcome->status == 0 && !strstr(outcome->err, "no effect"), "%s\n%s", command,
+          outcome->err);
     char *path = text_format("%.*s", (int)strcspn(outcome->out, "\n"), outcome->out);
     Image shown = read_image("shown.png"), copied = read_image(path);
     check(shown.width == copied.width && shown.pixels.count == copied.pixels.count &&

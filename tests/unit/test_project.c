@@ -25,7 +25,7 @@ static const struct {
     {"io/video", "io/image"},
     {"physics/collide", ""},
     {"physics/audit", "physics/collide"},
-    {"io/trajectory", "io/archive io/arrays physics/audit"},
+    {"io/trajectory", "io/json io/archive io/arrays physics/audit"},
     {"io/bonds", "io/trajectory"},
     {"physics/dynamics", "physics/collide"},
     {"physics/constraint", "physics/dynamics"},
@@ -126,7 +126,7 @@ static const struct {
     {"<libimagequant.h>", {"src/io/video/"}},
     {"<cairo", {"src/draw/"}},
     {"<pango", {"src/draw/"}},
-    {"<signal.h>", {"src/cli/"}},
+    {"<signal.h>", {"src/cli/", "src/core/base/python_process.c"}},
     // Everything below the commands works on a Run, and knows nothing of its Source.
     {"\"run/source", {"src/run/", "src/tools/", "src/cli/"}},
     // Every write and removal passes through the overwrite rule.
@@ -193,7 +193,8 @@ static int check_file(const char *path, const struct stat *status, int kind, str
     for (size_t i = 0; i < COUNT_OF(CONFINED); i++)
         check(!strstr(text, CONFINED[i].text) || starts_with(path, CONFINED[i].only_in[0]) ||
                   starts_with(path, CONFINED[i].only_in[1]) ||
-                  starts_with(path, CONFINED[i].only_in[2]) || starts_with(path, CONFINED[i].only_in[3]),
+                  starts_with(path, CONFINED[i].only_in[2]) ||
+                  starts_with(path, CONFINED[i].only_in[3]),
               "%s may not use %s", path, CONFINED[i].text);
     free(content.items);
     files_checked++;

@@ -10,13 +10,6 @@
 
 bool socket_is_closed(int socket) { return poll(&(struct pollfd){socket, POLLRDHUP}, 1, 0) > 0; }
 
-// That cancels other pages' work on the same look too, which is then tried again.
-static void cancel(ViewJob *job) {
-    job->is_cancelled = true;
-    if (job->pictures)
-        pictures_cancel(job->pictures);
-}
-
 static void enter(ViewJobQueue *queue, ViewJob *job) {
     job->start = clock_seconds();
     pthread_mutex_lock(&queue->lock);
@@ -24,7 +17,7 @@ static void enter(ViewJobQueue *queue, ViewJob *job) {
     for (; *end; end = &(*end)->next)
         if (job->kind != JOB_QUERY && (*end)->kind != JOB_QUERY &&
             (*end)->state->tab == job->state->tab)
-            cancel(*end);
+            (*end)->is_cancelled = true;
     *end = job;
     pthread_cond_broadcast(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
@@ -66,21 +59,13 @@ static bool wait_for_turn(ViewJobQueue *queue, const ViewJob *job, bool is_retry
     return is_wanted(queue, job);
 }
 
-static void set_pictures(ViewJobQueue *queue, ViewJob *job, Pictures *pictures) {
-    pthread_mutex_lock(&queue->lock);
-    job->pictures = pictures;
-    pthread_mutex_unlock(&queue->lock);
-}
-
 static PictureStatus attempt(ViewJobQueue *queue, ViewJob *job, Error *error) {
     SessionView view;
     bool ok = session_acquire(queue->session, job->state, &job->is_cancelled, &view, error);
     job->lacks_input = !view.own;
-    set_pictures(queue, job, ok ? view.look->pictures : NULL);
     PictureStatus status = !is_wanted(queue, job) ? PICTURE_CANCELLED
                            : ok                   ? job->work(job->context, &view, error)
                                                   : PICTURE_FAILED;
-    set_pictures(queue, job, NULL);
     session_release(queue->session, &view);
     return status;
 }
@@ -104,14 +89,13 @@ static bool has_expression(const ViewState *state) {
     return (state->select && *state->select) || (state->color_by && *state->color_by);
 }
 
-// A job that was cancelled just before it began its work is cancelled again.
 void view_jobs_check(ViewJobQueue *queue) {
     pthread_mutex_lock(&queue->lock);
     for (ViewJob *job = queue->jobs; job; job = job->next) {
         job->has_timed_out |= job->kind != JOB_REFINEMENT && has_expression(job->state) &&
                               clock_seconds() > job->start + MAX_EXPRESSION_TIME;
         if (!is_wanted(queue, job) || job->has_timed_out || socket_is_closed(job->socket))
-            cancel(job);
+            job->is_cancelled = true;
     }
     pthread_cond_broadcast(&queue->changed);
     pthread_mutex_unlock(&queue->lock);

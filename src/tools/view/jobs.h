@@ -21,7 +21,6 @@ typedef struct ViewJob {
     atomic_bool is_cancelled;
     bool has_timed_out;
     double start;
-    Pictures *pictures; // while it works
     struct ViewJob *next;
 } ViewJob;
 

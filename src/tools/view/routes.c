@@ -13,6 +13,7 @@ enum { STATUS_WAITS = 40 };
 typedef struct {
     ViewState state;
     HttpReply *reply;
+    ViewJob job;
     Camera camera;
 } StateRequest;
 
@@ -31,7 +32,8 @@ static bool make_shot(StateRequest *request, const SessionView *view, Shot *shot
                    .height = has_size ? state->height : render->height,
                    .ready_keyframes = view->ready_keyframes,
                    .has_marked_body = state->body != STATE_UNSET,
-                   .marked_body = (uint32_t)state->body};
+                   .marked_body = (uint32_t)state->body,
+                   .is_cancelled = &request->job.is_cancelled};
     if (!state_changes_camera(state))
         return true;
     cJSON *json = state_camera_json(state, view->base.desc);
@@ -118,13 +120,13 @@ static void run_job(ViewJobQueue *queue, const HttpRequest *http, ViewJobWork *w
     StateRequest request = {.reply = reply};
     Error error;
     bool ok = view_state_read(&request.state, http->body, &error);
-    ViewJob job = {work != draw                             ? JOB_QUERY
-                   : request.state.quality == PICTURE_QUICK ? JOB_QUICK
-                                                            : JOB_REFINEMENT,
-                   &request.state, http->socket, work, &request};
-    PictureStatus status = ok ? view_jobs_run(queue, &job, &error) : PICTURE_FAILED;
+    request.job = (ViewJob){work != draw                             ? JOB_QUERY
+                            : request.state.quality == PICTURE_QUICK ? JOB_QUICK
+                                                                     : JOB_REFINEMENT,
+                            &request.state, http->socket, work, &request};
+    PictureStatus status = ok ? view_jobs_run(queue, &request.job, &error) : PICTURE_FAILED;
     if (status == PICTURE_FAILED)
-        refuse(reply, job.lacks_input ? HTTP_UNAVAILABLE : HTTP_BAD_REQUEST, &error);
+        refuse(reply, request.job.lacks_input ? HTTP_UNAVAILABLE : HTTP_BAD_REQUEST, &error);
     else if (status == PICTURE_CANCELLED)
         reply->status = HTTP_NO_CONTENT;
     view_state_free(&request.state);

@@ -75,11 +75,6 @@ Pictures *pictures_open(const Run *run, Cpu cpu) {
 
 void pictures_stop(Pictures *pictures) { pictures->is_stopped = true; }
 
-void pictures_cancel(Pictures *pictures) {
-    pictures->requests++;
-    pictures->interruptions++;
-}
-
 static void drop_final_renderer(Pictures *pictures) {
     frame_renderer_free(&pictures->renderer);
     free(pictures->image.pixels.items);

@@ -82,9 +82,6 @@ typedef enum { PICTURE_DONE, PICTURE_CANCELLED, PICTURE_FAILED } PictureStatus;
 PictureStatus pictures_draw(Pictures *pictures, const Shot *shot, PictureQuality quality,
                             Picture *picture, Error *error);
 
-// Cancels as pictures_draw does, as when the page has gone or another look is shown.
-void pictures_cancel(Pictures *pictures);
-
 typedef struct {
     ShownBody body; // none for the sky, a joint or a studio's floor
     Vec3 point;     // that was hit, in the world; NaN for the sky

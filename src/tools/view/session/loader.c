@@ -29,7 +29,7 @@ typedef struct {
     double last_announced;
     unsigned run_changes; // that have been announced
     TextList warnings;    // of the load that is under way
-    Bytes piped_text; // of a scene that cannot be read twice
+    Bytes piped_text;     // of a scene that cannot be read twice
 } Loader;
 
 static void pause_for(double seconds) { usleep((useconds_t)(seconds * 1e6)); }
@@ -120,7 +120,8 @@ static bool open_input(Loader *loader, Look **look, FileWatch *files, Error *err
     pthread_mutex_lock(&session->opening);
     file_guard_observe_inputs(watch_file, files);
     LookRequest request = {&session->setup.flags, &loader->piped_text, earlier, .may_import = true};
-    bool ok = look_open(look, &session->setup, &request, &(Progress){loader, show_progress, keep_warning}, error);
+    bool ok = look_open(look, &session->setup, &request,
+                        &(Progress){loader, show_progress, keep_warning}, error);
     file_guard_observe_inputs(NULL, NULL);
     pthread_mutex_unlock(&session->opening);
     if (is_piped(session) && !loader->piped_text.count)

@@ -68,7 +68,8 @@ Mistake mistake_locate(const Error *error, const char *name, const Bytes *scene_
     for (size_t i = 0; i < files->files.count; i++)
         find_later_mention(message, files->files.items[i].path, &last);
     find_later_mention(message, name, &last);
-    if (!last.file || !text_parse_count(&last.after, INT32_MAX, &mistake.line) || *last.after != ':')
+    if (!last.file || !text_parse_count(&last.after, INT32_MAX, &mistake.line) ||
+        *last.after != ':')
         mistake.line = 0;
     Bytes text = {0};
     ARRAY_COPY(text, *scene_text);

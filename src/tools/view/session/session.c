@@ -178,10 +178,12 @@ static bool open_look(Session *session, SessionView *view, const StringList *fla
                       const atomic_bool *is_cancelled, Error *error) {
     Progress progress = {&(StopFlags){{is_cancelled, &session->is_stopping}}, may_go_on};
     Look *own = view->own, *look = NULL;
-    bool ok = progress_update(&progress, "opening", 0, 0, error) &&
-              look_open(&look, &session->setup, &(LookRequest){flags, &own->memo->text, own->background}, &progress, error) &&
-(look->background || look->source->kind == SOURCE_KEYFRAMES ||
-               FAIL(error, "%s: one of its files has changed", own->run.desc.name));
+    bool ok =
+        progress_update(&progress, "opening", 0, 0, error) &&
+        look_open(&look, &session->setup, &(LookRequest){flags, &own->memo->text, own->background},
+                  &progress, error) &&
+        (look->background || look->source->kind == SOURCE_KEYFRAMES ||
+         FAIL(error, "%s: one of its files has changed", own->run.desc.name));
     if (!ok) {
         look_close(look);
         return false;
@@ -214,8 +216,8 @@ bool session_acquire(Session *session, const ViewState *state, const atomic_bool
     pthread_mutex_unlock(&session->lock);
     if (!own)
         return FAIL(error, "nothing has loaded yet");
-    view->base =
-        (StateBase){&session->setup.inputs, &session->setup.flags, &own->run.desc, own->memo, own->run.tpk};
+    view->base = (StateBase){&session->setup.inputs, &session->setup.flags, &own->run.desc,
+                             own->memo, own->run.tpk};
     TextList texts = {0};
     state_flags_of_look(state, &view->base, &texts);
     StringList flags = {(const char **)(void *)texts.items, texts.count};

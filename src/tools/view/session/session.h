@@ -86,7 +86,7 @@ void session_release(Session *session, SessionView *view);
 // Waits for at most so many seconds, and returns whether the serial number is then another.
 bool session_wait_for_change(Session *session, long serial, double seconds);
 
-// See docs/contributing.md for its fields. The caller deletes it.
+// The caller deletes it.
 cJSON *session_status(Session *session);
 
 // The rest are for the loader.

@@ -22,7 +22,7 @@ typedef struct {
 static bool check_pose(const void *value, const JsonLocation *location, Error *error) {
     const StatePose *pose = value;
     double distance = vec3_distance(pose->position, pose->look_at);
-    return (distance >= MIN_SIZE && distance * MAX_POSE_RATIO >= vec3_length(pose->look_at)) ||
+    return (distance >= MIN_VIEW_SIZE && distance * MAX_POSE_RATIO >= vec3_length(pose->look_at)) ||
            FAIL_AT(location, error, "\"position\" and \"look_at\" are the same point");
 }
 
@@ -30,12 +30,12 @@ static bool check_pose(const void *value, const JsonLocation *location, Error *e
 #define OWNER StatePose
 static const Field POSE_FIELDS[] = {
     {KEY("time", NUMBER, time, LOOK, "the time in the run, s"), RANGE(0, 1e12)},
-    {KEY("position", VECTOR, position, REQUIRED, "where the camera is"), SIGNED_RANGE},
-    {KEY("look_at", VECTOR, look_at, REQUIRED, "the point in the picture's middle"), SIGNED_RANGE},
+    {KEY("position", VECTOR, position, REQUIRED, "where the camera is"), VIEW_POINT_RANGE},
+    {KEY("look_at", VECTOR, look_at, REQUIRED, "the point in the picture's middle"), VIEW_POINT_RANGE},
     {KEY("up", VECTOR, up, NONZERO, "the direction that is up"), SIGNED_RANGE},
     {KEY("projection", CHOICE, projection, LOOK, "the kind of view"), NAMES("perspective", "orthographic")},
     {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), RANGE(0.001, 179)},
-    {KEY("view_height", NUMBER, height, LOOK, "of an orthographic picture"), RANGE(0, MAX_SIZE)},
+    {KEY("view_height", NUMBER, height, LOOK, "of an orthographic picture"), RANGE(0, MAX_VIEW_SIZE)},
 };
 static const FieldTable POSE_TABLE = TABLE(POSE_FIELDS, check_pose, .time = NAN, .up = UNSET_VECTOR,
                                            .projection = STATE_UNSET, .fov = NAN, .height = NAN);
@@ -44,7 +44,7 @@ static const FieldTable POSE_TABLE = TABLE(POSE_FIELDS, check_pose, .time = NAN,
 #define OWNER StateCut
 static const Field CUT_FIELDS[] = {
     {KEY("axis", CHOICE, axis, REQUIRED, "the plane's normal"), .choices = STATE_CUT_NAMES},
-    {KEY("at", NUMBER, at, LOOK, "where it crosses that axis"), SIGNED_RANGE},
+    {KEY("at", NUMBER, at, LOOK, "where it crosses that axis"), VIEW_POINT_RANGE},
     {KEY("flip", BOOL, flip, LOOK, "whether the far side goes")},
 };
 static const FieldTable CUT_TABLE = TABLE(CUT_FIELDS, NULL, .at = NAN);
@@ -59,7 +59,7 @@ static const Field STATE_FIELDS[] = {
     {KEY("camera", OPTIONAL, state.camera, LOOK, "a still camera"), .table = &POSE_TABLE},
     {KEY("path", LIST, state.path, LOOK, "a moving camera's keys"), .table = &POSE_TABLE},
     {KEY("follow", NAME, state.follow, LOOK, "the body to travel with")},
-    {KEY("focus", NUMBER_OR_NAME, state.focus, LOOK, "the body or distance that is sharp"), SIZE_RANGE},
+    {KEY("focus", NUMBER_OR_NAME, state.focus, LOOK, "the body or distance that is sharp"), VIEW_SIZE_RANGE},
     {KEY("mode", CHOICE, state.mode, LOOK, "the lighting model"), .choices = MODE_NAMES},
     {KEY("background", CHOICE, state.background, LOOK, "what is behind"), .choices = STATE_BACKGROUND_NAMES},
     {KEY("color_by", JSON, color_by, LOOK, "an expression")},

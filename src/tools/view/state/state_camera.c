@@ -1,6 +1,5 @@
 #include "tools/view/state/state_camera.h"
 
-#include "core/base/number_text.h"
 #include "scene/fields/fields_write.h"
 #include "scene/schema/schema.h"
 
@@ -14,7 +13,7 @@ enum { POSE_DIGITS = 6, APERTURE_DIGITS = 2 };
 
 // To so many significant digits of `scale`.
 static double round_like(double number, double scale, int digits) {
-    char text[NUMBER_TEXT_BYTES + 32];
+    char text[128]; // a view spans up to 60 powers of ten
     int decimals = digits - 1 - (int)floor(log10(scale));
     snprintf(text, sizeof text, "%.*f", decimals > 0 ? decimals : 0, number);
     return strtod(text, NULL) + 0.0; // turns -0 into 0
