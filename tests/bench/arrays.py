@@ -14,7 +14,8 @@ MIN_MEGABYTES_A_SECOND = 500
 MEGABYTES = 240
 
 
-def write_walk(path: Path, bodies: int, kind: str, order: str = "C", megabytes: int = MEGABYTES) -> None:
+def write_walk(path: Path, bodies: int, kind: str, order: str = "C",
+               megabytes: int = MEGABYTES) -> None:
     import numpy as np
 
     random = np.random.default_rng(1)
@@ -45,7 +46,8 @@ def time_arrays(ctx: Context) -> None:
     if not shutil.which("time"):
         print("  Skipped, as it needs GNU time.")
         return
-    print(f"  This folder is written at {median(disk_rate(ctx.folder) for _ in range(3)):.0f} MB/s.")
+    limit = median(disk_rate(ctx.folder) for _ in range(3))
+    print(f"  This folder is written at {limit:.0f} MB/s.")
     peaks = []
     for name, bodies, kind, order in (("a.npy", 50_000, "f8", "C"), ("a.npy", 50_000, "f4", "C"),
                                       ("a.npy", 100, "f8", "C"), ("a.npy", 100, "f4", "C"),

@@ -1,4 +1,4 @@
-// A trajectory in each format. Gzip and UTF-16 are told by the content.
+// A trajectory in each format. Compression and UTF-16 are told by the content.
 #include "tests/fuzz/targets.h"
 
 bool fuzz_lammps(const uint8_t *data, size_t size) {
@@ -11,4 +11,8 @@ bool fuzz_xyz(const uint8_t *data, size_t size) {
 
 bool fuzz_csv(const uint8_t *data, size_t size) {
     return fuzz_run("run.csv", data, size, "trajectory.format=csv");
+}
+
+bool fuzz_numpy(const uint8_t *data, size_t size) {
+    return fuzz_run("run.npy", data, size, "trajectory.format=numpy");
 }

@@ -6,11 +6,22 @@
 #include <limits.h>
 
 const FuzzTarget FUZZ_TARGETS[] = {
-    {"scene", fuzz_scene},   {"batch", fuzz_batch}, {"keyframes", fuzz_keyframes},
-    {"hdr", fuzz_hdr},       {"obj", fuzz_obj},     {"stl", fuzz_stl},
-    {"ply", fuzz_ply},       {"gltf", fuzz_gltf},   {"mtl", fuzz_mtl},
-    {"lammps", fuzz_lammps}, {"xyz", fuzz_xyz},     {"csv", fuzz_csv},
-    {"bonds", fuzz_bonds},   {"view", fuzz_view},   {NULL, NULL},
+    {"scene", fuzz_scene},
+    {"batch", fuzz_batch},
+    {"keyframes", fuzz_keyframes},
+    {"hdr", fuzz_hdr},
+    {"obj", fuzz_obj},
+    {"stl", fuzz_stl},
+    {"ply", fuzz_ply},
+    {"gltf", fuzz_gltf},
+    {"mtl", fuzz_mtl},
+    {"lammps", fuzz_lammps},
+    {"xyz", fuzz_xyz},
+    {"csv", fuzz_csv},
+    {"numpy", fuzz_numpy},
+    {"bonds", fuzz_bonds},
+    {"view", fuzz_view},
+    {NULL, NULL},
 };
 
 Bytes fuzz_copy(const void *data, size_t size) {

@@ -11,7 +11,7 @@
 typedef bool FuzzFunction(const uint8_t *data, size_t size);
 
 FuzzFunction fuzz_scene, fuzz_batch, fuzz_keyframes, fuzz_hdr, fuzz_obj, fuzz_stl, fuzz_ply,
-    fuzz_gltf, fuzz_mtl, fuzz_lammps, fuzz_xyz, fuzz_csv, fuzz_bonds, fuzz_view;
+    fuzz_gltf, fuzz_mtl, fuzz_lammps, fuzz_xyz, fuzz_csv, fuzz_numpy, fuzz_bonds, fuzz_view;
 
 typedef struct {
     const char *name; // also of its folder in tests/fuzz/corpus

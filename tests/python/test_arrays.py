@@ -24,7 +24,8 @@ def table(run):
         rows = list(csv.DictReader(io.StringIO(Path("table.csv").read_text("utf-8"))))
         columns = {name: [row[name] for row in rows] for name in rows[0]}
         lines = Path("table.xyz").read_text("utf-8").splitlines()
-        cells = list(zip(*(line.split() for line in lines if not line.isdigit() and "=" not in line)))
+        atoms = [line.split() for line in lines if not line.isdigit() and "=" not in line]
+        cells = list(zip(*atoms))
         properties = re.search(r"Properties=(\S+)", lines[1])[1].split(":")
         for name, width in zip(properties[::3], map(int, properties[2::3])):
             columns.setdefault(name, list(cells[0]))
@@ -44,7 +45,8 @@ def save_stream(path, *records):
                 np.save(file, array)
 
 
-@pytest.mark.parametrize("kind", "? i1 u1 <i2 >u2 >i4 <u4 <i8 >u8 <f2 >f2 <f4 >f4 <f8 >f8 <g >g".split())
+@pytest.mark.parametrize(
+    "kind", "? i1 u1 <i2 >u2 >i4 <u4 <i8 >u8 <f2 >f2 <f4 >f4 <f8 >f8 <g >g".split())
 def test_every_number_type_in_either_order(table, kind):
     position = (POSITION - 50 * (kind[-2:-1] in ("i", "f"))).astype(kind)
     np.save("a.npy", position)
@@ -68,7 +70,8 @@ def test_every_container_gives_the_same_keyframes(run, program):
             np.save(file, frame)
     save_stream("records.npy", {"position": position[:300]}, {"position": position[300:]})
     run("import", "c.npy", "-o", "c.tpk")
-    for name in "fortran.npy stored.npz packed.npz c.npy.gz v2.npy v3.npy bare.npy records.npy".split():
+    for name in ("fortran.npy", "stored.npz", "packed.npz", "c.npy.gz", "v2.npy", "v3.npy",
+                 "bare.npy", "records.npy"):
         run("import", name, "-o", "file.tpk", "--force")
         subprocess.run([program, "import", "-", "-o", "pipe.tpk", "--force", "--quiet"],
                        input=Path(name).read_bytes(), check=True)
@@ -86,27 +89,31 @@ def test_named_arrays_mean_what_a_tables_columns_do(table):
               "force": RANDOM.random((5, 6, 2)), "phase": np.array([b"gas", b"ice"] * 3)}
     np.savez("a.npz", **arrays)
     with open("a.csv", "w", encoding="utf-8") as file:
-        print("time,id,x,y,z,radius,type,qw,qx,qy,qz,vx,vy,vz,mass,r,g,b,heat,force_1,force_2,phase",
-              file=file)
+        print("time,id,x,y,z,radius,type,qw,qx,qy,qz,vx,vy,vz,mass,r,g,b,"
+              "heat,force_1,force_2,phase", file=file)
         for f, b in np.ndindex(5, 6):
             print(f / 4, arrays["id"][b], *POSITION[f, b], arrays["radius"][b], arrays["type"][b],
-                  *turn[f, b], *arrays["velocity"][f, b], 2.5, *arrays["color"][b], arrays["heat"][f],
-                  *arrays["force"][f, b], arrays["phase"][b].decode(), sep=",", file=file)
+                  *turn[f, b], *arrays["velocity"][f, b], 2.5, *arrays["color"][b],
+                  arrays["heat"][f], *arrays["force"][f, b], arrays["phase"][b].decode(),
+                  sep=",", file=file)
     assert table("a.npz") == table("a.csv")
 
 
 def test_doubtful_shapes_follow_the_stated_order(table):
     square = np.arange(9.0).reshape(3, 3)
-    np.savez("a.npz", position=POSITION[:3, :3], radius=[1, 2, 3], heat=[[4], [5], [6]], time=[0, 1, 3],
-             velocity=square, level=square, pull=square[None], T=[7, 8, 9], name="my run", steps=1000)
+    np.savez("a.npz", position=POSITION[:3, :3], radius=[1, 2, 3], heat=[[4], [5], [6]],
+             time=[0, 1, 3], velocity=square, level=square, pull=square[None], T=[7, 8, 9],
+             name="my run", steps=1000)
     columns = table("a.npz")
     assert numbers(columns, "radius", "heat", "time", "vx", "level", "pull_2", "T").tolist() == [
-        [b + 1, f + 4, [0, 1, 3][f], 3 * b, 3 * f + b, 3 * b + 1, 7 + b] for f, b in np.ndindex(3, 3)]
+        [b + 1, f + 4, [0, 1, 3][f], 3 * b, 3 * f + b, 3 * b + 1, 7 + b]
+        for f, b in np.ndindex(3, 3)]
 
 
 def test_saved_settings_are_only_values(table):
     np.savez("a.npz", position=POSITION, symbols=list("HOHHOH"))
-    np.savez("b.npz", position=POSITION, symbols=list("HOHHOH"), R=50, g=9.81, b=0.1, M=1e3, dt=0.01, name="a")
+    np.savez("b.npz", position=POSITION, symbols=list("HOHHOH"),
+             R=50, g=9.81, b=0.1, M=1e3, dt=0.01, name="a")
     plain, columns = table("a.npz"), table("b.npz")
     assert plain["species"][:2] == ["H", "O"]
     assert {name: columns[name] for name in plain} == plain
@@ -128,13 +135,15 @@ def test_positions_come_in_many_forms(table):
     np.savez("two.npz", a=-POSITION, b=POSITION)
     np.savez("state.npz", state=POSITION[..., ::-1])
     np.save("wide.npy", np.dstack([POSITION, POSITION[..., :1] + 1]))
-    records = np.zeros((5, 6), np.dtype([("id", "i1"), ("pos", ">f8", 3), ("type", "S2")], align=True))
+    fields = np.dtype([("id", "i1"), ("pos", ">f8", 3), ("type", "S2")], align=True)
+    records = np.zeros((5, 6), fields)
     records["id"], records["pos"] = np.arange(6), POSITION
     np.save("records.npy", np.asfortranarray(records))
     order = np.arange(30).reshape(5, 6).T.ravel()
     np.savez("long.npz", position=flat[order], time=order // 6, id=order % 6)
-    for arguments in ("frame_*.npy", "frames.zip", "parts.npz", "short.npz", "records.npy", "long.npz",
-                      "two.npz --columns position=b", "wide.npy --columns x,y,z,radius",
+    for arguments in ("frame_*.npy", "frames.zip", "parts.npz", "short.npz", "records.npy",
+                      "long.npz", "two.npz --columns position=b",
+                      "wide.npy --columns x,y,z,radius",
                       "state.npz --columns x=state_3,y=state_2,z=state_1"):
         assert np.array_equal(numbers(table(*arguments.split()), *"xyz"), flat), arguments
     np.savez("path.npz", position=POSITION[0], time=np.arange(6))
@@ -154,7 +163,8 @@ def test_a_stream_keeps_what_a_record_leaves_out(run, table):
     assert np.array_equal(numbers(table("c.npy"), *"xyz"), POSITION[:2].reshape(-1, 3))
     Path("cut.npy").write_bytes(Path("a.npy").read_bytes()[:-1])
     assert "using the 2 whole frames" in run("info", "cut.npy").stderr
-    save_stream("b.npy", {"position": POSITION[0], "radius": np.ones(6)}, {"position": POSITION[1, :2]})
+    save_stream("b.npy", {"position": POSITION[0], "radius": np.ones(6)},
+                {"position": POSITION[1, :2]})
     assert "give it again" in run("info", "b.npy", status=2).stderr
 
 
@@ -165,7 +175,8 @@ def with_nan(shape, place):
 
 
 @pytest.mark.parametrize("arrays, message", [
-    ({"position": with_nan((5, 6, 3), (3, 4, 1))}, 'frame 3, body 4: the array "position": y is NaN'),
+    ({"position": with_nan((5, 6, 3), (3, 4, 1))},
+     'frame 3, body 4: the array "position": y is NaN'),
     ({"radius": with_nan((5, 6), (2, 1))}, 'frame 2, body 1: the array "radius"'),
     ({"time": with_nan(5, 4)}, 'frame 4: the array "time": the time is NaN'),
     ({"position": np.ones((5, 3, 6))}, "(5, 3, 6), but must be (frames, bodies, 3)"),
@@ -211,16 +222,18 @@ def test_a_large_run_of_floats_keeps_its_positions_exactly(run):
     run("export", "a.tpk", "-o", "back.npz")
     back = np.load("back.npz")
     assert np.array_equal(back["position"], position)
-    assert np.allclose(back["velocity"], np.gradient(position.astype(float), axis=0), rtol=1e-7, atol=0)
+    differences = np.gradient(position.astype(float), axis=0)
+    assert np.allclose(back["velocity"], differences, rtol=1e-7, atol=0)
 
 
 def test_cells_and_units_mean_what_they_do_in_xyz(table):
     cell = np.array([[100.0, 0, 0], [10, 100, 0], [0, 0, 100]])
-    np.savez("a.npz", position=POSITION, cell=cell, cell_origin=[-1, 0, 0], periodic=[True, False, True],
-             time=np.arange(5), time_unit="fs")
+    np.savez("a.npz", position=POSITION, cell=cell, cell_origin=[-1, 0, 0],
+             periodic=[True, False, True], time=np.arange(5), time_unit="fs")
     with open("a.xyz", "w") as file:
         for time, frame in enumerate(POSITION):
-            print(f'6\nLattice="100 0 0 10 100 0 0 0 100" Origin="-1 0 0" pbc="T F T" time={time} fs', file=file)
+            print(f'6\nLattice="100 0 0 10 100 0 0 0 100" Origin="-1 0 0" '
+                  f'pbc="T F T" time={time} fs', file=file)
             np.savetxt(file, frame)
     assert table("a.npz") == table("a.xyz")
     comment = Path("table.xyz").read_text().splitlines()[1]

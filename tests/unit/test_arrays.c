@@ -83,7 +83,7 @@ static void any_stream_of_positions_gives_its_numbers(void **unused) {
     Random random = {1};
     for (int trial = 0; trial < 100; trial++) {
         size_t bodies = 1 + below(&random, trial % 4 ? 5 : 3000), axes = 2 + below(&random, 2);
-        size_t frames = 0, ends[3], counts[3], records = 1 + below(&random, 3);
+        size_t frames = 0, ends[3] = {0}, counts[3] = {0}, records = 1 + below(&random, 3);
         Bytes file = {0};
         for (size_t k = 0; k < records; k++) {
             size_t count = 1 + below(&random, trial % 4 ? 5 : 60000 / bodies);
@@ -99,7 +99,7 @@ static void any_stream_of_positions_gives_its_numbers(void **unused) {
         raw_trajectory_free(&raw);
 
         size_t size = NPY_MAGIC_BYTES + below(&random, file.count - NPY_MAGIC_BYTES), whole = 0;
-        while (ends[whole] <= size)
+        while (whole < records && ends[whole] <= size)
             whole++;
         assert_int_equal(read_trajectory(&file, size, &raw, &error), whole > 0);
         if (whole) {

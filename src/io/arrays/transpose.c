@@ -23,7 +23,8 @@ typedef struct {
 } Tile;
 
 static uint64_t clamp(uint64_t count, uint64_t max) {
-    return count > max ? max : count ? count : 1;
+    uint64_t bounded = count < max ? count : max;
+    return bounded ? bounded : 1;
 }
 
 // A few rows at a time, whose cache lines then last from one column to the next.

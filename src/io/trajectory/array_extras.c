@@ -147,23 +147,22 @@ static bool read_indices(const NamedArray *array, RowIndices *indices, Error *er
 // Counts only the rows that are present, and drops what joins any other. An index that is out of
 // range stays so.
 static void skip_absent(const ArrayReader *reader, size_t width, RowIndices *indices) {
-    Indices places = {0}; // counted from 1
-    ARRAY_EXTEND(places, reader->bodies);
+    uint32_t *places = memory_new(reader->bodies, sizeof *places); // counted from 1
     for (uint32_t i = 0; i < reader->present.count; i++)
-        places.items[reader->present.items[i]] = i + 1;
+        places[reader->present.items[i]] = i + 1;
     size_t kept = 0;
     for (size_t first = 0; first < indices->count; first += width) {
         bool is_whole = true;
         for (size_t k = 0; k < width; k++) {
             int64_t row = indices->items[first + k];
             bool is_row = row >= 0 && (uint64_t)row < reader->bodies;
-            is_whole &= !is_row || places.items[row];
-            indices->items[kept + k] = is_row ? (int64_t)places.items[row] - 1 : row;
+            is_whole &= !is_row || places[row];
+            indices->items[kept + k] = is_row ? (int64_t)places[row] - 1 : row;
         }
         kept += is_whole ? width : 0;
     }
     indices->count = kept;
-    free(places.items);
+    free(places);
 }
 
 bool arrays_read_connectivity(ArrayReader *reader, bool is_first_frame, Error *error) {
