@@ -124,7 +124,7 @@ static bool open_files(Source *source, const SourceRequest *request, const Bytes
     bool recalls = source_memo_has_import(request->memo);
     TextList suggestions = {0};
     bool ok = recalls
-                  ? source_memo_recall_suggestions(request->memo, &suggestions, error)
+                  ? source_memo_recall_import(request->memo, source, &suggestions, error)
                   : import_files(source, request, &draft, paths, count, first, &meshes, progress,
                                  error) &&
                         import_keys_suggest(source->import, is_bare && !draft.body_descs.count,

@@ -1,6 +1,7 @@
 #include "run/source_memo.h"
 
 #include "core/model/display.h"
+#include "io/trajectory/import.h"
 #include "run/interpolator.h"
 #include "run/shapes.h"
 #include "run/source_import.h"
@@ -12,6 +13,7 @@
 void source_memo_free(SourceMemo *memo) {
     free(memo->text.items);
     text_list_free(&memo->import.suggestions);
+    assets_free(&memo->import.embedded);
     *memo = (SourceMemo){0};
 }
 
@@ -53,11 +55,21 @@ static void copy_texts(TextList *to, const TextList *from) {
         ARRAY_PUSH(*to, text_format("%s", from->items[i]));
 }
 
+static void copy_files(Assets *to, const Assets *from) {
+    for (size_t i = 0; i < from->files.count; i++) {
+        Asset asset = {.name = text_format("%s", from->files.items[i].name)};
+        ARRAY_COPY(asset.content, from->files.items[i].content);
+        ARRAY_PUSH(to->files, asset);
+    }
+}
+
 void source_memo_keep_import(SourceMemo *memo, const Source *source, const TextList *suggestions) {
     if (!memo)
         return;
     memo->import.physics = hash_physics(&source->desc.scene, &source->desc.assets);
     copy_texts(&memo->import.suggestions, suggestions);
+    if (source->import)
+        copy_files(&memo->import.embedded, &source->import->raw.embedded);
 }
 
 static bool fail_unsuited(SourceMemo *memo, Error *error) {
@@ -66,7 +78,9 @@ static bool fail_unsuited(SourceMemo *memo, Error *error) {
                 memo->imported->desc.name);
 }
 
-bool source_memo_recall_suggestions(SourceMemo *memo, TextList *suggestions, Error *error) {
+bool source_memo_recall_import(SourceMemo *memo, Source *source, TextList *suggestions,
+                               Error *error) {
+    copy_files(&source->desc.assets, &memo->earlier_import->embedded);
     copy_texts(suggestions, &memo->earlier_import->suggestions);
     return hash_equal(memo->import.settings, memo->earlier_import->settings) ||
            fail_unsuited(memo, error);

@@ -11,6 +11,7 @@ typedef struct {
     Axis given_up;
     Hash settings, physics; // of the scene before the files were read, and after
     TextList suggestions;
+    Assets embedded;           // the models that the trajectory itself holds
     Switch bodies_change_type; // found when it first matters
 } ImportMemo;
 
@@ -44,8 +45,10 @@ void source_memo_keep_draft(SourceMemo *memo, const Scene *draft, Axis up, bool 
 // Once the final scene and its shapes are there.
 void source_memo_keep_import(SourceMemo *memo, const Source *source, const TextList *suggestions);
 
-// In place of reading the files: gives the earlier suggestions, if the draft is like that one's.
-bool source_memo_recall_suggestions(SourceMemo *memo, TextList *suggestions, Error *error);
+// In place of reading the files: gives the earlier suggestions and embedded models, if the draft is
+// like that one's.
+bool source_memo_recall_import(SourceMemo *memo, Source *source, TextList *suggestions,
+                               Error *error);
 
 // In place of building the model: takes it, and the run, from the earlier keyframes.
 bool source_memo_recall_run(SourceMemo *memo, Source *source, Error *error);
