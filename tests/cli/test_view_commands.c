@@ -19,8 +19,10 @@ static void save_scene(const char *path, const char *more) {
         *more ? ", " : "", more);
 }
 
+enum { CHOICES_A_ROW = 6 };
+
 // A state takes one of each row.
-static const char *const CHOICES[][6] = {
+static const char *const CHOICES[][CHOICES_A_ROW] = {
     {"'frame': 0", "'frame': 5", "'frame': 9999", "'time': 0.31", "'frame': 2", "'frame': 7"},
     {"'camera': null", "'camera': {" POSE "}",
      "'camera': {" POSE ", 'projection': 'orthographic', 'view_height': 3}",
@@ -49,7 +51,7 @@ static void check_random_states(const char *input, const char *flags, const char
     for (int i = 0; i < count; i++) {
         Bytes state = {0};
         for (size_t row = 0; row < COUNT_OF(CHOICES); row++) {
-            const char *choice = CHOICES[row][(int)random_uniform(&random, 0, COUNT_OF(*CHOICES))];
+            const char *choice = CHOICES[row][(int)random_uniform(&random, 0, CHOICES_A_ROW)];
             if (choice && row)
                 text_append(&state, ", ");
             if (choice)

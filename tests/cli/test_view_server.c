@@ -224,6 +224,7 @@ static void a_mistake_that_no_edit_can_mend_ends_it(void **unused) {
     Viewer again = start_with(flags);
     assert_int_equal(again.port, viewer.port);
     viewer_stop(&again, SIGINT);
+    shell_refused("mkdir folder && " VIEW "folder", "folder: ");
     shell_refused(VIEW "b.json", "b.json: cannot open");
     shell_refused(VIEW "a.json --port 65536", "0 to 65535");
     shell_refused(VIEW "a.json --set camera.fob=3", "fov");

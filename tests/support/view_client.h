@@ -33,7 +33,7 @@ int viewer_send_raw(const Viewer *viewer, const char *request);
 int viewer_send(const Viewer *viewer, const char *name, const char *state);
 
 // Reads the answer, and closes the socket.
-const ViewAnswer *viewer_receive(Viewer *viewer, int socket);
+const ViewAnswer *viewer_receive(Viewer *viewer, int connection);
 
 static inline const ViewAnswer *viewer_ask(Viewer *viewer, const char *name, const char *state) {
     return viewer_receive(viewer, viewer_send(viewer, name, state));

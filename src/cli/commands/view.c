@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -72,12 +71,8 @@ static StringList list_look_flags(const GeneralOptions *general, Arena *arena) {
 static bool check_inputs(const StringList *inputs, Error *error) {
     TextList files = {0};
     bool ok = file_series_list(inputs->items, 1, &files, error);
-    struct stat status;
-    const char *path = ok ? files.items[0] : "-";
-    if (strcmp(path, "-") != 0 && (stat(path, &status) != 0 || access(path, R_OK) != 0))
-        ok = FAIL(error, "%s: cannot open: %s", path, strerror(errno));
-    else if (strcmp(path, "-") != 0 && S_ISDIR(status.st_mode))
-        ok = FAIL(error, "%s: cannot read: %s", path, strerror(EISDIR));
+    if (ok && strcmp(files.items[0], "-") != 0 && access(files.items[0], R_OK) != 0)
+        ok = FAIL(error, "%s: cannot open: %s", files.items[0], strerror(errno));
     text_list_free(&files);
     return ok;
 }
@@ -89,7 +84,7 @@ static void exit_now(int signal_number) {
 }
 
 static void set_exit_timer(long microseconds) {
-    signal(SIGALRM, exit_now);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = exit_now}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
 }
 

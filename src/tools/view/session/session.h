@@ -91,7 +91,8 @@ cJSON *session_status(Session *session);
 
 // The rest are for the loader.
 
-void *session_run_loader(void *session);
+// A thread's function. `context` is the session.
+void *session_run_loader(void *context);
 
 // What a look is opened from.
 typedef struct {

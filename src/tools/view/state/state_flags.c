@@ -166,7 +166,7 @@ static cJSON *camera_to_copy(const ViewState *state, const StateBase *base) {
     cJSON *json = state_camera_json(state, base->desc);
     const Scene *scene = &base->desc->scene;
     const ImportMemo *import = &base->memo->import;
-    if (hash_is_set(import->settings) && import->given_up == AXIS_UNSET &&
+    if (scene->trajectory && hash_is_set(import->settings) && import->given_up == AXIS_UNSET &&
         vec3_distance(state_camera_up(state, &scene->camera), vec3_axis(scene->trajectory->up)) ==
             0)
         cJSON_DeleteItemFromObjectCaseSensitive(json, "up");
