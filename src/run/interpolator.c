@@ -161,6 +161,15 @@ KeyframePair interpolator_keyframes_around(const Run *run, double time) {
                           fraction < INTERPOLATOR_SNAP ? before : after};
 }
 
+double interpolator_clamp_to_mesh(const Run *run, double time, double now) {
+    const TpkReader *tpk = run->tpk;
+    if (!tpk->remeshings.count)
+        return time;
+    KeyframeSpan span = tpk_continuous_span(tpk, interpolator_keyframes_around(run, now).before);
+    return scalar_clamp(time, tpk->keyframes.items[span.first].time,
+                        tpk->keyframes.items[span.last].time);
+}
+
 double interpolator_true_time(const Run *run, double time) {
     KeyframePair pair = interpolator_keyframes_around(run, time);
     return pair.before == pair.after ? run->tpk->keyframes.items[pair.before].time : time;

@@ -61,6 +61,9 @@ typedef struct {
 
 KeyframePair interpolator_keyframes_around(const Run *run, double time);
 
+// The nearest time that no remeshing parts from `now`.
+double interpolator_clamp_to_mesh(const Run *run, double time, double now);
+
 // For a run that has a floor.
 BodyState interpolator_floor_state(const RunDesc *desc);
 

@@ -1,6 +1,5 @@
 #include "tools/movie/film_scene.h"
 
-#include "io/tpk/connectivity.h"
 #include "render/scene/motion_blur.h"
 #include "tools/movie/streamed_scene.h"
 
@@ -27,14 +26,7 @@ static double film_time_of_sample(const FilmSource *source, double frame, int sa
 // It never reaches past a remeshing, where a vertex becomes another.
 static double run_time_of_sample(const FilmSource *source, double frame, int sample) {
     double time = animation_time(source->animation, film_time_of_sample(source, frame, sample));
-    const TpkReader *tpk = source->run->tpk;
-    if (!tpk->remeshings.count)
-        return time;
-    KeyframeSpan span = tpk_continuous_span(
-        tpk, interpolator_keyframes_around(source->run, animation_time(source->animation, frame))
-                 .before);
-    return scalar_clamp(time, tpk->keyframes.items[span.first].time,
-                        tpk->keyframes.items[span.last].time);
+    return interpolator_clamp_to_mesh(source->run, time, animation_time(source->animation, frame));
 }
 
 // A retimed film may space its time samples unevenly in the run. `max_lag` gets by how much, s.
