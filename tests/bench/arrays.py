@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import subprocess
 import time
 from pathlib import Path
 from statistics import median
 
 from context import Context
-from harness import print_line
+from harness import cost_of, print_line
 from importing import MAX_MEMORY_GROWTH, cost_of_importing
 
 MIN_MEGABYTES_A_SECOND = 500
@@ -41,6 +42,12 @@ def disk_rate(folder: Path) -> float:
     return MEGABYTES / seconds
 
 
+def print_rate(label: str, seconds: float, remark: str = "") -> None:
+    rate = MEGABYTES / seconds
+    print_line(label, f"{rate:7.0f} MB/s{remark}", f"at least {MIN_MEGABYTES_A_SECOND} MB/s",
+               rate >= MIN_MEGABYTES_A_SECOND)
+
+
 def time_arrays(ctx: Context) -> None:
     print(f"\nImporting {MEGABYTES} MB of positions to keyframes, by the clock on all cores")
     if not shutil.which("time"):
@@ -54,14 +61,14 @@ def time_arrays(ctx: Context) -> None:
                                       ("a.npy", 50_000, "f8", "F"), ("a.npz", 50_000, "f8", "C")):
         path = ctx.folder / name
         write_walk(path, bodies, kind, order)
+        reading = median(cost_of(ctx.topple.program, "check", path, stdout=subprocess.DEVNULL)
+                         .wall_seconds for _ in range(ctx.rounds))
         cost = cost_of_importing(ctx, path)
         path.unlink()
         peaks.append(cost.peak_megabytes)
-        rate = MEGABYTES / cost.wall_seconds
-        print_line(f"{path.suffix}, {bodies} bodies, {kind}, order {order}",
-                   f"{rate:7.0f} MB/s in {cost.peak_megabytes:.1f} MB; "
-                   f"{MEGABYTES / cost.cpu_seconds:.0f} MB a CPU second",
-                   f"at least {MIN_MEGABYTES_A_SECOND} MB/s", rate >= MIN_MEGABYTES_A_SECOND)
+        print(f"  {path.suffix}, {bodies} bodies, {kind}, order {order}")
+        print_rate("  reading and checking", reading)
+        print_rate("  to keyframes", cost.wall_seconds, f" in {cost.peak_megabytes:.1f} MB")
     path = ctx.folder / "short.npy"
     write_walk(path, 50_000, "f8", megabytes=MEGABYTES // 10)
     growth = peaks[0] / cost_of_importing(ctx, path).peak_megabytes
