@@ -239,3 +239,12 @@ def test_cells_and_units_mean_what_they_do_in_xyz(table):
     comment = Path("table.xyz").read_text().splitlines()[1]
     table("a.npz")
     assert Path("table.xyz").read_text().splitlines()[1] == comment
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_line_spoilt_by_damage_is_blamed_on_the_damage(run, threads):
+    text = b"1\n\nC 1 2 3\n" + b"1\n\nC 4 5 6\n" * 200_000
+    Path("damaged.gz").write_bytes(gzip.compress(text, 0).replace(b"C 1 2 3", b"C 1 ? 3"))
+    Path("wrong.gz").write_bytes(gzip.compress(text.replace(b"C 1 2 3", b"C 1 ? 3"), 1))
+    for name, cause in ("damaged.gz", "gzip data is damaged"), ("wrong.gz", ":3: y is"):
+        assert cause in run("import", name, "-o", "a.tpk", "--threads", threads, status=2).stderr

@@ -12,6 +12,13 @@ static bool decode(LineReader *reader, size_t start) {
     return !reader->failed;
 }
 
+static bool read_block(LineReader *reader, Bytes *bytes) {
+    reader->failed =
+        !(reader->ahead ? read_ahead_take(reader->ahead, &reader->stream, bytes, &reader->error)
+                        : byte_stream_read(&reader->stream, bytes, &reader->error));
+    return !reader->failed;
+}
+
 // Drops the lines that have been returned, and appends the next block.
 static bool refill(LineReader *reader) {
     Bytes *text = &reader->text;
@@ -20,10 +27,19 @@ static bool refill(LineReader *reader) {
         memmove(text->items, text->items + reader->next_offset, text->count);
     reader->next_offset = 0;
     size_t start = text->count;
-    reader->failed =
-        !(reader->ahead ? read_ahead_take(reader->ahead, &reader->stream, text, &reader->error)
-                        : byte_stream_read(&reader->stream, text, &reader->error));
-    return !reader->failed && decode(reader, start);
+    return read_block(reader, text) && decode(reader, start);
+}
+
+void line_reader_find_damage(LineReader *reader) {
+    enum { MAX_BYTES = 64 << 20 }; // so that a mistake in a large, sound file is still told quickly
+    const ByteStream *stream = &reader->stream;
+    if (reader->failed || !byte_stream_is_compressed(stream) || !stream->file_size)
+        return;
+    uint64_t end = stream->bytes_unpacked + MAX_BYTES;
+    Bytes block = {0};
+    while (!stream->at_end && stream->bytes_unpacked < end && read_block(reader, &block))
+        block.count = 0;
+    free(block.items);
 }
 
 static bool starts_with(const Bytes *block, const char *magic) {

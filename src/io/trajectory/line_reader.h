@@ -61,5 +61,9 @@ bool line_reader_next_nonblank(LineReader *reader, StringView *line);
 // Pushes back the current line, which must be unchanged.
 void line_reader_unread(LineReader *reader);
 
+// Call it after a bad line, and read no more. A checksum follows its data, so it looks ahead in a
+// compressed file, and sets `failed` if the cause was damage.
+void line_reader_find_damage(LineReader *reader);
+
 // Reads all of the text at once, whatever the length of its lines.
 bool line_reader_read_all(LineReader *reader, size_t max_bytes, Bytes *text, Error *error);

@@ -29,7 +29,8 @@ static TrajectoryFormat guess_format(const LineReader *reader) {
     return strcasestr(path_extension(reader->name), "xyz") ? FORMAT_XYZ : FORMAT_CSV;
 }
 
-static bool add_location(const LineReader *reader, Error *error) {
+static bool add_location(LineReader *reader, Error *error) {
+    line_reader_find_damage(reader);
     if (reader->failed)
         return FAIL(error, "%s", reader->error.message);
     return reader->line ? FAIL_PREFIXED(error, "%s:%ld: ", reader->name, reader->line)
