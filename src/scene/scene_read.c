@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/base/text_decode.h"
+#include "core/base/text_parse.h"
 #include "core/model/input_limits.h"
 #include "scene/body_list.h"
 #include "scene/override_log.h"
@@ -22,6 +23,22 @@ static void resolve_up_axis(Scene *scene, const JsonLocation *root) {
         scene->camera.up = (Vec3){0, 0, 1};
     if (scene->trajectory)
         trajectory_apply_look_defaults(scene, root);
+}
+
+// It is not written into the tree, so keyframes do not store it.
+static bool resolve_size(RenderSettings *settings, const JsonLocation *root, Error *error) {
+    const char *size = getenv("TOPPLE_DEFAULT_SIZE");
+    JsonLocation render = location_of_key(root, "render");
+    if (!size || !*size || location_of_key(&render, "width").node ||
+        location_of_key(&render, "height").node)
+        return true;
+    long width, height;
+    if (!text_parse_size(size, MAX_IMAGE_SIDE, &width, &height))
+        return FAIL(error, "TOPPLE_DEFAULT_SIZE must be WIDTHxHEIGHT, each from 1 to %d",
+                    MAX_IMAGE_SIDE);
+    settings->width = (int)width;
+    settings->height = (int)height;
+    return true;
 }
 
 static bool apply_overrides(cJSON *tree, Overrides overrides, OverrideLog *log, Arena *arena,
@@ -54,7 +71,8 @@ static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene 
     bool ok = fields_read(&SCENE_TABLE, &root, scene, &arena, error);
     scene->arena = arena;
     scene->override_log = log;
-    ok = ok && scene_resolve_materials(scene, &root, error);
+    ok = ok && scene_resolve_materials(scene, &root, error) &&
+         resolve_size(&scene->render, &root, error);
     if (ok)
         resolve_up_axis(scene, &root);
     if (ok && log)

@@ -112,3 +112,22 @@ def test_a_still_of_a_trajectory_is_traced_and_not_interpolated():
     look = {"frame": 13, "size": (96, 64)}
     assert_images_match(topple.render(drift, **look),
                         topple.render(drift, set={"render.reuse": False}, **look))
+
+
+def test_with_no_output_the_size_is_a_cells_unless_one_is_given(monkeypatch):
+    def size(source, *output, make=topple.render, **flags):
+        info = make(source, *output, mode="phong", samples=1, **flags).info
+        return info["width"], info["height"]
+
+    monkeypatch.setattr(topple.commands, "CELL_SIZE", "64x36")
+    wide = {**SCENE, "render": {"width": 1920, "height": 8}}
+    for source in walk(), SCENE, topple.simulate(SCENE):
+        assert size(source) == (64, 36)
+    assert size(walk(), make=topple.movie, quality="draft") == (64, 36)
+    assert size(walk(), size=(20, 10)) == (20, 10)
+    assert size(wide) == size(topple.simulate(wide)) == (1920, 8)
+    assert size(walk(), set={"render.height": 8}) == (1920, 8)
+    assert size(walk(), "a.png") == size(walk(), quality="good") == (1920, 1080)
+    monkeypatch.setenv("TOPPLE_DEFAULT_SIZE", "wide")
+    with pytest.raises(topple.Error, match="TOPPLE_DEFAULT_SIZE must be"):
+        size(walk())

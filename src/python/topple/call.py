@@ -30,6 +30,7 @@ class Call:
         self.arrays = take_arrays(self.keywords, self.flags)
         self.inputs: list[str] = []
         self.frames: Iterable[Frame] | None = None  # for standard input
+        self.variables: dict[str, str] = {}  # for its environment, unless the user has set them
         self.has_records = False
         self.unsaved: list[tuple[Path, Iterable[Frame]]] = []
         self.staging = TemporaryFolder()
@@ -115,4 +116,4 @@ class Call:
             with path.open("wb") as file:
                 write_stream(file, frames)
         words += ["--", *first_words, *self.inputs]
-        return program.run(words, self.frames, self.staging.path)
+        return program.run(words, self.frames, self.staging.path, self.variables)

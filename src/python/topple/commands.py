@@ -22,11 +22,16 @@ from .sources import is_a, is_path, runs_in
 Output = Optional[Union[str, "os.PathLike[str]"]]
 Made = TypeVar("Made", bound=Result)
 
+CELL_SIZE = "960x540"  # as wide as a notebook's cell, and a quarter of the work of 1920x1080
+
 
 def _make(call: Call, kind: type[Made], output: Output, name: str, *words: str) -> Made:
     """With no output, the result is a temporary file of this name."""
     path = call.staging.path / name if output is None else Path(path_of(output))
     call.keywords["output"] = str(path)
+    is_for_cell = output is None and call.keywords.get("quality") in (None, "draft")
+    if is_for_cell and call.command in ("movie", "render"):
+        call.variables["TOPPLE_DEFAULT_SIZE"] = CELL_SIZE
     call.run(*words)
     result = kind(path)
     if kind is Movie:

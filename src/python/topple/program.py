@@ -14,7 +14,7 @@ import tempfile
 import threading
 import warnings
 from pathlib import Path
-from typing import IO, Any, Iterable, NamedTuple, Sequence
+from typing import IO, Any, Iterable, Mapping, NamedTuple, Sequence
 
 from .progress import new_progress
 from .stream import Frame, write_record
@@ -141,10 +141,11 @@ def stop(child: subprocess.Popen[bytes]) -> None:
         child.wait()
 
 
-def environment(staging: Path | None) -> dict[str, str]:
+def environment(staging: Path | None, defaults: Mapping[str, str] | None) -> dict[str, str]:
     pythons = ":".join(filter(None, [sys.executable, "python3", "/usr/bin/python3"]))
     return {
         "TOPPLE_PYTHON": pythons,
+        **(defaults or {}),
         **os.environ,
         "TOPPLE_MESSAGES": "json",
         **({"TOPPLE_STAGING": str(staging)} if staging else {}),
@@ -152,7 +153,10 @@ def environment(staging: Path | None) -> dict[str, str]:
 
 
 def run(
-    words: Sequence[str], frames: Iterable[Frame] | None = None, staging: Path | None = None
+    words: Sequence[str],
+    frames: Iterable[Frame] | None = None,
+    staging: Path | None = None,
+    variables: Mapping[str, str] | None = None,
 ) -> Outcome:
     """`frames` go to standard input. Status 1 is a difference; any other but 0 raises Error."""
     ours, theirs = socket.socketpair()
@@ -164,7 +168,7 @@ def run(
                 stdin=subprocess.DEVNULL if frames is None else theirs.fileno(),
                 stdout=output,
                 stderr=subprocess.PIPE,
-                env=environment(staging),
+                env=environment(staging, variables),
             )
             cleanup.callback(stop, child)
         assert child.stderr
