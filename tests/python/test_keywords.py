@@ -103,3 +103,10 @@ def test_arrays_that_cannot_join_are_refused():
     for count in 3, 6:
         with pytest.raises(ValueError, match=f"time has {count} frames"):
             topple.load(iter(walk()), time=np.arange(count))
+
+
+@pytest.mark.parametrize("form", [np.asarray, iter])
+def test_one_value_serves_all_bodies(form):
+    run = topple.load(form(walk()), color="red", shape="box", size=(1, 2, 3), mass=2, cell=None)
+    assert np.allclose(run.color, np.array([0xD6, 0x38, 0x3A]) / 255) and (run.shape == "box").all()
+    assert (run.size == (1, 2, 3)).all() and (run.mass == 2).all() and "cell" not in run

@@ -147,3 +147,30 @@ def test_a_wrong_source_gets_a_clear_error(source, error, message):
     with pytest.raises(error, match=message):
         topple.render(source, "a.png", **SMALL)
     assert not os.listdir()
+
+
+def orbit():
+    yield from walk()
+
+
+@pytest.mark.parametrize("source, advice", [
+    (orbit, "call it"),
+    (zip([0.5], walk()), "as a dict"),
+    ((np.arange(4), walk()), "as a dict"),
+    (iter([Path("a.npy")]), "list of paths"),
+    ({"position": walk(), "settings": {"seed": 1}}, "settings must hold only numbers"),
+])
+def test_a_near_miss_is_told_what_to_give(source, advice):
+    with pytest.raises(TypeError, match=advice):
+        topple.load(source)
+
+
+def test_a_path_by_components_is_told_to_transpose():
+    with pytest.raises(topple.Error, match=r"\(3, 50\).*try \.T"):
+        topple.load(np.ones((3, 50)))
+
+
+def test_times_that_only_go_back_are_not_dropped_in_silence():
+    with pytest.warns(topple.ToppleWarning, match="only goes back"):
+        run = topple.load(walk(), time=-np.arange(len(walk())) / 4)
+    assert np.array_equal(run.position, walk())

@@ -2,22 +2,16 @@
 
 #include "cli/options/source.h"
 #include "core/base/text_parse.h"
+#include "core/model/color_names.h"
 #include "scene/schema/schema_type_style.h"
-
-static const char *const COLORS[][2] = {
-    {"red", "d6383a"},  {"orange", "ef7d22"}, {"yellow", "f2cf35"}, {"green", "3fa65b"},
-    {"cyan", "35b8cc"}, {"blue", "2f72d0"},   {"purple", "8b56c4"}, {"magenta", "cf3fae"},
-    {"pink", "f09ac0"}, {"brown", "8a5a36"},  {"white", "f5f5f5"},  {"grey", "909090"},
-    {"gray", "909090"}, {"black", "202020"},  {"silver", "c8c8cc"},
-};
 
 static const char *const NUMBER_KEYS[] = {"radius", "scale", "opacity", NULL};
 
 // Six hexadecimal digits, or NULL.
 static const char *find_color(const char *text) {
-    for (size_t i = 0; i < COUNT_OF(COLORS); i++)
-        if (strcmp(text, COLORS[i][0]) == 0)
-            return COLORS[i][1];
+    const char *named = color_name_digits(text, strlen(text));
+    if (named)
+        return named;
     text += *text == '#';
     return strlen(text) == 6 && strspn(text, "0123456789abcdefABCDEF") == 6 ? text : NULL;
 }

@@ -209,7 +209,8 @@ static bool check_leader(const ArrayReader *reader, Error *error) {
             error, "its shape is %s, but must be %s%s", npy_shape_text(shape).text,
             reader->leader_item_axes ? "(frames, bodies, 3), or (bodies, 3) for one frame"
                                      : "(frames, bodies), or (bodies,) for one frame",
-            axes == 2 && shape->lengths[1] == 3 ? "; try .transpose(0, 2, 1)"
+            axes == 2 && shape->lengths[1] == 3                 ? "; try .transpose(0, 2, 1)"
+            : axes == 1 && shape->lengths[0] == 3 && parts > 20 ? "; try .T"
             : axes && axes <= 2 && parts > 3 && parts <= 20 && reader->arrays.count == 1
                 ? ". If its last axis holds more, name it all, as with --columns x,y,z,radius"
                 : "");

@@ -1,6 +1,7 @@
 // Range checks and shapes of rows.
 #include "io/trajectory/row_check.h"
 
+#include "core/model/color_names.h"
 #include "core/model/input_limits.h"
 
 #include <ctype.h>
@@ -40,6 +41,11 @@ static bool read_shape(RowParser *parser, StringView word, double *value, Error 
 }
 
 static bool read_color(StringView word, double *value, Error *error) {
+    const char *named = color_name_digits(word.at, word.length);
+    if (named) {
+        *value = (double)strtol(named, NULL, 16);
+        return true;
+    }
     bool ok = word.length == 7 && *word.at == '#';
     long bits = 0;
     for (size_t i = 1; ok && i < word.length; i++) {
@@ -49,7 +55,8 @@ static bool read_color(StringView word, double *value, Error *error) {
     }
     *value = (double)bits;
     return ok || FAIL(error,
-                      "the colour is \"%.*s\", but must be #rrggbb. To keep that column as a "
+                      "the colour is \"%.*s\", but must be #rrggbb or a plain name, such as red. "
+                      "To keep that column as a "
                       "value, add --columns value=COLUMN",
                       SV_SHOWN(word));
 }

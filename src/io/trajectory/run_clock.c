@@ -137,6 +137,11 @@ bool run_clock_read(RunClock *clock, const RawTrajectory *raw, const Trajectory 
     double interval = first_interval(times, count);
     // A clock that never moves tells nothing. In XYZ, "timestep" may even be a step's length.
     if (interval == 0 && count > 1) {
+        if (has_times && times[count - 1] < times[0])
+            progress_warn(progress, WARNING_ORDINARY,
+                          "%s: the time only goes back, so it is not used, and the snapshots play "
+                          "in the order given; --timestep spaces them in seconds",
+                          raw->name);
         clock->is_real = is_given;
         count_snapshots(clock);
     } else if (has_times) {

@@ -12,8 +12,13 @@ from .flags import Flag
 from .sources import array_of, frames_of, rank, record_of
 from .stream import Frame
 
+# Arrays of which one number or word will do. Any other such keyword is taken for a flag.
+SINGLE_VALUES = {"cell", "color", "diameter", "fixed", "mass", "periodic", "shape"}
+
 
 def _is_data(keyword: str, value: Any, flags: Mapping[str, Flag]) -> bool:
+    if keyword in SINGLE_VALUES and keyword not in flags:
+        return True
     if rank(value) == 0 or isinstance(value, Mapping) or len(value) == 0:
         return False
     flag, is_list = flags.get(keyword), isinstance(value, (list, tuple))
@@ -27,7 +32,7 @@ def _is_data(keyword: str, value: Any, flags: Mapping[str, Flag]) -> bool:
         return flag.placeholder == "EXPR" or not has_words
     # These are both a flag and the name of an array.
     if keyword == "size":
-        return rank(value) > 1
+        return rank(value) > 1 or len(value) == 3
     if keyword == "time":
         return len(value) != 2
     if keyword == "type":
@@ -58,7 +63,10 @@ def take_arrays(keywords: dict[str, Any], flags: Mapping[str, Flag]) -> dict[str
     for keyword, value in list(keywords.items()):
         if not _is_data(keyword, value, flags):
             continue
-        name, array = keyword, array_of(keyword, keywords.pop(keyword))
+        del keywords[keyword]
+        if value is None:
+            continue
+        name, array = keyword, array_of(keyword, value)
         if keyword in flags and flags[keyword].placeholder.startswith("EXPR"):
             name = _value_name(keyword)
             is_condition = array.dtype.kind == "b" and keyword in ("select", "highlight", "center")

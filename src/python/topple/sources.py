@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import itertools
 import os
 import sys
@@ -28,7 +29,9 @@ def is_scene(value: Any) -> bool:
     def is_section(item: Any) -> bool:
         return isinstance(item[0] if isinstance(item, (list, tuple)) and item else item, Mapping)
 
-    return isinstance(value, dict) and ("bodies" in value or any(map(is_section, value.values())))
+    if not isinstance(value, dict) or any(getattr(item, "ndim", 0) > 1 for item in value.values()):
+        return False
+    return "bodies" in value or any(map(is_section, value.values()))
 
 
 def rank(value: Any) -> int:
@@ -81,6 +84,8 @@ def record_of(value: Any) -> Frame | None:
     names = getattr(getattr(value, "dtype", None), "names", None)
     if names:
         return {name: value[name] for name in names}
+    if isinstance(value, tuple) and len(set(map(rank, value))) > 1:
+        raise TypeError('give several arrays as a dict, such as {"time": t, "position": x}')
     if hasattr(value, "__array__") or (
         isinstance(value, (list, tuple)) and value and _is_point(value[0])
     ):
@@ -97,7 +102,9 @@ def _frame_of(value: Any) -> Frame:
         from .convert import mdanalysis
 
         return mdanalysis.frame_of(value.atoms)
-    record = None if is_path(value) or is_scene(value) else record_of(value)
+    if is_path(value):
+        raise TypeError("give a file as its path, and a series of files as a list of paths")
+    record = None if is_scene(value) else record_of(value)
     if record is None:
         raise TypeError(
             "a frame must be an array, a dict of arrays, a DataFrame, ASE atoms or MDAnalysis "
@@ -115,6 +122,8 @@ def frames_of(source: Any) -> Iterator[Frame]:
         return
     if is_a(source, "ase", "Atoms"):
         source = [source]
+    if inspect.isgeneratorfunction(source):
+        raise TypeError("the source is a generator function: call it, as in frames()")
     if not hasattr(source, "__iter__") and not hasattr(source, "__getitem__"):
         raise TypeError(
             f"a source must be a path, a scene, arrays or frames, not a {type(source).__name__}"
