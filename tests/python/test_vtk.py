@@ -8,13 +8,20 @@ from pathlib import Path
 import meshio
 import numpy as np
 import pytest
+from samples import FLAGS
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 from vtkmodules.vtkCommonCore import vtkPoints
-from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkImageData, vtkPolyData
+from vtkmodules.vtkCommonDataModel import (
+    vtkCellArray,
+    vtkImageData,
+    vtkMultiBlockDataSet,
+    vtkPolyData,
+)
 from vtkmodules.vtkFiltersCore import vtkAppendFilter
 from vtkmodules.vtkIOLegacy import vtkPolyDataWriter, vtkUnstructuredGridWriter
 from vtkmodules.vtkIOXML import (
     vtkXMLImageDataWriter,
+    vtkXMLMultiBlockDataWriter,
     vtkXMLPolyDataWriter,
     vtkXMLUnstructuredGridWriter,
 )
@@ -158,7 +165,57 @@ def test_a_meshers_faces_and_edges_are_not_drawn_twice():
     (frame,) = read("a.vtu")
     assert len(frame["faces"]) == 14 and not len(frame["bonds"])
     assert volume(frame) == pytest.approx(4 / 3)
-    assert list(frame["value:zone"]) == [1] * 4 + [2] * 5
+    zones = np.sort(frame["value:zone"][frame["faces"]], axis=0)
+    assert zones.tolist() == [[1] * 3] * 10 + [[2] * 3] * 4
+
+
+def test_cell_data_is_flat_on_each_cell(run):
+    points, cubes = grid(3)
+    stress = RANDOM.permutation(27).astype(float)
+    for k in range(2):  # it starts at zero, and the mesh is the same all the same
+        meshio.write_points_cells(f"a_{k}.vtu", points, {"hexahedron": cubes},
+                                  {"height": points[:, 2]}, {"stress": [k * stress]})
+    (first,), (frame,) = read("a_0.vtu"), read("a_1.vtu")
+    np.testing.assert_array_equal(first["faces"], frame["faces"])
+    assert (area(frame), volume(frame)) == pytest.approx((6, 1))
+    np.testing.assert_array_equal(frame["value:height"], frame["position"][:, 2])
+    places = np.minimum(3 * frame["position"][frame["faces"]].mean(axis=1), 2).astype(int)
+    assert np.all(frame["value:stress"][frame["faces"]] == stress[places @ (9, 3, 1), None])
+
+
+def test_a_topology_with_cell_data_keeps_its_points(run):
+    meshio.write_points_cells("a.vtu", CUBE[:4], {"triangle": [(0, 1, 2), (0, 2, 3)]},
+                              cell_data={"stress": [[1.0, 2.0]]})
+    np.save("a.npy", CUBE[4:])
+    run("export", "a.npy", "--topology", "a.vtu", "-o", "a.npz")
+    assert np.load("a.npz")["faces"].reshape(-1, 3).tolist() == [[0, 1, 2], [0, 2, 3]]
+
+
+def test_a_multiblock_file_gives_its_named_parts():
+    blocks, inner = vtkMultiBlockDataSet(), vtkMultiBlockDataSet()
+    blocks.SetBlock(0, poly_data(CUBE, Polys=[(0, 1, 2)]))
+    blocks.GetMetaData(0).Set(blocks.NAME(), "wall")
+    inner.SetBlock(0, None)
+    inner.SetBlock(1, as_grid(poly_data(CUBE + 2, Polys=[(0, 1, 2, 3)])))
+    blocks.SetBlock(1, inner)
+    writer = vtkXMLMultiBlockDataWriter()
+    writer.SetFileName("a.vtm")
+    writer.SetInputData(blocks)
+    assert writer.Write()
+    (frame,) = read("a.vtm")
+    assert area(frame) == 1.5 and list(frame["value:part"]) == ["wall"] * 3 + ["part1"] * 4
+    np.testing.assert_array_equal(frame["position"], [*CUBE[:3], *CUBE[:4] + 2])
+
+
+def test_stored_faces_that_differ_are_not_replaced(run):
+    for name, diagonal in (("a", 0), ("b", 0), ("c", 1)):
+        faces = (np.array([(0, 1, 2), (0, 2, 3)]) + diagonal) % 4
+        np.savez(f"{name}.npz", position=[CUBE[:4]] * (2 if name == "a" else 3), faces=faces)
+    movie = "-o", "film.mp4", *FLAGS
+    run("import", "a.npz", "-o", "film.tpk")
+    os.remove("a.npz")
+    assert "may be the only copy" in run("movie", "c.npz", *movie, status=2).stderr
+    run("movie", "b.npz", *movie)
 
 
 def test_an_image_and_a_file_of_several_pieces_are_whole():
@@ -181,8 +238,9 @@ def test_a_parallel_runs_pieces_are_joined():
     pieces = '<Piece Source="p0.vtu"/><Piece Source="p1.vtu"/>'
     Path("a.pvtu").write_text(f'<VTKFile type="PUnstructuredGrid"><P>{pieces}</P></VTKFile>')
     (frame,) = read("a.pvtu")
-    assert (area(frame), len(frame["position"])) == pytest.approx((10, 12))
-    np.testing.assert_array_equal(frame["value:rank"], frame["position"][:, 0] / 2)
+    assert (area(frame), len(frame["position"])) == pytest.approx((10, 16))
+    is_second = frame["position"][frame["faces"], 0].mean(axis=1) > 1
+    assert np.all(frame["value:rank"][frame["faces"]] == is_second[:, None])
 
 
 @pytest.mark.parametrize("name, is_grid, binary", FORMS)

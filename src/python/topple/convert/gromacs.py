@@ -88,6 +88,8 @@ def gro_texts(path: str) -> Iterator[tuple[int, str]]:
             rows = list(itertools.islice(lines, int(count) + 1))
             if len(rows) <= int(count) or not is_whole_box(rows[-1]):
                 raise CutShort
+            if not rows[-1].strip():  # as ASE writes for no cell
+                rows[-1] = "0 0 0\n"
             yield int(count), "".join([title, count, *rows])
 
 

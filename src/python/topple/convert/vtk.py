@@ -95,7 +95,7 @@ def read(file: InputFile) -> Iterator[Frame]:
         moments.setdefault(member.time, []).append(member)
     # Parts with no time are there throughout.
     lasting = [part for member in moments.pop(None, []) for part in read_parts(member, file)]
-    maker = file.series.setdefault("maker", FrameMaker())
+    maker = file.series.setdefault("maker", FrameMaker(not file.is_topology))
     file.expect(len(moments) or 1)
     for time in sorted(moments, key=lambda moment: moment or 0) or [None]:
         # A run that was restarted may list a file twice.

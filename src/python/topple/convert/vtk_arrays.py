@@ -8,7 +8,7 @@ from typing import Iterable
 import numpy as np
 
 from . import ConversionError
-from .vtk_cells import Array, Arrays, Boundary, Cells, DataSet, draw, take, to_points
+from .vtk_cells import Array, Arrays, Boundary, Cells, DataSet, draw, take, to_vertices
 
 # What particle codes call the arrays that have a meaning, and how many components those may have.
 # Any other is a plain value, so that a field called T or size is not taken for more.
@@ -115,16 +115,36 @@ def add_values(named: Arrays, arrays: Arrays) -> None:
             named.update({f"{key}_{k + 1}": array[:, k] for k in range(width(array))})
 
 
-def part_arrays(data: DataSet, boundary: Boundary) -> Arrays:
-    drawing = draw(data, boundary)
-    shown, is_surface = drawing.shown, bool(len(drawing.faces))
+def cell_groups(fields: Arrays) -> Array | None:
+    """Cells may share vertices if their labels agree.
+
+    Other values agree only by chance, and the faces must not change with that from frame to frame.
+    """
+    if not fields:
+        return None
+    count = min(map(len, fields.values()))
+    if any(array.dtype.kind == "f" for array in fields.values()):
+        return np.arange(count)
+    groups = np.zeros(count, np.int64)
+    for labels in np.column_stack([array[:count] for array in fields.values()]).T:
+        ranks = np.unique(labels, return_inverse=True)[1]
+        groups = np.unique(groups * count + ranks, return_inverse=True)[1]
+    return groups
+
+
+def part_arrays(data: DataSet, boundary: Boundary, may_copy_points: bool) -> Arrays:
+    """A value is blended between vertices, so cell data is flat only on vertices of its own."""
+    fields = {name: array for name, array in data.cell_data.items()
+              if len(array) and array.dtype.kind in "biuf" and not UNUSED.fullmatch(name)}
+    drawing = draw(data, boundary, cell_groups(fields) if may_copy_points else None)
+    is_surface = bool(len(drawing.faces))
     if GHOSTS in data.point_data and not is_surface and not len(drawing.bonds):
-        shown = shown[data.point_data[GHOSTS][shown] == 0]
+        is_own = data.point_data[GHOSTS][drawing.sources[drawing.shown]] == 0
+        drawing.shown = drawing.shown[is_own]
+    shown = drawing.sources[drawing.shown]
     arrays = {k: array[shown] for k, array in data.point_data.items() if not UNUSED.fullmatch(k)}
-    for name, array in data.cell_data.items():
-        if drawing.cells and array.dtype.kind in "biuf" and not UNUSED.fullmatch(name):
-            values = to_points(array, drawing.cells, len(data.points))[shown]
-            arrays[f"cell_{name}" if name in arrays else name] = values
+    for name, array in fields.items():
+        arrays[f"cell_{name}" if name in arrays else name] = to_vertices(array, drawing)
     named = take_meanings(arrays, SURFACE_MEANINGS if is_surface else MEANINGS)
     if is_surface and np.count_nonzero(np.bincount(drawing.faces.ravel())) < len(shown):
         named.update(take_meanings(arrays, ("radius", "diameter")))  # of the particles beside it
@@ -136,6 +156,6 @@ def part_arrays(data: DataSet, boundary: Boundary) -> Arrays:
     if "id" in named and len(np.unique(named["id"])) < len(shown):
         arrays["id"] = named.pop("id")
     add_values(named, arrays)
-    rows = np.cumsum(np.bincount(shown, minlength=len(data.points))) - 1
+    rows = np.cumsum(np.bincount(drawing.shown, minlength=len(drawing.sources))) - 1
     links = {"faces": rows[drawing.faces], "bonds": rows[drawing.bonds]}
     return {"position": data.points[shown], **named, **links}

@@ -45,12 +45,14 @@ class DataSet:
 
 @dataclass
 class Drawing:
-    """Indices count the data set's points."""
+    """Indices count vertices: the data set's points, and then any copies of them."""
 
+    sources: Array  # each vertex's point
     faces: Array
     bonds: Array
-    shown: Array  # the points that are drawn, rising
-    cells: list[Cells]  # what is drawn of the cells
+    shown: Array  # the vertices that are drawn, rising
+    sheets: list[Cells]  # what is drawn of the cells, as polygons
+    others: list[Cells]  # and as particles and bonds
 
 
 def set_keys(rows: Array) -> Array:
@@ -116,14 +118,14 @@ def runs(cells: Cells, kind: str, size: int) -> Cells:
 
 def cut_ears(corners: Array) -> Iterator[list[int]]:
     from vtkmodules.util.numpy_support import numpy_to_vtk
-    from vtkmodules.vtkCommonCore import vtkIdList
+    from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints
     from vtkmodules.vtkCommonDataModel import vtkPolygon
 
     polygon, found = vtkPolygon(), vtkIdList()
     polygon.GetPoints().SetData(numpy_to_vtk(corners.astype(float), deep=True))
     for corner in range(len(corners)):
         polygon.GetPointIds().InsertNextId(corner)
-    polygon.Triangulate(found)
+    polygon.Triangulate(0, found, vtkPoints())
     for first in range(0, found.GetNumberOfIds(), 3):
         yield [found.GetId(first + k) for k in range(3)]
 
@@ -151,8 +153,24 @@ def stack(parts: list[Array], width: int) -> Array:
     return rows.astype(np.int64, copy=False)
 
 
-def draw(data: DataSet, boundary: Boundary) -> Drawing:
-    """A mesher often lists a solid's faces and edges as cells too. Those are not drawn again."""
+def separate(sheets: list[Cells], groups: Array, count: int) -> tuple[list[Cells], Array]:
+    """Gives each group of cells its own copies of the points that it shares. Returns the sources."""
+    stride = int(groups.max()) + 1
+    corners = [cells.points * stride + groups[cells.numbers, None] for cells in sheets]
+    keys, places = np.unique(np.concatenate(corners, axis=None), return_inverse=True)
+    points = keys // stride
+    is_copy = np.append(False, points[1:] == points[:-1])
+    vertices = np.where(is_copy, count + np.cumsum(is_copy) - 1, points)[places]
+    blocks = np.split(vertices, np.cumsum([block.size for block in corners[:-1]], dtype=int))
+    sheets = [c._replace(points=block.reshape(c.points.shape)) for c, block in zip(sheets, blocks)]
+    return sheets, np.append(np.arange(count), points[is_copy])
+
+
+def draw(data: DataSet, boundary: Boundary, groups: Array | None = None) -> Drawing:
+    """A mesher often lists a solid's faces and edges as cells too. Those are not drawn again.
+
+    Faces share no vertex if their cells have different `groups`.
+    """
     count = len(data.points)
     if any(np.any((cells.points < 0) | (cells.points >= count)) for cells in data.cells):
         raise ConversionError(f"a cell names a point that is not among its {count}")
@@ -168,28 +186,29 @@ def draw(data: DataSet, boundary: Boundary) -> Drawing:
             lines.append(runs(Cells("line", ends, cells.numbers), "line", 2))
         elif cells.kind == "vertex":
             vertices.append(cells)
-    faces = stack([triangulate(cells.points, data.points) for cells in sheets], 3)
+    sources = np.arange(count)
+    if groups is not None and any(cells.points.size for cells in sheets):
+        sheets, sources = separate(sheets, groups, count)
+    positions = data.points[sources]
+    faces = stack([triangulate(cells.points, positions) for cells in sheets], 3)
     faces = faces[np.all(faces != np.roll(faces, 1, axis=1), axis=1)]
-    edges = [set_keys(faces[:, (k, k - 1)]) for k in range(3)] if lines else []
+    edges = [set_keys(sources[faces[:, (k, k - 1)]]) for k in range(3)] if lines else []
     lines = [without(take(c, c.points[:, 0] != c.points[:, 1]), edges) for c in lines]
-    drawn = [*vertices, *lines, *sheets]
-    is_shown = np.full(count, not len(faces))
+    is_shown = np.full(len(sources), not len(faces))
     for indices in (faces, *(cells.points for cells in (*vertices, *lines))):
         is_shown[indices] = True
-    return Drawing(faces, stack([c.points for c in lines], 2), np.flatnonzero(is_shown), drawn)
+    bonds = stack([cells.points for cells in lines], 2)
+    return Drawing(sources, faces, bonds, np.flatnonzero(is_shown), sheets, vertices + lines)
 
 
-def to_points(values: Array, cells: list[Cells], count: int) -> Array:
-    """The mean over each point's cells; but whole numbers are labels, and it takes the highest."""
-    points = np.concatenate([block.points.ravel() for block in cells])
-    rows = np.concatenate([np.repeat(block.numbers, block.points.shape[1]) for block in cells])
-    spread = values.reshape(len(values), -1)[rows]
-    uses = np.bincount(points, minlength=count)
-    if values.dtype.kind == "f":
-        sums = np.stack([np.bincount(points, part, count) for part in spread.T], axis=1)
-        result: Array = sums / np.where(uses, uses, np.nan)[:, None]
-    else:
-        result = np.full((count, spread.shape[1]), np.nan)
-        np.fmax.at(result, points, spread)
-        result = result.astype(values.dtype) if uses.all() else result
-    return result[:, 0] if result.shape[1] == 1 else result
+def to_vertices(values: Array, drawing: Drawing) -> Array:
+    """Each vertex takes its face's value, or else that of the first cell that it is in."""
+    cells = np.full(len(drawing.sources), -1)
+    for block in reversed(drawing.sheets + drawing.others):
+        cells[block.points[::-1]] = block.numbers[::-1, None]
+    cells = cells[drawing.shown]
+    result: Array = values[cells]
+    if np.any(cells < 0):
+        result = result.astype(float)
+        result[cells < 0] = np.nan
+    return result

@@ -18,6 +18,7 @@ LINKS = {"faces": 3, "bonds": 2}
 class FrameMaker:
     """Every frame must give each array that an earlier one had, and one with a meaning no gaps."""
 
+    may_copy_points: bool = True  # not in a topology, whose points another file must match
     blanks: Arrays = field(default_factory=dict)  # by name, an item for a part that lacks it
     faces: dict[int, tuple[Array, bool]] = field(default_factory=dict)  # by part; see `number`
     boundaries: dict[int, Boundary] = field(default_factory=dict)  # by part
@@ -54,7 +55,8 @@ class FrameMaker:
 
     def make(self, data_sets: list[DataSet], labels: list[str]) -> Frame:
         parts = {
-            index: part_arrays(data, self.boundaries.setdefault(index, Boundary()))
+            index: part_arrays(data, self.boundaries.setdefault(index, Boundary()),
+                               self.may_copy_points)
             for index, data in enumerate(data_sets)
             if len(data.points)
         }

@@ -61,6 +61,10 @@ def map_file(path: str) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
+def lacks_line_end(legacy: mmap.mmap) -> bool:
+    return b"\nASCII" in legacy[:1024] and not legacy[-1:].isspace()
+
+
 def stated_cell_types(text: mmap.mmap) -> int:
     """Either library may take a legacy file that ends among its cells for a whole one."""
     start = text.rfind(b"CELL_TYPES")
@@ -124,13 +128,20 @@ def split_cells(cells: Any, types: Array, first: int = 0) -> Iterator[Cells]:
             yield Cells(CELL_KINDS[number], indices, first + members)
 
 
+def cell_types(grid: Any) -> Any:
+    try:
+        return grid.GetCellTypes()
+    except TypeError:  # before VTK 9.6
+        return grid.GetCellTypesArray()
+
+
 def from_vtk(data: Any) -> DataSet:
     from vtkmodules.util.numpy_support import vtk_to_numpy
 
     field_data, blocks = numpy_arrays(data.GetFieldData()), list[Cells]()
     is_grid = data.IsA("vtkUnstructuredGrid")
     has_types = is_grid and data.GetNumberOfCells()
-    types = vtk_to_numpy(data.GetCellTypesArray()) if has_types else np.empty(0, int)
+    types = vtk_to_numpy(cell_types(data)) if has_types else np.empty(0, int)
     if is_grid and np.isin(types, list(CELL_KINDS)).all():
         blocks += split_cells(data.GetCells(), types)
     else:
@@ -161,6 +172,10 @@ def read_with_vtk(path: str, is_legacy: bool) -> DataSet:
         reader = vtkDataSetReader()
         for kind in ("Scalars", "Vectors", "Tensors", "ColorScalars", "Fields"):
             getattr(reader, f"ReadAll{kind}On")()
+        with map_file(path) as text:
+            if lacks_line_end(text):  # newer VTKs then leave the missing numbers unset, in silence
+                reader.ReadFromInputStringOn()
+                reader.SetInputString(text[:] + b"\n")
     else:
         from vtkmodules.vtkIOXML import vtkXMLGenericDataObjectReader
 
@@ -200,6 +215,6 @@ def read_data_set(path: str, is_legacy: bool, warn: Callable[[str], None]) -> Da
         if is_legacy and not data.cells and re.compile(rb"\nCELLS +[1-9]").search(text):
             if text.find(b"CELL_TYPES") < 0:
                 raise ConversionError(CUT_AMONG_CELLS)
-        if is_legacy and re.search(rb"\nASCII", text[:1024]) and not text[-1:].isspace():
+        if is_legacy and lacks_line_end(text):
             warn("its last line has no line end, so it may be cut short; using it as it is")
     return data
