@@ -2,8 +2,9 @@
 
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
+#include "io/tpk/connectivity.h"
 #include "io/tpk/format.h"
-#include "io/trajectory/import.h"
+#include "io/trajectory/import_connectivity.h"
 #include "run/motion_fingerprint.h"
 #include "run/source_import.h"
 
@@ -128,6 +129,25 @@ static bool match_keyframe(void *context, const Frame *part, bool is_last, Error
     return ++check->matched < check->reader.keyframes.count;
 }
 
+// Whether each of the file's keyframes has the import's bonds or faces, if it has any.
+static bool has_same_lists(const PrefixCheck *check, const Import *import, ConnectivityKind kind) {
+    if (!check->reader.lists[kind].count)
+        return true;
+    uint32_t first_id = (uint32_t)(check->imported->bodies.count - import->order.count);
+    ConnectivityList old = {0};
+    Indices new = {0};
+    Error ignored;
+    bool same = connectivity_has(&import->raw.connectivity, kind);
+    for (size_t k = 0; same && k < check->reader.keyframes.count; k++)
+        same = tpk_read_connectivity(&check->reader, &check->model, kind, k, &old, &ignored) &&
+               import_connectivity_load(import, kind, k, first_id, &new, &ignored) &&
+               old.ids.count == new.count &&
+               (!new.count || memcmp(old.ids.items, new.items, new.count * sizeof *new.items) == 0);
+    free(old.ids.items);
+    free(new.items);
+    return same;
+}
+
 // Whether the trajectory starts with all that the file holds, so that replacing it loses nothing.
 static bool is_prefix_of_import(const char *path, const Source *source) {
     PrefixCheck check = {0};
@@ -137,12 +157,12 @@ static bool is_prefix_of_import(const char *path, const Source *source) {
         return false;
     Model model = source_import_stored_model(source);
     check.imported = &model;
-    if (tpk_read_model(&check.reader, &check.model, &ignored) &&
-        check.model.has_faces <= model.has_faces &&
-        check.model.has_stored_bonds <= model.has_stored_bonds)
+    if (tpk_read_model(&check.reader, &check.model, &ignored))
         import_to_keyframes(source->import, &source->desc.scene, &model, &source->start, NULL,
                             (FrameSink){match_keyframe, &check}, &ignored);
     bool is_prefix = check.matched == check.reader.keyframes.count;
+    for (ConnectivityKind kind = 0; kind < CONNECTIVITY_KINDS; kind++)
+        is_prefix = is_prefix && has_same_lists(&check, source->import, kind);
     free(check.scratch.items);
     frame_free(&check.frame);
     model_free(&check.model);
