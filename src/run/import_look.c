@@ -13,8 +13,10 @@ enum {
 // In angstroms. Twice a larger covalent radius is far more than the van der Waals radius.
 #define MAX_NONMETAL_RADIUS 1.21
 
-// A solute that spans this much of a periodic edge is taken to be cut by the cell's sides.
+// A solute that spans this much of a periodic edge is taken to be cut by the cell's sides. So is
+// one that comes within so many angstroms of its own image.
 #define MIN_CUT_SPAN 0.95
+#define MAX_CUT_GAP 2.0
 
 // A cell is empty space round its bodies if they span less than this of every edge, or for atoms,
 // if they leave gaps of so many angstroms.
@@ -25,7 +27,8 @@ enum {
 #define MAX_OVERFLOW 0.35 // of an edge
 
 #define FADE_SOLVENT "display.highlight=not solvent"
-#define CENTER_SOLUTE "display.cell={\"whole_molecules\": true, \"center\": \"not solvent\"}"
+#define CENTER_SOLUTE "display.cell.preset=solute"
+#define WHOLE_MOLECULES "display.cell.preset=molecules"
 #define NO_BONDS "display.bonds.from=none"
 #define FILL_SPACE "display.radius_scale=2.1"
 #define TYPE_SCALE ".scale="
@@ -110,14 +113,16 @@ static bool survey_cell(const Import *import, CellUse *use, Error *error) {
                 continue;
             Span all = span_along(&snapshot, edge, 0),
                  solute = solvent ? span_along(&snapshot, edge, solvent) : all;
-            double span = all.high - all.low;
-            double gap = (1 - span) / vec3_length(cell_reciprocal(snapshot.cell, edge));
+            double span = all.high - all.low, solute_span = solute.high - solute.low;
+            double angstroms = 1 / (vec3_length(cell_reciprocal(snapshot.cell, edge)) *
+                                    import->defaults.atom_scale); // across the cell
             double max_gap = is_covalent ? MAX_COVALENT_GAP : MAX_METALLIC_GAP;
             use->is_filled |= span > (import->has_elements ? MIN_CUT_SPAN : MIN_FILLED_SPAN) ||
-                              (import->has_elements && gap < max_gap * import->defaults.atom_scale);
+                              (import->has_elements && (1 - span) * angstroms < max_gap);
             use->is_overflowing |= all.low < -MAX_OVERFLOW || all.high > 1 + MAX_OVERFLOW;
             use->cuts_solute |=
-                solute.high - solute.low > MIN_CUT_SPAN || solute.low < 0 || solute.high > 1;
+                solute_span > MIN_CUT_SPAN || solute.low < 0 || solute.high > 1 ||
+                (import->has_elements && (1 - solute_span) * angstroms < MAX_CUT_GAP);
         }
     }
     snapshot_free(&snapshot);
@@ -207,10 +212,14 @@ bool import_look_suggest(const Import *import, const Scene *given, const Progres
     if (count_marked(import, "alternate"))
         ARRAY_PUSH(*keys, text_format("display.select=not alternate"));
     if (cell.is_filled && is_unit_cell(import)) {
-        ARRAY_PUSH(*keys, text_format("display.cell.boundary_atoms=true"));
-        if (has_type(raw, "C") && has_type(raw, "H"))
-            ARRAY_PUSH(*keys, text_format("display.cell.whole_molecules=true"));
+        bool is_organic = has_type(raw, "C") && has_type(raw, "H");
+        ARRAY_PUSH(*keys, text_format("display.cell.preset=%s",
+                                      is_organic ? "molecular_crystal" : "crystal"));
     }
+    // Between snapshots, a molecule's atoms would cross a side one by one.
+    if (solvent && is_covalent && cell.is_filled && !cell.is_overflowing &&
+        !(has_solute && cell.cuts_solute) && raw_snapshot_count(raw) > 1 && !is_unit_cell(import))
+        ARRAY_PUSH(*keys, text_format(WHOLE_MOLECULES));
     if (has_solute)
         suggest_solute(import, cell.cuts_solute, given, progress, keys);
     return true;

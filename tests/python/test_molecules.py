@@ -220,6 +220,65 @@ def test_water_is_faded_round_a_solute(run):
     assert 3 * red_pixels() < red_pixels("--highlight", "true")
 
 
+def write_wet_run(oxygens, solute=()):
+    """Waters and gold atoms in a cell of 1.5 nm, from their places in each frame, in angstroms."""
+    count = len(oxygens[0])
+    residues = [*np.repeat(range(count), 3), *range(count, count + len(solute))]
+    universe = MDAnalysis.Universe.empty(
+        len(residues), residues[-1] + 1, atom_resindex=residues, trajectory=True)
+    universe.add_TopologyAttr("names", ["OW", "HW1", "HW2"] * count + ["AU"] * len(solute))
+    universe.add_TopologyAttr("resnames", ["SOL"] * count + ["AU"] * len(solute))
+    universe.add_TopologyAttr("resids", range(1, residues[-1] + 2))
+    universe.dimensions = [15, 15, 15, 90, 90, 90]
+    with MDAnalysis.Writer("wet.trr", len(residues)) as writer:
+        for universe.trajectory.ts.time, places in enumerate(oxygens):
+            waters = places[:, None] + [(0, 0, 0), (0.8, 0.6, 0), (-0.8, 0.6, 0)]
+            universe.atoms.positions = np.vstack([*waters, *solute])
+            writer.write(universe.atoms)
+    universe.atoms.write("wet.gro")
+    return "wet.trr", "--topology", "wet.gro"
+
+
+WATER_GRID = np.indices((5, 5, 5)).reshape(3, -1).T * 3.0 + 0.1
+
+
+def test_centring_a_solute_by_default_changes_no_measurement(run):
+    words = write_wet_run([WATER_GRID, WATER_GRID + 0.1], [(14.9, 1.6, 1.6), (1.4, 1.6, 1.6)])
+    assert "whole and centred" in run("import", *words, "-o", "wet.tpk").stderr
+
+    def measure(*flags):
+        run("figure", "plot", "wet.tpk", "--quantity", "mean(y),count(y<0.2)", "-o", "plot.csv",
+            "--force", *flags)
+        return Path("plot.csv").read_text()
+
+    assert measure() == measure("--set", "display.cell=null") != measure("--center", "not solvent")
+    assert np.array_equal(picture(run, "wet.tpk"),
+                          picture(run, "wet.tpk", "--center", "not solvent", "--whole-molecules"))
+
+
+def test_water_stays_whole_between_frames(run):
+    moves = np.random.default_rng(3).uniform(-5, 5, WATER_GRID.shape)
+    run("import", *write_wet_run([WATER_GRID, (WATER_GRID + moves) % 15]), "-o", "wet.tpk")
+    atoms = next(read("wet.gro"))
+    np.savez("mol.npz", mol=atoms["resid"], element=atoms["element"], position=atoms["position"])
+    run("import", "wet.trr", "--topology", "mol.npz", "-o", "mol.tpk")
+
+    def midway(*words):
+        return picture(run, *words, "--at", "50%", "--bonds", "none")
+
+    whole = midway("mol.tpk", "--whole-molecules")
+    assert np.array_equal(midway("wet.tpk"), whole)
+    assert not np.array_equal(midway("wet.tpk", "--set", "display.cell=null"), whole)
+
+
+def test_a_gro_file_may_have_a_blank_line_for_no_cell():
+    lines = Path(write("md.gro")).read_text().splitlines(True)[:17]
+    Path("md.gro").write_text("".join(lines) + "\n")
+    (frame,) = read("md.gro")
+    assert_allclose(frame["position"], POSITIONS[0] / 10, atol=1e-6)
+    assert not frame["cell"].any()
+
+
 def data_file(atoms, style="", rest="", counts="", title="made for a test"):
     Path("system.data").write_text(
         f"{title}\n\n2 atoms\n2 atom types\n{counts}\n-1 9 xlo xhi\n0 8 ylo yhi\n2 8 zlo zhi\n"

@@ -191,7 +191,7 @@ bool time_series_read(TimeSeries *time_series, const Run *run, const ExecContext
                       Error *error) {
     SeriesReader reader = {time_series, run, exec};
     // The bodies that an expression names need not be selected.
-    Run scanned = time_series->source == SERIES_OF_FRAME ? run_view(run, VIEW_PLACED) : *run;
+    Run scanned = time_series->source == SERIES_OF_FRAME ? run_without_selection(run) : *run;
     bool ok = interpolator_scan(&scanned, add_keyframe, &reader, error);
     penetration_finder_free(&reader.finder);
     free(reader.values.items);

@@ -24,7 +24,9 @@ const Unwrapping *modifiers_unwrapping(const Run *run) {
 }
 
 bool modifiers_place_bodies(const Run *run) {
-    return run->modifiers && placement_is_needed(&run->modifiers->pipeline->cell);
+    const Modifiers *modifiers = run->modifiers;
+    return modifiers && placement_is_needed(&modifiers->pipeline->cell) &&
+           !(modifiers->view == VIEW_MEASURED && modifiers->pipeline->only_preset_moves);
 }
 
 static bool has_view(const Run *run, RunView view) {
@@ -139,17 +141,18 @@ bool modifiers_apply(const Run *run, ModifierScratch **scratch, size_t keyframe,
     }
     const BondStep *step = &pipeline->bond_step;
     bool draws_bonds = step->is_drawn && has_view(run, VIEW_PICTURE);
-    if ((draws_bonds || step->joins_molecules) &&
+    bool places = modifiers_place_bodies(run);
+    if ((draws_bonds || (places && step->joins_molecules)) &&
         !bonds_fill(step->bonds, &(*scratch)->bonds, frame, error))
         return false;
     if (pipeline->stored.model.has_faces && has_view(run, VIEW_PICTURE) &&
         !faces_fill(run, &pipeline->stored.model, &(*scratch)->faces, frame, error))
         return false;
-    if (modifiers_place_bodies(run) && !place(run, *scratch, keyframe, frame, error))
+    if (places && !place(run, *scratch, keyframe, frame, error))
         return false;
     if (!draws_bonds)
         frame->bonds.count = 0;
-    if (!placement_wraps(&pipeline->cell))
+    if (!places || !placement_wraps(&pipeline->cell))
         frame->cell.wraps = wrapped;
     faces_drop_wrapped(frame, &(*scratch)->by_id);
     if (has_view(run, VIEW_PICTURE) && pipeline->highlight.expression &&

@@ -59,12 +59,28 @@ static bool compile_selections(ModifierPipeline *pipeline, const RunDesc *desc, 
                               "display.cell.center", desc, error));
 }
 
+// A preset gives way to the keys that place bodies, but a crystal keeps its boundary atoms.
+static void apply_preset(ModifierPipeline *pipeline) {
+    CellStyle *style = &pipeline->cell;
+    bool is_crystal =
+        style->preset == CELL_PRESET_CRYSTAL || style->preset == CELL_PRESET_MOLECULAR_CRYSTAL;
+    bool is_placed = periodic_key(style) || style->center;
+    if (style->preset == CELL_PRESET_NONE || style->unwrap || (is_placed && !is_crystal))
+        return;
+    pipeline->only_preset_moves = !is_placed;
+    style->boundary_atoms |= is_crystal;
+    style->whole_molecules |= style->preset != CELL_PRESET_CRYSTAL;
+    if (style->preset == CELL_PRESET_SOLUTE)
+        style->center = "not solvent";
+}
+
 static Modifiers *create(const RunDesc *desc) {
     ModifierPipeline *pipeline = memory_new(1, sizeof *pipeline);
     for (RunView view = 0; view < VIEW_STORED; view++)
         pipeline->views[view] = (Modifiers){pipeline, view};
     pipeline->stored = pipeline->replicated = pipeline->shown = *desc;
     pipeline->cell = scene_cell_style(&desc->scene);
+    apply_preset(pipeline);
     return pipeline->views;
 }
 
@@ -111,6 +127,11 @@ Run run_view(const Run *run, RunView view) {
     return run->modifiers && view > run->modifiers->view
                ? view_of(run->modifiers->pipeline, run, view)
                : *run;
+}
+
+Run run_without_selection(const Run *run) {
+    bool is_stored = run->modifiers && run->modifiers->pipeline->only_preset_moves;
+    return run_view(run, is_stored ? VIEW_STORED : VIEW_PLACED);
 }
 
 Run run_with_unique_names(const Run *run, Arena *arena) {

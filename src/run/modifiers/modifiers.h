@@ -14,8 +14,8 @@ typedef enum {
     VIEW_PICTURE,  // all of them
     VIEW_BODIES,   // no bonds and no highlight
     VIEW_TABLE,    // true sizes and shapes
-    VIEW_MEASURED, // no copies, which would multiply a sum; the model is the stored one
-    VIEW_PLACED,   // no selection
+    VIEW_MEASURED, // no copies, which would multiply a sum, and no preset; the stored model
+    VIEW_PLACED,   // no selection, but a preset again, as a camera follows what is shown
     VIEW_STORED,   // none
 } RunView;
 
@@ -33,6 +33,9 @@ void modifiers_close(Modifiers *modifiers);
 // Another view of the same run, unless it has fewer steps already. It keeps a variant's settings,
 // such as its camera.
 Run run_view(const Run *run, RunView view);
+
+// Every body, where VIEW_MEASURED has it.
+Run run_without_selection(const Run *run);
 
 // The same run, but a replicated cell's copies have names of their own, which are in the arena.
 Run run_with_unique_names(const Run *run, Arena *arena);

@@ -56,13 +56,38 @@ static void join(MoleculeNode *nodes, uint32_t a, uint32_t b, Vec3 images) {
     nodes[root].is_network |= child->is_network;
 }
 
+// The value columns by which a solvent's molecules are known; -1 for none.
+typedef struct {
+    int flag, residue;
+} SolventColumns;
+
+// NaN unless the atom is of the solvent.
+static double solvent_residue(SolventColumns columns, const Frame *frame, const Model *model,
+                              const BodyState *state) {
+    return columns.flag >= 0 && columns.residue >= 0 &&
+                   frame_value(frame, state, model, (size_t)columns.flag) > 0
+               ? frame_value(frame, state, model, (size_t)columns.residue)
+               : NAN;
+}
+
+// Between snapshots, a solvent's molecules pass through each other, so distances would join them at
+// random. They go by their residues.
 static void join_by_bonds(MoleculeNode *nodes, const Frame *frame, const Model *model,
                           const Lattice *lattice) {
+    SolventColumns solvent = {model_find_value(model, "solvent"), model_find_value(model, "resid")};
+    for (uint32_t i = 1; solvent.flag >= 0 && i < frame->states.count; i++) {
+        const BodyState *b = &frame->states.items[i], *a = b - 1;
+        if (solvent_residue(solvent, frame, model, a) == solvent_residue(solvent, frame, model, b))
+            join(nodes, i - 1, i,
+                 lattice_images(lattice, vec3_sub(a->pose.position, b->pose.position)));
+    }
     for (size_t i = 0; i < frame->bonds.count; i++) {
         const Bond *bond = &frame->bonds.items[i];
         const BodyState *a = frame_find(frame, bond->a), *b = frame_find(frame, bond->b);
         if (!a || !b || !body_has_images(&model->bodies.items[a->id]) ||
-            !body_has_images(&model->bodies.items[b->id]))
+            !body_has_images(&model->bodies.items[b->id]) ||
+            !isnan(solvent_residue(solvent, frame, model, a)) ||
+            !isnan(solvent_residue(solvent, frame, model, b)))
             continue;
         Vec3 end = vec3_add(a->pose.position, (Vec3){bond->span[0], bond->span[1], bond->span[2]});
         join(nodes, (uint32_t)(a - frame->states.items), (uint32_t)(b - frame->states.items),

@@ -17,7 +17,8 @@ struct Modifiers {
 typedef struct ModifierPipeline {
     Modifiers views[VIEW_STORED];
     RunDesc stored, replicated, shown;
-    CellStyle cell;
+    CellStyle cell;         // with its preset applied
+    bool only_preset_moves; // so bodies are measured where they are stored
     uint64_t wraps;         // the periodic edges of the first keyframe's cell
     uint64_t unwrapped;     // those along which the file's positions or the unwrapping carry on
     bool resets_origin;     // the import inferred one, but bodies go into the cell at zero

@@ -25,6 +25,8 @@ static const Field CELL_FIELDS[] = {
      RANGE(0, 0.49)},
     {KEY("edges", CHOICE, edges, LOOK, "which of the repeated cells overlay.bounds draws: their outline, the first, or each"),
      NAMES("outer", "unit", "all")},
+    {KEY("preset", CHOICE, preset, LOOK, "an arrangement for pictures, which plots do not measure"),
+     NAMES("none", "molecules", "solute", "crystal", "molecular_crystal")},
 };
 const FieldTable CELL_TABLE = TABLE(CELL_FIELDS, check_cell, CELL_STYLE_DEFAULTS);
 #undef OWNER
