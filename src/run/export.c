@@ -87,7 +87,7 @@ bool export_table(const Run *run, CsvTable table, const char *path, const ExecCo
     Arena names = {0};
     Run named = run_with_unique_names(run, &names);
     Export export = {
-        .run = &named, .table = table, .mesh_files = export_mesh_files(&run->desc, path)};
+        .run = &named, .table = table, .mesh_files = export_table_mesh_files(&run->desc, path)};
     bool ok = write_file(&export, path, exec, error);
     text_list_free(&export.mesh_files);
     arena_free(&names);
@@ -98,7 +98,7 @@ bool export_xyz(const Run *run, const char *path, const ExecContext *exec, Error
     Arena names = {0};
     Run renamed = run_with_unique_names(run, &names);
     XyzLayout layout = xyz_layout(&renamed.desc.model);
-    TextList files = export_mesh_files(&run->desc, path);
+    TextList files = export_table_mesh_files(&run->desc, path);
     MeshValues values = export_mesh_values(&run->desc, &files);
     renamed.desc.model.values.items = values.columns;
     bool ok = write_file(&(Export){.run = &renamed, .xyz = &layout}, path, exec, error);

@@ -26,8 +26,6 @@ static char *relative_path(const char *file, const char *folder) {
 // Keyframes do not say where a file was, so it then keeps its name.
 TextList export_mesh_files(const RunDesc *desc, const char *output) {
     TextList files = {0};
-    if (model_finding(&desc->model, EMBEDDED_MODELS_TOPIC)) // they have no files to name
-        return files;
     char *folder =
         text_format("%.*s.", output ? path_dirname_length(output) : 0, output ? output : "");
     for (size_t i = 0; i < desc->scene.body_descs.count; i++) {
@@ -41,6 +39,11 @@ TextList export_mesh_files(const RunDesc *desc, const char *output) {
     }
     free(folder);
     return files;
+}
+
+TextList export_table_mesh_files(const RunDesc *desc, const char *output) {
+    return model_finding(&desc->model, EMBEDDED_MODELS_TOPIC) ? (TextList){0}
+                                                              : export_mesh_files(desc, output);
 }
 
 // The scene's name for a file is the table's, after the table's folder.
