@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from statistics import median
+from typing import Any
 
 from context import Context
 from harness import ROOT, print_line
@@ -21,10 +22,13 @@ def time_first_picture(ctx: Context) -> None:
     start, velocity = random.uniform(0, 10, (1000, 3)), random.normal(0, 1, (1000, 3))
     seconds = np.linspace(0, 1, 100)[:, None, None]
     gas = start + velocity * seconds
-    cases = {
+    falling = gas + (0, 0, -4.9) * seconds**2
+    named = {"frame": 50, "output": ctx.folder / "first.png", "force": True}
+    cases: dict[str, tuple[Any, dict[str, Any]]] = {
         "one frame": (start, {}),
         "frame 50 of 100": (gas, {"frame": 50}),
-        "the same, falling to a floor": (gas + (0, 0, -4.9) * seconds**2, {"frame": 50}),
+        "the same, falling to a floor": (falling, {"frame": 50}),
+        "that to a named file, at 1080p": (falling, named),
     }
     times: dict[str, list[float]] = {label: [] for label in cases}
     for _ in range(ctx.rounds):

@@ -100,6 +100,9 @@ def test_arrays_that_cannot_join_are_refused():
         topple.render(walk(), radius=np.ones(7))
     with pytest.raises(ValueError, match=r"color_by has the shape \(7,\)"):
         topple.render(walk(), color_by=np.ones(7))
+    for indices in [0, 2], np.argsort(walk()[0, :, 0]):
+        with pytest.raises(TypeError, match="select takes True or False"):
+            topple.load(walk(), select=indices)
     for count in 3, 6:
         with pytest.raises(ValueError, match=f"time has {count} frames"):
             topple.load(iter(walk()), time=np.arange(count))

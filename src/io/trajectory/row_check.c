@@ -115,7 +115,8 @@ static bool check_size(Shape shape, Error *error) {
     if (shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_PLANE)
         return true;
     if (!(shape.half.x > 0 && shape.half.y > 0 && shape.half.z > 0))
-        return FAIL(error, "%s %s needs its size, above 0, in the columns sx, sy and sz",
+        return FAIL(error,
+                    "%s %s needs its size, above 0, in the columns sx, sy and sz or the array size",
                     shape_article(shape.kind), SHAPE_NAMES[shape.kind]);
     return shape.kind != SHAPE_CAPSULE || shape.half.y >= shape.half.x ||
            FAIL(error, "a capsule's height, sy, includes its round ends, so it is at least sx");

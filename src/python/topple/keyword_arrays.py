@@ -69,7 +69,9 @@ def take_arrays(keywords: dict[str, Any], flags: Mapping[str, Flag]) -> dict[str
         name, array = keyword, array_of(keyword, value)
         if keyword in flags and flags[keyword].placeholder.startswith("EXPR"):
             name = _value_name(keyword)
-            is_condition = array.dtype.kind == "b" and keyword in ("select", "highlight", "center")
+            is_condition = keyword in ("select", "highlight", "center")
+            if is_condition and array.dtype.kind != "b":  # indices would pass for truth values
+                raise TypeError(f"{keyword} takes True or False for each body, not {array.dtype}")
             keywords[keyword] = f"{name} == 1" if is_condition else name
         arrays[name] = array
     return arrays
