@@ -89,7 +89,7 @@ static bool add_keyframes(AutoCamera *camera, Error *error) {
     if (camera->framing.constraints.is_still)
         return add_still(camera, error);
     return camera->framing.constraints.is_tracking || run->desc.model.joints.count
-               ? interpolator_scan(run, add_keyframe, camera, error)
+               ? frame_stream_scan_whole(run, add_keyframe, camera, error)
                : frame_stream_scan(run, run->tpk->keyframes.count, add_part, camera, error);
 }
 
@@ -164,7 +164,7 @@ static bool scan(AutoCamera *camera, Error *error) {
     }
     camera->framing.run = run;
     if (camera->zoom)
-        cell_zoom_finish(camera->zoom, run->tpk->keyframes.count);
+        cell_zoom_finish(camera->zoom, frame_stream_scan_count(run));
     if (camera->zoom && camera->zoom->count) {
         camera->framing = framing_begin_constrained(&run->desc.scene, camera->framing.constraints);
         return frame_stream_scan(run, run->tpk->keyframes.count, add_unzoomed_part, camera, error);

@@ -36,7 +36,7 @@ static bool set_focus(CameraAnimation *animation, const RunDesc *desc, NumberOrN
     return !focus.name || find_follow_path(animation, desc, focus, &resolved->focus_path, error);
 }
 
-static CameraPose apply_key(CameraPose before, const CameraKey *key) {
+CameraPose camera_apply_key(CameraPose before, const CameraKey *key) {
     return (CameraPose){vec3_or(key->position, before.position),
                         vec3_or(key->look_at, before.look_at), vec3_or(key->up, before.up),
                         number_or(key->fov, before.fov), number_or(key->height, before.height)};
@@ -45,7 +45,7 @@ static CameraPose apply_key(CameraPose before, const CameraKey *key) {
 // Points that the scene leaves out are still NaN.
 static CameraPose first_pose(const Camera *camera) {
     CameraPose pose = camera_pose_of(camera);
-    return camera->path.count ? apply_key(pose, camera->path.items) : pose;
+    return camera->path.count ? camera_apply_key(pose, camera->path.items) : pose;
 }
 
 // Finds the bodies that the camera names, and resolves each key's focus and ease.
@@ -145,7 +145,7 @@ static bool resolve_key_poses(CameraAnimation *animation, CameraPose pose, Error
     animation->keys.items[0].pose = pose;
     for (size_t i = 0; i < camera->path.count; i++) {
         ResolvedKey *resolved = &animation->keys.items[i];
-        resolved->pose = pose = apply_key(pose, &camera->path.items[i]);
+        resolved->pose = pose = camera_apply_key(pose, &camera->path.items[i]);
         resolved->pose.up = vec3_normalize(pose.up);
         resolved->frame = timeline_frame(&animation->timeline, camera->path.items[i].time);
         if (vec3_distance(pose.position, pose.look_at) == 0)

@@ -43,6 +43,9 @@ typedef struct {
 // Whether it stands still, wherever the automatic framing puts it.
 bool camera_is_automatic(const Camera *camera);
 
+// A key of a path takes what it leaves out from the pose before it.
+CameraPose camera_apply_key(CameraPose before, const CameraKey *key);
+
 // Validates the camera and the overlay against the model, with no simulation.
 bool animation_check(const RunDesc *desc, Error *error);
 

@@ -56,12 +56,22 @@ void frame_stream_free(FrameStream *stream);
 void frame_group_free(FrameGroup *buffer);
 
 // Calls `visit` for each group of the first so many keyframes, in order; `is_last` marks a
-// keyframe's last. A group may be empty, or be a whole keyframe. It has no bonds.
+// keyframe's last. A group may be empty, or be a whole keyframe. It has no bonds. It obeys the
+// run's `scan_step`.
 bool frame_stream_scan(const Run *run, size_t keyframes,
                        void (*visit)(void *context, const Frame *group, bool is_last),
                        void *context, Error *error);
 
-// The same for the state at one time, with its joints.
+// For what needs whole keyframes, with their joints. Unlike interpolator_scan, it obeys
+// `scan_step`.
+bool frame_stream_scan_whole(const Run *run,
+                             bool (*visit)(void *context, const Frame *frame, Error *error),
+                             void *context, Error *error);
+
+// How many keyframes a scan of all of them reads.
+size_t frame_stream_scan_count(const Run *run);
+
+// As a scan, for the state at one time, with its joints.
 bool frame_stream_visit(const Run *run, double time,
                         void (*visit)(void *context, const Frame *group, bool is_last),
                         void *context, Error *error);

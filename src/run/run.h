@@ -28,4 +28,7 @@ typedef struct {
     const TpkReader *tpk; // has at least one keyframe
     // NULL for the run as it is stored. Otherwise it is the run as it is shown; see run/modifiers.
     const struct Modifiers *modifiers;
+    // Above 1, frame_stream_scan reads only keyframes this far apart, and the last. Framing and
+    // colour ranges are then estimates.
+    size_t scan_step;
 } Run;

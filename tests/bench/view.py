@@ -22,6 +22,9 @@ from harness import ROOT, Json, print_line
 from selecting import SIDE, write_alloy
 
 WINDOW = [960, 540]
+# As the page asks, for a film of the default size.
+FILM = [1920, 1080]
+SCALE = WINDOW[0] / FILM[0]
 MAX_FIRST_SECONDS = 1
 MAX_RELOAD_SECONDS = 0.3
 MIN_HOUSE_RATE, MIN_MILLION_RATE = 20, 5
@@ -79,7 +82,7 @@ class Page:
         return status
 
     def picture(self, **state: object) -> Picture:
-        response, content = self.ask("picture", {"size": WINDOW, **state})
+        response, content = self.ask("picture", {"size": FILM, "scale": SCALE, **state})
         return Picture(json.loads(response.headers["Topple-Picture"]), image_width(content))
 
 
@@ -157,7 +160,7 @@ def time_refining(ctx: Context, page: Page, label: str, frame: int) -> None:
                 page.picture(quality="final", **state)
             finals.append(time.monotonic() - start)
             stale = background.submit(other.ask, "picture", {
-                "size": WINDOW, "frame": frame, "camera": camera, "quality": "final"})
+                "size": FILM, "frame": frame, "camera": camera, "quality": "final"})
             time.sleep(finals[-1] * (turn + 1) / (ctx.rounds + 1) / 2)
             interruptions.append(seconds_for(page, **state))
             stale.result()
@@ -196,7 +199,7 @@ def measure_memory(page: Page, pid: int) -> None:
             look = {"color_by": rng.choice(["", "speed"]), "mode": rng.choice(["phong", "path"]),
                     "background": rng.choice(["sky", "white", "transparent"]),
                     "select": f"x < {rng.uniform(1, 9):.3f}"}
-        state = look | {"size": THUMBNAIL, "frame": rng.randrange(first["frames"]),
+        state = look | {"size": THUMBNAIL, "scale": 1, "frame": rng.randrange(first["frames"]),
                         "camera": orbited(first["camera"], request)}
         if request % 50 == 25:
             page.ask("pick", state | {"point": [rng.random(), rng.random()]})

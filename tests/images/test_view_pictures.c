@@ -175,6 +175,90 @@ static void phong_shading_in_place_of_paths_keeps_their_exposure(void **unused) 
     }
 }
 
+// On a small image a colour bar would take a larger share, and so move the framing.
+static void a_picture_for_a_small_window_is_the_final_one_reduced(void **unused) {
+    write_outdoors();
+    const char *const looks[] = {"render.color_by=speed",
+                                 "render={\"color_by\": \"x\", \"background\": \"white\"}"};
+    for (size_t i = 0; i < COUNT_OF(looks); i++) {
+        PictureFixture *fixture = picture_fixture_open("scene.json", looks[i], 2);
+        Shot shot = {FRAME, 0, 320, 180, .scale = 0.5};
+        Image final = picture_fixture_draw(fixture, &shot, PICTURE_FINAL), half = {0};
+        View view = fixture->picture.view;
+        assert_int_equal(final.width, 320);
+        image_reshape(&half, 160, 90, 3);
+        for (int y = 0; y < 90; y++)
+            for (int k = 0; k < 160 * 3; k++) {
+                int at = k / 3 * 6 + k % 3;
+                const uint8_t *upper = image_row(&final, 2 * y),
+                              *lower = image_row(&final, 2 * y + 1);
+                image_row(&half, y)[k] =
+                    (uint8_t)((upper[at] + upper[at + 3] + lower[at] + lower[at + 3]) / 4);
+            }
+        for (PictureQuality quality = PICTURE_QUICK; quality < PICTURE_FINAL; quality++) {
+            Image image = picture_fixture_draw(fixture, &shot, quality);
+            assert_int_equal(image.width, 160);
+            assert_vec3_near(fixture->picture.view.position, view.position, 0);
+            double psnr = image_psnr(&image, &half);
+            check(quality == PICTURE_QUICK || psnr > 27, "%s: %g dB", looks[i], psnr);
+            image_free(&image);
+        }
+        image_free(&half);
+        image_free(&final);
+        picture_fixture_free(fixture);
+    }
+}
+
+static bool count_read(const void *counter, size_t keyframe) {
+    (void)keyframe;
+    ++**(long *const *)counter;
+    return true;
+}
+
+// Returns how many keyframes it read.
+static long update_plan(ShotPlan *plan, const Shot *shot) {
+    long reads = 0;
+    Error error;
+    plan->reader.wait = count_read;
+    plan->reader.wait_context = &(long *){&reads};
+    assert_ok(shot_plan_update(plan, shot, &error));
+    plan->reader.wait = NULL;
+    return reads;
+}
+
+// The ball is highest, at 1 + 4^2 / (2 g) m, between the keyframes of the sample.
+static void a_large_run_is_sampled_until_its_one_full_scan(void **unused) {
+    write_scene(
+        "scene.json",
+        json_text("{'time': {'duration': 1.5, 'fps': 100}, 'physics': {'gravity': [0, -8, 0]},"
+                  " 'render': {'color_by': 'y'}, 'bodies': [{'shape': 'plane'}, "
+                  "{'radius': 0.1, 'position': [0, 1, 0], 'velocity': [0, 4, 0]}]}"));
+    const char *const looks[] = {NULL, "sky.type=studio", "display.select=y>1.9"};
+    for (size_t i = 0; i < COUNT_OF(looks); i++) {
+        PictureFixture *fixture = picture_fixture_open("scene.json", looks[i], 1);
+        ShotPlan quick, exact;
+        shot_plan_init(&quick, &fixture->run, fixture->cpu, false);
+        shot_plan_init(&exact, &fixture->run, fixture->cpu, true);
+        quick.max_scanned_states = 1;
+        Shot shot = {FRAME, 0, WIDTH, HEIGHT};
+        long reads = update_plan(&quick, &shot);
+        assert_true(reads < update_plan(&exact, &shot) / 4);
+        const ColorKey *key = &quick.animation.overlay_plan.captions.key;
+        assert_below(key->high, 1.9);
+        shot_plan_replace_estimates(&quick, &exact);
+        shot.scale = 0.5;
+        assert_int_equal(update_plan(&quick, &shot) + update_plan(&exact, &shot), 0);
+        assert_near(key->high, 2, 1e-3);
+        View view = animation_view(&quick.animation, FRAME),
+             expected = animation_view(&exact.animation, FRAME);
+        assert_vec3_near(view.position, expected.position, 0);
+        assert_vec3_near(view.forward, expected.forward, 0);
+        shot_plan_free(&quick);
+        shot_plan_free(&exact);
+        picture_fixture_free(fixture);
+    }
+}
+
 // A machine on which a pixel takes `cost` seconds with one Phong sample.
 static PreviewSettings settle(QuickBudget *budget, double cost, bool needs_paths, double *seconds) {
     RenderSettings render = {960, 540, 4, .mode = MODE_PATH};
@@ -332,6 +416,8 @@ int main(void) {
         SCRATCH_TEST(a_run_that_is_being_simulated_shows_its_latest_frame),
         SCRATCH_TEST(a_kept_scene_looks_like_one_built_for_the_new_camera),
         SCRATCH_TEST(phong_shading_in_place_of_paths_keeps_their_exposure),
+        SCRATCH_TEST(a_picture_for_a_small_window_is_the_final_one_reduced),
+        SCRATCH_TEST(a_large_run_is_sampled_until_its_one_full_scan),
         cmocka_unit_test(quick_pictures_settle_on_what_the_time_allows),
         SCRATCH_TEST(work_that_is_cancelled_at_any_point_fails_and_spoils_nothing),
         SCRATCH_TEST(a_new_request_ends_a_refinement),

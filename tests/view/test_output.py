@@ -121,6 +121,21 @@ def test_a_camera_path_is_made_played_copied_and_filmed(view):
     assert mean_difference(decoded, saved[1]) < 2
 
 
+def test_the_scenes_own_path_is_marked_and_carried_on(view):
+    path = [{"time": 0, "position": [0, 1, 8]}, {"time": 1.5, "position": [0, 4, 6], "fov": 50}]
+    flags = "--mode", "phong", "--samples", "1"
+    page = view(write_scene(camera={"look_at": [0, 1, 0], "path": path}), *flags)
+    page.wait_until_final()
+    assert page.count(".key") == 2
+    page.click(".key:last-child")
+    page.wait(lambda: page.frame() == 30)
+    page.press(Keys.END + "2k")
+    keys = page.camera()["path"]
+    assert [key["time"] for key in keys] == [0, 1.5, 2]
+    assert [key["position"] for key in keys[:2]] == [[0, 1, 8], [0, 4, 6]]
+    assert keys[1]["fov"] == 50
+
+
 def test_a_hostile_name_stays_text(view):
     page = view(write_scene(name=HOSTILE_NAME))
     page.wait_until_final()

@@ -104,12 +104,14 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     return true;
 }
 
-// Trails need whole keyframes, and so may a quantity of joints or soft bodies.
+// Trails need every keyframe whole, and a quantity of joints or soft bodies may need whole ones.
 static bool scan_run(RunStatistics *statistics, const Run *run, Error *error) {
-    return frame_stream_suits(run) && !run->desc.scene.overlay.trails &&
+    if (run->desc.scene.overlay.trails)
+        return interpolator_scan(run, add_keyframe, statistics, error);
+    return frame_stream_suits(run) &&
                    !color_by_needs_whole_frames(&statistics->overlay_plan->color_by)
                ? frame_stream_scan(run, run->tpk->keyframes.count, add_part, statistics, error)
-               : interpolator_scan(run, add_keyframe, statistics, error);
+               : frame_stream_scan_whole(run, add_keyframe, statistics, error);
 }
 
 // The typical speed is weighted by distance, so that bodies at rest do not lower it.

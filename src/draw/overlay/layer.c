@@ -4,12 +4,18 @@
 
 void layer_open(Layer *layer, Image *image) {
     layer->image = image;
+    layer->scale = 1;
     ARRAY_EXTEND(layer->pixels, (size_t)image->width * (size_t)image->height);
     cairo_surface_t *surface = cairo.image_surface_create_for_data(
         (unsigned char *)layer->pixels.items, CAIRO_FORMAT_ARGB32, image->width, image->height,
         image->width * (int)sizeof(uint32_t));
     layer->cr = cairo.create(surface);
     cairo.surface_destroy(surface);
+}
+
+void layer_scale(Layer *layer, double scale) {
+    layer->scale *= scale;
+    cairo.scale(layer->cr, scale, scale);
 }
 
 static void erase_pixel(Layer *layer, size_t pixel, float amount) {
@@ -24,6 +30,9 @@ static void erase_pixel(Layer *layer, size_t pixel, float amount) {
 
 void layer_erase(Layer *layer, Rect rect, double feather) {
     const Image *image = layer->image;
+    double scale = layer->scale;
+    rect = (Rect){rect.x * scale, rect.y * scale, rect.width * scale, rect.height * scale};
+    feather *= scale;
     double right = rect.x + rect.width, bottom = rect.y + rect.height;
     cairo.surface_flush(cairo.get_target(layer->cr));
     for (int y = (int)scalar_max(rect.y, 0); y < image->height && y < bottom; y++) {

@@ -7,10 +7,14 @@
 typedef struct {
     cairo_t *cr;
     Image *image;
+    double scale;           // pixels for each unit of what is drawn
     ARRAY(uint32_t) pixels; // all zero while it is closed
 } Layer;
 
 void layer_open(Layer *layer, Image *image);
+
+// For drawing what was laid out for a larger image.
+void layer_scale(Layer *layer, double scale);
 
 // Erases the image, and what has been drawn so far, to transparent or white. The effect fades in
 // over `feather` pixels inside the rectangle's edges.

@@ -34,16 +34,22 @@ static cJSON *body_json(const ShownBody *body, const Shot *shot) {
     return json;
 }
 
+cJSON *picture_json_pose(CameraPose pose, bool is_orthographic) {
+    cJSON *json = cJSON_CreateObject();
+    json_add_string(json, "projection", is_orthographic ? "orthographic" : "perspective");
+    add_vector(json, "position", pose.position);
+    add_vector(json, "look_at", pose.look_at);
+    add_vector(json, "up", pose.up);
+    cJSON_AddNumberToObject(json, "fov", pose.fov);
+    cJSON_AddNumberToObject(json, "view_height", pose.height);
+    return json;
+}
+
 static cJSON *camera_json(const Picture *picture) {
     const View *view = &picture->view;
-    cJSON *json = cJSON_CreateObject();
-    json_add_string(json, "projection", view->orthographic ? "orthographic" : "perspective");
-    add_vector(json, "position", picture->pose.position);
-    add_vector(json, "look_at", picture->pose.look_at);
-    add_vector(json, "up", picture->pose.up);
-    cJSON_AddNumberToObject(json, "fov", picture->pose.fov);
-    cJSON_AddNumberToObject(json, "view_height", 2 * view->half_height * view->distance);
-    return json;
+    CameraPose pose = picture->pose;
+    pose.height = 2 * view->half_height * view->distance;
+    return picture_json_pose(pose, view->orthographic);
 }
 
 // `text` is valid UTF-8.

@@ -33,7 +33,8 @@ static bool make_shot(StateRequest *request, const SessionView *view, Shot *shot
                    .ready_keyframes = view->ready_keyframes,
                    .has_marked_body = state->body != STATE_UNSET,
                    .marked_body = (uint32_t)state->body,
-                   .is_cancelled = &request->job.is_cancelled};
+                   .is_cancelled = &request->job.is_cancelled,
+                   .scale = state->scale};
     if (!state_changes_camera(state))
         return true;
     cJSON *json = state_camera_json(state, view->base.desc);

@@ -19,9 +19,16 @@ import {
 
 const MAX_KEYS = 200; // the server's limit
 
+/**
+ * The first key that is added or removed carries on the scene's path, where that is possible.
+ * @type {(status: Status) => CameraKey[]}
+ */
+const editedKeys = (status) =>
+  view.keys.length || !status.keys_are_editable ? view.keys : status.keys;
+
 /** @type {(status: Status, frame: number) => CameraKey[]} */
 const keysBesides = (status, frame) =>
-  view.keys.filter((key) => frameOfTime(status, key.time) !== frame);
+  editedKeys(status).filter((key) => frameOfTime(status, key.time) !== frame);
 
 function addKey() {
   const status = loadedStatus();
@@ -47,7 +54,11 @@ function keep(keys) {
 /** Removes the key at the current frame, if there is one. */
 export function removeKey() {
   const status = loadedStatus();
-  if (status) keep(keysBesides(status, currentFrame(status)));
+  if (!status) return;
+  const keys = keysBesides(status, currentFrame(status));
+  if (keys.length === editedKeys(status).length) return;
+  if (!view.keys.length) changeView({ isOnPath: true });
+  keep(keys);
 }
 
 function playPath() {
@@ -90,8 +101,9 @@ function update() {
   drawChips([status.revision, view.keys.map((key) => key.time)]);
   element("path").hidden = !view.keys.length;
   element("path-hint").hidden = view.keys.length !== 1;
-  element("key-marks").classList.toggle("unused", !view.isOnPath);
-  setText("add-key-label", others < view.keys.length ? "Replace key" : "Add key");
+  const isUsed = view.keys.length ? view.isOnPath : !view.camera && !view.follow;
+  element("key-marks").classList.toggle("unused", !isUsed);
+  setText("add-key-label", others < editedKeys(status).length ? "Replace key" : "Add key");
   setText("camera-source", view.isOnPath ? "On the path" : view.camera ? "Moved" : "The scene’s");
   button("add-key").disabled = !session.picture || others >= MAX_KEYS;
   button("play-path").disabled = view.keys.length < 2;

@@ -50,22 +50,29 @@ function differsOnlyByMotion(a, b) {
 }
 
 /**
- * Only the final picture needs more pixels than the screen shows.
+ * The output's size, or the largest of its shape that the server draws.
  * @param {Status} status
- * @param {Quality} quality
  */
-function sizeFor(status, quality) {
+function drawnSize(status) {
   const [width, height] = outputSize(status);
-  const stage = element("viewport");
-  const fit = Math.min(stage.clientWidth / width, stage.clientHeight / height);
-  const wanted = { quick: fit, draft: fit * devicePixelRatio, final: 1 }[quality];
   const factor = Math.min(
-    wanted,
     Math.sqrt(MAX_PIXELS / (width * height)),
     MAX_SIDE / Math.max(width, height),
   );
   if (factor >= 1) return view.size;
   return [width, height].map((side) => Math.max(Math.floor(side * factor + 1e-6), MIN_SIDE));
+}
+
+/**
+ * Only the final picture needs more pixels than the screen shows.
+ * @param {number[]} size
+ * @param {Quality} quality
+ */
+function scaleFor([width, height], quality) {
+  const stage = element("viewport");
+  const fit = Math.min(stage.clientWidth / width, stage.clientHeight / height);
+  const wanted = quality === "quick" ? fit : fit * devicePixelRatio;
+  return Math.min(Math.max(wanted, MIN_SIDE / Math.min(width, height)), 1);
 }
 
 /**
@@ -123,16 +130,15 @@ async function send(status, quality) {
   const shot = currentShot(status);
   const number = (newest?.number ?? 0) + 1;
   const request = { number, shot, revision: status.revision, quality, isAnswered: false };
-  const size = sizeFor(status, quality);
+  const size = drawnSize(status);
+  const scale = scaleFor(size ?? status.size, quality);
   newest = request;
   clearTimeout(timer);
   timer = 0;
   try {
-    const answer = await fetchPicture({ ...shot, size }, quality);
+    const answer = await fetchPicture({ ...shot, size }, quality, scale);
     if (answer) {
       request.isAnswered = true;
-      if (quality !== "final" && size !== shot.size && answer.info.quality === "final")
-        answer.info.quality = "draft";
       // The server draws the next picture while this one is decoded.
       update();
       await show(request, { ...answer, shot });

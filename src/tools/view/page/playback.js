@@ -7,6 +7,7 @@ import {
   changeView,
   currentFrame,
   goToFrame,
+  keyTimes,
   loadedStatus,
   session,
   subscribe,
@@ -70,7 +71,7 @@ function eventFrames(status) {
   );
   return [
     ...[...status.events, ...peaks].map((event) => Math.round(event.frame)),
-    ...view.keys.map((key) => frameOfTime(status, key.time)),
+    ...keyTimes(status).map((time) => frameOfTime(status, time)),
   ];
 }
 

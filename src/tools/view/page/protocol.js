@@ -95,6 +95,8 @@
  * @property {string[]} quantities
  * @property {Look} look
  * @property {string} camera_hash
+ * @property {CameraKey[]} keys of the scene's own camera path
+ * @property {boolean} keys_are_editable otherwise only their times are sure to be known
  */
 
 /** @typedef {{min: Vector | null, max: Vector | null}} Extent */
@@ -148,10 +150,11 @@ const postForJson = async (address, fields) =>
  * Gives null if a newer request took its place.
  * @param {Shot} shot
  * @param {Quality} quality
+ * @param {number} scale of the shot's size, at which it is shown; the final picture ignores it
  * @returns {Promise<{file: Blob, info: PictureInfo} | null>}
  */
-export async function fetchPicture(shot, quality) {
-  const response = await post("picture", { ...shot, quality });
+export async function fetchPicture(shot, quality, scale) {
+  const response = await post("picture", { ...shot, quality, scale });
   const header = response.headers.get("Topple-Picture");
   return header
     ? { info: JSON.parse(header), file: await response.blob().catch(throwNoAnswer) }

@@ -118,6 +118,13 @@ export function goToFrame(frame) {
 /** @type {(status: Status) => number[]} */
 export const outputSize = (status) => view.size ?? status.size;
 
+/**
+ * The times of the camera's keys: those made here, or else the scene's.
+ * @type {(status: Status) => number[]}
+ */
+export const keyTimes = (status) =>
+  (view.keys.length ? view.keys : status.keys).map((key) => key.time);
+
 /** @type {(a: unknown, b: unknown) => boolean} */
 export const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 

@@ -3,7 +3,14 @@
 import { formatTime, frameOfTime, ticks } from "./clock.js";
 import { create, element, input, setText, whenChanged } from "./dom.js";
 import { stopAt } from "./playback.js";
-import { changeSession, currentFrame, goToFrame, loadedStatus, subscribe, view } from "./state.js";
+import {
+  changeSession,
+  currentFrame,
+  goToFrame,
+  keyTimes,
+  loadedStatus,
+  subscribe,
+} from "./state.js";
 import { clamp } from "./vector.js";
 
 /** @import { Status } from "./protocol.js" */
@@ -102,8 +109,8 @@ function drawEvents(status) {
 /** @param {Status} status */
 function drawKeys(status) {
   element("key-marks").replaceChildren(
-    ...view.keys.map((key) =>
-      jumpButton(status, "key", frameOfTime(status, key.time), "Camera key"),
+    ...keyTimes(status).map((time) =>
+      jumpButton(status, "key", frameOfTime(status, time), "Camera key"),
     ),
   );
 }
@@ -169,7 +176,7 @@ function update() {
   if (!status) return;
   const frame = currentFrame(status);
   drawMarks([status.serial, trackWidth]);
-  drawKeyMarks([status.revision, view.keys.map((key) => key.time)]);
+  drawKeyMarks([status.revision, keyTimes(status)]);
   track.style.setProperty("--now", percent(status, frame));
   const isWhole = status.ready >= status.frames;
   track.style.setProperty(

@@ -30,7 +30,7 @@ typedef struct {
 } Workspace;
 
 struct Pictures {
-    Workspace quick, refined;
+    Workspace quick, refined; // `refined` is locked first
     // A quick picture that has begun is finished, or a drag could show none. Only a call that needs
     // other scans of the run cuts it short.
     atomic_ulong requests, interruptions;
@@ -158,44 +158,57 @@ static bool needs_paths(const Workspace *workspace) {
     return occluders_is_indoors(&occluders, view->world_up);
 }
 
-static bool prepare_quick(Pictures *pictures, long frame, bool with_paths, Error *error) {
+static double screen_scale(const Shot *shot) { return shot->scale > 0 ? shot->scale : 1; }
+
+static RenderSettings settings_on_screen(const ShotPlan *plan, const Shot *shot) {
+    RenderSettings render = plan->run.desc.scene.render;
+    render.width = (int)ceil(render.width * screen_scale(shot));
+    render.height = (int)ceil(render.height * screen_scale(shot));
+    return render;
+}
+
+static bool prepare_quick(Pictures *pictures, const Shot *shot, long frame, bool with_paths,
+                          Error *error) {
     const ShotPlan *plan = &pictures->quick.plan;
-    PreviewSettings settings =
-        quick_budget_choose(&pictures->budget, &plan->run.desc.scene.render, with_paths);
+    RenderSettings render = settings_on_screen(plan, shot);
+    PreviewSettings settings = quick_budget_choose(&pictures->budget, &render, with_paths);
+    settings.screen_scale = screen_scale(shot);
+    settings.scale *= settings.screen_scale;
     return preview_prepare(&pictures->quick.preview, plan, frame, settings, error);
 }
 
 static bool draw_quick(Pictures *pictures, const Shot *shot, Picture *picture, Error *error) {
     Workspace *workspace = &pictures->quick;
     const ShotPlan *plan = &workspace->plan;
-    const RenderSettings *render = &plan->run.desc.scene.render;
     // Only a frame that has been read shows whether its walls make a room.
     bool had_paths = needs_paths(workspace);
-    if (!prepare_quick(pictures, picture->frame, had_paths, error) ||
+    if (!prepare_quick(pictures, shot, picture->frame, had_paths, error) ||
         (!had_paths && needs_paths(workspace) &&
-         !prepare_quick(pictures, picture->frame, true, error)))
+         !prepare_quick(pictures, shot, picture->frame, true, error)))
         return false;
     double start = clock_seconds(); // fewer pixels would not shorten what went before
     const Image *image;
     if (!preview_draw(&workspace->preview, &image, error) ||
         !encode(image, QUICK_JPEG_QUALITY, plan->cpu.pool, picture, error))
         return false;
-    quick_budget_record(&pictures->budget, render, clock_seconds() - start);
+    RenderSettings render = settings_on_screen(plan, shot);
+    quick_budget_record(&pictures->budget, &render, clock_seconds() - start);
     return describe(workspace, &workspace->preview.renderer, shot, picture, error);
 }
 
 // A huge frame's time goes to its BVHs and its edges, which a few more samples hardly add to.
-static bool draft_saves_time(const ShotPlan *plan, long frame) {
+static bool draft_saves_time(const ShotPlan *plan, const Shot *shot, long frame) {
     const RenderSettings *render = &plan->run.desc.scene.render;
     return render->mode == MODE_PATH && render->pass == PASS_COLOR &&
            !(plan->context.low_memory && render->samples <= MAX_DRAFT_SAMPLES &&
-             frame_renderer_is_anchor(&plan->context, frame));
+             screen_scale(shot) == 1 && frame_renderer_is_anchor(&plan->context, frame));
 }
 
 static bool draw_draft(Workspace *workspace, const Shot *shot, Picture *picture, Error *error) {
     const ShotPlan *plan = &workspace->plan;
     int samples = plan->run.desc.scene.render.samples / DRAFT_SAMPLE_DIVISOR;
-    PreviewSettings settings = {MODE_PATH, (int)scalar_clamp(samples, 1, MAX_DRAFT_SAMPLES), 1};
+    PreviewSettings settings = {MODE_PATH, (int)scalar_clamp(samples, 1, MAX_DRAFT_SAMPLES),
+                                screen_scale(shot)};
     const Image *image;
     bool ok = preview_prepare(&workspace->preview, plan, picture->frame, settings, error) &&
               preview_draw(&workspace->preview, &image, error) &&
@@ -227,7 +240,10 @@ static PictureStatus refine(Pictures *pictures, unsigned long request, const Sho
     workspace->ticket = request;
     if (!plan_shot(workspace, shot, &picture->frame, error))
         return end_call(workspace, false);
-    if (!draft_saves_time(&workspace->plan, picture->frame))
+    pthread_mutex_lock(&pictures->quick.lock);
+    shot_plan_replace_estimates(&pictures->quick.plan, &workspace->plan);
+    pthread_mutex_unlock(&pictures->quick.lock);
+    if (!draft_saves_time(&workspace->plan, shot, picture->frame))
         picture->quality = PICTURE_FINAL;
     return end_call(workspace, picture->quality == PICTURE_FINAL
                                    ? draw_final(pictures, shot, picture, error)

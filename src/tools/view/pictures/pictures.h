@@ -28,13 +28,16 @@ void pictures_close(Pictures *pictures);
 typedef struct {
     long frame;  // of the film, and clamped to it; or -1 for the one that is nearest to `time`
     double time; // of the run's keyframes, s
-    int width, height;
+    int width, height;    // of the film
     const Camera *camera; // in place of the scene's, unless it is NULL; needed only during the call
     // How many keyframes are written so far, or 0 if all are. No call waits for more.
     size_t ready_keyframes;
     bool has_marked_body;
     uint32_t marked_body;            // an id, from an earlier pick
     const atomic_bool *is_cancelled; // ends this call alone, once it is set; may be NULL
+    // The fraction of the width and height that the screen shows, or 0 for all. Only the final
+    // picture has more pixels. Unlike a new size, a new scale keeps the framing and needs no scan.
+    double scale;
 } Shot;
 
 typedef enum {
@@ -65,7 +68,7 @@ typedef struct {
 typedef struct {
     Bytes file;
     const char *media_type; // "image/jpeg" or "image/png"
-    int width, height;      // a quick picture may be smaller than the shot
+    int width, height;      // only the final picture is sure to have the shot's
     PictureQuality quality; // may be better than was asked for
     bool is_provisional;    // it may change as the simulation goes on
     long frame, frames;

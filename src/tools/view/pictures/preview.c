@@ -21,6 +21,7 @@ static Float3 ambient_like_paths(Float3 sky) {
 
 static void set_context(Preview *preview, const ShotPlan *plan, PreviewSettings settings) {
     preview->context = plan->context;
+    preview->screen_scale = scalar_max(settings.screen_scale, settings.scale);
     RenderScene *render_scene = &preview->context.render_scene;
     const View *home_view = &plan->animation.reference_view;
     render_scene_set_home_view(render_scene, home_view);
@@ -146,12 +147,15 @@ static bool draw_captions(Preview *preview, const Image **result, Error *error) 
     FrameRenderer *renderer = &preview->renderer;
     const RenderSettings *render = &preview->context.run->desc.scene.render;
     Image *image = &preview->traced;
-    if (image->width != render->width || image->height != render->height) {
+    int width = scaled(render->width, preview->screen_scale),
+        height = scaled(render->height, preview->screen_scale);
+    if (image->width != width || image->height != height) {
         image = &preview->enlarged;
-        enlarge(preview->context.cpu.pool, &preview->traced, image, render->width, render->height);
+        enlarge(preview->context.cpu.pool, &preview->traced, image, width, height);
     }
     *result = image;
     layer_open(&renderer->layer, image);
+    layer_scale(&renderer->layer, preview->screen_scale);
     frame_renderer_draw_captions(renderer, &preview->context, renderer->layer.cr);
     return layer_composite(&renderer->layer, error);
 }

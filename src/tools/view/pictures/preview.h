@@ -7,7 +7,8 @@
 typedef struct {
     RenderMode mode;
     int samples;
-    double scale; // of the shot's width and height; at most 1
+    // Of the shot's width and height, and at most 1: as it is traced, and as the screen shows it.
+    double scale, screen_scale;
 } PreviewSettings;
 
 // A zeroed Preview is ready. It must not move.
@@ -15,6 +16,7 @@ typedef struct {
     MovieContext context; // a shallow copy of the plan's, with the preview's settings
     FrameRenderer renderer;
     Image traced, enlarged;
+    double screen_scale;
     // Of the frame scene.
     unsigned long plan_serial; // 0 if there is none
     double time, build_seconds, build_distance;
@@ -28,7 +30,7 @@ bool preview_prepare(Preview *preview, const ShotPlan *plan, long frame, Preview
 // Points the prepared scene's camera elsewhere, for an image of that size.
 void preview_aim(Preview *preview, const View *view, int width, int height);
 
-// Draws the prepared frame. With captions, it is enlarged to the shot's size, to keep them sharp.
+// Draws the prepared frame. With captions, it is enlarged to the screen's size, to keep them sharp.
 // The image lasts until the next call.
 bool preview_draw(Preview *preview, const Image **image, Error *error);
 

@@ -2,13 +2,21 @@
 
 #include "core/base/pool_cancel.h"
 
+// A quick picture's scan takes about a tenth of a second.
+enum { MAX_QUICK_STATES = 2000000, MIN_SCANNED_KEYFRAMES = 3 };
+
 static bool may_read(const void *pool, size_t keyframe) {
     (void)keyframe;
     return !pool_is_cancelled(pool);
 }
 
 void shot_plan_init(ShotPlan *plan, const Run *stored, Cpu cpu, bool is_exact) {
-    *plan = (ShotPlan){*stored, cpu, is_exact, *stored->tpk, stored->tpk->keyframes.count};
+    *plan = (ShotPlan){*stored,
+                       cpu,
+                       is_exact,
+                       is_exact ? SIZE_MAX : MAX_QUICK_STATES,
+                       .reader = *stored->tpk,
+                       .all_keyframes = stored->tpk->keyframes.count};
     plan->reader.wait = may_read;
     plan->reader.wait_context = cpu.pool;
     plan->stored.tpk = &plan->reader;
@@ -111,9 +119,18 @@ static bool plan_timeline(const ShotPlan *plan, Timeline *timeline, Error *error
     return timeline_plan_ahead(timeline, &desc, error);
 }
 
+static size_t choose_scan_step(const ShotPlan *plan) {
+    size_t affordable = plan->max_scanned_states / (plan->run.desc.model.bodies.count + 1),
+           steps = (affordable > MIN_SCANNED_KEYFRAMES ? affordable : MIN_SCANNED_KEYFRAMES) - 1,
+           intervals = plan->reader.keyframes.count - 1;
+    return intervals > steps ? (intervals + steps - 1) / steps : 1;
+}
+
 static bool plan_animation(ShotPlan *plan, Error *error) {
     Timeline timeline;
     drop_animation(plan);
+    plan->run.scan_step = choose_scan_step(plan);
+    plan->has_estimated_scales = plan->run.scan_step > 1;
     if (plan_timeline(plan, &timeline, error))
         return animation_plan_panel(&plan->animation, &plan->run, timeline, (RunList){0}, -1,
                                     error) &&
@@ -199,6 +216,49 @@ bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error) {
         }
         plan->camera = hash;
         plan->is_planned = true;
+        plan->has_estimated_camera = plan->run.scan_step > 1;
     }
     return update_context(plan, error);
+}
+
+static void take_camera(CameraAnimation *animation, const CameraAnimation *exact) {
+    for (size_t i = 0; i < animation->keys.count; i++)
+        animation->keys.items[i].pose = exact->keys.items[i].pose;
+    ARRAY_COPY(animation->zoom, exact->zoom);
+    double floor_height = animation->reference_view.floor_height;
+    animation->reference_view = exact->reference_view;
+    animation->reference_view.floor_height = floor_height;
+}
+
+// Returns whether a scene that was built before would look different.
+static bool take_scales(CameraAnimation *animation, const CameraAnimation *exact) {
+    OverlayPlan *to = &animation->overlay_plan;
+    const OverlayPlan *from = &exact->overlay_plan;
+    ColorKey *key = &to->captions.key;
+    const ColorKey *exact_key = &from->captions.key;
+    bool differs = key->low != exact_key->low || key->high != exact_key->high ||
+                   animation->reference_view.floor_height != exact->reference_view.floor_height;
+    key->low = exact_key->low;
+    key->high = exact_key->high;
+    key->has_lower = exact_key->has_lower;
+    key->has_higher = exact_key->has_higher;
+    to->captions.arrow_time = from->captions.arrow_time;
+    to->far = from->far;
+    animation->reference_view.floor_height = exact->reference_view.floor_height;
+    return differs;
+}
+
+void shot_plan_replace_estimates(ShotPlan *plan, const ShotPlan *exact) {
+    const RenderSettings *render = &plan->run.desc.scene.render,
+                         *exact_render = &exact->run.desc.scene.render;
+    if (!plan->is_planned || plan->planned_keyframes != exact->planned_keyframes ||
+        render->width != exact_render->width || render->height != exact_render->height)
+        return;
+    if (plan->has_estimated_scales && take_scales(&plan->animation, &exact->animation))
+        drop_context(plan);
+    plan->has_estimated_scales = false;
+    if (plan->has_estimated_camera && hash_equal(plan->camera, exact->camera)) {
+        take_camera(&plan->animation, &exact->animation);
+        plan->has_estimated_camera = false;
+    }
 }

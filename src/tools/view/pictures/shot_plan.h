@@ -10,8 +10,10 @@ typedef struct {
     Run stored;
     Cpu cpu;
     // It gives what `topple render` plans. Otherwise a new camera keeps the overlays' scales and
-    // the render scene, whose home view is then out of date.
+    // the render scene, whose home view is then out of date, and a large run is only sampled.
     bool is_exact;
+    size_t max_scanned_states; // a body in a keyframe is one
+    bool has_estimated_camera, has_estimated_scales;
     TpkReader reader; // has only the keyframes that are ready, and fails once the pool is cancelled
     size_t all_keyframes;
     bool is_open, is_planned, has_context;
@@ -29,6 +31,9 @@ void shot_plan_init(ShotPlan *plan, const Run *stored, Cpu cpu, bool is_exact);
 
 // Makes it the shot's. Until the next call, it borrows the shot's camera.
 bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error);
+
+// Takes the framing and scales that the exact plan found, where they are for the same shot.
+void shot_plan_replace_estimates(ShotPlan *plan, const ShotPlan *exact);
 
 // Equal for shots whose plans need the same scans of the run.
 uint64_t shot_plan_scan_key(const Shot *shot);

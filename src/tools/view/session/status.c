@@ -1,8 +1,10 @@
 // The session as the page is told of it.
+#include "animation/camera_animation.h"
 #include "core/base/path.h"
 #include "core/model/display.h"
 #include "core/model/run_units.h"
 #include "run/expression/variables.h"
+#include "tools/view/picture_json.h"
 #include "tools/view/session/session.h"
 #include "tools/view/state/state_camera.h"
 
@@ -143,6 +145,24 @@ static void add_controls(cJSON *status, const RunDesc *desc) {
     free(text.items);
 }
 
+// The page can carry on a path only if its own keys, which are bare poses, give the same film.
+static void add_camera_keys(cJSON *status, const Camera *camera) {
+    cJSON *keys = cJSON_AddArrayToObject(status, "keys");
+    bool is_editable = camera->path.count <= MAX_STATE_PATH_KEYS && !camera->follow.given &&
+                       camera->orbit == 0 && camera->orbit_speed == 0;
+    CameraPose pose = camera_pose_of(camera);
+    for (size_t i = 0; i < camera->path.count && i < MAX_STATE_PATH_KEYS; i++) {
+        const CameraKey *key = &camera->path.items[i];
+        pose = camera_apply_key(pose, key);
+        is_editable &= vec3_is_given(pose.position) && vec3_is_given(pose.look_at) &&
+                       !key->focus.given && key->ease == EASE_UNSET;
+        cJSON *json = picture_json_pose(pose, camera->projection == PROJECTION_ORTHOGRAPHIC);
+        cJSON_AddNumberToObject(json, "time", key->time);
+        cJSON_AddItemToArray(keys, json);
+    }
+    cJSON_AddBoolToObject(status, "keys_are_editable", is_editable);
+}
+
 static const char *state_name(const Session *session) {
     if (!session->current)
         return session->load_mistake.message ? "failed" : "loading";
@@ -171,6 +191,7 @@ cJSON *session_status(Session *session) {
         add_texts(warnings, &look->warnings);
         add_film(status, look, background_run_ready(run));
         add_controls(status, &look->run.desc);
+        add_camera_keys(status, &look->run.desc.scene.camera);
         pthread_mutex_lock(&run->lock);
         add_texts(warnings, &run->warnings);
         add_landmarks(status, look, &run->landmarks);

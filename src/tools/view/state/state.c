@@ -56,6 +56,7 @@ static const Field STATE_FIELDS[] = {
     {KEY("frame", INTEGER, state.frame, LOOK, "of the film"), RANGE(0, MAX_FRAMES)},
     {KEY("time", NUMBER, state.time, LOOK, "in the run, s"), RANGE(-1e30, 1e30)},
     {KEY("size", JSON, size, LOOK, "of the picture")},
+    {KEY("scale", NUMBER, state.scale, LOOK, "of that size, for all but the final picture"), RANGE(0.001, 1)},
     {KEY("camera", OPTIONAL, state.camera, LOOK, "a still camera"), .table = &POSE_TABLE},
     {KEY("path", LIST, state.path, LOOK, "a moving camera's keys"), .table = &POSE_TABLE},
     {KEY("follow", NAME, state.follow, LOOK, "the body to travel with")},

@@ -47,6 +47,7 @@ typedef struct {
     int frame;
     double time;
     int width, height;
+    double scale; // of that size, at which the page shows it; 0 for all of it
     const StatePose *camera;
     LIST(StatePose) path; // by rising time
     const char *follow;
