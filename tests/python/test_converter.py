@@ -121,7 +121,8 @@ def test_each_python_is_tried_until_one_has_the_library(run, reads):
         return run("check", "a0.vtu", status=status, env={**os.environ, "TOPPLE_PYTHON": pythons})
 
     assert "noise" not in "".join(check(f"bin/broken:bin/bare:{sys.executable}", 0).stderr)
-    assert "apt install python3-meshio" in check("bin/bare", 2).stderr
+    message = check("bin/bare", 2).stderr  # it has no NumPy either
+    assert "apt install python3-meshio" in message and "does not run" not in message
     assert "no such version" in check("bin/broken", 2).stderr
     assert "no Python was found" in check("bin/none", 2).stderr
 
@@ -168,6 +169,20 @@ def test_a_batch_follows_its_input_and_keyframes_need_no_python(run):
     os.remove("a.vtu")
     arrays = exported(run, "a.tpk", env={"TOPPLE_PYTHON": "/nonexistent"})
     np.testing.assert_array_equal(arrays["position"][0], POINTS[1:])
+
+
+def test_a_batchs_dry_run_writes_nothing_and_follows_its_input(run):
+    job = {"name": "a", "type": "still", "input": "a.vtu", "size": "16x16", "mode": "phong"}
+    Path("batch.json").write_text(json.dumps({"output": "results", "jobs": [job]}))
+
+    def frames_due(points):
+        write_points("a.vtu", points)
+        lines = run("batch", "batch.json", "--dry-run").stdout.splitlines()
+        return next(int(line.split()[0]) for line in lines if line.endswith("  a.png"))
+
+    assert frames_due(POINTS) == 1 and not Path("results").exists()
+    run("batch", "batch.json")
+    assert (frames_due(POINTS), frames_due(POINTS[1:])) == (0, 1)
 
 
 def test_resuming_follows_the_files_that_a_collection_names(run):

@@ -20,11 +20,13 @@ typedef struct {
     const Progress *progress;
 } Workspace;
 
+// The package's top is left empty: it imports NumPy, whose absence the converter must report.
 static bool write_package(const Workspace *space, Error *error) {
     bool ok = true;
     for (const EmbeddedFile *file = PYTHON_FILES; ok && file->name; file++) {
         char *name = path_join("topple", file->name);
-        ok = scratch_folder_append(space->folder, name, file->content, file->size, error);
+        size_t size = strcmp(file->name, "__init__.py") == 0 ? 0 : file->size;
+        ok = scratch_folder_append(space->folder, name, file->content, size, error);
         free(name);
     }
     return ok;
