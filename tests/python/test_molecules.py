@@ -271,6 +271,25 @@ def test_water_stays_whole_between_frames(run):
     assert not np.array_equal(midway("wet.tpk", "--set", "display.cell=null"), whole)
 
 
+def test_water_that_moves_half_the_cell_goes_one_way(run):
+    words = write_wet_run([WATER_GRID, WATER_GRID + (0, 7.4, 0)])
+    universe = MDAnalysis.Universe("wet.gro", "wet.trr", in_memory=True)
+    universe.trajectory.coordinate_array[1, 1::3, 1] += 0.2  # a hydrogen goes over half way
+    universe.atoms.write("turned.xtc", frames="all")
+    table = Table(run, "turned.xtc", *words[1:], "--unwrap")
+    start, end = table.arrays["position"][:, :, 1]
+    assert_allclose(end - start, [0.74, 0.76, 0.74] * 125, atol=2e-3)
+
+
+def test_beads_in_water_are_centred_with_no_bonds(run):
+    lines = [f"{k + 1:5}W        W{k + 1:5}" + "%8.3f" * 3 % tuple(place / 10)
+             for k, place in enumerate(WATER_GRID)]
+    lines += [f"  126DPPC   C{k}A{125 + k:5}{x:8.3f}   0.160   0.160"
+              for k, x in ((1, 1.49), (2, 0.01))]
+    Path("cg.gro").write_text("\n".join(["Martini", "127", *lines, "1.5 1.5 1.5\n"]))
+    assert np.array_equal(picture(run, "cg.gro"), picture(run, "cg.gro", "--center", "not solvent"))
+
+
 def test_a_gro_file_may_have_a_blank_line_for_no_cell():
     lines = Path(write("md.gro")).read_text().splitlines(True)[:17]
     Path("md.gro").write_text("".join(lines) + "\n")

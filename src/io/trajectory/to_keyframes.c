@@ -4,6 +4,7 @@
 #include "io/trajectory/part_pipeline.h"
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
+#include "io/trajectory/solvent_paths.h"
 
 #include <float.h>
 
@@ -26,6 +27,7 @@ typedef struct {
     double fraction;       // of the time from before to after that has passed
     bool rounds_estimates; // of velocities, to floats
     bool has_tints;        // some body may differ from its entry's colour
+    SolventPaths solvent;
     const Frame *fixed;
     size_t loaded, done; // snapshots, and states of the latest keyframe
     Frame *frame;        // its next part
@@ -144,6 +146,9 @@ __attribute__((noinline)) static void add_crossing(KeyframeBuilder *builder, uin
                                                    BodyRows rows) {
     Vec3 images =
         snapshot_images(builder->import, &builder->before, rows.before, &builder->now, rows.now);
+    if (builder->solvent.flag)
+        images = solvent_paths_follow(&builder->solvent, builder->now.cell, rows.before, rows.now,
+                                      images);
     if (!vec3_is_zero(
             vec3_sub(images, cell_minimum_image(builder->now.cell, row_position(rows.before),
                                                 row_position(rows.now)))))
@@ -160,8 +165,9 @@ __attribute__((flatten)) static void add_rows(KeyframeBuilder *builder, size_t f
     const Import *import = builder->import;
     Frame *frame = builder->frame;
     size_t start = frame->states.count, width = builder->sources.count;
-    bool may_cross = frame->cell.wraps &&
-                     (import->image_columns.has_images || import->image_columns.has_velocities);
+    bool may_cross =
+        frame->cell.wraps && (import->image_columns.has_images ||
+                              import->image_columns.has_velocities || builder->solvent.flag);
     ARRAY_RESIZE(frame->states, start + end - first);
     ARRAY_RESIZE(frame->values, (end - first) * width);
     const size_t *slot = import->raw.slot;
@@ -184,7 +190,8 @@ __attribute__((flatten)) static void add_rows(KeyframeBuilder *builder, size_t f
         BodyRows rows = {has_before ? snapshot_find(&builder->before, rank) : NULL, row,
                          has_after ? snapshot_find(&builder->after, rank) : NULL};
         if (may_cross && rows.before &&
-            snapshot_may_cross(import, &builder->before, rows.before, &builder->now, row))
+            (builder->solvent.flag ||
+             snapshot_may_cross(import, &builder->before, rows.before, &builder->now, row)))
             add_crossing(builder, id, rows);
         state->motion.velocity = velocity_of(builder, rows);
         if (import->momenta)
@@ -217,6 +224,7 @@ static bool advance(KeyframeBuilder *builder, Error *error) {
         (builder->now.time - builder->before.time) / (builder->after.time - builder->before.time);
     builder->before.cursor = builder->after.cursor = 0;
     builder->done = builder->whole.crossings.count = 0;
+    builder->solvent = solvent_paths_of(builder->import);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/model/bond_style.h"
 #include "core/model/input_limits.h"
+#include "run/bonds/cutoffs.h"
 #include "run/bonds/styles.h"
 #include "run/frame_stream.h"
 #include "run/modifiers/placement.h"
@@ -59,6 +60,12 @@ static bool compile_selections(ModifierPipeline *pipeline, const RunDesc *desc, 
                               "display.cell.center", desc, error));
 }
 
+// Coarse-grained beads with no topology have none.
+static bool has_molecules(const RunDesc *desc) {
+    return molecules_find_column(&desc->model) >= 0 || desc->model.has_stored_bonds ||
+           cutoffs_angstrom(desc) > 0;
+}
+
 // A preset gives way to the keys that place bodies, but a crystal keeps its boundary atoms.
 static void apply_preset(ModifierPipeline *pipeline) {
     CellStyle *style = &pipeline->cell;
@@ -69,7 +76,8 @@ static void apply_preset(ModifierPipeline *pipeline) {
         return;
     pipeline->only_preset_moves = !is_placed;
     style->boundary_atoms |= is_crystal;
-    style->whole_molecules |= style->preset != CELL_PRESET_CRYSTAL;
+    style->whole_molecules |=
+        style->preset != CELL_PRESET_CRYSTAL && has_molecules(&pipeline->stored);
     if (style->preset == CELL_PRESET_SOLUTE)
         style->center = "not solvent";
 }
