@@ -152,3 +152,9 @@ def test_a_cut_file_is_refused(run):
     path = write(*(snapshot(np.full((900, 3), i), step=i) for i in range(9)))
     os.truncate(path, os.path.getsize(path) - 5000)
     assert "cut short" in run("info", path, status=2).stderr
+
+
+def test_an_expression_can_name_a_logged_value_with_a_space(run):
+    log = {"particles/net force": np.arange(8.0)}
+    table = Table(run, write(snapshot(CUBE, log=log)), "--select", "net_force > 5")
+    assert list(table["net_force"]) == [6, 7]

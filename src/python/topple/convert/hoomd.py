@@ -96,6 +96,7 @@ class Reader:
         for path, end in zip(paths, ends):
             if ends.count(end) > 1:
                 end = "_".join(path.split("/")[2:])
+            end = re.sub(r"\W+", "_", end)  # so that an expression can name it
             array = self.chunk(index, path)
             if array is not None and array.ndim <= 2 and len(array) == count:
                 values[f"log_{end}" if end in taken else end] = array

@@ -154,7 +154,7 @@ def stack(parts: list[Array], width: int) -> Array:
 
 
 def separate(sheets: list[Cells], groups: Array, count: int) -> tuple[list[Cells], Array]:
-    """Gives each group of cells its own copies of the points that it shares. Returns the sources."""
+    """Gives each group of cells its own copies of shared points, and returns their sources."""
     stride = int(groups.max()) + 1
     corners = [cells.points * stride + groups[cells.numbers, None] for cells in sheets]
     keys, places = np.unique(np.concatenate(corners, axis=None), return_inverse=True)
