@@ -147,6 +147,16 @@ def time_moving(ctx: Context, page: Page, label: str, minimum: float, frame: int
                f"at least {minimum}", median(rates) >= minimum)
 
 
+def time_cutting(page: Page, label: str, minimum: float) -> None:
+    camera, steps = page.picture().facts["camera"], 0
+    start = time.monotonic()
+    while time.monotonic() - start < DRAG_SECONDS:
+        page.picture(camera=camera, cut={"axis": "x", "at": camera["look_at"][0] + steps / 100})
+        steps += 1
+    rate = steps / (time.monotonic() - start)
+    print_line(label, f"{rate:7.1f} pictures a second", f"at least {minimum}", rate >= minimum)
+
+
 def time_refining(ctx: Context, page: Page, label: str, frame: int) -> None:
     camera = page.picture(frame=frame).facts["camera"]
     drafts, finals, interruptions = [], [], []
@@ -229,6 +239,7 @@ def time_view(ctx: Context) -> None:
     with serve(ctx, dump) as (page, _):
         page.wait_for(is_ready=True)
         time_moving(ctx, page, f"dragging {SIDE**3:,} atoms", MIN_MILLION_RATE, 0)
+        time_cutting(page, "moving a cut through them", MIN_MILLION_RATE)
         time_refining(ctx, page, "refining them", 0)
     dump.unlink()
 

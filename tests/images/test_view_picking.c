@@ -197,8 +197,19 @@ static void a_marked_body_is_placed_in_every_picture(void **unused) {
     picture_fixture_free(fixture);
 }
 
+static void one_frame_of_positions_has_no_speeds(void **unused) {
+    shell_ok("printf '1\\n\\nC 0 0 0\\n' >atom.xyz");
+    PictureFixture *fixture = picture_fixture_open("atom.xyz", NULL, 1);
+    Shot shot = {0, 0, WIDTH, HEIGHT, .has_marked_body = true};
+    Image image = picture_fixture_draw(fixture, &shot, PICTURE_QUICK);
+    assert_true(fixture->picture.marked.exists && isnan(fixture->picture.marked.speed));
+    image_free(&image);
+    picture_fixture_free(fixture);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(one_frame_of_positions_has_no_speeds),
         SCRATCH_TEST(a_ray_meets_a_moving_sphere_where_geometry_says),
         SCRATCH_TEST(a_body_that_has_barely_moved_is_found_where_it_is),
         SCRATCH_TEST(only_what_is_shown_is_picked),

@@ -153,6 +153,40 @@ static void a_kept_scene_looks_like_one_built_for_the_new_camera(void **unused) 
     }
 }
 
+static void a_cut_is_moved_in_a_kept_scene_and_the_final_picture_follows(void **unused) {
+    write_outdoors();
+    shell_ok("sed -i s/glass/plastic/ scene.json");
+    const char *const looks[] = {"render.cut={}", "sky.type=studio"};
+    const char *const flags[] = {"--cut z=1", "--cut z=-0.8", "--set render.cut=null"};
+    for (size_t i = 0; i < COUNT_OF(looks); i++) {
+        PictureFixture *fixture = picture_fixture_open("scene.json", looks[i], 1);
+        ShotPlan plan;
+        Preview kept = {0};
+        Error error;
+        shot_plan_init(&plan, &fixture->run, fixture->cpu, false);
+        for (size_t k = 0; k < COUNT_OF(flags); k++) {
+            Cut cut = {vec3_splat(k ? -0.8 : 1), vec3_axis(2)};
+            Shot shot = {FRAME, 0, WIDTH, HEIGHT, .replaces_cut = true, .cut = k < 2 ? &cut : NULL};
+            check_final(fixture, &shot, looks[i], flags[k]);
+            assert_ok(shot_plan_update(&plan, &shot, &error));
+            assert_int_equal(plan.serial, 1);
+            ShotPlan new_plan;
+            Preview fresh = {0};
+            shot_plan_init(&new_plan, &fixture->run, fixture->cpu, false);
+            assert_ok(shot_plan_update(&new_plan, &shot, &error));
+            kept.build_seconds = INFINITY;
+            double psnr = image_psnr(draw_preview(&kept, &plan, MODE_PHONG),
+                                     draw_preview(&fresh, &new_plan, MODE_PHONG));
+            check(psnr > 50, "%s %s: %g dB", looks[i], flags[k], psnr);
+            preview_free(&fresh);
+            shot_plan_free(&new_plan);
+        }
+        preview_free(&kept);
+        shot_plan_free(&plan);
+        picture_fixture_free(fixture);
+    }
+}
+
 static void phong_shading_in_place_of_paths_keeps_their_exposure(void **unused) {
     write_outdoors();
     const char *const looks[] = {"render.exposure=-1", "sky.type=studio", "sky.type=gradient"};
@@ -415,6 +449,7 @@ int main(void) {
         SCRATCH_TEST(a_pose_that_is_given_back_shows_the_same_view),
         SCRATCH_TEST(a_run_that_is_being_simulated_shows_its_latest_frame),
         SCRATCH_TEST(a_kept_scene_looks_like_one_built_for_the_new_camera),
+        SCRATCH_TEST(a_cut_is_moved_in_a_kept_scene_and_the_final_picture_follows),
         SCRATCH_TEST(phong_shading_in_place_of_paths_keeps_their_exposure),
         SCRATCH_TEST(a_picture_for_a_small_window_is_the_final_one_reduced),
         SCRATCH_TEST(a_large_run_is_sampled_until_its_one_full_scan),

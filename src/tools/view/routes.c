@@ -15,6 +15,7 @@ typedef struct {
     HttpReply *reply;
     ViewJob job;
     Camera camera;
+    Cut cut;
 } StateRequest;
 
 static void reply_with_json(HttpReply *reply, HttpStatus status, cJSON *json) {
@@ -35,6 +36,11 @@ static bool make_shot(StateRequest *request, const SessionView *view, Shot *shot
                    .marked_body = (uint32_t)state->body,
                    .is_cancelled = &request->job.is_cancelled,
                    .scale = state->scale};
+    shot->replaces_cut = view_state_changes_cut(state, render);
+    if (shot->replaces_cut && state->cut->axis != CUT_NONE) {
+        request->cut = view_state_plane_of(state->cut);
+        shot->cut = &request->cut;
+    }
     if (!state_changes_camera(state))
         return true;
     cJSON *json = state_camera_json(state, view->base.desc);

@@ -38,6 +38,8 @@ typedef struct {
     // The fraction of the width and height that the screen shows, or 0 for all. Only the final
     // picture has more pixels. Unlike a new size, a new scale keeps the framing and needs no scan.
     double scale;
+    bool replaces_cut;
+    const Cut *cut; // NULL for none; needed only during the call
 } Shot;
 
 typedef enum {

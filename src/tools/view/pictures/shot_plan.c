@@ -105,11 +105,10 @@ static bool misses_keyframes(const ShotPlan *plan, const Shot *shot) {
            (ready >= 2 * planned || time > keyframe_time(plan, planned - 1));
 }
 
-// Ramps that wait for events are left out until the run is whole.
-static bool plan_timeline(const ShotPlan *plan, Timeline *timeline, Error *error) {
-    if (!shot_plan_is_provisional(plan))
-        return timeline_plan(timeline, &plan->run, error);
-    RunDesc desc = plan->run.desc;
+bool shot_plan_timeline(Timeline *timeline, const Run *run, bool is_whole, Error *error) {
+    if (is_whole)
+        return timeline_plan(timeline, run, error);
+    RunDesc desc = run->desc;
     if (!timeline_plan_ahead(timeline, &desc, error))
         return false;
     if (timeline->frames)
@@ -131,7 +130,7 @@ static bool plan_animation(ShotPlan *plan, Error *error) {
     drop_animation(plan);
     plan->run.scan_step = choose_scan_step(plan);
     plan->has_estimated_scales = plan->run.scan_step > 1;
-    if (plan_timeline(plan, &timeline, error))
+    if (shot_plan_timeline(&timeline, &plan->run, !shot_plan_is_provisional(plan), error))
         return animation_plan_panel(&plan->animation, &plan->run, timeline, (RunList){0}, -1,
                                     error) &&
                pool_check_cancelled(plan->cpu.pool, error);
@@ -176,6 +175,25 @@ static bool open_run(ShotPlan *plan, Error *error) {
            pool_check_cancelled(plan->cpu.pool, error);
 }
 
+static Hash hash_cut(const Cut *cut) {
+    Hasher hasher = {0};
+    if (cut) {
+        hasher_add(&hasher, (Vec3[]){cut->point, cut->normal}, 2 * sizeof(Vec3));
+        HASHER_ADD(&hasher, cut->flip);
+    }
+    return hasher_finish(&hasher);
+}
+
+// No scan depends on it, and a preview sets its plane for each picture.
+static void set_cut(ShotPlan *plan, const Shot *shot) {
+    RenderSettings *render = &plan->run.desc.scene.render;
+    const Cut *cut = shot->replaces_cut ? shot->cut : plan->stored.desc.scene.render.cut;
+    if (plan->is_exact && !hash_equal(hash_cut(cut), hash_cut(render->cut)))
+        drop_context(plan);
+    plan->cut = cut ? *cut : (Cut){0};
+    render->cut = cut ? &plan->cut : NULL;
+}
+
 static bool update_context(ShotPlan *plan, Error *error) {
     if (!plan->has_context) {
         (plan->is_exact ? movie_context_init : movie_context_init_untrained)(
@@ -188,8 +206,10 @@ static bool update_context(ShotPlan *plan, Error *error) {
         }
     }
     Scene *extended = plan->context.render_scene.extras.scene;
-    if (extended) // its copy of the camera borrows from an earlier shot
+    if (extended) { // its copies are of an earlier shot, which the camera borrows from
         extended->camera = plan->run.desc.scene.camera;
+        extended->render.cut = plan->run.desc.scene.render.cut;
+    }
     return true;
 }
 
@@ -208,6 +228,7 @@ bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error) {
     scene->camera = *camera;
     scene->render.width = shot->width;
     scene->render.height = shot->height;
+    set_cut(plan, shot);
     Hash hash = hash_camera(camera);
     if (!plan->is_planned || !hash_equal(hash, plan->camera)) {
         if (!plan_camera(plan, error) && !plan_without_subjects(plan, error)) {

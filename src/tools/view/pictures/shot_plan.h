@@ -17,10 +17,11 @@ typedef struct {
     TpkReader reader; // has only the keyframes that are ready, and fails once the pool is cancelled
     size_t all_keyframes;
     bool is_open, is_planned, has_context;
-    Run run; // as it is shown, with the shot's size and camera
+    Run run; // as it is shown, with the shot's size, camera and cut
     Modifiers *modifiers;
     size_t planned_keyframes;
     Hash camera;
+    Cut cut; // the run's points to it, if there is one
     CameraAnimation animation;
     MovieContext context;
     unsigned long serial; // counts the contexts, so that what borrows from one can tell it is gone
@@ -34,6 +35,9 @@ bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error);
 
 // Takes the framing and scales that the exact plan found, where they are for the same shot.
 void shot_plan_replace_estimates(ShotPlan *plan, const ShotPlan *exact);
+
+// Until the run is whole, ramps that wait for its events are left out. Free it even on failure.
+bool shot_plan_timeline(Timeline *timeline, const Run *run, bool is_whole, Error *error);
 
 // Equal for shots whose plans need the same scans of the run.
 uint64_t shot_plan_scan_key(const Shot *shot);

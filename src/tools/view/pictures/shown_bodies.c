@@ -59,6 +59,10 @@ bool shown_body_describe(const ShotPlan *plan, const FrameRenderer *renderer, co
     bool is_plane = shape.kind == SHAPE_PLANE;
     RunUnits units = run_units(&plan->stored.desc.model);
     Vec3 velocity = run_units_twist(&units, state->motion).velocity;
+    // A file of one frame has no motion to measure, unless it states the velocities.
+    if (desc->scene.trajectory && desc->keyframe_count == 1 && !drawn->fixed &&
+        vec3_is_zero(velocity))
+        velocity = vec3_splat(NAN);
     *body = (ShownBody){
         .exists = true,
         .id = id,

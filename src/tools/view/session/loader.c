@@ -4,6 +4,7 @@
 #include "core/base/clock.h"
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
+#include "tools/view/pictures/shot_plan.h"
 #include "tools/view/session/session.h"
 
 #include <unistd.h>
@@ -66,17 +67,6 @@ static void keep_warning(void *context, WarningKind kind, const char *message) {
 }
 
 static void watch_file(void *watch, const char *path) { file_watch_add(watch, path); }
-
-// Until the run is whole, ramps that wait for its events are left out.
-static bool plan_timeline(Timeline *timeline, const Run *run, bool is_whole, Error *error) {
-    bool ok = is_whole ? timeline_plan(timeline, run, error)
-                       : timeline_plan_ahead(timeline, &run->desc, error);
-    if (!ok || timeline->frames)
-        return ok;
-    RunDesc plain = run->desc;
-    plain.scene.render.ramps.count = 0;
-    return timeline_plan_ahead(timeline, &plain, error);
-}
 
 // Starts the look's own simulation or import, and waits for its first keyframe.
 static bool start_run(Loader *loader, Look *look, Error *error) {
@@ -206,7 +196,7 @@ static void load(Loader *loader) {
     if (ok)
         look_prepare(look, session->setup.exec.cpu);
     bool is_whole = ok && background_run_is_whole(look->background);
-    ok = ok && plan_timeline(&look->timeline, &look->run, is_whole, &error);
+    ok = ok && shot_plan_timeline(&look->timeline, &look->run, is_whole, &error);
     look->warnings = loader->warnings;
     loader->warnings = (TextList){0};
     Mistake mistake = ok ? (Mistake){0} : locate(&error, look, files);
@@ -238,7 +228,7 @@ static void settle(Loader *loader) {
     const BackgroundRun *run = look->background;
     Timeline timeline = {0};
     Error error = run->error;
-    bool ok = !run->has_failed && plan_timeline(&timeline, &look->run, true, &error);
+    bool ok = !run->has_failed && shot_plan_timeline(&timeline, &look->run, true, &error);
     pthread_mutex_lock(&session->lock);
     if (ok) {
         timeline_free(&look->timeline);

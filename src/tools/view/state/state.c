@@ -230,3 +230,14 @@ StateCut view_state_cut_of(const RenderSettings *render) {
             return (StateCut){axis, vec3_at(cut->point, axis), cut->flip};
     return (StateCut){CUT_AUTO, NAN, cut->flip};
 }
+
+bool view_state_changes_cut(const ViewState *state, const RenderSettings *render) {
+    const StateCut *cut = state->cut, own = view_state_cut_of(render);
+    return cut && (cut->axis != own.axis || cut->flip != own.flip ||
+                   (cut->at != own.at && !(isnan(cut->at) && isnan(own.at))));
+}
+
+Cut view_state_plane_of(const StateCut *cut) {
+    return cut->axis == CUT_AUTO ? (Cut){vec3_splat(NAN), vec3_splat(NAN), cut->flip}
+                                 : (Cut){vec3_splat(cut->at), vec3_axis(cut->axis), cut->flip};
+}

@@ -70,3 +70,8 @@ const char *view_state_field_at_fault(const Error *error);
 // The scene's own settings, as a state gives them.
 int view_state_background_of(const RenderSettings *render, const Sky *sky);
 StateCut view_state_cut_of(const RenderSettings *render);
+
+bool view_state_changes_cut(const ViewState *state, const RenderSettings *render);
+
+// As its flag gives it. Its axis must not be CUT_NONE.
+Cut view_state_plane_of(const StateCut *cut);

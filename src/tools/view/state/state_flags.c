@@ -115,26 +115,24 @@ static void add_assignment(TextList *flags, const char *key, cJSON *value) {
 }
 
 static void set_cut(TextList *flags, const StateBase *base, const StateCut *cut) {
-    StateCut own = view_state_cut_of(&base->desc->scene.render);
-    if (!cut || (cut->axis == own.axis && cut->flip == own.flip &&
-                 (cut->at == own.at || (isnan(cut->at) && isnan(own.at)))))
-        return;
-    unset(flags, base, "--cut", "render.cut", cut->axis == CUT_NONE && own.axis != CUT_NONE);
+    unset(flags, base, "--cut", "render.cut",
+          cut->axis == CUT_NONE && base->desc->scene.render.cut);
     if (cut->axis == CUT_NONE)
         return;
-    bool is_placed = cut->axis != CUT_AUTO && !isnan(cut->at);
+    Cut plane = view_state_plane_of(cut);
+    bool is_placed = vec3_is_given(plane.point);
     if (cut->flip) {
         cJSON *json = cJSON_CreateObject();
-        if (cut->axis != CUT_AUTO)
-            cJSON_AddItemToObject(json, "normal", json_vector(vec3_axis(cut->axis)));
+        if (vec3_is_given(plane.normal))
+            cJSON_AddItemToObject(json, "normal", json_vector(plane.normal));
         if (is_placed)
-            cJSON_AddItemToObject(json, "point", json_vector(vec3_splat(cut->at)));
+            cJSON_AddItemToObject(json, "point", json_vector(plane.point));
         cJSON_AddTrueToObject(json, "flip");
         add_assignment(flags, "render.cut", json);
     } else if (is_placed) {
-        char *plane = json_assignment(STATE_CUT_NAMES[cut->axis], cJSON_CreateNumber(cut->at));
-        ADD_FLAG(flags, "--cut=%s", plane);
-        free(plane);
+        char *text = json_assignment(STATE_CUT_NAMES[cut->axis], cJSON_CreateNumber(cut->at));
+        ADD_FLAG(flags, "--cut=%s", text);
+        free(text);
     } else {
         ADD_FLAG(flags, "--cut=%s", STATE_CUT_NAMES[cut->axis]);
     }
@@ -150,7 +148,6 @@ static void add_controls(const ViewState *state, const StateBase *base, TextList
     set_background(flags, base, state->background);
     set_colors(flags, base, state->color_by);
     set_selection(flags, base, state->select);
-    set_cut(flags, base, state->cut);
 }
 
 void state_flags_of_look(const ViewState *state, const StateBase *base, TextList *flags) {
@@ -196,6 +193,8 @@ StateCommands state_flags_commands(const ViewState *state, const StateBase *base
     TextList flags = {0};
     add_controls(state, base, &flags);
     const Scene *scene = &base->desc->scene;
+    if (view_state_changes_cut(state, &scene->render))
+        set_cut(&flags, base, state->cut);
     if (state->width != STATE_UNSET &&
         (state->width != scene->render.width || state->height != scene->render.height)) {
         drop_setting(&flags, "--size", "render.width");

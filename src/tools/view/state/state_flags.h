@@ -14,7 +14,7 @@ typedef struct {
 } StateBase;
 
 // The flags that the source is opened with: the user's, with the state's in place of those that
-// clash. The camera and the size are left out, as they need no opening.
+// clash. The camera, the cut and the size are left out, as they need no opening.
 void state_flags_of_look(const ViewState *state, const StateBase *base, TextList *flags);
 
 // For a POSIX shell. The caller frees each.
