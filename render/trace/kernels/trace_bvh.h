@@ -68,9 +68,17 @@ KERNEL_INLINE void test_planes(const FrameScene *scene, const Accel *accel, cons
     }
 }
 
+// By a margin, relative to its distance, that is far above the rounding of a ray's clipped span.
+KERNEL_INLINE bool is_cut_away(const FrameClipPlane *cut, const Aabb *box) {
+    Float3 n = cut->normal;
+    float x = n.x > 0 ? box->min[0] : box->max[0], y = n.y > 0 ? box->min[1] : box->max[1],
+          z = n.z > 0 ? box->min[2] : box->max[2];
+    return n.x * x + n.y * y + n.z * z - cut->offset > 1e-3f * (fabsf(x) + fabsf(y) + fabsf(z));
+}
+
 KERNEL_INLINE void traverse_bvh(const FrameScene *scene, const Accel *accel, ShapeKind kind,
                                 const Rays *rays, const SlabRay *slab_ray, RayQuery query,
-                                HitLanes *hits) {
+                                bool skips_cut_nodes, HitLanes *hits) {
     const Bvh *bvh = &accel->bvhs[accel_bvh_index((int32_t)kind)].binary;
     const BvhNode *node = bvh->nodes.items;
     if (!bvh->nodes.count || !may_hit(&node->box, slab_ray, hits))
@@ -79,7 +87,9 @@ KERNEL_INLINE void traverse_bvh(const FrameScene *scene, const Accel *accel, Sha
     const BvhNode *stack[BVH_MAX_DEPTH];
     int top = 0;
     for (;;) {
-        if (!node->count) {
+        if (skips_cut_nodes && is_cut_away(&scene->cut, &node->box)) {
+            // Nothing in it can be hit.
+        } else if (!node->count) {
             unsigned near_child = signs >> node->axis & 1;
             const BvhNode *children = &bvh->nodes.items[node->first];
             stack[top++] = &children[near_child ^ 1];
@@ -109,15 +119,26 @@ KERNEL_INLINE void traverse_bvh(const FrameScene *scene, const Accel *accel, Sha
 KERNEL_FUNCTION HitLanes traverse_generic(const FrameScene *scene, const Accel *accel, Rays rays,
                                           RayQuery query, HitLanes hits) {
     SlabRay slab_ray = slab_ray_from(&rays);
-    traverse_bvh(scene, accel, SHAPE_GENERIC, &rays, &slab_ray, query, &hits);
+    traverse_bvh(scene, accel, SHAPE_GENERIC, &rays, &slab_ray, query, false, &hits);
+    return hits;
+}
+
+// A ray would otherwise test every sphere on its way through the removed part of a crowd.
+KERNEL_FUNCTION HitLanes traverse_cut_spheres(const FrameScene *scene, const Accel *accel,
+                                              Rays rays, RayQuery query, HitLanes hits) {
+    SlabRay slab_ray = slab_ray_from(&rays);
+    traverse_bvh(scene, accel, SHAPE_SPHERE, &rays, &slab_ray, query, true, &hits);
     return hits;
 }
 
 KERNEL_INLINE void traverse_bvhs(const FrameScene *scene, const Accel *accel, const Rays *rays,
                                  RayQuery query, HitLanes *hits) {
     SlabRay slab_ray = slab_ray_from(rays);
-    traverse_bvh(scene, accel, SHAPE_BOX, rays, &slab_ray, query, hits);
-    traverse_bvh(scene, accel, SHAPE_SPHERE, rays, &slab_ray, query, hits);
+    traverse_bvh(scene, accel, SHAPE_BOX, rays, &slab_ray, query, false, hits);
+    if (__builtin_expect(scene->cut.is_enabled, 0))
+        *hits = traverse_cut_spheres(scene, accel, *rays, query, *hits);
+    else
+        traverse_bvh(scene, accel, SHAPE_SPHERE, rays, &slab_ray, query, false, hits);
     if (accel->bvhs[ACCEL_GENERIC].binary.items.count)
         *hits = traverse_generic(scene, accel, *rays, query, *hits);
 }

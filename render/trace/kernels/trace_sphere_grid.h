@@ -303,7 +303,7 @@ KERNEL_FUNCTION void stream_traverse_grid(const FrameScene *scene, const Accel *
             Mask others = mask_and_not(ray_hit->hits.active, distant);
             SlabRay slab_ray = slab_ray_from(&ray_hit->rays);
             ray_hit->hits.active = distant;
-            traverse_bvh(scene, accel, SHAPE_SPHERE, &ray_hit->rays, &slab_ray, query,
+            traverse_bvh(scene, accel, SHAPE_SPHERE, &ray_hit->rays, &slab_ray, query, false,
                          &ray_hit->hits);
             ray_hit->hits.active |= others;
         }

@@ -83,7 +83,8 @@ KERNEL_INLINE void stream_traverse(const FrameScene *scene, const Accel *accel, 
         for (RayHit *ray_hit = ray_hits; bvh->binary.items.count && ray_hit < ray_hits + packets;
              ray_hit++) {
             SlabRay slab_ray = slab_ray_from(&ray_hit->rays);
-            traverse_bvh(scene, accel, kind, &ray_hit->rays, &slab_ray, query, &ray_hit->hits);
+            traverse_bvh(scene, accel, kind, &ray_hit->rays, &slab_ray, query, false,
+                         &ray_hit->hits);
         }
         return;
     }
