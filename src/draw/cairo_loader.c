@@ -4,8 +4,6 @@
 #include "core/base/shared_library.h"
 #include "draw/fonts.h"
 
-#include <pthread.h>
-
 struct CairoApi cairo;
 struct PangoApi pango;
 struct GlibApi glib;
@@ -31,9 +29,11 @@ static bool load_functions(Error *error) {
 
 bool cairo_loader_init(Error *error) {
     static bool is_loaded;
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    bool ok = is_loaded = is_loaded || (load_functions(error) && fonts_load(error));
-    pthread_mutex_unlock(&lock);
+    static GMutex lock;
+    if (!load_functions(error))
+        return false;
+    glib.mutex_lock(&lock);
+    bool ok = is_loaded = is_loaded || fonts_load(error);
+    glib.mutex_unlock(&lock);
     return ok;
 }
