@@ -1,7 +1,7 @@
 #include "tools/view/picture_json.h"
 
 #include "core/base/text_decode.h"
-#include "tools/view/state/state.h"
+#include "tools/view/state/state_camera.h"
 
 static void add_vector(cJSON *object, const char *key, Vec3 vector) {
     cJSON_AddItemToObject(object, key,
@@ -34,22 +34,11 @@ static cJSON *body_json(const ShownBody *body, const Shot *shot) {
     return json;
 }
 
-cJSON *picture_json_pose(CameraPose pose, bool is_orthographic) {
-    cJSON *json = cJSON_CreateObject();
-    json_add_string(json, "projection", is_orthographic ? "orthographic" : "perspective");
-    add_vector(json, "position", pose.position);
-    add_vector(json, "look_at", pose.look_at);
-    add_vector(json, "up", pose.up);
-    cJSON_AddNumberToObject(json, "fov", pose.fov);
-    cJSON_AddNumberToObject(json, "view_height", pose.height);
-    return json;
-}
-
 static cJSON *camera_json(const Picture *picture) {
     const View *view = &picture->view;
     CameraPose pose = picture->pose;
     pose.height = 2 * view->half_height * view->distance;
-    return picture_json_pose(pose, view->orthographic);
+    return state_camera_pose_json(pose, view->orthographic);
 }
 
 // `text` is valid UTF-8.

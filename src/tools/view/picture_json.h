@@ -10,5 +10,3 @@ char *picture_json_header(const Picture *picture, const Shot *shot, long revisio
 // The caller deletes these.
 cJSON *picture_json_pick(const Pick *pick, const Shot *shot);
 cJSON *picture_json_extent(Aabb3d extent);
-
-cJSON *picture_json_pose(CameraPose pose, bool is_orthographic);

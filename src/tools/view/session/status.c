@@ -4,7 +4,6 @@
 #include "core/model/display.h"
 #include "core/model/run_units.h"
 #include "run/expression/variables.h"
-#include "tools/view/picture_json.h"
 #include "tools/view/session/session.h"
 #include "tools/view/state/state_camera.h"
 
@@ -156,7 +155,7 @@ static void add_camera_keys(cJSON *status, const Camera *camera) {
         pose = camera_apply_key(pose, key);
         is_editable &= vec3_is_given(pose.position) && vec3_is_given(pose.look_at) &&
                        !key->focus.given && key->ease == EASE_UNSET;
-        cJSON *json = picture_json_pose(pose, camera->projection == PROJECTION_ORTHOGRAPHIC);
+        cJSON *json = state_camera_pose_json(pose, camera->projection == PROJECTION_ORTHOGRAPHIC);
         cJSON_AddNumberToObject(json, "time", key->time);
         cJSON_AddItemToArray(keys, json);
     }

@@ -169,6 +169,17 @@ cJSON *state_camera_json(const ViewState *state, const RunDesc *desc) {
     return json;
 }
 
+cJSON *state_camera_pose_json(CameraPose pose, bool is_orthographic) {
+    cJSON *json = cJSON_CreateObject();
+    json_add_string(json, "projection", is_orthographic ? "orthographic" : "perspective");
+    set_key(json, "position", json_vector(pose.position));
+    set_key(json, "look_at", json_vector(pose.look_at));
+    set_key(json, "up", json_vector(pose.up));
+    cJSON_AddNumberToObject(json, "fov", pose.fov);
+    cJSON_AddNumberToObject(json, "view_height", pose.height);
+    return json;
+}
+
 bool state_camera_read(const cJSON *json, Camera *camera, Arena *arena, Error *error) {
     JsonLocation root = {.node = json, .key = "camera"};
     return fields_read(&CAMERA_TABLE, &root, camera, arena, error);

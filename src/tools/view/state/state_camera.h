@@ -1,6 +1,7 @@
 // The page's state as a scene's `camera`. Pictures are drawn from the JSON that is copied.
 #pragma once
 
+#include "animation/camera_animation.h"
 #include "io/json/json.h"
 #include "run/run.h"
 #include "tools/view/state/state.h"
@@ -19,3 +20,6 @@ bool state_camera_read(const cJSON *json, Camera *camera, Arena *arena, Error *e
 // The scene's own, unless the state has a still camera that is rolled. Lights and heights follow
 // it.
 Vec3 state_camera_up(const ViewState *state, const Camera *scene_camera);
+
+// As a state spells it. A number that is not known is null.
+cJSON *state_camera_pose_json(CameraPose pose, bool is_orthographic);
