@@ -8,10 +8,10 @@
 #include <stdio.h>
 
 // An entry's bodies have consecutive ids.
-static bool find_entry(const Model *model, size_t entry, Target *target) {
+static bool find_entry(const Scene *scene, const Model *model, size_t entry, Target *target) {
     *target = (Target){0};
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        if (model->bodies.items[id].desc_index == entry)
+        if (scene_item_of(scene, model->bodies.items[id].desc_index) == entry)
             *target = (Target){target->end ? target->first : id, id + 1};
     return target->end > 0;
 }
@@ -25,10 +25,10 @@ static bool find_name(const Scene *scene, const Model *model, const char *name, 
     for (size_t entry = 0; entry < scene->body_descs.count; entry++)
         if (scene->body_descs.items[entry].name &&
             strcmp(scene->body_descs.items[entry].name, name) == 0)
-            return find_entry(model, entry, target);
+            return find_entry(scene, model, entry, target);
     long index;
     return text_parse_count(&name, MAX_RUN_BODIES, &index) && !*name &&
-           find_entry(model, (size_t)index, target);
+           find_entry(scene, model, (size_t)index, target);
 }
 
 bool target_find(const Scene *scene, const Model *model, NumberOrName key, Target *target,

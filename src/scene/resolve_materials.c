@@ -6,9 +6,10 @@
 #include "core/model/display.h"
 #include "scene/fields/fields.h"
 #include "scene/schema/presets.h"
+#include "scene/schema/schema_house.h"
 
 static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choice,
-                                  const JsonLocation *owner, Error *error) {
+                                  const JsonLocation *owner, const char *key, Error *error) {
     Suggestion suggestion = {.word = choice->name};
     for (size_t i = 0; i < scene->materials.count; i++)
         suggestion_offer(&suggestion, scene->materials.items[i].name);
@@ -22,19 +23,36 @@ static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choi
               "use a preset: %s",
               choice->name, suggestion.nearest, (char *)presets.items);
     free(presets.items);
-    JsonLocation location = location_of_key(owner, "material");
+    JsonLocation location = location_of_key(owner, key);
     location_prefix_error(&location, error);
     return false;
 }
 
-static bool resolve_material(MaterialChoice *choice, const Material *fallback, const Scene *scene,
-                             const JsonLocation *owner, Error *error) {
+static bool resolve_key(MaterialChoice *choice, const Material *fallback, const Scene *scene,
+                        const JsonLocation *owner, const char *key, Error *error) {
     if (choice->name)
         choice->material =
             field_map_find(field_list_at(&scene->materials), sizeof(Material), choice->name);
     if (!choice->material)
         choice->material = choice->name ? preset_named(choice->name) : fallback;
-    return choice->material || fail_unknown_material(scene, choice, owner, error);
+    return choice->material || fail_unknown_material(scene, choice, owner, key, error);
+}
+
+static bool resolve_material(MaterialChoice *choice, const Material *fallback, const Scene *scene,
+                             const JsonLocation *owner, Error *error) {
+    return resolve_key(choice, fallback, scene, owner, "material", error);
+}
+
+// Those that are left out stay so, until the house is built.
+static bool resolve_house(const BodyDesc *desc, const Scene *scene, const JsonLocation *location,
+                          Error *error) {
+    JsonLocation generate = location_of_key(location, "generate");
+    MaterialChoice *choices = (MaterialChoice *)desc->generator->house.materials;
+    for (int i = 0; i < HOUSE_MATERIALS; i++)
+        if (choices[i].name &&
+            !resolve_key(&choices[i], NULL, scene, &generate, HOUSE_MATERIAL_KEYS[i], error))
+            return false;
+    return true;
 }
 
 #define FOR_EACH_ITEM(item, list)                                                                  \
@@ -45,6 +63,8 @@ bool body_resolve_materials(BodyDesc *desc, const Scene *scene, const JsonLocati
                             Error *error) {
     if (!resolve_material(&desc->choice, preset_for_body(desc), scene, location, error))
         return false;
+    if (body_desc_is_house(desc))
+        return resolve_house(desc, scene, location, error);
     if (!desc->parts.count)
         return true;
     JsonLocation parts =

@@ -58,6 +58,8 @@ bool scene_find_level_set_misfit(const Scene *scene, char *feature, size_t size)
         return snprintf(feature, size, "%s", scene->sling ? "a sling" : "joints") > 0;
     for (size_t i = 0; i < scene->body_descs.count; i++) {
         const BodyDesc *desc = &scene->body_descs.items[i];
+        if (body_desc_is_house(desc))
+            return snprintf(feature, size, "a house (bodies[%zu])", i) > 0;
         if (desc->drive || !vec3_is_zero(desc->surface_velocity))
             return snprintf(feature, size, "a %s (bodies[%zu])",
                             desc->drive ? "drive" : "surface velocity", i) > 0;

@@ -8,6 +8,7 @@
 #include "core/geom/shape.h"
 #include "core/model/camera.h"
 #include "core/model/drive.h"
+#include "core/model/house.h"
 #include "core/model/joint.h"
 #include "core/model/material.h"
 #include "core/model/mesh_material.h"
@@ -39,13 +40,20 @@ typedef struct {
     int row, rows;
 } Opening;
 
-typedef enum { GENERATOR_GRID, GENERATOR_WALL, GENERATOR_FILL, GENERATOR_EMITTER } GeneratorKind;
+typedef enum {
+    GENERATOR_GRID,
+    GENERATOR_WALL,
+    GENERATOR_FILL,
+    GENERATOR_EMITTER,
+    GENERATOR_HOUSE,
+} GeneratorKind;
 
 typedef struct {
     GeneratorKind type;
     LIST(Vec3) colors;
     // Grid
     Vec3 counts, spacing;
+    bool stagger_rows;
     // Wall
     double length, gap, taper;
     int rows;
@@ -59,6 +67,7 @@ typedef struct {
     double speed;
     // Emitter
     double rate, start, nozzle, spread;
+    HouseDesc house;
 } Generator;
 
 typedef struct {
@@ -87,6 +96,7 @@ typedef struct BodyDesc {
     // colours; there are none if it has a `material`, or if the file has no look of its own.
     LIST(const MeshMaterial) mesh_materials;
     const Generator *generator;
+    uint32_t house; // if it is a component of one, 1 more than that item's index; otherwise 0
     const struct ShapeData *shape_data; // once the scene is complete, if its shape needs one
 } BodyDesc;
 
@@ -147,6 +157,16 @@ static inline bool scene_has_studio(const Scene *scene) {
 
 static inline bool body_desc_is_emitter(const BodyDesc *desc) {
     return desc->generator && desc->generator->type == GENERATOR_EMITTER;
+}
+
+static inline bool body_desc_is_house(const BodyDesc *desc) {
+    return desc->generator && desc->generator->type == GENERATOR_HOUSE;
+}
+
+// The index of the item of the file's `bodies` that a BodyDesc stands for: its own, or its house's.
+static inline uint32_t scene_item_of(const Scene *scene, uint32_t desc_index) {
+    uint32_t house = scene->body_descs.items[desc_index].house;
+    return house ? house - 1 : desc_index;
 }
 
 // Whether nothing can push it. It may still be driven.

@@ -11,8 +11,9 @@ static const char **new_labels(size_t count, Arena *arena) {
 Labels labels_of_groups(const Scene *scene, Arena *arena) {
     const char **labels = new_labels(scene->body_descs.count, arena);
     for (size_t i = 0; i < scene->body_descs.count; i++) {
-        const char *name = scene->body_descs.items[i].name;
-        labels[i] = name ? name : arena_numbered_text(arena, "", 0, i);
+        uint32_t item = scene_item_of(scene, (uint32_t)i);
+        const char *name = scene->body_descs.items[item].name;
+        labels[i] = name ? name : arena_numbered_text(arena, "", 0, item);
     }
     return (Labels){labels, scene->body_descs.count};
 }

@@ -11,7 +11,7 @@ static double max_bodies(const BodyDesc *desc) {
     if (generator->type == GENERATOR_WALL)
         return (ceil(generator->length / desc->size.x) + (double)generator->openings.count + 1) *
                generator->rows;
-    return generator->count;
+    return generator->count; // 0 for a house, whose components count for themselves
 }
 
 bool scene_check_body_count(const Scene *scene, int limit, Error *error) {

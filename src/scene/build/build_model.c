@@ -48,7 +48,7 @@ static bool place_all(const Scene *scene, Placements *placed, PlacementRange *gr
     for (PlacementPass pass = PLACE_EXPLICIT; pass < PLACEMENT_PASSES; pass++) {
         for (uint32_t i = 0; i < scene->body_descs.count; i++) {
             const BodyDesc *desc = &scene->body_descs.items[i];
-            if (pass_of(desc) != pass)
+            if (pass_of(desc) != pass || body_desc_is_house(desc)) // its components come later
                 continue;
             size_t first = placed->count;
             if (!desc->generator)

@@ -5,6 +5,7 @@
 #include "core/geom/shape_data.h"
 #include "core/geom/tessellate.h"
 #include "core/model/input_limits.h"
+#include "scene/house/build_houses.h"
 #include "scene/schema/material_look.h"
 #include "scene/schema/presets.h"
 
@@ -225,7 +226,7 @@ static void complete_drives(Scene *scene) {
 bool scene_build_shapes(Scene *scene, const MeshSource *meshes, Error *error) {
     ShapeBuilder builder = {scene, meshes, .error = error};
     complete_drives(scene);
-    bool ok = check_solver(scene, error);
+    bool ok = check_solver(scene, error) && build_houses(scene, error);
     BodyDesc *descs = scene->body_descs.items;
     for (size_t i = 0; i < scene->body_descs.count; i++)
         list_files(&builder, &descs[i], &descs[i]);

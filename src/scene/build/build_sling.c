@@ -6,6 +6,7 @@
 #include "core/math/mat3.h"
 #include "scene/build/body_names.h"
 #include "scene/build/build_shapes.h"
+#include "scene/schema/list_grow.h"
 #include "scene/schema/schema.h"
 
 // The pouch's mass and radius relative to its load's, and its thickness relative to its radius.
@@ -61,11 +62,6 @@ static Rotation rotation_to(Vec3 aim, Vec3 lateral) {
                       scalar_atan2(vec3_length(axis), rotation.w) * (360 / PI)};
 }
 
-static void *grow_list(Arena *arena, const void *items, size_t count, size_t more, size_t size) {
-    void *grown = arena_new(arena, count + more, size);
-    return count ? memcpy(grown, items, count * size) : grown;
-}
-
 static void add_joint(Scene *scene, JointDesc desc, SlingRole role, uint32_t body, uint32_t base) {
     desc.role = role;
     desc.bodies.count = base == WORLD_ID ? 1 : 2;
@@ -95,7 +91,7 @@ static JointControl hand_control(const Scene *scene, const BodyDesc *load, Vec3 
 static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 ends[2],
                        double radius) {
     const Sling *sling = scene->sling;
-    scene->joints.items = grow_list(&scene->arena, scene->joints.items, scene->joints.count,
+    scene->joints.items = list_grow(&scene->arena, scene->joints.items, scene->joints.count,
                                     SLING_JOINTS, sizeof(JointDesc));
     const JointDesc *defaults = JOINT_TABLE.defaults;
     JointDesc hand = *defaults, band = *defaults, tie = *defaults;
@@ -166,7 +162,7 @@ bool build_sling(Scene *scene, Error *error) {
     pouch.rotation = rotation_to(aim, lateral);
     pouch.mass = POUCH_MASS * body_desc_mass(&loaded, shape);
     pouch.choice.material = sling->choice.material;
-    scene->body_descs.items = grow_list(&scene->arena, scene->body_descs.items,
+    scene->body_descs.items = list_grow(&scene->arena, scene->body_descs.items,
                                         scene->body_descs.count, 1, sizeof(BodyDesc));
     scene->body_descs.items[scene->body_descs.count++] = pouch;
     const Vec3 ends[2] = {vec3_add_scaled(pouch.position, lateral, -radius),

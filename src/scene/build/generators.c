@@ -15,18 +15,29 @@ static Vec3 centre_of_mass_at(Vec3 origin, Shape shape) {
     return shape.shape_data ? vec3_add(origin, shape_centre(shape)) : origin;
 }
 
+// Staggered spheres are close-packed: hexagonally in a sheet, and face-centred cubic in a block.
+static Vec3 default_spacing(const Generator *grid, Shape shape) {
+    Vec3 size = vec3_scale(shape.half, 2);
+    if (!grid->stagger_rows || shape.kind != SHAPE_SPHERE)
+        return size;
+    return vec3_mul(size, grid->counts.y > 1 && grid->counts.z > 1
+                              ? (Vec3){sqrt(2), sqrt(0.5), sqrt(0.5)}
+                              : (Vec3){1, sqrt(0.75), sqrt(0.75)});
+}
+
 bool generate_grid(const Scene *scene, uint32_t desc_index, Placements *placed, Error *error) {
     const Generator *grid = scene->body_descs.items[desc_index].generator;
     Shape shape = body_desc_shape(&scene->body_descs.items[desc_index]);
     Vec3 counts = grid->counts, middle = vec3_scale(vec3_sub(counts, vec3_splat(1)), 0.5);
-    Vec3 spacing = vec3_is_given(grid->spacing) ? grid->spacing : vec3_scale(shape.half, 2);
+    Vec3 spacing = vec3_or(grid->spacing, default_spacing(grid, shape));
     (void)error;
     for (int y = 0; y < counts.y; y++)
         for (int z = 0; z < counts.z; z++)
-            for (int x = 0; x < counts.x; x++)
-                placements_add(
-                    placed, scene, desc_index, shape,
-                    centre_of_mass_at(vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing), shape));
+            for (int x = 0; x < counts.x; x++) {
+                Vec3 cell = {x + (grid->stagger_rows && (y + z) % 2 ? 0.5 : 0), y, z};
+                placements_add(placed, scene, desc_index, shape,
+                               centre_of_mass_at(vec3_mul(vec3_sub(cell, middle), spacing), shape));
+            }
     return true;
 }
 

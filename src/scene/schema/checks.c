@@ -3,6 +3,7 @@
 
 #include "core/model/input_limits.h"
 #include "scene/schema/drive_checks.h"
+#include "scene/schema/schema_house.h"
 
 bool check_timing(const void *value, const JsonLocation *location, Error *error) {
     const Timing *time = value;
@@ -71,6 +72,8 @@ static bool check_composition(const BodyDesc *desc, const JsonLocation *location
 
 bool check_body(const void *value, const JsonLocation *location, Error *error) {
     const BodyDesc *desc = value;
+    if (body_desc_is_house(desc))
+        return check_house(desc, location, error);
     if (!check_composition(desc, location, error) || !check_body_drive(desc, location, error))
         return false;
     if (desc->shape == SHAPE_PLANE) {

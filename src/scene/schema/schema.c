@@ -4,6 +4,7 @@
 
 #include "scene/schema/checks.h"
 #include "scene/schema/schema_chart.h"
+#include "scene/schema/schema_house.h"
 #include "scene/schema/schema_macros.h"
 
 // clang-format off
@@ -12,6 +13,7 @@
 #define SIMPLE_SOLIDS ALL_BUT(1 << SHAPE_PLANE | 1 << SHAPE_COMPOUND)
 #define HOLLOW_SHAPES (1 << SHAPE_TUBE | 1 << SHAPE_FUNNEL)
 #define AXIAL_SHAPES (1 << SHAPE_CAPSULE | 1 << SHAPE_CYLINDER | 1 << SHAPE_CONE | HOLLOW_SHAPES)
+#define HOUSE ONLY(GENERATOR_HOUSE)
 #define RANDOM_GENERATORS ONLY_EITHER(GENERATOR_FILL, GENERATOR_EMITTER)
 
 #define OWNER Timing
@@ -63,13 +65,15 @@ static const FieldTable OPENING_TABLE = TABLE(OPENING_FIELDS, NULL, .rows = 1);
 
 #define OWNER Generator
 static const Field GENERATOR_FIELDS[] = {
-    {KEY("type", CHOICE, type, PHYSICS | SELECTOR | REQUIRED, "grid, wall, fill or emitter"),
-     NAMES("grid", "wall", "fill", "emitter")},
+    {KEY("type", CHOICE, type, PHYSICS | SELECTOR | REQUIRED, "grid, wall, fill, emitter or house"),
+     NAMES("grid", "wall", "fill", "emitter", "house")},
     {KEY("colors", COLORS, colors, LOOK, "colours that the bodies take in turn")},
 
     {KEY("count", VECTOR, counts, PHYSICS | REQUIRED | INTEGRAL, "bodies along x, y and z"),
      RANGE(1, MAX_BODIES), ONLY(GENERATOR_GRID)},
     {KEY("spacing", TRIPLE, spacing, PHYSICS, "from centre to centre, m"), RANGE(0, MAX_SIZE),
+     ONLY(GENERATOR_GRID)},
+    {KEY("stagger", BOOL, stagger_rows, PHYSICS, "whether alternate rows shift along x by half the spacing"),
      ONLY(GENERATOR_GRID)},
 
     {KEY("length", NUMBER, length, PHYSICS | REQUIRED, "along the wall, m"), SIZE_RANGE,
@@ -106,10 +110,40 @@ static const Field GENERATOR_FIELDS[] = {
      RANGE(0, MAX_SIZE), ONLY(GENERATOR_EMITTER)},
     {KEY("spread", NUMBER, spread, PHYSICS, "the most that a body's aim is off, degrees"),
      RANGE(0, 180), ONLY(GENERATOR_EMITTER)},
+
+    {KEY("width", NUMBER, house.width, PHYSICS, "along the ridge, outside the walls, m"), RANGE(2, 50), HOUSE},
+    {KEY("depth", NUMBER, house.depth, PHYSICS, "from front to back, m"), RANGE(2, 20), HOUSE},
+    {KEY("storeys", INTEGER, house.storeys, PHYSICS, "how many"), RANGE(1, 8), HOUSE},
+    {KEY("storey_height", NUMBER, house.storey_height, PHYSICS, "of each, m"), RANGE(2, 6), HOUSE},
+    {KEY("pitch", NUMBER, house.pitch, PHYSICS, "the roof's slope, degrees"), RANGE(15, 60), HOUSE},
+    {KEY("brick", VECTOR, house.brick, PHYSICS, "a brick's length, height and thickness, with its joints, m"),
+     RANGE(0.05, 1), HOUSE},
+    {KEY("mortar", NUMBER, house.mortar, PHYSICS, "the width of the joints, m"), RANGE(0, 0.03), HOUSE},
+    {KEY("mortar_strength", NUMBER, house.mortar_strength, PHYSICS, "the stress that breaks a joint, Pa; at 0 it holds nothing"),
+     RANGE(0, 1e12), HOUSE},
+    {KEY("chimney", BOOL, house.chimney, PHYSICS, "whether one stands against the right gable"), HOUSE},
+    {KEY("openings", LIST, house.openings, PHYSICS, "doors and windows, in place of the automatic ones"),
+     .table = &HOUSE_OPENING_TABLE, HOUSE},
+    {KEY("mortar_material", REFERENCE, house.materials[HOUSE_MORTAR], PHYSICS, "of the joints"),
+     .table = &MATERIAL_TABLE, HOUSE},
+    {KEY("stone_material", REFERENCE, house.materials[HOUSE_STONE], PHYSICS, "of the plinth, lintels, sills, string courses and ground floor"),
+     .table = &MATERIAL_TABLE, HOUSE},
+    {KEY("timber_material", REFERENCE, house.materials[HOUSE_TIMBER], PHYSICS, "of the upper floors and the roof's frame"),
+     .table = &MATERIAL_TABLE, HOUSE},
+    {KEY("tile_material", REFERENCE, house.materials[HOUSE_TILE], PHYSICS, "of the tiles and the chimney pot"),
+     .table = &MATERIAL_TABLE, HOUSE},
+    {KEY("frame_material", REFERENCE, house.materials[HOUSE_FRAME], PHYSICS, "of the frames, fascias and bargeboards"),
+     .table = &MATERIAL_TABLE, HOUSE},
+    {KEY("glass_material", REFERENCE, house.materials[HOUSE_GLASS], PHYSICS, "of the panes"),
+     .table = &MATERIAL_TABLE, HOUSE},
+    {KEY("door_material", REFERENCE, house.materials[HOUSE_DOOR], PHYSICS, "of the doors"),
+     .table = &MATERIAL_TABLE, HOUSE},
 };
 static const FieldTable GENERATOR_TABLE =
     TABLE(GENERATOR_FIELDS, check_generator, .spacing = UNSET_VECTOR, .stagger = true, .min = UNSET_VECTOR,
-          .max = UNSET_VECTOR, .seed = 1, .smallest = 1, .rate = 10, .nozzle = NAN);
+          .max = UNSET_VECTOR, .seed = 1, .smallest = 1, .rate = 10, .nozzle = NAN,
+          .house = {.width = 6, .depth = 4.2, .storeys = 1, .storey_height = 2.8, .pitch = 40,
+                    .brick = {0.36, 0.14, 0.18}, .mortar = 0.014});
 #undef OWNER
 
 #define OWNER BodyDesc
