@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/text_decode.h"
 #include "core/model/input_limits.h"
+#include "scene/fields/field_values.h"
 #include "scene/schema/presets.h"
 #include "scene/schema/schema.h"
 
@@ -167,9 +168,15 @@ static void replace(cJSON *parent, cJSON *old, cJSON *new) {
     cJSON_ReplaceItemViaPointer(parent, old, new);
 }
 
+// Such as "material" or "tile_material".
+static bool names_material(const char *key) {
+    const char *underscore = strrchr(key, '_');
+    return strcmp(underscore ? underscore + 1 : key, "material") == 0;
+}
+
 // A body that names its material gets its own copy, so that a change stays with that body.
 static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) {
-    if (!cJSON_IsString(node) || !node->string || strcmp(node->string, "material") != 0)
+    if (!cJSON_IsString(node) || !node->string || !names_material(node->string))
         return node;
     const cJSON *materials = cJSON_GetObjectItemCaseSensitive(scene, "materials");
     const cJSON *named = cJSON_GetObjectItemCaseSensitive(materials, node->valuestring);
@@ -184,18 +191,15 @@ static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) 
     return copy;
 }
 
-static SchemaNode child_schema(SchemaNode parent, const cJSON *child) {
+static SchemaNode child_schema(SchemaNode parent, const cJSON *object, const cJSON *child) {
     const FieldTable *table = parent.table;
     if (parent.has_items)
         return (SchemaNode){table,
                             .is_known = child->child || json_line(child) != JSON_FROM_OVERRIDE};
-    for (size_t i = 0; table && child->string && i < table->field_count; i++) {
-        const Field *field = &table->fields[i];
-        if (strcmp(field->key, child->string) == 0)
-            return (SchemaNode){field->table, field->kind == FIELD_LIST || field->kind == FIELD_MAP,
-                                true};
-    }
-    return (SchemaNode){0};
+    const Field *field = table && child->string ? fields_find(table, object, child->string) : NULL;
+    if (!field)
+        return (SchemaNode){0};
+    return (SchemaNode){field->table, field->kind == FIELD_LIST || field->kind == FIELD_MAP, true};
 }
 
 static bool resolve_path(cJSON *scene, const char *path, Destination *to, Error *error) {
@@ -204,7 +208,7 @@ static bool resolve_path(cJSON *scene, const char *path, Destination *to, Error 
     for (int depth = 0; depth < MAX_NESTING; depth++) {
         if (!resolve_step(to, &rest, error))
             return false;
-        to->schema = child_schema(to->schema, to->node);
+        to->schema = child_schema(to->schema, to->parent, to->node);
         if (!*rest)
             return true;
         to->parent = with_own_material(scene, to->parent, to->node);

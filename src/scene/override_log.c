@@ -2,6 +2,7 @@
 #include "scene/override_log.h"
 
 #include "core/model/input_limits.h"
+#include "scene/fields/field_values.h"
 #include "scene/schema/schema.h"
 
 // Walks the tree and the structs that were read from it side by side.
@@ -49,9 +50,7 @@ static void visit_items(Walk *walk, size_t depth, const cJSON *node, const Field
 static void visit_object(Walk *walk, size_t depth, const cJSON *node, const Field *holder,
                          const void *object) {
     for (const cJSON *child = node->child; child; child = child->next) {
-        const Field *field = holder->table->fields;
-        while (strcmp(field->key, child->string) != 0)
-            field++;
+        const Field *field = fields_find(holder->table, node, child->string);
         const void *value = (const char *)object + field->offset;
         bool was_added = json_line(child) == JSON_FROM_OVERRIDE && !json_override_tag(child);
         walk->path[depth] = (KeyStep){

@@ -47,7 +47,9 @@ static bool resolve_material(MaterialChoice *choice, const Material *fallback, c
 static bool resolve_house(const BodyDesc *desc, const Scene *scene, const JsonLocation *location,
                           Error *error) {
     JsonLocation generate = location_of_key(location, "generate");
-    MaterialChoice *choices = (MaterialChoice *)desc->generator->house.materials;
+    Generator *generator; // it is the reader's own, and const only for those who come later
+    memcpy((void *)&generator, (const void *)&desc->generator, sizeof(Generator *));
+    MaterialChoice *choices = generator->house.materials;
     for (int i = 0; i < HOUSE_MATERIALS; i++)
         if (choices[i].name &&
             !resolve_key(&choices[i], NULL, scene, &generate, HOUSE_MATERIAL_KEYS[i], error))

@@ -4,17 +4,20 @@
 
 enum { MAX_LISTED = 40 };
 
+static uint32_t item_of(const RunDesc *desc, uint32_t id) {
+    return scene_item_of(&desc->scene, desc->model.bodies.items[id].desc_index);
+}
+
 // The first id after those that came from the same item of the scene's `bodies`.
-static uint32_t group_end(const Model *model, uint32_t first) {
+static uint32_t group_end(const RunDesc *desc, uint32_t first) {
     uint32_t end = first + 1;
-    while (end < model->bodies.count &&
-           model->bodies.items[end].desc_index == model->bodies.items[first].desc_index)
+    while (end < desc->model.bodies.count && item_of(desc, end) == item_of(desc, first))
         end++;
     return end;
 }
 
 static const char *group_name(const RunDesc *desc, uint32_t first) {
-    return desc->scene.body_descs.items[desc->model.bodies.items[first].desc_index].name;
+    return desc->scene.body_descs.items[item_of(desc, first)].name;
 }
 
 static bool find_one(const RunDesc *desc, const char *name, Target *subject, Error *error) {
@@ -25,7 +28,7 @@ static bool find_one(const RunDesc *desc, const char *name, Target *subject, Err
     text_append(&list, "%s", model->bodies.count ? "the bodies are " : "it has none");
     uint32_t id = 0;
     for (int listed = 0; id < model->bodies.count && listed < MAX_LISTED; listed++) {
-        uint32_t end = group_end(model, id);
+        uint32_t end = group_end(desc, id);
         const char *group = group_name(desc, id);
         text_append(&list, "%s", listed ? ", " : "");
         if (end == id + 1)
@@ -74,7 +77,7 @@ char *subject_label(const RunDesc *desc, Target subject) {
     if (subject.end > subject.first + 1) {
         const char *name = group_name(desc, subject.first);
         return name ? text_format("%s", name)
-                    : text_format("%u", desc->model.bodies.items[subject.first].desc_index);
+                    : text_format("%u", item_of(desc, subject.first));
     }
     const char *name = model_name(&desc->model, subject.first);
     return text_format("%s%s", name[strspn(name, "0123456789")] ? "" : "body ", name);

@@ -31,10 +31,24 @@ static Pose pose_of(const JointBuilder *builder, uint32_t id) {
                           : frame_find(builder->start, id)->pose;
 }
 
+static bool collect_house(JointBuilder *builder, uint32_t item) {
+    const Model *model = builder->model;
+    for (uint32_t id = 0; id < model->bodies.count; id++)
+        if (scene_item_of(builder->scene, model->bodies.items[id].desc_index) == item)
+            ARRAY_PUSH(builder->ids, id);
+    return desc_of(builder)->join == JOIN_TOUCHING ||
+           FAIL(builder->error,
+                "bodies[%u] is a house. Name one of its bodies, such as \"%s\", or set \"join\" to "
+                "\"touching\"",
+                item, model_name(model, builder->ids.items[builder->ids.count - 1]));
+}
+
 static bool collect_bodies(JointBuilder *builder, NumberOrName wanted) {
     uint32_t desc_index, member;
     if (!body_names_find(&builder->names, wanted, &desc_index, &member, builder->error))
         return false;
+    if (member == ALL_MEMBERS && body_desc_is_house(&builder->scene->body_descs.items[desc_index]))
+        return collect_house(builder, desc_index);
     const Body *bodies = builder->model->bodies.items;
     size_t first = 0, count = builder->model->bodies.count, before = builder->ids.count;
     for (size_t end = count; first < end;) {

@@ -14,6 +14,9 @@ static inline size_t field_plain_size(FieldKind kind) {
     return (size_t)kind < COUNT_OF(sizes) ? sizes[kind] : 0;
 }
 
+// The field with this key, or NULL. Of several, it is the one that the object's selector picks.
+const Field *fields_find(const FieldTable *table, const cJSON *object, const char *key);
+
 bool field_read_value(const Field *field, const JsonLocation *location, void *value, Arena *arena,
                       Error *error);
 

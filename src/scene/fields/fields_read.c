@@ -20,6 +20,20 @@ static const Field *find_field(const FieldTable *table, const char *key, int sel
     return NULL;
 }
 
+const Field *fields_find(const FieldTable *table, const cJSON *object, const char *key) {
+    const Field *selector = &table->fields[0];
+    if (selector->flags & SELECTOR) {
+        const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, selector->key));
+        for (int k = 0; name && selector->choices[k]; k++)
+            if (strcmp(name, selector->choices[k]) == 0 && find_field(table, key, k))
+                return find_field(table, key, k);
+    }
+    for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
+        if (strcmp(field->key, key) == 0)
+            return field;
+    return NULL;
+}
+
 // Whether the key is in the table, or in one below it. If so, `path` gets its key path, such as
 // "material.color".
 static bool find_key_below(const FieldTable *table, const char *key, Error *path) {

@@ -24,18 +24,18 @@ enum { NAME_SUFFIX_BYTES = 32 };
      .roughness_variation = NAN, .detail_size = NAN, .opacity = 1, __VA_ARGS__}
 
 static const Material DEFAULT_BRICK =
-    MATERIAL("brick", 1800, 0.65, 0xa85f45, 0, 0.85, .variation = 0.1, .bevel = 0.005, PATTERN(PATTERN_BRICK));
+    MATERIAL("brick", 1800, 0.65, 0x9f6652, 0, 0.85, .variation = 0.07, .bevel = 0.005, PATTERN(PATTERN_BRICK));
 static const Vec3 DEFAULT_BRICK_COLORS[] = {
-    SRGB(0xa85f45), SRGB(0xa85f45), SRGB(0xb06a4b), SRGB(0xb06a4b), SRGB(0x9c5540), SRGB(0x9c5540),
-    SRGB(0xb5785a), SRGB(0x8a5244),
+    SRGB(0x9f6652), SRGB(0x9f6652), SRGB(0xa46e58), SRGB(0xa46e58), SRGB(0x965f4e), SRGB(0x965f4e),
+    SRGB(0xa77c66), SRGB(0x856055),
 };
 static const Material DEFAULT_MATERIALS[HOUSE_MATERIALS] = {
-    [HOUSE_MORTAR] = MATERIAL("mortar", 1800, 0.65, 0xbdb3a1, 0, 0.95, .variation = 0.04, PATTERN(PATTERN_CONCRETE)),
-    [HOUSE_STONE] = MATERIAL("stone", 2200, 0.65, 0xc4b79e, 0, 0.8, .variation = 0.05, .bevel = 0.006,
+    [HOUSE_MORTAR] = MATERIAL("mortar", 1800, 0.65, 0xada698, 0, 0.95, .variation = 0.04, PATTERN(PATTERN_CONCRETE)),
+    [HOUSE_STONE] = MATERIAL("stone", 2200, 0.65, 0xb9b2a3, 0, 0.8, .variation = 0.05, .bevel = 0.006,
                              PATTERN(PATTERN_CONCRETE)),
     [HOUSE_TIMBER] = MATERIAL("timber", 550, 0.8, 0x9a7650, 0.1, 0.7, .variation = 0.1, .bevel = 0.004,
                               PATTERN(PATTERN_WOOD)),
-    [HOUSE_TILE] = MATERIAL("tile", 1900, 0.9, 0x8c4f3a, 0.2, 0.6, .variation = 0.16, .bevel = 0.005,
+    [HOUSE_TILE] = MATERIAL("tile", 1900, 0.9, 0x6f5248, 0.25, 0.55, .variation = 0.14, .bevel = 0.005,
                             PATTERN(PATTERN_CONCRETE)),
     [HOUSE_FRAME] = MATERIAL("frame", 550, 0.8, 0xe9e5da, 0.3, 0.45, .bevel = 0.004),
     [HOUSE_GLASS] = MATERIAL("glass", 2500, 0.4, 0xeef6f4, 0.9, 0, .transmission = 1),
@@ -76,6 +76,7 @@ static JointDesc mortar_joints(const HouseBuilder *builder) {
     joints.type = JOINT_FIXED;
     joints.join = JOIN_TOUCHING;
     joints.gap = BED_GAP;
+    joints.collide = SWITCH_ON; // so that contacts bear the weight
     joints.break_force = desc->mortar_strength * desc->brick.x / 2 * desc->brick.z;
     joints.break_torque = joints.break_force * desc->brick.z / 6;
     joints.choice.material = preset_for_joint(&joints);

@@ -1,9 +1,12 @@
 // A chimney stack that rises from the ground against the right gable, bonded round its flue.
+//
+// It stands just clear of the wall. In one island with the house, it would get too few of the
+// solver's sweeps, and sway.
 #include "scene/house/components.h"
 #include "scene/house/masonry.h"
 
 #define HEIGHT_ABOVE_RIDGE 0.8
-#define WALL_CLEARANCE 0.002
+#define WALL_CLEARANCE 0.01
 #define CAP_HEIGHT 0.08
 #define CAP_PROJECTION 0.05
 #define POT_RADIUS 0.11
@@ -32,7 +35,7 @@ static void add_side(HouseBuilder *builder, int course, double half_length) {
 
 // `foot` is the middle of the stack's top.
 static void add_cap_and_pot(HouseBuilder *builder, Vec3 foot, Vec3 half) {
-    static const Material SOOT = {.density = 1, .color = {0.03, 0.03, 0.03}, .roughness = 1,
+    static const Material SOOT = {.density = 1, .friction = 0.5, .color = {0.03, 0.03, 0.03}, .roughness = 1,
                                   .shininess = NAN, .ior = 1.5, .opacity = 1};
     house_set_frame(builder, "chimney", foot, 0);
     Vec3 corner = {half.x + CAP_PROJECTION, CAP_HEIGHT, half.z + CAP_PROJECTION};
@@ -42,10 +45,11 @@ static void add_cap_and_pot(HouseBuilder *builder, Vec3 foot, Vec3 half) {
     MaterialChoice clay = builder->materials[HOUSE_TILE];
     double top = CAP_HEIGHT + POT_HEIGHT;
     house_add_part(builder, house_cylinder((Vec3){0, top - 0.05, 0}, 1.15 * POT_RADIUS, 0.04, clay));
-    house_add_part(builder, house_cylinder((Vec3){0, top, 0}, 0.8 * POT_RADIUS, 0.002,
+    house_add_part(builder, house_cylinder((Vec3){0, top - 0.024, 0}, 0.8 * POT_RADIUS, 0.05,
                                            (MaterialChoice){.material = &SOOT}));
-    house_add_body(builder, "pot", house_cylinder((Vec3){0, top - POT_HEIGHT / 2, 0}, POT_RADIUS,
-                                                  POT_HEIGHT, clay));
+    house_add_part(builder, house_cylinder((Vec3){0, top - POT_HEIGHT / 2, 0}, POT_RADIUS,
+                                           POT_HEIGHT, clay));
+    house_add_compound(builder, "pot", clay);
 }
 
 void house_add_chimney(HouseBuilder *builder) {

@@ -111,11 +111,14 @@ static void add_default_openings(HousePlan *plan, HouseSide side, int storey) {
     int bays = at_least(1, (int)(length / (house_side_has_gable(side) ? 1.2 * BAY_WIDTH : BAY_WIDTH)));
     if (side == SIDE_RIGHT && plan->desc->chimney)
         bays += bays % 2;
+    // Whole bricks apart, they all meet the bond alike.
+    double brick = 2 * plan->walls[side].cell;
+    double spacing = brick * scalar_max(floor(length / bays / brick), round(OPENING_WIDTH / brick) + 1);
     for (int k = 0; k < bays; k++) {
         int bay = ((bays - 1) / 2 + k) % bays;
         bool is_door = k == 0 && side == SIDE_FRONT && storey == 0;
         HouseOpening opening = {is_door ? OPENING_DOOR : OPENING_WINDOW, side, storey,
-                                (bay - (bays - 1) / 2.0) * length / bays, NAN, NAN, NAN};
+                                (bay - (bays - 1) / 2.0) * spacing, NAN, NAN, NAN};
         Error unused;
         if (!add_opening(plan, &opening, &unused) && is_door) {
             opening.center = 0;

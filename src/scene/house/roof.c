@@ -6,6 +6,7 @@
 
 #define EAVES_OVERHANG 0.4 // along the slope
 #define VERGE_OVERHANG 0.22
+#define WALL_CLEARANCE 0.01 // more than a lintel projects
 #define BAY_WIDTH 0.9
 #define BOARD_THICKNESS 0.035
 #define RAFTER_WIDTH 0.06
@@ -116,9 +117,9 @@ static void add_seat(const Slope *slope, double inner, double outer, Extent z) {
 static void add_rafter(const Slope *slope, double z) {
     HouseBuilder *builder = slope->builder;
     SinCos pitch = builder->plan->pitch;
-    double clearance = 0.01 + RAFTER_DEPTH * pitch.sin / pitch.cos;
+    double clearance = (WALL_CLEARANCE + RAFTER_DEPTH * pitch.sin) / pitch.cos;
     const Extent lengths[] = {{-EAVES_OVERHANG, -clearance},
-                              {0.01 + builder->plan->thickness / pitch.cos,
+                              {(WALL_CLEARANCE + builder->plan->thickness) / pitch.cos,
                                slope->length - RIDGE_BEAM_HALF_WIDTH / pitch.cos - clearance}};
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         house_add_part(builder, incline_box(slope->underside, lengths[i], (Extent){-RAFTER_DEPTH, 0},
@@ -228,7 +229,7 @@ static Slope plan_slope(HouseBuilder *builder) {
     const HousePlan *plan = builder->plan;
     SinCos pitch = plan->pitch;
     double half_width = plan->desc->width / 2, half_depth = plan->desc->depth / 2;
-    double right_verge = plan->desc->chimney ? TRIM_THICKNESS + 0.001 : VERGE_OVERHANG;
+    double right_verge = plan->desc->chimney ? TRIM_THICKNESS + WALL_CLEARANCE : VERGE_OVERHANG;
     Slope slope = {
         builder,
         {{half_depth, plan->eaves_height, 0}, pitch},
