@@ -20,6 +20,7 @@ topple() {
 }
 
 topple render scenes/house.json -o docs/house.png --frame 190 --size 960x540 --samples 16
+topple render $here/cottage.json -o $here/cottage.png --size 640x360 --samples 32
 topple render scenes/presets.json -o docs/presets.png --size 960x480 --samples 64
 topple render scenes/house.json -o $here/overlays.png --at first-collision+0.3 --size 960x540 \
     --samples 16 --background white --outlines --color-by speed --title Impact \

@@ -134,6 +134,9 @@ feature type-styles display.radius_scale=1.5 display.types.jelly.hidden=true \
 feature color-by-expression render.mode=phong 'render.color_by=x > 0 and "right" or "left"' \
     overlay.color_bar=false
 
+feature house 'camera={"position": [7, 2.5, 10], "look_at": [0, 2.4, 0]}' time.duration=0.02 \
+    time.fps=50 'bodies=[{"shape": "plane"}, {"fixed": true, "generate": {"type": "house", "chimney": true}}]'
+
 base=convex
 in_both_modes convex render.shutter=0.5
 feature convex-glass bodies.egg.material=glass bodies.gem.material=glass

@@ -76,8 +76,7 @@ char *subject_label(const RunDesc *desc, Target subject) {
         return text_format("%s", "");
     if (subject.end > subject.first + 1) {
         const char *name = group_name(desc, subject.first);
-        return name ? text_format("%s", name)
-                    : text_format("%u", item_of(desc, subject.first));
+        return name ? text_format("%s", name) : text_format("%u", item_of(desc, subject.first));
     }
     const char *name = model_name(&desc->model, subject.first);
     return text_format("%s%s", name[strspn(name, "0123456789")] ? "" : "body ", name);

@@ -35,7 +35,9 @@ bool selection_compile(Selection *selection, const char *text, const char *key, 
     for (uint32_t id = 0; id < desc->model.bodies.count; id++) {
         const Body *body = &desc->model.bodies.items[id];
         if (!body_has_images(body) && !is_named(expression, text, body->name) &&
-            !is_named(expression, text, desc->scene.body_descs.items[scene_item_of(&desc->scene, body->desc_index)].name))
+            !is_named(
+                expression, text,
+                desc->scene.body_descs.items[scene_item_of(&desc->scene, body->desc_index)].name))
             ARRAY_PUSH(selection->spared, id);
     }
     return true;

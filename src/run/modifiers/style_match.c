@@ -22,7 +22,8 @@ static const char *label_of(const RunDesc *desc, StyleMatch match, const Body *b
     if (match == MATCH_TYPE || match == MATCH_ELEMENT)
         return match == MATCH_TYPE ? type : element ? element->symbol : NULL;
     const BodyDesc *entry = &desc->scene.body_descs.items[body->desc_index];
-    const BodyDesc *item = &desc->scene.body_descs.items[scene_item_of(&desc->scene, body->desc_index)];
+    const BodyDesc *item =
+        &desc->scene.body_descs.items[scene_item_of(&desc->scene, body->desc_index)];
     return match == MATCH_NAME                      ? body->name
            : match == MATCH_MATERIAL                ? entry->choice.name
            : match == MATCH_SHAPE                   ? SHAPE_NAMES[body->shape.kind]

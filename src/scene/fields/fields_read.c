@@ -23,7 +23,8 @@ static const Field *find_field(const FieldTable *table, const char *key, int sel
 const Field *fields_find(const FieldTable *table, const cJSON *object, const char *key) {
     const Field *selector = &table->fields[0];
     if (selector->flags & SELECTOR) {
-        const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, selector->key));
+        const char *name =
+            cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, selector->key));
         for (int k = 0; name && selector->choices[k]; k++)
             if (strcmp(name, selector->choices[k]) == 0 && find_field(table, key, k))
                 return find_field(table, key, k);

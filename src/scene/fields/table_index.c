@@ -12,6 +12,13 @@ const char *table_index_path(const TableIndex *index, const FieldTable *table) {
     return NULL;
 }
 
+static bool has_path(const TableIndex *index, const char *path) {
+    for (size_t i = 0; i < index->count; i++)
+        if (strcmp(index->items[i].path, path) == 0)
+            return true;
+    return false;
+}
+
 static void add_table(TableIndex *index, TableEntry entry) {
     ARRAY_PUSH(*index, entry);
     const FieldTable *table = entry.table;
@@ -19,6 +26,11 @@ static void add_table(TableIndex *index, TableEntry entry) {
         if (!field->table || table_index_path(index, field->table))
             continue;
         char *path = text_format("%s%s%s", entry.path, *entry.path ? "." : "", field->key);
+        if (has_path(index, path)) { // the key means something else for this choice of the selector
+            char *shared = path;
+            path = text_format("%s-%s", shared, table->fields->choices[__builtin_ctz(field->only)]);
+            free(shared);
+        }
         add_table(index, (TableEntry){field->table, path});
     }
 }

@@ -13,6 +13,10 @@ enum { MAX_COMPONENTS = 500000 };
 // What a component adds to the house's name.
 enum { NAME_SUFFIX_BYTES = 32 };
 
+// Taller dry walls would sway, so by default their mortar has this strength, Pa.
+enum { MAX_DRY_COURSES = 42 };
+#define TALL_MORTAR_STRENGTH 3e5
+
 // Bodies that are this near are bedded on each other, m.
 #define BED_GAP 1e-4
 
@@ -70,14 +74,14 @@ static void choose_materials(HouseBuilder *builder) {
 }
 
 // A bed joint is half a brick long, and bends as a beam of that section does.
-static JointDesc mortar_joints(const HouseBuilder *builder) {
+static JointDesc mortar_joints(const HouseBuilder *builder, double strength) {
     const HouseDesc *desc = builder->plan->desc;
     JointDesc joints = *(const JointDesc *)JOINT_TABLE.defaults;
     joints.type = JOINT_FIXED;
     joints.join = JOIN_TOUCHING;
     joints.gap = BED_GAP;
     joints.collide = SWITCH_ON; // so that contacts bear the weight
-    joints.break_force = desc->mortar_strength * desc->brick.x / 2 * desc->brick.z;
+    joints.break_force = strength * desc->brick.x / 2 * desc->brick.z;
     joints.break_torque = joints.break_force * desc->brick.z / 6;
     joints.choice.material = preset_for_joint(&joints);
     joints.bodies.count = builder->masonry.count;
@@ -98,10 +102,12 @@ static void add_components(Scene *scene, HouseBuilder *builder) {
     house_add_roof(builder);
     if (desc->chimney)
         house_add_chimney(builder);
-    if (desc->mortar_strength > 0 && !builder->item->fixed) {
+    double strength = number_or(
+        desc->mortar_strength, builder->plan->courses > MAX_DRY_COURSES ? TALL_MORTAR_STRENGTH : 0);
+    if (strength > 0 && !builder->item->fixed) {
         scene->joints.items = list_grow(&scene->arena, scene->joints.items, scene->joints.count, 1,
-                                         sizeof(JointDesc));
-        scene->joints.items[scene->joints.count++] = mortar_joints(builder);
+                                        sizeof(JointDesc));
+        scene->joints.items[scene->joints.count++] = mortar_joints(builder, strength);
     }
     free(builder->masonry.items);
     free(builder->parts.items);
@@ -114,9 +120,11 @@ static bool build_house(Scene *scene, uint32_t index, BodyDescs *descs, Error *e
         return FAIL(error, "name: a house's may have at most %d bytes",
                     MAX_NAME_BYTES - NAME_SUFFIX_BYTES);
     HousePlan plan;
-    bool ok = house_plan(&item->generator->house, &plan, error) || FAIL_PREFIXED(error, "generate.");
+    bool ok =
+        house_plan(&item->generator->house, &plan, error) || FAIL_PREFIXED(error, "generate.");
     if (ok)
-        add_components(scene, &(HouseBuilder){&plan, item, index, .arena = &scene->arena, .descs = descs});
+        add_components(scene,
+                       &(HouseBuilder){&plan, item, index, .arena = &scene->arena, .descs = descs});
     free(plan.openings.items);
     return ok && (descs->count <= scene->body_descs.count + MAX_COMPONENTS ||
                   FAIL(error, "generate: the houses have more than the limit of %d bodies in all",
@@ -134,7 +142,8 @@ bool build_houses(Scene *scene, Error *error) {
         ok = build_house(scene, i, &descs, error) || FAIL_PREFIXED(error, "bodies[%u].", i);
     }
     if (ok && descs.count) {
-        scene->body_descs.items = list_grow(&scene->arena, descs.items, descs.count, 0, sizeof(BodyDesc));
+        scene->body_descs.items =
+            list_grow(&scene->arena, descs.items, descs.count, 0, sizeof(BodyDesc));
         scene->body_descs.count = descs.count;
     }
     free(descs.items);

@@ -50,8 +50,8 @@ BodyDesc house_prism(HouseBuilder *builder, const Vec3 *outline, size_t count, d
     prism.points.count = 2 * count;
     prism.points.items = arena_new(builder->arena, 2 * count, sizeof(Vec3));
     for (size_t i = 0; i < 2 * count; i++)
-        prism.points.items[i] = vec3_sub(
-            (Vec3){outline[i / 2].x, outline[i / 2].y, i % 2 ? to : from}, prism.position);
+        prism.points.items[i] =
+            vec3_sub((Vec3){outline[i / 2].x, outline[i / 2].y, i % 2 ? to : from}, prism.position);
     return prism;
 }
 
@@ -102,7 +102,8 @@ void house_add_body(HouseBuilder *builder, const char *kind, BodyDesc solid) {
         set_pose(part, pose_relative(pose, body_desc_pose(part)));
     }
     builder->parts.count = 0;
-    set_pose(&solid, pose_compose(body_desc_pose(builder->item), pose_compose(builder->frame, pose)));
+    set_pose(&solid,
+             pose_compose(body_desc_pose(builder->item), pose_compose(builder->frame, pose)));
     solid.name = next_name(builder, kind);
     solid.house = builder->item_index + 1;
     solid.fixed = builder->item->fixed;

@@ -36,8 +36,8 @@ typedef struct {
 // The frame is turned about the vertical by so many right angles, and then moved to `origin`.
 void house_set_frame(HouseBuilder *builder, const char *place, Vec3 origin, int quarter_turns);
 
-// A wall's frame has x to the right along its outer face and z outward, from the middle of its foot.
-// This gives it for any rectangle of walls, with these half extents.
+// A wall's frame has x to the right along its outer face and z outward, from the middle of its
+// foot. This gives it for any rectangle of walls, with these half extents.
 void house_set_side_frame(HouseBuilder *builder, const char *place, HouseSide side, Vec3 centre,
                           Vec3 half);
 void house_set_wall_frame(HouseBuilder *builder, HouseSide side);

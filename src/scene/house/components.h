@@ -6,7 +6,7 @@
 #define RIDGE_BEAM_HALF_WIDTH 0.08
 #define BARGEBOARD_DEPTH 0.15 // below the roof's underside
 #define CHIMNEY_STANDOFF 0.06 // from the gable, where the roof's edge passes between them
-#define FLOOR_LEDGE 0.08 // by which a string course projects inward, to bear the joists
+#define FLOOR_LEDGE 0.08      // by which a string course projects inward, to bear the joists
 
 void house_add_walls(HouseBuilder *builder);
 void house_add_gables(HouseBuilder *builder);

@@ -22,7 +22,9 @@ typedef struct {
     double left, right, bottom, top, middle;
 } Rectangle;
 
-static int divisions(double length, double unit) { return (int)scalar_max(1, round(length / unit)); }
+static int divisions(double length, double unit) {
+    return (int)scalar_max(1, round(length / unit));
+}
 
 // `back` and `front` are from its middle plane.
 static BodyDesc slab(Rectangle area, double back, double front, MaterialChoice choice) {
@@ -40,12 +42,15 @@ static Rectangle add_surround(HouseBuilder *builder, Rectangle outer, bool has_r
     Rectangle inner = {outer.left + FRAME_WIDTH, outer.right - FRAME_WIDTH,
                        outer.bottom + (has_rail ? FRAME_WIDTH : 0), outer.top - FRAME_WIDTH,
                        outer.middle};
-    add_frame_bar(builder, (Rectangle){outer.left, inner.left, outer.bottom, outer.top, outer.middle});
-    add_frame_bar(builder, (Rectangle){inner.right, outer.right, outer.bottom, outer.top, outer.middle});
-    add_frame_bar(builder, (Rectangle){inner.left, inner.right, inner.top, outer.top, outer.middle});
+    add_frame_bar(builder,
+                  (Rectangle){outer.left, inner.left, outer.bottom, outer.top, outer.middle});
+    add_frame_bar(builder,
+                  (Rectangle){inner.right, outer.right, outer.bottom, outer.top, outer.middle});
+    add_frame_bar(builder,
+                  (Rectangle){inner.left, inner.right, inner.top, outer.top, outer.middle});
     if (has_rail)
-        add_frame_bar(builder,
-                      (Rectangle){inner.left, inner.right, outer.bottom, inner.bottom, outer.middle});
+        add_frame_bar(builder, (Rectangle){inner.left, inner.right, outer.bottom, inner.bottom,
+                                           outer.middle});
     return inner;
 }
 
@@ -83,8 +88,13 @@ static void add_window(HouseBuilder *builder, Rectangle opening) {
 
 // Four raised panels and a knob.
 static void decorate_door(HouseBuilder *builder, Rectangle leaf) {
-    static const Material BRASS = {.density = 8500, .color = {0.9, 0.72, 0.38}, .metallic = 1,
-                                   .roughness = 0.3, .shininess = NAN, .ior = 1.5, .opacity = 1};
+    static const Material BRASS = {.density = 8500,
+                                   .color = {0.9, 0.72, 0.38},
+                                   .metallic = 1,
+                                   .roughness = 0.3,
+                                   .shininess = NAN,
+                                   .ior = 1.5,
+                                   .opacity = 1};
     static const double PANEL_HEIGHTS[][2] = {{0.1, 0.4}, {0.5, 0.93}};
     double stile = 0.13 * (leaf.right - leaf.left), height = leaf.top - leaf.bottom;
     double face = DOOR_THICKNESS / 2;
@@ -95,7 +105,8 @@ static void decorate_door(HouseBuilder *builder, Rectangle leaf) {
         house_add_part(builder, slab(column_of(row, i % 2, 2, stile), -face - 0.012, face + 0.012,
                                      builder->materials[HOUSE_DOOR]));
     }
-    Vec3 centre = {leaf.right - 0.6 * stile, leaf.bottom + 0.45 * height, leaf.middle + face + 0.025};
+    Vec3 centre = {leaf.right - 0.6 * stile, leaf.bottom + 0.45 * height,
+                   leaf.middle + face + 0.025};
     BodyDesc knob = house_cylinder(centre, 0.03, NAN, (MaterialChoice){.material = &BRASS});
     knob.shape = SHAPE_SPHERE;
     house_add_part(builder, knob);
@@ -105,8 +116,9 @@ static void add_door(HouseBuilder *builder, Rectangle opening) {
     Rectangle leaf = add_surround(builder, opening, false);
     house_add_compound(builder, "frame", builder->materials[HOUSE_FRAME]);
     decorate_door(builder, leaf);
-    house_add_body(builder, "door", slab(leaf, -DOOR_THICKNESS / 2, DOOR_THICKNESS / 2,
-                                         builder->materials[HOUSE_DOOR]));
+    house_add_body(
+        builder, "door",
+        slab(leaf, -DOOR_THICKNESS / 2, DOOR_THICKNESS / 2, builder->materials[HOUSE_DOOR]));
 }
 
 void house_add_joinery(HouseBuilder *builder) {
@@ -127,7 +139,8 @@ static void add_floor_bay(HouseBuilder *builder, Rectangle bay, double half_span
     MaterialChoice timber = builder->materials[HOUSE_TIMBER];
     for (int i = 0; i < 2; i++) {
         double x = bay.left + (0.25 + 0.5 * i) * (bay.right - bay.left);
-        Rectangle joist = {x - JOIST_WIDTH / 2, x + JOIST_WIDTH / 2, bay.bottom - JOIST_DEPTH, bay.bottom};
+        Rectangle joist = {x - JOIST_WIDTH / 2, x + JOIST_WIDTH / 2, bay.bottom - JOIST_DEPTH,
+                           bay.bottom};
         house_add_part(builder, slab(joist, -half_span, half_span, timber));
     }
     house_add_part(builder, slab(bay, -half_span, half_span, timber));
@@ -140,7 +153,8 @@ void house_add_floors(HouseBuilder *builder) {
     double half_span = plan->desc->depth / 2 - plan->thickness - FLOOR_CLEARANCE;
     house_set_frame(builder, "floor", vec3_splat(0), 0);
     Rectangle boards = {-half_width, half_width, 0, BOARD_THICKNESS};
-    house_add_body(builder, "slab", slab(boards, -half_span, half_span, builder->materials[HOUSE_STONE]));
+    house_add_body(builder, "slab",
+                   slab(boards, -half_span, half_span, builder->materials[HOUSE_STONE]));
     int bays = divisions(2 * half_width, FLOOR_BAY);
     for (int storey = 1; storey < plan->desc->storeys; storey++) {
         boards.bottom = storey * plan->storey_courses * plan->course_height + JOIST_DEPTH;

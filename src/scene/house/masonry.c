@@ -55,10 +55,11 @@ void house_lay_block(HouseBuilder *builder, const char *kind, Block block, Mater
                             {right - block.cut_right, block.top, block.outward},
                             {left + block.cut_left, block.top}};
     ARRAY_PUSH(builder->masonry, (uint32_t)builder->descs->count);
-    house_add_body(builder, kind,
-                   block.cut_left > 0 || block.cut_right > 0
-                       ? house_prism(builder, outline, COUNT_OF(outline), back, block.outward, choice)
-                       : house_box(outline[0], outline[2], choice));
+    house_add_body(
+        builder, kind,
+        block.cut_left > 0 || block.cut_right > 0
+            ? house_prism(builder, outline, COUNT_OF(outline), back, block.outward, choice)
+            : house_box(outline[0], outline[2], choice));
 }
 
 void house_lay_brick(HouseBuilder *builder, Block block) {

@@ -74,9 +74,10 @@ static bool fit_height(const HousePlan *plan, const HouseOpening *wanted, IndexR
         nearest_count(HEAD_HEIGHT * scalar_max(1, plan->desc->storey_height / TALL_STOREY), unit);
     head = head < highest ? head : highest;
     int height = isnan(wanted->height) ? 0 : at_least(least, nearest_count(wanted->height, unit));
-    int sill = wanted->type == OPENING_DOOR   ? 1
-               : isnan(wanted->sill) && height ? head - height
-                                               : nearest_count(number_or(wanted->sill, SILL_HEIGHT), unit);
+    int sill = wanted->type == OPENING_DOOR ? 1
+               : isnan(wanted->sill) && height
+                   ? head - height
+                   : nearest_count(number_or(wanted->sill, SILL_HEIGHT), unit);
     courses->first = at_least(1, sill);
     courses->end = height ? courses->first + height : at_least(courses->first + least, head);
     return courses->end <= highest ||
@@ -92,8 +93,11 @@ static bool add_opening(HousePlan *plan, const HouseOpening *wanted, Error *erro
                     wanted->storey, plan->desc->storeys);
     const WallPlan *wall = &plan->walls[wanted->side];
     int middle = wall->cells / 2 + nearest_count(wanted->center, wall->cell);
-    int bricks = at_least(1, nearest_count(number_or(wanted->width, OPENING_WIDTH), 2 * wall->cell));
-    PlannedOpening opening = {wanted->type, wanted->side, {middle - bricks, middle + bricks},
+    int bricks =
+        at_least(1, nearest_count(number_or(wanted->width, OPENING_WIDTH), 2 * wall->cell));
+    PlannedOpening opening = {wanted->type,
+                              wanted->side,
+                              {middle - bricks, middle + bricks},
                               .bearing = (int)ceil(MIN_BEARING / wall->cell)};
     if (!fit_height(plan, wanted, &opening.courses, error))
         return false;
@@ -108,17 +112,24 @@ static bool add_opening(HousePlan *plan, const HouseOpening *wanted, Error *erro
 // Equal bays, each with a window if there is room for one. The middle of the front has the door.
 static void add_default_openings(HousePlan *plan, HouseSide side, int storey) {
     double length = plan->walls[side].length;
-    int bays = at_least(1, (int)(length / (house_side_has_gable(side) ? 1.2 * BAY_WIDTH : BAY_WIDTH)));
+    int bays =
+        at_least(1, (int)(length / (house_side_has_gable(side) ? 1.2 * BAY_WIDTH : BAY_WIDTH)));
     if (side == SIDE_RIGHT && plan->desc->chimney)
         bays += bays % 2;
     // Whole bricks apart, they all meet the bond alike.
     double brick = 2 * plan->walls[side].cell;
-    double spacing = brick * scalar_max(floor(length / bays / brick), round(OPENING_WIDTH / brick) + 1);
+    double spacing =
+        brick * scalar_max(floor(length / bays / brick), round(OPENING_WIDTH / brick) + 1);
     for (int k = 0; k < bays; k++) {
         int bay = ((bays - 1) / 2 + k) % bays;
         bool is_door = k == 0 && side == SIDE_FRONT && storey == 0;
-        HouseOpening opening = {is_door ? OPENING_DOOR : OPENING_WINDOW, side, storey,
-                                (bay - (bays - 1) / 2.0) * spacing, NAN, NAN, NAN};
+        HouseOpening opening = {is_door ? OPENING_DOOR : OPENING_WINDOW,
+                                side,
+                                storey,
+                                (bay - (bays - 1) / 2.0) * spacing,
+                                NAN,
+                                NAN,
+                                NAN};
         Error unused;
         if (!add_opening(plan, &opening, &unused) && is_door) {
             opening.center = 0;

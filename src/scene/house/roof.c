@@ -25,8 +25,8 @@
 #define TILE_DRIP 0.06     // beyond the fascia
 #define TILE_SCATTER 0.012 // in length
 #define NIB_DEPTH 0.018
-#define MAX_GAUGE 0.25     // from course to course
-#define TOP_BATTEN 0.06    // from the ridge
+#define MAX_GAUGE 0.25  // from course to course
+#define TOP_BATTEN 0.06 // from the ridge
 
 // Tiles have nibs unless friction alone would hold them with this factor of safety.
 #define SLIP_SAFETY 1.15
@@ -47,12 +47,12 @@ typedef struct {
 
 typedef struct {
     HouseBuilder *builder;
-    Incline underside;      // of the boarding, from the top of the wall's outer face
-    double length;          // from there to the ridge
-    SinCos tile_angle;      // flatter than the pitch, as each tile's tail lies on the one below
+    Incline underside; // of the boarding, from the top of the wall's outer face
+    double length;     // from there to the ridge
+    SinCos tile_angle; // flatter than the pitch, as each tile's tail lies on the one below
     double first_batten, gauge;
     int courses;
-    Extent verges, inside;  // along z: the roof's ends, and the gables' inner faces
+    Extent verges, inside; // along z: the roof's ends, and the gables' inner faces
 } Slope;
 
 static Vec3 incline_point(Incline incline, double u, double v) {
@@ -108,7 +108,8 @@ static Incline course_incline(const Slope *slope, int course) {
 static void add_seat(const Slope *slope, double inner, double outer, Extent z) {
     HouseBuilder *builder = slope->builder;
     double level = house_roof_height(builder->plan, outer);
-    const Vec3 outline[] = {{outer, level}, {inner, level}, {inner, house_roof_height(builder->plan, inner)}};
+    const Vec3 outline[] = {
+        {outer, level}, {inner, level}, {inner, house_roof_height(builder->plan, inner)}};
     house_add_part(builder, house_prism(builder, outline, COUNT_OF(outline), z.from, z.to,
                                         builder->materials[HOUSE_TIMBER]));
 }
@@ -122,9 +123,9 @@ static void add_rafter(const Slope *slope, double z) {
                               {(WALL_CLEARANCE + builder->plan->thickness) / pitch.cos,
                                slope->length - RIDGE_BEAM_HALF_WIDTH / pitch.cos - clearance}};
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
-        house_add_part(builder, incline_box(slope->underside, lengths[i], (Extent){-RAFTER_DEPTH, 0},
-                                            extent_around(z, RAFTER_WIDTH),
-                                            builder->materials[HOUSE_TIMBER]));
+        house_add_part(
+            builder, incline_box(slope->underside, lengths[i], (Extent){-RAFTER_DEPTH, 0},
+                                 extent_around(z, RAFTER_WIDTH), builder->materials[HOUSE_TIMBER]));
 }
 
 static void add_bargeboard(const Slope *slope, double z) {
@@ -143,7 +144,8 @@ static void add_bay(const Slope *slope, int index, int count) {
     MaterialChoice timber = builder->materials[HOUSE_TIMBER];
     Extent inside = extent_part(slope->inside, (double)index / count, (index + 1.0) / count);
     Extent boarded = extent_inset(slope->verges, TRIM_THICKNESS);
-    Extent z = {index == 0 ? boarded.from : inside.from, index == count - 1 ? boarded.to : inside.to};
+    Extent z = {index == 0 ? boarded.from : inside.from,
+                index == count - 1 ? boarded.to : inside.to};
     house_add_part(builder, incline_box(slope->underside, (Extent){-EAVES_OVERHANG, slope->length},
                                         (Extent){0, BOARD_THICKNESS}, z, timber));
     double wall = builder->plan->desc->depth / 2;
@@ -151,11 +153,13 @@ static void add_bay(const Slope *slope, int index, int count) {
     add_seat(slope, 0, RIDGE_BEAM_HALF_WIDTH, z);
     add_rafter(slope, (inside.from + inside.to) / 2);
     for (int course = 0; course < slope->courses; course++)
-        house_add_part(builder, incline_box(course_incline(slope, course), (Extent){-BATTEN_WIDTH, 0},
-                                            (Extent){-BATTEN_HEIGHT - 0.005, 0}, z, timber));
+        house_add_part(builder,
+                       incline_box(course_incline(slope, course), (Extent){-BATTEN_WIDTH, 0},
+                                   (Extent){-BATTEN_HEIGHT - 0.005, 0}, z, timber));
     double fascia = TILE_HEAD - TILE_LENGTH + TILE_DRIP;
-    house_add_part(builder, incline_box(course_incline(slope, 0), (Extent){fascia - TRIM_THICKNESS, fascia},
-                                        (Extent){-FASCIA_DEPTH, 0}, z, builder->materials[HOUSE_FRAME]));
+    house_add_part(builder,
+                   incline_box(course_incline(slope, 0), (Extent){fascia - TRIM_THICKNESS, fascia},
+                               (Extent){-FASCIA_DEPTH, 0}, z, builder->materials[HOUSE_FRAME]));
     if (index == 0)
         add_bargeboard(slope, slope->verges.from);
     if (index == count - 1)
@@ -196,7 +200,8 @@ static void add_tiles(const Slope *slope) {
         double shift = course % 2 ? 0.5 : 0;
         for (int i = 0; i < count + course % 2; i++)
             add_tile(slope, course,
-                     extent_within(extent_part(tiled, (i - shift) / count, (i + 1 - shift) / count), tiled));
+                     extent_within(extent_part(tiled, (i - shift) / count, (i + 1 - shift) / count),
+                                   tiled));
     }
 }
 
@@ -210,14 +215,17 @@ static void add_ridge_tiles(const Slope *slope) {
     Extent tiled = extent_inset(slope->verges, -TILE_VERGE);
     int count = extent_divisions(tiled, RIDGE_TILE_LENGTH);
     for (int i = 0; i < count; i++) {
-        Extent z = extent_inset(extent_part(tiled, (double)i / count, (i + 1.0) / count), TILE_GAP / 2);
-        BodyDesc half = incline_box(wing, (Extent){-RIDGE_TILE_WING, 0}, (Extent){0, TILE_THICKNESS}, z, clay);
+        Extent z =
+            extent_inset(extent_part(tiled, (double)i / count, (i + 1.0) / count), TILE_GAP / 2);
+        BodyDesc half =
+            incline_box(wing, (Extent){-RIDGE_TILE_WING, 0}, (Extent){0, TILE_THICKNESS}, z, clay);
         house_add_part(builder, half);
         half.position.x = -half.position.x;
         half.rotation.degrees = -half.rotation.degrees;
         house_add_part(builder, half);
-        BodyDesc roll = house_cylinder((Vec3){0, apex.y + 0.6 * RIDGE_ROLL_RADIUS, (z.from + z.to) / 2},
-                                       RIDGE_ROLL_RADIUS, z.to - z.from + TILE_GAP / 2, clay);
+        BodyDesc roll =
+            house_cylinder((Vec3){0, apex.y + 0.6 * RIDGE_ROLL_RADIUS, (z.from + z.to) / 2},
+                           RIDGE_ROLL_RADIUS, z.to - z.from + TILE_GAP / 2, clay);
         roll.rotation = (Rotation){vec3_axis(0), 90};
         house_add_part(builder, roll);
         house_add_compound(builder, "ridge", clay);
@@ -265,7 +273,8 @@ void house_add_roof(HouseBuilder *builder) {
     double gable_top = (plan->courses + house_gable_courses(plan)) * plan->course_height;
     house_add_body(builder, "beam",
                    house_box((Vec3){-RIDGE_BEAM_HALF_WIDTH, gable_top, beam.from},
-                             (Vec3){RIDGE_BEAM_HALF_WIDTH, house_roof_height(plan, RIDGE_BEAM_HALF_WIDTH), beam.to},
+                             (Vec3){RIDGE_BEAM_HALF_WIDTH,
+                                    house_roof_height(plan, RIDGE_BEAM_HALF_WIDTH), beam.to},
                              builder->materials[HOUSE_TIMBER]));
     add_slope(&slope);
     house_set_frame(builder, "roof", vec3_splat(0), -1);

@@ -39,7 +39,8 @@ static Block block_at(const HousePlan *plan, const WallMap *map, IndexRange cell
         courses.end * plan->course_height,
         .joint_left = cells.first == 1 && (courses.end > courses.first + 1 ||
                                            !house_wall_has_corners(map->side, courses.first)),
-        .joint_right = cells.end < map->cells && uses_in(map, courses.first)[cells.end] != CELL_OPEN,
+        .joint_right =
+            cells.end < map->cells && uses_in(map, courses.first)[cells.end] != CELL_OPEN,
     };
 }
 

@@ -143,7 +143,7 @@ static const FieldTable GENERATOR_TABLE =
     TABLE(GENERATOR_FIELDS, check_generator, .spacing = UNSET_VECTOR, .stagger = true, .min = UNSET_VECTOR,
           .max = UNSET_VECTOR, .seed = 1, .smallest = 1, .rate = 10, .nozzle = NAN,
           .house = {.width = 6, .depth = 4.2, .storeys = 1, .storey_height = 2.8, .pitch = 40,
-                    .brick = {0.36, 0.14, 0.18}, .mortar = 0.014});
+                    .brick = {0.36, 0.14, 0.18}, .mortar = 0.014, .mortar_strength = NAN});
 #undef OWNER
 
 #define OWNER BodyDesc

@@ -28,7 +28,8 @@ const FieldTable HOUSE_OPENING_TABLE = TABLE(OPENING_FIELDS, NULL, .width = NAN,
 // clang-format on
 
 static bool applies_to_house(const char *key) {
-    static const char *const KEYS[] = {"name", "position", "rotation", "material", "fixed", "generate"};
+    static const char *const KEYS[] = {"name",     "position", "rotation",
+                                       "material", "fixed",    "generate"};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (strcmp(key, KEYS[i]) == 0)
             return true;
