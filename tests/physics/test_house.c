@@ -248,7 +248,7 @@ static void its_output_is_frozen(void **unused) {
         {"", 1646, 0, 0x58b3bd54bb2d6fc4},
         {", 'width': 5, 'depth': 3.3, 'storeys': 2, 'pitch': 55, 'chimney': true, "
          "'mortar_strength': 1e5",
-         0, 0, 0x1},
+         2449, 3533, 0x5ee9000d9ebea7af},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         TestSim *sim =
