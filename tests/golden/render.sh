@@ -51,6 +51,8 @@ in_both_modes opacity-crowd render.background=transparent render.outlines=true \
         "generate": {"type": "grid", "count": [12, 8, 6]}, "material": {"opacity": 0.15}}'
 feature faded 'display.highlight="x > 0"'
 in_both_modes emission $ball.emission=3 'lights=[]' sky.intensity=0.05
+feature house 'camera={"position": [7, 2.5, 10], "look_at": [0, 2.4, 0]}' time.duration=0.02 \
+    time.fps=50 'bodies=[{"shape": "plane"}, {"fixed": true, "generate": {"type": "house", "chimney": true}}]'
 in_both_modes point-area-lights sky.intensity=0.05 render.soft_shadows=true \
     'lights=[{"type": "point", "position": [-2, 2, 1], "radius": 0.3, "intensity": 4},
         {"type": "area", "position": [2, 2, 2], "look_at": [0, 0, 0], "intensity": 6}]'
@@ -133,9 +135,6 @@ feature type-styles display.radius_scale=1.5 display.types.jelly.hidden=true \
     display.types.mallet=gold 'display.types.bob={"shape": "box", "color": "#c02020"}'
 feature color-by-expression render.mode=phong 'render.color_by=x > 0 and "right" or "left"' \
     overlay.color_bar=false
-
-feature house 'camera={"position": [7, 2.5, 10], "look_at": [0, 2.4, 0]}' time.duration=0.02 \
-    time.fps=50 'bodies=[{"shape": "plane"}, {"fixed": true, "generate": {"type": "house", "chimney": true}}]'
 
 base=convex
 in_both_modes convex render.shutter=0.5
