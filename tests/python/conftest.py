@@ -1,6 +1,7 @@
 """Each test starts in an empty folder, with the program under test first on the path."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TOPPLE", ROOT / "topple")).resolve()
 sys.path.insert(0, str(ROOT / "src/python"))
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,6 +22,8 @@ def program(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(folder), prepend=os.pathsep)
         patch.setenv("TOPPLE_PYTHON", sys.executable)
+        leaks = ROOT / "tests/support/library_leaks.txt"
+        patch.setenv("LSAN_OPTIONS", f"print_suppressions=0:suppressions='{leaks}'")
         patch.delenv("TOPPLE_PROGRAM", raising=False)
         yield PROGRAM
 
