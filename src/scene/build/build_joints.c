@@ -33,14 +33,18 @@ static Pose pose_of(const JointBuilder *builder, uint32_t id) {
 
 static bool collect_house(JointBuilder *builder, uint32_t item) {
     const Model *model = builder->model;
-    for (uint32_t id = 0; id < model->bodies.count; id++)
-        if (scene_item_of(builder->scene, model->bodies.items[id].desc_index) == item)
+    const char *example = "";
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        if (scene_item_of(builder->scene, model->bodies.items[id].desc_index) == item) {
             ARRAY_PUSH(builder->ids, id);
+            example = model_name(model, id);
+        }
+    }
     return desc_of(builder)->join == JOIN_TOUCHING ||
            FAIL(builder->error,
                 "bodies[%u] is a house. Name one of its bodies, such as \"%s\", or set \"join\" to "
                 "\"touching\"",
-                item, model_name(model, builder->ids.items[builder->ids.count - 1]));
+                item, example);
 }
 
 static bool collect_bodies(JointBuilder *builder, NumberOrName wanted) {
