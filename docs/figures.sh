@@ -26,6 +26,7 @@ topple render scenes/house.json -o $here/overlays.png --at first-collision+0.3 -
     --samples 16 --background white --outlines --color-by speed --title Impact \
     --show time,scale,axes --inset energy
 
+topple render $here/shots.json -o $here/shots.png --at first-collision+0.1 --size 640x360 --samples 16
 topple render $here/pendulum.json -o $here/pendulums.png --at 9 --size 960x540 --samples 16 \
     --vary bodies.lower.rotation.degrees=170,170.1 --inset separation:lower --log y
 

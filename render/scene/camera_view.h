@@ -5,7 +5,7 @@
 #include "core/model/frame.h"
 
 // All vectors but `position` have length 1.
-typedef struct {
+typedef struct View {
     Vec3 position, forward, right, up;
     Vec3 world_up;
     double half_width, half_height; // of the image plane, at distance 1
@@ -16,7 +16,14 @@ typedef struct {
     double aperture;     // lens diameter, m; 0 for a pinhole
     double focus;        // focal distance along `forward`, m; read only with an aperture
     double floor_height; // set only in a film's home view, if its studio needs a floor; m
+    // Set only in the home view of a shot with its own camera: that of the scene's camera.
+    const struct View *uncut;
 } View;
+
+// The view that decides the default sun, haze and pattern sizes, which must not change at a cut.
+static inline const View *view_of_setting(const View *home_view) {
+    return home_view->uncut ? home_view->uncut : home_view;
+}
 
 // Look-at parameters, as a scene gives them.
 typedef struct {

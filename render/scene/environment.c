@@ -129,7 +129,8 @@ Fog fog_for_frame(const Environment *environment, const Scene *scene, const View
         return (Fog){.density = environment->fog_distance > 0
                                     ? (float)(1 / scalar_max(environment->fog_distance, 1e-9))
                                     : 0};
-    double distance = FOG_BY_DISTANCE * home_view->distance;
+    double distance =
+        FOG_BY_DISTANCE * scalar_max(home_view->distance, view_of_setting(home_view)->distance);
     for (const BodyDesc *desc = scene->body_descs.items;
          desc < scene->body_descs.items + scene->body_descs.count; desc++)
         if (desc->shape == SHAPE_PLANE)

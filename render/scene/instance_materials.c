@@ -43,7 +43,7 @@ static double round_size(double min_size) {
 // About how much of a plane the image's height spans, m. A camera that follows something in flight
 // is much farther from the ground than from its target.
 static double visible_plane_height(const RenderScene *render_scene, const Body *plane) {
-    const View *home_view = &render_scene->home_view;
+    const View *home_view = view_of_setting(&render_scene->home_view);
     double height = pose_body_from_world(
                         body_desc_pose(&render_scene->scene->body_descs.items[plane->desc_index]),
                         home_view->position)

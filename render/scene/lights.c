@@ -115,6 +115,7 @@ static const Light PATH_SUN = {
 
 static void add_default_sun(RenderLights *lights, const Scene *scene, Light sun,
                             const View *home_view) {
+    home_view = view_of_setting(home_view);
     Mat3 axes = {
         {home_view->right, home_view->world_up, vec3_cross(home_view->world_up, home_view->right)}};
     sun.direction = mat3_apply(&axes, sun.direction);

@@ -18,6 +18,7 @@ typedef struct {
     double smoothing;
     Vec3 origin; // the follow path's start
     Frame subject_frame;
+    Interpolator interpolator;
     Framing framing;
     ActionBounds action_bounds;
     bool is_first_pass;
@@ -70,24 +71,37 @@ static bool add_keyframe(void *context, const Frame *frame, Error *error) {
 }
 
 static bool add_moment(AutoCamera *camera, double time, Error *error) {
-    return frame_stream_visit(camera->run, time, add_part, camera, error);
+    if (!camera->framing.constraints.is_tracking)
+        return frame_stream_visit(camera->run, time, add_part, camera, error);
+    Run bodies = run_view(camera->run, VIEW_BODIES);
+    return interpolator_read_time(&camera->interpolator, &bodies, time, error) &&
+           add_keyframe(camera, &camera->interpolator.frame, error);
 }
 
 // Outliers are those that have left the others since the start, which is not framed itself. Bodies
 // that are placed in a cell do not leave.
-static bool add_still(AutoCamera *camera, Error *error) {
-    if (camera->is_first_pass && !modifiers_place_bodies(camera->run) &&
-        !add_moment(camera, camera->run->desc.start_time, error))
+static bool add_span(AutoCamera *camera, Error *error) {
+    const Run *run = camera->run;
+    FramingConstraints span = camera->framing.constraints;
+    if (camera->is_first_pass && !modifiers_place_bodies(run) && !span.is_tracking &&
+        !add_moment(camera, run->desc.start_time, error))
         return false;
     frustum_look_along(&camera->framing, camera->framing.forward);
-    return add_moment(camera, camera->framing.constraints.time, error);
+    bool ok = add_moment(camera, span.from, error);
+    for (size_t k = 0; ok && k < run->tpk->keyframes.count; k++) {
+        double time = run->tpk->keyframes.items[k].time;
+        ok = time <= span.from || time >= span.to ||
+             !frame_stream_is_scanned(run, k, run->tpk->keyframes.count) ||
+             add_moment(camera, time, error);
+    }
+    return ok && (span.to == span.from || add_moment(camera, span.to, error));
 }
 
 // A subject, and the two ends of a joint, may lie in different parts.
 static bool add_keyframes(AutoCamera *camera, Error *error) {
     const Run *run = camera->run;
-    if (camera->framing.constraints.is_still)
-        return add_still(camera, error);
+    if (camera->framing.constraints.is_partial)
+        return add_span(camera, error);
     return camera->framing.constraints.is_tracking || run->desc.model.joints.count
                ? frame_stream_scan_whole(run, add_keyframe, camera, error)
                : frame_stream_scan(run, run->tpk->keyframes.count, add_part, camera, error);
@@ -141,7 +155,7 @@ static bool add_bonds(AutoCamera *camera, Error *error) {
     Interpolator interpolator = {0};
     bool ok =
         interpolator_read_time(&interpolator, camera->run,
-                               constraints.is_still ? constraints.time : desc->start_time, error);
+                               constraints.is_partial ? constraints.from : desc->start_time, error);
     if (ok)
         framing_add(&camera->framing, &desc->model, &interpolator.frame);
     interpolator_free(&interpolator);
@@ -156,9 +170,9 @@ static bool scan(AutoCamera *camera, Error *error) {
     if (!add_keyframes(camera, error))
         return false;
     camera->is_first_pass = false;
-    // With nothing to show at that moment, the film's view is as good as any.
-    if (camera->framing.constraints.is_still && aabb3d_is_empty(camera->framing.region)) {
-        camera->framing.constraints.is_still = false;
+    // With nothing to show in that span, the film's view is as good as any.
+    if (camera->framing.constraints.is_partial && aabb3d_is_empty(camera->framing.region)) {
+        camera->framing.constraints.is_partial = false;
         free(camera->action_bounds.extents.items);
         return scan(camera, error);
     }
@@ -193,10 +207,10 @@ bool auto_camera_solve(const Run *run, RunList others, FramingConstraints constr
                        CellZoom *zoom, Error *error) {
     AutoCamera camera = {
         .run = run, .follow_path = follow_path, .smoothing = smoothing, .zoom = zoom};
+    double start = constraints.is_partial ? constraints.from : run->desc.start_time;
     if (constraints.is_tracking)
-        camera.origin = follow_path_smoothed(follow_path, run->desc.start_time, smoothing);
-    if (!viewpoint_choose(run, constraints.is_still ? constraints.time : run->desc.start_time,
-                          &constraints, error))
+        camera.origin = follow_path_smoothed(follow_path, start, smoothing);
+    if (!viewpoint_choose(run, start, &constraints, error))
         return false;
     camera.framing = framing_begin_constrained(&run->desc.scene, constraints);
     bool is_given =
@@ -209,6 +223,7 @@ bool auto_camera_solve(const Run *run, RunList others, FramingConstraints constr
                 FAIL_PREFIXED(error, "%s: ", run->desc.name));
     free(camera.action_bounds.extents.items);
     frame_free(&camera.subject_frame);
+    interpolator_free(&camera.interpolator);
     frame_free(&camera.fixed);
     return ok;
 }

@@ -2,98 +2,11 @@
 #include "animation/camera_animation.h"
 
 #include "animation/auto_camera.h"
+#include "animation/camera_keys.h"
 #include "animation/studio_floor.h"
-#include "core/model/display.h"
 #include "render/scene/dirty_regions.h"
 #include "render/scene/studio.h"
-#include "run/bonds/bonds.h"
 #include "run/frame_stream.h"
-
-// Gives the follow path of the body that a key names, adding it if it is new.
-static bool find_follow_path(CameraAnimation *animation, const RunDesc *desc, NumberOrName key,
-                             int *index, Error *error) {
-    Target subject;
-    if (!target_find(&desc->scene, &desc->model, key, &subject, error))
-        return false;
-    const Body *body = &desc->model.bodies.items[subject.first];
-    if (body->shape.kind == SHAPE_PLANE)
-        return FAIL(error, "\"%s\" is a plane, which has no middle", body->name);
-    for (*index = 0; (size_t)*index < animation->follow_paths.count; ++*index) {
-        Target known = animation->follow_paths.items[*index].subject;
-        if (known.first == subject.first && known.end == subject.end)
-            return true;
-    }
-    ARRAY_PUSH(animation->follow_paths, (FollowPath){.subject = subject});
-    return true;
-}
-
-static bool set_focus(CameraAnimation *animation, const RunDesc *desc, NumberOrName focus,
-                      ResolvedKey *resolved, Error *error) {
-    if (focus.given) {
-        resolved->focus = focus.number;
-        resolved->focus_path = NO_FOLLOW_PATH;
-    }
-    return !focus.name || find_follow_path(animation, desc, focus, &resolved->focus_path, error);
-}
-
-CameraPose camera_apply_key(CameraPose before, const CameraKey *key) {
-    return (CameraPose){vec3_or(key->position, before.position),
-                        vec3_or(key->look_at, before.look_at), vec3_or(key->up, before.up),
-                        number_or(key->fov, before.fov), number_or(key->height, before.height)};
-}
-
-// Points that the scene leaves out are still NaN.
-static CameraPose first_pose(const Camera *camera) {
-    CameraPose pose = camera_pose_of(camera);
-    return camera->path.count ? camera_apply_key(pose, camera->path.items) : pose;
-}
-
-// Finds the bodies that the camera names, and resolves each key's focus and ease.
-static bool resolve_keys(CameraAnimation *animation, const RunDesc *desc, Error *error) {
-    const Camera *camera = &desc->scene.camera;
-    animation->followed = NO_FOLLOW_PATH;
-    if (camera->follow.given &&
-        !find_follow_path(animation, desc, camera->follow, &animation->followed, error))
-        return FAIL_PREFIXED(error, "%s: camera.follow: ", desc->name);
-    ResolvedKey resolved = {.focus_path = animation->followed};
-    if (!set_focus(animation, desc, camera->focus, &resolved, error))
-        return FAIL_PREFIXED(error, "%s: camera.focus: ", desc->name);
-    for (size_t i = 0; i < camera->path.count; i++) {
-        const CameraKey *key = &camera->path.items[i];
-        if (!set_focus(animation, desc, key->focus, &resolved, error))
-            return FAIL_PREFIXED(error, "%s: camera.path[%zu].focus: ", desc->name, i);
-        resolved.ease = key->ease == EASE_UNSET ? camera->ease : key->ease;
-        ARRAY_PUSH(animation->keys, resolved);
-    }
-    if (!camera->path.count)
-        ARRAY_PUSH(animation->keys, resolved);
-    return true;
-}
-
-bool camera_is_automatic(const Camera *camera) {
-    return !vec3_is_given(camera->position) && !camera->path.count && !camera->follow.given &&
-           camera->orbit == 0 && camera->orbit_speed == 0;
-}
-
-bool animation_check(const RunDesc *desc, Error *error) {
-    CameraAnimation animation = {0};
-    bool ok = resolve_keys(&animation, desc, error) && overlay_plan_check(desc, error);
-    animation_free(&animation);
-    return ok;
-}
-
-bool animation_needs_whole_run(const Scene *scene) {
-    const Camera *camera = &scene->camera;
-    CameraPose pose = first_pose(camera);
-    bool names_a_body = camera->follow.given || camera->focus.name;
-    for (size_t i = 0; i < camera->path.count; i++)
-        names_a_body |= camera->path.items[i].focus.name != NULL;
-    // A selection may be empty at first, but not throughout.
-    bool selects = scene->display && (scene->display->select || scene->display->highlight);
-    return names_a_body || selects || !vec3_is_given(pose.position) ||
-           !vec3_is_given(pose.look_at) || overlay_plan_needs_whole_run(scene) ||
-           studio_needs_floor(scene) || bonds_need_whole_run(scene);
-}
 
 // From number `first` on.
 static bool read_follow_paths(CameraAnimation *animation, size_t first, Error *error) {
@@ -116,13 +29,15 @@ static bool find_first_pose(CameraAnimation *animation, RunList others, CameraPo
                             Error *error) {
     const Run *run = animation->run;
     const Camera *camera = &run->desc.scene.camera;
-    FramingConstraints constraints = {.pose = first_pose(camera),
+    double from = animation_time(animation, (double)animation->still);
+    FramingConstraints constraints = {.pose = camera_first_pose(camera),
                                       .orbit = animation->orbit,
-                                      .is_still = animation->still >= 0,
-                                      .time = animation_time(animation, (double)animation->still)};
+                                      .is_partial = animation->still >= 0 || animation->uncut,
+                                      .from = from,
+                                      .to = animation->uncut ? animation->timeline.end_time : from};
     bool is_automatic = !camera->path.count && !vec3_is_given(constraints.pose.position) &&
                         !vec3_is_given(constraints.pose.look_at) && constraints.pose.height == 0 &&
-                        !run->desc.scene.physics.bounds && !others.count && !constraints.is_still;
+                        !run->desc.scene.physics.bounds && !others.count && !constraints.is_partial;
     if (animation->followed == NO_FOLLOW_PATH)
         return auto_camera_solve(run, others, constraints, NULL, 0, pose,
                                  is_automatic ? &animation->zoom : NULL, error);
@@ -133,11 +48,19 @@ static bool find_first_pose(CameraAnimation *animation, RunList others, CameraPo
     bool starts_on_subject = animation->is_tracking
                                  ? !has_position || !vec3_is_given(constraints.pose.look_at)
                                  : has_position && animation->orbit == 0;
-    Vec3 start = follow_path_smoothed(follow_path, run->desc.start_time, animation->smoothing);
+    Vec3 start = follow_path_smoothed(follow_path, animation->uncut ? from : run->desc.start_time,
+                                      animation->smoothing);
     if (starts_on_subject && vec3_distance(start, constraints.pose.position) != 0)
         constraints.pose.look_at = start;
     return auto_camera_solve(run, others, constraints, follow_path, animation->smoothing, pose,
                              NULL, error);
+}
+
+// The run stands still in a freeze, so there the keys count seconds of film from the first.
+static double key_frame(const Timeline *timeline, const Camera *camera, size_t index) {
+    double time = camera->path.items[index].time;
+    return timeline->hold ? (time - camera->path.items->time) * rate_value(timeline->fps)
+                          : timeline_frame(timeline, time);
 }
 
 static bool resolve_key_poses(CameraAnimation *animation, CameraPose pose, Error *error) {
@@ -147,7 +70,7 @@ static bool resolve_key_poses(CameraAnimation *animation, CameraPose pose, Error
         ResolvedKey *resolved = &animation->keys.items[i];
         resolved->pose = pose = camera_apply_key(pose, &camera->path.items[i]);
         resolved->pose.up = vec3_normalize(pose.up);
-        resolved->frame = timeline_frame(&animation->timeline, camera->path.items[i].time);
+        resolved->frame = key_frame(&animation->timeline, camera, i);
         if (vec3_distance(pose.position, pose.look_at) == 0)
             return FAIL(error, "%s: camera.path[%zu]: the camera is at the point that it looks at",
                         animation->run->desc.name, i);
@@ -217,9 +140,15 @@ static bool plan_views(CameraAnimation *animation, RunList others, Error *error)
     return true;
 }
 
+static bool resolve_own_keys(CameraAnimation *animation, Error *error) {
+    const RunDesc *desc = &animation->run->desc;
+    return camera_keys_resolve(animation, desc, &desc->scene.camera, error) ||
+           FAIL_PREFIXED(error, "%s: ", desc->name);
+}
+
 static bool plan(CameraAnimation *animation, RunList others, Error *error) {
     const Run *run = animation->run;
-    return resolve_keys(animation, &run->desc, error) &&
+    return resolve_own_keys(animation, error) &&
            (animation->timeline.frames || timeline_plan(&animation->timeline, run, error)) &&
            read_follow_paths(animation, 0, error) && read_initial_poses(animation, error) &&
            plan_views(animation, others, error) &&
@@ -243,6 +172,40 @@ bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline t
     return plan(animation, others, error);
 }
 
+// A shot may look from lower down than the studio's floor, or see farther than the depth range.
+static bool plan_shot_camera(CameraAnimation *animation, RunList others, Error *error) {
+    const Run *run = animation->run;
+    if (!resolve_own_keys(animation, error) || !read_follow_paths(animation, 0, error) ||
+        !plan_views(animation, others, error))
+        return false;
+    View *view = &animation->reference_view;
+    view->uncut = &animation->uncut->reference_view;
+    view->floor_height = view->uncut->floor_height;
+    if (studio_needs_floor(&run->desc.scene))
+        view->floor_height = scalar_min(view->floor_height, studio_floor_below_camera(animation));
+    DepthScan scan = {animation, animation->overlay_plan.far};
+    if (!overlay_plan_needs_depth(&run->desc.scene))
+        return true;
+    bool ok = frame_stream_scan(run, run->tpk->keyframes.count, add_depths, &scan, error);
+    animation->overlay_plan.far = ticks_round_up(scan.max_depth);
+    return ok;
+}
+
+bool animation_plan_shot(CameraAnimation *animation, const CameraAnimation *uncut, const Run *run,
+                         Timeline timeline, bool has_own_camera, RunList others, Error *error) {
+    *animation = (CameraAnimation){run,
+                                   uncut->reference_view,
+                                   timeline,
+                                   .initial_poses = uncut->initial_poses,
+                                   .overlay_plan = uncut->overlay_plan,
+                                   .still = -1,
+                                   .uncut = uncut};
+    if (run->desc.scene.overlay.time)
+        overlay_plan_refine_timestamp(&animation->overlay_plan.captions,
+                                      timeline_min_step(&timeline));
+    return !has_own_camera || plan_shot_camera(animation, others, error);
+}
+
 bool animation_replan_camera(CameraAnimation *animation, Error *error) {
     // Paths are kept for a camera that returns to them, but not without limit.
     enum { MAX_KEPT_PATHS = 16 };
@@ -254,8 +217,7 @@ bool animation_replan_camera(CameraAnimation *animation, Error *error) {
     double floor_height = animation->reference_view.floor_height;
     animation->keys.count = animation->zoom.count = 0;
     animation->is_tracking = false;
-    bool ok = resolve_keys(animation, &animation->run->desc, error) &&
-              read_follow_paths(animation, known, error) &&
+    bool ok = resolve_own_keys(animation, error) && read_follow_paths(animation, known, error) &&
               plan_views(animation, (RunList){0}, error);
     animation->reference_view.floor_height = floor_height;
     return ok;
@@ -265,8 +227,10 @@ void animation_free(CameraAnimation *animation) {
     follow_paths_free(&animation->follow_paths);
     free(animation->keys.items);
     free(animation->zoom.items);
-    free(animation->initial_poses.items);
-    overlay_plan_free(&animation->overlay_plan);
+    if (!animation->uncut) {
+        free(animation->initial_poses.items);
+        overlay_plan_free(&animation->overlay_plan);
+    }
     timeline_free(&animation->timeline);
     *animation = (CameraAnimation){0};
 }

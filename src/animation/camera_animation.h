@@ -23,7 +23,7 @@ typedef struct {
 } ResolvedKey;
 
 // Read-only once it is made, so threads may share it.
-typedef struct {
+typedef struct CameraAnimation {
     const Run *run;
     View reference_view; // typical of the film; default lights and sizes suit it
     Timeline timeline;
@@ -38,6 +38,9 @@ typedef struct {
     initial_poses; // by id; zero if spawned later; empty for a still or very many bodies
     OverlayPlan overlay_plan;
     long still; // the one frame that the automatic camera is for, or -1 for all of them
+    // For a shot, the film with no shots, from which it borrows the initial poses and the overlay
+    // plan. With no camera of its own, it has no keys, and shows each time as that film does.
+    const struct CameraAnimation *uncut;
 } CameraAnimation;
 
 // Whether it stands still, wherever the automatic framing puts it.
@@ -46,10 +49,14 @@ bool camera_is_automatic(const Camera *camera);
 // A key of a path takes what it leaves out from the pose before it.
 CameraPose camera_apply_key(CameraPose before, const CameraKey *key);
 
-// Validates the camera and the overlay against the model, with no simulation.
+// Validates the cameras and the overlay against the model, with no simulation. It loads cairo if
+// any text will be drawn.
 bool animation_check(const RunDesc *desc, Error *error);
 
-// Whether the camera or the overlay at one moment depends on other parts of the run.
+// Gives a copy of the scene a shot's camera, if that has one, and its speed to smooth by.
+void animation_adapt_scene(Scene *scene, const struct ShotDesc *shot);
+
+// Whether a camera or the overlay at one moment depends on other parts of the run.
 bool animation_needs_whole_run(const Scene *scene);
 
 // The run must outlive the animation. Free it even on failure.
@@ -60,6 +67,10 @@ bool animation_plan_still(CameraAnimation *animation, const Run *run, long frame
 // For a film of several runs. It takes over the timeline, and its camera frames the others too.
 bool animation_plan_panel(CameraAnimation *animation, const Run *run, Timeline timeline,
                           RunList others, long still, Error *error);
+// For a shot. It takes over the timeline, and `uncut` must outlive it. The run is a copy of that
+// one's, with the shot's camera if it has its own.
+bool animation_plan_shot(CameraAnimation *animation, const CameraAnimation *uncut, const Run *run,
+                         Timeline timeline, bool has_own_camera, RunList others, Error *error);
 // For when the run's camera has been changed. It keeps the timeline, a studio's floor and the
 // overlay plan, and reads the run again only to frame it or to follow another body.
 bool animation_replan_camera(CameraAnimation *animation, Error *error);

@@ -14,17 +14,17 @@ typedef struct {
     CurveSpan curve;
 } KeySpan;
 
-// A cut is made half-way between two frames, so that no open shutter sees both views.
-static double arrival_frame(const ResolvedKey *resolved) {
-    return resolved->ease == EASE_CUT ? ceil(resolved->frame - 1e-6) - 0.5 : resolved->frame;
+// `shown` is the middle of the exposure. It decides a cut, so that no open shutter sees both views.
+static bool has_arrived(const ResolvedKey *resolved, double frame, double shown) {
+    return resolved->ease == EASE_CUT ? resolved->frame - 1e-6 <= shown : resolved->frame <= frame;
 }
 
-static KeySpan find_key_span(const CameraAnimation *animation, double frame) {
+static KeySpan find_key_span(const CameraAnimation *animation, double frame, double shown) {
     const ResolvedKey *keys = animation->keys.items;
     size_t count = animation->keys.count, before = 0, after = count;
     while (after - before > 1) {
         size_t middle = (before + after) / 2;
-        *(arrival_frame(&keys[middle]) <= frame ? &before : &after) = middle;
+        *(has_arrived(&keys[middle], frame, shown) ? &before : &after) = middle;
     }
     KeySpan span = {.curve.time = frame};
     for (size_t i = 0; i < 4; i++) {
@@ -112,10 +112,8 @@ CameraPose animation_still_pose(const CameraAnimation *animation, const View *vi
                         view->orthographic ? 2 * view->half_height * view->distance : 0};
 }
 
-View animation_view(const CameraAnimation *animation, double frame) {
-    frame = timeline_clamp(&animation->timeline, frame);
-    double time = animation_time(animation, frame);
-    KeySpan span = find_key_span(animation, frame);
+static View evaluate(const CameraAnimation *animation, double frame, double shown, double time) {
+    KeySpan span = find_key_span(animation, frame, shown);
     CameraPose pose = interpolate_pose(&span);
     if (animation->zoom.count) {
         ZoomKey zoom = cell_zoom_at(&animation->zoom, time);
@@ -143,4 +141,14 @@ View animation_view(const CameraAnimation *animation, double frame) {
     view.focus = interpolate_focus(animation, &span, &view, time);
     pan_for_chart(&animation->run->desc.scene, &view);
     return view;
+}
+
+View animation_view(const CameraAnimation *animation, double frame) {
+    frame = timeline_clamp(&animation->timeline, frame);
+    double shown = floor(frame + 0.5), time = animation_time(animation, frame);
+    if (animation->keys.count)
+        return evaluate(animation, frame, shown, time);
+    const Timeline *uncut = &animation->uncut->timeline;
+    return evaluate(animation->uncut, timeline_clamp(uncut, timeline_frame(uncut, time)),
+                    timeline_frame(uncut, animation_time(animation, shown)), time);
 }

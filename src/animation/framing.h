@@ -22,8 +22,8 @@ typedef struct {
     double orbit;     // degrees over the film
     bool is_tracking; // it will move along with the action
     Vec3 forward;     // the view direction, or zero to have it chosen
-    bool is_still;    // only one moment is framed:
-    double time;
+    bool is_partial;  // only a span of the run is framed, which may be one moment:
+    double from, to;
 } FramingConstraints;
 
 // Accumulates a run's extent. Begin it, add every keyframe if it needs them, then finish. It

@@ -29,12 +29,17 @@ static void add_bodies(void *context, const Frame *frame, bool is_last) {
     }
 }
 
-static double lowest_camera(const CameraAnimation *animation, Vec3 up) {
+static double clearance_of(const View *view) {
+    return CLEARANCE * 2 * view->distance * view->half_height;
+}
+
+double studio_floor_below_camera(const CameraAnimation *animation) {
+    Vec3 up = studio_up(&animation->run->desc.scene);
     double lowest = INFINITY;
     for (long frame = 0; frame < animation->timeline.frames; frame++)
         lowest =
             scalar_min(lowest, vec3_dot(animation_view(animation, (double)frame).position, up));
-    return lowest;
+    return lowest - clearance_of(&animation->reference_view);
 }
 
 bool studio_floor_find(const CameraAnimation *animation, double *height, Error *error) {
@@ -43,8 +48,7 @@ bool studio_floor_find(const CameraAnimation *animation, double *height, Error *
     FloorScan scan = {&run->desc.model, studio_up(&run->desc.scene), INFINITY, INFINITY};
     if (!frame_stream_scan(run, run->tpk->keyframes.count, add_bodies, &scan, error))
         return false;
-    const View *view = &animation->reference_view;
-    double clearance = CLEARANCE * 2 * view->distance * view->half_height;
+    double clearance = clearance_of(&animation->reference_view);
     if (bounds) {
         Vec3 low = vec3_min(vec3_mul(bounds->min, scan.up), vec3_mul(bounds->max, scan.up));
         // Bodies that never come near it float above a nearer floor.
@@ -52,6 +56,6 @@ bool studio_floor_find(const CameraAnimation *animation, double *height, Error *
             scan.fixed = scalar_min(scan.fixed, low.x + low.y + low.z);
     }
     *height = scan.moving > scan.fixed - clearance ? scan.fixed : scan.moving - clearance;
-    *height = scalar_min(*height, lowest_camera(animation, scan.up) - clearance);
+    *height = scalar_min(*height, studio_floor_below_camera(animation));
     return true;
 }

@@ -130,7 +130,8 @@ static bool plan(Timeline *timeline, const RunDesc *desc, const Events *events, 
     bool ok = resolve_ramps(desc, events, speed_ramps, &count, error);
     if (ok && (!events->list.count || events->are_timed))
         ok = build_remap(timeline, desc, speed_ramps, count, error);
-    free(speed_ramps);
+    timeline->ramps.items = speed_ramps;
+    timeline->ramps.count = count;
     return ok;
 }
 
@@ -153,24 +154,59 @@ bool timeline_plan_ahead(Timeline *timeline, const RunDesc *desc, Error *error) 
     return ok;
 }
 
+bool timeline_plan_span(Timeline *timeline, const Timeline *whole, SpeedRamp span, bool has_ramps,
+                        double hold, Error *error) {
+    *timeline = (Timeline){.fps = whole->fps, .end_time = span.end, .ends_unseen = true};
+    timeline->remap =
+        time_remap_build(span, whole->ramps.items, has_ramps ? whole->ramps.count : 0);
+    // A length of a whole number and a half must not depend on how its ends were rounded.
+    double played = round(timeline->remap.film_length * rate_value(whole->fps) + 1e-7);
+    double last = scalar_max(hold + played, 1);
+    if (!(last <= MAX_FRAMES))
+        return FAIL(error, "it has %.0f frames, but the limit is %d", last, MAX_FRAMES);
+    timeline->hold = (long)hold;
+    timeline->frames = (long)last + 1;
+    return true;
+}
+
+Timeline timeline_convert(const Timeline *timeline, double offset, double scale) {
+    Timeline own = {timeline->frames,
+                    timeline->fps,
+                    offset + scale * timeline->end_time,
+                    .remap.film_length = timeline->remap.film_length,
+                    .ends_unseen = timeline->ends_unseen,
+                    .hold = timeline->hold};
+    for (size_t i = 0; i < timeline->remap.segments.count; i++) {
+        TimeRemapSegment segment = timeline->remap.segments.items[i];
+        segment.run_start = offset + scale * segment.run_start;
+        segment.first_speed *= scale;
+        segment.last_speed *= scale;
+        ARRAY_PUSH(own.remap.segments, segment);
+    }
+    return own;
+}
+
 void timeline_free(Timeline *timeline) {
+    free(timeline->ramps.items);
     free(timeline->remap.segments.items);
     *timeline = (Timeline){0};
 }
 
 double timeline_time(const Timeline *timeline, double frame) {
     Rate rate = timeline->fps;
-    double film_time = timeline_clamp(timeline, frame) * rate.seconds / rate.frames;
+    double played = scalar_max(timeline_clamp(timeline, frame) - (double)timeline->hold, 0);
+    double film_time = played * rate.seconds / rate.frames;
     return scalar_min(time_remap_run_time(&timeline->remap, film_time), timeline->end_time);
 }
 
 double timeline_frame(const Timeline *timeline, double time) {
-    return time_remap_film_time(&timeline->remap, time) * rate_value(timeline->fps);
+    return (double)timeline->hold +
+           time_remap_film_time(&timeline->remap, time) * rate_value(timeline->fps);
 }
 
 double timeline_min_step(const Timeline *timeline) {
     double min = INFINITY;
-    for (long frame = 1; frame < timeline->frames; frame++) {
+    for (long frame = 1; frame < timeline->frames - timeline->ends_unseen; frame++) {
         double step =
             timeline_time(timeline, (double)frame) - timeline_time(timeline, (double)frame - 1);
         min = step > 0 ? scalar_min(min, step) : min;

@@ -1,4 +1,4 @@
-// A film's frames, and the time in the run that each one shows.
+// The frames of a shot or of an uncut film, and the time in the run that each one shows.
 #pragma once
 
 #include "animation/time_remap.h"
@@ -21,6 +21,9 @@ typedef struct {
     Rate fps;
     double end_time; // of the run, s
     TimeRemap remap;
+    bool ends_unseen;       // its last frame is not shown
+    long hold;              // frames for which time stands still, before the remap starts
+    ARRAY(SpeedRamp) ramps; // that it was planned with
 } Timeline;
 
 // Free the timeline even on failure.
@@ -28,6 +31,15 @@ bool timeline_plan(Timeline *timeline, const Run *run, Error *error);
 
 // The same before simulating. If ramps wait for events, it only checks them, and leaves `frames` 0.
 bool timeline_plan_ahead(Timeline *timeline, const RunDesc *desc, Error *error);
+
+// A part of a whole run's timeline, after so many frozen frames. It has the whole one's ramps if
+// `has_ramps` is set. Its last frame, which is not shown, is the nearest to the span's end. Fails
+// if it is too long.
+bool timeline_plan_span(Timeline *timeline, const Timeline *whole, SpeedRamp span, bool has_ramps,
+                        double hold, Error *error);
+
+// The same frames on another clock, which reads `offset` + `scale` * this one's time.
+Timeline timeline_convert(const Timeline *timeline, double offset, double scale);
 
 void timeline_free(Timeline *timeline);
 
@@ -43,5 +55,5 @@ double timeline_time(const Timeline *timeline, double frame);
 // The frame that would show a time, even if that is outside the film.
 double timeline_frame(const Timeline *timeline, double time);
 
-// The shortest run time between frames that differ, s; infinite if there are none.
+// The shortest run time between shown frames that differ, s; infinite if there are none.
 double timeline_min_step(const Timeline *timeline);

@@ -7,15 +7,32 @@
 #define NOTO_SANS(script) "NotoSans" script "-Regular.ttf", "NotoSans" script "-Bold.ttf"
 
 // The primary fonts cover Latin, Greek, Cyrillic, Hebrew and most Arabic.
-enum { PRIMARY_FONTS = 2 };
+enum { PRIMARY_FONTS = 2, TITLE_FONTS = 4 };
 
 static const char *const FILES[] = {
-    "DejaVuSans.ttf",       "DejaVuSans-Bold.ttf",   "DroidSansFallbackFull.ttf",
-    NOTO_SANS("Arabic"),    NOTO_SANS("Devanagari"), NOTO_SANS("Bengali"),
-    NOTO_SANS("Gujarati"),  NOTO_SANS("Gurmukhi"),   NOTO_SANS("Kannada"),
-    NOTO_SANS("Malayalam"), NOTO_SANS("Oriya"),      NOTO_SANS("Sinhala"),
-    NOTO_SANS("Tamil"),     NOTO_SANS("Telugu"),     NOTO_SANS("Thai"),
+    "DejaVuSans.ttf",
+    "DejaVuSans-Bold.ttf",
+    "DroidSansFallbackFull.ttf",
+    NOTO_SANS("Arabic"),
+    NOTO_SANS("Devanagari"),
+    NOTO_SANS("Bengali"),
+    NOTO_SANS("Gujarati"),
+    NOTO_SANS("Gurmukhi"),
+    NOTO_SANS("Kannada"),
+    NOTO_SANS("Malayalam"),
+    NOTO_SANS("Oriya"),
+    NOTO_SANS("Sinhala"),
+    NOTO_SANS("Tamil"),
+    NOTO_SANS("Telugu"),
+    NOTO_SANS("Thai"),
+    NOTO_SANS("Display"),
+    "NotoSerifDisplay-Regular.ttf",
+    "NotoSerifDisplay-Bold.ttf",
 };
+
+// Of the first files.
+static const size_t SET_SIZES[FONT_SETS] = {PRIMARY_FONTS, COUNT_OF(FILES) - TITLE_FONTS,
+                                            COUNT_OF(FILES)};
 
 // Debian, Fedora, Arch, Alpine and openSUSE.
 static const char *const FOLDERS[] = {
@@ -32,11 +49,10 @@ static const char *const FOLDERS[] = {
     "/usr/share/fonts/truetype",
 };
 
-// Without and with the fallback fonts.
 static struct {
     FcConfig *config;
     PangoContext *context;
-} font_sets[2];
+} font_sets[FONT_SETS];
 
 static const char *chosen_folder(void) {
     const char *folder = getenv("TOPPLE_FONTS");
@@ -77,10 +93,10 @@ bool fonts_load(Error *error) {
     return fontconfig.ConfigSetCurrent(config) || FAIL(error, "fontconfig cannot start");
 }
 
-Hash fonts_hash(bool with_fallback) {
+Hash fonts_hash(FontSet set) {
     Hash hash = {0};
     Bytes content = {0};
-    for (size_t i = 0; i < (with_fallback ? COUNT_OF(FILES) : PRIMARY_FONTS); i++) {
+    for (size_t i = 0; i < SET_SIZES[set]; i++) {
         char *path = find_file(FILES[i]);
         Error ignored; // a font that cannot be read is not used either
         content.count = 0;
@@ -114,15 +130,15 @@ static PangoContext *create_context(FcConfig *config) {
     return context;
 }
 
-PangoContext *fonts_context(bool with_fallback) {
-    FcConfig **config = &font_sets[with_fallback].config;
+PangoContext *fonts_context(FontSet set) {
+    FcConfig **config = &font_sets[set].config;
     if (!*config) {
         *config = memory_require(fontconfig.ConfigCreate());
         Error ignored; // the glyphs of a missing font are reported as missing
-        for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        for (size_t i = 0; i < SET_SIZES[set]; i++)
             add_font(*config, FILES[i], &ignored);
     }
-    PangoContext **context = &font_sets[with_fallback].context;
+    PangoContext **context = &font_sets[set].context;
     if (!*context)
         *context = create_context(*config);
     return *context;

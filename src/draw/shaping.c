@@ -44,9 +44,11 @@ static void set_attribute(PangoAttrList *list, PangoAttribute *attribute, size_t
     pango.attr_list_change(list, attribute);
 }
 
-static PangoAttrList *create_attributes(const char *text, bool bold, bool with_fallback) {
+static PangoAttrList *create_attributes(const char *text, Typeface face, bool bold, FontSet set) {
     PangoAttrList *list = pango.attr_list_new();
     pango.attr_list_change(list, pango.attr_insert_hyphens_new(false));
+    if (face != FACE_PLAIN)
+        pango.attr_list_change(list, pango.attr_family_new(typeface_families(face)));
     if (bold)
         pango.attr_list_change(list, pango.attr_weight_new(PANGO_WEIGHT_BOLD));
     for (const char *at = text; *at;) {
@@ -57,7 +59,8 @@ static PangoAttrList *create_attributes(const char *text, bool bold, bool with_f
         if (code == '/' && *at && *at != ' ' && *at != '\n')
             set_attribute(list, pango.attr_allow_breaks_new(false), start, end + 1);
         // DejaVu lacks some of Urdu's letters, and a joined word must not mix two fonts.
-        if (with_fallback && ((code >= 0x600 && code < 0x700) || (code >= 0x750 && code < 0x780)))
+        if (set != FONTS_PRIMARY &&
+            ((code >= 0x600 && code < 0x700) || (code >= 0x750 && code < 0x780)))
             set_attribute(list, pango.attr_family_new(FONT_ARABIC_FAMILY), start, end);
     }
     return list;
@@ -76,34 +79,36 @@ static void share_baseline(PangoLayout *layout) {
 }
 
 // `width` is in Pango's units, or -1.
-static PangoLayout *create_layout(const char *text, bool bold, int width, bool with_fallback) {
+static PangoLayout *create_layout(const char *text, Typeface face, bool bold, int width,
+                                  FontSet set) {
     Bytes clean = {0};
     shaping_sanitize(text, width >= 0, &clean);
-    PangoLayout *layout = pango.layout_new(fonts_context(with_fallback));
+    PangoLayout *layout = pango.layout_new(fonts_context(set));
     pango.layout_set_text(layout, (const char *)clean.items, -1);
-    PangoAttrList *attributes = create_attributes((const char *)clean.items, bold, with_fallback);
+    PangoAttrList *attributes = create_attributes((const char *)clean.items, face, bold, set);
     pango.layout_set_attributes(layout, attributes);
     pango.attr_list_unref(attributes);
     pango.layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
     pango.layout_set_width(layout, width);
     free(clean.items);
     share_baseline(layout);
-    if (with_fallback || !shaping_missing_glyph(layout))
+    if (set != FONTS_PRIMARY || !shaping_missing_glyph(layout))
         return layout;
     glib.object_unref(layout);
-    return create_layout(text, bold, width, true);
+    return create_layout(text, face, bold, width, FONTS_FALLBACK);
 }
 
-PangoLayout *shaping_begin(const char *text, bool bold, double wrap_width) {
+PangoLayout *shaping_begin(const char *text, Typeface face, bool bold, double wrap_width) {
     // Rounded, so that text wraps to its own measured width without a break.
     int width = wrap_width < 0 ? -1 : (int)(scalar_min(wrap_width, 1e5) * UNITS_PER_EM + 1e-3);
-    Hash key = hash_combine(hash_text(text), (Hash){bold, (uint64_t)width});
+    Hash key = hash_combine(hash_text(text), (Hash){2 * (uint64_t)face + bold, (uint64_t)width});
     size_t slot = key.low % CACHE_SIZE;
     glib.mutex_lock(&lock);
     if (!hash_equal(cache[slot].key, key)) {
         if (cache[slot].layout)
             glib.object_unref(cache[slot].layout);
-        cache[slot].layout = create_layout(text, bold, width, false);
+        cache[slot].layout = create_layout(text, face, bold, width,
+                                           face == FACE_PLAIN ? FONTS_PRIMARY : FONTS_TITLES);
         cache[slot].key = key;
     }
     return cache[slot].layout;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/memory.h"
-#include "draw/cairo_loader.h"
+#include "draw/fonts.h"
 
 // Appends valid UTF-8 that XML and cairo accept, and a NUL that is not counted. Control characters
 // become spaces, and anything else that is not a character becomes U+FFFD.
@@ -13,7 +13,7 @@ void shaping_sanitize(const char *text, bool keep_newlines, Bytes *clean);
 
 // `wrap_width` is in ems. Pango is not thread-safe, so this takes a lock, and the layout may be
 // used only until shaping_end. A 1080p frame with a title and an inset plot holds it for 1 ms.
-PangoLayout *shaping_begin(const char *text, bool bold, double wrap_width);
+PangoLayout *shaping_begin(const char *text, Typeface face, bool bold, double wrap_width);
 void shaping_end(void);
 
 // In ems.

@@ -1,6 +1,5 @@
 #include "draw/text.h"
 
-#include "draw/fonts.h"
 #include "draw/shaping.h"
 
 // The shear of synthetic italics.
@@ -8,14 +7,15 @@
 
 static const cairo_user_data_key_t TEXT_LOG_KEY;
 
-uint32_t text_missing_glyph(const char *text) {
-    uint32_t missing = shaping_missing_glyph(shaping_begin(text, false, SHAPING_ONE_LINE));
+uint32_t text_missing_glyph(const char *text, Typeface face) {
+    uint32_t missing = shaping_missing_glyph(shaping_begin(text, face, false, SHAPING_ONE_LINE));
     shaping_end();
     return missing;
 }
 
 static PangoLayoutLine *begin_line(const char *text, TextStyle style) {
-    return pango.layout_get_line_readonly(shaping_begin(text, style.bold, SHAPING_ONE_LINE), 0);
+    return pango.layout_get_line_readonly(
+        shaping_begin(text, style.face, style.bold, SHAPING_ONE_LINE), 0);
 }
 
 double text_width(const char *text, TextStyle style) {
@@ -121,7 +121,7 @@ void text_draw(cairo_t *cr, const char *text, Point at, TextStyle style) {
 
 static GSList *begin_paragraph(const char *text, TextStyle style, double width) {
     double ems = width > 0 && style.size > 0 ? width / style.size : 0;
-    return pango.layout_get_lines_readonly(shaping_begin(text, style.bold, ems));
+    return pango.layout_get_lines_readonly(shaping_begin(text, style.face, style.bold, ems));
 }
 
 // Pango gives empty text one line, and starts another after a final newline.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "draw/fonts.h"
 #include "draw/pen.h"
 
 // Font metrics in ems: cap height, descent and line spacing.
@@ -19,10 +20,11 @@ typedef struct {
     bool upward; // it reads from the bottom to the top
     double halo; // the width of an outline that sets it off from an image; 0 for none
     Vec3 halo_color;
+    Typeface face;
 } TextStyle;
 
 // A character that no font has, or 0.
-uint32_t text_missing_glyph(const char *text);
+uint32_t text_missing_glyph(const char *text, Typeface face);
 
 double text_width(const char *text, TextStyle style);
 

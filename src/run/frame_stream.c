@@ -193,14 +193,14 @@ static void visitor_free(Visitor *visitor) {
     interpolator_free(&visitor->interpolator);
 }
 
-static bool is_scanned(const Run *run, size_t keyframe, size_t keyframes) {
+bool frame_stream_is_scanned(const Run *run, size_t keyframe, size_t keyframes) {
     return run->scan_step < 2 || keyframe % run->scan_step == 0 || keyframe + 1 == keyframes;
 }
 
 size_t frame_stream_scan_count(const Run *run) {
     size_t count = 0;
     for (size_t keyframe = 0; keyframe < run->tpk->keyframes.count; keyframe++)
-        count += is_scanned(run, keyframe, run->tpk->keyframes.count);
+        count += frame_stream_is_scanned(run, keyframe, run->tpk->keyframes.count);
     return count;
 }
 
@@ -211,7 +211,7 @@ bool frame_stream_scan(const Run *run, size_t keyframes,
     visitor.is_streamed = modifiers_suit_parts(&visitor.run);
     bool ok = true;
     for (size_t keyframe = 0; ok && keyframe < keyframes; keyframe++)
-        if (is_scanned(run, keyframe, keyframes))
+        if (frame_stream_is_scanned(run, keyframe, keyframes))
             ok = visit_time(&visitor, run->tpk->keyframes.items[keyframe].time, error);
     visitor_free(&visitor);
     return ok;
@@ -224,7 +224,7 @@ bool frame_stream_scan_whole(const Run *run,
     Run bodies = run_view(run, VIEW_BODIES);
     bool ok = true;
     for (size_t keyframe = 0; ok && keyframe < run->tpk->keyframes.count; keyframe++)
-        if (is_scanned(run, keyframe, run->tpk->keyframes.count))
+        if (frame_stream_is_scanned(run, keyframe, run->tpk->keyframes.count))
             ok = interpolator_read_keyframe(&interpolator, &bodies, keyframe, error) &&
                  visit(context, &interpolator.frame, error);
     interpolator_free(&interpolator);

@@ -75,3 +75,6 @@ size_t frame_stream_scan_count(const Run *run);
 bool frame_stream_visit(const Run *run, double time,
                         void (*visit)(void *context, const Frame *group, bool is_last),
                         void *context, Error *error);
+
+// Whether a scan of so many keyframes reads that one; see `scan_step`.
+bool frame_stream_is_scanned(const Run *run, size_t keyframe, size_t keyframes);

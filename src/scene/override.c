@@ -199,7 +199,9 @@ static SchemaNode child_schema(SchemaNode parent, const cJSON *object, const cJS
     const Field *field = table && child->string ? fields_find(table, object, child->string) : NULL;
     if (!field)
         return (SchemaNode){0};
-    return (SchemaNode){field->table, field->kind == FIELD_LIST || field->kind == FIELD_MAP, true};
+    bool is_list =
+        field->kind == FIELD_LIST && (!(field->flags & SINGULAR) || cJSON_IsArray(child));
+    return (SchemaNode){field->table, is_list || field->kind == FIELD_MAP, true};
 }
 
 static bool resolve_path(cJSON *scene, const char *path, Destination *to, Error *error) {

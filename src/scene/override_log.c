@@ -59,6 +59,8 @@ static void visit_object(Walk *walk, size_t depth, const cJSON *node, const Fiel
         note_value(walk, depth + 1, child, node);
         if (!field->table)
             visit_elements(walk, depth + 1, child);
+        else if ((field->flags & SINGULAR) && !cJSON_IsArray(child))
+            visit_object(walk, depth + 1, child, field, field_list_at(value).items);
         else if (field->kind == FIELD_LIST || field->kind == FIELD_MAP)
             visit_items(walk, depth + 1, child, field, field_list_at(value));
         else

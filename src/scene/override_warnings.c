@@ -4,6 +4,7 @@
 #include "core/geom/shape_data.h"
 #include "core/model/chart_style.h"
 #include "core/model/display.h"
+#include "core/model/shot.h"
 #include "scene/fields/field_values.h"
 #include "scene/override_log.h"
 
@@ -34,10 +35,9 @@ static const char *first_reason(const KeyRule *rules, const char *key) {
 static const char DATA_PASS[] = "render.pass asks for data, which is not shaded";
 static const char NO_COLOR_BY[] = "it applies only with render.color_by";
 
-static const char *camera_reason(const Scene *scene, const char *key) {
+static const char *camera_reason(const Scene *scene, const Camera *camera, const char *key) {
     static const CameraKey no_key = {0,  {NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}, NAN,
                                      NAN};
-    const Camera *camera = &scene->camera;
     const CameraKey *first = camera->path.count ? camera->path.items : &no_key;
     const char *from_path =
         "the first key of camera.path sets it, and later keys follow on from that";
@@ -50,6 +50,7 @@ static const char *camera_reason(const Scene *scene, const char *key) {
                      camera->orbit == 0 && camera->orbit_speed == 0;
     // Without gravity, heights are measured along the camera's own up.
     bool measures_by_up = scene->trajectory || vec3_is_zero(scene->physics.gravity);
+    measures_by_up |= scene->shots.count > 0; // their cameras take it
     return FIRST_REASON(
         key, {"position", vec3_is_given(first->position), from_path},
         {"look_at", vec3_is_given(first->look_at), from_path},
@@ -165,13 +166,23 @@ static const char *body_reason(const BodyDesc *body, const char *key) {
         {"rotation", body->drive && body->drive->rotations.count && !body->generator, from_keys});
 }
 
+static const char *shot_reason(const Scene *scene, const ShotDesc *shot, const char *key) {
+    return FIRST_REASON(
+        key, {"title fade_in fade_out fade_color", scene->render.pass != PASS_COLOR, DATA_PASS},
+        {"speed", shot->hold > 0 && !shot->to.given, "the shot is frozen, and has no \"to\""},
+        {"fade_color", shot->fade_in == 0 && shot->fade_out == 0, "the shot has no fade"},
+        {"dissolve", shot == scene->shots.items, "there is no shot before it"});
+}
+
 static const char *step_reason(const Scene *scene, KeyStep step) {
     const char *key = step.field ? step.field->key : "", *parent = step.parent_key;
     if (!*parent)
         return FIRST_REASON(key, {"script_seed", !scene->script, "the scene has no script"},
                             {"sky lights", scene->render.pass != PASS_COLOR, DATA_PASS});
     if (lists_key("camera", parent))
-        return camera_reason(scene, key);
+        return camera_reason(scene, step.object, key);
+    if (lists_key("shots", parent))
+        return shot_reason(scene, step.object, key);
     if (lists_key("render", parent) && step.field)
         return render_reason(scene, step.field);
     if (lists_key("overlay", parent))

@@ -5,6 +5,7 @@
 #include "core/base/text_decode.h"
 #include "core/base/text_parse.h"
 #include "core/model/input_limits.h"
+#include "core/model/shot.h"
 #include "scene/body_list.h"
 #include "scene/override_log.h"
 #include "scene/resolve_materials.h"
@@ -15,7 +16,7 @@
 
 #define BODIES_KEY "bodies"
 
-// Gravity straight down z marks a z-up world.
+// Gravity straight down z marks a z-up world. A shot's camera is upright as the scene's is.
 static void resolve_up_axis(Scene *scene, const JsonLocation *root) {
     JsonLocation camera = location_of_key(root, "camera");
     Vec3 gravity = scene->physics.gravity;
@@ -23,6 +24,11 @@ static void resolve_up_axis(Scene *scene, const JsonLocation *root) {
         scene->camera.up = (Vec3){0, 0, 1};
     if (scene->trajectory)
         trajectory_apply_look_defaults(scene, root);
+    JsonLocation shots = location_of_key(root, "shots");
+    ShotDesc *shot = scene->shots.items;
+    for (const cJSON *node = shots.node ? shots.node->child : NULL; node; node = node->next, shot++)
+        if (shot->camera && !cJSON_HasObjectItem(cJSON_GetObjectItem(node, "camera"), "up"))
+            shot->camera->up = scene->camera.up;
 }
 
 // It is not written into the tree, so keyframes do not store it.

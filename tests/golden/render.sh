@@ -9,10 +9,10 @@ mkdir -p "$2"
 cd "$2"
 rm -f scenes/*.png features/*.png
 
-# Ramps may wait for events that a shortened run lacks.
+# Ramps and shots may wait for events that a shortened run lacks.
 for scene in "$here"/../../scenes/*.json; do
     "$topple" render "$scene" -o "scenes/$(basename "$scene" .json).png" --quiet --threads 1 \
-        --size 80x45 --samples 4 --set time.duration=2 --set render.ramps=null \
+        --size 80x45 --samples 4 --set time.duration=2 --set render.ramps=null --set shots=null \
         --set render.speed=1 --set render.fps=4 --frame 8 --set render.dither=false
 done
 
@@ -90,6 +90,7 @@ feature automatic-camera camera=null
 feature orbit-follow camera.orbit=120 camera.follow=ball
 feature camera-path 'camera.path=[{"time": 0}, {"time": 0.2, "position": [3, 3, 3], "fov": 50}]'
 feature slow-motion 'render.ramps=[{"at": 0, "duration": 0.1, "speed": 0.4}]'
+feature shots 'shots=[{"hold": 0.3}, {"dissolve": 0.2, "camera": {"orbit": 90}}]'
 
 # Two cards: a cut-out with bumps, and a blended one that glows.
 printf '%s\n' 'mtllib cards.mtl' 'v -1 0 0' 'v 0 0 0' 'v 0 1 0' 'v -1 1 0' 'v 1 0 0.4' 'v 1 1 0.4' \

@@ -69,7 +69,7 @@ static const struct {
      "scene/fields scene/schema scene scene/build"},
     {"animation/series", "physics/audit io/trajectory draw run"},
     {"animation/overlay", "io/json physics/audit render/scene draw/overlay run animation/series"},
-    {"animation", "physics/audit render/scene run animation/overlay"},
+    {"animation", "physics/audit render/scene draw run animation/series animation/overlay"},
     {"tools/compare/metrics", ""},
     {"tools/compare/runs", "scene/schema run animation"},
     {"tools/compare/images",
@@ -99,7 +99,7 @@ static const struct {
     {"cli/commands",
      "io/json scene/fields scene/schema run tools/compare/metrics tools/compare/images "
      "tools/compare/report tools/movie tools/batch tools/compare tools/figure "
-     "tools/export tools/view io/trajectory cli/options cli"},
+     "tools/export tools/view io/trajectory animation cli/options cli"},
 };
 
 // Text that may occur only in files whose paths start in one of these ways.

@@ -46,7 +46,7 @@ static void arabic_letters_join(void **unused) {
 static int shape(const char *text, PangoGlyph glyphs[8]) {
     Error error;
     assert_ok(cairo_loader_init(&error));
-    PangoLayout *layout = shaping_begin(text, false, SHAPING_ONE_LINE);
+    PangoLayout *layout = shaping_begin(text, FACE_PLAIN, false, SHAPING_ONE_LINE);
     const GSList *runs = pango.layout_get_line_readonly(layout, 0)->runs;
     const PangoGlyphString *string = ((PangoGlyphItem *)runs->data)->glyphs;
     int count = runs->next || shaping_missing_glyph(layout) ? 0 : string->num_glyphs;
@@ -85,8 +85,8 @@ static void text_has_no_markup_and_any_bytes_can_be_drawn(void **unused) {
     assert_false(look_alike("<i>&amp;</i>", "&"));
     assert_true(look_alike("a\tb\nc\u2028d", "a b c d"));
     assert_true(look_alike("\xff\xe2\x82.\xef\xbf\xbf", "\ufffd\ufffd\ufffd.\ufffd"));
-    assert_int_equal(text_missing_glyph("ok \U00010380"), 0x10380);
-    assert_int_equal(text_missing_glyph("ok ×10⁻⁹ µm 球 ก"), 0);
+    assert_int_equal(text_missing_glyph("ok \U00010380", FACE_PLAIN), 0x10380);
+    assert_int_equal(text_missing_glyph("ok ×10⁻⁹ µm 球 ก", FACE_PLAIN), 0);
 }
 
 static void wrapping_keeps_units_whole_and_text_that_just_fits(void **unused) {

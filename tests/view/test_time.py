@@ -112,3 +112,16 @@ def test_a_run_shows_while_it_is_being_simulated(view):
     assert 0 < float(ready.rstrip("%")) < 100
     page.press(Keys.END)
     page.wait(lambda: page.text("#quality") == "Waiting for the simulation")
+
+
+def test_a_film_of_shots_steps_through_freezes_and_replays(view):
+    shots = [{"to": 1}, {"hold": 0.25}, {"from": 0.8, "to": 1, "speed": 0.25}]
+    page = view(write_scene(shots=shots))
+    page.wait_until_final()
+    page.wait_for(".cut")
+    rail = page.box("#rail")
+    assert (page.point(".cut")[0] - rail["x"]) / rail["width"] == approx(19.5 / 40, abs=0.01)
+    for keys, frame, time in ("]]", 20, 1), ("..", 22, 1), ("]", 25, 0.8), ("]", 33, 0.9):
+        page.press(keys)
+        page.wait_until_final()
+        assert (page.frame(), float(page.text("#time").split()[0])) == (frame, time)

@@ -163,6 +163,12 @@ void overlay_plan_timestamp(Captions *captions, const OverlayCamera *camera) {
     captions->time_step = isfinite(step) ? step : 0.01;
 }
 
+void overlay_plan_refine_timestamp(Captions *captions, double min_frame_step) {
+    if (1.001 * min_frame_step < captions->time_step)
+        overlay_plan_timestamp(captions,
+                               &(OverlayCamera){.frames = 2, .min_frame_step = min_frame_step});
+}
+
 // The user's title is the whole of it, so it gets no unit and no power of ten.
 static void label_color_key(OverlayPlan *overlay_plan, const Overlay *overlay) {
     ColorKey *key = &overlay_plan->captions.key;
@@ -214,12 +220,22 @@ void overlay_plan_free(OverlayPlan *overlay_plan) {
     free(overlay_plan->subjects.items);
 }
 
-static void warn_of_missing_glyph(const char *text, const Run *run, const Progress *progress) {
-    uint32_t missing = text ? text_missing_glyph(text) : 0;
+static void warn_of_missing_glyph_in(Typeface face, const char *text, const Run *run,
+                                     const Progress *progress) {
+    uint32_t missing = text ? text_missing_glyph(text, face) : 0;
     if (missing)
         progress_warn(progress, WARNING_INCOMPLETE,
                       "%s: no font has the character U+%04X, so a box stands for it",
                       run->desc.name, missing);
+}
+
+static void warn_of_missing_glyph(const char *text, const Run *run, const Progress *progress) {
+    warn_of_missing_glyph_in(FACE_PLAIN, text, run, progress);
+}
+
+void overlay_plan_warn_of_title(const Title *title, const Run *run, const Progress *progress) {
+    warn_of_missing_glyph_in(title_typeface(title), title->text, run, progress);
+    warn_of_missing_glyph_in(title_typeface(title), title->subtitle, run, progress);
 }
 
 void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Progress *progress) {

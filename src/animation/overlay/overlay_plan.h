@@ -6,6 +6,7 @@
 #include "animation/overlay/trails.h"
 #include "core/base/progress.h"
 #include "draw/overlay/captions.h"
+#include "draw/overlay/title.h"
 #include "io/json/json.h"
 
 // Read-only once it is planned. A zeroed one is empty.
@@ -44,8 +45,12 @@ void overlay_plan_free(OverlayPlan *overlay_plan);
 // Sets the resolution of the timestamp.
 void overlay_plan_timestamp(Captions *captions, const OverlayCamera *camera);
 
+// Makes it finer if a shot's frames are only so far apart in the run.
+void overlay_plan_refine_timestamp(Captions *captions, double min_frame_step);
+
 // Warns of what cannot be drawn as requested.
 void overlay_plan_warn(const OverlayPlan *overlay_plan, const Run *run, const Progress *progress);
+void overlay_plan_warn_of_title(const Title *title, const Run *run, const Progress *progress);
 
 // Adds the scales that were chosen from the run, as the values that their scene keys would take.
 void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, cJSON *object);

@@ -1,4 +1,5 @@
 // The `info` command: describes a run and audits its physics, or shows a picture's settings.
+#include "animation/camera_animation.h"
 #include "cli/command.h"
 #include "cli/commands/info_import.h"
 #include "cli/commands/info_picture.h"
@@ -20,7 +21,30 @@ static void print_count(KvPrinter *printer, const char *key, double count, const
     free(unit);
 }
 
-static void print_description(KvPrinter *printer, const Source *source, long frames) {
+static void print_shots(KvPrinter *printer, const Edit *edit) {
+    cJSON *list = printer->json ? cJSON_CreateArray() : NULL;
+    for (size_t i = 0; i < edit->shots.count; i++) {
+        const EditShot *shot = &edit->shots.items[i];
+        if (list) {
+            cJSON *item = json_append_object(list);
+            cJSON_AddNumberToObject(item, "first_frame", (double)shot->first);
+            cJSON_AddNumberToObject(item, "frames", (double)shot->frames);
+            cJSON_AddNumberToObject(item, "from", shot->from);
+            cJSON_AddNumberToObject(item, "to", shot->to);
+            continue;
+        }
+        char *key = text_format("shot_%zu", i),
+             *text = text_format("frames %ld to %ld, from %g to %g", shot->first,
+                                 shot->first + shot->frames - 1, shot->from, shot->to);
+        kv_string(printer, key, text);
+        free(key);
+        free(text);
+    }
+    if (list)
+        kv_add(printer, "shots", list);
+}
+
+static void print_description(KvPrinter *printer, const Source *source, const Edit *edit) {
     static const char *const kinds[] = {[SOURCE_SCENE] = "scene",
                                         [SOURCE_TRAJECTORY] = "trajectory",
                                         [SOURCE_KEYFRAMES] = "keyframes"};
@@ -47,7 +71,7 @@ static void print_description(KvPrinter *printer, const Source *source, long fra
     kv_number(printer, "keyframes", (double)source->desc.keyframe_count);
     kv_measurement(printer, "keyframe_fps", rate_value(scene->time.fps),
                    units.counter ? "(assumed, for playback)" : "");
-    kv_number(printer, "frames", (double)frames);
+    kv_number(printer, "frames", (double)edit->frames);
     kv_number(printer, "fps", rate_value(scene_movie_rate(scene)));
     kv_string(printer, "rate", rate);
     kv_number(printer, "width", scene->render.width);
@@ -55,6 +79,8 @@ static void print_description(KvPrinter *printer, const Source *source, long fra
     kv_number(printer, "samples", scene->render.samples);
     kv_string(printer, "mode", MODE_NAMES[scene->render.mode]);
     kv_string(printer, "solver", SOLVER_NAMES[scene->physics.solver]);
+    if (edit_has_shots(edit))
+        print_shots(printer, edit);
 }
 
 typedef struct {
@@ -163,24 +189,27 @@ static bool execute(Call *call, void *values, Error *error) {
         return false;
     bool audits = !options->no_audit;
     Source *source = &call->source;
-    long frames;
+    Edit edit = {0};
     Run run;
     Audit audit = {0};
-    bool ok = movie_check_source(source, &frames, error) && source_verify(source, error) &&
+    bool ok = animation_check(&source->desc, error) && movie_plan_edit(&edit, source, error) &&
+              source_verify(source, error) &&
               (!audits || (source_run(source, &call->exec, &run, error) &&
                            audit_run(&run, NULL, &call->exec, &audit, error)));
-    // Ramps that wait for events make the film's length depend on the run.
-    if (ok && !frames)
-        ok = source_run(source, &call->exec, &run, error) &&
-             movie_check_source(source, &frames, error);
+    // Ramps and shots that wait for events make the film's length depend on the run.
+    if (ok && !edit.frames) {
+        edit_free(&edit);
+        ok = source_run(source, &call->exec, &run, error) && movie_plan_edit(&edit, source, error);
+    }
     if (ok) {
         KvPrinter printer = {.json = options->json};
-        print_description(&printer, source, frames);
+        print_description(&printer, source, &edit);
         info_import_print(&printer, &source->desc.model);
         if (audits)
             print_audit(&printer, &source->desc, &audit);
         kv_finish(&printer);
     }
+    edit_free(&edit);
     audit_free(&audit);
     return ok;
 }

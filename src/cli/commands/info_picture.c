@@ -71,7 +71,13 @@ static void print_file(KvPrinter *printer, const FrameFile *file) {
     if (!hash_is_set(stamp->fingerprint))
         return;
     kv_number(printer, "frame", (double)stamp->frame);
-    kv_number(printer, "frames", (double)stamp->frames);
+    if (hash_is_set(stamp->shot.hash)) {
+        kv_null(printer, "frames", "not recorded in a film with shots");
+        kv_number(printer, "shot_frame", (double)stamp->shot.frame);
+        kv_number(printer, "shot_frames", (double)stamp->shot.frames);
+    } else {
+        kv_number(printer, "frames", (double)stamp->frames);
+    }
     kv_string(printer, "fingerprint", hash_to_text(stamp->fingerprint).text);
     kv_flag(printer, "edited", !frame_file_is_intact(file));
 }

@@ -136,6 +136,7 @@ typedef struct {
     LIST(Light) lights;
     RenderSettings render;
     Overlay overlay;
+    LIST(struct ShotDesc) shots;
     Arena arena;
     const struct OverrideLog *override_log; // what each --set did; NULL if there was none
     ARRAY(struct ShapeData *) owned_shape_data;

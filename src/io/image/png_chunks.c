@@ -79,3 +79,24 @@ bool png_copy_text_chunk(const Bytes *content, const char *keyword, Bytes *chunk
     bytes_append(chunks, content->items + offset, size);
     return true;
 }
+
+bool png_copy_with_stamp(const Bytes *content, const PngStamp *stamp, Bytes *copy) {
+    size_t offset =
+        find_text(content, SIGNATURE_BYTES, PNG_STAMP_KEYWORD, sizeof PNG_STAMP_KEYWORD);
+    size_t old_size = offset ? chunk_bytes(content, offset) : 0;
+    if (!old_size)
+        return false;
+    char text[PNG_STAMP_BYTES];
+    png_stamp_to_text(stamp, text);
+    size_t start = copy->count + offset, length = sizeof PNG_STAMP_KEYWORD + strlen(text);
+    uint8_t word[WORD];
+    bytes_append(copy, content->items, offset);
+    png_save_uint_32(word, (uint32_t)length);
+    bytes_append(copy, word, WORD);
+    bytes_append(copy, "tEXt" PNG_STAMP_KEYWORD, WORD + sizeof PNG_STAMP_KEYWORD);
+    bytes_append(copy, text, strlen(text));
+    png_save_uint_32(word, crc32_gzip_refl(0, copy->items + start + WORD, WORD + length));
+    bytes_append(copy, word, WORD);
+    bytes_append(copy, content->items + offset + old_size, content->count - offset - old_size);
+    return true;
+}

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "io/image/png_stamp.h"
 
 // Checks that a file's chunks are all there and pass their CRCs, in a hundredth of the time of
 // decoding. `pixels_crc` is the CRC-32 of the IDAT chunks' CRCs, and of any bytes after IEND. The
@@ -20,3 +21,6 @@ bool png_has_own_text(const Bytes *content);
 
 // Appends the first tEXt, zTXt or iTXt chunk with that keyword, wherever it lies, if it is whole.
 bool png_copy_text_chunk(const Bytes *content, const char *keyword, Bytes *chunks);
+
+// Appends the file with another stamp in place of its own. Fails if it has none.
+bool png_copy_with_stamp(const Bytes *content, const PngStamp *stamp, Bytes *copy);

@@ -6,10 +6,17 @@
 #include <stdio.h>
 
 void png_stamp_to_text(const PngStamp *stamp, char text[PNG_STAMP_BYTES]) {
+    char shot[128] = "";
+    const ShotStamp *own = &stamp->shot;
+    bool dissolves = hash_is_set(own->outgoing);
+    if (hash_is_set(own->hash))
+        snprintf(shot, sizeof shot, " shot=%s:%ld/%ld%s%s", hash_to_text(own->hash).text,
+                 own->frame, own->frames, dissolves ? " over=" : "",
+                 dissolves ? hash_to_text(own->outgoing).text : "");
     snprintf(text, PNG_STAMP_BYTES,
-             "%s frame=%ld/%ld pixels=%010u channels=%ld bits=%ld decoded=%s %s",
+             "%s frame=%ld/%ld pixels=%010u channels=%ld bits=%ld decoded=%s%s %s",
              hash_to_text(stamp->fingerprint).text, stamp->frame, stamp->frames, stamp->pixels_crc,
-             stamp->channels, stamp->bits, hash_to_text(stamp->decoded).text, stamp->parts);
+             stamp->channels, stamp->bits, hash_to_text(stamp->decoded).text, shot, stamp->parts);
 }
 
 static bool skip_label(const char **text, const char *label) {
@@ -22,6 +29,13 @@ static bool parse_count(const char **text, const char *label, long max, long *nu
     return skip_label(text, label) && text_parse_count(text, max, number);
 }
 
+static bool parse_shot(const char **text, ShotStamp *shot) {
+    return !skip_label(text, " shot=") ||
+           (hash_parse(text, &shot->hash) && parse_count(text, ":", INT_MAX, &shot->frame) &&
+            parse_count(text, "/", INT_MAX, &shot->frames) &&
+            (!skip_label(text, " over=") || hash_parse(text, &shot->outgoing)));
+}
+
 PngStamp png_stamp_from_text(const char *text) {
     PngStamp stamp = {0};
     long pixels_crc;
@@ -32,7 +46,7 @@ PngStamp png_stamp_from_text(const char *text) {
         return (PngStamp){0};
     if (parse_count(&text, " channels=", 4, &stamp.channels) &&
         !(parse_count(&text, " bits=", 16, &stamp.bits) && skip_label(&text, " decoded=") &&
-          hash_parse(&text, &stamp.decoded)))
+          hash_parse(&text, &stamp.decoded) && parse_shot(&text, &stamp.shot)))
         return (PngStamp){0};
     stamp.pixels_crc = (uint32_t)pixels_crc;
     snprintf(stamp.parts, sizeof stamp.parts, "%s", text + (*text == ' '));

@@ -105,7 +105,8 @@ static bool read_name(const Field *field, const JsonLocation *location, const ch
                       Arena *arena, Error *error) {
     const char *text = cJSON_GetStringValue(location->node);
     size_t length = 0, max_length = field_max_bytes(field);
-    while (text && (unsigned char)text[length] >= ' ')
+    while (text && ((unsigned char)text[length] >= ' ' ||
+                    (text[length] == '\n' && (field->flags & MULTILINE))))
         length++;
     if (length == 0 || length > max_length || text[length]) {
         char expected[80];

@@ -37,8 +37,10 @@ enum {
     INTEGRAL = 1 << 3,  // its numbers are integers
     SELECTOR = 1 << 4,  // a table's first field: a tag that selects which others apply
     LONG_TEXT = 1 << 5, // a name that may be as long as a path, such as an expression
-    SHORTHAND = 1 << 6, // a map's item may be text, which is the value of its first key
+    SHORTHAND = 1 << 6, // a list's or a map's item may be text, which is the value of its first key
     LISTABLE = 1 << 7,  // a number or name may be a list of them, which is joined with commas
+    SINGULAR = 1 << 8,  // a list of one item may be given as that item
+    MULTILINE = 1 << 9, // text that may have line breaks
 };
 
 typedef struct FieldTable FieldTable;

@@ -122,8 +122,21 @@ static bool read_shorthand(const Field *field, const JsonLocation *location, voi
     return fields_read(field->table, &at, value, arena, error);
 }
 
+static bool read_item(const Field *field, const JsonLocation *location, void *item, Arena *arena,
+                      Error *error) {
+    bool is_short = field->table && (field->flags & SHORTHAND) && cJSON_IsString(location->node);
+    return (is_short       ? read_shorthand
+            : field->table ? read_object
+                           : field_read_value)(field, location, item, arena, error);
+}
+
 static bool read_list(const Field *field, const JsonLocation *location, void *value, Arena *arena,
                       Error *error) {
+    if ((field->flags & SINGULAR) && !cJSON_IsArray(location->node)) {
+        FieldList one = {arena_new(arena, 1, field->table->size), 1};
+        memcpy(value, &one, sizeof one);
+        return read_item(field, location, one.items, arena, error);
+    }
     bool is_map = field->kind == FIELD_MAP;
     if (is_map ? !cJSON_IsObject(location->node) : !cJSON_IsArray(location->node))
         return field_fail_expected(field, location, is_map ? "an object, {...}" : "a list, [...]",
@@ -135,10 +148,7 @@ static bool read_list(const Field *field, const JsonLocation *location, void *va
     for (const cJSON *child = location->node->child; child; child = child->next) {
         JsonLocation at = {location, child, is_map ? child->string : NULL, list.count};
         void *item = (char *)list.items + list.count++ * size;
-        bool is_short = field->table && (field->flags & SHORTHAND) && cJSON_IsString(child);
-        if (!(is_short       ? read_shorthand
-              : field->table ? read_object
-                             : field_read_value)(field, &at, item, arena, error))
+        if (!read_item(field, &at, item, arena, error))
             return false;
         if (is_map)
             *(const char **)item = arena_copy_text(arena, child->string, strlen(child->string));

@@ -123,7 +123,13 @@ static void add_constraints(cJSON *schema, const TableIndex *index, const Field 
         add_text_or_reference(schema, index, field);
         break;
     case FIELD_LIST:
-        add_reference(add_array(schema), index, field);
+        if (field->flags & SINGULAR) {
+            add_text_or_reference(schema, index, field);
+            add_text_or_reference(
+                add_array(json_append_object(cJSON_GetObjectItem(schema, "anyOf"))), index, field);
+        } else {
+            add_reference(add_array(schema), index, field);
+        }
         break;
     case FIELD_MAP:
         json_add_string(schema, "type", "object");

@@ -70,7 +70,10 @@ static void append_value(const TableIndex *index, const Field *field, Bytes *tex
         [FIELD_NUMBERS_OR_NAMES] = "a list, each a name or ",
         [FIELD_JSON] = "an object or a list",
     };
-    text_append(text, "%s", kinds[field->kind] ? kinds[field->kind] : "");
+    if (field->flags & SINGULAR)
+        text_append(text, "one or a list, each ");
+    else
+        text_append(text, "%s", kinds[field->kind] ? kinds[field->kind] : "");
     if (field->flags & SHORTHAND)
         text_append(text, "just its `%s`, or ", field->table->fields->key);
     if (field->table)

@@ -246,6 +246,7 @@ static const Field SCENE_FIELDS[] = {
     {KEY("lights", LIST, lights, LOOK, "suns, and point, spot and area lights"), .table = &LIGHT_TABLE},
     {KEY("render", SECTION, render, LOOK, "size and quality"), .table = &RENDER_TABLE},
     {KEY("overlay", SECTION, overlay, LOOK, "text and marks over the picture"), .table = &OVERLAY_TABLE},
+    {KEY("shots", LIST, shots, LOOK, "the film, cut from the run"), .table = &SHOT_TABLE},
 };
 const FieldTable SCENE_TABLE = TABLE(SCENE_FIELDS, check_scene, .version = 1);
 // clang-format on

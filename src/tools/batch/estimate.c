@@ -105,7 +105,7 @@ static bool simulate_start(JobEstimator *estimator, long keyframes, Run *run, Er
     run->desc.keyframe_count = (long)run->tpk->keyframes.count;
     run->desc.end_time = run->tpk->keyframes.items[run->desc.keyframe_count - 1].time;
     run->desc.is_truncated = true;
-    run->desc.scene.render.ramps.count = 0;
+    run->desc.scene.render.ramps.count = run->desc.scene.shots.count = 0;
     return true;
 }
 
@@ -152,7 +152,8 @@ static bool count_outdated(const JobEstimator *estimator, const FilmSources *sou
         return true;
     char *path = batch_path(estimator->batch, is_movie ? job->folder : job->file);
     FrameStore store = {is_movie ? path : NULL, is_movie ? NULL : path};
-    ok = film_sources_fingerprint(sources, &store.stamp, error);
+    ok = film_sources_fingerprint(sources, &store.stamp, error) &&
+         frame_store_plan_shots(&store, sources, error);
     if (!is_movie && still_has_own_framing(sources, job->framing))
         still_mark_stamp(&store.stamp);
     long frames = !is_movie ? 1 : job->frames ? job->frames : frame_cache_film_length(&store, 0);
@@ -163,6 +164,7 @@ static bool count_outdated(const JobEstimator *estimator, const FilmSources *sou
         *outdated = (long)scan.outdated.count;
     }
     free(scan.outdated.items);
+    frame_store_free(&store);
     free(path);
     return ok;
 }
@@ -175,13 +177,11 @@ static int encodable_side(int pixels) { return pixels < 16 ? 16 : pixels + pixel
 static bool estimate_panel(JobEstimator *estimator, const FilmSources *panels, size_t index,
                            Error *error) {
     JobCost *cost = estimator->cost;
-    const RunDesc *desc = &estimator->source->desc;
-    double length = (desc->end_time - desc->start_time) / desc->scene.render.speed;
-    long unramped = 1 + lround(length * rate_value(scene_movie_rate(&desc->scene)));
+    long guess = edit_guess_frames(&estimator->source->desc);
     Run run;
     if (!get_run(estimator, &run, error))
         return false;
-    bool has_ramps = run.desc.scene.render.ramps.count;
+    bool is_retimed = run.desc.scene.render.ramps.count || run.desc.scene.shots.count;
     PanelPlan plan;
     if (panels && !panel_plan_make(&plan, panels, error))
         return false;
@@ -190,18 +190,20 @@ static bool estimate_panel(JobEstimator *estimator, const FilmSources *panels, s
         panel_plan_adapt(&plan, index, &run.desc.scene);
         render->width = encodable_side(render->width);
         render->height = encodable_side(render->height);
+        // The shots' moments are the first run's.
+        run.desc.scene.shots.count = index ? 0 : run.desc.scene.shots.count;
     }
     double start = clock_seconds();
-    CameraAnimation animation = {0};
+    Film film = {0};
     bool ok = source_show(estimator->source, VIEW_PICTURE, &estimator->exec, &run, error) &&
-              animation_plan(&animation, &run, error);
+              film_plan(&film, &run, -1, error) && film_plan_shots(&film, NULL, NULL, error);
     cost->start += clock_seconds() - start;
     if (ok && !cost->frames)
-        cost->frames = has_ramps ? animation.timeline.frames : unramped;
+        cost->frames = is_retimed ? film.edit.frames : guess;
     cost->outdated = cost->outdated < 0 ? cost->frames : cost->outdated;
-    ok = ok && film_timing_measure(estimator->job, &animation, estimator->limits, &estimator->exec,
-                                   cost, error);
-    animation_free(&animation);
+    ok = ok && film_timing_measure(estimator->job, &film, estimator->limits, &estimator->exec, cost,
+                                   error);
+    film_free(&film);
     return ok;
 }
 

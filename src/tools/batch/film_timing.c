@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const Job *job;
-    const CameraAnimation *animation;
+    Film *planned;
     EstimateLimits limits;
     const ExecContext *exec;
     const JobCost *cost;
@@ -37,23 +37,24 @@ typedef struct {
     CostLine film, probe;
 } FilmTimer;
 
+static FrameReuse reuse_of(const Film *film) {
+    return time_estimate_reuse(&film->uncut.single.run.desc);
+}
+
 static bool time_frames(const FilmTimer *timer, long count, TimingPoint *point, Error *error) {
     const Job *job = timer->job;
-    const CameraAnimation *animation = timer->animation;
-    TimingProbe probe = {{0, animation->timeline.frames, 1}, 1, NULL, job->video};
+    long frames = timer->planned->edit.frames;
+    TimingProbe probe = {{0, frames, 1}, 1, NULL, job->video};
     if (job->entry->type == JOB_MOVIE)
         probe.movie_extension = path_extension(job->file);
     else
         probe.range =
-            (FrameRange){lround(timeline_clamp(&animation->timeline, (double)job->frame)), 1, 1};
-    count = time_estimate_round_frames(time_estimate_reuse(&animation->run->desc), count,
+            (FrameRange){lround(scalar_clamp((double)job->frame, 0, (double)frames - 1)), 1, 1};
+    count = time_estimate_round_frames(reuse_of(timer->planned), count,
                                        pool_threads(timer->exec->cpu.pool));
     probe.count = count < probe.range.count ? count : probe.range.count;
-    Run run = *animation->run;
-    run.desc.scene.render.samples = point->samples;
-    CameraAnimation variant = *animation;
-    variant.run = &run;
-    return timing_probe_run(&probe, &variant, timer->exec, &point->result, error);
+    film_set_samples(timer->planned, point->samples);
+    return timing_probe_run(&probe, timer->planned, timer->exec, &point->result, error);
 }
 
 // Noise must not make more samples seem free.
@@ -114,7 +115,7 @@ static bool refine(FilmTimer *timer, double seconds, bool is_last, Error *error)
 // First roughly, at 1 sample and at a few. Then twice more, since that slope may be far out.
 static bool time_film(FilmTimer *timer, Error *error) {
     double deadline = clock_seconds() + timer->limits.seconds;
-    FrameReuse reuse = time_estimate_reuse(&timer->animation->run->desc);
+    FrameReuse reuse = reuse_of(timer->planned);
     long threads = pool_threads(timer->exec->cpu.pool),
          count = time_estimate_rough_frames(reuse, timer->cost->frames, threads);
     timer->good_count = time_estimate_good_frames(reuse, timer->cost->frames, threads);
@@ -136,10 +137,10 @@ static bool time_film(FilmTimer *timer, Error *error) {
     return true;
 }
 
-bool film_timing_measure(const Job *job, const CameraAnimation *animation, EstimateLimits limits,
-                         const ExecContext *exec, JobCost *cost, Error *error) {
-    FilmTimer timer = {job, animation, limits, exec, cost};
-    cost->has_anchors = time_estimate_reuse(&animation->run->desc) == REUSE_ANCHORS;
+bool film_timing_measure(const Job *job, Film *film, EstimateLimits limits, const ExecContext *exec,
+                         JobCost *cost, Error *error) {
+    FilmTimer timer = {job, film, limits, exec, cost};
+    cost->has_anchors = reuse_of(film) == REUSE_ANCHORS;
     timer.max_samples =
         limits.job_seconds > 0 ? MAX_SAMPLES : effective_samples(job->mode, job_samples(job));
     if (!time_film(&timer, error))

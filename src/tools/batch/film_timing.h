@@ -5,5 +5,6 @@
 #include "tools/movie/timing_probe.h"
 
 // Adds to the cost's start, and to its figures for a frame. It must have its number of frames.
-bool film_timing_measure(const Job *job, const CameraAnimation *animation, EstimateLimits limits,
-                         const ExecContext *exec, JobCost *cost, Error *error);
+// The film is left with another count of samples.
+bool film_timing_measure(const Job *job, Film *film, EstimateLimits limits, const ExecContext *exec,
+                         JobCost *cost, Error *error);

@@ -9,6 +9,7 @@
 #include "scene/override_warnings.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_folder.h"
+#include "tools/movie/frame_ownership.h"
 #include "tools/movie/movie_build.h"
 #include "tools/movie/movie_paths.h"
 
@@ -75,7 +76,7 @@ static bool check_film(Batch *batch, Job *job, const FilmSources *sources, bool 
         return false;
     if (job->entry->type == JOB_MOVIE)
         find_folder(batch, job, stamp.fingerprint);
-    job->fingerprint = hash_combine(job->fingerprint, stamp.fingerprint);
+    job->fingerprint = hash_combine(job->fingerprint, fingerprint_with_shots(&stamp));
     return true;
 }
 
@@ -223,7 +224,8 @@ void job_read_frame_count(Batch *batch, Job *job) {
     char *folder = batch_path(batch, job->folder), *path = frame_path(folder, 0);
     PngStamp stamp;
     if (read_stamp(path, &stamp))
-        job->frames = stamp.frames;
+        job->frames = stamp.frames ? stamp.frames
+                                   : (long)frame_folder_inspect(folder, stamp.fingerprint).count;
     free(path);
     free(folder);
 }

@@ -12,6 +12,7 @@
 #include "tools/compare/images/update.h"
 #include "tools/compare/report/report.h"
 #include "tools/compare/runs/diverge.h"
+#include "tools/movie/film.h"
 #include "tools/movie/frame_file.h"
 #include "tools/movie/frame_folder.h"
 #include "tools/movie/still.h"
@@ -85,12 +86,20 @@ static long frame_number(const CompareRequest *request, const Comparison *compar
     return 0;
 }
 
+static bool pick_in_film(Film *film, long frame, PixelRect rect, RegionBodies *pick, Error *error) {
+    ShotFrame at = edit_locate(&film->edit, frame);
+    bool ok = film_plan_shots(film, &(Indices){&(uint32_t){(uint32_t)frame}, 1}, NULL, error) &&
+              pick_region(take_animations(film_take(film, at.shot)), at.frame, rect, pick, error);
+    pick->frame = frame;
+    return ok;
+}
+
 // An automatic camera depends on the image's shape, so it is planned for a variant of that size.
 static bool pick_bodies(const Run *run, const CompareRequest *request, Comparison *comparison,
                         const Progress *progress, Error *error) {
     Run resized = *run;
     RenderSettings *render = &resized.desc.scene.render;
-    CameraAnimation animation = {0};
+    Film film = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < comparison->worst_pair_count; i++) {
         WorstPair *worst_pair = &comparison->worst_pairs[i];
@@ -100,24 +109,24 @@ static bool pick_bodies(const Run *run, const CompareRequest *request, Compariso
         bool has_own_framing;
         long frame = frame_number(request, comparison, pair, &has_own_framing);
         long still = has_own_framing && camera_is_automatic(&run->desc.scene.camera) ? frame : -1;
-        if (!animation.run || animation.still != still || render->width != pair->widths[0] ||
-            render->height != pair->heights[0]) {
+        if (!film.edit.frames || film.uncut.single.animation.still != still ||
+            render->width != pair->widths[0] || render->height != pair->heights[0]) {
             render->width = pair->widths[0];
             render->height = pair->heights[0];
-            animation_free(&animation);
-            ok = animation_plan_still(&animation, &resized, still, error);
+            film_free(&film);
+            ok = film_plan(&film, &resized, still, error);
         }
-        long last = animation.timeline.frames - 1;
+        long last = film.edit.frames - 1;
         if (ok && frame > last)
             progress_warn(progress, WARNING_INCOMPLETE,
                           "%s: there is no frame %ld to look for bodies in: the film's frames are "
                           "0 to %ld",
                           run->desc.name, frame, last);
         else if (ok)
-            ok = pick_region(&animation, frame, pair->metrics.worst,
-                             &worst_pair->picks[worst_pair->pick_count++], error);
+            ok = pick_in_film(&film, frame, pair->metrics.worst,
+                              &worst_pair->picks[worst_pair->pick_count++], error);
     }
-    animation_free(&animation);
+    film_free(&film);
     return ok;
 }
 

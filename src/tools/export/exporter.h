@@ -1,7 +1,7 @@
 // What the steps of a glTF export share. They are declared in the order that they run.
 #pragma once
 
-#include "animation/camera_animation.h"
+#include "animation/shot_animation.h"
 #include "render/scene/render_scene.h"
 #include "tools/export/gltf_export.h"
 #include "tools/export/morph.h"
@@ -34,7 +34,9 @@ typedef struct {
 typedef struct {
     const Run *run;
     const ExecContext *exec;
-    CameraAnimation animation;
+    CameraAnimation animation; // of the film with no shots
+    Edit edit;                 // only if it has any
+    ARRAY(ShotAnimation) shots;
     RenderScene render_scene;
     Glb glb;
     Clock clock;

@@ -84,9 +84,21 @@ static size_t count_shown_parts(const Exporter *exporter) {
     return count;
 }
 
+static bool plan_shots(Exporter *exporter, Error *error) {
+    Edit *edit = &exporter->edit;
+    if (!exporter->run->desc.scene.shots.count)
+        return true;
+    bool ok = edit_plan(edit, exporter->run, error);
+    ARRAY_EXTEND(exporter->shots, edit->shots.count);
+    for (size_t i = 0; ok && i < edit->shots.count; i++)
+        ok = shot_animation_plan(&exporter->shots.items[i], &exporter->animation, edit,
+                                 &edit->shots.items[i], error);
+    return ok;
+}
+
 static bool begin(Exporter *exporter, const char *path, Error *error) {
     const RunDesc *desc = &exporter->run->desc;
-    if (!animation_plan(&exporter->animation, exporter->run, error))
+    if (!animation_plan(&exporter->animation, exporter->run, error) || !plan_shots(exporter, error))
         return false;
     render_scene_build(&exporter->render_scene, &desc->scene, &desc->model, &desc->assets,
                        &exporter->animation.reference_view, exporter->exec->cpu.isa);
@@ -141,6 +153,10 @@ static void exporter_free(Exporter *exporter) {
         morph_free(&exporter->cords.items[i].morph);
         pose_track_free(&exporter->cords.items[i].track);
     }
+    for (size_t i = 0; i < exporter->shots.count; i++)
+        animation_free(&exporter->shots.items[i].animation);
+    free(exporter->shots.items);
+    edit_free(&exporter->edit);
     free(exporter->bodies.items);
     free(exporter->soft_bodies.items);
     free(exporter->cords.items);

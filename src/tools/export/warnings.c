@@ -53,6 +53,7 @@ static void warn_of_omissions(const Exporter *exporter) {
         {scene->camera.aperture > 0 || scene->camera.f_stop > 0, "depth of field"},
         {render->shutter > 0, "motion blur"},
         {render->ramps.count || render->speed != 1, "the film's changes of speed"},
+        {scene->shots.count > 0, "the order, speeds, fades and titles of the shots"},
         {render->cut != NULL, "the cut"},
         {render->background != BACKGROUND_SKY || render_hides_planes(render),
          "the plain background"},

@@ -10,7 +10,7 @@
 
 bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Error *error) {
     *fingerprint = (Hash){0};
-    Hash joined = hash_combine(sweep->request->options_hash, fonts_hash(true));
+    Hash joined = hash_combine(sweep->request->options_hash, fonts_hash(FONTS_FALLBACK));
     for (size_t i = 0; i < sweep->cases.count; i++) {
         const Source *source = &sweep->cases.items[i].source;
         PngStamp stamp;
@@ -18,7 +18,7 @@ bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Er
             return true;
         if (!fingerprint_film(source, &stamp, error))
             return false;
-        joined = hash_combine(joined, stamp.fingerprint);
+        joined = hash_combine(joined, fingerprint_with_shots(&stamp));
     }
     *fingerprint = joined;
     return true;

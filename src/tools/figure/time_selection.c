@@ -2,34 +2,11 @@
 #include "tools/figure/time_selection.h"
 
 #include "animation/series/shown_units.h"
+#include "animation/time_spec.h"
 #include "core/base/text_parse.h"
 #include "run/source_run.h"
-#include "tools/figure/time_spec.h"
 #include "tools/movie/movie_build.h"
 #include "tools/movie/panel_clock.h"
-
-// What follows a value of --at or --time in a message.
-static const char *option_unit(const RunDesc *desc) {
-    RunUnits units = run_units(&desc->model);
-    return units.is_si ? " s" : units.counter ? " s of playback" : "";
-}
-
-// Adds the valid forms to the error. Given an activity, lists only the events that happen.
-static bool fail_with_hint(const RunDesc *desc, const RunActivity *activity, Error *error) {
-    Bytes list = {0};
-    for (RunEvent event = 0; event < RUN_EVENT_COUNT; event++)
-        if (!activity || !isnan(activity->event_times[event]))
-            text_append(&list, "%s%s", list.count ? ", " : "", RUN_EVENT_NAMES[event]);
-    for (size_t i = 1; i < list.count; i++)
-        list.items[i] = list.items[i] == ' ' && list.items[i - 1] != ',' ? '-' : list.items[i];
-    Error cause = *error;
-    error_set(
-        error,
-        "%s: %s; a moment is a time from %g to %g%s, frame:K, a share such as 50%%, or one of %s",
-        desc->name, cause.message, desc->start_time, desc->end_time, option_unit(desc), list.items);
-    free(list.items);
-    return false;
-}
 
 // What time specs are resolved against.
 typedef struct {
@@ -37,29 +14,28 @@ typedef struct {
     const RunDesc *desc;
     TextList specs;
     BodySelection selection;
-    Timeline timeline;
+    Edit edit;
+    bool seeks_frame;
 } TimeResolver;
 
 static bool time_of_frame(const TimeResolver *resolver, double frame, double *time, Error *error) {
-    const Timeline *timeline = &resolver->timeline;
-    if (!timeline->frames)
+    const Edit *edit = &resolver->edit;
+    if (!edit->frames)
         return true;
-    *time = timeline_time(timeline, frame);
-    return frame < (double)timeline->frames ||
-           FAIL(error, "%s: there is no frame %.0f: the film's frames are 0 to %ld",
-                resolver->desc->name, frame, timeline->frames - 1);
+    *time = edit_time(edit, (long)frame);
+    return frame < (double)edit->frames ||
+           FAIL(error, "there is no frame %.0f: the film's frames are 0 to %ld", frame,
+                edit->frames - 1);
 }
 
 // With a NULL activity, an event's name is only checked for spelling.
 static bool resolve_spec(const TimeResolver *resolver, const RunActivity *activity,
                          const char *text, SelectedTime *selected, Error *error) {
     const RunDesc *desc = resolver->desc;
-    double start = desc->start_time, length = desc->end_time - start;
     TimeSpec spec;
-    *selected = (SelectedTime){start};
+    *selected = (SelectedTime){desc->start_time};
     if (!time_spec_parse(text, &spec))
-        return FAIL(error, "there is no moment \"%.200s\"", text) ||
-               fail_with_hint(desc, NULL, error);
+        return time_spec_fail(text, desc, error);
     if (spec.kind == TIME_SPEC_FRAME) {
         // Beside a trajectory's own step or frame number, "frame" alone would be ambiguous.
         selected->event =
@@ -67,33 +43,20 @@ static bool resolve_spec(const TimeResolver *resolver, const RunActivity *activi
                          run_units(&desc->model).counter ? "movie " : "", spec.number);
         return time_of_frame(resolver, spec.number, &selected->time, error);
     }
-    if (spec.kind != TIME_SPEC_EVENT)
-        selected->time =
-            spec.kind == TIME_SPEC_SECONDS ? spec.number : start + length * spec.number / 100;
-    else if (activity)
-        *selected = (SelectedTime){activity->event_times[spec.event] + spec.number,
-                                   spec.number == 0 ? RUN_EVENT_NAMES[spec.event] : NULL};
-    if (isnan(selected->time))
-        return FAIL(error, "\"%s\" never happens in this run", text) ||
-               fail_with_hint(desc, activity, error);
-    // A time that was copied from a label may have been rounded past the end.
-    double tolerance = 1e-4 * length;
-    if (selected->time < start - tolerance || selected->time > desc->end_time + tolerance)
-        return FAIL(error, "\"%s\" is outside the run", text) ||
-               fail_with_hint(desc, activity, error);
-    selected->time = scalar_clamp(selected->time, start, desc->end_time);
-    return true;
+    if (spec.kind == TIME_SPEC_EVENT && spec.number == 0)
+        selected->event = RUN_EVENT_NAMES[spec.event];
+    return time_spec_resolve(spec, text, desc, activity, &selected->time, error);
 }
 
-static bool needs_activity(const TextList *specs) {
+static bool has_kind(const TextList *specs, TimeSpecKind kind) {
     TimeSpec spec;
     for (size_t i = 0; i < specs->count; i++)
-        if (time_spec_parse(specs->items[i], &spec) && spec.kind == TIME_SPEC_EVENT)
+        if (time_spec_parse(specs->items[i], &spec) && spec.kind == kind)
             return true;
     return false;
 }
 
-// Leaves the timeline to be planned. Free the resolver even on failure.
+// Leaves the edit to be planned. Free the resolver even on failure.
 static bool resolver_init(TimeResolver *resolver, ParameterSweep *sweep, const RunDesc *desc,
                           Error *error) {
     const FigureRequest *request = sweep->request;
@@ -108,7 +71,7 @@ static bool resolver_init(TimeResolver *resolver, ParameterSweep *sweep, const R
 }
 
 static void resolver_free(TimeResolver *resolver) {
-    timeline_free(&resolver->timeline);
+    edit_free(&resolver->edit);
     free(resolver->selection.items);
     text_list_free(&resolver->specs);
 }
@@ -118,27 +81,52 @@ static bool resolve_specs(const TimeResolver *resolver, const RunActivity *activ
     ARRAY_RESIZE(*times, resolver->specs.count);
     for (size_t i = 0; i < times->count; i++)
         if (!resolve_spec(resolver, activity, resolver->specs.items[i], &times->items[i], error))
-            return false;
+            return FAIL_PREFIXED(error, "%s: ", resolver->desc->name);
     return true;
+}
+
+// A figure shows the run and not the film, whose shots matter only to the numbers of its frames.
+static void keep_shots_if_counted(const TimeResolver *resolver, Scene *scene) {
+    if (!resolver->seeks_frame && !has_kind(&resolver->specs, TIME_SPEC_FRAME))
+        scene->shots.count = 0;
 }
 
 // The times that need no simulation are right, and the others are only validated.
 static bool resolve_in_source(TimeResolver *resolver, const Source *source, TimeSelection *times,
                               Error *error) {
-    return movie_plan_timeline(&resolver->timeline, source, error) &&
+    Source variant = *source; // it only borrows
+    keep_shots_if_counted(resolver, &variant.desc.scene);
+    return movie_plan_edit(&resolver->edit, &variant, error) &&
            resolve_specs(resolver, NULL, times, error);
 }
 
 static bool resolve_in_run(TimeResolver *resolver, const Run *run, TimeSelection *times,
                            Error *error) {
     RunActivity activity = {0};
-    bool has_events = needs_activity(&resolver->specs);
-    timeline_free(&resolver->timeline);
-    bool ok = timeline_plan(&resolver->timeline, run, error) &&
+    bool has_events = has_kind(&resolver->specs, TIME_SPEC_EVENT);
+    Run variant = *run;
+    keep_shots_if_counted(resolver, &variant.desc.scene);
+    edit_free(&resolver->edit);
+    bool ok = edit_plan(&resolver->edit, &variant, error) &&
               (!has_events || activity_measure(&activity, run, &resolver->selection, error)) &&
               resolve_specs(resolver, has_events ? &activity : NULL, times, error);
     free(activity.travel.items);
     return ok;
+}
+
+// A replay shows a time twice, so a frame's number is not taken through its time.
+static bool frame_of_moment(const TimeResolver *resolver, double time, long *frame, Error *error) {
+    const char *text = resolver->specs.items[0];
+    TimeSpec spec;
+    if (time_spec_parse(text, &spec) && spec.kind == TIME_SPEC_FRAME) {
+        *frame = (long)spec.number;
+        return true;
+    }
+    return edit_find_frame(&resolver->edit, time, frame) ||
+           FAIL(error,
+                "%s: no shot shows \"%s\", at %g%s; the nearest is frame %ld. For the run with no "
+                "shots, add --set shots=null",
+                resolver->desc->name, text, time, time_spec_unit(resolver->desc), *frame);
 }
 
 bool time_selection_find_frame(const FigureRequest *request, FilmSources *sources,
@@ -146,23 +134,22 @@ bool time_selection_find_frame(const FigureRequest *request, FilmSources *source
     ParameterSweep sweep = {request, exec};
     TimeSelection times = {0};
     TimeResolver resolver;
-    const Timeline *timeline = &resolver.timeline;
     Run run;
     RunDesc desc = sources->items->desc;
     panel_clock_widen(sources, &desc);
     bool ok = resolver_init(&resolver, &sweep, &desc, error) &&
-              panel_clock_plan(sources, &resolver.timeline, error) &&
+              panel_clock_plan(sources, &resolver.edit, error) &&
               resolve_specs(&resolver, NULL, &times, error) &&
               (times.count == 1 ||
                FAIL(error, "--at takes one moment here; topple figure strip shows several"));
-    if (ok && (needs_activity(&resolver.specs) || !timeline->frames)) {
+    resolver.seeks_frame = true;
+    if (ok && (has_kind(&resolver.specs, TIME_SPEC_EVENT) || !resolver.edit.frames)) {
         ok = source_run(sources->items, exec, &run, error);
         if (ok)
             panel_clock_widen(sources, &run.desc);
         ok = ok && resolve_in_run(&resolver, &run, &times, error);
     }
-    if (ok)
-        *frame = lround(timeline_clamp(timeline, timeline_frame(timeline, times.items->time)));
+    ok = ok && frame_of_moment(&resolver, times.items->time, frame, error);
     resolver_free(&resolver);
     free(times.items);
     sweep_close(&sweep);
@@ -182,7 +169,7 @@ bool time_selection_check(ParameterSweep *sweep, Error *error) {
              (!time.is_given || (time.low < desc->end_time && time.high > desc->start_time) ||
               FAIL(error, "%s: --time %g:%g is outside the run, which is from %g to %g%s",
                    desc->name, time.low, time.high, desc->start_time, desc->end_time,
-                   option_unit(desc)));
+                   time_spec_unit(desc)));
         resolver_free(&resolver);
     }
     free(times.items);

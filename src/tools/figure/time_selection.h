@@ -2,7 +2,8 @@
 // activity.
 #pragma once
 
-#include "tools/figure/activity.h"
+#include "animation/activity.h"
+#include "tools/figure/body_selection.h"
 #include "tools/movie/film_sources.h"
 
 enum { MAX_FIGURE_TIMES = 200 };

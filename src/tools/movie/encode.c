@@ -21,13 +21,16 @@ typedef struct {
     Video *video;
     const Progress *progress;
     EncodeSlot *slots;
+    const FrameStore *store; // if they are not listed
 } EncodeJob;
 
 // The frames were checked before, but the folder may be shared.
 static bool is_as_expected(const EncodeJob *job, size_t item, const FrameFile *file) {
     VideoFormat format = video_format(job->video);
     const PngStamp *stamp = &file->metadata.stamp;
-    return file->width == format.width && file->height == format.height &&
+    ShotStamp shot = job->listed ? stamp->shot : frame_store_stamp(job->store, (long)item).shot;
+    return memcmp(&shot, &stamp->shot, sizeof shot) == 0 && file->width == format.width &&
+           file->height == format.height &&
            (!hash_is_set(job->fingerprint) || hash_equal(stamp->fingerprint, job->fingerprint)) &&
            (job->listed || (frame_file_is_intact(file) && stamp->frame == (long)item));
 }
@@ -72,9 +75,11 @@ static bool encode_frames(EncodeJob *job, const ExecContext *exec, Error *error)
     return ok;
 }
 
-bool encode_cached_frames(const char *folder, const PngStamp *stamp, Video *video,
-                          const ExecContext *exec, Error *error) {
-    EncodeJob job = {folder, NULL, (size_t)stamp->frames, stamp->fingerprint, video};
+bool encode_cached_frames(const FrameStore *store, Video *video, const ExecContext *exec,
+                          Error *error) {
+    EncodeJob job = {
+        store->folder, NULL,          (size_t)store->stamp.frames, store->stamp.fingerprint,
+        video,         .store = store};
     return encode_frames(&job, exec, error);
 }
 

@@ -13,7 +13,7 @@ static bool starts_with(const char *text, const char *prefix) {
 
 static bool check_request(const CaseRequest *request, const RunCases *cases, Error *error) {
     static const char *const shared[] = {
-        "render.width=", "render.height=", "render.fps=", "render.speed=", "render.ramps"};
+        "render.width=", "render.height=", "render.fps=", "render.speed=", "render.ramps", "shots"};
     for (size_t i = 0; i < request->variations.count; i++)
         for (size_t k = 0; k < COUNT_OF(shared); k++)
             if (starts_with(request->variations.items[i], shared[k]))
@@ -71,7 +71,7 @@ bool film_sources_fingerprint(const FilmSources *sources, PngStamp *stamp, Error
         return true;
     if (!cairo_loader_init(error))
         return false;
-    Hash panels = fonts_hash(true);
+    Hash panels = fonts_hash(FONTS_FALLBACK);
     for (size_t i = 0; i < sources->count; i++) {
         const RunCase *run_case = &sources->cases.items[i];
         PngStamp own;

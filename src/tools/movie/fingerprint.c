@@ -6,6 +6,7 @@
 #include "run/version.h"
 #include "scene/fields/fields_hash.h"
 #include "scene/schema/schema.h"
+#include "tools/movie/shot_effects.h"
 
 void fingerprint_add_part(PngStamp *stamp, const char *name, Hash part) {
     size_t used = strlen(stamp->parts);
@@ -41,10 +42,43 @@ static bool text_is_ascii(const RunDesc *desc) {
     return all_ascii;
 }
 
+static Hash hash_shot(const ShotDesc *shot) {
+    Hash hash = {0};
+    for (size_t i = 0; i < SHOT_TABLE.field_count; i++)
+        hash = hash_combine(hash, field_hash(&(FieldHashContext){0}, &SHOT_TABLE.fields[i], shot));
+    return hash;
+}
+
+// `fonts` keeps their hash, which is slow to find.
+static Hash hash_shot_with_fonts(const Scene *scene, const ShotDesc *shot, Hash *fonts) {
+    if (!shot_effects_have_text(scene, shot))
+        return hash_shot(shot);
+    *fonts = hash_is_set(*fonts) ? *fonts : fonts_hash(FONTS_TITLES);
+    return hash_combine(hash_shot(shot), *fonts);
+}
+
+void fingerprint_shots(const Edit *edit, const Scene *scene, Hash *hashes) {
+    Hash fonts = {0};
+    for (size_t i = 0; i < edit->shots.count; i++) {
+        ShotDesc alone = edit_shot_alone(&edit->shots.items[i]);
+        hashes[i] = hash_shot_with_fonts(scene, &alone, &fonts);
+    }
+}
+
+// Leaves the scene with only whether it has shots.
+static void take_out_shots(Scene *scene, Hash *all) {
+    Hash fonts = {0};
+    for (size_t i = 0; i < scene->shots.count; i++)
+        *all = hash_combine(*all, hash_shot_with_fonts(scene, &scene->shots.items[i], &fonts));
+    scene->shots.items = scene->shots.count ? scene->shots.items : NULL;
+    scene->shots.count = 0;
+}
+
 bool fingerprint_film(const Source *source, PngStamp *stamp, Error *error) {
     *stamp = (PngStamp){0};
     Scene scene = source->desc.scene;
     scene.render.fps = scene_movie_rate(&scene);
+    take_out_shots(&scene, &stamp->shot.hash);
     fingerprint_add_part(stamp, "program", version_hash());
     FieldHashContext hashing = {&source->desc.assets};
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
@@ -58,7 +92,8 @@ bool fingerprint_film(const Source *source, PngStamp *stamp, Error *error) {
         return true;
     if (!cairo_loader_init(error))
         return false;
-    fingerprint_add_part(stamp, "fonts", fonts_hash(!text_is_ascii(&source->desc)));
+    fingerprint_add_part(stamp, "fonts",
+                         fonts_hash(text_is_ascii(&source->desc) ? FONTS_PRIMARY : FONTS_FALLBACK));
     return true;
 }
 

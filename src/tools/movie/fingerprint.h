@@ -3,11 +3,22 @@
 // and ranges play no part, and a scene gives the same ones as its keyframes.
 #pragma once
 
+#include "animation/edit.h"
 #include "io/image/png_stamp.h"
 #include "run/motion_fingerprint.h"
 
-// The stamp that a film's frames share, but for `frame` and `frames`.
+// The stamp that a film's frames share, but for `frame` and `frames`. If it has shots, `shot.hash`
+// is that of them all.
 bool fingerprint_film(const Source *source, PngStamp *stamp, Error *error);
+
+// Of all that made the film.
+static inline Hash fingerprint_with_shots(const PngStamp *film) {
+    return hash_is_set(film->shot.hash) ? hash_combine(film->fingerprint, film->shot.hash)
+                                        : film->fingerprint;
+}
+
+// Gives a hash for each of the edit's shots, which does not depend on the others.
+void fingerprint_shots(const Edit *edit, const Scene *scene, Hash *hashes);
 
 void fingerprint_add_part(PngStamp *stamp, const char *name, Hash part);
 

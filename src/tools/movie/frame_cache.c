@@ -5,7 +5,6 @@
 #include "core/base/text.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_file.h"
-#include "tools/movie/frame_folder.h"
 
 #include <unistd.h>
 
@@ -25,20 +24,19 @@ typedef struct {
     FrameScan *scan;
 } ScanJob;
 
-char *frame_store_path(const FrameStore *store, long frame) {
-    return store->still ? text_format("%s", store->still) : frame_path(store->folder, frame);
-}
-
-static FrameState classify_stamp(const PngStamp *expected, long frame, const PngStamp *found,
+static FrameState classify_stamp(const FrameStore *store, long frame, const PngStamp *found,
                                  const char *path, Error *why) {
+    PngStamp expected = frame_store_stamp(store, frame);
     if (!hash_is_set(found->fingerprint)) {
         error_set(why, "%s: it has no fingerprint", path);
-    } else if (!hash_equal(found->fingerprint, expected->fingerprint)) {
-        char *parts = fingerprint_differences(expected, found);
+    } else if (!hash_equal(found->fingerprint, expected.fingerprint)) {
+        char *parts = fingerprint_differences(&expected, found);
         error_set(why, "%s: %s changed", path, parts);
         free(parts);
     } else if (found->frame != frame) {
         error_set(why, "%s: it holds frame %ld", path, found->frame);
+    } else if (memcmp(&found->shot, &expected.shot, sizeof expected.shot) != 0) {
+        error_set(why, "%s: its shot changed", path);
     } else {
         return FRAME_CURRENT;
     }
@@ -54,7 +52,7 @@ static FrameState classify_header(const FrameStore *store, long frame, const cha
     }
     Image size = {0};
     return png_file_read_header(path, &size, metadata, why)
-               ? classify_stamp(&store->stamp, frame, &metadata->stamp, path, why)
+               ? classify_stamp(store, frame, &metadata->stamp, path, why)
                : FRAME_DAMAGED;
 }
 
@@ -63,7 +61,7 @@ static FrameState classify_file(const FrameStore *store, long frame, FrameFile *
     FrameState state = classify_header(store, frame, path, &file->metadata, why);
     if (state == FRAME_CURRENT)
         state = frame_file_load(file, path, why)
-                    ? classify_stamp(&store->stamp, frame, &file->metadata.stamp, path, why)
+                    ? classify_stamp(store, frame, &file->metadata.stamp, path, why)
                     : FRAME_DAMAGED;
     if (state == FRAME_CURRENT && !frame_file_is_intact(file)) {
         error_set(why, "%s: its pixels were changed", path);

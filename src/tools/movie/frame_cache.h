@@ -1,19 +1,8 @@
 // The frame cache: which of a film's frames are already on disk, intact and up to date.
 #pragma once
 
-#include "animation/timeline.h"
-#include "io/image/png_stamp.h"
 #include "run/context.h"
-
-// Where a film's frames go, and the stamp that they must carry.
-typedef struct {
-    const char *folder; // for numbered frames, or else
-    const char *still;  // the one file
-    PngStamp stamp;
-} FrameStore;
-
-// The caller frees it.
-char *frame_store_path(const FrameStore *store, long frame);
+#include "tools/movie/frame_store.h"
 
 typedef enum {
     FRAME_CURRENT,

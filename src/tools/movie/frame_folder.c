@@ -12,6 +12,8 @@
 
 #define WHOLE_FILM_ATTRIBUTE "user.topple.whole"
 
+enum { MARK_BYTES = 2 * HASH_DIGITS + 24 };
+
 char *frame_path(const char *folder, long frame) {
     char *name = text_format("frame_%05ld.png", frame), *path = path_join(folder, name);
     free(name);
@@ -134,16 +136,25 @@ FrameList frame_folder_list_canonical(const char *folder) {
     return list;
 }
 
-bool frame_folder_is_marked(const char *folder, const PngStamp *film) {
-    HashText mark = {""};
-    return getxattr(folder, WHOLE_FILM_ATTRIBUTE, mark.text, HASH_DIGITS) == HASH_DIGITS &&
-           strcmp(mark.text, hash_to_text(film->fingerprint).text) == 0;
+FolderMark frame_folder_read_mark(const char *folder, Hash fingerprint) {
+    FolderMark mark = {0};
+    char text[MARK_BYTES] = "";
+    const char *at = text;
+    bool ok = getxattr(folder, WHOLE_FILM_ATTRIBUTE, text, sizeof text - 1) > 0 &&
+              hash_parse(&at, &mark.fingerprint) && *at++ == ' ' &&
+              hash_parse(&at, &mark.content) && *at++ == ' ' &&
+              text_parse_count(&at, INT32_MAX, &mark.frames);
+    return ok && hash_equal(mark.fingerprint, fingerprint) ? mark : (FolderMark){0};
 }
 
-void frame_folder_mark(const char *folder, const PngStamp *whole_film) {
-    if (!whole_film)
+void frame_folder_mark(const char *folder, const FolderMark *mark) {
+    if (!mark) {
         removexattr(folder, WHOLE_FILM_ATTRIBUTE);
-    else if (!frame_folder_is_marked(folder, whole_film))
-        setxattr(folder, WHOLE_FILM_ATTRIBUTE, hash_to_text(whole_film->fingerprint).text,
-                 HASH_DIGITS, 0);
+        return;
+    }
+    char text[MARK_BYTES];
+    snprintf(text, sizeof text, "%s %s %ld", hash_to_text(mark->fingerprint).text,
+             hash_to_text(mark->content).text, mark->frames);
+    if (!hash_equal(frame_folder_read_mark(folder, mark->fingerprint).content, mark->content))
+        setxattr(folder, WHOLE_FILM_ATTRIBUTE, text, strlen(text), 0);
 }

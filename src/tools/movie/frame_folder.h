@@ -36,6 +36,15 @@ FrameList frame_folder_list_canonical(const char *folder);
 void frame_list_free(FrameList *list);
 
 // A frame's bytes cannot say whether its whole film was asked for, so the folder does, in an
-// extended attribute if it can have one. NULL takes the mark away.
-void frame_folder_mark(const char *folder, const PngStamp *whole_film);
-bool frame_folder_is_marked(const char *folder, const PngStamp *film);
+// extended attribute if it can have one. Nor can the frames of shots say which make up the film.
+typedef struct {
+    Hash fingerprint;
+    long frames;  // 0 if there is no mark
+    Hash content; // see FrameSequence
+} FolderMark;
+
+// NULL takes the mark away.
+void frame_folder_mark(const char *folder, const FolderMark *mark);
+
+// Zeroed unless the folder is marked for a film with that fingerprint.
+FolderMark frame_folder_read_mark(const char *folder, Hash fingerprint);

@@ -13,7 +13,7 @@
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_folder.h"
 #include "tools/movie/frame_ownership.h"
-#include "tools/movie/panel_film.h"
+#include "tools/movie/frame_renumber.h"
 #include "tools/movie/render_frames.h"
 #include "tools/movie/still.h"
 
@@ -45,16 +45,6 @@ static bool prepare_output(const MovieBuild *build, Error *error) {
     if (ok)
         output_file_remove_stale(first);
     free(first);
-    return ok;
-}
-
-static bool check_frames_replaceable(const MovieBuild *build, Error *error) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < build->scan.outdated.count; i++) {
-        char *path = frame_store_path(&build->store, build->scan.outdated.items[i]);
-        ok = file_guard_permits(path, error);
-        free(path);
-    }
     return ok;
 }
 
@@ -114,7 +104,8 @@ static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
         !(ensure_run_before_scan(build, error) && movie_check_sources(sources, &frames, error)))
         return false;
     build->store.stamp.frames = frames;
-    return choose_range(build, frames, error);
+    return frame_store_plan_shots(&build->store, sources, error) &&
+           choose_range(build, frames, error);
 }
 
 // The time up to which the run is read. The frames can do without the anchor after the last.
@@ -123,6 +114,11 @@ static bool find_end_time(const MovieBuild *build, double *until, Error *error) 
     *until = INFINITY;
     if (source_has_run(build->source) || animation_needs_whole_run(scene))
         return true;
+    if (scene->shots.count) {
+        *until = build->source->needed_until =
+            edit_latest_time(&build->store.edit, &build->scan.outdated);
+        return true;
+    }
     Timeline timeline;
     bool ok = timeline_plan_ahead(&timeline, &build->source->desc, error);
     long last = build->scan.outdated.items[build->scan.outdated.count - 1];
@@ -159,13 +155,11 @@ static bool simulate_stage(void *context, const ExecContext *exec, Error *error)
     return get_run(&build, stage->until, &(Run){0}, error);
 }
 
-// `panels` may be NULL.
-static bool render_planned(const MovieBuild *build, const CameraAnimation *animation,
-                           const PanelFilm *panels, Video *video, const ExecContext *exec,
-                           Error *error) {
-    FrameJob job = {animation, &build->store,          build->scan.outdated,
-                    video,     !video && !exec->force, .panels = panels};
-    return render_frames(&job, exec, error) &&
+static bool render_planned(const MovieBuild *build, Film *film, Video *video,
+                           const ExecContext *exec, Error *error) {
+    FrameJob job = {film, &build->store, build->scan.outdated, video, !video && !exec->force};
+    return film_plan_shots(film, &job.frames, exec->progress, error) &&
+           render_frames(&job, exec, error) &&
            frame_cache_verify(&build->store, build->range, error);
 }
 
@@ -177,11 +171,10 @@ static bool render_panels(const MovieBuild *build, Video *video, Error *error) {
     if (!ensure_run(build, error))
         return false;
     timings_enter(PHASE_BUILDING);
-    PanelFilm *film = memory_new(1, sizeof *film);
-    bool ok = panel_film_plan(film, build->sources, still_frame(build), build->exec, error) &&
-              render_planned(build, film->animations, film, video, build->exec, error);
-    panel_film_free(film);
-    free(film);
+    Film film;
+    bool ok = film_plan_panels(&film, build->sources, still_frame(build), build->exec, error) &&
+              render_planned(build, &film, video, build->exec, error);
+    film_free(&film);
     return ok;
 }
 
@@ -191,18 +184,18 @@ static bool render_stage(void *context, const Run *stored, const ExecContext *ex
     timings_enter(PHASE_BUILDING);
     Run run = *stored;
     Modifiers *modifiers;
-    CameraAnimation animation = {0};
+    Film film = {0};
     bool ok = modifiers_open(&modifiers, &run, VIEW_PICTURE, exec, error) &&
-              animation_plan_still(&animation, &run, still_frame(build), error);
+              film_plan(&film, &run, still_frame(build), error);
     if (ok)
-        overlay_plan_warn(&animation.overlay_plan, &run, exec->progress);
+        overlay_plan_warn(&film.uncut.single.animation.overlay_plan, &run, exec->progress);
     if (ok && build->request->still &&
-        run_is_empty_at(&run, timeline_time(&animation.timeline, (double)build->range.first)))
+        run_is_empty_at(&run, edit_time(&film.edit, build->range.first)))
         progress_warn(exec->progress, WARNING_ORDINARY,
                       "%s: no body is shown in frame %ld; choose another moment, as with --at end",
                       run.desc.name, build->range.first);
-    ok = ok && render_planned(build, &animation, NULL, stage->video, exec, error);
-    animation_free(&animation);
+    ok = ok && render_planned(build, &film, stage->video, exec, error);
+    film_free(&film);
     modifiers_close(modifiers);
     return ok;
 }
@@ -234,19 +227,35 @@ static bool trim_folder(const MovieBuild *build, Error *error) {
 
 // A film that is rendered whole streams into its movie. Any other is read back from its files.
 static bool build_outputs(const MovieBuild *build, Error *error) {
-    const PngStamp *stamp = &build->store.stamp;
     Video *video = build->request->video;
-    bool encodes = video && encode_is_needed(video, sequence_content_hash(stamp, 0, stamp->frames),
-                                             build->exec);
+    bool encodes =
+        video && encode_is_needed(video, frame_store_content(&build->store), build->exec);
     bool streams = encodes && (long)build->scan.outdated.count == build->range.count;
     if (!render_outdated(build, streams ? video : NULL, error) || !trim_folder(build, error))
         return false;
     if (!encodes)
         return true;
     timings_enter(PHASE_ENCODING);
-    return (streams ||
-            encode_cached_frames(build->request->folder, stamp, video, build->exec, error)) &&
+    return (streams || encode_cached_frames(&build->store, video, build->exec, error)) &&
            video_finish(video, error);
+}
+
+static bool build_range(MovieBuild *build, Error *error) {
+    const MovieRequest *request = build->request;
+    if (!frame_renumber_and_scan(&build->store, build->range, build->exec, &build->scan, error))
+        return false;
+    build->overlaps = can_overlap(build);
+    if (request->keyframes_path && !build->overlaps && !ensure_run(build, error))
+        return false;
+    const FrameStore *store = &build->store;
+    if (request->folder)
+        frame_folder_mark(request->folder,
+                          request->range.count
+                              ? NULL
+                              : &(FolderMark){store->stamp.fingerprint, store->stamp.frames,
+                                              frame_store_content(store)});
+    frame_cache_explain(store, &build->scan, build->exec->progress);
+    return build_outputs(build, error);
 }
 
 bool movie_build_frames(FilmSources *sources, const MovieRequest *request, const ExecContext *exec,
@@ -260,22 +269,11 @@ bool movie_build_frames(FilmSources *sources, const MovieRequest *request, const
     long frames;
     if (request->folder)
         file_guard_claim_folder(request->folder, frame_is_ours);
-    if (!movie_check_sources(sources, &frames, error) ||
-        (frames && !choose_range(&build, frames, error)) || !prepare_output(&build, error) ||
-        (build.range.count && !compute_stamp(&build, frames, error)))
-        return false;
-    if (!build.range.count)
-        return true;
-    bool ok = frame_cache_scan(&build.store, build.range, exec, &build.scan, error) &&
-              check_frames_replaceable(&build, error);
-    build.overlaps = ok && can_overlap(&build);
-    ok = ok && (!request->keyframes_path || build.overlaps || ensure_run(&build, error));
-    if (ok) {
-        if (request->folder)
-            frame_folder_mark(request->folder, request->range.count ? NULL : &build.store.stamp);
-        frame_cache_explain(&build.store, &build.scan, exec->progress);
-    }
-    ok = ok && build_outputs(&build, error);
+    bool ok = movie_check_sources(sources, &frames, error) &&
+              (!frames || choose_range(&build, frames, error)) && prepare_output(&build, error) &&
+              (!build.range.count || compute_stamp(&build, frames, error)) &&
+              (!build.range.count || build_range(&build, error));
     free(build.scan.outdated.items);
+    frame_store_free(&build.store);
     return ok;
 }

@@ -1,7 +1,7 @@
 // Incremental build of a film's keyframes, frames and video: only what is out of date is redone.
 #pragma once
 
-#include "animation/timeline.h"
+#include "animation/edit.h"
 #include "io/image/png_stamp.h"
 #include "io/video/video.h"
 #include "tools/movie/film_sources.h"
@@ -18,9 +18,9 @@ typedef struct {
     PngStamp stamp;             // the film's, if the caller has computed it; otherwise zeroed
 } MovieRequest;
 
-// Plans the timeline as far as is possible without simulating: it has no frames if they depend on a
+// Plans the edit as far as is possible without simulating: it has no frames if they depend on a
 // run that the source does not have yet. Free it even on failure.
-bool movie_plan_timeline(Timeline *timeline, const Source *source, Error *error);
+bool movie_plan_edit(Edit *edit, const Source *source, Error *error);
 
 // Whether the source can be rendered at all, as far as that shows without simulating. Gives the
 // film's count of frames, or 0 if that depends on the run.

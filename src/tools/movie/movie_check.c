@@ -4,19 +4,18 @@
 #include "tools/movie/panel_clock.h"
 #include "tools/movie/panel_plan.h"
 
-bool movie_plan_timeline(Timeline *timeline, const Source *source, Error *error) {
+bool movie_plan_edit(Edit *edit, const Source *source, Error *error) {
     if (!source_has_run(source))
-        return timeline_plan_ahead(timeline, &source->desc, error);
+        return edit_plan_ahead(edit, &source->desc, error);
     Run run = source_peek_run(source);
-    return timeline_plan(timeline, &run, error);
+    return edit_plan(edit, &run, error);
 }
 
 bool movie_check_source(const Source *source, long *frames, Error *error) {
-    Timeline timeline = {0};
-    bool ok =
-        animation_check(&source->desc, error) && movie_plan_timeline(&timeline, source, error);
-    *frames = timeline.frames;
-    timeline_free(&timeline);
+    Edit edit = {0};
+    bool ok = animation_check(&source->desc, error) && movie_plan_edit(&edit, source, error);
+    *frames = edit.frames;
+    edit_free(&edit);
     return ok;
 }
 
@@ -24,10 +23,10 @@ bool movie_check_sources(const FilmSources *sources, long *frames, Error *error)
     if (sources->count == 1)
         return movie_check_source(sources->items, frames, error);
     PanelPlan plan;
-    Timeline timeline = {0};
+    Edit edit = {0};
     bool ok = panel_plan_make(&plan, sources, error) && panel_plan_check(&plan, error) &&
-              panel_clock_plan(sources, &timeline, error);
-    *frames = timeline.frames;
-    timeline_free(&timeline);
+              panel_clock_plan(sources, &edit, error);
+    *frames = edit.frames;
+    edit_free(&edit);
     return ok;
 }

@@ -39,8 +39,10 @@ static bool may_use_plain_folder(const char *movie, const char *stem, Hash film)
     if (has_own_folder || (owner && (contents.has_frames || exists(stem, ".tpk", ""))))
         return false;
     // A few trial frames are no film.
-    return !contents.has_other_film || ((long)contents.count < contents.stamp.frames &&
-                                        !frame_folder_is_marked(stem, &contents.stamp));
+    long frames = contents.stamp.frames ? contents.stamp.frames : contents.stamp.shot.frames;
+    return !contents.has_other_film ||
+           ((long)contents.count < frames &&
+            !frame_folder_read_mark(stem, contents.stamp.fingerprint).frames);
 }
 
 char *movie_frame_folder(const char *movie, Hash film) {

@@ -31,21 +31,8 @@ void panel_clock_widen(const FilmSources *sources, RunDesc *desc) {
     }
 }
 
-bool panel_clock_plan(const FilmSources *sources, Timeline *timeline, Error *error) {
+bool panel_clock_plan(const FilmSources *sources, Edit *edit, Error *error) {
     Source widened = *sources->items; // it only borrows
     panel_clock_widen(sources, &widened.desc);
-    return movie_plan_timeline(timeline, &widened, error);
-}
-
-Timeline panel_clock_convert(const Timeline *timeline, ClockMap map) {
-    Timeline own = {timeline->frames, timeline->fps, map.offset + map.scale * timeline->end_time,
-                    .remap.film_length = timeline->remap.film_length};
-    for (size_t i = 0; i < timeline->remap.segments.count; i++) {
-        TimeRemapSegment segment = timeline->remap.segments.items[i];
-        segment.run_start = map.offset + map.scale * segment.run_start;
-        segment.first_speed *= map.scale;
-        segment.last_speed *= map.scale;
-        ARRAY_PUSH(own.remap.segments, segment);
-    }
-    return own;
+    return movie_plan_edit(edit, &widened, error);
 }

@@ -1,7 +1,7 @@
 // The one clock of a side-by-side film: it spans every run, at the first one's speed.
 #pragma once
 
-#include "animation/timeline.h"
+#include "animation/edit.h"
 #include "tools/movie/film_sources.h"
 
 // A run's own time is `offset` + `scale` * the first run's.
@@ -15,9 +15,6 @@ ClockMap panel_clock_map(const RunDesc *first, const RunDesc *run);
 // Makes a copy of the first run's description start and end with the film.
 void panel_clock_widen(const FilmSources *sources, RunDesc *desc);
 
-// In the first run's time. As movie_plan_timeline, it has no frames if they depend on a run that is
+// In the first run's time. As movie_plan_edit, it has no frames if they depend on a run that is
 // not there yet. Free it even on failure.
-bool panel_clock_plan(const FilmSources *sources, Timeline *timeline, Error *error);
-
-// The same frames in another run's time. The caller frees it.
-Timeline panel_clock_convert(const Timeline *timeline, ClockMap map);
+bool panel_clock_plan(const FilmSources *sources, Edit *edit, Error *error);

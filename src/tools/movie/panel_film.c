@@ -39,7 +39,7 @@ static void keep_field_of_view(PanelFilm *film, Camera *camera) {
     }
 }
 
-// The leader has framed them all, and its keys are in its own time.
+// The leader has framed them all, and its keys are in its own time unless it is frozen.
 static void copy_camera(PanelFilm *film, size_t index, size_t leader) {
     const CameraAnimation *animation = &film->animations[leader];
     Camera *camera = &film->runs[index].desc.scene.camera;
@@ -53,8 +53,16 @@ static void copy_camera(PanelFilm *film, size_t index, size_t leader) {
     camera->travel = animation->is_tracking ? SWITCH_ON : SWITCH_OFF;
     ClockMap from = clock_of(film, leader), to = clock_of(film, index);
     CameraKey *keys = own_keys(film, camera);
-    for (size_t i = 0; i < camera->path.count; i++)
+    for (size_t i = 0; !animation->timeline.hold && i < camera->path.count; i++)
         keys[i].time = to.offset + to.scale * (keys[i].time - from.offset) / from.scale;
+}
+
+// A shot's camera is the first run's, and does not suit one in which another axis is up.
+static bool takes_shot_camera(const PanelFilm *film, size_t leader) {
+    const Source *sources = film->plan.sources->items;
+    return film->shot->camera &&
+           vec3_dot(vec3_normalize(sources->desc.scene.camera.up),
+                    vec3_normalize(sources[leader].desc.scene.camera.up)) >= 0.5;
 }
 
 static bool plan_animation(PanelFilm *film, size_t index, const Timeline *timeline, Error *error) {
@@ -64,13 +72,20 @@ static bool plan_animation(PanelFilm *film, size_t index, const Timeline *timeli
         if (panel_plan_camera_leader(&film->plan, i) == index)
             others[framed.count++] = &film->runs[i];
     size_t leader = panel_plan_camera_leader(&film->plan, index);
-    if (leader == index)
-        keep_field_of_view(film, &film->runs[index].desc.scene.camera);
-    else
+    Run *run = &film->runs[index];
+    bool has_camera = !film->shot || takes_shot_camera(film, leader);
+    if (film->shot && has_camera)
+        animation_adapt_scene(&run->desc.scene, film->shot);
+    if (has_camera && leader == index)
+        keep_field_of_view(film, &run->desc.scene.camera);
+    else if (has_camera)
         copy_camera(film, index, leader);
-    return animation_plan_panel(&film->animations[index], &film->runs[index],
-                                panel_clock_convert(timeline, clock_of(film, index)), framed,
-                                film->still, error);
+    ClockMap map = clock_of(film, index);
+    Timeline own = timeline_convert(timeline, map.offset, map.scale);
+    CameraAnimation *animation = &film->animations[index];
+    return film->shot ? animation_plan_shot(animation, &film->uncut->animations[index], run, own,
+                                            has_camera, framed, error)
+                      : animation_plan_panel(animation, run, own, framed, film->still, error);
 }
 
 // Every panel is framed as if it had the longest label, so that their margins agree.
@@ -171,8 +186,8 @@ static void warn(const PanelFilm *film, const Progress *progress) {
     }
 }
 
-bool panel_film_plan(PanelFilm *film, const FilmSources *sources, long still,
-                     const ExecContext *exec, Error *error) {
+bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const Timeline *timeline,
+                     long still, const ExecContext *exec, Error *error) {
     *film = (PanelFilm){.still = still};
     if (!panel_plan_make(&film->plan, sources, error))
         return false;
@@ -184,23 +199,32 @@ bool panel_film_plan(PanelFilm *film, const FilmSources *sources, long still,
         for (size_t other = 0; other < i; other++)
             runs_share_force_scale(&film->runs[other], &film->runs[i]);
     }
-    Timeline timeline = {0};
-    bool ok =
-        panel_clock_plan(sources, &timeline, error) && plan_animations(film, &timeline, error);
+    bool ok = plan_animations(film, timeline, error);
     for (size_t first = 0; ok && first < sources->count; first++)
         for (size_t second = first + 1; second < sources->count; second++)
             share_scales(film, first, second);
     if (ok) {
-        plan_captions(film, &timeline);
+        plan_captions(film, timeline);
         warn(film, exec->progress);
     }
-    timeline_free(&timeline);
     return ok && (!film->plan.has_chart || plan_chart(film, exec->progress, error));
+}
+
+bool panel_film_plan_shot(PanelFilm *film, const PanelFilm *uncut, const EditShot *shot,
+                          Error *error) {
+    *film = *uncut;
+    memset(film->animations, 0, sizeof film->animations);
+    film->arena = (Arena){0};
+    film->shot = shot->desc;
+    film->uncut = uncut;
+    overlay_plan_refine_timestamp(&film->captions, timeline_min_step(&shot->timeline));
+    return plan_animations(film, &shot->timeline, error);
 }
 
 void panel_film_free(PanelFilm *film) {
     for (size_t i = 0; i < MAX_FILM_PANELS; i++)
         animation_free(&film->animations[i]);
-    chart_free(&film->chart);
+    if (!film->uncut)
+        chart_free(&film->chart);
     arena_free(&film->arena);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "animation/camera_animation.h"
+#include "animation/edit.h"
 #include "draw/overlay/layer.h"
 #include "tools/movie/panel_plan.h"
 
@@ -15,11 +16,16 @@ typedef struct PanelFilm {
     Chart chart;
     long still; // the one frame that the camera is to frame, or -1
     Arena arena;
+    // For a shot: that, and the film with no shots, from which it borrows all but its animations.
+    const ShotDesc *shot;
+    const struct PanelFilm *uncut;
 } PanelFilm;
 
 // Every source must have its run. Free it even on failure.
-bool panel_film_plan(PanelFilm *film, const FilmSources *sources, long still,
-                     const ExecContext *exec, Error *error);
+bool panel_film_plan(PanelFilm *film, const FilmSources *sources, const Timeline *timeline,
+                     long still, const ExecContext *exec, Error *error);
+bool panel_film_plan_shot(PanelFilm *film, const PanelFilm *uncut, const EditShot *shot,
+                          Error *error);
 void panel_film_free(PanelFilm *film);
 
 // A panel's picture of one frame.

@@ -72,6 +72,7 @@ void panel_plan_adapt(const PanelPlan *plan, size_t index, Scene *scene) {
     render->fps = scene_movie_rate(scene_of(plan, 0));
     render->speed = map.scale * first->speed;
     render->ramps.count = 0; // the shared timeline has them
+    scene->shots = scene_of(plan, 0)->shots;
     render->color_by = colors->color_by;
     render->color_map = colors->color_map;
     render->color_min = colors->color_min;

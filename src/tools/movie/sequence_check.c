@@ -19,12 +19,15 @@ typedef struct {
     SequenceSlot *slots;
     PngStamp first;
     long last_frame, step; // by the numbers that the frames hold
+    ShotStamp last_shot;
+    Hash shots;
     bool is_one_run;
     bool is_pristine; // untouched and consecutive
 } SequenceCheck;
 
-Hash sequence_content_hash(const PngStamp *stamp, long first, long count) {
-    return hash_combine(stamp->fingerprint, (Hash){(uint64_t)first, (uint64_t)count});
+Hash sequence_content_hash(const PngStamp *stamp, long first, long count, Hash shots) {
+    Hash film = hash_is_set(shots) ? hash_combine(stamp->fingerprint, shots) : stamp->fingerprint;
+    return hash_combine(film, (Hash){(uint64_t)first, (uint64_t)count});
 }
 
 static const char *name_of(const SequenceCheck *check, size_t item) {
@@ -71,6 +74,12 @@ static bool fail_mixed(const SequenceCheck *check, size_t item, const PngStamp *
     return false;
 }
 
+// A shot starts where the one before ends, or in a dissolve.
+static bool follows_on(const ShotStamp *before, const ShotStamp *shot) {
+    return shot->frame ? hash_equal(shot->hash, before->hash) && shot->frame == before->frame + 1
+                       : before->frame + 1 == before->frames || hash_is_set(shot->outgoing);
+}
+
 // Frames may be renumbered, reversed or thinned out, but one that breaks the stride has been
 // misplaced.
 static bool check_run(SequenceCheck *check, size_t item, const PngStamp *stamp, Error *error) {
@@ -79,10 +88,19 @@ static bool check_run(SequenceCheck *check, size_t item, const PngStamp *stamp, 
     check->step = item == 1 ? step : check->step;
     check->last_frame = stamp->frame;
     check->is_pristine &= check->is_one_run && (item == 0 || step == 1);
+    bool has_shot = hash_is_set(stamp->shot.hash),
+         is_recut = has_shot && item && step == 1 && !follows_on(&check->last_shot, &stamp->shot);
+    check->last_shot = stamp->shot;
+    check->shots = has_shot ? hash_combine(check->shots, shot_stamp_hash(&stamp->shot)) : (Hash){0};
     if (check->request->allow_mixed)
         return true;
     if (!check->is_one_run)
         return fail_mixed(check, item, stamp, error);
+    if (is_recut)
+        return FAIL(error,
+                    "%s and %s are frames of different runs: they differ in shots. Render the film "
+                    "again, or join them with --allow-mixed",
+                    name_of(check, item - 1), name_of(check, item));
     return item < 2 || step == check->step ||
            FAIL(error,
                 "the frames are out of step: %s, %s and %s hold frames %ld, %ld and %ld of the "
@@ -109,19 +127,31 @@ static bool check_frame(void *context, size_t slot_index, size_t item, Error *er
                            (long)sequence->list.frames.count, error);
 }
 
-// Missing frames at either end leave no gap, but each frame knows its film's length.
+// Missing frames at either end leave no gap, but each frame knows its film's length, or its shot's.
 static bool check_ends(const SequenceCheck *check, Error *error) {
     const SequenceRequest *request = check->request;
-    long first = check->first.frame, last = check->last_frame, frames = check->first.frames;
+    long first = check->first.frame, last = check->last_frame;
     if (!hash_is_set(check->sequence->fingerprint) || request->range.count ||
-        request->allow_mixed || last - first + 1 != (long)check->sequence->list.frames.count ||
-        (!first && last + 1 == frames))
+        request->allow_mixed || last - first + 1 != (long)check->sequence->list.frames.count)
         return true;
-    if (!frame_folder_is_marked(request->folder, &check->first)) {
+    FolderMark mark = frame_folder_read_mark(request->folder, check->first.fingerprint);
+    bool has_shots = hash_is_set(check->shots);
+    long frames = !has_shots    ? check->first.frames
+                  : mark.frames ? mark.frames
+                                : last + check->last_shot.frames - check->last_shot.frame;
+    if (!first && last + 1 >= frames)
+        return !has_shots || !mark.frames ||
+               hash_equal(mark.content,
+                          sequence_content_hash(&check->first, 0, last + 1, check->shots)) ||
+               FAIL(error,
+                    "%s: some frames are of shots that have since changed. Render the rest, or "
+                    "join them with --allow-mixed",
+                    request->folder);
+    if (!mark.frames) {
         progress_warn(
             check->progress, WARNING_INCOMPLETE,
-            "%s: these are only frames %ld to %ld of a film of %ld, so the movie is short",
-            request->folder, first, last, frames);
+            "%s: these are only frames %ld to %ld of a film of %s%ld, so the movie is short",
+            request->folder, first, last, has_shots ? "at least " : "", frames);
         return true;
     }
     char *path = frame_path(request->folder, first ? 0 : last + 1);
@@ -151,7 +181,8 @@ bool sequence_check(FrameSequence *sequence, const SequenceRequest *request,
     if (check.is_one_run)
         sequence->fingerprint = check.first.fingerprint;
     if (check.is_pristine)
-        sequence->content = sequence_content_hash(&check.first, check.first.frame, (long)count);
+        sequence->content =
+            sequence_content_hash(&check.first, check.first.frame, (long)count, check.shots);
     return ok && check_ends(&check, error);
 }
 

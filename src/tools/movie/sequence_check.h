@@ -27,5 +27,6 @@ bool sequence_check(FrameSequence *sequence, const SequenceRequest *request,
                     const ExecContext *exec, Error *error);
 void sequence_free(FrameSequence *sequence);
 
-// The `content` of `count` consecutive frames, as topple wrote them.
-Hash sequence_content_hash(const PngStamp *stamp, long first, long count);
+// The `content` of `count` consecutive frames, as topple wrote them. `shots` combines the hashes of
+// their ShotStamps in turn, if they have any.
+Hash sequence_content_hash(const PngStamp *stamp, long first, long count, Hash shots);

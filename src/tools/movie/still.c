@@ -6,7 +6,8 @@
 
 bool still_has_own_framing(const FilmSources *sources, StillFraming framing) {
     const RunDesc *desc = &sources->items->desc;
-    if (desc->keyframe_count < 2 || !camera_is_automatic(&desc->scene.camera))
+    if (desc->keyframe_count < 2 || desc->scene.shots.count ||
+        !camera_is_automatic(&desc->scene.camera))
         return false;
     // Panels are framed together, at one time.
     for (size_t i = 1; i < sources->count; i++) {

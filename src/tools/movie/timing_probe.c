@@ -53,20 +53,19 @@ static bool finish_movie(Video *video, double *seconds, Error *error) {
     return ok;
 }
 
-bool timing_probe_run(const TimingProbe *probe, const CameraAnimation *animation,
-                      const ExecContext *exec, TimingResult *result, Error *error) {
-    const Scene *scene = &animation->run->desc.scene;
-    Stopwatch watch = {exec->progress,
-                       .estimate = {time_estimate_reuse(&animation->run->desc), probe->range}};
+bool timing_probe_run(const TimingProbe *probe, const Film *film, const ExecContext *exec,
+                      TimingResult *result, Error *error) {
+    const RunDesc *desc = &film->uncut.single.run.desc;
+    Stopwatch watch = {exec->progress, .estimate = {time_estimate_reuse(desc), probe->range}};
     TimeEstimate *estimate = &watch.estimate;
     time_estimate_choose_frames(estimate, probe->count, pool_threads(exec->cpu.pool));
     estimate->finish_times = memory_new(estimate->frames.count, sizeof *estimate->finish_times);
     ExecContext timed = {exec->cpu, &(Progress){&watch, record_finish_time, NULL}};
-    FrameJob job = {animation, &(FrameStore){.still = "/dev/null"}, .frames = estimate->frames,
+    FrameJob job = {film, &(FrameStore){.still = "/dev/null"}, .frames = estimate->frames,
                     .stats = &watch.stats};
     char *path = NULL;
     double opening = clock_seconds(), finishing = 0, count = (double)probe->count;
-    bool ok = !probe->movie_extension || open_movie(probe, scene, &path, &job.video, error);
+    bool ok = !probe->movie_extension || open_movie(probe, &desc->scene, &path, &job.video, error);
     watch.start = clock_seconds();
     ok = ok && render_frames(&job, &timed, error) &&
          (!job.video || finish_movie(job.video, &finishing, error));

@@ -1,9 +1,9 @@
 // Times sample frames through the whole pipeline (render, PNG, encode), and discards the output.
 #pragma once
 
-#include "animation/camera_animation.h"
 #include "io/video/video.h"
 #include "run/context.h"
+#include "tools/movie/film.h"
 
 typedef struct {
     FrameRange range;            // the frames to choose from
@@ -18,5 +18,5 @@ typedef struct {
     double probe_seconds; // what the probe itself took, for each frame that it timed
 } TimingResult;
 
-bool timing_probe_run(const TimingProbe *probe, const CameraAnimation *animation,
-                      const ExecContext *exec, TimingResult *result, Error *error);
+bool timing_probe_run(const TimingProbe *probe, const Film *film, const ExecContext *exec,
+                      TimingResult *result, Error *error);

@@ -1,6 +1,6 @@
 #include "tools/compare/runs/diverge.h"
 
-#include "animation/timeline.h"
+#include "animation/edit.h"
 #include "core/base/path.h"
 #include "scene/schema/schema.h"
 #include "tools/compare/runs/match_bodies.h"
@@ -211,20 +211,22 @@ static void list_changes(const DivergenceScan *scan) {
     scan->change->look_keys = changes.look;
 }
 
-static void set_film_frame(Divergence *event, const Timeline *timeline, const RunUnits *units) {
-    event->film_frame = lround(timeline_clamp(timeline, timeline_frame(timeline, event->time)));
+static void set_film_frame(Divergence *event, const Edit *edit, const RunUnits *units) {
+    long frame;
+    edit_find_frame(edit, event->time, &frame);
+    event->film_frame = frame;
     event->time = run_units_clock(units, event->time);
 }
 
 static bool find_film_frames(const Run *reference, RunChange *change, Error *error) {
-    Timeline timeline;
-    bool ok = timeline_plan(&timeline, reference, error);
+    Edit edit;
+    bool ok = edit_plan(&edit, reference, error);
     if (ok) {
-        set_film_frame(&change->first, &timeline, &change->units);
-        set_film_frame(&change->largest, &timeline, &change->units);
-        set_film_frame(&change->recolored, &timeline, &change->units);
+        set_film_frame(&change->first, &edit, &change->units);
+        set_film_frame(&change->largest, &edit, &change->units);
+        set_film_frame(&change->recolored, &edit, &change->units);
     }
-    timeline_free(&timeline);
+    edit_free(&edit);
     return ok;
 }
 

@@ -26,9 +26,15 @@ const MAX_KEYS = 200; // the server's limit
 const editedKeys = (status) =>
   view.keys.length || !status.keys_are_editable ? view.keys : status.keys;
 
+/**
+ * Keys are at times in the run, which a replay or a freeze shows again.
+ * @type {(status: Status, frame: number) => number}
+ */
+const firstShowing = (status, frame) => frameOfTime(status, timeOfFrame(status, frame));
+
 /** @type {(status: Status, frame: number) => CameraKey[]} */
 const keysBesides = (status, frame) =>
-  editedKeys(status).filter((key) => frameOfTime(status, key.time) !== frame);
+  editedKeys(status).filter((key) => frameOfTime(status, key.time) !== firstShowing(status, frame));
 
 function addKey() {
   const status = loadedStatus();
@@ -37,7 +43,8 @@ function addKey() {
   const frame = currentFrame(status);
   // A hundredth of a frame is near enough, and keeps the JSON short.
   const time = timeOfFrame(status, frame);
-  const interval = timeOfFrame(status, frame + 1) - timeOfFrame(status, frame - 1) || 1;
+  const steps = [-1, 1].map((side) => Math.abs(timeOfFrame(status, frame + side) - time));
+  const interval = 2 * (Math.min(...steps) || Math.max(...steps)) || 1;
   const decimals = Math.min(Math.max(Math.ceil(2.3 - Math.log10(interval)), 0), 100);
   const keys = [...keysBesides(status, frame), { ...camera, time: Number(time.toFixed(decimals)) }]
     .sort((a, b) => a.time - b.time)

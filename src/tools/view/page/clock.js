@@ -20,9 +20,25 @@ function interpolate(knots, from, x) {
 /** @type {(status: Status, frame: number) => number} */
 export const timeOfFrame = (status, frame) => interpolate(status.times, 0, frame);
 
-/** @type {(status: Status, time: number) => number} */
-export const frameOfTime = (status, time) =>
-  clamp(Math.round(interpolate(status.times, 1, time)), 0, status.frames - 1);
+/**
+ * The knots of each shot. A film with no shots is one.
+ * @param {Status} status
+ */
+const knotsByShot = ({ times, shots }) =>
+  (shots.length ? shots : [0])
+    .map((first, i) => times.filter(([frame]) => frame >= first && !(frame >= shots[i + 1])))
+    .filter((knots) => knots.length);
+
+/**
+ * In the first shot that comes nearest to that time.
+ * @type {(status: Status, time: number) => number}
+ */
+export function frameOfTime(status, time) {
+  /** @param {number[][]} knots */
+  const miss = (knots) => Math.max(knots[0][1] - time, time - knots[knots.length - 1][1], 0);
+  const knots = knotsByShot(status).reduce((a, b) => (miss(b) < miss(a) ? b : a));
+  return clamp(Math.round(interpolate(knots, 1, time)), 0, status.frames - 1);
+}
 
 /** @type {(status: Status, frame: number) => number} */
 const reading = (status, frame) =>
@@ -45,10 +61,12 @@ export function formatTime(status, frame) {
 }
 
 /** @param {Status} status */
-function shortestStep({ times, clock }) {
+function shortestStep({ times, clock, shots }) {
   const steps = times
     .slice(1)
-    .map(([frame, time], i) => (time - times[i][1]) / (frame - times[i][0]));
+    .map(([frame, time], i) =>
+      shots.includes(frame) ? 0 : (time - times[i][1]) / (frame - times[i][0]),
+    );
   return Math.abs(clock.rate) * Math.min(...steps.filter((step) => step > 0));
 }
 
@@ -59,11 +77,16 @@ function shortestStep({ times, clock }) {
 const figuresFor = (x, step) => clamp(Math.ceil(Math.log10(Math.abs(x) / step)) + 1 || 0, 4, 15);
 
 /**
- * Round times for the timeline's scale.
+ * Round times for the timeline's scale, or the time at which each shot starts.
  * @param {Status} status
  * @param {number} count the most that fit
  */
 export function ticks(status, count) {
+  if (status.shots.length)
+    return status.shots.map((frame) => ({
+      frame,
+      label: formatNumber(reading(status, frame), null, 3),
+    }));
   const [first, last] = [reading(status, 0), reading(status, status.frames - 1)];
   if (!(last > first)) return [];
   const least = (last - first) / count;

@@ -71,6 +71,7 @@ function eventFrames(status) {
   );
   return [
     ...[...status.events, ...peaks].map((event) => Math.round(event.frame)),
+    ...status.shots,
     ...keyTimes(status).map((time) => frameOfTime(status, time)),
   ];
 }

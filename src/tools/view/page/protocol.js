@@ -89,6 +89,7 @@
  * @property {number} frames
  * @property {number} ready how many frames can be drawn so far
  * @property {number[][]} times pairs of a frame and its time, with straight lines between
+ * @property {number[]} shots the first frame of each, if the scene has any
  * @property {{unit: string | null, start: number, rate: number}} clock
  * @property {{name: string, frame: number}[]} events
  * @property {Impact[]} impacts

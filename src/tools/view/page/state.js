@@ -3,6 +3,7 @@
 
 import { rounded } from "./camera.js";
 import { frameOfTime, timeOfFrame } from "./clock.js";
+import { clamp } from "./vector.js";
 
 /** @import { Body, Camera, CameraKey, Look, PictureInfo, Shot, Status } from "./protocol.js" */
 
@@ -10,6 +11,7 @@ import { frameOfTime, timeOfFrame } from "./clock.js";
  * The choices that outlast a reload of the scene or the page. Null is as the scene has it.
  * @typedef {object} View
  * @property {number} time
+ * @property {number} frame that had this time when it was chosen
  * @property {Camera | null} camera
  * @property {CameraKey[]} keys in order of time
  * @property {boolean} isOnPath whether the keys take the camera's place
@@ -48,6 +50,7 @@ const STORAGE_KEY = `topple${location.pathname}`;
 /** @type {View} */
 export const view = {
   time: 0,
+  frame: 0,
   camera: null,
   keys: [],
   isOnPath: false,
@@ -106,13 +109,21 @@ export function changeSession(changes) {
 /** The status, once there is a run to draw. */
 export const loadedStatus = () => (session.status?.revision ? session.status : null);
 
-/** @type {(status: Status) => number} */
-export const currentFrame = (status) => frameOfTime(status, view.time);
+/**
+ * A replay or a freeze shows a time more than once, so the frame is kept while it has that time.
+ * @type {(status: Status) => number}
+ */
+export const currentFrame = (status) =>
+  view.frame < status.frames && timeOfFrame(status, view.frame) === view.time
+    ? view.frame
+    : frameOfTime(status, view.time);
 
 /** @param {number} frame */
 export function goToFrame(frame) {
   const status = loadedStatus();
-  if (status) changeView({ time: timeOfFrame(status, frame) });
+  if (!status) return;
+  const nearest = clamp(Math.round(frame), 0, status.frames - 1);
+  changeView({ time: timeOfFrame(status, nearest), frame: nearest });
 }
 
 /** @type {(status: Status) => number[]} */

@@ -74,6 +74,13 @@ function drawScale(status) {
 }
 
 /** @param {Status} status */
+function drawCuts(status) {
+  element("cuts").replaceChildren(
+    ...status.shots.slice(1).map((frame) => placed(create("span", "cut"), status, frame - 0.5)),
+  );
+}
+
+/** @param {Status} status */
 function drawImpacts(status) {
   const marks = status.impacts.map(({ frame, strength }) => {
     const mark = placed(create("span", "impact"), status, frame);
@@ -131,7 +138,9 @@ function describe(event) {
     .filter((other) => Math.abs(other.frame - frame) <= reach)
     .sort((a, b) => b.strength - a.strength);
   const names = impact ? [impact.a, impact.b].filter(Boolean).join(" hits ") : "";
-  setText("hover", [formatTime(status, frame), names].filter(Boolean).join(" · "));
+  const shot = status.shots.filter((first) => first <= frame).length - 1;
+  const where = shot < 0 ? "" : `Shot ${shot}`;
+  setText("hover", [where, formatTime(status, frame), names].filter(Boolean).join(" · "));
   element("hover").style.setProperty("--place", percent(status, frame));
 }
 
@@ -160,7 +169,7 @@ function listenForScrubbing() {
 
 const drawMarks = whenChanged(() => {
   const status = loadedStatus();
-  if (status) for (const draw of [drawScale, drawImpacts, drawEvents]) draw(status);
+  if (status) for (const draw of [drawScale, drawCuts, drawImpacts, drawEvents]) draw(status);
 });
 
 // Buttons are made again only when they must be, as that loses the focus or a click.

@@ -7,6 +7,7 @@
 #include "io/image/jpeg_file.h"
 #include "io/image/png_file.h"
 #include "render/scene/occluders.h"
+#include "tools/movie/shot_effects.h"
 #include "tools/view/pictures/pick.h"
 #include "tools/view/pictures/quick_budget.h"
 #include "tools/view/pictures/shown_bodies.h"
@@ -27,6 +28,7 @@ typedef struct {
     ShotPlan plan;
     Preview preview;
     StateCache marked;
+    ShotCompositor compositor;
 } Workspace;
 
 struct Pictures {
@@ -57,6 +59,7 @@ static void workspace_init(Workspace *workspace, const Run *run, Cpu cpu, bool i
 }
 
 static void workspace_free(Workspace *workspace) {
+    shot_compositor_free(&workspace->compositor);
     preview_free(&workspace->preview);
     shot_plan_free(&workspace->plan);
     pool_destroy(workspace->plan.cpu.pool);
@@ -101,13 +104,10 @@ static Workspace *begin_quick(Pictures *pictures, const Shot *shot) {
     return &pictures->quick;
 }
 
-static bool plan_shot(Workspace *workspace, const Shot *shot, long *frame, Error *error) {
+static bool plan_shot(Workspace *workspace, const Shot *shot, Error *error) {
     workspace->is_unwanted = shot->is_cancelled;
-    if (!pool_check_cancelled(workspace->plan.cpu.pool, error) ||
-        !shot_plan_update(&workspace->plan, shot, error))
-        return false;
-    *frame = shot_plan_frame(&workspace->plan, shot);
-    return true;
+    return pool_check_cancelled(workspace->plan.cpu.pool, error) &&
+           shot_plan_update(&workspace->plan, shot, error);
 }
 
 static PictureStatus end_call(Workspace *workspace, bool ok) {
@@ -118,25 +118,35 @@ static PictureStatus end_call(Workspace *workspace, bool ok) {
     return status;
 }
 
-// A JPEG quality of 0 asks for a PNG.
-static bool encode(const Image *image, int jpeg_quality, Pool *pool, Picture *picture,
-                   Error *error) {
+// Adds the titles and fades, and a dissolve unless `outgoing` is NULL. A JPEG quality of 0 asks for
+// a PNG.
+static bool encode(Workspace *workspace, const Image *image, const Image *outgoing,
+                   int jpeg_quality, Picture *picture, Error *error) {
+    const ShotPlan *plan = &workspace->plan;
+    const Scene *scene = &plan->run.desc.scene;
+    if (outgoing || hash_is_set(shot_effects_state(scene, plan->at))) {
+        if (!shot_effects_compose(&workspace->compositor, title_page(scene), plan->at, image,
+                                  outgoing, error))
+            return false;
+        image = &workspace->compositor.image;
+    }
     bool is_jpeg = jpeg_quality && image->channels == 3 && !image->is_16bit;
     picture->media_type = is_jpeg ? "image/jpeg" : "image/png";
     picture->width = image->width;
     picture->height = image->height;
     return is_jpeg ? jpeg_encode(image, jpeg_quality, &picture->file, error)
-                   : png_encode(image, pool, &picture->file, error);
+                   : png_encode(image, plan->cpu.pool, &picture->file, error);
 }
 
 static bool describe(Workspace *workspace, const FrameRenderer *renderer, const Shot *shot,
                      Picture *picture, Error *error) {
     const ShotPlan *plan = &workspace->plan;
     picture->is_provisional = shot_plan_is_provisional(plan);
-    picture->frames = plan->animation.timeline.frames;
-    picture->time = animation_time(&plan->animation, (double)picture->frame);
-    picture->view = animation_view(&plan->animation, (double)picture->frame);
-    picture->pose = animation_still_pose(&plan->animation, &picture->view);
+    picture->frame = plan->at.shot->first + plan->at.frame;
+    picture->frames = plan->edit.frames;
+    picture->time = animation_time(plan->context.animation, (double)plan->drawn_frame);
+    picture->view = animation_view(plan->context.animation, (double)plan->drawn_frame);
+    picture->pose = animation_still_pose(plan->context.animation, &picture->view);
     picture->marked = (ShownBody){0};
     return !shot->has_marked_body ||
            shown_body_describe(plan, renderer, &picture->view, shot->marked_body,
@@ -146,7 +156,7 @@ static bool describe(Workspace *workspace, const FrameRenderer *renderer, const 
 // Phong shading takes no light from glowing bodies, and lets the sky's through walls.
 static bool needs_paths(const Workspace *workspace) {
     const ShotPlan *plan = &workspace->plan;
-    const View *view = &plan->animation.reference_view;
+    const View *view = &plan->context.animation->reference_view;
     const Scene *scene = &plan->run.desc.scene;
     if (plan->context.render_scene.materials.any_lamp)
         return true;
@@ -167,14 +177,13 @@ static RenderSettings settings_on_screen(const ShotPlan *plan, const Shot *shot)
     return render;
 }
 
-static bool prepare_quick(Pictures *pictures, const Shot *shot, long frame, bool with_paths,
-                          Error *error) {
+static bool prepare_quick(Pictures *pictures, const Shot *shot, bool with_paths, Error *error) {
     const ShotPlan *plan = &pictures->quick.plan;
     RenderSettings render = settings_on_screen(plan, shot);
     PreviewSettings settings = quick_budget_choose(&pictures->budget, &render, with_paths);
     settings.screen_scale = screen_scale(shot);
     settings.scale *= settings.screen_scale;
-    return preview_prepare(&pictures->quick.preview, plan, frame, settings, error);
+    return preview_prepare(&pictures->quick.preview, plan, plan->drawn_frame, settings, error);
 }
 
 static bool draw_quick(Pictures *pictures, const Shot *shot, Picture *picture, Error *error) {
@@ -182,14 +191,13 @@ static bool draw_quick(Pictures *pictures, const Shot *shot, Picture *picture, E
     const ShotPlan *plan = &workspace->plan;
     // Only a frame that has been read shows whether its walls make a room.
     bool had_paths = needs_paths(workspace);
-    if (!prepare_quick(pictures, shot, picture->frame, had_paths, error) ||
-        (!had_paths && needs_paths(workspace) &&
-         !prepare_quick(pictures, shot, picture->frame, true, error)))
+    if (!prepare_quick(pictures, shot, had_paths, error) ||
+        (!had_paths && needs_paths(workspace) && !prepare_quick(pictures, shot, true, error)))
         return false;
     double start = clock_seconds(); // fewer pixels would not shorten what went before
     const Image *image;
     if (!preview_draw(&workspace->preview, &image, error) ||
-        !encode(image, QUICK_JPEG_QUALITY, plan->cpu.pool, picture, error))
+        !encode(workspace, image, NULL, QUICK_JPEG_QUALITY, picture, error))
         return false;
     RenderSettings render = settings_on_screen(plan, shot);
     quick_budget_record(&pictures->budget, &render, clock_seconds() - start);
@@ -197,11 +205,12 @@ static bool draw_quick(Pictures *pictures, const Shot *shot, Picture *picture, E
 }
 
 // A huge frame's time goes to its BVHs and its edges, which a few more samples hardly add to.
-static bool draft_saves_time(const ShotPlan *plan, const Shot *shot, long frame) {
+static bool draft_saves_time(const ShotPlan *plan, const Shot *shot) {
     const RenderSettings *render = &plan->run.desc.scene.render;
     return render->mode == MODE_PATH && render->pass == PASS_COLOR &&
            !(plan->context.low_memory && render->samples <= MAX_DRAFT_SAMPLES &&
-             screen_scale(shot) == 1 && frame_renderer_is_anchor(&plan->context, frame));
+             screen_scale(shot) == 1 &&
+             frame_renderer_is_anchor(&plan->context, plan->drawn_frame));
 }
 
 static bool draw_draft(Workspace *workspace, const Shot *shot, Picture *picture, Error *error) {
@@ -210,24 +219,37 @@ static bool draw_draft(Workspace *workspace, const Shot *shot, Picture *picture,
     PreviewSettings settings = {MODE_PATH, (int)scalar_clamp(samples, 1, MAX_DRAFT_SAMPLES),
                                 screen_scale(shot)};
     const Image *image;
-    bool ok = preview_prepare(&workspace->preview, plan, picture->frame, settings, error) &&
+    bool ok = preview_prepare(&workspace->preview, plan, plan->drawn_frame, settings, error) &&
               preview_draw(&workspace->preview, &image, error) &&
-              encode(image, DRAFT_JPEG_QUALITY, plan->cpu.pool, picture, error) &&
+              encode(workspace, image, NULL, DRAFT_JPEG_QUALITY, picture, error) &&
               describe(workspace, &workspace->preview.renderer, shot, picture, error);
     preview_free(&workspace->preview);
     return ok;
 }
 
 // The renderer keeps its anchors, so a step to the next frame costs little.
-static bool draw_final(Pictures *pictures, const Shot *shot, Picture *picture, Error *error) {
+static bool render_final(Pictures *pictures, Error *error) {
     const ShotPlan *plan = &pictures->refined.plan;
     if (pictures->renderer_serial != plan->serial)
         drop_final_renderer(pictures);
     pictures->renderer_serial = plan->serial;
-    bool ok = frame_renderer_render(&pictures->renderer, &plan->context, (double)picture->frame,
-                                    &pictures->image, error) &&
-              encode(&pictures->image, 0, plan->cpu.pool, picture, error) &&
-              describe(&pictures->refined, &pictures->renderer, shot, picture, error);
+    return frame_renderer_render(&pictures->renderer, &plan->context, (double)plan->drawn_frame,
+                                 &pictures->image, error);
+}
+
+// Only the final picture of a dissolve has its outgoing shot.
+static bool draw_final(Pictures *pictures, const Shot *shot, Picture *picture, Error *error) {
+    ShotPlan *plan = &pictures->refined.plan;
+    ShotFrame at = plan->at, under = shot_effects_outgoing(&plan->run.desc.scene, at);
+    Image outgoing = {0};
+    bool ok = !under.shot || (shot_plan_move(plan, under, error) && render_final(pictures, error));
+    if (ok && under.shot)
+        image_copy(&outgoing, &pictures->image);
+    ok = ok && shot_plan_move(plan, at, error) && render_final(pictures, error) &&
+         encode(&pictures->refined, &pictures->image, under.shot ? &outgoing : NULL, 0, picture,
+                error) &&
+         describe(&pictures->refined, &pictures->renderer, shot, picture, error);
+    free(outgoing.pixels.items);
     if (!ok || plan->context.low_memory)
         drop_final_renderer(pictures);
     return ok;
@@ -238,12 +260,12 @@ static PictureStatus refine(Pictures *pictures, unsigned long request, const Sho
     Workspace *workspace = &pictures->refined;
     pthread_mutex_lock(&workspace->lock);
     workspace->ticket = request;
-    if (!plan_shot(workspace, shot, &picture->frame, error))
+    if (!plan_shot(workspace, shot, error))
         return end_call(workspace, false);
     pthread_mutex_lock(&pictures->quick.lock);
     shot_plan_replace_estimates(&pictures->quick.plan, &workspace->plan);
     pthread_mutex_unlock(&pictures->quick.lock);
-    if (!draft_saves_time(&workspace->plan, shot, picture->frame))
+    if (!draft_saves_time(&workspace->plan, shot))
         picture->quality = PICTURE_FINAL;
     return end_call(workspace, picture->quality == PICTURE_FINAL
                                    ? draw_final(pictures, shot, picture, error)
@@ -261,16 +283,15 @@ PictureStatus pictures_draw(Pictures *pictures, const Shot *shot, PictureQuality
         pthread_mutex_unlock(&workspace->lock);
         return PICTURE_CANCELLED;
     }
-    return end_call(workspace, plan_shot(workspace, shot, &picture->frame, error) &&
+    return end_call(workspace, plan_shot(workspace, shot, error) &&
                                    draw_quick(pictures, shot, picture, error));
 }
 
-static bool pick_in_frame(Workspace *workspace, long frame, double x, double y, Pick *pick,
-                          Error *error) {
+static bool pick_in_frame(Workspace *workspace, double x, double y, Pick *pick, Error *error) {
     const ShotPlan *plan = &workspace->plan;
     Preview *preview = &workspace->preview;
     PreviewSettings settings = {preview->mode, 1, 1};
-    if (!preview_prepare(preview, plan, frame, settings, error))
+    if (!preview_prepare(preview, plan, plan->drawn_frame, settings, error))
         return false;
     View view = preview->renderer.builder.view;
     PickHit hit = pick_trace(preview, &view, x, y);
@@ -284,14 +305,13 @@ static bool pick_in_frame(Workspace *workspace, long frame, double x, double y, 
 PictureStatus pictures_pick(Pictures *pictures, const Shot *shot, double x, double y, Pick *pick,
                             Error *error) {
     Workspace *workspace = begin_quick(pictures, shot);
-    long frame;
-    return end_call(workspace, plan_shot(workspace, shot, &frame, error) &&
-                                   pick_in_frame(workspace, frame, x, y, pick, error));
+    return end_call(workspace, plan_shot(workspace, shot, error) &&
+                                   pick_in_frame(workspace, x, y, pick, error));
 }
 
 PictureStatus pictures_extent(Pictures *pictures, const Shot *shot, Aabb3d *extent, Error *error) {
     Workspace *workspace = begin_quick(pictures, shot);
-    long frame;
-    return end_call(workspace, plan_shot(workspace, shot, &frame, error) &&
-                                   shown_bodies_extent(&workspace->plan, frame, extent, error));
+    return end_call(workspace, plan_shot(workspace, shot, error) &&
+                                   shown_bodies_extent(&workspace->plan,
+                                                       workspace->plan.drawn_frame, extent, error));
 }

@@ -29,7 +29,7 @@ typedef struct {
     long frame;  // of the film, and clamped to it; or -1 for the one that is nearest to `time`
     double time; // of the run's keyframes, s
     int width, height;    // of the film
-    const Camera *camera; // in place of the scene's, unless it is NULL; needed only during the call
+    const Camera *camera; // in place of the scene's and its shots', or NULL; borrowed for the call
     // How many keyframes are written so far, or 0 if all are. No call waits for more.
     size_t ready_keyframes;
     bool has_marked_body;

@@ -23,7 +23,7 @@ static void set_context(Preview *preview, const ShotPlan *plan, PreviewSettings 
     preview->context = plan->context;
     preview->screen_scale = scalar_max(settings.screen_scale, settings.scale);
     RenderScene *render_scene = &preview->context.render_scene;
-    const View *home_view = &plan->animation.reference_view;
+    const View *home_view = &plan->context.animation->reference_view;
     render_scene_set_home_view(render_scene, home_view);
     Scene scene = *render_scene->scene;
     RenderSettings *render = &scene.render;
@@ -65,8 +65,8 @@ bool preview_prepare(Preview *preview, const ShotPlan *plan, long frame, Preview
     if (preview->plan_serial != plan->serial)
         preview_free(preview);
     set_context(preview, plan, settings);
-    View view = animation_view(&plan->animation, (double)frame);
-    double time = animation_time(&plan->animation, (double)frame);
+    View view = animation_view(plan->context.animation, (double)frame);
+    double time = animation_time(plan->context.animation, (double)frame);
     if (preview->plan_serial && time == preview->time && settings.mode == preview->mode &&
         preview->build_seconds >= CHEAP_BUILD && suits_view(preview, &view)) {
         const ResolvedSettings *resolved = &preview->context.render_scene.settings;

@@ -30,7 +30,10 @@ static void drop_context(ShotPlan *plan) {
 
 static void drop_animation(ShotPlan *plan) {
     drop_context(plan);
+    animation_free(&plan->take.animation);
     animation_free(&plan->animation);
+    edit_free(&plan->edit);
+    plan->at = (ShotFrame){0};
     plan->is_planned = false;
 }
 
@@ -41,55 +44,18 @@ void shot_plan_free(ShotPlan *plan) {
     plan->is_open = false;
 }
 
-static void hash_subject(Hasher *hasher, NumberOrName subject) {
-    hasher_add(hasher, (double[]){subject.given, subject.number}, 2 * sizeof(double));
-    hasher_add_text(hasher, subject.name);
-}
-
-static Hash hash_camera(const Camera *camera) {
-    Hasher hasher = {0};
-    CameraPose pose = camera_pose_of(camera);
-    double numbers[] = {camera->projection, camera->aperture,    camera->f_stop, camera->ease,
-                        camera->orbit,      camera->orbit_speed, camera->travel, camera->smoothing};
-    HASHER_ADD(&hasher, pose);
-    HASHER_ADD(&hasher, numbers);
-    hash_subject(&hasher, camera->focus);
-    hash_subject(&hasher, camera->follow);
-    for (size_t i = 0; i < camera->path.count; i++) {
-        const CameraKey *key = &camera->path.items[i];
-        pose = (CameraPose){key->position, key->look_at, key->up, key->fov, key->height};
-        HASHER_ADD(&hasher, pose);
-        hasher_add(&hasher, (double[]){key->time, key->ease}, 2 * sizeof(double));
-        hash_subject(&hasher, key->focus);
-    }
-    return hasher_finish(&hasher);
-}
-
-uint64_t shot_plan_scan_key(const Shot *shot) {
-    const Camera *camera = shot->camera;
-    Hasher hasher = {0};
-    hasher_add(&hasher, (int[]){shot->width, shot->height}, 2 * sizeof(int));
-    if (camera) {
-        bool is_placed = vec3_is_given(camera->position) || camera->path.count;
-        HASHER_ADD(&hasher, is_placed);
-        hasher_add_text(&hasher, camera->follow.name);
-        hasher_add_text(&hasher, camera->focus.name);
-    }
-    return hasher_finish(&hasher).low;
-}
-
 static double keyframe_time(const ShotPlan *plan, size_t keyframe) {
     return plan->reader.keyframes.items[keyframe].time;
 }
 
 long shot_plan_frame(const ShotPlan *plan, const Shot *shot) {
-    const Timeline *timeline = &plan->animation.timeline;
-    double frame = shot->frame >= 0 ? (double)shot->frame : timeline_frame(timeline, shot->time);
-    if (shot_plan_is_provisional(plan)) {
-        double last = keyframe_time(plan, plan->reader.keyframes.count - 1);
-        frame = scalar_min(frame, floor(timeline_frame(timeline, last) + INTERPOLATOR_SNAP));
-    }
-    return lround(timeline_clamp(timeline, frame));
+    long frame = shot->frame, frames = plan->edit.frames;
+    if (frame < 0)
+        edit_find_frame(&plan->edit, shot->time, &frame);
+    if (shot_plan_is_provisional(plan))
+        frames =
+            edit_frames_until(&plan->edit, keyframe_time(plan, plan->reader.keyframes.count - 1));
+    return frame < frames ? frame : frames - 1;
 }
 
 // While the run grows, a quick picture's plan is renewed seldom enough that all the scans together
@@ -100,22 +66,13 @@ static bool misses_keyframes(const ShotPlan *plan, const Shot *shot) {
         return false;
     if (plan->is_exact || !plan->is_planned || ready < planned || !shot_plan_is_provisional(plan))
         return true;
-    double time = animation_time(&plan->animation, (double)shot_plan_frame(plan, shot));
+    double time = edit_time(&plan->edit, shot_plan_frame(plan, shot));
     return animation_needs_whole_run(&plan->run.desc.scene) &&
            (ready >= 2 * planned || time > keyframe_time(plan, planned - 1));
 }
 
-bool shot_plan_timeline(Timeline *timeline, const Run *run, bool is_whole, Error *error) {
-    if (is_whole)
-        return timeline_plan(timeline, run, error);
-    RunDesc desc = run->desc;
-    if (!timeline_plan_ahead(timeline, &desc, error))
-        return false;
-    if (timeline->frames)
-        return true;
-    timeline_free(timeline);
-    desc.scene.render.ramps.count = 0;
-    return timeline_plan_ahead(timeline, &desc, error);
+bool shot_plan_edit(Edit *edit, const Run *run, bool is_whole, Error *error) {
+    return is_whole ? edit_plan(edit, run, error) : edit_plan_provisional(edit, &run->desc, error);
 }
 
 static size_t choose_scan_step(const ShotPlan *plan) {
@@ -126,16 +83,14 @@ static size_t choose_scan_step(const ShotPlan *plan) {
 }
 
 static bool plan_animation(ShotPlan *plan, Error *error) {
-    Timeline timeline;
     drop_animation(plan);
     plan->run.scan_step = choose_scan_step(plan);
     plan->has_estimated_scales = plan->run.scan_step > 1;
-    if (shot_plan_timeline(&timeline, &plan->run, !shot_plan_is_provisional(plan), error))
-        return animation_plan_panel(&plan->animation, &plan->run, timeline, (RunList){0}, -1,
-                                    error) &&
-               pool_check_cancelled(plan->cpu.pool, error);
-    timeline_free(&timeline);
-    return false;
+    return shot_plan_edit(&plan->edit, &plan->run, !shot_plan_is_provisional(plan), error) &&
+           animation_plan_panel(&plan->animation, &plan->run,
+                                timeline_convert(&plan->edit.uncut, 0, 1), (RunList){0}, -1,
+                                error) &&
+           pool_check_cancelled(plan->cpu.pool, error);
 }
 
 // Marks and depth images are scaled to the view, a studio's floor stays below it, and the captions'
@@ -153,6 +108,7 @@ static bool plan_camera(ShotPlan *plan, Error *error) {
     Vec3 old_up = plan->animation.reference_view.world_up;
     if (plan->is_exact)
         drop_context(plan);
+    animation_free(&plan->take.animation);
     return animation_replan_camera(&plan->animation, error) &&
            (keeps_overlays(plan, old_up) || plan_animation(plan, error));
 }
@@ -191,13 +147,15 @@ static void set_cut(ShotPlan *plan, const Shot *shot) {
     if (plan->is_exact && !hash_equal(hash_cut(cut), hash_cut(render->cut)))
         drop_context(plan);
     plan->cut = cut ? *cut : (Cut){0};
-    render->cut = cut ? &plan->cut : NULL;
+    render->cut = plan->take.run.desc.scene.render.cut = cut ? &plan->cut : NULL;
 }
 
 static bool update_context(ShotPlan *plan, Error *error) {
+    const CameraAnimation *animation =
+        plan->at.shot->desc ? &plan->take.animation : &plan->animation;
     if (!plan->has_context) {
         (plan->is_exact ? movie_context_init : movie_context_init_untrained)(
-            &plan->context, &plan->run, &plan->animation, plan->cpu);
+            &plan->context, animation->run, animation, plan->cpu);
         plan->has_context = true;
         plan->serial++;
         if (plan->is_exact && !pool_check_cancelled(plan->cpu.pool, error)) {
@@ -207,16 +165,48 @@ static bool update_context(ShotPlan *plan, Error *error) {
     }
     Scene *extended = plan->context.render_scene.extras.scene;
     if (extended) { // its copies are of an earlier shot, which the camera borrows from
-        extended->camera = plan->run.desc.scene.camera;
+        extended->camera = animation->run->desc.scene.camera;
         extended->render.cut = plan->run.desc.scene.render.cut;
     }
     return true;
+}
+
+bool shot_plan_move(ShotPlan *plan, ShotFrame at, Error *error) {
+    if (at.shot != plan->at.shot) {
+        drop_context(plan);
+        animation_free(&plan->take.animation);
+    }
+    plan->at = at;
+    plan->drawn_frame = at.frame;
+    if (!at.shot->desc)
+        return update_context(plan, error);
+    ShotDesc keys = *at.shot->desc;
+    keys.camera = NULL;
+    EditShot without_camera = *at.shot;
+    without_camera.desc = &keys;
+    const EditShot *chosen = plan->has_other_camera ? &without_camera : at.shot;
+    plan->drawn_frame = edit_is_frozen((ShotFrame){chosen, at.frame}) ? 0 : at.frame;
+    if (plan->take.animation.run ||
+        shot_animation_plan(&plan->take, &plan->animation, &plan->edit, chosen, error))
+        return update_context(plan, error);
+    animation_free(&plan->take.animation);
+    // A body that the shot's camera names may have yet to enter the run.
+    return shot_plan_is_provisional(plan) &&
+           shot_animation_plan(&plan->take, &plan->animation, &plan->edit, &without_camera,
+                               error) &&
+           update_context(plan, error);
 }
 
 bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error) {
     Scene *scene = &plan->run.desc.scene;
     const Camera *camera = shot->camera ? shot->camera : &plan->stored.desc.scene.camera;
     size_t ready = shot->ready_keyframes;
+    // The moment `before` depends on whether the scene's camera is placed.
+    if (scene->shots.count &&
+        (plan->has_other_camera != (shot->camera != NULL) ||
+         vec3_is_given(scene->camera.position) != vec3_is_given(camera->position)))
+        drop_animation(plan);
+    plan->has_other_camera = shot->camera;
     plan->reader.keyframes.count =
         ready && ready < plan->all_keyframes ? ready : plan->all_keyframes;
     scene->camera = *camera;
@@ -229,7 +219,7 @@ bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error) {
     scene->render.width = shot->width;
     scene->render.height = shot->height;
     set_cut(plan, shot);
-    Hash hash = hash_camera(camera);
+    Hash hash = shot_plan_hash_camera(camera);
     if (!plan->is_planned || !hash_equal(hash, plan->camera)) {
         if (!plan_camera(plan, error) && !plan_without_subjects(plan, error)) {
             drop_animation(plan);
@@ -239,7 +229,7 @@ bool shot_plan_update(ShotPlan *plan, const Shot *shot, Error *error) {
         plan->is_planned = true;
         plan->has_estimated_camera = plan->run.scan_step > 1;
     }
-    return update_context(plan, error);
+    return shot_plan_move(plan, edit_locate(&plan->edit, shot_plan_frame(plan, shot)), error);
 }
 
 static void take_camera(CameraAnimation *animation, const CameraAnimation *exact) {
@@ -277,6 +267,8 @@ void shot_plan_replace_estimates(ShotPlan *plan, const ShotPlan *exact) {
         return;
     if (plan->has_estimated_scales && take_scales(&plan->animation, &exact->animation))
         drop_context(plan);
+    if (plan->has_estimated_scales || plan->has_estimated_camera)
+        animation_free(&plan->take.animation);
     plan->has_estimated_scales = false;
     if (plan->has_estimated_camera && hash_equal(plan->camera, exact->camera)) {
         take_camera(&plan->animation, &exact->animation);

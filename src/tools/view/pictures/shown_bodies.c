@@ -102,7 +102,7 @@ static void add_bounds(void *context, const Frame *group, bool is_last) {
 
 bool shown_bodies_extent(const ShotPlan *plan, long frame, Aabb3d *extent, Error *error) {
     ExtentScan scan = {&plan->run.desc.model, AABB3D_EMPTY};
-    bool ok = frame_stream_visit(&plan->run, animation_time(&plan->animation, (double)frame),
+    bool ok = frame_stream_visit(&plan->run, animation_time(plan->context.animation, (double)frame),
                                  add_bounds, &scan, error);
     *extent = scan.bounds;
     return ok;

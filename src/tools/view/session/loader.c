@@ -92,9 +92,9 @@ static bool start_run(Loader *loader, Look *look, Error *error) {
 }
 
 static bool check_ahead(const RunDesc *desc, Error *error) {
-    Timeline timeline = {0};
-    bool ok = animation_check(desc, error) && timeline_plan_ahead(&timeline, desc, error);
-    timeline_free(&timeline);
+    Edit edit = {0};
+    bool ok = animation_check(desc, error) && edit_plan_ahead(&edit, desc, error);
+    edit_free(&edit);
     return ok;
 }
 
@@ -196,7 +196,7 @@ static void load(Loader *loader) {
     if (ok)
         look_prepare(look, session->setup.exec.cpu);
     bool is_whole = ok && background_run_is_whole(look->background);
-    ok = ok && shot_plan_timeline(&look->timeline, &look->run, is_whole, &error);
+    ok = ok && shot_plan_edit(&look->edit, &look->run, is_whole, &error);
     look->warnings = loader->warnings;
     loader->warnings = (TextList){0};
     Mistake mistake = ok ? (Mistake){0} : locate(&error, look, files);
@@ -226,15 +226,15 @@ static void settle(Loader *loader) {
     Session *session = loader->session;
     Look *look = session->current;
     const BackgroundRun *run = look->background;
-    Timeline timeline = {0};
+    Edit edit = {0};
     Error error = run->error;
-    bool ok = !run->has_failed && shot_plan_timeline(&timeline, &look->run, true, &error);
+    bool ok = !run->has_failed && shot_plan_edit(&edit, &look->run, true, &error);
     pthread_mutex_lock(&session->lock);
     if (ok) {
-        timeline_free(&look->timeline);
-        look->timeline = timeline;
+        edit_free(&look->edit);
+        look->edit = edit;
     } else {
-        timeline_free(&timeline);
+        edit_free(&edit);
         session->run_mistake = locate(&error, look, &loader->watches[LOADED_FILES]);
     }
     session->is_settled = true;

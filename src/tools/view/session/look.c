@@ -51,11 +51,9 @@ void look_prepare(Look *look, Cpu cpu) {
 }
 
 long look_ready_frames(const Look *look, size_t keyframes) {
-    const Timeline *timeline = &look->timeline;
     if (!keyframes || keyframes >= look->reader.keyframes.count)
-        return timeline->frames;
-    double last = timeline_frame(timeline, look->reader.keyframes.items[keyframes - 1].time);
-    return (long)timeline_clamp(timeline, last + 1e-6) + 1;
+        return look->edit.frames;
+    return edit_frames_until(&look->edit, look->reader.keyframes.items[keyframes - 1].time);
 }
 
 void look_close(Look *look) {
@@ -67,6 +65,6 @@ void look_close(Look *look) {
     free(look->source);
     source_memo_free(&look->own_memo);
     text_list_free(&look->warnings);
-    timeline_free(&look->timeline);
+    edit_free(&look->edit);
     free(look);
 }

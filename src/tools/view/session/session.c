@@ -197,10 +197,11 @@ static bool open_look(Session *session, SessionView *view, const StringList *fla
 }
 
 static long frame_of(const ViewState *state, const Look *own, size_t ready_keyframes) {
-    double frame = state->frame != STATE_UNSET ? state->frame
-                   : isnan(state->time)        ? 0
-                                               : round(timeline_frame(&own->timeline, state->time));
-    return (long)scalar_clamp(frame, 0, (double)look_ready_frames(own, ready_keyframes) - 1);
+    long frame = state->frame != STATE_UNSET ? state->frame : 0,
+         ready = look_ready_frames(own, ready_keyframes);
+    if (state->frame == STATE_UNSET && !isnan(state->time))
+        edit_find_frame(&own->edit, state->time, &frame);
+    return frame < ready ? frame : ready - 1;
 }
 
 bool session_acquire(Session *session, const ViewState *state, const atomic_bool *is_cancelled,

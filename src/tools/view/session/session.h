@@ -2,7 +2,7 @@
 // that pages have asked for, and the thread that reloads it when its files change.
 #pragma once
 
-#include "animation/timeline.h"
+#include "animation/edit.h"
 #include "io/json/json.h"
 #include "tools/view/pictures/pictures.h"
 #include "tools/view/session/background_run.h"
@@ -32,7 +32,7 @@ typedef struct Look {
     Pictures *pictures;
     TextList warnings;
     // The session's lock guards the rest.
-    Timeline timeline; // only of the user's own look
+    Edit edit; // only of the user's own look
     int users;
     double last_used;
     bool is_dropped; // it is closed once it has no users
@@ -49,7 +49,7 @@ typedef struct {
     long revision; // counts those that may change a picture
     long simulations;
     Look *current;   // with the user's own flags; NULL until the input has loaded
-    bool is_settled; // its run has ended, and the revision and the timeline allow for that
+    bool is_settled; // its run has ended, and the revision and the edit allow for that
     ARRAY(Look *) looks;
     ARRAY(BackgroundRun *) runs;
     StageProgress progress; // of loading

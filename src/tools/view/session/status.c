@@ -49,48 +49,63 @@ static void add_texts(cJSON *list, const TextList *texts) {
         cJSON_AddItemToArray(list, cJSON_CreateString(texts->items[i]));
 }
 
-static void add_times(cJSON *status, const Timeline *timeline) {
-    cJSON *times = cJSON_AddArrayToObject(status, "times");
-    double last = (double)timeline->frames - 1, fps = rate_value(timeline->fps), before = 0;
-    add_pair(times, NULL, 0, timeline_time(timeline, 0));
+// Between these, a frame's time is linear in its number. In a dissolve it is the incoming shot's.
+static void add_knots(cJSON *times, const EditShot *shot, double last) {
+    const Timeline *timeline = &shot->timeline;
+    double first = (double)shot->first, fps = rate_value(timeline->fps), before = 0;
+    add_pair(times, NULL, first, timeline_time(timeline, 0));
     for (size_t i = 0; i < timeline->remap.segments.count; i++) {
         const TimeRemapSegment *segment = &timeline->remap.segments.items[i];
         int knots = segment->first_speed == segment->last_speed ? 1 : KNOTS_PER_EASE;
         for (int k = 0; k < knots; k++) {
-            double frame = (segment->film_start + segment->film_length * k / knots) * fps;
+            double frame = (double)timeline->hold +
+                           (segment->film_start + segment->film_length * k / knots) * fps;
             if (frame > before && frame < last) {
-                add_pair(times, NULL, frame, timeline_time(timeline, frame));
+                add_pair(times, NULL, first + frame, timeline_time(timeline, frame));
                 before = frame;
             }
         }
     }
-    add_pair(times, NULL, last, timeline_time(timeline, last));
+    if (last > 0 || !shot->desc)
+        add_pair(times, NULL, first + last, timeline_time(timeline, last));
 }
 
-static cJSON *append_moment(cJSON *list, const Timeline *timeline, double time) {
+static void add_times(cJSON *status, const Edit *edit) {
+    cJSON *times = cJSON_AddArrayToObject(status, "times"),
+          *shots = cJSON_AddArrayToObject(status, "shots");
+    for (size_t i = 0; i < edit->shots.count; i++) {
+        const EditShot *shot = &edit->shots.items[i];
+        long end = i + 1 < edit->shots.count ? shot[1].first : edit->frames;
+        if (end > shot->first)
+            add_knots(times, shot, (double)(end - shot->first - 1));
+        if (shot->desc)
+            cJSON_AddItemToArray(shots, cJSON_CreateNumber((double)shot->first));
+    }
+}
+
+// NULL if the shot does not play through that time.
+static cJSON *append_moment(cJSON *list, const EditShot *shot, double time) {
+    if (shot->desc && (time < shot->from || time >= shot->to))
+        return NULL;
     cJSON *moment = json_append_object(list);
-    cJSON_AddNumberToObject(moment, "frame",
-                            round(timeline_clamp(timeline, timeline_frame(timeline, time))));
+    double frame = scalar_clamp(timeline_frame(&shot->timeline, time), 0, (double)shot->frames - 1);
+    cJSON_AddNumberToObject(moment, "frame", (double)shot->first + round(frame));
     cJSON_AddNumberToObject(moment, "time", time);
     return moment;
 }
 
-static void add_landmarks(cJSON *status, const Look *look, const Landmarks *landmarks) {
-    cJSON_AddBoolToObject(status, "surveyed", landmarks->is_complete);
-    cJSON *events = cJSON_AddArrayToObject(status, "events"),
-          *impacts = cJSON_AddArrayToObject(status, "impacts");
-    for (EventKind kind = 0; landmarks->is_complete && kind < EVENT_KINDS; kind++)
-        if (!isnan(landmarks->event_times[kind]))
-            json_add_string(append_moment(events, &look->timeline, landmarks->event_times[kind]),
-                            "name", EVENT_NAMES[kind]);
+static void add_impacts(cJSON *impacts, const Look *look, const EditShot *shot,
+                        const Landmarks *landmarks) {
     double max_energy = 0;
     for (size_t i = 0; i < IMPACT_BINS; i++)
         max_energy = scalar_max(max_energy, landmarks->bins[i].energy);
     for (const ImpactBin *bin = landmarks->bins; bin < landmarks->bins + IMPACT_BINS; bin++) {
         double strength = sqrt(bin->energy / max_energy);
-        if (!bin->count || !(strength >= MIN_IMPACT_STRENGTH))
+        cJSON *impact = bin->count && strength >= MIN_IMPACT_STRENGTH
+                            ? append_moment(impacts, shot, bin->time)
+                            : NULL;
+        if (!impact)
             continue;
-        cJSON *impact = append_moment(impacts, &look->timeline, bin->time);
         cJSON_AddNumberToObject(impact, "strength", round(strength * 1000) / 1000);
         cJSON_AddNumberToObject(impact, "count", (double)bin->count);
         json_add_string(impact, "a", model_name(&look->background->desc.model, bin->a));
@@ -98,13 +113,30 @@ static void add_landmarks(cJSON *status, const Look *look, const Landmarks *land
     }
 }
 
+// A replay has them again.
+static void add_landmarks(cJSON *status, const Look *look, const Landmarks *landmarks) {
+    cJSON_AddBoolToObject(status, "surveyed", landmarks->is_complete);
+    cJSON *events = cJSON_AddArrayToObject(status, "events"),
+          *impacts = cJSON_AddArrayToObject(status, "impacts");
+    for (size_t i = 0; i < look->edit.shots.count; i++) {
+        const EditShot *shot = &look->edit.shots.items[i];
+        for (EventKind kind = 0; landmarks->is_complete && kind < EVENT_KINDS; kind++) {
+            double time = landmarks->event_times[kind];
+            cJSON *event = isnan(time) ? NULL : append_moment(events, shot, time);
+            if (event)
+                json_add_string(event, "name", EVENT_NAMES[kind]);
+        }
+        add_impacts(impacts, look, shot, landmarks);
+    }
+}
+
 static void add_film(cJSON *status, const Look *look, size_t ready_keyframes) {
     const RunDesc *desc = &look->run.desc;
     add_pair(status, "size", desc->scene.render.width, desc->scene.render.height);
-    cJSON_AddNumberToObject(status, "fps", rate_value(look->timeline.fps));
-    cJSON_AddNumberToObject(status, "frames", (double)look->timeline.frames);
+    cJSON_AddNumberToObject(status, "fps", rate_value(look->edit.uncut.fps));
+    cJSON_AddNumberToObject(status, "frames", (double)look->edit.frames);
     cJSON_AddNumberToObject(status, "ready", (double)look_ready_frames(look, ready_keyframes));
-    add_times(status, &look->timeline);
+    add_times(status, &look->edit);
     RunUnits units = run_units(&desc->model);
     cJSON *clock = cJSON_AddObjectToObject(status, "clock");
     json_add_string(clock, "unit", units.counter ? units.counter : units.time);

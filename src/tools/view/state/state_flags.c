@@ -3,6 +3,7 @@
 #include "animation/camera_animation.h"
 #include "core/base/escape.h"
 #include "core/model/display.h"
+#include "core/model/shot.h"
 #include "io/trajectory/file_series.h"
 #include "tools/view/state/state_camera.h"
 
@@ -204,6 +205,9 @@ StateCommands state_flags_commands(const ViewState *state, const StateBase *base
     if (state_changes_camera(state)) {
         drop_setting(&flags, NULL, "camera");
         add_assignment(&flags, "camera", camera_to_copy(state, base));
+        for (size_t i = 0; i < scene->shots.count; i++)
+            if (scene->shots.items[i].camera)
+                ADD_FLAG(&flags, "--set=shots.%zu.camera=null", i);
     }
     StateCommands commands = {.movie = command_text("movie", base->inputs, &flags)};
     ADD_FLAG(&flags, "--frame=%ld", frame);

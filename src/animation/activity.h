@@ -1,8 +1,9 @@
 // Motion analysis of a run: the times of its events (first impact, peak, rest) and how far its
-// bodies travel. Figures choose their default times from it.
+// bodies travel. Moments name those events, and figures choose their default times from it.
 #pragma once
 
-#include "tools/figure/body_selection.h"
+#include "animation/series/subjects.h"
+#include "draw/chart.h"
 
 typedef enum {
     RUN_EVENT_START,
@@ -29,8 +30,8 @@ typedef struct {
     Points travel;
 } RunActivity;
 
-// The caller frees `travel.items`.
-bool activity_measure(RunActivity *activity, const Run *run, const BodySelection *selection,
+// An empty selection has every body that can move. The caller frees `travel.items`.
+bool activity_measure(RunActivity *activity, const Run *run, const Subjects *selection,
                       Error *error);
 
 double activity_travel_at(const RunActivity *activity, double time);

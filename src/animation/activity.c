@@ -1,5 +1,5 @@
 // One pass over the keyframes, then a search for events.
-#include "tools/figure/activity.h"
+#include "animation/activity.h"
 
 #include "animation/events.h"
 #include "run/interpolator.h"
@@ -15,7 +15,7 @@ const char *const RUN_EVENT_NAMES[RUN_EVENT_COUNT] = {
 
 typedef struct {
     const Run *run;
-    const BodySelection *selection;
+    const Subjects *selection;
     RunActivity *activity;
     Pose *poses; // by body id, at the previous keyframe
     bool *has_pose;
@@ -44,7 +44,7 @@ static bool scan_frame(void *context, const Frame *frame, Error *error) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &model->bodies.items[state->id];
-        if (body_is_scenery(body) || !body_selection_has(scan->selection, model, state->id))
+        if (body_is_scenery(body) || !subjects_have(scan->selection, state->id))
             continue;
         Pose *before = &scan->poses[state->id];
         // A jump across a periodic cell is no travel.
@@ -158,7 +158,7 @@ static void finish_scan(const ActivityScan *scan) {
         activity->settled = run->desc.end_time;
 }
 
-bool activity_measure(RunActivity *activity, const Run *run, const BodySelection *selection,
+bool activity_measure(RunActivity *activity, const Run *run, const Subjects *selection,
                       Error *error) {
     *activity = (RunActivity){0};
     for (RunEvent event = 0; event < RUN_EVENT_COUNT; event++)
