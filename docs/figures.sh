@@ -114,6 +114,7 @@ for path in scenes/*.json; do
     house*) moment=first-collision+0.45 ;;
     tower | wrecking-ball) moment=first-collision+0.8 ;;
     bird) moment=first-collision+0.1 ;;
+    glass) moment=first-break+0.05 ;;
     drum) moment=85% ;;
     *) moment=45% ;;
     esac

@@ -136,7 +136,7 @@ static void add_body_extras(ExtrasBuilder *builder) {
             add_skin(builder, id, bodies[id], NULL);
         const BodyDesc *desc = &builder->scene->body_descs.items[bodies[id].desc_index];
         add_other_layers(builder, id, desc, bodies[id], NULL);
-        if (desc->parts.count)
+        if (desc->parts.count && !model_piece(builder->model, id))
             add_parts(builder, id, desc, (Pose){.orientation = QUAT_IDENTITY});
     }
 }
@@ -244,7 +244,7 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
     *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count,
                                .layers = {assets, isa, scene->render.color_by != NULL}};
     size_t joint_count = count_drawn_joints(scene, model);
-    bool any_parts = false, any_shape_data = false;
+    bool any_parts = false, any_shape_data = model->pieces.count > 0;
     for (const BodyDesc *desc = scene->body_descs.items;
          desc < scene->body_descs.items + scene->body_descs.count; desc++) {
         any_parts |= desc->parts.count || desc->mesh_materials.count;

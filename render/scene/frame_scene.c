@@ -10,6 +10,7 @@
 #include "render/scene/instance_transforms.h"
 #include "render/scene/media.h"
 #include "render/scene/screen_grid_build.h"
+#include "render/scene/time_samples.h"
 #include "render/scene/view_change.h"
 
 // A leaf costs an AABB test, so it pays to put several cheap spheres in one.
@@ -216,6 +217,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     set_surroundings(frame_scene, render_scene, view, frame);
     const Frame *shown = frame;
     frame = extra_poses_build(frame_scene, view, frame, pool);
+    time_samples_bridge_breaks(frame_scene, frame);
     frame_scene->has_motion |= frame_scene->extra_poses.deforms;
     size_t count = frame->states.count;
     InstanceJob job = {frame_scene, view, frame->states.items, memory_new(count, 1)};

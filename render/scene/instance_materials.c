@@ -1,6 +1,8 @@
 // Per-instance shading records and default pattern sizes.
 #include "render/scene/instance_materials.h"
 
+#include "core/model/piece.h"
+
 // linear_from_srgb to within 1e-15, in a tenth of the time, since every body may have its own
 // colour. x^2.4 is (x y)^3, where y is x^-0.2: a guess within 3%, corrected twice by its residual's
 // series.
@@ -141,8 +143,11 @@ void instance_materials_write(FrameScene *frame_scene, const BodyState *states, 
         if (extra && extra->kind == EXTRA_INSTANCE_SURFACE) // it has no size at rest
             shape.half = vec3_splat(render_scene->home_view.half_height *
                                     render_scene->home_view.distance / 2);
+        const Piece *piece = model_piece(render_scene->model, state->id);
+        Shape patterned = piece ? piece_whole_shape(render_scene->model, piece) : shape;
         uint32_t material_index = render_scene->materials.by_desc.items[body->desc_index];
-        double size = material_is_textured(material) ? pattern_size(render_scene, body, shape) : 0;
+        double size =
+            material_is_textured(material) ? pattern_size(render_scene, body, patterned) : 0;
         frame_scene->shadings.items[first + i] = (InstanceShading){
             .color = cached_linear_color(&colors[material_index % COUNT_OF(colors)],
                                          body_state_color(state, body)),

@@ -79,6 +79,14 @@ static double mesh_thickness(const ShapeData *shape_data) {
     return (count ? scalar_min(depths[count / 4], bound) : bound) / size;
 }
 
+// A piece absorbs as the body that it came from did, m.
+static double whole_thickness(const RenderScene *render_scene, const Piece *piece) {
+    return render_scene->model->bodies.items[piece->parent].shape.shape_data
+               ? render_scene->mesh_thicknesses.items[piece->parent] *
+                     vec3_max_component(piece->whole_half)
+               : 2 * vec3_min_component(piece->whole_half);
+}
+
 void media_measure_meshes(RenderScene *render_scene) {
     const Model *model = render_scene->model;
     struct {
@@ -91,12 +99,18 @@ void media_measure_meshes(RenderScene *render_scene) {
         if (!shape_data || !shape_data->surface.closed ||
             material_table_at(&render_scene->materials, body->desc_index)->transmission == 0)
             continue;
+        ARRAY_EXTEND(render_scene->mesh_thicknesses, model->bodies.count);
+        if (model_piece(model, (uint32_t)id)) {
+            render_scene->mesh_thicknesses.items[id] =
+                (float)(whole_thickness(render_scene, model_piece(model, (uint32_t)id)) /
+                        vec3_max_component(body->shape.half));
+            continue;
+        }
         size_t slot = (uintptr_t)shape_data / sizeof *shape_data % COUNT_OF(recent);
         if (recent[slot].shape_data != shape_data) {
             recent[slot].shape_data = shape_data;
             recent[slot].thickness = mesh_thickness(shape_data);
         }
-        ARRAY_EXTEND(render_scene->mesh_thicknesses, model->bodies.count);
         render_scene->mesh_thicknesses.items[id] = (float)recent[slot].thickness;
     }
 }

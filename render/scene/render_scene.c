@@ -62,6 +62,7 @@ void render_scene_build(RenderScene *render_scene, const Scene *scene, const Mod
     render_scene->materials.any_blended_parts |=
         extras_have_blended_parts(&extras, &render_scene->materials);
     render_scene->materials.any_relief |= extras.layers.any_bumps;
+    piece_table_build(&render_scene->pieces, scene, model);
     media_measure_meshes(render_scene);
 }
 
@@ -77,5 +78,6 @@ void render_scene_free(RenderScene *render_scene) {
     environment_free(&render_scene->environment);
     material_table_free(&render_scene->materials);
     free(render_scene->mesh_thicknesses.items);
+    piece_table_free(&render_scene->pieces);
     extras_free(&render_scene->extras);
 }

@@ -5,6 +5,7 @@
 #include "render/materials/material.h"
 #include "render/scene/environment.h"
 #include "render/scene/extra_instances.h"
+#include "render/scene/piece_table.h"
 #include "render/scene/settings.h"
 
 // The unit normal points to the side that is removed; it is zero for no clipping.
@@ -25,6 +26,7 @@ typedef struct {
     Environment environment;
     MaterialTable materials;
     ExtraInstances extras;
+    PieceTable pieces;
     ARRAY(float) mesh_thicknesses; // of closed glass meshes, by id, over the largest half extent
     ClipPlane cut;
     int slices;                      // time slices of the shutter interval; 0 for no motion blur

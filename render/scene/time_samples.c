@@ -134,6 +134,40 @@ void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *ren
                                         sample_index(samples, render_scene->extras.first, step));
 }
 
+// From the sample `from` on, in steps of `direction`, gaps take the last pose before them.
+static void hold_pose(TimeSamples *samples, const BodyState *state, size_t from, int direction) {
+    Pose held = {0};
+    for (size_t step = from; step < samples->views.count; step += (size_t)direction) {
+        size_t index = sample_index(samples, state->id, step);
+        if (!pose_is_absent(samples->poses.items[index])) {
+            held = samples->poses.items[index];
+        } else if (!pose_is_absent(held)) {
+            samples->poses.items[index] = held;
+            samples->twists.items[index] = (SampledTwist){0};
+        }
+    }
+}
+
+void time_samples_bridge_breaks(FrameScene *frame_scene, const Frame *frame) {
+    const RenderScene *render_scene = frame_scene->render_scene;
+    const Model *model = render_scene->model;
+    TimeSamples *samples = &frame_scene->samples;
+    for (size_t i = 0; model->pieces.count && samples->views.count && i < frame->states.count;
+         i++) {
+        const BodyState *state = &frame->states.items[i];
+        const ExtraInstance *extra = extras_find(&render_scene->extras, state->id);
+        uint32_t id = extra && extra_has_body(extra) ? extra->owner : state->id;
+        uint32_t desc_index = model->bodies.items[id].desc_index;
+        if (!render_scene->scene->body_descs.items[desc_index].fracture ||
+            !instance_is_sampled(frame_scene, state->id))
+            continue;
+        if (model_piece(model, id))
+            hold_pose(samples, state, samples->views.count - 1, -1);
+        else
+            hold_pose(samples, state, 0, 1);
+    }
+}
+
 Chord instance_chord(const FrameScene *frame_scene, uint32_t id) {
     const TimeSamples *samples = &frame_scene->samples;
     if (instance_is_sampled(frame_scene, id))

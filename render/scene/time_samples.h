@@ -17,6 +17,10 @@ typedef struct {
 void time_samples_select(TimeSamples *samples, const RenderScene *render_scene, const View *view,
                          const Frame *frame, const ShutterPaths *shutter);
 
+// A frame has either a body or its pieces. If it breaks while the shutter is open, those wait where
+// it broke for the rest of that time, so that they do not fade.
+void time_samples_bridge_breaks(FrameScene *frame_scene, const Frame *frame);
+
 void time_samples_clear(TimeSamples *samples);
 void time_samples_free(TimeSamples *samples);
 

@@ -10,8 +10,9 @@
 #define SETTLED_FRACTION 0.99
 
 const char *const RUN_EVENT_NAMES[RUN_EVENT_COUNT] = {
-    "start",          "before", "first impact", "first collision", "first contact",
-    "hardest impact", "peak",   "rest",         "after",           "end"};
+    "start",         "before",         "first impact", "first collision",
+    "first contact", "hardest impact", "first break",  "peak",
+    "rest",          "after",          "end"};
 
 typedef struct {
     const Run *run;
@@ -72,9 +73,9 @@ static bool scan_frame(void *context, const Frame *frame, Error *error) {
 }
 
 static bool find_events(const ActivityScan *scan, Error *error) {
-    static const RunEvent searched[] = {RUN_EVENT_REST, RUN_EVENT_FIRST_IMPACT,
-                                        RUN_EVENT_FIRST_COLLISION, RUN_EVENT_FIRST_CONTACT,
-                                        RUN_EVENT_HARDEST_IMPACT};
+    static const RunEvent searched[] = {
+        RUN_EVENT_REST,          RUN_EVENT_FIRST_IMPACT,   RUN_EVENT_FIRST_COLLISION,
+        RUN_EVENT_FIRST_CONTACT, RUN_EVENT_HARDEST_IMPACT, RUN_EVENT_FIRST_BREAK};
     size_t kinds = scan->has_impact_records ? COUNT_OF(searched) : 1;
     size_t targets = scan->selection->count ? scan->selection->count : 1;
     Event *events = memory_new(kinds * targets, sizeof *events);

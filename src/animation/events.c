@@ -117,12 +117,21 @@ static bool detect_impacts(const Run *run, Event *event, EventDetector *detector
                 run->desc.name, EVENT_NAMES[event->kind]);
 }
 
+// Pieces are in the order of their breaks.
+static double first_break_time(const Model *model, Target body) {
+    for (size_t i = 0; i < model->pieces.count; i++)
+        if (target_has(body, model->pieces.items[i].parent))
+            return model->pieces.items[i].time;
+    return NAN;
+}
+
 static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     EventSearch *search = context;
     for (size_t i = 0; i < search->count; i++) {
         Event *event = &search->events[i];
         EventDetector *detector = &search->detectors[i];
-        if (!(event->kind == EVENT_REST
+        if (event->kind != EVENT_FIRST_BREAK &&
+            !(event->kind == EVENT_REST
                   ? detect_rest(search, event, detector, frame, error)
                   : detect_impacts(search->run, event, detector, frame, error)))
             return false;
@@ -144,7 +153,9 @@ bool events_find(const Run *shown, Event *events, size_t count, Error *error) {
     bool ok = interpolator_scan(run, add_keyframe, &search, error);
     for (size_t i = 0; i < count; i++) {
         EventDetector *detector = &search.detectors[i];
-        if (events[i].kind == EVENT_FIRST_CONTACT)
+        if (events[i].kind == EVENT_FIRST_BREAK)
+            events[i].time = first_break_time(&run->desc.model, events[i].body);
+        else if (events[i].kind == EVENT_FIRST_CONTACT)
             events[i].time = first_impact_time(detector, IMPACT_LANDING);
         else if (events[i].kind == EVENT_FIRST_IMPACT || events[i].kind == EVENT_FIRST_COLLISION)
             events[i].time = first_impact_time(detector, IMPACT_COLLISION);

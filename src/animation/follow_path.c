@@ -13,7 +13,7 @@ static void add_point(FollowPath *path, FollowPathPoint point) {
         ARRAY_PUSH(path->points, point);
 }
 
-static void add_frame(FollowPath *path, const Frame *frame) {
+static void add_frame(FollowPath *path, const Model *model, const Frame *frame) {
     Target subject = path->subject;
     path->run_start = path->has_frames ? path->run_start : frame->time;
     path->run_end = frame->time;
@@ -26,13 +26,17 @@ static void add_frame(FollowPath *path, const Frame *frame) {
     }
     Vec3 position = {0, 0, 0}, velocity = {0, 0, 0};
     double count = 0;
-    for (uint32_t id = subject.first; id < subject.end; id++) {
-        const BodyState *state = frame_find(frame, id);
-        if (state) {
-            position = vec3_add(position, state->pose.position);
-            velocity = vec3_add(velocity, state->motion.velocity);
-            count++;
-        }
+    for (uint32_t id = subject.first; id < target_limit(subject); id = target_next(subject, id)) {
+        const BodyState *state = target_has(subject, id) ? frame_find(frame, id) : NULL;
+        if (!state)
+            continue;
+        // The pieces of a body stand for it together, at their centre of mass.
+        double share = id < subject.end ? 1
+                                        : model->bodies.items[id].mass /
+                                              model->bodies.items[model_whole_id(model, id)].mass;
+        position = vec3_add_scaled(position, state->pose.position, share);
+        velocity = vec3_add_scaled(velocity, state->motion.velocity, share);
+        count += share;
     }
     if (count > 0) {
         velocity = vec3_scale(velocity, 1 / count);
@@ -41,17 +45,23 @@ static void add_frame(FollowPath *path, const Frame *frame) {
     }
 }
 
+typedef struct {
+    FollowPaths *paths;
+    const Model *model;
+} FollowScan;
+
 static bool add_to_all(void *context, const Frame *frame, Error *error) {
     (void)error;
-    FollowPaths *paths = context;
-    for (size_t i = 0; i < paths->count; i++)
-        add_frame(&paths->items[i], frame);
+    const FollowScan *scan = context;
+    for (size_t i = 0; i < scan->paths->count; i++)
+        add_frame(&scan->paths->items[i], scan->model, frame);
     return true;
 }
 
 bool follow_paths_read(FollowPaths *paths, const Run *run, Error *error) {
     Run placed = run_view(run, VIEW_PLACED); // a selection would make a group's centroid jump
-    return !paths->count || interpolator_scan(&placed, add_to_all, paths, error);
+    return !paths->count ||
+           interpolator_scan(&placed, add_to_all, &(FollowScan){paths, &placed.desc.model}, error);
 }
 
 void follow_paths_free(FollowPaths *paths) {

@@ -183,7 +183,7 @@ void framing_add(Framing *framing, const Model *model, const Frame *frame) {
             waiting = 0;
         }
         const BodyDesc *entry = &framing->scene->body_descs.items[body->desc_index];
-        if (entry->parts.count && entry->shape != SHAPE_COMPOUND)
+        if (entry->parts.count && entry->shape != SHAPE_COMPOUND && !model_piece(model, state->id))
             add_decorations(framing, entry, body_state_shape(state, body), state->pose);
     }
     add_spheres(framing, spheres, waiting);

@@ -41,7 +41,8 @@ static bool touches_another(const World *world, uint32_t id) {
         double threshold = !pair_both_move(a, b)        ? -OVERLAP_SLOPS * pair_slop(a, b)
                            : world->physics->collisions ? pair_slop(a, b)
                                                         : 0;
-        if (!rigid_body_is_wall(b) && world_separation(world, pair) < threshold)
+        if (!rigid_body_is_wall(b) && !a->absent && !b->absent &&
+            world_separation(world, pair) < threshold)
             return true;
     }
     return false;

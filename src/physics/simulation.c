@@ -18,6 +18,7 @@ struct Simulation {
     Physics physics;        // a copy of the scene's, for a script to change
     long ticks;
     size_t moving_before; // how many bodies moved when the last tick began
+    size_t bodies_before; // and how many the model had
 };
 
 static const Solver *choose_solver(const Scene *scene) {
@@ -31,7 +32,7 @@ static const Solver *choose_solver(const Scene *scene) {
 }
 
 // The world needs a state for every body, so the late ones are given their emitter's.
-static World create_world(const Scene *scene, const Model *model, const Frame *start, Cpu cpu) {
+static World create_world(const Scene *scene, Model *model, const Frame *start, Cpu cpu) {
     if (start->states.count == model->bodies.count)
         return world_create(scene, model, start, cpu);
     Frame all = {0};
@@ -46,7 +47,7 @@ static World create_world(const Scene *scene, const Model *model, const Frame *s
     return world;
 }
 
-Simulation *simulation_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu) {
+Simulation *simulation_create(const Scene *scene, Model *model, const Frame *start, Cpu cpu) {
     Simulation *simulation = memory_new(1, sizeof *simulation);
     simulation->scene = scene;
     simulation->model = model;
@@ -137,6 +138,7 @@ void simulation_advance(Simulation *simulation) {
     double start = world->tick_end;
     double end = rate_time(simulation->scene->time.fps, ++simulation->ticks);
     simulation->moving_before = world->moving.count;
+    simulation->bodies_before = simulation->model->bodies.count;
     while (world->tick_end < end) {
         world->tick_start = world->tick_end;
         world->tick_end = emitters_next_stop(&simulation->emitters, start, world->tick_start, end);
@@ -152,6 +154,24 @@ static void list_present_bodies(const Simulation *simulation, Frame *frame) {
         const RigidBody *body = &simulation->world.bodies.items[id];
         if (!body->absent)
             ARRAY_PUSH(frame->states, (BodyState){.id = id, .tint = TINT_NONE});
+    }
+}
+
+// New pieces keep what rules and scripts have done to their body's colour.
+static void inherit_states(Simulation *simulation) {
+    size_t count = simulation->model->bodies.count;
+    if (simulation->rule_states)
+        simulation->rule_states =
+            memory_require(realloc(simulation->rule_states, count * sizeof(RuleState)));
+    if (simulation->new_masses)
+        simulation->new_masses =
+            memory_require(realloc(simulation->new_masses, count * sizeof(double)));
+    for (size_t id = simulation->bodies_before; id < count; id++) {
+        if (simulation->rule_states)
+            simulation->rule_states[id] =
+                simulation->rule_states[model_whole_id(simulation->model, (uint32_t)id)];
+        if (simulation->new_masses)
+            simulation->new_masses[id] = 0;
     }
 }
 
@@ -200,7 +220,10 @@ bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error)
     if (world->failure.kind)
         return fail_for_contradiction(simulation, error);
     frame->time = world->tick_end;
-    if (world->moving.count > simulation->moving_before)
+    bool any_broke = simulation->model->bodies.count > simulation->bodies_before;
+    if (any_broke)
+        inherit_states(simulation);
+    if (any_broke || world->moving.count > simulation->moving_before)
         list_present_bodies(simulation, frame);
     if (simulation->new_masses)
         restore_edits(simulation, frame);

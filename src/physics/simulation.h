@@ -8,8 +8,9 @@
 
 typedef struct Simulation Simulation;
 
-// It borrows the scene and the model. `start` is frame 0, with every body that is not late.
-Simulation *simulation_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu);
+// It borrows the scene and the model, to which it adds the pieces of bodies as they break. `start`
+// is frame 0, with every body that is not late.
+Simulation *simulation_create(const Scene *scene, Model *model, const Frame *start, Cpu cpu);
 // Call it after each tick, to hear at once of an emitter that falls behind.
 void simulation_warn_of_delays(Simulation *simulation, const char *name, const Progress *progress);
 
@@ -27,7 +28,8 @@ void simulation_warn_of_failures(const Simulation *simulation, const char *name,
 // Turns the frame, which must be the last one, into the next. Fails if a body's state blows up.
 bool simulation_tick(Simulation *simulation, Frame *frame, Error *error);
 
-// The two halves of a tick. The first leaves the frame alone, so it can be written meanwhile.
+// The two halves of a tick. The first leaves the frame alone, so it can be written meanwhile,
+// unless bodies can break.
 void simulation_advance(Simulation *simulation);
 bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error);
 

@@ -1,5 +1,6 @@
 #include "run/interpolator.h"
 
+#include "core/model/piece.h"
 #include "core/model/script_record.h"
 #include "io/tpk/connectivity.h"
 #include "run/modifiers/apply.h"
@@ -140,7 +141,21 @@ static void place_driven_bodies(const RunDesc *desc, Frame *frame, const Frame *
         if (known) {
             state->pose = known->pose;
             *state = body_state_driven(body, &desc->scene, *state, next->time, frame->time);
+        } else if (body->driven && frame_find_break(next, state->id)) {
+            const Bounce *end = frame_find_break(next, state->id);
+            state->pose = end->pose;
+            *state = body_state_driven(body, &desc->scene, *state, end->time, frame->time);
         }
+    }
+}
+
+// A ball that enters and breaks between two keyframes is in neither.
+static void restore_radii(const Model *model, Frame *frame) {
+    for (size_t i = 0; model->pieces.count && i < frame->states.count; i++) {
+        BodyState *state = &frame->states.items[i];
+        Shape shape = model->bodies.items[state->id].shape;
+        if (shape.kind == SHAPE_SPHERE && state->radius == 0)
+            state->radius = shape_radius(shape);
     }
 }
 
@@ -195,6 +210,7 @@ bool interpolator_read_time(Interpolator *interpolator, const Run *run, double t
         return false;
     const Frame *next = &cache_slot(interpolator, run, pair.after)->frame;
     frame_interpolate(&interpolator->frame, next, time);
+    restore_radii(&modifiers_stored_desc(run)->model, &interpolator->frame);
     place_driven_bodies(modifiers_stored_desc(run), &interpolator->frame, next);
     return modify(interpolator, run, NO_KEYFRAME, error);
 }

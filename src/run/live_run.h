@@ -2,7 +2,8 @@
 //
 // The times of a simulation's keyframes are known in advance, so such a Run looks whole from the
 // start. Reading a keyframe waits until it is written, and fails if it never will be. Whatever
-// reads it therefore gets the results that it would get afterwards.
+// reads it therefore gets the results that it would get afterwards. It is not for a scene whose
+// bodies can break, as their pieces are not known in advance.
 #pragma once
 
 #include "core/base/output_file.h"

@@ -19,7 +19,8 @@ Hash motion_fingerprint(const Source *source) {
     Hash motion = source->kind != SOURCE_KEYFRAMES ? hash_physics(source, &is_complete) : (Hash){0};
     // A script can read colours, and act on them.
     for (size_t id = 0;
-         source->desc.scene.script && is_complete && id < source->desc.model.bodies.count; id++)
+         source->desc.scene.script && is_complete && id < model_whole_count(&source->desc.model);
+         id++)
         motion = hash_combine(motion,
                               hash_bytes(source->desc.model.bodies.items[id].color, sizeof(Vec3)));
     return !is_complete     ? (Hash){0}

@@ -3,6 +3,8 @@
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "core/model/piece.h"
+#include "io/tpk/pieces.h"
 #include "run/motion_fingerprint.h"
 #include "run/run_file.h"
 #include "run/run_warnings.h"
@@ -14,7 +16,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static bool check_entry(const Source *source, const TpkReader *reader, Hash motion,
+// If it passes, the source's model has its pieces.
+static bool check_entry(Source *source, const TpkReader *reader, Hash motion,
                         TpkProvenance *provenance, Error *why) {
     Hash frames;
     if (!reader->complete)
@@ -28,12 +31,16 @@ static bool check_entry(const Source *source, const TpkReader *reader, Hash moti
     if (!hash_equal(provenance->motion, motion))
         return FAIL(why, "%s: stale: the %s changed", reader->name,
                     source->import ? "trajectory" : "physics");
-    return tpk_verify(reader, &source->desc.model, why);
+    Model *model = &source->desc.model;
+    if (tpk_read_pieces(reader, model, why) && tpk_verify(reader, model, why))
+        return true;
+    model_drop_pieces(model);
+    return false;
 }
 
 // Opens the file only if it holds that motion, complete and undamaged. `why` is empty for a plain
 // cache miss.
-static bool open_entry(const Source *source, const char *path, Hash motion, TpkReader *reader,
+static bool open_entry(Source *source, const char *path, Hash motion, TpkReader *reader,
                        TpkProvenance *provenance, Error *why) {
     bool is_cacheable = hash_is_set(motion) && !path_is_stream(path);
     int descriptor = is_cacheable ? open(path, O_RDONLY | O_CLOEXEC) : -1;

@@ -86,7 +86,7 @@ static bool matches_desc(const Body *body, const BodyDesc *body_desc) {
 
 bool shapes_bind_model(Source *source, Error *error) {
     const Scene *scene = &source->desc.scene;
-    for (size_t id = 0; id < source->desc.model.bodies.count; id++) {
+    for (size_t id = 0; id < model_whole_count(&source->desc.model); id++) {
         Body *body = &source->desc.model.bodies.items[id];
         if (body->desc_index >= scene->body_descs.count ||
             !matches_desc(body, &scene->body_descs.items[body->desc_index]) ||

@@ -9,7 +9,7 @@
 #include "run/source_import.h"
 #include "scene/build/mesh_warnings.h"
 
-void simulate_warn_of_start(const Source *source, const ExecContext *exec) {
+void simulate_warn_of_start(Source *source, const ExecContext *exec) {
     if (source->kind != SOURCE_SCENE)
         return;
     Simulation *simulation =
@@ -38,6 +38,7 @@ typedef struct {
     const Source *source;
     long ticks;
     Error *error;
+    bool can_break; // so a tick may change the model
     bool written;
 } StepAndWrite;
 
@@ -52,10 +53,10 @@ static void step_or_write(void *context, size_t index) {
 // Each frame is written while the next is simulated, if it is large enough to be worth a thread.
 static bool step_and_write(StepAndWrite *work, Pool *pool) {
     enum { MIN_BODIES_FOR_WRITER_THREAD = 500 };
-    if (work->source->start.states.count >= MIN_BODIES_FOR_WRITER_THREAD)
+    if (work->source->start.states.count >= MIN_BODIES_FOR_WRITER_THREAD && !work->can_break)
         pool_run(pool, 2, step_or_write, work);
     else
-        for (size_t index = 0; index < 2; index++)
+        for (size_t index = 2; index-- > 0;)
             step_or_write(work, index);
     return work->written;
 }
@@ -72,7 +73,8 @@ static bool write_ticks(Source *source, long ticks, long needed, TpkWriter *writ
     bool ok = scripting_start(source, simulation, frame, progress, &script, error);
     scene_warn_of_meshes(&source->desc.scene, source->desc.name, progress);
     simulation_warn_of_overlap(simulation, source->desc.name, progress);
-    StepAndWrite work = {simulation, writer, source, ticks, error};
+    StepAndWrite work = {simulation, writer, source,
+                         ticks,      error,  scene_can_break(&source->desc.scene)};
     ok = ok && progress_update(progress, "simulating", 1, ticks + 1, error);
     for (long tick = 1; ok && !source->desc.has_failed && tick <= ticks; tick++) {
         bool is_written = step_and_write(&work, exec->cpu.pool);
@@ -110,9 +112,10 @@ static bool write_simulation(Source *source, TpkWriter *writer, double until,
 static bool write_run(Source *source, OutputFile *file, double until, const ExecContext *exec,
                       Error *error) {
     TpkWriter writer;
-    Model model = source_import_stored_model(source);
+    Model imported = source_import_stored_model(source);
+    const Model *model = source->import ? &imported : &source->desc.model;
     bool ok = tpk_writer_begin(&writer, file, &source->desc.scene, &source->scene_text,
-                               &source->desc.assets, &model, error) &&
+                               &source->desc.assets, model, error) &&
               (source->import ? source_import_write(source, &writer, exec, error)
                               : write_simulation(source, &writer, until, exec, error)) &&
               (!source->scene_text.count ||

@@ -10,4 +10,4 @@ bool simulate_source(Source *source, const char *path, double until, const ExecC
                      Error *error);
 
 // Gives the warnings about a scene's first frame, such as of overlaps, without taking a step.
-void simulate_warn_of_start(const Source *source, const ExecContext *exec);
+void simulate_warn_of_start(Source *source, const ExecContext *exec);

@@ -10,15 +10,19 @@
 // An entry's bodies have consecutive ids.
 static bool find_entry(const Scene *scene, const Model *model, size_t entry, Target *target) {
     *target = (Target){0};
-    for (uint32_t id = 0; id < model->bodies.count; id++)
-        if (scene_item_of(scene, model->bodies.items[id].desc_index) == entry)
-            *target = (Target){target->end ? target->first : id, id + 1};
+    for (uint32_t id = 0; id < model_whole_count(model); id++) {
+        if (scene_item_of(scene, model->bodies.items[id].desc_index) != entry)
+            continue;
+        if (!target->end)
+            *target = target_of_body(model, id);
+        target->end = id + 1;
+    }
     return target->end > 0;
 }
 
 static bool find_name(const Scene *scene, const Model *model, const char *name, Target *target) {
     for (uint32_t id = 0; id < model->bodies.count; id++) {
-        *target = (Target){id, id + 1};
+        *target = target_of_body(model, id);
         if (strcmp(model->bodies.items[id].name, name) == 0)
             return true;
     }

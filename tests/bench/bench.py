@@ -25,6 +25,7 @@ import falling
 import film_speed
 import films
 import first_picture
+import fracture
 import histograms
 import importing
 import loading
@@ -86,6 +87,7 @@ CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "selecting": (selecting.time_selecting, ""),
     "opacity": (blending.time_opacity, ""),
     "bonds": (bonds.time_bonds, ""),
+    "fracture": (fracture.time_fracture, ""),
     "modifiers": (modifiers.time_modifiers, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),

@@ -70,6 +70,9 @@ feature checker-stripes-grid $ball.pattern.type=checker $block.pattern.type=stri
 feature wood-speckle-bevel $floor.pattern.type=wood $ball.pattern.type=speckle $block.bevel=0.15 \
     $block.variation=0.4
 in_both_modes solid-textures $floor=stone $ball=marble $block=brick
+in_both_modes fracture render.shutter=0.5 $block=brick $ball=glass \
+    'bodies.block.fracture={"pieces": 12, "strength": 1e5}' 'bodies.block.velocity=[0, -12, 0]' \
+    'bodies.ball.fracture={"pieces": 12, "strength": 1e5}' 'bodies.ball.velocity=[0, -12, 0]'
 feature grass-concrete-wood $floor=grass $ball=concrete $block=wood
 in_both_modes relief $ball.bump=2 $ball.roughness_variation=0.2 $block.height_map=$picture \
     $floor.normal_map=$picture $floor.roughness_map=$picture $floor.specular=0.5

@@ -137,8 +137,7 @@ static uint64_t hash_image(uint64_t hash, Scene scene, size_t render_case, const
     return hash;
 }
 
-static uint64_t hash_soft_motion(uint64_t hash, Scene scene, const Model *model, Frame *frame,
-                                 Cpu cpu) {
+static uint64_t hash_soft_motion(uint64_t hash, Scene scene, Model *model, Frame *frame, Cpu cpu) {
     BodyDesc entries[COUNT_OF(MATERIALS)];
     memcpy(entries, scene.body_descs.items, sizeof entries);
     entries[1].soft =

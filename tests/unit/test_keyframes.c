@@ -244,6 +244,37 @@ static void a_very_large_keyframe_is_whole_and_small(void **unused) {
     tpk_reader_close(&reader);
 }
 
+static void pieces_are_as_specified_and_checked(void **unused) {
+    write_scene("a.json", json_text("{'time': {'duration': 0.2, 'fps': 10}, 'bodies': [{'shape':"
+                                    " 'plane'}, {'shape': 'box', 'position': [0, 0.6, 0],"
+                                    " 'fracture': {'pieces': 2, 'strength': 1e5}}]}"));
+    shell_ok("topple simulate a.json -o a.tpk");
+    Bytes file = {0};
+    Error error;
+    assert_ok(path_read_file("a.tpk", SIZE_MAX, &file, &error));
+    uint8_t *chunk = nth_chunk(&file, 5), *first = chunk + HEADER;
+    const uint8_t *second = first + 48 + 24 * whole_at(first + 4, 4);
+    assert_memory_equal(chunk, "PIEC", 4);
+    assert_int_equal(whole_at(first, 4), 1);
+    assert_near(real_at(first + 8), sqrt(0.2 / 9.81), 1e-4);
+    assert_near(real_at(first + 16) + real_at(second + 16), 1000, 1e-9);
+    assert_near(real_at(first + 24), 0.5, 0);
+    assert_int_equal(count_keyframes(file.items, file.count, &error), 3);
+    assert_int_equal(count_keyframes(file.items, (size_t)(next_chunk(chunk) - file.items), &error),
+                     2);
+    // The body, the count, and the top bytes of the time, the mass, an extent and a corner.
+    static const size_t offsets[] = {0, 5, 15, 23, 31, 55};
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        uint8_t kept = first[offsets[i]];
+        first[offsets[i]] = 0xff;
+        seal(chunk);
+        assert_int_equal(count_keyframes(file.items, file.count, &error), -1);
+        assert_contains(error.message, "damaged: piece 0 is not valid");
+        first[offsets[i]] = kept;
+    }
+    free(file.items);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(the_file_is_as_specified),
@@ -252,6 +283,7 @@ int main(void) {
         SCRATCH_TEST(unknown_chunks_are_skipped_unless_required),
         SCRATCH_TEST(wrong_content_under_a_right_checksum_does_no_harm),
         SCRATCH_TEST(between_keyframes_a_ball_follows_its_bounce),
+        SCRATCH_TEST(pieces_are_as_specified_and_checked),
         SCRATCH_TEST(a_very_large_keyframe_is_whole_and_small),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,7 +13,8 @@ enum { CROWD_BODIES = 10000 };
 // Returns the lanes that survive, whose throughput is scaled up to keep the estimate unbiased.
 KERNEL_INLINE Mask russian_roulette(const LightSampleContext *ctx, Real max_throughput, Mask active,
                                     PathState *paths) {
-    bool is_crowd = ctx->scene->render_scene->model->bodies.count >= CROWD_BODIES;
+    const Model *model = ctx->scene->render_scene->model;
+    bool is_crowd = model->bodies.count - model->pieces.count >= CROWD_BODIES;
     Real survival_prob = max_throughput * paths->albedo *
                          (ctx->bounce > 1 && !is_crowd ? LATE_SURVIVAL : 1) *
                          (is_crowd ? 1 / CROWD_ROULETTE_THRESHOLD : 1 / ROULETTE_THRESHOLD);

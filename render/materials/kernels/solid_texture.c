@@ -181,3 +181,29 @@ void KERNEL_VARIANT(noise_relief_eval)(const RenderPattern *pattern, const Patte
     }
     add_relief(pattern, &sample, finish);
 }
+
+// Each octave is folded at zero, which gives the sharp ridges and hollows of a brittle break.
+void KERNEL_VARIANT(broken_face_eval)(const PatternContext *ctx, Real3 grain, Mask active,
+                                      Finish *finish) {
+    static const float frequencies[] = {0.75f, 2.25f, 6, 17, 48},
+                       steepness[] = {0.2f, 0.22f, 0.19f, 0.16f, 0.14f},
+                       shades[] = {0.04f, 0.07f, 0.11f, 0.16f, 0.2f};
+    const float paleness = 0.22f, fibre_stretch = 14;
+    SolidPoint at = solid_point(ctx, mask_and_not(active, ctx->cone.is_wide));
+    at.point =
+        real3_add_scaled(at.point, grain, (1 / fibre_stretch - 1) * real3_dot(at.point, grain));
+    at.seed += 7;
+    Noise noise[COUNT_OF(frequencies)];
+    noise_octaves(&at, frequencies, COUNT_OF(frequencies), noise);
+    Real strength = 1 + 0.5f * real3_dot(grain, grain);
+    SolidSample sample = {0};
+    for (size_t k = 0; k < COUNT_OF(frequencies); k++) {
+        Real fold = k < 3 ? real_clamp(12 * noise[k].value, -1, 1) : real_splat(1);
+        add_bumps(&sample, &noise[k], steepness[k] * strength * fold);
+        sample.shade += shades[k] * strength * strength * noise[k].value;
+    }
+    Real3 fresh = real3_lerp(finish->color, real3_sqrt(finish->color), real_splat(paleness));
+    finish->color =
+        real3_min(real3_scale(fresh, real_maxf(1 + sample.shade, 0.2f)), real3_splat(1));
+    finish->bump = (Bump){real3_reject(sample.slope, grain), sample.slope_variance};
+}

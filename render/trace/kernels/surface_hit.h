@@ -3,7 +3,7 @@
 
 #include "render/trace/kernels/bond_surface.h"
 #include "render/trace/kernels/mesh_shading.h"
-#include "render/trace/kernels/surface_relief.h"
+#include "render/trace/kernels/piece_surface.h"
 #include "render/trace/kernels/trace_bvh.h"
 
 // How far one coordinate moves on the surface per unit that the ray moves sideways. `slant` is the
@@ -58,12 +58,8 @@ KERNEL_INLINE void apply_patterns(const FrameScene *scene, const PatternContext 
     }
 }
 
-// A rounded box is a level set of the signed distance to a smaller box.
 KERNEL_INLINE Real3 bevel_normal(const InstanceLanes *instance, Real3 local, Real bevel) {
-    Real max_bevel = real3_min_component(instance->half);
-    bevel = real_select(real_positive(bevel), real_min(bevel, max_bevel), 0.11f * max_bevel);
-    Real3 core = real3_sub(instance->half, real3_from_real(bevel));
-    return onb_from_local(&instance->axes, box_normal(local, core));
+    return onb_from_local(&instance->axes, bevelled_box_normal(local, instance->half, bevel));
 }
 
 KERNEL_INLINE PatternContext generic_pattern_context(const SurfaceInteraction *si,
@@ -110,6 +106,10 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     Ints kinds = (Ints)record_load(scene->shadings.items, instance->body, is_generic).field[6];
     ShapeSurface surface = shape_surface_at(scene, instance, kinds, material_tail.field[0], &rays,
                                             distance, is_generic);
+    PieceLanes piece;
+    piece.is_piece = piece.is_broken = mask_none();
+    if (scene->render_scene->model->pieces.count)
+        place_in_whole(scene, si, material_tail.field[0], rays.direction, &surface, &piece);
     Mask has_pattern = is_generic & si->has_pattern;
     Ints pattern = (Ints)material_tail.field[1], texturing = (Ints)material_tail.field[2];
     RayCone cone = ray_cone_at(rays.direction, cone_width, distance);
@@ -119,11 +119,17 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     Mask painted = textured & on_shape & surface.has_paint;
     if (mask_any(painted))
         apply_vertex_paint(scene, &surface, kinds, painted, si);
-    if (mask_any(has_pattern)) {
+    Mask is_rough = mask_and_not(textured & on_shape & piece.is_broken,
+                                 real_positive(si->material.transmission));
+    if (mask_any(has_pattern | is_rough)) {
         surface.rest_normal =
             real3_select(on_shape, surface.rest_normal, onb_to_local(&instance->axes, si->normal));
         surface.is_cylindrical &= on_shape;
         ctx = generic_pattern_context(si, &surface, cone);
+        if (mask_any(piece.is_piece)) {
+            ctx.id = (Uints)ints_select(piece.is_piece, (Ints)piece.whole_id, (Ints)ctx.id);
+            ctx.is_box |= piece.is_box;
+        }
         ctx.has_uv = mask_and_not(has_pattern & on_shape & surface.has_uv, ctx.has_size);
         ctx.mesh_uv = &mesh_uv;
         if (mask_any(ctx.has_uv))
@@ -155,6 +161,8 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
         set_pixel_width(scene, si, &ctx);
         apply_relief(scene, &ctx, pattern, on_shape & behind, rays.direction, has_relief, si);
     }
+    if (mask_any(is_rough))
+        roughen_cracks(scene, &ctx, piece.grain, rays.direction, is_rough, si);
     if (mask_any(textured & surface.has_materials))
         apply_mesh_materials(scene, &surface, kinds, &cone, rays.time,
                              mask_and_not(is_generic, on_shape), textured & surface.has_materials,

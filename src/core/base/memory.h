@@ -76,6 +76,19 @@ typedef ARRAY(uint8_t) Bytes;
 typedef ARRAY(uint32_t) Indices;
 typedef ARRAY(const char *) StringList; // it borrows the strings
 
+// Moves the items from `first` on up by `added`, for which there must be room, and zeroes the gap.
+static inline void memory_open_gap(void *items, size_t count, size_t first, size_t added,
+                                   size_t size) {
+    char *gap = (char *)items + first * size;
+    memmove(gap + added * size, gap, (count - first) * size);
+    memset(gap, 0, added * size);
+}
+
+#define ARRAY_INSERT_ZEROS(array, first, added)                                                    \
+    (ARRAY_RESERVE(array, (array).count + (added)),                                                \
+     memory_open_gap((array).items, (array).count, first, added, sizeof *(array).items),           \
+     (array).count += (added))
+
 void bytes_append(Bytes *bytes, const void *data, size_t size);
 
 enum { CACHE_LINE = 64 };

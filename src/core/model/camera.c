@@ -3,8 +3,13 @@
 
 #include <string.h>
 
-const char *const EVENT_NAMES[] = {
-    "first impact", "first collision", "first contact", "hardest impact", "rest", NULL};
+const char *const EVENT_NAMES[] = {"first impact",
+                                   "first collision",
+                                   "first contact",
+                                   "hardest impact",
+                                   "first break",
+                                   "rest",
+                                   NULL};
 
 EventKind event_from_name(const char *name) {
     int kind = 0;

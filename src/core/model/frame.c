@@ -3,6 +3,7 @@
 
 #include "core/model/cell_flip.h"
 #include "core/model/orbit.h"
+#include "core/model/piece.h"
 
 // rad between two knots. Up to here a cubic follows a circle to 0.3% of its radius.
 #define MAX_CUBIC_ANGLE 1.0
@@ -132,7 +133,8 @@ static int compare_states(const void *a, const void *b) {
     return compare_id_with_state(&((const BodyState *)a)->id, b);
 }
 
-// Adds the bodies that have entered by `time`. They show the next keyframe's colour and size.
+// Adds the bodies that have entered by `time`. They show the next keyframe's colour and size; one
+// that has broken by then gets no radius.
 static void add_spawned_bodies(Frame *frame, const Frame *next, double time) {
     Frame before = *frame;
     for (size_t i = 0; i < next->bounces.count; i++) {
@@ -142,8 +144,8 @@ static void add_spawned_bodies(Frame *frame, const Frame *next, double time) {
             frame_find(&before, desc_index->id))
             continue;
         const BodyState *state = frame_find(next, desc_index->id);
-        if (state)
-            ARRAY_PUSH(frame->states, *state);
+        ARRAY_PUSH(frame->states,
+                   state ? *state : (BodyState){.id = desc_index->id, .tint = TINT_NONE});
     }
     if (frame->states.count > before.states.count)
         qsort(frame->states.items, frame->states.count, sizeof(BodyState), compare_states);
@@ -177,6 +179,17 @@ static Vec3 nearest_image(const Cell *cell, Vec3 from, Vec3 to) {
     return to;
 }
 
+static void drop_broken_bodies(Frame *frame, const Frame *next, double time) {
+    size_t kept = 0;
+    for (size_t i = 0; i < frame->states.count; i++) {
+        uint32_t id = frame->states.items[i].id;
+        const Bounce *end = frame_find(next, id) ? NULL : frame_find_break(next, id);
+        if (!end || time < end->time)
+            frame->states.items[kept++] = frame->states.items[i];
+    }
+    frame->states.count = kept;
+}
+
 void frame_interpolate(Frame *frame, const Frame *next, double time) {
     Mat3 flip;
     Frame unflipped;
@@ -187,13 +200,17 @@ void frame_interpolate(Frame *frame, const Frame *next, double time) {
     }
     add_spawned_bodies(frame, next, time);
     size_t match = 0, bounce = 0;
+    bool any_broken = false;
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
         while (match < next->states.count && next->states.items[match].id < state->id)
             match++;
-        if (match == next->states.count || next->states.items[match].id != state->id)
-            continue; // it vanishes at the next keyframe, and waits here until then
-        const BodyState *end = &next->states.items[match];
+        bool vanishes = match == next->states.count || next->states.items[match].id != state->id;
+        const Bounce *exit = vanishes ? frame_find_break(next, state->id) : NULL;
+        any_broken |= exit != NULL;
+        if (vanishes && !(exit && time < exit->time))
+            continue; // unless it has broken, it waits here until the next keyframe
+        const BodyState *end = vanishes ? state : &next->states.items[match];
         Knot from = {frame->time, state->pose, state->motion};
         Knot to = {next->time, end->pose, end->motion};
         if (is_flipped)
@@ -211,6 +228,8 @@ void frame_interpolate(Frame *frame, const Frame *next, double time) {
         else
             interpolate(from, to, time, state);
     }
+    if (any_broken)
+        drop_broken_bodies(frame, next, time);
     joint_soft_interpolate(&frame->joint_soft, frame->time, &next->joint_soft, next->time, time);
     interpolate_cell(&frame->cell, &next->cell, (time - frame->time) / (next->time - frame->time));
     frame->time = time;

@@ -24,7 +24,7 @@ typedef struct {
 } BodyState;
 
 // A velocity discontinuity in a body's path between two keyframes. If the body is absent from the
-// earlier one, its first bounce is where it entered.
+// earlier one, its first bounce is where it entered; if from the later, its last is where it broke.
 typedef struct {
     uint32_t id;
     double time;

@@ -36,4 +36,5 @@ typedef struct {
     bool chimney;
     LIST(HouseOpening) openings;
     MaterialChoice materials[HOUSE_MATERIALS];
+    const struct Fracture *brick_fracture, *glass_fracture, *tile_fracture;
 } HouseDesc;

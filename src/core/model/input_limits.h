@@ -7,6 +7,8 @@ enum {
     MAX_JOINTS = 1000000,
     MAX_COINCIDENT_BODIES = 256, // that start inside each other, and collide
     MAX_PARTS = 10000,
+    MAX_BODY_PIECES = 1000,  // of one body that breaks
+    MAX_RUN_PIECES = 500000, // of all
     MAX_SOFT_NODES = 1000000,
     MAX_FRAMES = 10000000,
     MAX_IMAGE_SIDE = 16384,

@@ -35,10 +35,15 @@ static inline PatternKind pattern_kind(const Pattern *pattern) {
     return pattern->file ? PATTERN_IMAGE : pattern->type;
 }
 
+// What it breaks into.
+typedef enum { CLEAVAGE_CHUNKS, CLEAVAGE_SHARDS, CLEAVAGE_SPLINTERS } Cleavage;
+
 typedef struct {
     const char *name;
     int preset; // which one gave its defaults; only the reader uses it
+    Cleavage cleavage;
     double friction, restitution, density, rolling_resistance, spinning_resistance;
+    double strength, young; // for fracture: the tensile strength and Young's modulus, Pa
     Vec3 color;
     double specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
     double opacity, variation, bevel;

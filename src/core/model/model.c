@@ -2,6 +2,7 @@
 #include "core/model/model.h"
 
 #include "core/math/random.h"
+#include "core/model/piece.h"
 
 // For a material that gives none.
 static Vec3 default_color(const Body *body) {
@@ -39,6 +40,8 @@ void model_assign_colors(Model *model, const Scene *scene) {
     SharedColor recent[128] = {0};
     for (size_t id = 0; id < model->bodies.count; id++) {
         Body *body = &model->bodies.items[id];
+        if (!body->color)
+            body->color = model->bodies.items[model_whole_id(model, (uint32_t)id)].color;
         if (body->color)
             continue;
         const Generator *generator = scene->body_descs.items[body->desc_index].generator;
@@ -112,6 +115,8 @@ void model_free(Model *model) {
     }
     for (size_t i = 0; i < model->soft_bodies.count; i++)
         tet_mesh_free(&model->soft_bodies.items[i].tet_mesh);
+    model_drop_pieces(model);
+    free(model->pieces.items);
     free(model->soft_bodies.items);
     free(model->joints.items);
     free(model->values.items);

@@ -29,6 +29,16 @@ typedef struct {
     TetMesh tet_mesh;
 } SoftBodyDesc;
 
+// A convex part of a body that has broken; see piece.h. It starts with that body's axes.
+typedef struct {
+    uint32_t parent, number; // that body's id; which of its pieces this is
+    uint32_t point_count;
+    double time;                  // of the break, s
+    Vec3 whole_half;              // that body's half extents then
+    const Vec3 *points;           // its corners, in that body's frame
+    struct ShapeData *shape_data; // their hull, whose `centre` is in that frame too
+} Piece;
+
 // A per-body, per-keyframe attribute of an imported run, such as a temperature.
 typedef struct {
     char *name;      // in lower case
@@ -47,6 +57,8 @@ typedef struct {
     ARRAY(Body) bodies;
     ARRAY(Joint) joints;
     ARRAY(SoftBodyDesc) soft_bodies; // by ascending id
+    ARRAY(Piece) pieces;             // by id, from `first_piece`; they are added as bodies break
+    uint32_t first_piece;
     ARRAY(ValueColumn) values;
     ARRAY(Finding) findings;
     bool has_driven_bodies;
@@ -61,6 +73,24 @@ typedef struct {
 
 static inline const char *model_name(const Model *model, uint32_t id) {
     return id == BOUNDS_ID ? "physics.bounds" : model->bodies.items[id].name;
+}
+
+// NULL unless the body is a piece.
+static inline const Piece *model_piece(const Model *model, uint32_t id) {
+    return id - model->first_piece < model->pieces.count
+               ? &model->pieces.items[id - model->first_piece]
+               : NULL;
+}
+
+// The id of the body that it is a piece of, or else its own.
+static inline uint32_t model_whole_id(const Model *model, uint32_t id) {
+    const Piece *piece = model_piece(model, id);
+    return piece ? piece->parent : id;
+}
+
+// How many bodies come before the pieces.
+static inline size_t model_whole_count(const Model *model) {
+    return model->pieces.count ? model->first_piece : model->bodies.count;
 }
 
 static inline const Material *body_material(const Body *body, const Scene *scene) {

@@ -63,11 +63,20 @@ bool scene_find_level_set_misfit(const Scene *scene, char *feature, size_t size)
         if (desc->drive || !vec3_is_zero(desc->surface_velocity))
             return snprintf(feature, size, "a %s (bodies[%zu])",
                             desc->drive ? "drive" : "surface velocity", i) > 0;
+        if (desc->fracture)
+            return snprintf(feature, size, "fracture (bodies[%zu])", i) > 0;
         if (desc->soft || !SHAPE_TRAITS[desc->shape].is_basic)
             return snprintf(feature, size, "%s %s (bodies[%zu])",
                             desc->soft ? "a" : shape_article(desc->shape),
                             desc->soft ? "soft body" : SHAPE_NAMES[desc->shape], i) > 0;
     }
+    return false;
+}
+
+bool scene_can_break(const Scene *scene) {
+    for (size_t i = 0; i < scene->body_descs.count; i++)
+        if (scene->body_descs.items[i].fracture)
+            return true;
     return false;
 }
 

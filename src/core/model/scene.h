@@ -75,6 +75,16 @@ typedef struct {
     int resolution;
 } SoftBodyParams;
 
+typedef struct Fracture {
+    int pieces, seed;
+    double strength; // Pa, in place of the material's
+} Fracture;
+
+static inline bool shape_can_break(ShapeKind kind) {
+    return kind == SHAPE_BOX || kind == SHAPE_HULL || kind == SHAPE_CYLINDER ||
+           kind == SHAPE_SPHERE;
+}
+
 // One item of `bodies`: a body, or the template for a generated group. Also a part of a body.
 typedef struct BodyDesc {
     const char *name;
@@ -91,6 +101,7 @@ typedef struct BodyDesc {
     // In the body's local frame. They make up a compound; on any other shape they are only drawn.
     LIST(struct BodyDesc) parts;
     const SoftBodyParams *soft;
+    const Fracture *fracture;
     MaterialChoice choice;
     // Its file's, by Mesh.materials. If there are any, it is drawn in them and in its vertex
     // colours; there are none if it has a `material`, or if the file has no look of its own.
@@ -192,6 +203,9 @@ double body_desc_mass(const BodyDesc *desc, Shape shape);
 // Names the first thing, if any, that the level-set methods, `repulsion` and `shock`, cannot
 // handle.
 bool scene_find_level_set_misfit(const Scene *scene, char *feature, size_t size);
+
+// If so, its model is complete only once it has been simulated.
+bool scene_can_break(const Scene *scene);
 
 bool scene_has_glass(const Scene *scene);
 void scene_free(Scene *scene);

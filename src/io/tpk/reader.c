@@ -10,6 +10,7 @@
 #include "io/tpk/decode.h"
 #include "io/tpk/format.h"
 #include "io/tpk/imported.h"
+#include "io/tpk/pieces.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -88,6 +89,9 @@ static bool index_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t o
     case CHUNK_TET_MESH:
         ARRAY_PUSH(reader->tet_mesh_chunks, location);
         return true;
+    case CHUNK_PIECES:
+        ARRAY_PUSH(reader->piece_chunks, location);
+        return true;
     case CHUNK_VALUES:
         reader->values_chunk = location;
         return true;
@@ -165,6 +169,7 @@ void tpk_reader_close(TpkReader *reader) {
     free(reader->file_chunks.items);
     free(reader->body_chunks.items);
     free(reader->tet_mesh_chunks.items);
+    free(reader->piece_chunks.items);
     free(reader->skipped_chunks.items);
     free(reader->lists[CONNECTIVITY_BONDS].items);
     free(reader->lists[CONNECTIVITY_FACES].items);
@@ -199,7 +204,7 @@ bool tpk_read_model(const TpkReader *reader, Model *model, Error *error) {
     model->has_stored_bonds = reader->lists[CONNECTIVITY_BONDS].count;
     model->has_faces = reader->lists[CONNECTIVITY_FACES].count;
     free(payload.items);
-    return ok || FAIL_PREFIXED(error, "%s: ", reader->name);
+    return ok ? tpk_read_pieces(reader, model, error) : FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
 bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {

@@ -25,7 +25,8 @@ typedef struct {
     uint32_t planned_keyframes;
     bool has_packed_bodies;
     bool complete; // false if the file was cut short
-    ARRAY(ChunkLocation) keyframes, file_chunks, body_chunks, tet_mesh_chunks, skipped_chunks;
+    ARRAY(ChunkLocation)
+    keyframes, file_chunks, body_chunks, tet_mesh_chunks, piece_chunks, skipped_chunks;
     ChunkLocation scene_chunk, joints_chunk, values_chunk, findings_chunk;
     ListChunks lists[CONNECTIVITY_KINDS], remeshings;
     // Only while the file is being written: returns once the keyframe is there, or never will be.

@@ -6,6 +6,7 @@
 #include "io/tpk/format.h"
 #include "io/tpk/imported.h"
 #include "io/tpk/optional_data.h"
+#include "io/tpk/pieces.h"
 #include "io/tpk/records.h"
 #include "io/tpk/state_groups.h"
 
@@ -15,13 +16,18 @@
 enum { BODIES_PER_CHUNK = 64 * TPK_GROUP_BODIES, MIN_PACKED_SPHERES = 32 };
 
 // A few solid bodies gain nothing by packing, and plain columns are easier for a script to read.
-static bool is_worth_packing(const Model *model) {
-    if (model->bodies.count >= TPK_GROUP_BODIES)
+static bool is_worth_packing(const Scene *scene, const Model *model) {
+    size_t count = model_whole_count(model), spheres = 0, pieces = 0;
+    if (count >= TPK_GROUP_BODIES)
         return true;
-    size_t spheres = 0;
-    for (size_t id = 0; id < model->bodies.count; id++)
-        spheres += model->bodies.items[id].shape.kind == SHAPE_SPHERE;
-    return spheres >= MIN_PACKED_SPHERES;
+    for (const Body *body = model->bodies.items; body < model->bodies.items + count; body++) {
+        const Fracture *fracture = body->desc_index < scene->body_descs.count
+                                       ? scene->body_descs.items[body->desc_index].fracture
+                                       : NULL;
+        spheres += body->shape.kind == SHAPE_SPHERE;
+        pieces += fracture ? (size_t)fracture->pieces : 0;
+    }
+    return spheres >= MIN_PACKED_SPHERES || count + pieces >= TPK_GROUP_BODIES;
 }
 
 static size_t group_from(size_t first, size_t count) {
@@ -69,7 +75,7 @@ static bool write_files(TpkWriter *writer, const Assets *assets, Error *error) {
 }
 
 static bool write_bodies(TpkWriter *writer, Error *error) {
-    size_t count = writer->model->bodies.count;
+    size_t count = model_whole_count(writer->model);
     for (size_t first = 0, end; first < count; first = end) {
         end = first + group_from(first, count);
         (writer->packs ? tpk_pack_bodies : tpk_encode_bodies)(writer->model->bodies.items + first,
@@ -109,7 +115,7 @@ static bool write_optional_chunk(TpkWriter *writer, uint32_t tag,
 bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
                       const Bytes *scene_text, const Assets *assets, const Model *model,
                       Error *error) {
-    *writer = (TpkWriter){.file = file, .model = model, .packs = is_worth_packing(model)};
+    *writer = (TpkWriter){.file = file, .model = model, .packs = is_worth_packing(scene, model)};
     HeadRecord head = {writer->packs ? TPK_VERSION : TPK_PLAIN_VERSION,
                        (uint32_t)scene_ticks(scene) + 1, scene->time.fps.frames,
                        scene->time.fps.seconds, scene->physics.gravity};
@@ -179,8 +185,18 @@ void tpk_writer_add_states(TpkWriter *writer, const Frame *part) {
     memcpy(writer->payload.items, &writer->states, sizeof writer->states);
 }
 
+static bool write_new_pieces(TpkWriter *writer, Error *error) {
+    if (writer->pieces == writer->model->pieces.count)
+        return true;
+    tpk_encode_pieces(writer->model, writer->pieces, &writer->payload);
+    writer->pieces = writer->model->pieces.count;
+    return flush_payload(writer, CHUNK_PIECES, error);
+}
+
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error) {
     Bytes *payload = &writer->payload;
+    if (!write_new_pieces(writer, error))
+        return false;
     tpk_writer_add_states(writer, frame);
     if (frame->bounces.count)
         add_bounces(payload, frame);

@@ -12,6 +12,7 @@ typedef struct {
     const Model *model;
     uint32_t keyframes;
     bool packs;
+    size_t pieces; // of the model, that have been written
     Bytes payload;
     uint64_t states; // of the next keyframe, that are in the payload already
     Hash headers;    // of the chunks so far

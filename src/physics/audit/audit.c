@@ -1,6 +1,8 @@
 // Accumulates each keyframe's totals, extremes and rest detection.
 #include "physics/audit/audit.h"
 
+#include "core/model/piece.h"
+
 // A body is at rest while no point of it is faster than the first fraction of
 // sqrt(gravity * radius) or, which matters without gravity, the second of the run's peak speed.
 #define REST_FRACTION_OF_FALL 1e-3
@@ -41,6 +43,12 @@ static double energy_at_spawn(const Audit *audit, const Frame *frame, BodyState 
     return totals_energy(totals_of_body(body, &state, audit->gravity));
 }
 
+// The pieces of a moving body bring no energy of their own, so a break must account for theirs.
+static bool is_piece_of_moving_body(const Model *model, uint32_t id) {
+    const Piece *piece = model_piece(model, id);
+    return piece && !model->bodies.items[piece->parent].fixed;
+}
+
 // Returns whether any body has entered or left.
 static bool sum_bodies(Audit *audit, const Frame *frame, AuditSample *sample) {
     size_t place = 0, bounce = 0;
@@ -54,8 +62,13 @@ static bool sum_bodies(Audit *audit, const Frame *frame, AuditSample *sample) {
             Totals own = totals_of_body(&audit->model->bodies.items[id], state, audit->gravity);
             sample->totals = totals_add(sample->totals, own);
             audit->energies[id] = totals_energy(own);
-            if (isnan(before) && audit->keyframes)
+            if (isnan(before) && audit->keyframes &&
+                !is_piece_of_moving_body(audit->model, state->id))
                 sample->energy_added += energy_at_spawn(audit, frame, *state, &bounce);
+        } else if (audit->model->pieces.count && frame_find_break(frame, (uint32_t)id)) {
+            if (isnan(before)) // it entered and broke since the last keyframe
+                sample->energy_added +=
+                    energy_at_spawn(audit, frame, (BodyState){.id = (uint32_t)id}, &bounce);
         } else if (!isnan(before)) {
             sample->energy_added -= before;
         }

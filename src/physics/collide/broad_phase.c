@@ -24,6 +24,22 @@ void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fix
         ARRAY_PUSH(broad_phase->tree.order, body);
 }
 
+void broad_phase_insert(BroadPhase *broad_phase, uint32_t first, uint32_t count, Cpu cpu) {
+    ARRAY_INSERT_ZEROS(broad_phase->proxies, first, count);
+    ARRAY_INSERT_ZEROS(broad_phase->kinds, first, count);
+    ARRAY_INSERT_ZEROS(broad_phase->pair_lists, first, count);
+    for (uint32_t body = first; body < first + count; body++) {
+        broad_phase->proxies.items[body].aabb = FAT_AABB_EMPTY;
+        ARRAY_PUSH(broad_phase->tree.order, body);
+    }
+    for (size_t i = 0; i < broad_phase->planes.count; i++)
+        broad_phase->planes.items[i].body += broad_phase->planes.items[i].body >= first ? count : 0;
+    for (size_t i = 0; i < broad_phase->pairs.count; i++)
+        broad_phase->pairs.items[i].b += broad_phase->pairs.items[i].b >= first ? count : 0;
+    broad_phase->tree.levels = 0; // so that it is sorted anew
+    broad_phase_rebuild(broad_phase, cpu);
+}
+
 static bool overlaps_plane(const FatAabb *aabb, const ProxyPlane *plane) {
     const Aabb *box = &aabb->core;
     Vec3 normal = plane->normal;

@@ -61,6 +61,10 @@ typedef struct {
 // A plane that is driven pairs with every moving body.
 void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fixed, bool driven);
 
+// Inserts moving bodies with empty AABBs before `first`, from which on there are only planes, and
+// rebuilds.
+void broad_phase_insert(BroadPhase *broad_phase, uint32_t first, uint32_t count, Cpu cpu);
+
 // NULL if the two are no pair.
 Pair *broad_phase_find_pair(const BroadPhase *broad_phase, uint32_t a, uint32_t b);
 

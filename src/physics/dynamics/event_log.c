@@ -20,6 +20,21 @@ void event_log_add_bounce(EventLog *events, Bounce bounce) {
     }
 }
 
+void event_log_add_exit(EventLog *events, Bounce bounce) {
+    const struct BounceCount *counter = &events->counts[bounce.id];
+    event_log_add_bounce(events, bounce);
+    Bounce *last = &events->bounces.items[counter->latest];
+    bounce.before = counter->time >= bounce.time ? last->before : bounce.before;
+    *last = bounce;
+}
+
+void event_log_extend(EventLog *events, size_t bodies) {
+    events->counts = memory_require(realloc(events->counts, bodies * sizeof *events->counts));
+    memset(events->counts + events->body_count, 0,
+           (bodies - events->body_count) * sizeof *events->counts);
+    events->body_count = bodies;
+}
+
 // A counting sort by body, which keeps each body's bounces in time order.
 static void flush_bounces(EventLog *events, Frame *frame) {
     ARRAY_RESIZE(frame->bounces, events->bounces.count);

@@ -17,7 +17,7 @@ typedef struct {
     // What its fat AABB must allow for: a duration of its own, unless 0; and a margin, m.
     double sweep_time, sweep_margin;
     uint32_t hit_count; // in this tick
-    bool absent;        // it has yet to spawn
+    bool absent;        // it has yet to spawn, or has broken
     bool is_ghost;      // it collides with nothing
     bool resized, grew; // by a rule, at the end of the last tick
     bool scripted;      // a script has changed it since then

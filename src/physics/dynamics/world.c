@@ -24,7 +24,7 @@ static void add_walls(World *world, Aabb3d bounds) {
         int axis;
         double turns;
     } inward[3] = {{2, -0.25}, {0, 0}, {0, 0.25}};
-    for (int wall = 0; wall < 6; wall++) {
+    for (int wall = 0; wall < BOUNDS_WALLS; wall++) {
         bool high = wall >= 3;
         Quat orientation = quat_from_turns(vec3_axis(inward[wall % 3].axis),
                                            inward[wall % 3].turns + (high ? 0.5 : 0));
@@ -34,14 +34,14 @@ static void add_walls(World *world, Aabb3d bounds) {
     }
 }
 
-World world_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu) {
+World world_create(const Scene *scene, Model *model, const Frame *start, Cpu cpu) {
     World world = {.scene = scene,
                    .model = model,
                    .physics = &scene->physics,
                    .cpu = cpu,
                    .has_rules = scene->rules.count > 0,
                    .gravity = vec3_length(scene->physics.gravity)};
-    ARRAY_RESERVE(world.bodies, model->bodies.count + 6);
+    ARRAY_RESERVE(world.bodies, model->bodies.count + BOUNDS_WALLS);
     for (size_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
         RigidBody rigid = {
@@ -68,6 +68,18 @@ void world_free(World *world) {
     broad_phase_free(&world->broad_phase);
     event_log_free(&world->events);
     *world = (World){0};
+}
+
+void world_insert_bodies(World *world, size_t count) {
+    size_t first = world_first_wall(world);
+    ptrdiff_t too_large = world->too_large ? world->too_large - world->bodies.items : -1;
+    ARRAY_INSERT_ZEROS(world->bodies, first, count);
+    world->too_large = too_large < 0 ? NULL : world->bodies.items + too_large;
+    for (size_t id = first; id < first + count; id++)
+        world->bodies.items[id].absent = true;
+    event_log_extend(&world->events, first + count);
+    broad_phase_insert(&world->broad_phase, (uint32_t)first, (uint32_t)count, world->cpu);
+    world->pairs_at_rebuild = world->broad_phase.pairs.count;
 }
 
 static bool can_roll(const RigidBody *body) {
@@ -173,7 +185,7 @@ void world_depenetrate(World *world, uint32_t id) {
     FOR_EACH_PAIR_OF(index, &world->broad_phase, id) {
         const RigidBody *other =
             &world->bodies.items[pair_other(&world->broad_phase.pairs.items[index], id)];
-        if (!rigid_body_is_fixed(other))
+        if (!rigid_body_is_fixed(other) || other->absent)
             continue;
         Manifold manifold;
         collide(&other->collider, &body->collider, 0, pair_slop(other, body), &manifold);

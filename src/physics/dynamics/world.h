@@ -12,6 +12,8 @@
 // An overlap of fewer slops than this is only contact: positions are often typed to three digits.
 #define OVERLAP_SLOPS 100
 
+enum { BOUNDS_WALLS = 6 };
+
 // A contradiction in the scene, which ends the run.
 typedef struct {
     enum {
@@ -27,12 +29,12 @@ typedef struct {
 
 typedef struct {
     const Scene *scene;
-    const Model *model;
+    Model *model; // it gains pieces as bodies break
     const Physics *physics;
     Cpu cpu;
     double gravity;          // its magnitude
-    ARRAY(RigidBody) bodies; // the model's, by id, then the walls of the bounds
-    Indices moving;          // those that are neither fixed nor absent; it may grow between ticks
+    ARRAY(RigidBody) bodies; // the model's, by id, any spare ones, and the walls of the bounds
+    Indices moving;          // those that are neither fixed nor absent
     BroadPhase broad_phase;
     size_t pairs_at_rebuild;
     ARRAY(Indices) escaped; // by task: bodies that have left their fat AABBs
@@ -61,7 +63,7 @@ typedef struct {
 } ContactMaterial;
 
 // It borrows the scene. `start` has every body of the model.
-World world_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu);
+World world_create(const Scene *scene, Model *model, const Frame *start, Cpu cpu);
 void world_free(World *world);
 
 static inline double pair_slop(const RigidBody *a, const RigidBody *b) {
@@ -118,6 +120,19 @@ double world_separation(const World *world, const Pair *pair);
 // Between ticks, adds an absent body with the pose and velocity that it has, unless it would
 // overlap another. Returns whether it spawned.
 bool world_try_spawn(World *world, uint32_t id);
+
+static inline size_t world_first_wall(const World *world) {
+    return world->bodies.count - (world->physics->bounds ? BOUNDS_WALLS : 0);
+}
+
+// Adds absent bodies for pieces to take, which renumbers the walls and the pairs.
+void world_insert_bodies(World *world, size_t count);
+
+// Makes one of those the model's body of the same id.
+void world_add_piece(World *world, uint32_t id, Pose pose, Twist motion);
+
+// Makes it absent. The caller takes it out of `moving`.
+void world_remove_body(World *world, uint32_t id);
 
 // Records a change of a body's velocity at `bounce.time`, if it would show between keyframes.
 void world_record_bounce(World *world, Bounce bounce);

@@ -9,6 +9,9 @@
 // In a gas with no gravity, there are no resting contacts.
 #define GAS_MARGIN 0.01
 
+// A piece has the tolerances of the body that it broke from, up to so many times its own.
+#define PIECE_TOLERANCE_RATIO 3
+
 enum {
     BODIES_PER_TASK = 256,
     PREFETCH_DISTANCE = 8,
@@ -228,4 +231,26 @@ bool world_try_spawn(World *world, uint32_t id) {
     ARRAY_PUSH(world->moving, id);
     move_proxy(world, id, 0);
     return true;
+}
+
+void world_add_piece(World *world, uint32_t id, Pose pose, Twist motion) {
+    const Body *piece = &world->model->bodies.items[id];
+    RigidBody *body = &world->bodies.items[id];
+    *body = (RigidBody){.collider.pose = pose,
+                        .motion = motion,
+                        .inverse_mass = 1 / piece->mass,
+                        .material = body_material(piece, world->scene)};
+    rigid_body_set_shape(body, piece->shape);
+    // Tolerances follow from this, and one chip should not tighten those of a whole heap.
+    body->min_extent = scalar_min(PIECE_TOLERANCE_RATIO * body->min_extent,
+                                  world->bodies.items[model_whole_id(world->model, id)].min_extent);
+    ARRAY_PUSH(world->moving, id);
+    move_proxy(world, id, 0);
+}
+
+void world_remove_body(World *world, uint32_t id) {
+    Proxy *proxy = &world->broad_phase.proxies.items[id];
+    world->bodies.items[id].absent = true;
+    proxy->aabb = FAT_AABB_EMPTY;
+    aabb_tree_set(&world->broad_phase.tree, proxy->slot, &proxy->aabb);
 }

@@ -1,5 +1,5 @@
 // The engine's set-up and its event loop.
-#include "physics/engine/island.h"
+#include "physics/engine/fracture.h"
 #include "physics/engine/joints.h"
 #include "physics/solvers/solvers.h"
 
@@ -35,6 +35,7 @@ static void *create(World *world) {
     create_soft_bodies(engine);
     drives_create(engine);
     joints_create(engine);
+    fracture_create(engine);
     return engine;
 }
 
@@ -60,6 +61,7 @@ static void destroy(void *state) {
     }
     island_destroy(engine->impact);
     joints_free(engine);
+    fracture_free(engine);
     event_queue_free(&engine->events);
     joint_soft_free(&engine->snapshots);
     void *arrays[] = {engine->path_memory.items,
@@ -93,6 +95,8 @@ static void take_in_changes(Engine *engine, uint32_t id, bool is_new) {
         path->status = BODY_ASLEEP;
     }
     path_break_odometer(engine, id);
+    if (breakable_at(engine, id) && body->resized)
+        breakable_at(engine, id)->beam = beam_of_shape(body->collider.shape);
     path->size = body->size;
     sim->base_step = timestep_base(engine, body->size);
     sim->sleep_time = 0;
@@ -107,6 +111,8 @@ static void take_in_changes(Engine *engine, uint32_t id, bool is_new) {
         }
     body->resized = body->grew = body->scripted = false;
 }
+
+void engine_admit_body(Engine *engine, uint32_t id) { take_in_changes(engine, id, true); }
 
 // One whose state has blown up ends the run with this tick. Until then it is left alone.
 static void set_aside_runaways(Engine *engine) {
@@ -148,7 +154,9 @@ static void run_span(Engine *engine) {
         set_aside_runaways(engine);
         if (engine->now == engine->flight_end)
             paths_renew_free(engine);
-        replan(engine);
+        // Gathering contacts may end steps, in which bodies break.
+        for (replan(engine); fracture_is_pending(engine); replan(engine))
+            fracture_break_pending(engine);
         engine->now = event_queue_next_time(&engine->events, engine->flight_end);
         events_process(engine);
         if (engine->world->model->soft_bodies.count)

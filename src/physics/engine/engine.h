@@ -36,7 +36,7 @@ enum {
 };
 
 typedef enum {
-    BODY_STATIC, // fixed, or yet to spawn
+    BODY_STATIC, // fixed, yet to spawn, or broken
     BODY_DRIVEN,
     BODY_ASLEEP,
     BODY_FREE,
@@ -102,6 +102,7 @@ typedef struct {
     float unrest;          // its acceleration as a fraction of gravity, at most 1
 
     uint32_t first_joint; // in Engine.joints_by_body; they end at the next body's
+    uint32_t breakable;   // in Engine.breakables, from 1; 0 if it cannot break
     SoftBody *soft;
     Kinematic *kinematic;
     Jam jam;
@@ -156,7 +157,8 @@ typedef struct Engine {
     Indices driven;
     ARRAY(struct JointSim) joints;
     Indices joints_by_body;
-    double next_release; // of a joint, from the start of the run
+    double next_release;           // of a joint, from the start of the run
+    struct Breakables *breakables; // NULL if nothing can break
 
     double span_start, span, now; // s; the first is from the start of the run
     double flight_end;            // when free bodies next get new paths
@@ -204,6 +206,11 @@ static inline size_t engine_parallel_for(Engine *engine, size_t items, size_t it
     pool_run_ranges(engine->world->cpu.pool, items, items_per_task, task, context);
     return tasks;
 }
+
+// engine.c
+
+// Makes ready a moving body that the world has just gained.
+void engine_admit_body(Engine *engine, uint32_t id);
 
 // paths.c
 

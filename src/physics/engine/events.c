@@ -1,5 +1,5 @@
 // Predicts times of impact, and takes the events in order.
-#include "physics/engine/island.h"
+#include "physics/engine/fracture.h"
 
 enum { BODIES_PER_TASK = 64, PAIRS_PER_TASK = 1024, PREFETCH_DISTANCE = 48 };
 enum { MIN_PREFETCHED_BODIES = 8192 };
@@ -183,6 +183,8 @@ static void process_impact(Engine *engine, const Event *event) {
     if (!stays_free) {
         path_interrupt(engine, event->a);
         path_interrupt(engine, event->b);
+        if (fracture_is_pending(engine)) // the pair is found again once that body has broken
+            return;
         restitution = is_speculative ? NAN : impact_resolve(engine, pair);
         pair->flags |= isnan(restitution) ? PAIR_ARRIVED : 0;
     }
@@ -209,7 +211,11 @@ void events_process(Engine *engine) {
             island_list_add(&engine->batch, engine->sims[event.a].island);
         else if (engine->now < engine->span)
             process_impact(engine, &event);
+        if (!engine->batch.count && fracture_is_pending(engine))
+            fracture_break_pending(engine);
     }
     if (engine->batch.count)
         islands_finish(engine);
+    if (fracture_is_pending(engine))
+        fracture_break_pending(engine);
 }

@@ -4,6 +4,7 @@
 // backed by the floor. A neighbour that only touches is struck afterwards, in an event of its own,
 // which passes an impulse along a row as in Newton's cradle. The `simultaneous` method includes
 // those too.
+#include "physics/engine/fracture.h"
 #include "physics/engine/joints.h"
 
 // An impulse may run to and fro along a row of touching bodies in no time, which is only one hit.
@@ -59,6 +60,10 @@ double impact_resolve_spheres(Engine *engine, Pair *pair) {
     Vec3 velocity = pair_velocity_at(&motion, position);
     double speed = -vec3_dot(velocity, normal), inverse_mass = a->inverse_mass + b->inverse_mass;
     if (!clears(engine, &motion, normal, material.restitution * speed))
+        return NAN;
+    double energy = speed * speed / (2 * inverse_mass);
+    if (engine->breakables && (fracture_is_possible(engine, pair->a, energy) ||
+                               fracture_is_possible(engine, pair->b, energy)))
         return NAN;
     double load = (1 + material.restitution) * speed / inverse_mass;
     const Vec3 arms[] = {swept_arm(&motion.a, position), swept_arm(&motion.b, position)};
@@ -256,6 +261,8 @@ static void solve_impact(Engine *engine) {
     joints_prepare(engine, island, SOLVE_IMPACT);
     island_assemble(engine, island);
     SolveResult result = island_solve(engine, island, SOLVE_IMPACT);
+    if (fracture_check(engine, island, &result))
+        rebounds = false;
     island->work = island_work(engine, island);
     joints_take_results(engine, island, SOLVE_IMPACT, 1);
     ARRAY_RESIZE(island->hits, island->edges.count);
@@ -289,6 +296,7 @@ static void record_results(Engine *engine) {
         contact->is_touching = pair->flags & PAIR_TOUCHING;
     }
     engine->work += island->work;
+    fracture_take_overloads(engine, island);
     for (size_t i = 0; i < island->members.count; i++) {
         uint32_t id = island->members.items[i].id;
         if (!engine->paths[id].is_soft)

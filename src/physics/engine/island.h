@@ -59,6 +59,7 @@ typedef struct Island {
     bool falls_asleep;
     Failure failure;
 
+    struct IslandLoads *loads; // NULL until it has been checked for fracture
     ManifoldSet found;
     ARRAY(SoftProxy) proxies;
     Attachment weights;

@@ -1,4 +1,5 @@
 // The end of an island's step: its bodies move, and the end solve gives their velocities.
+#include "physics/engine/fracture.h"
 #include "physics/engine/island_loops.h"
 #include "physics/engine/joints.h"
 
@@ -182,13 +183,17 @@ static void solve_end(const Engine *engine, Island *island) {
             soft_begin_end(engine, island, &island->members.items[i]);
     solver_drop_links(island->workspace, &island->problem, engine->world->cpu.pool);
     SolveResult result = island_solve(engine, island, SOLVE_END);
+    bool breaks = fracture_check(engine, island, &result);
     bool has_gained = island_check_energy(engine, island, result);
     double work = island_work(engine, island);
     island->work += work;
     joints_take_results(engine, island, SOLVE_END, 1);
     for_edges(engine, island, read_contacts_task);
     bool rebounds = sum_contacts(engine, island);
-    island_stop_wedged(engine, island);
+    if (breaks)
+        fracture_release_contacts(island);
+    else
+        island_stop_wedged(engine, island);
     if (rebounds)
         island_rebound(engine, island, work - result.slope - result.curvature / 2);
     if (has_gained || !island->is_busy)
@@ -232,7 +237,7 @@ void island_finish(const Engine *engine, Island *island) {
                           : island->newton_wait                    ? island->newton_wait - 1
                                                                    : 0;
     for_members(engine, island, settle_task);
-    island->falls_asleep = sleep_is_due(engine, island);
+    island->falls_asleep = !island_is_overloaded(island) && sleep_is_due(engine, island);
     for (size_t i = 0; i < island->joints.count && island->falls_asleep; i++)
         joint_begin_sleep(&engine->joints.items[island->joints.items[i]]);
 }

@@ -1,5 +1,6 @@
 // Builds islands by union-find, and takes batches of them through their steps, in parallel.
 #include "core/base/union_find.h"
+#include "physics/engine/fracture.h"
 #include "physics/engine/joints.h"
 
 // An island with so many members keeps its large arrays for another such.
@@ -23,6 +24,7 @@ Island *island_create(void) {
 void island_destroy(Island *island) {
     solver_workspace_destroy(island->workspace);
     manifold_set_free(&island->found);
+    island_loads_destroy(island->loads);
     node_solver_free(&island->node_solver);
     void *arrays[] = {island->members.items,          island->edges.items,
                       island->joints.items,           island->problem.bodies.items,
@@ -46,6 +48,8 @@ void island_clear(const Engine *engine, Island *island) {
     island->is_taut = island->has_tiny = island->has_springs = island->is_grounded = false;
     island->effort = 1;
     island->failure.kind = FAILURE_NONE;
+    if (island->loads)
+        island->loads->overloads.count = 0;
 }
 
 void island_add_member(const Engine *engine, Island *island, uint32_t id) {
@@ -220,6 +224,7 @@ static void release(Engine *engine, Island *island) {
     if (island->shortfall > 0 && !world->has_rules)
         world_record_unconverged(world, engine->span_start + island->start, island->shortfall);
     jams_check(engine, island);
+    fracture_take_overloads(engine, island);
     if (island->failure.kind)
         world_record_failure(world, island->failure);
     engine->work += island->work;

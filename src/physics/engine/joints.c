@@ -65,6 +65,13 @@ static void break_joint(const Engine *engine, JointSim *joint) {
         pair->contact->drift = INFINITY;
 }
 
+void joints_break_all(const Engine *engine, uint32_t id) {
+    FOR_EACH_JOINT_OF(index, engine, id) {
+        if (joint_is_intact(&engine->joints.items[*index]))
+            break_joint(engine, &engine->joints.items[*index]);
+    }
+}
+
 double joints_release(Engine *engine) {
     if (engine->next_release > engine->span_start + TIME_ROUNDING)
         return engine->next_release;

@@ -105,6 +105,9 @@ void joints_free(Engine *engine);
 // Releases those whose time has come. Returns when that will next happen.
 double joints_release(Engine *engine);
 
+// Ends those of a body that breaks. What they hold must be ready.
+void joints_break_all(const Engine *engine, uint32_t id);
+
 // Wakes what is joined to the body.
 void joints_wake(Engine *engine, uint32_t id);
 

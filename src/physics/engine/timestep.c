@@ -69,6 +69,11 @@ static double safe_depth(Shape shape) {
     return shape.kind == SHAPE_PLANE ? INFINITY : 0.5 * vec3_min_component(shape.half);
 }
 
+// Pieces are never slivers, so they take the steps of boxes.
+static bool may_be_thin(const Engine *engine, uint32_t id) {
+    return body_at(engine, id)->collider.shape.shape_data && !model_piece(engine->world->model, id);
+}
+
 // The length over which the body's side of a contact changes.
 static double contact_scale(const Engine *engine, uint32_t id) {
     const SoftBody *soft = engine->sims[id].soft;
@@ -113,7 +118,7 @@ ContactQuery timestep_for_pair(const Engine *engine, const Pair *pair, const Pai
     if (step == 0)
         step = 1 / scalar_max(scalar_max(speed / (limits.travel * size), spin / limits.rotation),
                               1 / motion->step);
-    if (motion->a.collider.shape.shape_data || motion->b.collider.shape.shape_data) {
+    if (may_be_thin(engine, pair->a) || may_be_thin(engine, pair->b)) {
         double depth = safe_depth(motion->a.collider.shape) + safe_depth(motion->b.collider.shape);
         step = scalar_min(step, sqrt(MAX_CONTACT_DRIFT * depth / (motion->spin * speed + 1e-300)));
     }

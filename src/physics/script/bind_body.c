@@ -23,10 +23,20 @@ static const Body *body_of_self(lua_State *lua) {
     return &script_of(lua)->model->bodies.items[id_of_self(lua)];
 }
 
+static bool has_broken(const Model *model, uint32_t id) {
+    for (size_t i = 0; i < model->pieces.count; i++)
+        if (model->pieces.items[i].parent == id)
+            return true;
+    return false;
+}
+
 static BodyRef check_self(lua_State *lua) {
     Script *script = script_of(lua);
     uint32_t id = id_of_self(lua);
     BodyRef self = {script, &script->model->bodies.items[id], frame_find(script->frame, id)};
+    if (!self.state && has_broken(script->model, id))
+        sandbox_raise(lua, "\"%s\" has broken into pieces; ask is_present() first",
+                      self.body->name);
     if (!self.state)
         sandbox_raise(lua, "\"%s\" has not entered the scene yet; ask is_present() first",
                       self.body->name);
@@ -221,6 +231,14 @@ static const luaL_Reg METHODS[] = {{"get_mass", get_mass},
                                    {"is_present", is_present},
                                    {NULL}};
 
+static void push_whole(lua_State *lua) {
+    const Piece *piece = model_piece(script_of(lua)->model, id_of_self(lua));
+    if (piece)
+        body_push(lua, piece->parent);
+    else
+        lua_pushnil(lua);
+}
+
 static int index_body(lua_State *lua) {
     if (userdata_push_method(lua))
         return 1;
@@ -236,6 +254,8 @@ static int index_body(lua_State *lua) {
         lua_pushboolean(lua, body->driven);
     else if (strcmp(key, "soft") == 0)
         lua_pushboolean(lua, body->soft);
+    else if (strcmp(key, "piece_of") == 0)
+        push_whole(lua);
     else
         userdata_raise_no_member(lua, "body", METHODS);
     return 1;
@@ -257,10 +277,21 @@ void bodies_open(lua_State *lua) {
                                            {NULL}};
     const Model *model = script_of(lua)->model;
     userdata_push_metatable(lua, "body", metamethods, METHODS);
-    int type = lua_gettop(lua), by_id = type + 1, by_name = type + 2;
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_BODY_TYPE);
     lua_createtable(lua, (int)model->bodies.count, 0);
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_BODIES);
     lua_createtable(lua, 0, (int)model->bodies.count);
-    for (uint32_t id = 0; id < model->bodies.count; id++) {
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_NAMES);
+    bodies_add(lua, 0);
+}
+
+void bodies_add(lua_State *lua, size_t first) {
+    const Model *model = script_of(lua)->model;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SLOT_BODY_TYPE);
+    int type = lua_gettop(lua), by_id = type + 1, by_name = type + 2;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SLOT_BODIES);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SLOT_NAMES);
+    for (uint32_t id = (uint32_t)first; id < model->bodies.count; id++) {
         Userdata *object = sandbox_new_userdata(lua, sizeof *object);
         object->kind = USERDATA_BODY;
         object->id = id;
@@ -268,11 +299,11 @@ void bodies_open(lua_State *lua) {
         lua_setmetatable(lua, -2);
         lua_pushvalue(lua, -1);
         lua_rawseti(lua, by_id, (lua_Integer)id + 1);
-        lua_setfield(lua, by_name, model->bodies.items[id].name);
+        lua_pushstring(lua, model->bodies.items[id].name);
+        lua_insert(lua, -2);
+        lua_rawset(lua, by_name);
     }
-    lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_NAMES);
-    lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_BODIES);
-    lua_pop(lua, 1);
+    lua_pop(lua, 3);
 }
 
 void body_push(lua_State *lua, uint32_t id) {

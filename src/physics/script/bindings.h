@@ -14,6 +14,7 @@ struct Script {
     Sandbox sandbox; // whose `host` points back here
     const Scene *scene;
     const Model *model;
+    size_t body_count; // of the model, that Lua knows of
     Frame *frame;
     const Bytes *source; // while it is compiled
     long tick;
@@ -25,7 +26,7 @@ struct Script {
 static inline Script *script_of(lua_State *lua) { return sandbox_of(lua)->host; }
 
 // Indices in Lua's registry, after those that Lua reserves.
-enum { SLOT_FILE = LUA_RIDX_LAST + 8, SLOT_VECTOR_TYPE, SLOT_BODIES, SLOT_NAMES };
+enum { SLOT_FILE = LUA_RIDX_LAST + 8, SLOT_VECTOR_TYPE, SLOT_BODY_TYPE, SLOT_BODIES, SLOT_NAMES };
 
 typedef enum { USERDATA_VECTOR, USERDATA_BODY } UserdataKind;
 
@@ -61,6 +62,7 @@ Vec3 vector_check(lua_State *lua, int index);
 
 // Fills SLOT_BODIES with a list of them by id, and SLOT_NAMES with a table by name.
 void bodies_open(lua_State *lua);
+void bodies_add(lua_State *lua, size_t first); // the model's, from that id on
 
 // The walls of the bounds are nil.
 void body_push(lua_State *lua, uint32_t id);

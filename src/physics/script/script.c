@@ -8,6 +8,9 @@
 // Two lists of the bodies, which are ours and so do not count toward the memory limit.
 enum { LIST_BYTES_PER_BODY = 64 };
 
+// Likewise for a piece, with its object and its name.
+enum { PIECE_BYTES = 320 };
+
 static int compile(lua_State *lua) {
     const Bytes *source = script_of(lua)->source;
     const char *text = (const char *)source->items;
@@ -55,6 +58,7 @@ Script *script_create(const ScriptSetup *setup, Error *error) {
         .model = setup->model,
         .source = &source,
         .tick = -1,
+        .body_count = setup->model->bodies.count,
         .edits.collisions = setup->scene->physics.collisions,
         .edit_flags = memory_new(setup->model->bodies.count, 1),
     };
@@ -114,7 +118,25 @@ static int prepare_to_start(lua_State *lua) {
     return 1;
 }
 
+// What they take is ours, and does not count toward the memory limit.
+static void add_new_pieces(lua_State *lua) {
+    Script *script = script_of(lua);
+    size_t known = script->body_count, count = script->model->bodies.count;
+    if (count == known)
+        return;
+    script->body_count = count;
+    script->edit_flags = memory_require(realloc(script->edit_flags, count));
+    memory_open_gap(script->edit_flags, known, known, count - known, 1);
+    if (script->pose_edits) {
+        script->pose_edits = memory_require(realloc(script->pose_edits, count * sizeof(PoseEdit)));
+        memory_open_gap(script->pose_edits, known, known, count - known, sizeof(PoseEdit));
+    }
+    script->sandbox.baseline_bytes += PIECE_BYTES * (count - known);
+    bodies_add(lua, known);
+}
+
 static int prepare_to_update(lua_State *lua) {
+    add_new_pieces(lua);
     push_update(lua);
     push_moving_bodies(lua);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, SLOT_NAMES);

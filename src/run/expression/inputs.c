@@ -4,10 +4,10 @@
 static double number_of_group(const FrameInputs *prepared, const Variable *variable, Target group) {
     const VariableSource *source = prepared->source;
     double sum = 0, weights = 0;
-    for (uint32_t id = group.first; id < group.end; id++) {
-        const BodyState *state = frame_find(prepared->frame, id);
+    for (uint32_t id = group.first; id < target_limit(group); id = target_next(group, id)) {
+        const BodyState *state = target_has(group, id) ? frame_find(prepared->frame, id) : NULL;
         double value = state ? variable_number(source, variable, prepared->frame, state) : NAN;
-        if (group.end == group.first + 1)
+        if (state && id == group.first && group.end == id + 1)
             return value;
         if (!state || isnan(value))
             continue;

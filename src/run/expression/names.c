@@ -11,7 +11,7 @@ static bool targets_equal(Target a, Target b) { return a.first == b.first && a.e
 
 static bool inputs_equal(const Input *a, const Input *b) {
     return a->is_distance == b->is_distance && a->argument == b->argument &&
-           a->variable.kind == b->variable.kind &&
+           a->variable.kind == b->variable.kind && a->variable.index == b->variable.index &&
            strcmp(a->variable.name, b->variable.name) == 0 && targets_equal(a->body, b->body) &&
            targets_equal(a->other, b->other);
 }
@@ -185,7 +185,7 @@ static Target parse_body(Translator *translator) {
     }
     double id = is_quoted || desc->scene.trajectory ? NAN : label_number(name);
     if (id < (double)desc->model.bodies.count)
-        return (Target){(uint32_t)id, (uint32_t)id + 1};
+        return target_of_body(&desc->model, (uint32_t)id);
     Target body = {0};
     Error unused;
     if (!(has_body(desc, name) || has_group(&desc->scene, name)) ||

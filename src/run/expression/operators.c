@@ -140,6 +140,19 @@ static Operand compare(Translator *translator, Operand left, const char *symbol,
                                                 operand_as(translator, right, type).code)};
 }
 
+// A body's name stands for its pieces too.
+static Operand name_for(Translator *translator, Operand named, const char *label) {
+    const Model *model = &translator->source->desc.model;
+    if (named.input->variable.kind != VARIABLE_NAME || !model->pieces.count)
+        return named;
+    for (size_t i = 0; i < model->pieces.count; i++)
+        if (strcmp(model_name(model, model->first_piece + (uint32_t)i), label) == 0)
+            return named;
+    Input whole = *named.input;
+    whole.variable.index = NAME_OF_WHOLE;
+    return translator_use_input(translator, whole);
+}
+
 // A label that the run lacks is a mistake if it has no quotes, or if the whole expression then
 // cannot hold. Otherwise one expression serves files that have different labels.
 static Operand compare_with_label(Translator *translator, Operand named, const char *symbol,
@@ -151,7 +164,8 @@ static Operand compare_with_label(Translator *translator, Operand named, const c
     Operand result = {EXPRESSION_CONDITION, *symbol == '=' ? "false" : "true"};
     label.is_unquoted = false;
     if (!unknown)
-        result = compare(translator, named, symbol, label, named.type);
+        result = compare(translator, name_for(translator, named, label.literal), symbol, label,
+                         named.type);
     result.never = *symbol == '=' ? unknown : NULL;
     return result;
 }

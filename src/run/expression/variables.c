@@ -270,7 +270,9 @@ double variable_number(const VariableSource *source, const Variable *variable, c
 const char *variable_text(const VariableSource *source, const Variable *variable,
                           const Frame *frame, const BodyState *state) {
     if (variable->kind == VARIABLE_NAME)
-        return model_name(&source->desc.model, state->id);
+        return model_name(&source->desc.model, variable->index == NAME_OF_WHOLE
+                                                   ? model_whole_id(&source->desc.model, state->id)
+                                                   : state->id);
     size_t index = label_index(source, variable, frame, state);
     return index < variable->labels.count ? variable->labels.items[index] : "";
 }

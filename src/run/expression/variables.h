@@ -31,6 +31,9 @@ typedef enum {
     VARIABLE_SHAPE,
 } VariableKind;
 
+// As the index of a VARIABLE_NAME: a piece goes by the name of the body that it broke from.
+enum { NAME_OF_WHOLE = 1 };
+
 // It borrows them.
 typedef struct {
     const char *const *items;

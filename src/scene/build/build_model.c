@@ -161,6 +161,20 @@ static void warn_of_index_clash(const Scene *scene, size_t desc_index, const cha
                       file, desc_index, index, index);
 }
 
+static bool check_piece_count(const Scene *scene, const PlacementRange *groups, Error *error) {
+    size_t pieces = 0;
+    for (size_t i = 0; i < scene->body_descs.count; i++) {
+        const Fracture *fracture = scene->body_descs.items[i].fracture;
+        pieces += fracture ? groups[i].count * (size_t)fracture->pieces : 0;
+        if (pieces > MAX_RUN_PIECES)
+            return FAIL(error,
+                        "bodies[%zu].fracture: with this, the bodies could break into %zu pieces, "
+                        "but the limit is %d. Lower \"pieces\", or let fewer bodies break",
+                        i, pieces, MAX_RUN_PIECES);
+    }
+    return true;
+}
+
 bool scene_build_model(const Scene *scene, const char *name, Model *model, Frame *start,
                        const Progress *progress, Error *error) {
     if (!scene_check_body_count(scene, MAX_BODIES, error))
@@ -168,7 +182,8 @@ bool scene_build_model(const Scene *scene, const char *name, Model *model, Frame
     Placements placed = {0};
     ARRAY_RESERVE(placed, scene->body_descs.count);
     PlacementRange *groups = memory_new(scene->body_descs.count, sizeof *groups);
-    bool ok = place_all(scene, &placed, groups, error) && check_names(scene, groups, error);
+    bool ok = place_all(scene, &placed, groups, error) && check_names(scene, groups, error) &&
+              check_piece_count(scene, groups, error);
     ARRAY_RESERVE(model->bodies, placed.count);
     ARRAY_RESERVE(start->states, placed.count);
     for (size_t i = 0; ok && i < scene->body_descs.count; i++) {

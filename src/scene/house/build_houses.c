@@ -28,7 +28,8 @@ enum { MAX_DRY_COURSES = 42 };
      .roughness_variation = NAN, .detail_size = NAN, .opacity = 1, __VA_ARGS__}
 
 static const Material DEFAULT_BRICK =
-    MATERIAL("brick", 1800, 0.65, 0x9f6652, 0, 0.85, .variation = 0.07, .bevel = 0.005, PATTERN(PATTERN_BRICK));
+    MATERIAL("brick", 1800, 0.65, 0x9f6652, 0, 0.85, PLAIN_STRENGTH,
+             .variation = 0.07, .bevel = 0.005, PATTERN(PATTERN_BRICK));
 static const Vec3 DEFAULT_BRICK_COLORS[] = {
     SRGB(0x9f6652), SRGB(0x9f6652), SRGB(0xa46e58), SRGB(0xa46e58), SRGB(0x965f4e), SRGB(0x965f4e),
     SRGB(0xa77c66), SRGB(0x856055),
@@ -40,9 +41,10 @@ static const Material DEFAULT_MATERIALS[HOUSE_MATERIALS] = {
     [HOUSE_TIMBER] = MATERIAL("timber", 550, 0.8, 0x9a7650, 0.1, 0.7, .variation = 0.1, .bevel = 0.004,
                               PATTERN(PATTERN_WOOD)),
     [HOUSE_TILE] = MATERIAL("tile", 1900, 0.9, 0x6f5248, 0.25, 0.55, .variation = 0.14, .bevel = 0.005,
-                            PATTERN(PATTERN_CONCRETE)),
+                            .strength = 12e6, .young = 15e9, PATTERN(PATTERN_CONCRETE)),
     [HOUSE_FRAME] = MATERIAL("frame", 550, 0.8, 0xe9e5da, 0.3, 0.45, .bevel = 0.004),
-    [HOUSE_GLASS] = MATERIAL("glass", 2500, 0.4, 0xeef6f4, 0.9, 0, .transmission = 1),
+    [HOUSE_GLASS] = MATERIAL("glass", 2500, 0.4, 0xeef6f4, 0.9, 0, .transmission = 1,
+                             .strength = 30e6, .young = 70e9, .cleavage = CLEAVAGE_SHARDS),
     [HOUSE_DOOR] = MATERIAL("door", 600, 0.6, 0x24524d, 0.45, 0.35, .bevel = 0.008),
 };
 // clang-format on

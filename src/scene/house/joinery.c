@@ -80,10 +80,12 @@ static void add_window(HouseBuilder *builder, Rectangle opening) {
                                      builder->materials[HOUSE_FRAME]));
     }
     house_add_compound(builder, "frame", builder->materials[HOUSE_FRAME]);
-    for (int i = 0; i < panes; i++)
-        house_add_body(builder, "pane",
-                       slab(column_of(glazed, i, panes, FRAME_WIDTH), -PANE_THICKNESS / 2,
-                            PANE_THICKNESS / 2, builder->materials[HOUSE_GLASS]));
+    for (int i = 0; i < panes; i++) {
+        BodyDesc pane = slab(column_of(glazed, i, panes, FRAME_WIDTH), -PANE_THICKNESS / 2,
+                             PANE_THICKNESS / 2, builder->materials[HOUSE_GLASS]);
+        pane.fracture = builder->plan->desc->glass_fracture;
+        house_add_body(builder, "pane", pane);
+    }
 }
 
 // Four raised panels and a knob.

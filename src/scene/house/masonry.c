@@ -55,11 +55,13 @@ void house_lay_block(HouseBuilder *builder, const char *kind, Block block, Mater
                             {right - block.cut_right, block.top, block.outward},
                             {left + block.cut_left, block.top}};
     ARRAY_PUSH(builder->masonry, (uint32_t)builder->descs->count);
-    house_add_body(
-        builder, kind,
+    BodyDesc solid =
         block.cut_left > 0 || block.cut_right > 0
             ? house_prism(builder, outline, COUNT_OF(outline), back, block.outward, choice)
-            : house_box(outline[0], outline[2], choice));
+            : house_box(outline[0], outline[2], choice);
+    if (strcmp(kind, "brick") == 0)
+        solid.fracture = builder->plan->desc->brick_fracture;
+    house_add_body(builder, kind, solid);
 }
 
 void house_lay_brick(HouseBuilder *builder, Block block) {

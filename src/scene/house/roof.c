@@ -183,6 +183,7 @@ static void add_tile(const Slope *slope, int course, Extent z) {
     BodyDesc tile = incline_box(incline, (Extent){tail, TILE_HEAD}, (Extent){0, TILE_THICKNESS},
                                 extent_inset(z, TILE_GAP / 2), clay);
     if (!tiles_need_nibs(slope)) {
+        tile.fracture = builder->plan->desc->tile_fracture;
         house_add_body(builder, "tile", tile);
         return;
     }

@@ -70,11 +70,23 @@ static bool check_composition(const BodyDesc *desc, const JsonLocation *location
     return check_geometry(desc, location, error);
 }
 
+static bool check_fracture(const BodyDesc *desc, const JsonLocation *location, Error *error) {
+    if (!desc->fracture)
+        return true;
+    JsonLocation fracture = location_of_key(location, "fracture");
+    if (!shape_can_break(desc->shape))
+        return FAIL_AT(&fracture, error,
+                       "%s %s cannot break; only a box, a hull, a cylinder or a sphere can",
+                       shape_article(desc->shape), SHAPE_NAMES[desc->shape]);
+    return !desc->soft || FAIL_AT(&fracture, error, "a soft body cannot break");
+}
+
 bool check_body(const void *value, const JsonLocation *location, Error *error) {
     const BodyDesc *desc = value;
     if (body_desc_is_house(desc))
         return check_house(desc, location, error);
-    if (!check_composition(desc, location, error) || !check_body_drive(desc, location, error))
+    if (!check_fracture(desc, location, error) || !check_composition(desc, location, error) ||
+        !check_body_drive(desc, location, error))
         return false;
     if (desc->shape == SHAPE_PLANE) {
         JsonLocation fixed = location_of_key(location, "fixed");

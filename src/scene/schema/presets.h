@@ -3,6 +3,9 @@
 
 #include "core/model/scene.h"
 
+// Of a material that has no preset, which breaks like brick.
+#define PLAIN_STRENGTH .strength = 4e6, .young = 5e9
+
 // NULL-terminated.
 extern const char *const PRESET_NAMES[];
 

@@ -124,6 +124,10 @@ static const Field GENERATOR_FIELDS[] = {
     {KEY("chimney", BOOL, house.chimney, PHYSICS, "whether one stands against the right gable"), HOUSE},
     {KEY("openings", LIST, house.openings, PHYSICS, "doors and windows, in place of the automatic ones"),
      .table = &HOUSE_OPENING_TABLE, HOUSE},
+    {KEY("brick_fracture", OPTIONAL, house.brick_fracture, PHYSICS, "lets the bricks break"), .table = &FRACTURE_TABLE, HOUSE},
+    {KEY("glass_fracture", OPTIONAL, house.glass_fracture, PHYSICS, "lets the panes break"), .table = &FRACTURE_TABLE, HOUSE},
+    {KEY("tile_fracture", OPTIONAL, house.tile_fracture, PHYSICS, "lets the tiles break, unless they have nibs"),
+     .table = &FRACTURE_TABLE, HOUSE},
     {KEY("mortar_material", REFERENCE, house.materials[HOUSE_MORTAR], PHYSICS, "of the joints"),
      .table = &MATERIAL_TABLE, HOUSE},
     {KEY("stone_material", REFERENCE, house.materials[HOUSE_STONE], PHYSICS, "of the plinth, lintels, sills, string courses and ground floor"),
@@ -144,6 +148,15 @@ static const FieldTable GENERATOR_TABLE =
           .max = UNSET_VECTOR, .seed = 1, .smallest = 1, .rate = 10, .nozzle = NAN,
           .house = {.width = 6, .depth = 4.2, .storeys = 1, .storey_height = 2.8, .pitch = 40,
                     .brick = {0.36, 0.14, 0.18}, .mortar = 0.014, .mortar_strength = NAN});
+#undef OWNER
+
+#define OWNER Fracture
+static const Field FRACTURE_FIELDS[] = {
+    {KEY("pieces", INTEGER, pieces, PHYSICS, "the most that the hardest blow makes"), RANGE(2, MAX_BODY_PIECES)},
+    {KEY("strength", NUMBER, strength, PHYSICS, "tensile, in place of the material's, Pa"), RANGE(1e-9, 1e20)},
+    {KEY("seed", INTEGER, seed, PHYSICS, "which random cracks"), RANGE(0, INT32_MAX)},
+};
+const FieldTable FRACTURE_TABLE = TABLE(FRACTURE_FIELDS, NULL, .pieces = 20, .seed = 1, .strength = NAN);
 #undef OWNER
 
 #define OWNER BodyDesc
@@ -185,6 +198,7 @@ static const Field BODY_FIELDS[] = {
     {KEY("decorations", LIST, parts, PHYSICS, "shapes that are drawn on it, and touch nothing"),
      .table = &PART_TABLE, SIMPLE_SOLIDS},
     {KEY("soft", OPTIONAL, soft, PHYSICS, "makes it deformable"), .table = &SOFT_TABLE, SIMPLE_SOLIDS},
+    {KEY("fracture", OPTIONAL, fracture, PHYSICS, "lets a box, hull, cylinder or sphere break"), .table = &FRACTURE_TABLE},
     {KEY("generate", OPTIONAL, generator, PHYSICS, "makes a group of such bodies"),
      .table = &GENERATOR_TABLE, SOLIDS},
 };

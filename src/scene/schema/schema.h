@@ -4,7 +4,7 @@
 #include "scene/fields/fields.h"
 
 // These read into a Scene and a BodyDesc.
-extern const FieldTable SCENE_TABLE, BODY_TABLE;
+extern const FieldTable FRACTURE_TABLE, SCENE_TABLE, BODY_TABLE;
 
 extern const FieldTable ROTATION_TABLE, DRIVE_TABLE, MOTOR_TABLE;
 extern const FieldTable JOINT_TABLE, SLING_TABLE, SOFT_TABLE, TRAJECTORY_TABLE, DISPLAY_TABLE;

@@ -110,7 +110,8 @@ static bool check_event(NumberOrName when, const JsonLocation *location, const c
 }
 
 static bool is_impact_event(NumberOrName when) {
-    return when.name && event_from_name(when.name) != EVENT_REST;
+    return when.name && event_from_name(when.name) != EVENT_REST &&
+           event_from_name(when.name) != EVENT_FIRST_BREAK;
 }
 
 static bool check_ramp(const void *value, const JsonLocation *location, Error *error) {

@@ -48,6 +48,9 @@ static const Field MATERIAL_FIELDS[] = {
          "torque against rolling, over normal force times radius"), RANGE(0, 10)},
     {KEY("spinning_resistance", NUMBER, spinning_resistance, PHYSICS,
          "torque against spinning, over normal force times radius"), RANGE(0, 10)},
+    {KEY("strength", NUMBER, strength, PHYSICS, "tensile, for a body with fracture, Pa"), RANGE(1e-9, 1e20)},
+    {KEY("young", NUMBER, young, PHYSICS, "Young's modulus, for a body with fracture, Pa"), RANGE(1e-9, 1e20)},
+    {KEY("breaks_into", CHOICE, cleavage, PHYSICS, "the kind of pieces"), NAMES("chunks", "shards", "splinters")},
     {KEY("color", COLOR, color, LOOK, "the surface's colour")},
     {KEY("specular", NUMBER, specular, LOOK, "the strength of highlights"), RANGE(0, 100)},
     {KEY("shininess", NUMBER, shininess, LOOK, "the highlights' exponent"), RANGE(0, 1e6)},
@@ -78,7 +81,8 @@ static const Field MATERIAL_FIELDS[] = {
 };
 const FieldTable MATERIAL_TABLE = {
     MATERIAL_FIELDS, COUNT_OF(MATERIAL_FIELDS),
-    &(const Material){.friction = 0.5, .density = 1000, .color = UNSET_VECTOR, .shininess = NAN,
+    &(const Material){.friction = 0.5, .density = 1000, PLAIN_STRENGTH,
+                      .color = UNSET_VECTOR, .shininess = NAN,
                       .roughness = NAN, .ior = 1.5, .bump = NAN, .roughness_variation = NAN,
                       .detail_size = NAN, .opacity = 1},
     sizeof(Material), .defaults_for = preset_in};

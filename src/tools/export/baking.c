@@ -1,5 +1,6 @@
 // Bakes procedural patterns and relief into textures, with the ray tracer's own code.
 #include "core/math/srgb.h"
+#include "core/model/piece.h"
 #include "render/scene/instance_materials.h"
 #include "tools/export/atlas.h"
 #include "tools/export/textures.h"
@@ -80,11 +81,14 @@ static void evaluate(const Exporter *exporter, const BakeRequest *request, doubl
     material.pattern = 0;
     material.texturing &= varies_in_color(&pattern) ? ~0 : ~HAS_FLAT_PATTERN;
     MaterialTable table = {.patterns = {&pattern, 1}, .noise_filter_scale = 0.6f};
-    Baking baking = {
-        {&table, &material, request->shape, pattern_size(render_scene, body, request->shape), texel,
-         float3_from(request->color), (uint32_t)(body - render_scene->model->bodies.items)},
-        atlas->texels,
-        exporter->exec->cpu.isa};
+    const Model *model = render_scene->model;
+    uint32_t id = (uint32_t)(body - model->bodies.items);
+    const Piece *piece = model_piece(model, id);
+    Shape shape = piece ? piece_whole_shape(model, piece) : request->shape;
+    Baking baking = {{&table, &material, shape, pattern_size(render_scene, body, shape), texel,
+                      float3_from(request->color), model_whole_id(model, id)},
+                     atlas->texels,
+                     exporter->exec->cpu.isa};
     pool_run_ranges(exporter->exec->cpu.pool, (size_t)atlas->width * (size_t)atlas->height,
                     TEXELS_PER_TASK, bake_task, &baking);
 }

@@ -57,8 +57,7 @@ static void add_states(void *context, PoolRange range) {
     double time = pass->frame->time;
     for (size_t i = range.first; i < range.end; i++) {
         BodyTrack *body = &pass->bodies.items[i];
-        const BodyState *before = frame_find(&pass->previous, body->id),
-                        *state = frame_find(pass->frame, body->id);
+        const BodyState *state = frame_find(pass->frame, body->id);
         if (state) {
             body_track_add(&body->track, &pass->exporter->run->desc, &pass->previous, pass->frame,
                            state);
@@ -72,9 +71,8 @@ static void add_states(void *context, PoolRange range) {
                 aabb3d_union(body->bounds, (Aabb3d){state->pose.position, state->pose.position});
             continue;
         }
-        if (before)
-            pose_track_add(&body->track, time, before->pose);
-        pose_track_resize(&body->track, time, 0);
+        body_track_hide(&body->track, &pass->exporter->run->desc, &pass->previous, pass->frame,
+                        body->id);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "tools/export/body_track.h"
 
+#include "core/model/piece.h"
+
 // Along each axis, at keyframes and bounces, m.
 #define POSITION_TOLERANCE 0.25e-3
 
@@ -120,4 +122,24 @@ void body_track_add(PoseTrack *track, const RunDesc *desc, const Frame *previous
     else
         pose_track_add(track, frame->time, state->pose);
     pose_track_resize(track, frame->time, size);
+}
+
+// A body that breaks goes just as its pieces come.
+void body_track_hide(PoseTrack *track, const RunDesc *desc, const Frame *previous,
+                     const Frame *frame, uint32_t id) {
+    const BodyState *before = frame_find(previous, id);
+    const Bounce *end = before ? frame_find_break(frame, id) : NULL;
+    double margin = 4 * track->clock->instant;
+    Frame until = *frame;
+    if (end && end->time < frame->time - margin)
+        until.time = end->time;
+    if (end && until.time >= previous->time + margin) {
+        BodyState state = *before;
+        state.pose = end->pose;
+        state.motion = end->before;
+        body_track_add(track, desc, previous, &until, &state);
+    } else if (before && !end) {
+        pose_track_add(track, frame->time, before->pose);
+    }
+    pose_track_resize(track, until.time, 0);
 }

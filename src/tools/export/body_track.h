@@ -11,3 +11,7 @@ Tolerance body_key_tolerance(const Body *body, double metres);
 // The size is a sphere's radius, and otherwise 1.
 void body_track_add(PoseTrack *track, const RunDesc *desc, const Frame *previous,
                     const Frame *frame, const BodyState *state);
+
+// The same for a keyframe that the body is absent from.
+void body_track_hide(PoseTrack *track, const RunDesc *desc, const Frame *previous,
+                     const Frame *frame, uint32_t id);

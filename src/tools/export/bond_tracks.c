@@ -19,7 +19,7 @@ typedef struct {
     Vec3 position, span;
     double radius;
     uint32_t track;
-} Piece;
+} Stretch;
 
 typedef struct {
     Exporter *exporter;
@@ -27,7 +27,7 @@ typedef struct {
     const Frame *frame;
     long keyframe;
     double previous_time;
-    ARRAY(Piece) pieces;
+    ARRAY(Stretch) pieces;
     HashIndex shown;      // the tracks of the previous keyframe's pieces, by their identities
     HashIndex first_free; // by look
 } BondReader;
@@ -44,13 +44,13 @@ static uint32_t color_code(const Bond *bond) {
 static void add_half(BondReader *reader, const Bond *bond, const BodyState *state, double share,
                      uint32_t *widest) {
     bool is_link = !isnan(bond->force);
-    Piece piece = {{is_link && bond->has_color ? NO_INDEX : state->id, color_code(bond)},
-                   state->id,
-                   state->id == bond->a ? bond->b : bond->a,
-                   extras_bond_holder(&reader->exporter->render_scene.extras, state->id, is_link),
-                   state->pose.position,
-                   vec3_scale((Vec3){bond->span[0], bond->span[1], bond->span[2]}, share),
-                   bond->radius};
+    Stretch piece = {{is_link && bond->has_color ? NO_INDEX : state->id, color_code(bond)},
+                     state->id,
+                     state->id == bond->a ? bond->b : bond->a,
+                     extras_bond_holder(&reader->exporter->render_scene.extras, state->id, is_link),
+                     state->pose.position,
+                     vec3_scale((Vec3){bond->span[0], bond->span[1], bond->span[2]}, share),
+                     bond->radius};
     bool needs_ball = piece.holder != state->id || piece.radius > state->radius;
     uint32_t *ball = &widest[piece.holder];
     if (!vec3_is_zero(piece.span))
@@ -112,7 +112,7 @@ static bool stays_near(const BondTrack *track, Vec3 position) {
            vec3_distance(track->pose.position, position) < 4 * vec3_length(track->span);
 }
 
-static void follow(const BondReader *reader, BondTrack *track, const Piece *piece) {
+static void follow(const BondReader *reader, BondTrack *track, const Stretch *piece) {
     Vec3 position = track->pose.position, span = track->span;
     double radius = track->radius,
            turn = vec3_distance(vec3_normalize(span), vec3_normalize(piece->span));
@@ -146,7 +146,7 @@ static void hide(BondReader *reader, uint32_t index) {
     *first = index;
 }
 
-static uint32_t show(BondReader *reader, const Piece *piece) {
+static uint32_t show(BondReader *reader, const Stretch *piece) {
     uint32_t *first = first_free(reader, piece->look), index = *first;
     double tolerance = piece->radius / 20;
     if (index == NO_INDEX)
@@ -168,7 +168,7 @@ static uint32_t show(BondReader *reader, const Piece *piece) {
 }
 
 // In a small periodic cell, two bodies may have several bonds, which are told apart by their order.
-static Hash claim_identity(HashIndex *claimed, const Piece *piece, uint32_t number) {
+static Hash claim_identity(HashIndex *claimed, const Stretch *piece, uint32_t number) {
     uint32_t words[] = {piece->look.color, piece->look.is_ball, piece->holder, piece->partner};
     Hash identity = hash_bytes(words, sizeof words);
     while (*hash_index_at(claimed, identity) != NO_INDEX)
@@ -181,7 +181,7 @@ static void add_keyframe(BondReader *reader) {
     HashIndex claimed = {0};
     Hash *identities = memory_new(reader->pieces.count, sizeof *identities);
     for (uint32_t i = 0; i < reader->pieces.count; i++) {
-        Piece *piece = &reader->pieces.items[i];
+        Stretch *piece = &reader->pieces.items[i];
         identities[i] = claim_identity(&claimed, piece, i);
         piece->track = *hash_index_at(&reader->shown, identities[i]);
         if (piece->track == NO_INDEX)
@@ -196,7 +196,7 @@ static void add_keyframe(BondReader *reader) {
         if (reader->tracks->items[i].keyframe == reader->keyframe - 1)
             hide(reader, i);
     for (size_t i = 0; i < reader->pieces.count; i++) {
-        const Piece *piece = &reader->pieces.items[i];
+        const Stretch *piece = &reader->pieces.items[i];
         *hash_index_at(&claimed, identities[i]) =
             piece->track == NO_INDEX ? show(reader, piece) : piece->track;
     }

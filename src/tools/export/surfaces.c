@@ -1,6 +1,7 @@
 #include "tools/export/surfaces.h"
 
 #include "core/math/srgb.h"
+#include "core/model/piece.h"
 #include "tools/export/cord.h"
 #include "tools/export/model_look.h"
 #include "tools/export/shape_mesh.h"
@@ -100,10 +101,15 @@ static void apply_scene_material(Exporter *exporter, Surface *surface, Mesh *mes
         mesh->uvs[0].count = 0;
         return;
     }
-    bool is_moved = surface->skin != NULL;
+    const Model *model = exporter->render_scene.model;
+    const Piece *piece = model_piece(model, (uint32_t)(surface->body - model->bodies.items));
+    bool is_moved = surface->skin || piece;
+    if (piece) // it is textured where it lay in the whole body
+        pose = (Pose){vec3_negate(shape_centre(surface->shape)), QUAT_IDENTITY};
     if (is_moved)
         move_mesh(mesh, pose_relative(pose, (Pose){.orientation = QUAT_IDENTITY}));
-    MeshMaterial mapped = scene_maps_apply(exporter, surface->body, surface->shape, mesh);
+    MeshMaterial mapped = scene_maps_apply(
+        exporter, surface->body, piece ? piece_whole_shape(model, piece) : surface->shape, mesh);
     texture_set_add_maps(set, exporter, &mapped, true);
     if (texels > 0) {
         bool has_picture = set->slots[SLOT_COLOR] != NULL;

@@ -2,6 +2,7 @@
 
 #include "core/base/path.h"
 #include "draw/fonts.h"
+#include "run/source_pieces.h"
 #include "run/source_run.h"
 #include "tools/movie/fingerprint.h"
 
@@ -99,7 +100,7 @@ static bool share_keyframes(FilmSources *sources, size_t index, Error *error) {
                              other->desc.name, error))
             return false;
         source_adopt_keyframes(source, reader);
-        break;
+        return source_adopt_pieces(source, other, error);
     }
     return true;
 }

@@ -132,13 +132,14 @@ static bool find_end_time(const MovieBuild *build, double *until, Error *error) 
 }
 
 // Another film's frames are replaced only once the simulation has succeeded. A large simulation
-// frees its memory before rendering takes any.
+// frees its memory before rendering takes any. Pieces are not known until bodies break.
 static bool can_overlap(const MovieBuild *build) {
     enum { MAX_BODIES = 200000 };
     const Source *source = build->source;
     return pool_threads(build->exec->cpu.pool) > 1 && build->sources->count == 1 &&
            !source_has_run(source) && source->kind == SOURCE_SCENE &&
-           source->desc.model.bodies.count <= MAX_BODIES && build->scan.outdated.count > 1 &&
+           !scene_can_break(&source->desc.scene) && source->desc.model.bodies.count <= MAX_BODIES &&
+           build->scan.outdated.count > 1 &&
            !frame_cache_replaces_others(&build->store, &build->scan.outdated);
 }
 

@@ -93,7 +93,7 @@ static void find_landmarks(BackgroundRun *run) {
     TpkReader reader = background_run_reader(run);
     reader.wait = wait_for_keyframe;
     reader.wait_context = run;
-    Run stored = {run->desc, &reader};
+    Run stored = {run->live ? run->desc : run->source->desc, &reader};
     Survey survey = {run};
     Error unused; // a picture of that keyframe will say what is wrong with it
     interpolator_scan(&stored, add_impacts, &survey, &unused);
@@ -134,10 +134,10 @@ BackgroundRun *background_run_start(Source *source, SourceMemo *memo, const Exec
                            .has_ended = source_has_run(source),
                            .lock = PTHREAD_MUTEX_INITIALIZER};
     *memo = (SourceMemo){0};
-    if (source->kind == SOURCE_SCENE) {
+    if (source->kind == SOURCE_SCENE)
         run->fingerprint = motion_fingerprint(source);
+    if (source->kind == SOURCE_SCENE && !scene_can_break(&source->desc.scene))
         run->live = source->live = live_run_open(source);
-    }
     if (!run->has_ended && !start_thread(run, produce)) {
         error_set(&run->error, "cannot start a thread");
         run->has_failed = true;

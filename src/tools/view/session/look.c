@@ -1,5 +1,6 @@
 // Opens the input in one look, over the keyframes of an earlier one wherever they suit it.
 #include "run/motion_fingerprint.h"
+#include "run/source_pieces.h"
 #include "tools/view/session/session.h"
 
 static bool open_source(Look *look, const SessionSetup *setup, const StringList *flags,
@@ -34,6 +35,8 @@ bool look_open(Look **opened, const SessionSetup *setup, const LookRequest *requ
     if (ok && has_same_motion(look, earlier)) {
         look->background = earlier;
         source_free_initial_data(look->source);
+        if (look->source->kind == SOURCE_SCENE && !earlier->live)
+            ok = source_adopt_pieces(look->source, earlier->source, error);
     }
     return ok;
 }

@@ -108,8 +108,8 @@ static void add_impacts(cJSON *impacts, const Look *look, const EditShot *shot,
             continue;
         cJSON_AddNumberToObject(impact, "strength", round(strength * 1000) / 1000);
         cJSON_AddNumberToObject(impact, "count", (double)bin->count);
-        json_add_string(impact, "a", model_name(&look->background->desc.model, bin->a));
-        json_add_string(impact, "b", model_name(&look->background->desc.model, bin->b));
+        json_add_string(impact, "a", model_name(&look->run.desc.model, bin->a));
+        json_add_string(impact, "b", model_name(&look->run.desc.model, bin->b));
     }
 }
 
