@@ -66,6 +66,12 @@ static void blows_give_the_stresses_of_their_energies(void **unused) {
                           " {'shape': 'box', 'size': [0.2, 0.1, 0.1], 'position': [0, 0.1, 0],"
                           " 'velocity': [0, -3, 0], 'material': 'brick', " BREAKS "}]}",
                   3 * sqrt(5e9 * 1800) / 2, 0.01);
+    // The same jolt, through a tray that it rides on.
+    assert_stress(BRIEFLY "'bodies': [{'shape': 'plane'}, {'shape': 'box', 'size': [1, 0.1, 1],"
+                          " 'position': [0, 0.051, 0], 'velocity': [0, -3, 0]}, {'shape': 'box',"
+                          " 'size': [0.2, 0.1, 0.1], 'position': [0, 0.151, 0], 'velocity':"
+                          " [0, -3, 0], 'material': 'brick', " BREAKS "}]}",
+                  3 * sqrt(5e9 * 1800) / 2, 0.02);
 }
 
 static void a_wall_and_a_long_slab_stand_and_a_tap_breaks_nothing(void **unused) {

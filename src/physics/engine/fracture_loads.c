@@ -211,10 +211,23 @@ static double lost_share(Stress stress) {
     return SNAPPED_SHARE + (CRUSHED_SHARE - SNAPPED_SHARE) * crushing;
 }
 
+// A jolt that reaches a body through what it already touches has no approach speed, so it counts as
+// the blow that would change its velocity as much.
+static Blow jolt_of(const Engine *engine, const Island *island, uint32_t id) {
+    if (!is_dynamic(engine, id))
+        return (Blow){0};
+    const SolverBody *solved = &island->problem.bodies.items[engine->sims[id].slot];
+    double speed = vec3_distance(solved->motion.velocity, solved->start.velocity);
+    return speed > min_blow_speed(engine, island)
+               ? (Blow){speed * speed / (2 * solved->inverse_mass), speed}
+               : (Blow){0};
+}
+
 static void check_body(const Engine *engine, const Island *island, LoadedBody *loaded) {
     const Breakable *breakable = breakable_at(engine, loaded->id);
     bool is_steady = island->problem.kind == SOLVE_END;
-    if (!fracture_is_possible(engine, loaded->id, loaded->energy) &&
+    Blow jolt = jolt_of(engine, island, loaded->id);
+    if (!fracture_is_possible(engine, loaded->id, scalar_max(loaded->energy, jolt.energy)) &&
         !(is_steady && loaded->force * breakable->beam.max_stress_per_force > breakable->strength))
         return;
     const RigidBody *body = body_at(engine, loaded->id);
@@ -236,6 +249,10 @@ static void check_body(const Engine *engine, const Island *island, LoadedBody *l
         breakage->origin.direction = quat_rotate(to_beam, blow.normal);
         overload.speed = blow.speed;
         overload.remaining = loaded->remaining = sqrt(1 - loss / blow.energy);
+    } else if (jolt.energy > toughness) {
+        breakage->severity = sqrt(jolt.energy / toughness);
+        overload.speed = jolt.speed;
+        overload.remaining = 1;
     } else if (!is_steady || !(breakage->severity > 1)) {
         return;
     }
@@ -300,7 +317,7 @@ bool fracture_check(const Engine *engine, Island *island, SolveResult *result) {
         return false;
     *result = island_solve(engine, island, island->problem.kind);
     for (size_t i = 0; i < loads->overloads.count; i++)
-        if (loads->overloads.items[i].speed > 0)
+        if (loads->overloads.items[i].speed > 0 && loads->overloads.items[i].remaining < 1)
             measure_release(engine, island, &loads->overloads.items[i]);
     return true;
 }
