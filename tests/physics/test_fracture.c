@@ -137,8 +137,8 @@ static void an_unbroken_body_moves_as_one_that_cannot_break(void **unused) {
 static const char *const SHAPES[] = {
     "'shape': 'box', 'size': [0.5, 0.3, 0.2]", "'shape': 'box', 'size': [0.8, 0.6, 0.01]",
     "'radius': 0.2", "'shape': 'cylinder', 'radius': 0.1, 'height': 0.7",
-    "'shape': 'hull', 'points': [[-0.3, -0.2, -0.2], [0.3, -0.2, -0.1], [0, -0.2, 0.3],"
-    " [0.1, 0.3, 0], [-0.2, 0.1, 0.2]]"};
+    ("'shape': 'hull', 'points': [[-0.3, -0.2, -0.2], [0.3, -0.2, -0.1], [0, -0.2, 0.3],"
+     " [0.1, 0.3, 0], [-0.2, 0.1, 0.2]]")};
 
 // Each of many points well inside the body is in one piece.
 static void check_filling(const Model *model, Random *random) {

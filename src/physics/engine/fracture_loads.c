@@ -212,7 +212,7 @@ static double lost_share(Stress stress) {
 }
 
 // A jolt that reaches a body through what it already touches has no approach speed, so it counts as
-// the blow that would change its velocity as much.
+// the flat landing that would change its velocity as much.
 static Blow jolt_of(const Engine *engine, const Island *island, uint32_t id) {
     if (!is_dynamic(engine, id))
         return (Blow){0};
@@ -238,6 +238,8 @@ static void check_body(const Engine *engine, const Island *island, LoadedBody *l
         stress_under_loads(&breakable->beam, &loads->load_case, rigid_body_is_fixed(body));
     double toughness =
         stress_energy(&breakable->beam, stress, breakable->strength, body->material->young);
+    double flat_toughness = stress_energy(&breakable->beam, (Stress){.splitting = 1},
+                                          breakable->strength, body->material->young);
     Overload overload = {{loaded->id, find_origin(&loads->load_case, stress),
                           scalar_max(stress.bending, stress.splitting) / breakable->strength}};
     Breakage *breakage = &overload.breakage;
@@ -249,8 +251,8 @@ static void check_body(const Engine *engine, const Island *island, LoadedBody *l
         breakage->origin.direction = quat_rotate(to_beam, blow.normal);
         overload.speed = blow.speed;
         overload.remaining = loaded->remaining = sqrt(1 - loss / blow.energy);
-    } else if (jolt.energy > toughness) {
-        breakage->severity = sqrt(jolt.energy / toughness);
+    } else if (jolt.energy > flat_toughness) {
+        breakage->severity = sqrt(jolt.energy / flat_toughness);
         overload.speed = jolt.speed;
         overload.remaining = 1;
     } else if (!is_steady || !(breakage->severity > 1)) {
