@@ -106,8 +106,7 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     Ints kinds = (Ints)record_load(scene->shadings.items, instance->body, is_generic).field[6];
     ShapeSurface surface = shape_surface_at(scene, instance, kinds, material_tail.field[0], &rays,
                                             distance, is_generic);
-    PieceLanes piece;
-    piece.is_piece = piece.is_broken = mask_none();
+    PieceLanes piece = {0};
     if (scene->render_scene->model->pieces.count)
         place_in_whole(scene, si, material_tail.field[0], rays.direction, &surface, &piece);
     Mask has_pattern = is_generic & si->has_pattern;
