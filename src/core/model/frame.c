@@ -256,7 +256,6 @@ void frame_free(Frame *frame) {
     free(frame->is_faded.items);
     free(frame->values.items);
     free(frame->crossings.items);
-    free(frame->stored_bonds.items);
     free(frame->faces.items);
     joint_soft_free(&frame->joint_soft);
     *frame = (Frame){0};

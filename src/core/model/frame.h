@@ -66,8 +66,6 @@ typedef struct {
     Cell cell;
     ARRAY(Crossing) crossings; // by ascending id
     ARRAY(double) values;      // rows, each with a number for every column in the model's `values`
-    // Bodies that the file joins, by id.
-    ARRAY(struct StoredBond) stored_bonds;
     ARRAY(struct SurfaceFace) faces; // triangles of a surface, whose vertices are bodies
 } Frame;
 
