@@ -65,7 +65,8 @@ static bool draw_frame(const FramePipeline *state, size_t slot_index, long frame
     const ShotLayer *layers = state->layers;
     const TakeSlot *drawn[LAYERS] = {0};
     for (int i = 0; i < LAYERS; i++)
-        if (layers[i].shot && !draw_layer(&layers[i], slot_index, frame, &drawn[i], error))
+        if ((i == INCOMING || layers[i].shot) &&
+            !draw_layer(&layers[i], slot_index, frame, &drawn[i], error))
             return false;
     const Scene *page = film_page(state->job->film);
     ShotFrame at = {layers->shot, frame - layers->shot->first};

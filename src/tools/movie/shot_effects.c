@@ -69,10 +69,11 @@ bool shot_effects_compose(ShotCompositor *compositor, TitlePage page, ShotFrame 
     image_copy(&compositor->image, incoming);
     if (!draw_effects(page, at, &compositor->layer, &compositor->image, error))
         return false;
-    if (!outgoing)
+    ShotFrame under = edit_outgoing(at);
+    if (!outgoing || !under.shot)
         return true;
     image_copy(&compositor->outgoing, outgoing);
-    if (!draw_effects(page, edit_outgoing(at), &compositor->layer, &compositor->outgoing, error))
+    if (!draw_effects(page, under, &compositor->layer, &compositor->outgoing, error))
         return false;
     blend_images(&compositor->image, &compositor->outgoing, 1 - edit_dissolve_share(at));
     image_bleed_alpha(&compositor->image);

@@ -151,11 +151,12 @@ static void set_cut(ShotPlan *plan, const Shot *shot) {
 }
 
 static bool update_context(ShotPlan *plan, Error *error) {
+    const Run *run = plan->at.shot->desc ? &plan->take.run : &plan->run;
     const CameraAnimation *animation =
         plan->at.shot->desc ? &plan->take.animation : &plan->animation;
     if (!plan->has_context) {
-        (plan->is_exact ? movie_context_init : movie_context_init_untrained)(
-            &plan->context, animation->run, animation, plan->cpu);
+        (plan->is_exact ? movie_context_init : movie_context_init_untrained)(&plan->context, run,
+                                                                             animation, plan->cpu);
         plan->has_context = true;
         plan->serial++;
         if (plan->is_exact && !pool_check_cancelled(plan->cpu.pool, error)) {
@@ -165,14 +166,14 @@ static bool update_context(ShotPlan *plan, Error *error) {
     }
     Scene *extended = plan->context.render_scene.extras.scene;
     if (extended) { // its copies are of an earlier shot, which the camera borrows from
-        extended->camera = animation->run->desc.scene.camera;
+        extended->camera = run->desc.scene.camera;
         extended->render.cut = plan->run.desc.scene.render.cut;
     }
     return true;
 }
 
 bool shot_plan_move(ShotPlan *plan, ShotFrame at, Error *error) {
-    if (at.shot != plan->at.shot) {
+    if (!plan->at.shot || at.shot != plan->at.shot) {
         drop_context(plan);
         animation_free(&plan->take.animation);
     }
