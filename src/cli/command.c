@@ -23,14 +23,21 @@ OverrideAudit command_audit(const SourceOptions *options) {
     return (OverrideAudit){{options->sets.items, options->is_batch_job ? 0 : options->sets.count}};
 }
 
-bool command_open_source(Call *call, SourceOptions *options, SourceUse use, Error *error) {
+SourceRequest command_input_request(const Call *call, SourceOptions *options, SourceUse use,
+                                    OverrideAudit *audit) {
     const StringList *inputs = &call->general->inputs;
-    OverrideAudit audit = command_audit(options);
+    *audit = command_audit(options);
     SourceRequest request = command_request(call, options, use);
     request.path = inputs->items[0];
     request.more_paths = inputs->items + 1;
     request.more_path_count = inputs->count - 1;
-    request.audit = &audit;
+    request.audit = audit;
+    return request;
+}
+
+bool command_open_source(Call *call, SourceOptions *options, SourceUse use, Error *error) {
+    OverrideAudit audit;
+    SourceRequest request = command_input_request(call, options, use, &audit);
     timings_enter(PHASE_READING);
     bool ok = source_open(&call->source, &request, call->exec.progress, error);
     timings_enter(PHASE_OTHER);

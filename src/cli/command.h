@@ -62,6 +62,10 @@ static inline const char *command_input(const Call *call) {
 // How the flags say that a source is to be opened. It has no path yet.
 SourceRequest command_request(const Call *call, SourceOptions *options, SourceUse use);
 
+// That for the command's own input. It starts `audit`, which the caller finishes.
+SourceRequest command_input_request(const Call *call, SourceOptions *options, SourceUse use,
+                                    OverrideAudit *audit);
+
 // Opens `call->source`, and warns of any --set that has no effect.
 bool command_open_source(Call *call, SourceOptions *options, SourceUse use, Error *error);
 

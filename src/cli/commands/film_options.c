@@ -30,15 +30,10 @@ const OptionTable PANEL_OPTIONS =
 
 bool film_options_open(const Call *call, SourceOptions *options, const CaseRequest *panels,
                        SourceUse use, FilmSources *sources, Error *error) {
-    const StringList *inputs = &call->general->inputs;
-    OverrideAudit audit = command_audit(options);
-    SourceRequest common = command_request(call, options, use);
-    common.more_paths = inputs->items + 1;
-    common.more_path_count = inputs->count - 1;
-    common.audit = &audit;
+    OverrideAudit audit;
+    SourceRequest common = command_input_request(call, options, use, &audit);
     timings_enter(PHASE_READING);
-    bool ok =
-        film_sources_open(sources, inputs->items[0], panels, &common, call->exec.progress, error);
+    bool ok = film_sources_open(sources, common.path, panels, &common, call->exec.progress, error);
     timings_enter(PHASE_OTHER);
     override_audit_finish(&audit, call->exec.progress);
     return ok;

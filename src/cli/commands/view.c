@@ -39,12 +39,8 @@ static bool open_source(const void *context, const StringList *flags, SourceMemo
     ARRAY_COPY(general->inputs, *inputs);
     bool ok = command_line_parse_flags(&VIEW_COMMAND, call->commands, flags, general, error);
     if (ok) {
-        OverrideAudit audit = command_audit(options);
-        SourceRequest request = command_request(call, options, USE_RENDERING);
-        request.path = inputs->items[0];
-        request.more_paths = inputs->items + 1;
-        request.more_path_count = inputs->count - 1;
-        request.audit = &audit;
+        OverrideAudit audit;
+        SourceRequest request = command_input_request(call, options, USE_RENDERING, &audit);
         request.memo = memo;
         ok = source_open(source, &request, progress, error);
         override_audit_finish(&audit, progress);

@@ -1,40 +1,11 @@
 #include "io/image/jpeg_file.h"
 
-#include "core/base/shared_library.h"
+#include "io/image/jpeg_library.h"
 #include "io/image/tiff_tags.h"
 
 #include <setjmp.h>
-#include <stdio.h> // jpeglib.h needs it first
-
-#include <jpeglib.h>
 
 #include <jerror.h>
-
-#define JPEG_FUNCTIONS(X)                                                                          \
-    X(CreateDecompress)                                                                            \
-    X(destroy_decompress)                                                                          \
-    X(has_multiple_scans)                                                                          \
-    X(mem_src)                                                                                     \
-    X(read_header)                                                                                 \
-    X(read_scanlines)                                                                              \
-    X(start_decompress)                                                                            \
-    X(std_error)
-
-static struct {
-#define MEMBER(name) __typeof__(jpeg_##name) *(name);
-    JPEG_FUNCTIONS(MEMBER)
-} jpeg;
-
-#define ROW(name) {"jpeg_" #name, (void *)&jpeg.name},
-static const SharedFunction FUNCTIONS[] = {JPEG_FUNCTIONS(ROW)};
-
-static SharedLibrary library = {JPEG_LIB_VERSION >= 80 ? "libjpeg.so.8" : "libjpeg.so.62",
-                                FUNCTIONS, COUNT_OF(FUNCTIONS)};
-
-bool jpeg_load_library(Error *error) {
-    return shared_library_load(&library, error) ||
-           FAIL_PREFIXED(error, "a JPEG needs libjpeg-turbo; install it: ");
-}
 
 typedef struct {
     struct jpeg_decompress_struct info; // first, as the callbacks are given its address

@@ -1,33 +1,9 @@
 // JPEG encoding, for pictures that are shown once and not kept.
 #include "io/image/jpeg_file.h"
 
-#include "core/base/shared_library.h"
+#include "io/image/jpeg_library.h"
 
 #include <setjmp.h>
-#include <stdio.h> // jpeglib.h needs it first
-
-#include <jpeglib.h>
-
-#define JPEG_FUNCTIONS(X)                                                                          \
-    X(CreateCompress)                                                                              \
-    X(destroy_compress)                                                                            \
-    X(finish_compress)                                                                             \
-    X(set_defaults)                                                                                \
-    X(set_quality)                                                                                 \
-    X(start_compress)                                                                              \
-    X(std_error)                                                                                   \
-    X(write_scanlines)
-
-static struct {
-#define MEMBER(name) __typeof__(jpeg_##name) *(name);
-    JPEG_FUNCTIONS(MEMBER)
-} jpeg;
-
-#define ROW(name) {"jpeg_" #name, (void *)&jpeg.name},
-static const SharedFunction FUNCTIONS[] = {JPEG_FUNCTIONS(ROW)};
-
-static SharedLibrary library = {JPEG_LIB_VERSION >= 80 ? "libjpeg.so.8" : "libjpeg.so.62",
-                                FUNCTIONS, COUNT_OF(FUNCTIONS)};
 
 typedef struct {
     struct jpeg_compress_struct info; // first, as the callbacks are given its address
@@ -87,7 +63,7 @@ static bool compress(JpegWriter *writer, const Image *image, int quality) {
 }
 
 bool jpeg_encode(const Image *image, int quality, Bytes *content, Error *error) {
-    if (!jpeg_load_library(error) || !shared_library_load(&library, error))
+    if (!jpeg_load_library(error))
         return false;
     JpegWriter writer = {.destination = {.init_destination = add_room,
                                          .empty_output_buffer = on_full,
