@@ -1,4 +1,4 @@
-"""`topple view` shows arrays and converted formats in other looks, without reading them again."""
+"""`topple view` shows each kind of run in other looks, without making it again."""
 
 import http.client
 import json
@@ -43,8 +43,16 @@ def a_molecule_with_a_topology():
     return ["a.dcd", "--topology", "a.pdb"]
 
 
+def a_body_that_breaks():
+    pane = {"shape": "box", "size": [1, 1, 0.02], "material": "glass", "fracture": {"pieces": 8}}
+    ball = {"radius": 0.1, "mass": 20, "position": [0, 0, 0.15], "velocity": [0, 0, -20]}
+    Path("a.json").write_text(json.dumps({"time": {"duration": 0.05}, "bodies": [pane, ball]}))
+    return ["a.json"]
+
+
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("write", [arrays_with_a_model, a_surface, a_molecule_with_a_topology])
+@pytest.mark.parametrize(
+    "write", [arrays_with_a_model, a_surface, a_molecule_with_a_topology, a_body_that_breaks])
 def test_each_look_is_that_of_its_command(write, program, run):
     command = [program, "view", *write(), "--no-open", "--size", "48x32", "--mode", "phong"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
