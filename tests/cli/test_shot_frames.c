@@ -190,6 +190,7 @@ static void any_new_order_renders_only_the_shots_that_are_new(void **unused) {
                 {"{'from': 0, 'to': 0.25, 'fade_in': 0.1}", 5},
                 {"{'from': 'impact', 'hold': 0.1, 'title': 'Hi'}", 2},
                 {"{'from': 1, 'to': 1.2, 'camera': {}}", 4}};
+    enum { POOL_SIZE = COUNT_OF(pool) };
     Random random = {26};
     render("film", "", SLOW);
     for (unsigned trial = 0, had = 1 << 1; trial < 12; trial++) {
@@ -199,7 +200,7 @@ static void any_new_order_renders_only_the_shots_that_are_new(void **unused) {
         long fresh = 0;
         for (unsigned i = 0; i < 2 + trial % 3; i++) {
             // It always keeps one, so that the log counts the others.
-            size_t pick = i == trial % 2 ? 1 : (size_t)random_uniform(&random, 0, COUNT_OF(pool));
+            size_t pick = i == trial % 2 ? 1 : (size_t)random_uniform(&random, 0, POOL_SIZE);
             text_append(&shots, "%s%s", i ? ", " : "", pool[pick].keys);
             has |= 1u << pick;
             fresh += had >> pick & 1 ? 0 : pool[pick].frames;

@@ -241,7 +241,7 @@ static void the_viewer_plays_the_film_with_its_commands_pixels(void **unused) {
                                          "'frame': 23",
                                          "'frame': 27",
                                          "'frame': 28",
-                                         "'frame': 23, 'camera': " FRONT_CAMERA,
+                                         ("'frame': 23, 'camera': " FRONT_CAMERA),
                                          "'frame': 22",
                                          "'frame': 26, 'follow': 'ball'"};
     for (size_t i = 0; i < COUNT_OF(states); i++)
