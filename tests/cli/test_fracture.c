@@ -35,6 +35,13 @@ static void rows_end_and_begin_whatever_the_source_or_the_threads(void **unused)
     assert_contains(outcome->out, "slab.");
 }
 
+static void an_unnamed_bodys_pieces_import_as_bodies_of_their_own(void **unused) {
+    write_slab("");
+    shell_ok("topple export s.json --set bodies.slab.name=null -o s.csv &&"
+             " topple export s.csv -o again.csv");
+    assert_string_equal(shell_ok("grep -cF ',body0.0,' again.csv"), "2\n");
+}
+
 static void gltf_nodes_change_places_at_the_break(void **unused) {
     write_slab("");
     shell_ok("topple export s.json -o s.glb");
@@ -105,6 +112,7 @@ static void what_cannot_break_is_refused(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(rows_end_and_begin_whatever_the_source_or_the_threads),
+        SCRATCH_TEST(an_unnamed_bodys_pieces_import_as_bodies_of_their_own),
         SCRATCH_TEST(gltf_nodes_change_places_at_the_break),
         SCRATCH_TEST(pieces_in_place_look_like_the_body),
         SCRATCH_TEST(a_film_and_a_script_follow_the_pieces),

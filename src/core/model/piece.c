@@ -20,15 +20,16 @@ bool model_add_piece(Model *model, Piece piece, double mass) {
         model->first_piece = (uint32_t)model->bodies.count;
     Body whole = model->bodies.items[piece.parent];
     ARRAY_PUSH(model->pieces, piece);
-    ARRAY_PUSH(model->bodies,
-               (Body){.name = text_format_in_arena(&model->names, "%s" PIECE_SEPARATOR "%u",
-                                                   whole.name, piece.number),
-                      .desc_index = whole.desc_index,
-                      .member = whole.member,
-                      .late = true,
-                      .shape = shape_with_data(SHAPE_HULL, piece.shape_data),
-                      .mass = mass,
-                      .color = whole.color});
+    // In a table, "3.0" would be read as the body 3, and "3.10" as "3.1".
+    const char *prefix = whole.name[strspn(whole.name, "0123456789")] ? "" : "body";
+    ARRAY_PUSH(model->bodies, (Body){.name = text_format_in_arena(&model->names, "%s%s.%u", prefix,
+                                                                  whole.name, piece.number),
+                                     .desc_index = whole.desc_index,
+                                     .member = whole.member,
+                                     .late = true,
+                                     .shape = shape_with_data(SHAPE_HULL, piece.shape_data),
+                                     .mass = mass,
+                                     .color = whole.color});
     return true;
 }
 

@@ -4,9 +4,6 @@
 
 #include "core/model/frame.h"
 
-// A piece's name is its body's, this, and a number from 0.
-#define PIECE_SEPARATOR "."
-
 // Adds a piece, with a copy of its points. Returns false if they span no volume.
 bool model_add_piece(Model *model, Piece piece, double mass);
 

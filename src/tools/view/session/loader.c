@@ -266,14 +266,14 @@ static bool has_settled_changes(Loader *loader) {
         if (!file_watch_poll(&loader->watches[list], FILES_PER_POLL, &is_incomplete))
             continue;
         loader->is_import_outdated |= list == IMPORTED_FILES;
-        loader->first_change = loader->first_change ? loader->first_change : now;
+        loader->first_change = loader->first_change != 0 ? loader->first_change : now;
         loader->load_time = now + (is_incomplete ? INCOMPLETE_GRACE : POLL_INTERVAL / 2);
         if (list == IMPORTED_FILES)
             loader->load_time = scalar_max(loader->load_time, loader->rest_end);
     }
     bool is_due = now >= loader->load_time ||
                   (now >= loader->first_change + MAX_SETTLING && now >= loader->rest_end);
-    if (!loader->first_change || !is_due)
+    if (loader->first_change == 0 || !is_due)
         return false;
     loader->first_change = 0;
     return true;
