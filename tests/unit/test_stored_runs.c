@@ -11,6 +11,8 @@
 #define WORK "\"$ROOT/tests/unit/version1_work.tpk\""
 #define FORCES "\"$ROOT/tests/unit/version1_forces.tpk\""
 #define BONDS "\"$ROOT/tests/unit/version1_bonds.tpk\""
+#define PIECES "\"$ROOT/tests/unit/version1_pieces.tpk\""
+#define SURFACE "\"$ROOT/tests/unit/version2_surface.tpk\""
 #define PACKED "\"$ROOT/tests/unit/version2_atoms.tpk\""
 
 static void they_hold_every_chunk_and_block(void **unused) {
@@ -19,8 +21,8 @@ static void they_hold_every_chunk_and_block(void **unused) {
         " \"$ROOT\"/src/io/tpk/*.h | tee tags");
     assert_contains(tags, "HEAD\n");
     assert_string_equal(shell_ok("while read -r tag; do grep -q $tag " SIMULATED " " IMPORTED
-                                 " " CROSSINGS " " WORK " " FORCES " " BONDS " " PACKED
-                                 " || echo $tag; done <tags"),
+                                 " " CROSSINGS " " WORK " " FORCES " " BONDS " " PACKED " " PIECES
+                                 " " SURFACE " || echo $tag; done <tags"),
                         "");
 }
 
@@ -108,6 +110,28 @@ static void a_run_with_a_file_of_bonds_opens(void **unused) {
     bond_fixture_free(fixture);
 }
 
+// Its 40 points are floats. Two triangles join the first four, and a bond the next two.
+static void a_run_with_faces_and_bonds_opens(void **unused) {
+    assert_contains(shell_ok("cp " SURFACE " a.tpk && topple export a.tpk -o -"),
+                    "\n0,0,0,0.333333343267,0.5,0.25,");
+    BondFixture *fixture = bond_fixture_open("a.tpk", NULL);
+    const Frame *frame = bond_fixture_keyframe(fixture, 1);
+    assert_int_equal(frame->faces.count, 2);
+    assert_int_equal(frame->bonds.count, 1);
+    assert_non_null(bond_fixture_find(fixture, "4", "5"));
+    bond_fixture_free(fixture);
+}
+
+// A slab of 60 kg breaks into four.
+static void a_run_with_pieces_opens(void **unused) {
+    shell_ok("cp " PIECES " a.tpk && topple export a.tpk -o a.csv");
+    assert_string_equal(shell_ok("tail -4 a.csv | cut -d, -f3,21 | xargs"),
+                        "slab.0,hull slab.1,hull slab.2,hull slab.3,hull\n");
+    assert_near(strtod(shell_ok("tail -4 a.csv | awk -F, '{s += $25} END {print s}'"), NULL), 60,
+                1e-4);
+    shell_ok("topple render a.tpk -o frames --size 16x8");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(they_hold_every_chunk_and_block),
@@ -119,6 +143,8 @@ int main(void) {
         SCRATCH_TEST(a_run_with_a_motor_and_a_drive_opens),
         SCRATCH_TEST(a_run_with_forces_and_records_opens),
         SCRATCH_TEST(a_run_with_a_file_of_bonds_opens),
+        SCRATCH_TEST(a_run_with_faces_and_bonds_opens),
+        SCRATCH_TEST(a_run_with_pieces_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
