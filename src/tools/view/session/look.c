@@ -35,7 +35,7 @@ bool look_open(Look **opened, const SessionSetup *setup, const LookRequest *requ
     if (ok && has_same_motion(look, earlier)) {
         look->background = earlier;
         source_free_initial_data(look->source);
-        if (look->source->kind == SOURCE_SCENE && !earlier->live)
+        if (earlier && look->source->kind == SOURCE_SCENE && !earlier->live)
             ok = source_adopt_pieces(look->source, earlier->source, error);
     }
     return ok;
