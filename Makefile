@@ -80,7 +80,7 @@ deps-bench: $(filter deps,$(DEPS_GOALS))
 	@sh src/packaging/deps.sh build povray bench
 
 deps-ci: $(filter deps deps-bench,$(DEPS_GOALS))
-	@sh src/packaging/deps.sh build test lint neon povray
+	@sh src/packaging/deps.sh build test lint neon povray gltf view
 
 libraries-found: $(DEPS_GOALS)
 	@test -z "$(PACKAGES)" || pkg-config --print-errors --exists $(PACKAGES) || \
